@@ -1,0 +1,104 @@
+"""Pools, their items and their labels."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from sqlalchemy import Connection
+
+from entropick.api import schemas
+from entropick.api.bodies import Received, validate
+from entropick.api.context import Cursor, Id, Limit, Running, paged
+from entropick.api.openapi import EXAMPLE_ITEMS, json_body
+from entropick.services.items import Strict
+from entropick.services.store import items, pools
+from entropick.services.store.idempotency import write_once
+from entropick.services.store.ingest import add_items
+from entropick.services.store.labels import put_labels
+from entropick.services.tables.options import TableOptions
+from entropick.services.tables.reader import open_table
+
+router = APIRouter(prefix="/v1/pools", tags=["pools"])
+
+
+class NewPoolOptions(schemas.PoolFields, TableOptions):
+    pass
+
+
+@router.post(
+    "",
+    status_code=201,
+    response_model=schemas.Pool,
+    openapi_extra=json_body(schemas.NewPool, {"name": "tickets", "items": EXAMPLE_ITEMS}, or_table=True),
+)
+def create_pool(service: Running, body: Received, query: Annotated[NewPoolOptions, Query()], response: Response) -> Any:
+    """Store items from JSON, or from a table sent as the body or as the multipart field `file`."""
+    attempt = body.attempt()
+    options = validate(NewPoolOptions, query.model_dump() | body.form)
+    with open_table(body.upload, options, body.settings) as table:
+        fields = validate(schemas.PoolFields, {"name": options.name, "classes": options.classes} | table.fields)
+
+        def write(connection: Connection) -> dict[str, Any]:
+            pool = pools.create(connection, fields.name, fields.classes)
+            return add_items(connection, pool, table.items, table.notices).describe()
+
+        pool = write_once(service.store, attempt, write)
+    response.headers["Location"] = f"/v1/pools/{pool['id']}"
+    return pool
+
+
+@router.get("", response_model=schemas.PoolPage)
+def list_pools(service: Running, limit: Limit = 100, cursor: Cursor = None) -> Any:
+    """The newest first."""
+    with service.store.read() as connection:
+        found, next_cursor = paged(pools.page(connection, limit + 1, cursor), limit, lambda pool: pool.key)
+    return {"pools": [pool.describe() for pool in found], "next_cursor": next_cursor}
+
+
+@router.get("/{pool_id}", response_model=schemas.Pool)
+def get_pool(service: Running, pool_id: Id) -> Any:
+    with service.store.read() as connection:
+        return pools.get(connection, pool_id).describe()
+
+
+@router.delete("/{pool_id}", status_code=204)
+def delete_pool(service: Running, pool_id: Id) -> None:
+    """Its items, labels, jobs and models go with it."""
+    pools.remove(service.store, pool_id)
+
+
+@router.post(
+    "/{pool_id}/items",
+    response_model=schemas.Pool,
+    openapi_extra=json_body(schemas.NewItems, {"items": [{"text": "Can I pay by invoice?"}]}, or_table=True),
+)
+def append_items(service: Running, pool_id: Id, body: Received, query: Annotated[TableOptions, Query()]) -> Any:
+    attempt = body.attempt()
+    with open_table(body.upload, validate(TableOptions, query.model_dump() | body.form), body.settings) as table:
+        validate(Strict, table.fields)
+
+        def write(connection: Connection) -> dict[str, Any]:
+            pool = pools.get(connection, pool_id, lock=True)
+            return add_items(connection, pool, table.items, table.notices).describe()
+
+        return write_once(service.store, attempt, write)
+
+
+@router.get("/{pool_id}/items", response_model=schemas.ItemPage)
+def list_items(service: Running, pool_id: Id, limit: Limit = 100, cursor: Cursor = None) -> Any:
+    """In the order in which they came, with their current labels."""
+    with service.store.read() as connection:
+        pool = pools.get(connection, pool_id)
+        positions, next_cursor = paged(range(cursor or 0, pool.item_count), limit, lambda position: position + 1)
+        return {"items": items.describe(connection, pool, pool.version, positions), "next_cursor": next_cursor}
+
+
+@router.put(
+    "/{pool_id}/labels",
+    response_model=schemas.Pool,
+    openapi_extra=json_body(schemas.NewLabels, {"labels": [{"id": "e", "label": "billing"}]}),
+)
+def set_labels(service: Running, pool_id: Id, body: Received) -> Any:
+    """A labeled candidate moves to `train`. Null takes a label back."""
+    labels = body.parsed(schemas.NewLabels).labels
+    with service.store.write() as connection:
+        return put_labels(connection, pools.get(connection, pool_id, lock=True), labels).describe()

@@ -1,0 +1,62 @@
+"""Hand a job to the queue, and wait for it without holding a thread."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from typing import Annotated, Any
+
+from fastapi import Query, Response
+from fastapi.concurrency import run_in_threadpool
+
+from entropick.api import schemas
+from entropick.api.context import Service
+from entropick.services.store import jobs
+from entropick.services.store.jobs import Job
+
+Wait = Annotated[float, Query(ge=0, le=300, description="Seconds to wait for the job to end.")]
+
+STARTS_A_JOB: dict[str, Any] = {
+    "status_code": 202,
+    "response_model": schemas.Job,
+    "response_description": "The job, which goes on. Location is its address.",
+    "responses": {200: {"model": schemas.Job, "description": "The job ended within `wait`."}},
+}
+
+
+def read_job(service: Service, job_id: str, *, brief: bool = False) -> Job:
+    with service.store.read() as connection:
+        return jobs.get(connection, job_id, brief=brief)
+
+
+async def watch(service: Service, job_id: str, seconds: float) -> AsyncIterator[Job]:
+    """The job, in brief, again and again until it has ended or the time is up."""
+    started = time.monotonic()
+    while True:
+        job = await run_in_threadpool(read_job, service, job_id, brief=True)
+        yield job
+        waited = time.monotonic() - started
+        if job.ended or waited >= seconds or service.stopping.is_set():
+            return
+        # Polling adds at most a fiftieth to the wait.
+        await asyncio.sleep(min(0.01 + waited / 50, 0.25, seconds - waited))
+
+
+async def job_response(service: Service, job_id: str, wait: float, *, started: bool = False) -> Response:
+    async for _ in watch(service, job_id, wait):
+        pass
+
+    def respond() -> Response:
+        job = read_job(service, job_id)
+        return Response(
+            schemas.Job.model_validate(job.describe()).model_dump_json(),
+            202 if started and not (wait and job.ended) else 200,
+            {"Location": f"/v1/jobs/{job.id}"} if started else None,
+            "application/json",
+        )
+
+    return await run_in_threadpool(respond)
+
+
+async def start(service: Service, job_id: str, wait: float) -> Response:
+    await run_in_threadpool(lambda: service.queue.push(read_job(service, job_id, brief=True)))
+    return await job_response(service, job_id, wait, started=True)

@@ -1,0 +1,69 @@
+# docker compose up --build --scale worker=3
+name: entropick
+
+x-entropick: &entropick
+  build: .
+  init: true
+  restart: unless-stopped
+  environment:
+    ENTROPICK_DATABASE_URL: postgresql://entropick:${POSTGRES_PASSWORD:-entropick}@postgres:5432/entropick
+    ENTROPICK_REDIS_URL: redis://redis:6379/0
+    ENTROPICK_API_KEYS: ${ENTROPICK_API_KEYS:-}
+  volumes:
+    - cache:/data
+  depends_on:
+    postgres:
+      condition: service_healthy
+    redis:
+      condition: service_healthy
+
+services:
+  api:
+    <<: *entropick
+    command: [entropick, serve, --host, 0.0.0.0, --port, "8000", --workers, "0"]
+    ports:
+      - ${ENTROPICK_BIND:-127.0.0.1}:${ENTROPICK_PORT:-8000}:8000
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/healthz', timeout=3)"]
+      interval: 10s
+      timeout: 5s
+      start_period: 30s
+
+  worker:
+    <<: *entropick
+    command: [entropick, worker]
+    healthcheck:
+      test: [CMD, entropick, worker, --check]
+      interval: 60s
+      timeout: 20s
+      start_period: 60s
+
+  redis:
+    image: redis:8-alpine
+    restart: unless-stopped
+    # No volume: Redis holds only job ids, which the API queues again from the database.
+    command: [redis-server, --save, "", --appendonly, "no"]
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+      timeout: 3s
+
+  postgres:
+    image: postgres:17-alpine
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: entropick
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-entropick}
+      POSTGRES_DB: entropick
+    volumes:
+      - database:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because the server that sets the database up answers on its socket only.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, entropick]
+      interval: 5s
+      timeout: 3s
+      retries: 12
+
+volumes:
+  cache:
+  database:

@@ -1,0 +1,33 @@
+"""The `entropick` command."""
+
+from typing import Any
+
+import click
+from pydantic import ValidationError
+
+from entropick.cli.select import select
+from entropick.cli.serve import serve, worker
+from entropick.cli.terminal import printable
+from entropick.client import ServiceError
+from entropick.services.errors import EntropickError, describe_faults
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (EntropickError, ServiceError) as error:
+            raise click.ClickException(printable(error.detail)) from None
+        except ValidationError as error:
+            source = "An ENTROPICK_ variable is wrong: " if error.title == "Settings" else ""
+            raise click.UsageError(f"{source}{describe_faults(error.errors())}.") from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands, commands=[select, serve, worker], context_settings={"max_content_width": 110})
+@click.version_option(package_name="entropick")
+def main() -> None:
+    """Pick the texts that are worth labeling or training on."""

@@ -1,0 +1,77 @@
+"""Reach the service that a one-off command works with."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+
+from entropick.cli.children import spawn
+from entropick.cli.flags import flags_for, given
+from entropick.cli.terminal import show_warnings
+from entropick.client import Client
+from entropick.services.tables.options import TableOptions
+
+SHARED_STATE = ("ENTROPICK_DATABASE_URL", "ENTROPICK_REDIS_URL", "ENTROPICK_API_KEYS")
+
+
+def service_flags(command: Callable) -> Callable:
+    url = click.option("--url", help="A running service. Without it, a temporary one is started.")
+    key = click.option("--api-key", envvar="ENTROPICK_API_KEY", show_envvar=True, help="The key for --url.")
+    return url(key(command))
+
+
+def file_flags(command: Callable) -> Callable:
+    file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+    return file(flags_for(TableOptions)(command))
+
+
+def writable_file(_context: click.Context, _parameter: click.Parameter, path: Path | None) -> Path | None:
+    """Fail before the work, not after it."""
+    if path is not None and not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise click.BadParameter(f"{path} cannot be written. Does its folder exist?")
+    return path
+
+
+@contextmanager
+def temporary_service(workers: int) -> Iterator[str]:
+    """The URL of a service that has its own store and queue, whatever the environment names."""
+    environment = {name: value for name, value in os.environ.items() if name not in SHARED_STATE}
+    with TemporaryDirectory(prefix="entropick-") as folder, (Path(folder) / "log").open("w+") as log:
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "entropick",
+            "serve",
+            "--port=0",
+            f"--data-dir={folder}",
+            f"--workers={workers}",
+        ]
+        with spawn(command, env=environment, stdout=subprocess.PIPE, stderr=log, text=True) as service:
+            try:
+                greeting = service.stdout.readline() if service.stdout else ""
+                if not greeting:
+                    log.seek(0)
+                    raise click.ClickException(f"The temporary service did not start:\n{log.read()}")
+                yield greeting.split()[-1]
+            finally:
+                service.terminate()
+
+
+@contextmanager
+def uploaded_pool(values: dict[str, Any], workers: int = 1) -> Iterator[tuple[Client, str]]:
+    """A client, and the id of a pool that holds the command's file."""
+    table_options = given(values, TableOptions)
+    TableOptions.model_validate(table_options)
+    with ExitStack() as stack:
+        url = values["url"] or stack.enter_context(temporary_service(workers))
+        client = stack.enter_context(Client(url, values["api_key"]))
+        pool = client.upload(values["file"], name=click.format_filename(values["file"].name), **table_options)
+        show_warnings(pool["warnings"])
+        yield client, pool["id"]

@@ -1,0 +1,45 @@
+"""Flags made from the request models, so that the command line offers what the API does."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import click
+from pydantic import BaseModel
+
+Decorator = Callable[[Callable], Callable]
+
+TYPES: dict[str, Any] = {"integer": int, "number": float, "string": str}
+
+
+def flags_for(
+    shape: type[BaseModel], prefix: str = "", *, rename: dict[str, str] | None = None, skip: Collection[str] = ()
+) -> Decorator:
+    """Each field becomes a flag, whose value arrives as the parameter `prefix + name`."""
+    schema = shape.model_json_schema()
+
+    def decorate(command: Callable) -> Callable:
+        for name, field in reversed(schema["properties"].items()):
+            if name not in skip:
+                flag = (rename or {}).get(name, name).replace("_", "-")
+                command = _flag(flag, prefix + name, field, required=name in schema.get("required", ()))(command)
+        return command
+
+    return decorate
+
+
+def _flag(flag: str, parameter: str, field: dict[str, Any], *, required: bool) -> Decorator:
+    kind = field.get("anyOf", [field])[0]
+    default = "" if field.get("default") is None else f" [default: {field['default']}]"
+    text = (field.get("description", "").replace("`", "") + default).strip()
+    if kind["type"] == "boolean":
+        return click.option(f"--{flag}/--no-{flag}", parameter, default=None, help=text)
+    multiple = kind["type"] == "array"
+    kind = kind["items"] if multiple else kind
+    choice = click.Choice(kind["enum"]) if "enum" in kind else TYPES.get(kind.get("type"), str)
+    return click.option(f"--{flag}", parameter, type=choice, multiple=multiple, required=required, help=text)
+
+
+def given(values: dict[str, Any], shape: type[BaseModel], prefix: str = "") -> dict[str, Any]:
+    """The flags of one model that the user set."""
+    fields = {name: values.get(prefix + name) for name in shape.model_fields}
+    return {name: list(v) if isinstance(v, tuple) else v for name, v in fields.items() if v not in (None, ())}

@@ -1,0 +1,67 @@
+"""`entropick serve` and `entropick worker`. Their heavy imports wait until they run."""
+
+import os
+import socket
+from pathlib import Path
+
+import click
+
+from entropick.cli.terminal import say, start_logging
+from entropick.services.settings import Settings
+
+data_dir_flag = click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="For the SQLite database and the caches. [default: ENTROPICK_DATA_DIR, or ~/.entropick]",
+)
+
+
+def _settings(data_dir: Path | None) -> Settings:
+    # Through the environment, which workers and their jobs inherit.
+    os.environ["ENTROPICK_DATA_DIR"] = str((data_dir or Settings().data_dir).expanduser().resolve())
+    return Settings()
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes a free one.")
+@data_dir_flag
+@click.option("--workers", default=1, show_default=True, type=click.IntRange(0), help="0 is the API alone.")
+def serve(host: str, port: int, data_dir: Path | None, workers: int) -> None:
+    """Run the API, the queue and the workers."""
+    from entropick.cli.supervisor import supervise
+
+    start_logging()
+    supervise(_settings(data_dir), host, port, workers)
+
+
+@click.command()
+@data_dir_flag
+@click.option("--check", is_flag=True, help="Start none: fail unless a worker is alive on this host.")
+def worker(data_dir: Path | None, check: bool) -> None:
+    """Run one more worker.
+
+    On another machine, set ENTROPICK_DATABASE_URL and ENTROPICK_REDIS_URL. Beside `entropick serve`, give it the
+    same data folder.
+    """
+    from entropick.cli.private_redis import running_url
+    from entropick.cli.startup import opened_store, require_redis
+    from entropick.workers.queues import open_queue
+
+    start_logging()
+    settings = _settings(data_dir)
+    settings.redis_url = settings.redis_url or running_url(settings.data_dir)
+    if check:
+        if socket.gethostname() not in [name.rpartition(".")[0] for name in open_queue(settings).live_workers() or []]:
+            raise click.ClickException("No worker is alive on this host.")
+        return
+    opened_store(settings).engine.dispose()
+    if settings.redis_url:
+        require_redis(settings.redis_url)
+        os.environ["ENTROPICK_REDIS_URL"] = settings.redis_url
+    elif "ENTROPICK_SUPERVISED" not in os.environ:
+        say("No Redis was found, so this worker takes its jobs straight from the database.")
+
+    from entropick.workers.main import work
+
+    work()

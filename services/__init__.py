@@ -1,0 +1,1 @@
+"""The logic. Folders follow the data: tables, store, text, training, scoring, selection."""

@@ -1,0 +1,67 @@
+"""Errors and warnings. Each has a stable code, and a detail that names the cause and the remedy."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+class EntropickError(Exception):
+    status = 500
+
+    def __init__(self, code: str, detail: str) -> None:
+        super().__init__(detail)
+        self.code = code
+        self.detail = detail
+
+
+class UnauthorizedError(EntropickError):
+    status = 401
+
+
+class NotFoundError(EntropickError):
+    status = 404
+
+
+class ConflictError(EntropickError):
+    status = 409
+
+
+class TooLargeError(EntropickError):
+    status = 413
+
+
+class InvalidError(EntropickError):
+    status = 422
+
+
+class UnavailableError(EntropickError):
+    status = 503
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning: the request was carried out, and there is something to know."""
+
+    code: str
+    detail: str
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message: short, with control characters and surrogates escaped."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(values: Sequence[object], most: int = 12) -> str:
+    rest = f" and {len(values) - most} more" if len(values) > most else ""
+    return ", ".join(map(quoted, values[:most])) + rest
+
+
+def describe_faults(faults: Iterable[Mapping[str, Any]]) -> str:
+    """Pydantic's errors as one line. The input is left out: it may be huge, private or not encodable."""
+    lines = []
+    for fault in list(faults)[:5]:
+        place = ".".join(repr(str(part))[1:-1][:60] for part in fault["loc"])
+        message = fault["msg"].removeprefix("Value error, ")
+        lines.append(f"{place}: {message}" if place else message)
+    return "; ".join(lines)

@@ -1,0 +1,60 @@
+"""A job's result as a file."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from entropick.services.errors import ConflictError
+from entropick.services.store import items, pools
+from entropick.services.store.database import Store, in_batches
+from entropick.services.store.jobs import Job
+
+PICK_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "entropy")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def require_result(job: Job) -> None:
+    if job.status != "succeeded":
+        raise ConflictError("no_result", f"The job is {job.status}, and only one that has succeeded has a result.")
+
+
+def picks(store: Store, job: Job) -> Iterator[dict[str, Any]]:
+    """A selection's picks in rank order, with their texts."""
+    for batch in in_batches(job.result["items"]):
+        with store.read() as connection:
+            pool = pools.get(connection, job.pool_id)
+            positions = items.positions_of(connection, pool.key, [pick["id"] for pick in batch])
+            stored = items.describe(connection, pool, job.pool_version, [positions[pick["id"]] for pick in batch])
+        for pick, item in zip(batch, stored, strict=True):
+            yield {name: (pick | item)[name] for name in (*PICK_COLUMNS, "meta")}
+
+
+def as_jsonl(records: Iterable[dict[str, Any]]) -> Iterator[str]:
+    return (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def as_csv(records: Iterable[dict[str, Any]], columns: Sequence[str]) -> Iterator[str]:
+    yield _csv_line(columns)
+    for record in records:
+        yield _csv_line([record[name] for name in columns])
+
+
+def _csv_line(cells: Sequence[Any]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_inert, cells))
+    return line.getvalue()
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet would run a cell that starts like a formula. An apostrophe makes it text."""
+    if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) and not cell[1:].isdecimal():
+        return "'" + cell
+    return cell
+
+
+def in_blocks(lines: Iterator[str]) -> Iterator[str]:
+    while block := "".join(islice(lines, 1000)):
+        yield block

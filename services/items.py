@@ -1,0 +1,84 @@
+"""What clients send: items and labels."""
+
+import json
+import math
+from enum import IntEnum
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+
+
+class Split(IntEnum):
+    """An item's role. The numbers are stored."""
+
+    CANDIDATE = 0
+    TRAIN = 1
+    VALIDATION = 2
+
+
+class SpelledFloat(float):
+    """A JSON number that remembers its text, so that the id 1.10 does not become 1.1."""
+
+    __slots__ = ("spelling",)
+
+    def __init__(self, spelling: str) -> None:
+        if not math.isfinite(self):
+            raise ValueError(f"{spelling[:20]} is not a finite number")
+        self.spelling = spelling
+
+
+def as_text(value: Any) -> Any:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, SpelledFloat):
+        return value.spelling
+    return json.dumps(value) if isinstance(value, int | float) else value
+
+
+def _storable(name: str) -> str:
+    if "\0" in name:
+        raise ValueError("holds a NUL character; remove it")
+    return name
+
+
+def _blank_as_none(value: Any) -> Any:
+    return None if isinstance(value, str) and not value.strip() else value
+
+
+def _split_name(value: Any) -> Any:
+    return (value.strip().lower() or None) if isinstance(value, str) else value
+
+
+_Scalar = BeforeValidator(as_text, json_schema_input_type=str | float | bool)
+Name = Annotated[str, StringConstraints(min_length=1, max_length=500), AfterValidator(_storable), _Scalar]
+OptionalName = Annotated[Name | None, BeforeValidator(_blank_as_none)]
+# The constraint makes pydantic refuse lone surrogates, which a bare str lets through.
+Text = Annotated[str, StringConstraints(min_length=0), _Scalar]
+SplitName = Literal["train", "validation", "candidate"]
+
+
+class Strict(BaseModel):
+    """A misspelled field is an error, never a silent default."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Item(Strict):
+    id: OptionalName = Field(default=None, description="Default: the item's position in the pool, from 0.")
+    text: Text
+    label: OptionalName = None
+    split: Annotated[SplitName | None, BeforeValidator(_split_name)] = Field(
+        default=None, description="Default: train with a label, candidate without."
+    )
+    meta: dict[str, Any] | None = None
+
+    @model_validator(mode="after")
+    def _taught_items_need_labels(self) -> Self:
+        if self.label is None and self.split in ("train", "validation"):
+            raise ValueError(f"a {self.split} item needs a label; give it one, or leave its split out")
+        return self
+
+
+class Label(Strict):
+    id: Name
+    label: OptionalName = Field(description="null takes the label back.")

@@ -1,0 +1,47 @@
+"""Score texts with a trained CNN, on ONNX Runtime."""
+
+import numpy as np
+import onnxruntime
+
+from entropick.services.scoring.cnn_graph import cnn_graph
+from entropick.services.store.cache import Arrays
+from entropick.services.store.models import Model
+from entropick.services.text.corpus import Corpus
+from entropick.services.text.vocabulary import Tokenizer
+
+# Small enough that a batch's activations stay in the processor's cache.
+BATCH = 32
+
+
+def open_session(graph: bytes | str) -> onnxruntime.InferenceSession:
+    """One thread a call: callers run several calls at once, which scales better and gives the same numbers."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+class CnnScorer:
+    def __init__(self, model: Model, corpus: Corpus) -> None:
+        self._model = model
+        self._session = open_session(cnn_graph(model))
+        settings = model.settings
+        self._tokenizer = Tokenizer(corpus.words, model.arrays["vocabulary"], settings["max_length"], settings["keep"])
+
+    def __call__(self, rows: np.ndarray) -> Arrays:
+        settings = self._model.settings
+        logits = np.empty((len(rows), len(self._model.classes)), np.float32)
+        known = np.empty(len(rows), bool)
+        lengths = self._tokenizer.lengths(rows)
+        order = np.argsort(lengths)
+        for start in range(0, len(rows), BATCH):
+            # Every batch is full, because another batch size could round differently and so break ties.
+            batch = np.resize(order[start : start + BATCH], BATCH)
+            width = settings["max_length"]
+            if settings["pooling"] == "global":
+                # One window of pure padding gives the same maximum as many.
+                width = min(width, lengths[batch].max() + settings["kernel_size"])
+            tokens = self._tokenizer.padded(rows[batch], width).astype(np.int64)
+            logits[batch] = self._session.run(None, {"tokens": tokens})[0]
+            known[batch] = self._model.arrays["trained"][tokens].any(axis=1)
+        return {"logits": logits, "known": known}

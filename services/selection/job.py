@@ -1,0 +1,84 @@
+"""The selection job, from its stored request to its result."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from entropick.services.errors import Notice, listed, quoted
+from entropick.services.options import SelectionOptions
+from entropick.services.scoring.probabilities import entropy, probabilities
+from entropick.services.scoring.scores import Scores
+from entropick.services.selection.plan import Plan, make_plan
+from entropick.services.selection.selector import eligible, pick, score_plan
+from entropick.services.store import items
+from entropick.services.store.snapshots import Snapshot
+from entropick.services.training.workbench import Workbench
+
+ONE_SIDED_SHARE, ONE_SIDED_PICKS = 0.9, 10
+
+
+def run_selection(bench: Workbench, snapshot: Snapshot, request: dict[str, Any]) -> dict[str, Any]:
+    options = SelectionOptions.model_validate(request["options"])
+    plan = make_plan(snapshot, options)
+    scored = score_plan(bench, plan)
+    with bench.corpus.progress.stage("selecting", 1.0):
+        with bench.store.read() as connection:
+            excluded = items.positions_of(connection, bench.pool.key, options.exclude)
+        picks = pick(plan, options, scored.scores, eligible(plan, options, np.array(list(excluded.values()), int)))
+        with bench.store.read() as connection:
+            ids = items.column_at(connection, bench.pool.key, "id", plan.rows[picks].tolist())
+    picked = scored.scores.take(picks)
+    notices = [*plan.notices, *_shortfall(plan, options, len(ids)), *_score_notices(plan, picked)]
+    if unknown := [item_id for item_id in options.exclude if item_id not in excluded]:
+        notices.append(Notice("unknown_exclude", f"exclude names ids that the pool does not have: {listed(unknown)}."))
+    return {
+        "ids": ids,
+        "items": _describe_picks(ids, picked.logits, plan.snapshot.classes),
+        "strategy": plan.strategy,
+        "reason": plan.reason,
+        "purpose": plan.purpose,
+        "seed": options.seed,
+        "pool_version": snapshot.version,
+        "model": scored.model,
+        "warnings": request["warnings"] + [asdict(notice) for notice in notices],
+        "timings": bench.corpus.progress.timings,
+    }
+
+
+def _describe_picks(ids: list[str], logits: np.ndarray, classes: list[str]) -> list[dict[str, Any]]:
+    columns: list[list] = [[None] * len(ids)] * 3
+    if logits.size:
+        predicted = [classes[number] for number in logits.argmax(axis=1)]
+        columns = [entropy(logits).tolist(), predicted, probabilities(logits).max(axis=1).tolist()]
+    return [
+        {"id": item_id, "rank": rank, "entropy": nats, "predicted_label": label, "confidence": confidence}
+        for rank, (item_id, nats, label, confidence) in enumerate(zip(ids, *columns, strict=True), 1)
+    ]
+
+
+def _shortfall(plan: Plan, options: SelectionOptions, count: int) -> list[Notice]:
+    if not len(plan.rows):
+        detail = 'No candidate is left. Add items, or ask for purpose "train" to prune the labeled ones.'
+        return [Notice("pool_used_up", detail)]
+    if count == options.size:
+        return []
+    detail = f"Only {count} of the {options.size} items asked for could be picked."
+    if count < len(plan.rows):
+        detail += f" The other {len(plan.rows) - count} candidates are excluded"
+        detail += ' or repeat a text; duplicates: "keep" allows repeats.' if options.duplicates == "drop" else "."
+    return [Notice("fewer_than_requested", detail)]
+
+
+def _score_notices(plan: Plan, picked: Scores) -> list[Notice]:
+    notices = []
+    if unscored := int((~picked.known).sum()):
+        detail = f"{unscored} of the picks hold no word that the model knows, so their scores say nothing."
+        notices.append(Notice("no_known_words", detail))
+    if picked.logits.size and len(picked.logits) >= ONE_SIDED_PICKS:
+        shares = np.bincount(picked.logits.argmax(axis=1)) / len(picked.logits)
+        if shares.max() >= ONE_SIDED_SHARE:
+            detail = f"{shares.max():.0%} of the picks are predicted {quoted(plan.snapshot.classes[shares.argmax()])}."
+            remedy = "The model finds few of the other classes." if plan.balance else "balance: true evens them out."
+            notices.append(Notice("one_sided_picks", f"{detail} {remedy}"))
+    return notices

@@ -1,0 +1,24 @@
+"""The operator's settings, read from ENTROPICK_* variables."""
+
+from pathlib import Path
+
+from joblib import cpu_count
+from pydantic import Field, PositiveInt
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="ENTROPICK_", env_ignore_empty=True)
+
+    data_dir: Path = Field(default_factory=lambda: Path.home() / ".entropick")
+    database_url: str | None = Field(default=None, repr=False)
+    redis_url: str | None = Field(default=None, repr=False)
+    api_keys: str = Field(default="", repr=False)
+    # joblib counts the cores that a container's CPU limit leaves, which os.cpu_count does not.
+    threads: PositiveInt = Field(default_factory=cpu_count)
+    job_timeout_seconds: PositiveInt = 24 * 3600
+    max_body_bytes: PositiveInt = 2**30
+
+    @property
+    def keys(self) -> list[str]:
+        return [key.strip() for key in self.api_keys.split(",") if key.strip()]

@@ -1,0 +1,75 @@
+"""Arrays derived from a pool, in files named by their content. Any of them may be deleted at any time."""
+
+import io
+import logging
+import shutil
+import uuid
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+log = logging.getLogger(__name__)
+
+Arrays = dict[str, np.ndarray]
+
+
+def content_key(*parts: str | np.ndarray) -> str:
+    digest = xxhash.xxh3_128()
+    for part in parts:
+        data = part.encode() if isinstance(part, str) else part.tobytes()
+        digest.update(len(data).to_bytes(8))
+        digest.update(data)
+    return digest.hexdigest()
+
+
+def pack(arrays: Arrays) -> bytes:
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def unpack(data: bytes) -> Arrays:
+    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+        return dict(archive)
+
+
+@dataclass(frozen=True)
+class Cache:
+    """With no folder, nothing is kept."""
+
+    folder: Path | None = None
+
+    def get(self, key: str) -> Arrays | None:
+        if self.folder is None:
+            return None
+        try:
+            return unpack((self.folder / key).read_bytes())
+        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+            return None
+
+    def put(self, key: str, arrays: Arrays) -> None:
+        if self.folder is None:
+            return
+        draft = self.folder / f"{key}.{uuid.uuid4().hex}"
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(pack(arrays))
+            draft.replace(self.folder / key)
+        except OSError as error:
+            log.warning("A cache file was not written: %s", error)
+            draft.unlink(missing_ok=True)
+
+    def get_or_compute(self, key: str, compute: Callable[[], Arrays]) -> Arrays:
+        arrays = self.get(key)
+        if arrays is None:
+            arrays = compute()
+            self.put(key, arrays)
+        return arrays
+
+    def clear(self) -> None:
+        if self.folder is not None:
+            shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,0 +1,62 @@
+"""Which class a label names. Spellings that differ only in case, spacing or Unicode form are one class."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from entropick.services.errors import InvalidError, Notice, listed, quoted
+
+
+def fold(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", label).casefold().split())
+
+
+class ClassBook:
+    """A pool's classes during one write."""
+
+    def __init__(self, names: Sequence[str], counts: Sequence[int], declared: bool) -> None:
+        self.counts = list(counts)
+        self._names = list(names)
+        self._declared = declared
+        self._settled = {index for index, count in enumerate(counts) if declared or count}
+        self._by_fold = {fold(name): index for index, name in enumerate(names)}
+        self._by_spelling: dict[str, int] = {}
+        self._uses: Counter[str] = Counter()
+
+    def add(self, label: str, place: str) -> int:
+        """Count one more item with this label, and return its class."""
+        index = self._by_spelling.get(label)
+        if index is None:
+            index = self._by_spelling[label] = self._find(label, place)
+        self._uses[label] += 1
+        self.counts[index] += 1
+        return index
+
+    def _find(self, label: str, place: str) -> int:
+        folded = fold(label)
+        if folded not in self._by_fold:
+            if self._declared:
+                raise InvalidError(
+                    "unknown_class",
+                    f"{place}: the label {quoted(label)} is not one of the pool's classes: {listed(self._names)}.",
+                )
+            self._by_fold[folded] = len(self._names)
+            self._names.append(label)
+            self.counts.append(0)
+        return self._by_fold[folded]
+
+    def close(self) -> tuple[list[str], list[Notice]]:
+        """The names, where a new class takes its commonest spelling, and what was merged."""
+        spellings = defaultdict(list)
+        for label in sorted(self._uses, key=lambda label: (-self._uses[label], label)):
+            spellings[self._by_spelling[label]].append(label)
+        merges = []
+        for index, labels in spellings.items():
+            if index not in self._settled:
+                self._names[index] = labels[0].strip()
+            if others := [label for label in labels if label != self._names[index]]:
+                merges.append(f"{listed(others)} into {quoted(self._names[index])}")
+        if not merges:
+            return self._names, []
+        detail = f"Labels that differ only in case or spacing were merged: {'; '.join(merges[:20])}."
+        return self._names, [Notice("labels_merged", detail)]

@@ -1,0 +1,81 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+
+from entropick.services.errors import InvalidError
+from entropick.services.settings import Settings
+from entropick.services.store.cache import Cache
+
+# Below both databases' limits on the values in one statement.
+VALUES_PER_QUERY = 10_000
+SQLITE_LOCK_SECONDS = 120
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.settings = settings
+        self.engine = _engine(settings)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction: all of it is stored, or none."""
+        with self.engine.begin() as connection:
+            if connection.dialect.name == "sqlite":
+                # Without IMMEDIATE, a transaction that reads first fails when another writer got in between.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def cache(self, pool_id: str) -> Cache:
+        return Cache(self.settings.data_dir / "cache" / pool_id)
+
+
+def _engine(settings: Settings) -> Engine:
+    url = make_url(settings.database_url or URL.create("sqlite", database=str(settings.data_dir / "entropick.db")))
+    common: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 40}
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        url = url.set(drivername="postgresql+psycopg")
+        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **common)
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise InvalidError("bad_setting", "ENTROPICK_DATABASE_URL must be postgresql://... or sqlite:///FILE.")
+    engine = create_engine(url, connect_args={"timeout": SQLITE_LOCK_SECONDS, "isolation_level": None}, **common)
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: Any, _record: Any) -> None:
+    for pragma in ("page_size=16384", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple]) -> None:
+    """Insert tuples in the table's column order, by the driver's fastest route."""
+    if connection.dialect.name == "postgresql":
+        driver: Any = connection.connection.driver_connection
+        columns = ", ".join(f'"{name}"' for name in table.columns.keys())  # noqa: SIM118
+        with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+    elif rows:
+        connection.exec_driver_sql(str(table.insert().compile(connection)), list(rows))
+
+
+def insert_if_absent(connection: Connection, table: Table, **values: Any) -> bool:
+    insert = postgresql.insert if connection.dialect.name == "postgresql" else sqlite.insert
+    statement = insert(table).values(**values).on_conflict_do_nothing().returning(*table.primary_key)
+    return connection.execute(statement).first() is not None
+
+
+def in_batches(values: Sequence) -> Iterator[Sequence]:
+    for start in range(0, len(values), VALUES_PER_QUERY):
+        yield values[start : start + VALUES_PER_QUERY]

@@ -1,0 +1,152 @@
+"""Job records. Every change of status is one conditional update, so a job may be delivered twice."""
+
+import secrets
+import time
+from dataclasses import dataclass, fields
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, insert, null, select, update
+
+from entropick.services.errors import NotFoundError, quoted
+from entropick.services.store.pools import Pool, new_id
+from entropick.services.store.schema import jobs, pools
+
+ENDED = ("succeeded", "failed", "cancelled")
+MAX_CRASHES = 3
+
+
+@dataclass(frozen=True)
+class Job:
+    key: int
+    id: str
+    kind: str
+    pool_id: str
+    pool_version: int
+    status: str
+    stage: str
+    fraction: float
+    lease: str | None
+    crashes: int
+    created_at: float
+    started_at: float | None
+    finished_at: float | None
+    error: dict[str, str] | None
+    request: Any
+    result: Any
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ENDED
+
+    def describe(self) -> dict[str, Any]:
+        public = ("id", "kind", "pool_id", "pool_version", "status", "result", "error")
+        times = ("created_at", "started_at", "finished_at")
+        progress = {"stage": self.stage, "fraction": round(self.fraction, 4)}
+        return {name: getattr(self, name) for name in (*public, *times)} | {"progress": progress}
+
+
+def _query(*, brief: bool) -> Select:
+    """A brief job leaves out the request and the result, which may be megabytes."""
+    special: dict[str, Any] = {"pool_id": pools.c.id} | ({"request": null(), "result": null()} if brief else {})
+    columns = [special[f.name].label(f.name) if f.name in special else jobs.c[f.name] for f in fields(Job)]
+    return select(*columns).join_from(jobs, pools)
+
+
+FULL, BRIEF = _query(brief=False), _query(brief=True)
+
+
+def create(connection: Connection, pool: Pool, kind: str, request: dict[str, Any]) -> str:
+    job_id, now = new_id("job"), time.time()
+    connection.execute(
+        insert(jobs).values(
+            id=job_id,
+            kind=kind,
+            pool_key=pool.key,
+            pool_version=pool.version,
+            request=request,
+            status="queued",
+            stage="queued",
+            fraction=0.0,
+            crashes=0,
+            created_at=now,
+            touched_at=now,
+        )
+    )
+    return job_id
+
+
+def get(connection: Connection, job_id: str, *, brief: bool = False) -> Job:
+    row = connection.execute((BRIEF if brief else FULL).where(jobs.c.id == job_id)).first()
+    if row is None:
+        raise NotFoundError("job_not_found", f"There is no job {quoted(job_id)}. GET /v1/jobs lists them.")
+    return Job(*row)
+
+
+def page(connection: Connection, limit: int, before: int | None, pool_id: str | None, status: str | None) -> list[Job]:
+    query = BRIEF.order_by(jobs.c.key.desc()).limit(limit)
+    if before is not None:
+        query = query.where(jobs.c.key < before)
+    if pool_id is not None:
+        query = query.where(pools.c.id == pool_id)
+    if status is not None:
+        query = query.where(jobs.c.status == status)
+    return [Job(*row) for row in connection.execute(query)]
+
+
+def untouched(connection: Connection, status: str, seconds: float, limit: int | None = None) -> list[Job]:
+    """Jobs in a status that nothing has written to for `seconds`, oldest first."""
+    query = BRIEF.where(jobs.c.status == status, jobs.c.touched_at <= time.time() - seconds)
+    return [Job(*row) for row in connection.execute(query.order_by(jobs.c.key).limit(limit))]
+
+
+def _change(connection: Connection, condition: ColumnElement[bool], **values: Any) -> bool:
+    return connection.execute(update(jobs).where(condition).values(touched_at=time.time(), **values)).rowcount > 0
+
+
+def _held(job: Job) -> ColumnElement[bool]:
+    return (jobs.c.id == job.id) & (jobs.c.status == "running") & (jobs.c.lease == job.lease)
+
+
+def _end(connection: Connection, condition: ColumnElement[bool], status: str, **values: Any) -> bool:
+    return _change(connection, condition, status=status, stage=status, lease=None, finished_at=time.time(), **values)
+
+
+def claim(connection: Connection, job_id: str, runner: str) -> Job | None:
+    """Take a queued job. Of several runs that try, one gets it."""
+    queued = (jobs.c.id == job_id) & (jobs.c.status == "queued")
+    lease = f"{runner}/{secrets.token_hex(4)}"
+    taken = _change(connection, queued, status="running", stage="starting", lease=lease, started_at=time.time())
+    return get(connection, job_id) if taken else None
+
+
+def report_progress(connection: Connection, job: Job, stage: str, fraction: float) -> bool:
+    """False once this run has lost the job: it was cancelled, deleted or given to another worker."""
+    return _change(connection, _held(job), stage=stage, fraction=fraction)
+
+
+def succeed(connection: Connection, job: Job, result: dict[str, Any]) -> None:
+    _end(connection, _held(job), "succeeded", fraction=1.0, result=result)
+
+
+def fail(connection: Connection, job: Job, code: str, detail: str) -> None:
+    _end(connection, _held(job), "failed", error={"code": code, "detail": detail})
+
+
+def cancel(connection: Connection, job_id: str) -> None:
+    """A job that has ended stays as it is."""
+    _end(connection, (jobs.c.id == job_id) & jobs.c.status.not_in(ENDED), "cancelled")
+
+
+def release(connection: Connection, job: Job, *, crashes: int = 0) -> None:
+    """Put a running job back in the queue."""
+    _change(
+        connection, _held(job), status="queued", stage="queued", fraction=0.0, lease=None, crashes=job.crashes + crashes
+    )
+
+
+def record_crash(connection: Connection, job: Job, reason: str) -> None:
+    if job.crashes + 1 < MAX_CRASHES:
+        release(connection, job, crashes=1)
+    else:
+        detail = f"The job's process died {MAX_CRASHES} times. The last time, {reason}."
+        fail(connection, job, "worker_died", f"{detail} If memory ran out, give the worker more, or ask for less.")

@@ -1,0 +1,54 @@
+"""Write labels. Each write adds to the history, so that older pool versions stay readable."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from entropick.services.errors import InvalidError, listed, quoted
+from entropick.services.items import Label, Split
+from entropick.services.store import items, pools
+from entropick.services.store.classes import fold
+from entropick.services.store.database import insert_rows
+from entropick.services.store.pools import Pool
+from entropick.services.store.schema import label_changes
+
+
+def put_labels(connection: Connection, pool: Pool, labels: Sequence[Label]) -> Pool:
+    """Label items of a locked pool. A write that changes nothing keeps the version."""
+    wanted = _one_label_each(labels)
+    positions = items.positions_of(connection, pool.key, list(wanted))
+    if unknown := [item_id for item_id in wanted if item_id not in positions]:
+        raise InvalidError("unknown_item", f"The pool has no item {listed(unknown)}. No label was stored.")
+    states = items.states_at(connection, pool.key, pool.version, list(positions.values()))
+    book = pool.class_book()
+    changes = []
+    for item_id, name in wanted.items():
+        old_label, old_split = states[positions[item_id]]
+        if old_label is not None:
+            book.counts[old_label] -= 1
+        label = None if name is None else book.add(name, f"Item {quoted(item_id)}")
+        split = _split_after(old_split, labeled=label is not None)
+        if (label, split) != (old_label, old_split):
+            changes.append((pool.key, positions[item_id], pool.version + 1, label, split.value))
+    if not changes:
+        return pool
+    insert_rows(connection, label_changes, changes)
+    return pools.advance(connection, pool, book)
+
+
+def _split_after(split: int, *, labeled: bool) -> Split:
+    if split == Split.VALIDATION:
+        return Split.VALIDATION
+    return Split.TRAIN if labeled else Split.CANDIDATE
+
+
+def _one_label_each(labels: Sequence[Label]) -> dict[str, str | None]:
+    wanted: dict[str, str | None] = {}
+    for entry in labels:
+        first = wanted.setdefault(entry.id, entry.label)
+        if fold(first or "") != fold(entry.label or ""):
+            raise InvalidError(
+                "conflicting_labels",
+                f"Item {quoted(entry.id)} is given both {quoted(first)} and {quoted(entry.label)}. Send one of them.",
+            )
+    return wanted

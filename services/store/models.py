@@ -1,0 +1,44 @@
+"""Trained models: plain arrays, with an id that follows from what they were trained on."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from entropick.services.errors import NotFoundError, quoted
+from entropick.services.store.cache import Arrays, pack, unpack
+from entropick.services.store.database import insert_if_absent
+from entropick.services.store.schema import models
+
+
+@dataclass(frozen=True)
+class Model:
+    id: str
+    kind: str
+    classes: list[str]
+    settings: dict[str, Any]
+    metrics: dict[str, Any]
+    arrays: Arrays
+
+    def describe(self) -> dict[str, Any]:
+        return {"id": self.id, "kind": self.kind, "classes": self.classes, "settings": self.settings, **self.metrics}
+
+
+def save(connection: Connection, pool_key: int, model: Model) -> None:
+    values = vars(model) | {"arrays": pack(model.arrays)}
+    insert_if_absent(connection, models, pool_key=pool_key, created_at=time.time(), **values)
+
+
+def find(connection: Connection, model_id: str) -> Model | None:
+    row = connection.execute(select(models).where(models.c.id == model_id)).first()
+    return None if row is None else Model(row.id, row.kind, row.classes, row.settings, row.metrics, unpack(row.arrays))
+
+
+def get(connection: Connection, model_id: str) -> Model:
+    model = find(connection, model_id)
+    if model is None:
+        raise NotFoundError(
+            "model_not_found", f"There is no model {quoted(model_id)}. A selection's result names one in model.id."
+        )
+    return model

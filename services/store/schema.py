@@ -1,0 +1,129 @@
+"""The tables. A change here needs a migration."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+
+
+def _pool_key(*, primary_key: bool = False) -> Column:
+    return Column(
+        "pool_key",
+        ForeignKey("pools.key", ondelete="CASCADE"),
+        primary_key=primary_key,
+        nullable=False,
+        index=not primary_key,
+    )
+
+
+pools = Table(
+    "pools",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("name", Text),
+    Column("version", Integer, nullable=False),
+    Column("item_count", Integer, nullable=False),
+    # Append-only, because labels are stored as positions in this list.
+    Column("classes", JSON, nullable=False),
+    Column("class_counts", JSON, nullable=False),
+    Column("classes_declared", Boolean, nullable=False),
+    Column("warnings", JSON, nullable=False),
+    Column("created_at", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# Items as they arrived. Rows never change: later labels go to label_changes.
+items = Table(
+    "items",
+    metadata,
+    # No foreign key, whose check would run for every row of an upload. Deleting a pool deletes these by hand.
+    Column("pool_key", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("label", Integer),
+    Column("split", SmallInteger, nullable=False),
+    Column("meta", Text),
+    # UTF-8, because PostgreSQL's text type cannot hold a NUL.
+    Column("text", LargeBinary, nullable=False),
+    Index("ix_items_id", "pool_key", "id", unique=True),
+)
+
+# A run of items that arrived together: the unit of reading, tokenizing, scoring and caching.
+segments = Table(
+    "segments",
+    metadata,
+    _pool_key(primary_key=True),
+    Column("start", Integer, primary_key=True),
+    Column("version", Integer, nullable=False),
+    # One snapshots.FACTS record for each item, so that a job need not read a row for each.
+    Column("facts", LargeBinary, nullable=False),
+)
+
+label_changes = Table(
+    "label_changes",
+    metadata,
+    _pool_key(primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("label", Integer),
+    Column("split", SmallInteger, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    _pool_key(),
+    Column("pool_version", Integer, nullable=False),
+    Column("status", Text, nullable=False, index=True),
+    Column("stage", Text, nullable=False),
+    Column("fraction", Double, nullable=False),
+    # Names the one run that may write to a running job.
+    Column("lease", Text),
+    Column("crashes", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("touched_at", Double, nullable=False),
+    Column("started_at", Double),
+    Column("finished_at", Double),
+    Column("error", JSON(none_as_null=True)),
+    Column("request", JSON, nullable=False),
+    Column("result", JSON(none_as_null=True)),
+    sqlite_autoincrement=True,
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _pool_key(),
+    Column("kind", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("classes", JSON, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("metrics", JSON, nullable=False),
+    Column("arrays", LargeBinary, nullable=False),
+)
+
+idempotency_keys = Table(
+    "idempotency_keys",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("fingerprint", Text, nullable=False),
+    Column("created_at", Double, nullable=False, index=True),
+    Column("answer", JSON),
+)

@@ -1,0 +1,92 @@
+"""Which column plays which part, and how a row becomes an item."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from entropick.services.errors import InvalidError, Notice, describe_faults, listed, quoted
+from entropick.services.items import Item, as_text
+from entropick.services.tables.options import TableOptions
+
+
+def matching(names: Sequence[str], wanted: str) -> list[int]:
+    """An exact name wins over one in another letter case, and a name over a number."""
+    exact = [index for index, name in enumerate(names) if name == wanted]
+    alike = [index for index, name in enumerate(names) if name.strip().casefold() == wanted.strip().casefold()]
+    numbered = [int(wanted) - 1] if wanted.isdecimal() and 0 < int(wanted) <= len(names) else []
+    return exact or alike or numbered
+
+
+def no_such_column(role: str, wanted: str, names: Sequence[str], place: str) -> InvalidError:
+    return InvalidError(
+        "column_not_found",
+        f"{place}: there is no {role} column {quoted(wanted)}. The columns are {listed(names, 30) or 'missing'}. "
+        f"Name the right one with {role}_column, by name or by number from 1. With no header row, add header=false.",
+    )
+
+
+class Columns:
+    def __init__(self, names: Sequence[str], options: TableOptions, place: str) -> None:
+        self.names = names
+        self._place = place
+        self.text = []
+        for wanted in options.text_column or ["text"]:
+            index = self._find("text", wanted)
+            if index is None:
+                raise no_such_column("text", wanted, names, place)
+            self.text.append(index)
+        self.named = {"label": options.label_column, "id": options.id_column}
+        found = {role: self._find(role, wanted) for role, wanted in self.named.items() if wanted}
+        for role in Item.model_fields.keys() - found.keys() - {"text"}:
+            index = self._find(role, role)
+            # A column that the request gave one part does not also play the part of its name.
+            found[role] = None if index in (*self.text, *found.values()) else index
+        self.roles = {role: index for role, index in found.items() if index is not None}
+        self.others: dict[str, int] = {}
+        for index, name in enumerate(names):
+            if index not in (*self.text, *self.roles.values()):
+                key = name.strip()
+                self.others[key if key and key not in self.others else f"{key or 'column'}_{index + 1}"] = index
+
+    def _find(self, role: str, wanted: str) -> int | None:
+        indexes = matching(self.names, wanted)
+        if len(indexes) > 1:
+            remedy = f"Choose one by number with {role}_column." if role in ("text", "label", "id") else "Rename one."
+            numbers = " and ".join(str(index + 1) for index in indexes)
+            raise InvalidError(
+                "ambiguous_column", f"{self._place}: columns {numbers} are both named {quoted(wanted)}. {remedy}"
+            )
+        return indexes[0] if indexes else None
+
+    def require_named(self) -> None:
+        for role, wanted in self.named.items():
+            if wanted and role not in self.roles:
+                raise no_such_column(role, wanted, self.names, self._place)
+
+    def notices(self) -> list[Notice]:
+        if "label" in self.roles or not self.others:
+            return []
+        detail = f"No column is named 'label', so no item has one, and {listed(list(self.others))} went to meta."
+        return [Notice("no_label_column", f"{detail} If one of them holds labels, name it with label_column.")]
+
+    def item(self, cells: Sequence[Any], place: str) -> Item:
+        record = {role: cells[index] for role, index in self.roles.items()}
+        parts = [as_text(cells[index]) for index in self.text if cells[index] not in (None, "")]
+        # A part that is no text is passed on as it is, for validation to refuse.
+        record["text"] = next((part for part in parts if not isinstance(part, str)), None)
+        if record["text"] is None:
+            record["text"] = " ".join(parts)
+        meta = record.pop("meta", None)
+        extra = {name: cells[index] for name, index in self.others.items() if cells[index] not in (None, "")}
+        if not isinstance(meta, dict):
+            meta = {} if meta in (None, "") else {"meta": meta}
+        return validated(record | {"meta": extra | meta or None}, place)
+
+
+def validated(record: dict[str, Any], place: str) -> Item:
+    try:
+        return Item.model_validate(record)
+    except ValidationError as error:
+        name = f" (id {quoted(record['id'])})" if record.get("id") not in (None, "") else ""
+        raise InvalidError("invalid_item", f"{place}{name}: {describe_faults(error.errors())}.") from None

@@ -1,0 +1,66 @@
+"""An upload's bytes as text."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryFile
+from typing import IO
+
+import charset_normalizer
+
+from entropick.services.errors import InvalidError, Notice, TooLargeError
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+GZIP_MAGIC = b"\x1f\x8b"
+
+
+def starts_with(file: IO[bytes], magic: bytes) -> bool:
+    file.seek(0)
+    head = file.read(len(magic))
+    file.seek(0)
+    return head == magic
+
+
+@contextmanager
+def inflated(file: IO[bytes], max_bytes: int) -> Iterator[IO[bytes]]:
+    if not starts_with(file, GZIP_MAGIC):
+        yield file
+        return
+    with TemporaryFile() as plain, gzip.GzipFile(fileobj=file, mode="rb") as packed:
+        try:
+            while block := packed.read(2**20):
+                plain.write(block)
+                if plain.tell() > max_bytes:
+                    detail = f"Unpacked, the upload is over {max_bytes} bytes (ENTROPICK_MAX_BODY_BYTES)."
+                    raise TooLargeError("body_too_large", f"{detail} Send it in parts.")
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InvalidError("bad_gzip", f"The gzip data is damaged or cut short: {error}.") from None
+        plain.seek(0)
+        yield plain
+
+
+@contextmanager
+def decoded(file: IO[bytes], encoding: str | None, notices: list[Notice]) -> Iterator[IO[str]]:
+    if encoding is None:
+        # No threshold: odd-looking text is still UTF-8 if it decodes as that.
+        matches = charset_normalizer.from_bytes(
+            file.read(), cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+        )
+        possible = [name for match in matches for name in match.could_be_from_charset]
+        encoding = min(possible, key=ENCODINGS.index, default="utf_8")
+        file.seek(0)
+        if encoding == "cp1252":
+            detail = "The file is not UTF-8, so it was read as Windows-1252. If letters look wrong, set encoding."
+            notices.append(Notice("encoding_assumed", detail))
+    is_utf8 = encoding.lower().replace("_", "").replace("-", "") == "utf8"
+    text = io.TextIOWrapper(file, "utf-8-sig" if is_utf8 else encoding, newline="")
+    try:
+        yield text
+    except UnicodeError as error:
+        reason = getattr(error, "reason", error)
+        detail = f"The file cannot be read as {encoding} ({reason}). Save it as UTF-8, or set encoding."
+        raise InvalidError("bad_encoding", detail) from None
+    finally:
+        text.detach()

@@ -1,0 +1,73 @@
+"""CSV and its kin. Nothing is retyped, and a line that could be read in two ways is refused."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import IO, Any
+
+from entropick.services.errors import InvalidError, Notice, quoted
+from entropick.services.items import Item
+from entropick.services.tables.grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
+from entropick.services.tables.options import TableOptions
+
+DELIMITERS = ("\t", ",", ";", "|")
+# A table of one column has no delimiter, and its commas are text.
+NO_DELIMITER = "\0"
+SAMPLE_LINES = 200
+
+csv.field_size_limit(2**31 - 1)
+
+
+def delimited_items(text: IO[str], options: TableOptions, notices: list[Notice]) -> Iterator[tuple[str, Item]]:
+    if options.delimiter == (options.quote or '"'):
+        raise InvalidError("invalid_request", "delimiter and quote must be different characters.")
+    head = list(islice(text, SAMPLE_LINES))
+    delimiter = options.delimiter or _choose_delimiter(head, options)
+    return grid_items(_strict_rows(chain(head, text), delimiter, options.quote), options, notices)
+
+
+def _reader(lines: Iterable[str], delimiter: str, quote: str | None, *, strict: bool) -> Any:
+    if quote == "none":
+        return csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_NONE, quotechar=None, strict=strict)
+    return csv.reader(lines, delimiter=delimiter, quotechar=quote or '"', strict=strict)
+
+
+def _choose_delimiter(head: list[str], options: TableOptions) -> str:
+    """The one under which a row names the text column. Failing that, the one that gives the most even rows."""
+    samples = {
+        delimiter: [("", cells) for cells in _reader(head, delimiter, options.quote, strict=False) if any(cells)]
+        for delimiter in DELIMITERS
+        if delimiter != options.quote
+    }
+    header_widths = {
+        delimiter: len(rows[index][1])
+        for delimiter, rows in samples.items()
+        if (index := find_header(rows[:HEADER_SEARCH_ROWS], options)) is not None
+    }
+    if header_widths:
+        widest = max(header_widths, key=header_widths.__getitem__)
+        return widest if header_widths[widest] > 1 else NO_DELIMITER
+
+    def evenness(delimiter: str) -> float:
+        widths = Counter(len(cells) for _, cells in samples[delimiter] if len(cells) > 1)
+        return max(widths.values(), default=0) / max(len(samples[delimiter]), 1)
+
+    best = max(samples, key=evenness)
+    return best if evenness(best) > 0.5 else NO_DELIMITER
+
+
+def _strict_rows(lines: Iterable[str], delimiter: str, quote: str | None) -> Iterator[Row]:
+    reader = _reader(lines, delimiter, quote, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield f"Line {line}", cells
+            line = reader.line_num + 1
+    except csv.Error:
+        mark = quoted(quote or '"')
+        raise InvalidError(
+            "bad_quoting",
+            f"Line {line}: a cell opens with {mark} and does not end with it. If that is a plain character in this "
+            "file, set quote=none. Otherwise quote the whole cell, and double the quotes inside it.",
+        ) from None

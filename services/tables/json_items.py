@@ -1,0 +1,76 @@
+"""JSON and JSON Lines to items."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO, Any
+
+from entropick.services.errors import InvalidError, Notice
+from entropick.services.items import Item, SpelledFloat
+from entropick.services.tables.columns import Columns, validated
+from entropick.services.tables.options import TableOptions
+
+Records = Iterable[tuple[str, Any]]
+
+ITEM_FIELDS = frozenset(Item.model_fields)
+_DECODER = json.JSONDecoder(parse_float=SpelledFloat, parse_constant=SpelledFloat)
+
+
+def parse_json(text: str, first_line: int = 1) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        line = first_line + min(error.lineno - 1, text.rstrip().count("\n"))
+        detail = f"Line {line}, column {error.colno}: this is not valid JSON ({error.msg})."
+    except ValueError as error:
+        detail = f"The JSON that starts on line {first_line} has a number that cannot be stored: {error}."
+    except RecursionError:
+        detail = f"The JSON that starts on line {first_line} is nested too deeply."
+    raise InvalidError("invalid_json", detail)
+
+
+def read_json(text: IO[str]) -> tuple[dict[str, Any], Records]:
+    """The fields beside `items`, if the text is such a body, and the records."""
+    lines = ((number, line) for number, line in enumerate(text, 1) if not line.isspace())
+    number, line = next(lines)
+    try:
+        document = parse_json(line, number)
+    except InvalidError:
+        document = parse_json(line + text.read(), number)
+    following = next(lines, None)
+    if isinstance(document, dict) and (following or not isinstance(document.get("items"), list)):
+        rest = chain([following] if following else [], lines)
+        return {}, chain([(f"Line {number}", document)], ((f"Line {n}", parse_json(line, n)) for n, line in rest))
+    if following or not isinstance(document, dict | list):
+        raise InvalidError("invalid_json", 'Send {"items": [...]}, a list of items, or one JSON object a line.')
+    fields, records = (document, document.pop("items")) if isinstance(document, dict) else ({}, document)
+    return fields, numbered(records)
+
+
+def numbered(records: list[Any]) -> Records:
+    return ((f"Row {index + 1} (items[{index}])", record) for index, record in enumerate(records))
+
+
+def record_items(records: Records, options: TableOptions, notices: list[Notice]) -> Iterator[tuple[str, Item]]:
+    """Keys are columns, and each record may have its own."""
+    renamed = options.text_column or options.label_column or options.id_column
+    shapes: dict[tuple[str, ...], Columns] = {}
+    labeled = False
+    for place, record in records:
+        if isinstance(record, str):
+            record = {"text": record}
+        if not isinstance(record, dict):
+            raise InvalidError("invalid_item", f'{place}: an item is an object, such as {{"text": "..."}}.')
+        if not renamed and "text" in record and record.keys() <= ITEM_FIELDS:
+            item = validated(record, place)
+        else:
+            names = tuple(record)
+            if names not in shapes:
+                shapes[names] = Columns(names, options, place)
+            item = shapes[names].item(list(record.values()), place)
+        labeled = labeled or item.label is not None
+        yield place, item
+    if shapes:
+        fullest = max(shapes.values(), key=lambda columns: len(columns.roles))
+        fullest.require_named()
+        notices.extend([] if labeled else fullest.notices())

@@ -1,0 +1,70 @@
+"""A set of texts, and what is derived from them once and then cached."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Self, TypeVar
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from entropick.services.progress import Progress
+from entropick.services.store import items
+from entropick.services.store.cache import Arrays, Cache, content_key
+from entropick.services.store.database import Store
+from entropick.services.store.snapshots import Snapshot
+from entropick.services.text.words import WORDS_VERSION, Words, join, split_words
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+
+@dataclass
+class Corpus:
+    read: Callable[[int, int], Sequence[bytes]]
+    text_hashes: np.ndarray
+    segment_bounds: np.ndarray
+    cache: Cache = field(default_factory=Cache)
+    threads: int = 1
+    progress: Progress = field(default_factory=Progress)
+
+    @classmethod
+    def from_texts(cls, texts: Sequence[str]) -> Self:
+        encoded = [text.encode() for text in texts]
+        hashes = np.array([xxh3_64_intdigest(text) for text in encoded], np.uint64)
+        return cls(lambda start, stop: encoded[start:stop], hashes, np.array([0, len(texts)]))
+
+    @classmethod
+    def from_pool(cls, store: Store, snapshot: Snapshot, progress: Progress) -> Self:
+        def read(start: int, stop: int) -> Sequence[bytes]:
+            with store.read() as connection:
+                return items.texts_between(connection, snapshot.pool.key, start, stop)
+
+        cache = store.cache(snapshot.pool.id)
+        return cls(read, snapshot.text_hashes, snapshot.segment_bounds, cache, store.settings.threads, progress)
+
+    @property
+    def segments(self) -> list[range]:
+        return [range(start, stop) for start, stop in pairwise(self.segment_bounds.tolist())]
+
+    @cached_property
+    def words(self) -> Words:
+        with self.progress.stage("tokenizing", 0.12):
+            return join(list(self.in_threads(self._segment_words, self.segments)))
+
+    def _segment_words(self, segment: range) -> Arrays:
+        key = content_key("words", WORDS_VERSION, self.text_hashes[segment.start : segment.stop])
+        return self.cache.get_or_compute(key, lambda: split_words(self.read(segment.start, segment.stop)))
+
+    def in_threads(self, work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
+        """Results in the tasks' order, so that they never depend on the number of threads."""
+        tasks = list(tasks)
+        executor = ThreadPoolExecutor(self.threads)
+        try:
+            for done, outcome in enumerate(executor.map(work, tasks), 1):
+                self.progress.advance(done / len(tasks))
+                yield outcome
+        finally:
+            executor.shutdown(cancel_futures=True)

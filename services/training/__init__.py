@@ -1,0 +1,1 @@
+"""Fitting models. Only workers import this."""

@@ -1,0 +1,99 @@
+"""Train the CNN in torch."""
+
+import math
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from entropick.services.errors import InvalidError
+from entropick.services.options import ModelOptions, NetworkOptions
+from entropick.services.progress import Progress
+from entropick.services.scoring.probabilities import ABSENT
+from entropick.services.store.cache import Arrays
+from entropick.services.text.corpus import Corpus
+from entropick.services.text.vocabulary import FIRST_WORD, PADDING, Tokenizer, most_frequent
+from entropick.services.training.lessons import Lesson
+from entropick.services.training.network import Network
+
+MIN_EPOCHS = 2
+# A few labels need as many steps as a few thousand, and more classes need more.
+STEPS_PER_CLASS_BIT = 400
+# Local pooling learns each position's weights apart, which only pays with many long texts.
+LOCAL_POOLING_LABELS, LOCAL_POOLING_WORDS = 2000, 50
+
+
+def train_cnn(corpus: Corpus, lesson: Lesson, options: ModelOptions) -> tuple[Arrays, dict]:
+    """The weights, and the settings with every open choice made."""
+    words = corpus.words
+    vocabulary = most_frequent(words, np.r_[lesson.rows, lesson.validation_rows], options.vocabulary_size)
+    return train_on_vocabulary(corpus, lesson, options, options.seed, vocabulary)
+
+
+def train_on_vocabulary(
+    corpus: Corpus, lesson: Lesson, options: NetworkOptions, seed: int, vocabulary: np.ndarray
+) -> tuple[Arrays, dict]:
+    words = corpus.words
+    taught, labels = np.unique(lesson.labels, return_inverse=True)
+    options = _settled(options, words.lengths(lesson.rows), len(taught))
+    tokenizer = Tokenizer(words, words.keys[vocabulary], options.max_length, options.keep)
+    torch.manual_seed(seed)
+    network = Network(FIRST_WORD + len(vocabulary), len(taught), options)
+    trained = fit(network, tokenizer, lesson.rows, labels, corpus.progress)
+
+    arrays = network.arrays()
+    if not all(np.isfinite(weights).all() for weights in arrays.values()):
+        raise InvalidError("training_diverged", "Training diverged. Lower learning_rate.")
+    output = np.zeros((len(lesson.classes), options.hidden_units), np.float32)
+    output_bias = np.full(len(lesson.classes), ABSENT, np.float32)
+    output[taught], output_bias[taught] = arrays["output"], arrays["output_bias"]
+    return arrays | {
+        "output": output,
+        "output_bias": output_bias,
+        "vocabulary": words.keys[vocabulary],
+        "spellings": np.frombuffer(" ".join(words.spellings[vocabulary]).encode(), np.uint8),
+        "trained": trained,
+    }, options.model_dump(include=set(NetworkOptions.model_fields))
+
+
+def _settled(options: NetworkOptions, lengths: np.ndarray, class_count: int) -> NetworkOptions:
+    choices: dict[str, object] = {}
+    if options.pooling == "auto":
+        plenty = len(lengths) >= LOCAL_POOLING_LABELS and lengths.mean() >= LOCAL_POOLING_WORDS
+        choices["pooling"] = "local" if plenty else "global"
+    if options.epochs is None:
+        steps = STEPS_PER_CLASS_BIT * math.log2(max(class_count, 2))
+        choices["epochs"] = max(MIN_EPOCHS, round(steps / math.ceil(len(lengths) / options.batch_size)))
+    return options.model_copy(update=choices)
+
+
+def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.ndarray, progress: Progress) -> np.ndarray:
+    """Train for a fixed number of epochs, and return which tokens were seen."""
+    # More threads gain little on so small a network, and would make the weights depend on their number.
+    torch.set_num_threads(1)
+    # Adam's moments for rare words decay into denormals, which are slow.
+    torch.set_flush_denormal(True)
+    options = network.options
+    optimizer = torch.optim.Adam(network.parameters(), options.learning_rate, fused=True)
+    batches = [
+        batch.numpy()
+        for _ in range(options.epochs or 1)
+        for batch in torch.randperm(len(rows)).split(options.batch_size)
+    ]
+    seen = np.zeros(len(network.embedding), bool)
+    try:
+        for step, batch in enumerate(batches):
+            # The rate falls to zero over the second half, so the last batch does not decide the result.
+            optimizer.param_groups[0]["lr"] = options.learning_rate * min(1, 2 * (1 - step / len(batches)))
+            tokens = tokenizer.padded(rows[batch])
+            seen[tokens] = True
+            optimizer.zero_grad()
+            functional.cross_entropy(network(torch.from_numpy(tokens)), torch.from_numpy(labels[batch])).backward()
+            if network.embedding.grad is not None:
+                network.embedding.grad[PADDING] = 0
+            optimizer.step()
+            progress.advance(step / len(batches))
+    finally:
+        torch.set_flush_denormal(False)
+    seen[:FIRST_WORD] = False
+    return seen

@@ -1,0 +1,60 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.servers import Postgres, Server, find_program
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def require(program):
+    path = find_program(program)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    require("initdb")
+    with Postgres() as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """The default setup: SQLite, and a private Redis where there is one."""
+    with Server(tmp_path_factory.mktemp("sqlite")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def postgres_server(tmp_path_factory, postgres):
+    with Server(tmp_path_factory.mktemp("postgres"), ENTROPICK_DATABASE_URL=postgres.new_database()) as running:
+        yield running
+
+
+@pytest.fixture(params=["server", "postgres_server"], ids=["sqlite", "postgresql"])
+def each_server(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def page():
+    """A page in real Chromium. A console error, or a request that leaves this machine, fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = require("chromium")
+    faults = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        tab = browser.new_page()
+        tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        tab.on("pageerror", lambda error: faults.append(str(error)))
+        local = ("http://127.0.0.1", "data:", "blob:", "file:")
+        tab.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+        yield tab
+        browser.close()
+    assert faults == []

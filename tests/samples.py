@@ -1,0 +1,52 @@
+"""Generated texts whose class shows in their words, and small checks on answers."""
+
+import random
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+TICKETS = ROOT / "examples" / "tickets.csv"
+
+CUES = {
+    "pos": ["great", "lovely", "superb", "charming", "moving", "clever"],
+    "neg": ["awful", "boring", "clumsy", "dreary", "tedious", "shallow"],
+    "odd": ["purple", "sideways", "marmalade", "trombone", "walrus", "origami"],
+}
+FILLER = ["the", "film", "plot", "cast", "was", "and", "really", "scene", "story", "quite", "ending", "music"]
+QUICK = {"kind": "cnn", "epochs": 8, "learning_rate": 0.01}
+ENDLESS = {"kind": "cnn", "epochs": 1000, "batch_size": 1}
+
+
+def reviews(count, *, labeled=True, classes=("pos", "neg"), prefix=None, seed=0, **fields):
+    prefix = prefix or ("l" if labeled else "u")
+    generator = random.Random(f"{prefix}{seed}")
+    items = []
+    for number in range(count):
+        label = classes[number % len(classes)]
+        words = generator.choices(CUES[label], k=generator.randint(1, 3)) + generator.choices(FILLER, k=7)
+        generator.shuffle(words)
+        items.append(
+            {"id": f"{prefix}{number}", "text": " ".join(words), **fields} | ({"label": label} if labeled else {})
+        )
+    return items
+
+
+def texts(*values):
+    return [{"id": f"x{number}", "text": text} for number, text in enumerate(values)]
+
+
+def true_class(text):
+    return next(label for label, cues in CUES.items() if set(cues) & set(text.split()))
+
+
+def codes(answer):
+    return [warning["code"] for warning in answer["warnings"]]
+
+
+def refusal(response, status=422):
+    """The detail of a well-formed problem."""
+    assert response.status_code == status, response.text
+    assert response.headers["content-type"] == "application/problem+json"
+    problem = response.json()
+    assert problem["status"] == status
+    assert problem["code"] and problem["title"]
+    return problem["detail"]

@@ -1,0 +1,162 @@
+"""Real servers on loopback, for the tests and the benchmarks."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx2
+import psutil
+import psycopg
+
+ENTROPICK = str(Path(sys.executable).with_name("entropick"))
+
+
+def find_program(name):
+    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    return shutil.which(name) or (str(debian[-1]) if debian else None)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.05)
+    return value
+
+
+def clean_environment(**variables):
+    return {name: value for name, value in os.environ.items() if not name.startswith("ENTROPICK_")} | variables
+
+
+def alive(processes):
+    def lives(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return [process for process in processes if lives(process)]
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+class Server:
+    """`entropick serve`, and an HTTP client for it."""
+
+    def __init__(self, data_dir, workers=1, port=0, **variables):
+        self.data_dir, self.workers, self.port = Path(data_dir), workers, port
+        self.environment = clean_environment(**variables)
+
+    def __enter__(self):
+        self.data_dir.mkdir(parents=True, exist_ok=True)
+        flags = [f"--port={self.port}", f"--data-dir={self.data_dir}", f"--workers={self.workers}"]
+        with (self.data_dir / "log").open("a") as log:
+            self.process = subprocess.Popen(
+                [ENTROPICK, "serve", *flags], env=self.environment, stdout=subprocess.PIPE, stderr=log, text=True
+            )
+        greeting = self.process.stdout.readline()
+        assert greeting, self.log
+        self.url = greeting.split()[-1]
+        self.http = httpx2.Client(base_url=self.url, timeout=320)
+        until(lambda: self.http.get("/readyz").json().get("workers", 0) >= self.workers)
+        return self
+
+    def __exit__(self, *_):
+        self.http.close()
+        self.process.terminate()
+        self.process.wait(30)
+        self.process.stdout.close()
+
+    @property
+    def log(self):
+        return (self.data_dir / "log").read_text()
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def children_named(self, word):
+        return [
+            child for child in alive(psutil.Process(self.process.pid).children()) if word in " ".join(child.cmdline())
+        ]
+
+    def call(self, method, path, expect=200, **options):
+        response = self.http.request(method, path, **options)
+        assert response.status_code == expect, response.text
+        return response.json() if response.content else None
+
+    def pool(self, items, **fields):
+        return self.call("POST", "/v1/pools", 201, json={"items": items, **fields})["id"]
+
+    def label(self, pool_id, labels):
+        body = {"labels": [{"id": item_id, "label": label} for item_id, label in labels.items()]}
+        return self.call("PUT", f"/v1/pools/{pool_id}/labels", json=body)
+
+    def start(self, pool_id, kind="selections", **request):
+        return self.call("POST", f"/v1/pools/{pool_id}/{kind}", 202, json=request)["id"]
+
+    def job(self, job_id, wait=0):
+        return self.call("GET", f"/v1/jobs/{job_id}", params={"wait": wait})
+
+    def result(self, job_id):
+        job = self.job(job_id, wait=300)
+        assert job["status"] == "succeeded", job["error"] or job["status"]
+        return job["result"]
+
+    def select(self, pool_id, **request):
+        return self.result(self.start(pool_id, **request))
+
+
+class Postgres:
+    """A cluster in a temporary folder."""
+
+    def __enter__(self):
+        self.folder, self.port = Path(tempfile.mkdtemp()), free_port()
+        # PostgreSQL refuses to run as root.
+        self._user = {"user": "nobody"} if os.geteuid() == 0 else {}
+        if self._user:
+            shutil.chown(self.folder, "nobody")
+        self._run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def _run(self, program, *arguments):
+        command = [find_program(program), "-D", self.folder / "data", *arguments]
+        subprocess.run(command, check=True, cwd=self.folder, stdout=subprocess.DEVNULL, **self._user)
+
+    def start(self):
+        self._run("pg_ctl", "start", "-l", self.folder / "log", "-o", f"-p {self.port} -h 127.0.0.1 -k {self.folder}")
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "--mode=immediate")
+
+    def execute(self, statement):
+        with psycopg.connect(host="127.0.0.1", port=self.port, user="postgres", autocommit=True) as connection:
+            connection.execute(statement)
+
+    def new_database(self):
+        name = f"test_{secrets.token_hex(4)}"
+        self.execute(f"CREATE DATABASE {name}")
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from entropick.services.options import ModelOptions
+from entropick.services.scoring.scores import score
+from entropick.services.store.models import Model
+from entropick.services.text.corpus import Corpus
+from entropick.services.text.vocabulary import Tokenizer
+from entropick.services.training.cnn import train_cnn
+from entropick.services.training.lessons import Lesson
+from entropick.services.training.network import Network
+from tests.samples import reviews
+
+NOTHING = np.empty(0, int)
+
+
+def plain_forward(network, tokens):
+    """The network as the paper describes it, with none of the shortcuts."""
+    kernel = network.options.kernel_size
+    embedded = functional.pad(network.embedding[tokens].transpose(1, 2), (kernel // 2, (kernel - 1) // 2))
+    if network.options.pooling == "global":
+        pooled = network.convolution(embedded).relu().amax(dim=2)
+    else:
+        features = network.convolution(functional.pad(embedded, (0, tokens.shape[1] % 2))).relu()
+        pooled = functional.max_pool1d(features, 2).transpose(1, 2).flatten(1)
+    return network.output(network.hidden(pooled).relu())
+
+
+@pytest.mark.parametrize("pooling", ["local", "global"])
+@pytest.mark.parametrize(("kernel", "length"), [(3, 200), (1, 1), (4, 7), (9, 30), (2, 12)])
+def test_onnx_runtime_agrees_with_torch(pooling, kernel, length):
+    texts = [item["text"] for item in reviews(70)] + ["", "great", "unheard of", "awful plot " * 150]
+    corpus, rows = Corpus.from_texts(texts), np.arange(len(texts))
+    options = ModelOptions(pooling=pooling, kernel_size=kernel, max_length=length, epochs=4, learning_rate=0.01)
+    arrays, settings = train_cnn(corpus, Lesson(["a", "b"], rows[:60], rows[:60] % 2, NOTHING, NOTHING), options)
+    network = Network(len(arrays["embedding"]), 2, options)
+    network.load_state_dict(
+        {name: torch.tensor(arrays[name.removesuffix(".weight").replace(".", "_")]) for name in network.state_dict()}
+    )
+    tokens = torch.tensor(Tokenizer(corpus.words, arrays["vocabulary"], length, "last").padded(rows))
+
+    logits = score(Model("m", "cnn", ["a", "b"], settings, {}, arrays), corpus, rows).logits
+
+    with torch.no_grad():
+        np.testing.assert_allclose(logits, plain_forward(network, tokens), atol=1e-4)
+        np.testing.assert_allclose(logits, network(tokens), atol=1e-4)
+        np.testing.assert_allclose(logits[:70], network(tokens[:70]), atol=1e-4)
+    assert np.ptp(logits, axis=0).max() > 0.01
+
+
+def test_the_defaults_are_the_papers():
+    options = ModelOptions()
+    assert (options.vocabulary_size, options.max_length, options.learning_rate) == (5000, 200, 0.001)
+    assert (options.embedding_dim, options.filters, options.hidden_units) == (32, 32, 64)

@@ -1,0 +1,115 @@
+import gzip
+import io
+
+import pytest
+
+from entropick.services.errors import EntropickError
+from entropick.services.settings import Settings
+from entropick.services.tables.options import TableOptions
+from entropick.services.tables.reader import Upload, open_table
+from tests.samples import refusal
+
+CSV = 'id,text,label\n007,"Crème, brûlée",NA\n8,"two\nlines",\n'
+JSONL = '{"id": "007", "text": "Crème, brûlée", "label": "NA"}\n{"id": 8, "text": "two\\nlines", "label": null}\n'
+EXPECTED = [("007", "Crème, brûlée", "NA"), ("8", "two\nlines", None)]
+
+
+def read(data, name="", **options):
+    file = io.BytesIO(data.encode() if isinstance(data, str) else data)
+    with open_table(Upload(file, name), TableOptions(**options), Settings()) as table:
+        return [item for _, item in table.items], [notice.code for notice in table.notices]
+
+
+def rows(data, name="", **options):
+    return [(item.id, item.text, item.label) for item in read(data, name, **options)[0]]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CSV,
+        JSONL,
+        "\ufeff" + CSV,
+        "\ufeff" + JSONL.replace("\n", "\r\n\r\n"),
+        "[\n" + JSONL.replace("}\n{", "},\n{") + "]",
+        CSV.encode("utf-16"),
+        CSV.encode("cp1252"),
+        gzip.compress(CSV.encode()),
+        gzip.compress(JSONL.encode()),
+        'ID; Text ;LABEL\r\n007;Crème, brûlée;NA\r\n;;\r\n8;"two\nlines";\r\n',
+        'Export of May\n\nlabel\tid\ttext\nNA\t007\tCrème, brûlée\n\t8\t"two\nlines"\n',
+    ],
+)
+def test_every_form_gives_the_same_items(data):
+    assert rows(data) == EXPECTED
+
+
+def test_what_was_assumed_is_a_warning():
+    assert read(CSV)[1] == []
+    assert read(CSV.encode("cp1252"))[1] == ["encoding_assumed"]
+    assert read("Title\n" + CSV)[1] == ["title_skipped"]
+    assert read("a,b\nc,d\n", text_column=["1"], label_column="2")[1] == ["header_assumed"]
+    assert read("text,sentiment\na,pos\n")[1] == ["no_label_column"]
+
+
+def test_odd_looking_utf8_is_still_utf8():
+    text = "Ã©¿½†‡ ☃☃☃ ±±±§§§ \x85" * 20
+    assert rows(f"text\n{text}\n") == [(None, text, None)]
+
+
+def test_columns_are_named_or_numbered_and_the_rest_goes_to_meta():
+    options = {"text_column": ["title", "body"], "label_column": "topic"}
+    for data in ("title,body,topic,lang\na,b,c,en\n", '{"title": "a", "body": "b", "topic": "c", "lang": "en"}'):
+        [item], _ = read(data, **options)
+        assert (item.text, item.label, item.meta) == ("a b", "c", {"lang": "en"})
+    assert rows('x\t"a\n', header=False, text_column=["2"], label_column="1", quote="none") == [(None, '"a', "x")]
+
+
+def test_one_column_keeps_its_commas():
+    assert rows("text\nyes, please\n") == [(None, "yes, please", None)]
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "named"),
+    [
+        ('\ufeffid; text\n007;"Big" sale\n008;next\n', {}, ["Line 2", "quote=none"]),
+        ('id,text\n1,ok\n2,"never closed\n3,swallowed\n', {}, ["Line 3"]),
+        ("id,foo,bar\n1,2,3\n", {}, ["'id', 'foo', 'bar'", "text_column"]),
+        ("text,label\na,b\nc,d,e\n", {}, ["Line 3", "3 cell"]),
+        ("text,text\na,b\n", {}, ["columns 1 and 2"]),
+        ("text\na\n", {"label_column": "topic"}, ["'topic'"]),
+        ('{"text": "a"}\n', {"label_column": "topic"}, ["'topic'"]),
+        ('{"text": "a"}\n\n{"text": \n', {}, ["Line 3"]),
+        ('{"items": [\n{"text": "a"},\n]}', {}, ["Line 3"]),
+        ("[" * 100_000, {}, ["nested"]),
+        (b"text\n\xe9", {"encoding": "utf-8"}, ["encoding"]),
+        (gzip.compress(CSV.encode())[:-9], {}, ["gzip"]),
+        (" \n", {}, ["empty"]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_is_wrong_or_ambiguous_is_refused_with_its_place(data, options, named):
+    with pytest.raises(EntropickError) as refused:
+        read(data, **options)
+    assert refused.value.status == 422
+    assert all(part in refused.value.detail for part in named), refused.value.detail
+
+
+@pytest.mark.parametrize(
+    "request_options",
+    [
+        {"content": CSV},
+        {"content": JSONL, "headers": {"Content-Type": "application/x-ndjson"}},
+        {"files": {"file": ("pool.csv", CSV.encode())}},
+        {"files": {"file": ("p.csv", CSV.replace("text", "body").encode())}, "params": {"text_column": "body"}},
+        {"files": {"file": ("p.csv", CSV.replace("text", "body").encode())}, "data": {"text_column": "body"}},
+    ],
+)
+def test_tables_upload_as_the_body_or_as_a_file(server, request_options):
+    pool = server.call("POST", "/v1/pools", 201, **request_options)
+    items = server.call("GET", f"/v1/pools/{pool['id']}/items")["items"]
+    assert [(item["id"], item["text"], item["label"]) for item in items] == EXPECTED
+
+
+def test_a_multipart_body_needs_its_file(server):
+    assert "'file'" in refusal(server.http.post("/v1/pools", files={"table": ("p.csv", b"text\na")}))

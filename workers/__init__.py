@@ -1,0 +1,1 @@
+"""The queue, and the processes that take a job id and record its outcome."""

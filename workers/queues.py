@@ -1,0 +1,124 @@
+"""How workers learn of jobs. A queue is only a doorbell: the database says what there is to do."""
+
+import logging
+import os
+import secrets
+import socket
+import time
+from collections.abc import Sequence
+from typing import Protocol, cast
+
+import rq
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from entropick.services.settings import Settings
+from entropick.services.store.jobs import Job
+
+log = logging.getLogger(__name__)
+
+QUEUE_NAME = "entropick"
+JOB_FUNCTION = "entropick.workers.runner.run_job"  # by name, so that the API need not import it
+WORKERS_KEY = "entropick:workers"
+WORKER_SILENCE_SECONDS = 15
+
+
+class Queue(Protocol):
+    name: str
+
+    def push(self, job: Job) -> None: ...
+
+    def restore(self, queued: Sequence[Job]) -> None:
+        """Push those of the database's queued jobs that the queue has lost."""
+
+    def announce(self, worker: str) -> None: ...
+
+    def retire(self, worker: str) -> None: ...
+
+    def live_workers(self) -> list[str] | None:
+        """None if the queue cannot be reached."""
+
+
+def worker_name(pid: int) -> str:
+    return f"{socket.gethostname()}.{pid}"
+
+
+def open_queue(settings: Settings) -> Queue:
+    return RedisQueue(settings) if settings.redis_url else LocalQueue(settings)
+
+
+class RedisQueue:
+    name = "redis"
+
+    def __init__(self, settings: Settings) -> None:
+        # No retries: a request must not hang on Redis, and `restore` makes up for a push that failed.
+        self._redis = Redis.from_url(
+            settings.redis_url or "", socket_connect_timeout=2, socket_timeout=2, retry=Retry(NoBackoff(), 1)
+        )
+        self._queue = rq.Queue(QUEUE_NAME, connection=self._redis, serializer="json")
+        # The job enforces the operator's limit itself, and records why it failed. This is the backstop.
+        self._timeout = settings.job_timeout_seconds + 60
+
+    def push(self, job: Job) -> None:
+        try:
+            self._queue.enqueue(
+                JOB_FUNCTION,
+                job.id,
+                # A new RQ id for each delivery: RQ's clean-up after one must not remove the next.
+                job_id=f"{job.id}-{secrets.token_hex(4)}",
+                job_timeout=self._timeout,
+                ttl=None,
+                result_ttl=0,
+                failure_ttl=3600,
+            )
+        except RedisError as error:
+            log.warning("%s waits in the database until Redis is back: %s", job.id, error)
+
+    def restore(self, queued: Sequence[Job]) -> None:
+        waiting = {delivery.partition("-")[0] for delivery in self._queue.get_job_ids()}
+        for job in queued:
+            if job.id not in waiting:
+                self.push(job)
+
+    def announce(self, worker: str) -> None:
+        self._redis.zadd(WORKERS_KEY, {worker: time.time()})
+
+    def retire(self, worker: str) -> None:
+        self._redis.zrem(WORKERS_KEY, worker)
+
+    def live_workers(self) -> list[str] | None:
+        try:
+            self._redis.zremrangebyscore(WORKERS_KEY, 0, time.time() - WORKER_SILENCE_SECONDS)
+            return [os.fsdecode(name) for name in cast(list[bytes], self._redis.zrange(WORKERS_KEY, 0, -1))]
+        except RedisError:
+            return None
+
+
+class LocalQueue:
+    """With no Redis, workers poll the database, and show that they live by touching a file."""
+
+    name = "local"
+
+    def __init__(self, settings: Settings) -> None:
+        self._folder = settings.data_dir / "workers"
+
+    def push(self, job: Job) -> None:
+        pass
+
+    def restore(self, queued: Sequence[Job]) -> None:
+        pass
+
+    def announce(self, worker: str) -> None:
+        self._folder.mkdir(exist_ok=True)
+        (self._folder / worker).touch()
+
+    def retire(self, worker: str) -> None:
+        (self._folder / worker).unlink(missing_ok=True)
+
+    def live_workers(self) -> list[str] | None:
+        since = time.time() - WORKER_SILENCE_SECONDS
+        try:
+            return [mark.name for mark in self._folder.glob("*") if mark.stat().st_mtime > since]
+        except FileNotFoundError:  # a worker retired just now
+            return self.live_workers()

@@ -1,0 +1,115 @@
+"""The job function. It runs in a child of the worker, whichever queue delivered the id."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from functools import cache
+from types import FrameType
+from typing import Any
+
+from sqlalchemy.exc import OperationalError
+
+from entropick.services.errors import EntropickError
+from entropick.services.progress import Progress
+from entropick.services.settings import Settings
+from entropick.services.store import jobs
+from entropick.services.store.database import Store
+from entropick.services.store.jobs import Job
+from entropick.services.tasks import perform
+from entropick.workers.queues import worker_name
+
+log = logging.getLogger(__name__)
+
+REPORT_SECONDS = 0.3
+
+
+class Interrupted(BaseException):
+    """Not an Exception, so that no library swallows it."""
+
+
+@cache
+def shared_store() -> Store:
+    """The worker's store, which its children inherit. The worker closes its connections before it forks."""
+    return Store(Settings())
+
+
+def run_job(job_id: str) -> None:
+    store = shared_store()
+    with store.write() as connection:
+        job = jobs.claim(connection, job_id, worker_name(os.getppid()))
+    if job is None:
+        return
+    log.info("%s (%s) started", job.id, job.kind)
+    try:
+        result = _perform_watched(store, job)
+        with store.write() as connection:
+            jobs.succeed(connection, job, result)
+        log.info("%s finished", job.id)
+    except Interrupted:
+        log.info("%s was stopped", job.id)
+        with store.write() as connection:
+            jobs.release(connection, job)  # changes nothing if the job was cancelled
+    except OperationalError as error:
+        with store.write() as connection:
+            jobs.record_crash(connection, job, f"the database failed ({error.orig})")
+    except EntropickError as error:
+        log.warning("%s failed: %s", job.id, error.code)
+        with store.write() as connection:
+            jobs.fail(connection, job, error.code, error.detail)
+    except Exception as error:
+        log.exception("%s failed", job.id)
+        with store.write() as connection:
+            jobs.fail(connection, job, "internal_error", f"{type(error).__name__}: {error}"[:500])
+
+
+def _perform_watched(store: Store, job: Job) -> dict[str, Any]:
+    """A thread reports progress, and interrupts the work when the job is cancelled or the worker is gone."""
+    progress, done, worker = Progress(), threading.Event(), os.getppid()
+    limit = store.settings.job_timeout_seconds
+    deadline = time.monotonic() + limit
+
+    def interrupt(_signal: int, _frame: FrameType | None) -> None:
+        if done.is_set():
+            return
+        done.set()
+        if time.monotonic() > deadline:
+            raise EntropickError("timeout", f"The job ran for over {limit} s (ENTROPICK_JOB_TIMEOUT_SECONDS).")
+        raise Interrupted
+
+    def still_wanted() -> bool:
+        try:
+            with store.write() as connection:
+                return jobs.report_progress(connection, job, progress.name, progress.fraction)
+        except OperationalError:
+            return True
+
+    def watch() -> None:
+        while not done.wait(REPORT_SECONDS):
+            if os.getppid() != worker or time.monotonic() > deadline or not still_wanted():
+                os.kill(os.getpid(), signal.SIGTERM)
+
+    signal.signal(signal.SIGTERM, interrupt)
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        return perform(store, job, progress)
+    finally:
+        done.set()
+        watcher.join()
+
+
+def record_death(job_id: str, exit_code: int) -> None:
+    """Called in the worker, when the child that ran a job ended without recording an outcome."""
+    store = shared_store()
+    reason = f"it was killed by signal {-exit_code}" if exit_code < 0 else f"it exited with status {exit_code}"
+    try:
+        with store.write() as connection:
+            job = jobs.get(connection, job_id, brief=True)
+            if (job.lease or "").startswith(f"{worker_name(os.getpid())}/"):
+                jobs.record_crash(connection, job, reason)
+    except (EntropickError, OperationalError) as error:  # deleted, or left for recovery to find
+        log.warning("The death of %s was not recorded: %s", job_id, type(error).__name__)
+    finally:
+        store.engine.dispose()
