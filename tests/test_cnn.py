@@ -33,7 +33,7 @@ def plain_forward(network, tokens):
 def test_onnx_runtime_agrees_with_torch(pooling, kernel, length):
     texts = [item["text"] for item in reviews(70)] + ["", "great", "unheard of", "awful plot " * 150]
     corpus, rows = Corpus.from_texts(texts), np.arange(len(texts))
-    options = ModelOptions(pooling=pooling, kernel_size=kernel, max_length=length, epochs=4, learning_rate=0.01)
+    options = ModelOptions(pooling=pooling, kernel_size=kernel, max_length=length, epochs=12, learning_rate=0.01)
     arrays, settings = train_cnn(corpus, Lesson(["a", "b"], rows[:60], rows[:60] % 2, NOTHING, NOTHING), options)
     network = Network(len(arrays["embedding"]), 2, options)
     network.load_state_dict(

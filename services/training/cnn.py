@@ -75,16 +75,14 @@ def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.nda
     torch.set_flush_denormal(True)
     options = network.options
     optimizer = torch.optim.Adam(network.parameters(), options.learning_rate, fused=True)
-    batches = [
-        batch.numpy()
-        for _ in range(options.epochs or 1)
-        for batch in torch.randperm(len(rows)).split(options.batch_size)
-    ]
+    epochs = options.epochs or 1
+    steps = epochs * math.ceil(len(rows) / options.batch_size)
+    batches = (batch.numpy() for _ in range(epochs) for batch in torch.randperm(len(rows)).split(options.batch_size))
     seen = np.zeros(len(network.embedding), bool)
     try:
         for step, batch in enumerate(batches):
             # The rate falls to zero over the second half, so the last batch does not decide the result.
-            optimizer.param_groups[0]["lr"] = options.learning_rate * min(1, 2 * (1 - step / len(batches)))
+            optimizer.param_groups[0]["lr"] = options.learning_rate * min(1, 2 * (1 - step / steps))
             tokens = tokenizer.padded(rows[batch])
             seen[tokens] = True
             optimizer.zero_grad()
@@ -92,7 +90,7 @@ def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.nda
             if network.embedding.grad is not None:
                 network.embedding.grad[PADDING] = 0
             optimizer.step()
-            progress.advance(step / len(batches))
+            progress.advance(step / steps)
     finally:
         torch.set_flush_denormal(False)
     seen[:FIRST_WORD] = False
