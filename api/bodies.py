@@ -92,7 +92,7 @@ async def _receive(
 ) -> AsyncIterator[Body]:
     settings = service.store.settings
     request = _size_limited(request, settings.max_body_bytes)
-    target = f"{request.url.path}?{request.url.query}"
+    target = f"{request.url.path}?{request.url.remove_query_params('wait').query}"
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type == "multipart/form-data":
         async with request.form(max_files=1) as form:

@@ -25,7 +25,10 @@ class ServiceError(Exception):
 class Client:
     def __init__(self, url: str, api_key: str | None = None) -> None:
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
-        self._http = httpx2.Client(base_url=url, headers=headers, timeout=httpx2.Timeout(600, connect=10))
+        # A proxy from the environment must not get the texts that are meant for this machine.
+        local = httpx2.URL(url).host in ("127.0.0.1", "localhost", "::1")
+        timeout = httpx2.Timeout(600, connect=10)
+        self._http = httpx2.Client(base_url=url, headers=headers, timeout=timeout, trust_env=not local)
 
     def __enter__(self) -> Self:
         return self

@@ -5,7 +5,18 @@ import math
 from enum import IntEnum
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
+
+MAX_NESTING = 32
 
 
 class Split(IntEnum):
@@ -41,6 +52,15 @@ def _storable(name: str) -> str:
     return name
 
 
+def _shallow(meta: dict[str, Any]) -> dict[str, Any]:
+    level: list[Any] = [meta]
+    for _ in range(MAX_NESTING):
+        values = (value for nest in level for value in (nest.values() if isinstance(nest, dict) else nest))
+        if not (level := [value for value in values if isinstance(value, dict | list)]):
+            return meta
+    raise ValueError(f"is nested more than {MAX_NESTING} levels deep")
+
+
 def _blank_as_none(value: Any) -> Any:
     return None if isinstance(value, str) and not value.strip() else value
 
@@ -70,7 +90,12 @@ class Item(Strict):
     split: Annotated[SplitName | None, BeforeValidator(_split_name)] = Field(
         default=None, description="Default: train with a label, candidate without."
     )
-    meta: dict[str, Any] | None = None
+    meta: Annotated[dict[str, Any], AfterValidator(_shallow)] | None = None
+
+    @field_validator("text", mode="before")
+    @classmethod
+    def _null_is_blank(cls, text: Any) -> Any:
+        return "" if text is None else text
 
     @model_validator(mode="after")
     def _taught_items_need_labels(self) -> Self:

@@ -12,7 +12,9 @@ from tests.servers import ENTROPICK, clean_environment
 
 def entropick(*arguments):
     command = [ENTROPICK, *map(str, arguments)]
-    return subprocess.run(command, env=clean_environment(), capture_output=True, text=True, timeout=300)
+    # Loopback must not go through a proxy, and this one would fail.
+    environment = clean_environment(http_proxy="http://127.0.0.1:1", no_proxy="", NO_PROXY="")
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 
 
 def test_the_demo_picks_with_a_temporary_service_and_cleans_up(tmp_path):

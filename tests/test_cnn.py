@@ -45,9 +45,22 @@ def test_onnx_runtime_agrees_with_torch(pooling, kernel, length):
 
     with torch.no_grad():
         np.testing.assert_allclose(logits, plain_forward(network, tokens), atol=1e-4)
-        np.testing.assert_allclose(logits, network(tokens), atol=1e-4)
-        np.testing.assert_allclose(logits[:70], network(tokens[:70]), atol=1e-4)
+        np.testing.assert_allclose(logits, network(tokens.numpy()), atol=1e-4)
+        np.testing.assert_allclose(logits[:70], network(tokens[:70].numpy()), atol=1e-4)
     assert np.ptp(logits, axis=0).max() > 0.01
+
+
+@pytest.mark.parametrize("pooling", ["local", "global"])
+def test_the_shortcuts_give_the_plain_gradients(pooling):
+    torch.manual_seed(0)
+    network = Network(50, 3, ModelOptions(pooling=pooling, max_length=31))
+    tokens = functional.pad(torch.randint(1, 50, (8, 12)), (0, 19))
+    short, plain = (
+        torch.autograd.grad(logits.square().sum(), list(network.parameters()))
+        for logits in (network(tokens.numpy()), plain_forward(network, tokens))
+    )
+    short[0][0] = plain[0][0] = 0  # the padding's row is never updated
+    torch.testing.assert_close(short, plain)
 
 
 def test_the_defaults_are_the_papers():

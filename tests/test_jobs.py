@@ -120,3 +120,11 @@ def test_redis_holds_only_ids_and_neither_limits_a_job_nor_keeps_its_result(api_
         times = ("created_at", "touched_at", "started_at", "finished_at")
         connection.execute(update(jobs).values({name: jobs.c[name] - 2 * 24 * 3600 for name in times}))
     assert server.result(job_id)["ids"] == ids
+
+
+def test_a_repeat_with_a_longer_wait_is_the_same_job(server):
+    request = {"json": {"items": ITEMS, "size": 1, "strategy": "random"}, "headers": {"Idempotency-Key": "job"}}
+    assert (
+        server.call("POST", "/v1/select", 202, **request)["id"]
+        == server.call("POST", "/v1/select?wait=60", **request)["id"]
+    )

@@ -91,6 +91,7 @@ def test_what_json_cannot_hold_is_refused(server, path, body, value):
         ({"items": [{"text": "a"}, {"body": "b"}]}, "Row 2"),
         ({"items": [{"text": "a", "label": "c"}], "classes": ["a", "b"]}, "'c' is not one of"),
         ({"items": [], "classes": ["a", "A"]}, "differ"),
+        ({"items": [{"text": "a", "meta": {"a": json.loads("[" * 300 + "]" * 300)}}]}, "32 levels"),
         ({"items": [], "clases": ["a"]}, "clases"),
     ],
 )

@@ -187,7 +187,7 @@ def test_a_labeled_pool_is_pruned_by_models_that_did_not_see_the_item(server):
 
 
 def test_two_labeled_items_can_be_pruned(server):
-    assert len(server.select(server.pool(reviews(2)), size=1)["ids"]) == 1
+    assert len(server.select(server.pool(reviews(2), classes=["pos", "b", "c", "neg"]), size=1)["ids"]) == 1
 
 
 def test_words_in_any_script_and_any_number_of_classes(server):

@@ -47,6 +47,7 @@ def test_every_form_gives_the_same_items(data):
 def test_what_was_assumed_is_a_warning():
     assert read(CSV)[1] == []
     assert read(CSV.encode("cp1252"))[1] == ["encoding_assumed"]
+    assert read("text,label\na,x\n,\nb,\n")[1] == ["blank_rows"]
     assert read("Title\n" + CSV)[1] == ["title_skipped"]
     assert read("a,b\nc,d\n", text_column=["1"], label_column="2")[1] == ["header_assumed"]
     assert read("text,sentiment\na,pos\n")[1] == ["no_label_column"]
@@ -65,6 +66,10 @@ def test_columns_are_named_or_numbered_and_the_rest_goes_to_meta():
     assert rows('x\t"a\n', header=False, text_column=["2"], label_column="1", quote="none") == [(None, '"a', "x")]
 
 
+def test_the_word_text_in_a_later_row_does_not_choose_the_delimiter():
+    assert rows("text\tlabel\ncall, text, or email\tneg\n") == [(None, "call, text, or email", "neg")]
+
+
 def test_one_column_keeps_its_commas():
     assert rows("text\nyes, please\n") == [(None, "yes, please", None)]
 
@@ -76,6 +81,8 @@ def test_one_column_keeps_its_commas():
         ('id,text\n1,ok\n2,"never closed\n3,swallowed\n', {}, ["Line 3"]),
         ("id,foo,bar\n1,2,3\n", {}, ["'id', 'foo', 'bar'", "text_column"]),
         ("text,label\na,b\nc,d,e\n", {}, ["Line 3", "3 cell"]),
+        ("id,body,channel\n1,hi,email\n2,late,text\n3,refund,phone\n", {}, ["'id', 'body', 'channel'"]),
+        ('id\ttext\n1\t"Big sale\n2\tplain\n3\tscreen 15"\n', {}, ["Lines 2 to 4", "quote=none"]),
         ("text,text\na,b\n", {}, ["columns 1 and 2"]),
         ("text\na\n", {"label_column": "topic"}, ["'topic'"]),
         ('{"text": "a"}\n', {"label_column": "topic"}, ["'topic'"]),

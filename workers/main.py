@@ -2,13 +2,13 @@
 
 import gc
 
-import torch._dynamo  # noqa: F401  The optimizer imports this on first use, which would cost each job seconds.
-
+from entropick.services.memory import keep_freed_memory
 from entropick.workers import local_worker, rq_worker
 from entropick.workers.runner import shared_store
 
 
 def work() -> None:
+    keep_freed_memory()
     store = shared_store()
     # Jobs are forks of this process. Frozen objects are never scanned, so their pages are never copied.
     gc.freeze()

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,16 +15,22 @@ log = logging.getLogger(__name__)
 SWEEP_SECONDS = 2
 # A running job touches its record every second or so.
 SILENCE_SECONDS = 30
+GRACE_SECONDS = 2
 SWEEPS_PER_CLEANUP = 1000
 
 
 def sweep(store: Store, queue: Queue) -> None:
     with store.read() as connection:
         silent = jobs.untouched(connection, "running", SILENCE_SECONDS)
-    for job in silent:
-        log.warning("%s lost its worker", job.id)
+    if silent:
+        # A long write to SQLite also keeps live jobs from reporting. Let it end, and give them time to.
+        with store.write():
+            pass
+        time.sleep(GRACE_SECONDS)
         with store.write() as connection:
-            jobs.record_crash(connection, job, "its worker stopped answering")
+            for job in jobs.untouched(connection, "running", SILENCE_SECONDS):
+                log.warning("%s lost its worker", job.id)
+                jobs.record_crash(connection, job, "its worker stopped answering")
     with store.read() as connection:
         # Younger ones may be on their way to the queue.
         queued = jobs.untouched(connection, "queued", 1)

@@ -54,7 +54,7 @@ async def select_from_pool(service: Running, pool_id: Id, body: Received, wait: 
         return write_once(
             service.store,
             attempt,
-            lambda connection: request_selection(connection, pools.get(connection, pool_id), options),
+            lambda connection: request_selection(connection, pools.get(connection, pool_id, lock=True), options),
         )
 
     return await start(service, await run_in_threadpool(accept), wait)

@@ -39,7 +39,9 @@ def mixed_entropy(candidates: Candidates, size: int) -> np.ndarray:
 def confident(candidates: Candidates, size: int) -> np.ndarray:
     """A random draw from the most confident, because the very easiest items are too alike."""
     confidence = log_probabilities(candidates.logits)[np.arange(len(candidates)), candidates.classes]
-    return np.sort(lowest(-confidence, 4 * size))[:size]
+    window = min(4 * size, (size + len(candidates)) // 2)
+    drawn = np.sort(lowest(-confidence, window))[:size]
+    return drawn[lowest(-confidence[drawn], size)]
 
 
 @dataclass(frozen=True)

@@ -40,14 +40,14 @@ def _choose_delimiter(head: list[str], options: TableOptions) -> str:
         for delimiter in DELIMITERS
         if delimiter != options.quote
     }
-    header_widths = {
-        delimiter: len(rows[index][1])
+    headers = {
+        delimiter: (-index, len(rows[index][1]))
         for delimiter, rows in samples.items()
         if (index := find_header(rows[:HEADER_SEARCH_ROWS], options)) is not None
     }
-    if header_widths:
-        widest = max(header_widths, key=header_widths.__getitem__)
-        return widest if header_widths[widest] > 1 else NO_DELIMITER
+    if headers:
+        earliest = max(headers, key=headers.__getitem__)
+        return earliest if headers[earliest][1] > 1 else NO_DELIMITER
 
     def evenness(delimiter: str) -> float:
         widths = Counter(len(cells) for _, cells in samples[delimiter] if len(cells) > 1)
@@ -62,6 +62,12 @@ def _strict_rows(lines: Iterable[str], delimiter: str, quote: str | None) -> Ite
     line = 1
     try:
         for cells in reader:
+            if quote is None and reader.line_num > line and _looks_like_rows(cells, delimiter):
+                raise InvalidError(
+                    "ambiguous_quoting",
+                    f"Lines {line} to {reader.line_num} are one row with a quoted cell, or rows with stray quotes. "
+                    'Set quote=" for the first, or quote=none for the second.',
+                )
             yield f"Line {line}", cells
             line = reader.line_num + 1
     except csv.Error:
@@ -71,3 +77,13 @@ def _strict_rows(lines: Iterable[str], delimiter: str, quote: str | None) -> Ite
             f"Line {line}: a cell opens with {mark} and does not end with it. If that is a plain character in this "
             "file, set quote=none. Otherwise quote the whole cell, and double the quotes inside it.",
         ) from None
+
+
+def _looks_like_rows(cells: list[str], delimiter: str) -> bool:
+    """Whether each line of a row that spans several would be a whole row without its quotes.
+
+    Commas and semicolons are common in prose, where a space follows them. Those do not count.
+    """
+    prose = delimiter + " " if delimiter in ",;" else "\0\0"
+    lines = delimiter.join(cell.replace(prose, "") for cell in cells).split("\n")
+    return len(cells) > 1 and all(line.count(delimiter) == len(cells) - 1 for line in lines)

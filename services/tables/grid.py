@@ -14,24 +14,41 @@ Row = tuple[str, list[str]]  # its place, for messages, and its cells
 
 
 def find_header(rows: Sequence[Row], options: TableOptions) -> int | None:
-    """The first row that names the text column."""
+    """The first row that names the text column, unless a row above it is too full to be a title."""
     wanted = {name.strip().casefold() for name in options.text_column or ["text"] if not name.isdecimal()}
     if options.header is False or not wanted:
         return None
-    return next((i for i, (_, cells) in enumerate(rows) if wanted <= {c.strip().casefold() for c in cells}), None)
+    fullest_title = 0
+    for index, (_, cells) in enumerate(rows):
+        filled = [cell.strip().casefold() for cell in cells if cell.strip()]
+        if wanted <= set(filled):
+            return index if fullest_title < len(filled) else None
+        fullest_title = max(fullest_title, len(filled))
+    return None
+
+
+def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
+    """Leave blank rows out, and note before which of the other rows they stood."""
+    count = 0
+    for row in rows:
+        if any(cell.strip() for cell in row[1]):
+            count += 1
+            yield row
+        else:
+            gaps.append(count)
 
 
 def grid_items(rows: Iterable[Row], options: TableOptions, notices: list[Notice]) -> Iterator[tuple[str, Item]]:
-    filled = (row for row in rows if any(cell.strip() for cell in row[1]))
+    gaps: list[int] = []
+    filled = _filled(rows, gaps)
     head = list(islice(filled, HEADER_SEARCH_ROWS))
     if not head:
         raise InvalidError("empty_upload", "The table has no rows.")
     found = find_header(head, options)
     place, names = head[found or 0]
+    first = count = 0 if options.header is False else (found or 0) + 1
     if options.header is False:
         names = [f"column_{number}" for number in range(1, len(names) + 1)]
-    else:
-        head = head[(found or 0) + 1 :]
     columns = Columns(names, options, place)
     columns.require_named()
     notices.extend(columns.notices())
@@ -40,7 +57,8 @@ def grid_items(rows: Iterable[Row], options: TableOptions, notices: list[Notice]
     elif found is None and options.header is None:
         notices.append(Notice("header_assumed", f"{place} was taken as the header. If it is data, set header=false."))
 
-    for place, cells in chain(head, filled):
+    for place, cells in chain(head[first:], filled):
+        count += 1
         if len(cells) <= max(columns.text) or any(cell.strip() for cell in cells[len(names) :]):
             raise InvalidError(
                 "ragged_row",
@@ -48,3 +66,7 @@ def grid_items(rows: Iterable[Row], options: TableOptions, notices: list[Notice]
                 "the delimiter or a line break, or set delimiter and quote to what the file uses.",
             )
         yield place, columns.item(cells + [""] * (len(names) - len(cells)), place)
+    if "id" not in columns.roles and (inner := sum(first <= gap < count for gap in gaps)):
+        notices.append(
+            Notice("blank_rows", f"{inner} empty row(s) were left out, and the items' ids do not count them.")
+        )

@@ -13,6 +13,7 @@ from entropick.services.scoring.probabilities import ABSENT
 from entropick.services.store.cache import Arrays
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.vocabulary import FIRST_WORD, PADDING, Tokenizer, most_frequent
+from entropick.services.training.adam import Adam
 from entropick.services.training.lessons import Lesson
 from entropick.services.training.network import Network
 
@@ -74,22 +75,20 @@ def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.nda
     # Adam's moments for rare words decay into denormals, which are slow.
     torch.set_flush_denormal(True)
     options = network.options
-    optimizer = torch.optim.Adam(network.parameters(), options.learning_rate, fused=True)
+    optimizer = Adam([weights for weights in network.parameters() if weights.requires_grad])
     epochs = options.epochs or 1
     steps = epochs * math.ceil(len(rows) / options.batch_size)
     batches = (batch.numpy() for _ in range(epochs) for batch in torch.randperm(len(rows)).split(options.batch_size))
     seen = np.zeros(len(network.embedding), bool)
     try:
         for step, batch in enumerate(batches):
-            # The rate falls to zero over the second half, so the last batch does not decide the result.
-            optimizer.param_groups[0]["lr"] = options.learning_rate * min(1, 2 * (1 - step / steps))
             tokens = tokenizer.padded(rows[batch])
             seen[tokens] = True
-            optimizer.zero_grad()
-            functional.cross_entropy(network(torch.from_numpy(tokens)), torch.from_numpy(labels[batch])).backward()
+            functional.cross_entropy(network(tokens), torch.from_numpy(labels[batch])).backward()
             if network.embedding.grad is not None:
                 network.embedding.grad[PADDING] = 0
-            optimizer.step()
+            # The rate falls to zero over the second half, so the last batch does not decide the result.
+            optimizer.step(options.learning_rate * min(1, 2 * (1 - step / steps)))
             progress.advance(step / steps)
     finally:
         torch.set_flush_denormal(False)

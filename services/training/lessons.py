@@ -61,5 +61,9 @@ def standard_lesson(snapshot: Snapshot, seed: int) -> Lesson:
 def fold_lessons(snapshot: Snapshot, rows: np.ndarray, folds: int, seed: int) -> list[Lesson]:
     """Lessons whose validation rows, together, are all of `rows`."""
     places, sizes = deal(snapshot, rows, seed)
-    fold_of = (places + np.where(sizes < folds, snapshot.labels[rows], 0)) % folds
+    # Classes too small to fill the folds start at different ones, so that no fold holds everything.
+    small = np.unique(snapshot.labels[rows][sizes < folds])
+    fold_of = (places + np.searchsorted(small, snapshot.labels[rows])) % folds
+    if not np.ptp(fold_of):
+        fold_of = np.unique(snapshot.text_hashes[rows], return_inverse=True)[1] % folds
     return [make_lesson(snapshot, rows[fold_of != fold], rows[fold_of == fold]) for fold in np.unique(fold_of)]

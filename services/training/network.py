@@ -1,5 +1,7 @@
 """The paper's network: embedding, one convolution, max-pooling, one hidden layer."""
 
+from typing import Any, cast
+
 import numpy as np
 import torch
 from torch import nn
@@ -7,6 +9,24 @@ from torch.nn import functional
 
 from entropick.services.options import NetworkOptions
 from entropick.services.text.vocabulary import PADDING
+
+
+class _SumRows(torch.autograd.Function):
+    """`table[groups].sum(dim=1)`. Its gradient is such a sum too, which is much quicker than autograd's scatter."""
+
+    @staticmethod
+    def forward(context: Any, table: torch.Tensor, groups: np.ndarray) -> torch.Tensor:
+        context.groups, context.row_count = groups, len(table)
+        return functional.embedding_bag(torch.from_numpy(groups), table.detach(), mode="sum")
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
+        rows = context.groups.ravel()
+        # NumPy sorts 16-bit integers by radix.
+        users = np.argsort(rows.astype(np.min_scalar_type(context.row_count)), kind="stable") // context.groups.shape[1]
+        counts = np.bincount(rows, minlength=context.row_count)
+        starts = torch.from_numpy(np.cumsum(counts) - counts)
+        return functional.embedding_bag(torch.from_numpy(users), gradient.contiguous(), starts, mode="sum"), None
 
 
 class Network(nn.Module):
@@ -21,22 +41,38 @@ class Network(nn.Module):
         self.hidden = nn.Linear(self.positions * options.filters, options.hidden_units)
         self.output = nn.Linear(options.hidden_units, class_count)
 
-    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+    def forward(self, tokens: np.ndarray) -> torch.Tensor:
         """(batch, max_length) to (batch, classes)."""
         kernel, local = self.options.kernel_size, self.options.pooling == "local"
         # Past the batch's longest text all windows are alike, so only the first of them are computed.
-        width = min(int(tokens.any(dim=0).sum()) + kernel + 2, self.options.max_length)
-        tokens = functional.pad(tokens[:, :width], (kernel // 2, (kernel - 1) // 2 + (width % 2 if local else 0)))
-        embedded = self.embedding.index_select(0, tokens.flatten()).view(len(tokens), 1, tokens.shape[1], -1)
-        # As an image of height 1 with its channels last, which needs no copy and has the fastest kernels.
-        features = functional.conv2d(
-            embedded.permute(0, 3, 1, 2), self.convolution.weight.unsqueeze(2), self.convolution.bias
+        width = min(int(tokens.any(axis=0).sum()) + kernel + 2, self.options.max_length)
+        padded = np.zeros((len(tokens), width + (width % 2 if local else 0) + kernel - 1), np.int64)
+        padded[:, kernel // 2 :][:, :width] = tokens[:, :width]
+        features = self._convolve(padded)  # (batch, width, filters)
+        # As an image of height 1 with its channels last, which needs no copy and has the fastest kernel.
+        pooled = functional.max_pool2d(
+            features.unsqueeze(1).permute(0, 3, 1, 2), (1, 2 if local else features.shape[1])
         )
-        pooled = functional.max_pool2d(features, (1, 2 if local else features.shape[3]))
-        pooled = pooled.permute(0, 2, 3, 1).squeeze(1).relu()  # (batch, positions, filters)
+        pooled = (
+            pooled.permute(0, 2, 3, 1).squeeze(1) + cast(torch.Tensor, self.convolution.bias)
+        ).relu()  # (batch, positions, filters)
         if missing := self.positions - pooled.shape[1]:
             pooled = torch.cat([pooled, pooled[:, -1:].expand(-1, missing, -1)], dim=1)
         return self.output(self.hidden(pooled.flatten(1)).relu())
+
+    def _convolve(self, tokens: np.ndarray) -> torch.Tensor:
+        """A batch repeats its words, so each distinct one meets the filters once, and windows add up the products."""
+        filters, _, kernel = self.convolution.weight.shape
+        present = np.zeros(len(self.embedding), bool)
+        present[tokens] = True
+        distinct = np.flatnonzero(present)
+        numbers = np.empty(len(present), np.int64)
+        numbers[distinct] = np.arange(len(distinct)) * kernel
+        weights = self.convolution.weight.permute(1, 2, 0).flatten(1)  # (embedding, kernel * filters)
+        products = self.embedding.index_select(0, torch.from_numpy(distinct)) @ weights
+        numbered, width = numbers[tokens], tokens.shape[1] - kernel + 1
+        windows = np.stack([numbered[:, offset : offset + width] + offset for offset in range(kernel)], axis=2)
+        return _SumRows.apply(products.view(-1, filters), windows.reshape(-1, kernel)).view(len(tokens), width, filters)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {

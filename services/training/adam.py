@@ -1,0 +1,35 @@
+"""Torch's fused Adam without its Optimizer class, which imports the compiler: seconds at every worker's start."""
+
+import torch
+from torch.optim.adam import adam
+
+
+class Adam:
+    def __init__(self, parameters: list[torch.nn.Parameter]) -> None:
+        self._parameters: list[torch.Tensor] = list(parameters)
+        self._means = [torch.zeros_like(weights) for weights in parameters]
+        self._squares = [torch.zeros_like(weights) for weights in parameters]
+        self._steps = [torch.zeros((), device=weights.device) for weights in parameters]
+
+    def step(self, rate: float) -> None:
+        """Apply the gradients, and clear them."""
+        gradients = [weights.grad for weights in self._parameters if weights.grad is not None]
+        with torch.no_grad():
+            adam(
+                self._parameters,
+                gradients,
+                self._means,
+                self._squares,
+                [],
+                self._steps,
+                fused=True,
+                amsgrad=False,
+                beta1=0.9,
+                beta2=0.999,
+                lr=rate,
+                weight_decay=0,
+                eps=1e-8,
+                maximize=False,
+            )
+        for weights in self._parameters:
+            weights.grad = None
