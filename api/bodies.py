@@ -37,6 +37,8 @@ class Body:
     idempotency_key: str | None
 
     def json(self) -> dict[str, Any]:
+        if self.upload.suffix in (".csv", ".tsv", ".xlsx") or self.upload.media_type == "text/csv":
+            raise InvalidError("invalid_request", "This route takes JSON, as /docs shows. Tables go to POST /v1/pools.")
         with inflated(self.upload.file, self.settings.max_body_bytes) as file, decoded(file, "utf-8", []) as text:
             document = parse_json(text.read())
         if not isinstance(document, dict):

@@ -112,6 +112,80 @@ class Pick(BaseModel):
     confidence: float | None
 
 
+class Gain(BaseModel):
+    """The difference from random, with its 95% interval. One repeat gives no interval."""
+
+    mean: float
+    low: float | None
+    high: float | None
+
+
+class Point(BaseModel):
+    strategy: str
+    size: int
+    accuracy: float
+    accuracy_std: float | None
+    macro_f1: float
+    macro_f1_std: float | None
+    recall: dict[str, float]
+    gain: Gain = Field(description="In accuracy.")
+    macro_f1_gain: Gain
+    class_mix: dict[str, float] = Field(description="The share of each true class among the picks.")
+    accuracies: list[float] = Field(description="One for each repeat.")
+    sample_ids: list[str]
+
+
+class SizeSummary(BaseModel):
+    size: int
+    best_strategy: str = Field(description="random, unless another strategy's whole interval is above it.")
+    beats_random: bool
+    gain: float
+    random_labels_to_match: int | None = Field(description="Null if random did not get there at any size tried.")
+    text: str
+
+
+class Summary(BaseModel):
+    metric: Literal["accuracy", "macro_f1"] = Field(description="macro_f1 where the classes are skewed.")
+    text: str
+    sizes: list[SizeSummary]
+
+
+class Setup(BaseModel):
+    strategies: list[str]
+    sizes: list[int]
+    repeats: int
+    successor: dict[str, Any]
+    metric: str
+    train_items: int
+    validation_items: int
+    candidates: int
+    candidate_mix: dict[str, float]
+
+
+class Profile(BaseModel):
+    """How the picks compare with all candidates."""
+
+    entropy_edges: list[float]
+    candidate_entropies: list[int]
+    pick_entropies: list[int]
+    candidate_classes: dict[str, int] = Field(description="By predicted class.")
+    pick_classes: dict[str, int]
+
+
+class EvaluationResult(BaseModel):
+    """While the job runs, it holds the points that are finished."""
+
+    points: list[Point]
+    summary: Summary
+    warnings: list[Notice]
+    purpose: Purpose
+    seed: int
+    pool_version: int
+    setup: Setup
+    model: UsedModel | None
+    profile: Profile | None
+
+
 class SelectionResult(BaseModel):
     ids: list[str]
     items: list[Pick]
@@ -123,6 +197,8 @@ class SelectionResult(BaseModel):
     model: UsedModel | None
     warnings: list[Notice]
     timings: dict[str, float] = Field(description="Seconds in each stage.")
+    profile: Profile | None
+    evaluation: EvaluationResult | None = None
 
 
 class JobProgress(BaseModel):
@@ -137,7 +213,7 @@ class Job(BaseModel):
     pool_version: int
     status: Status
     progress: JobProgress
-    result: SelectionResult | None
+    result: SelectionResult | EvaluationResult | None
     error: Notice | None
     created_at: datetime
     started_at: datetime | None
@@ -164,3 +240,7 @@ class Readiness(BaseModel):
     database: str
     queue: str
     workers: int
+
+
+class VectorFiles(BaseModel):
+    vectors: list[str]

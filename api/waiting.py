@@ -2,16 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import Annotated, Any
 
 from fastapi import Query, Response
 from fastapi.concurrency import run_in_threadpool
+from sqlalchemy import Connection
 
 from entropick.api import schemas
+from entropick.api.bodies import Body, Shape
 from entropick.api.context import Service
-from entropick.services.store import jobs
+from entropick.services.settings import Settings
+from entropick.services.store import jobs, pools
+from entropick.services.store.idempotency import write_once
 from entropick.services.store.jobs import Job
+from entropick.services.store.pools import Pool
 
 Wait = Annotated[float, Query(ge=0, le=300, description="Seconds to wait for the job to end.")]
 
@@ -26,6 +31,10 @@ STARTS_A_JOB: dict[str, Any] = {
 def read_job(service: Service, job_id: str, *, brief: bool = False) -> Job:
     with service.store.read() as connection:
         return jobs.get(connection, job_id, brief=brief)
+
+
+def job_json(job: Job) -> str:
+    return schemas.Job.model_validate(job.describe()).model_dump_json()
 
 
 async def watch(service: Service, job_id: str, seconds: float) -> AsyncIterator[Job]:
@@ -48,7 +57,7 @@ async def job_response(service: Service, job_id: str, wait: float, *, started: b
     def respond() -> Response:
         job = read_job(service, job_id)
         return Response(
-            schemas.Job.model_validate(job.describe()).model_dump_json(),
+            job_json(job),
             202 if started and not (wait and job.ended) else 200,
             {"Location": f"/v1/jobs/{job.id}"} if started else None,
             "application/json",
@@ -60,3 +69,22 @@ async def job_response(service: Service, job_id: str, wait: float, *, started: b
 async def start(service: Service, job_id: str, wait: float) -> Response:
     await run_in_threadpool(lambda: service.queue.push(read_job(service, job_id, brief=True)))
     return await job_response(service, job_id, wait, started=True)
+
+
+async def start_on_pool(
+    service: Service,
+    pool_id: str,
+    body: Body,
+    wait: float,
+    shape: type[Shape],
+    request: Callable[[Connection, Settings, Pool, Shape], str],
+) -> Response:
+    def accept() -> str:
+        attempt, options = body.attempt(), body.parsed(shape)
+        return write_once(
+            service.store,
+            attempt,
+            lambda connection: request(connection, body.settings, pools.get(connection, pool_id, lock=True), options),
+        )
+
+    return await start(service, await run_in_threadpool(accept), wait)

@@ -54,8 +54,8 @@ class Client:
         with path.open("rb") as file:
             return self.request("POST", "/v1/pools", params=table_options, files={"file": (path.name, file)}).json()
 
-    def wait(self, job: dict[str, Any], *, progress: bool = True) -> dict[str, Any]:
-        """The job once it has succeeded. Ctrl-C cancels it."""
+    def wait(self, job: dict[str, Any], *, progress: bool = True, cancel_on_interrupt: bool = True) -> dict[str, Any]:
+        """The job once it has succeeded."""
         with tqdm(total=1.0, desc="queued", bar_format=BAR_FORMAT, disable=not progress) as bar:
             try:
                 while job["status"] in ("queued", "running"):
@@ -70,7 +70,8 @@ class Client:
                     if job["finished_at"] is None:
                         time.sleep(max(0, started + 0.3 - time.monotonic()))
             except KeyboardInterrupt:
-                self.request("POST", f"/v1/jobs/{job['id']}/cancel")
+                if cancel_on_interrupt:
+                    self.request("POST", f"/v1/jobs/{job['id']}/cancel")
                 raise
         if job["status"] != "succeeded":
             error = job["error"] or {"code": "cancelled", "detail": f"The job {job['id']} was cancelled."}

@@ -63,5 +63,11 @@ def describe_faults(faults: Iterable[Mapping[str, Any]]) -> str:
     for fault in list(faults)[:5]:
         place = ".".join(repr(str(part))[1:-1][:60] for part in fault["loc"])
         message = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "model_type":
+            message = (
+                'must be a JSON object, such as {"kind": "cnn"}'
+                if place in ("model", "successor")
+                else "must be a JSON object"
+            )
         lines.append(f"{place}: {message}" if place else message)
     return "; ".join(lines)

@@ -13,12 +13,23 @@ from entropick.services.store.database import Store, in_batches
 from entropick.services.store.jobs import Job
 
 PICK_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "entropy")
+POINT_COLUMNS = ("strategy", "size", "accuracy", "accuracy_std", "macro_f1", "macro_f1_std")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def require_result(job: Job) -> None:
-    if job.status != "succeeded":
-        raise ConflictError("no_result", f"The job is {job.status}, and only one that has succeeded has a result.")
+    if job.result is None:
+        raise ConflictError("no_result", f"The job is {job.describe()['status']}, and has no result.")
+
+
+def table(store: Store, job: Job) -> tuple[Sequence[str], Iterable[dict[str, Any]]]:
+    """The columns of a CSV, and the records."""
+    require_result(job)
+    if job.kind == "selection":
+        return PICK_COLUMNS, picks(store, job)
+    gains = {f"{gain}_{part}": (gain, part) for gain in ("gain", "macro_f1_gain") for part in ("mean", "low", "high")}
+    flat = [point | {name: point[gain][part] for name, (gain, part) in gains.items()} for point in job.result["points"]]
+    return (*POINT_COLUMNS, *gains), flat
 
 
 def picks(store: Store, job: Job) -> Iterator[dict[str, Any]]:

@@ -25,6 +25,7 @@ class Split(IntEnum):
     CANDIDATE = 0
     TRAIN = 1
     VALIDATION = 2
+    SKIPPED = 3
 
 
 class SpelledFloat(float):

@@ -14,10 +14,15 @@ class Settings(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)
     redis_url: str | None = Field(default=None, repr=False)
     api_keys: str = Field(default="", repr=False)
+    vectors_dir: Path | None = None
     # joblib counts the cores that a container's CPU limit leaves, which os.cpu_count does not.
     threads: PositiveInt = Field(default_factory=cpu_count)
     job_timeout_seconds: PositiveInt = 24 * 3600
     max_body_bytes: PositiveInt = 2**30
+
+    @property
+    def vectors_folder(self) -> Path:
+        return self.vectors_dir or self.data_dir / "vectors"
 
     @property
     def keys(self) -> list[str]:

@@ -15,6 +15,8 @@ import httpx2
 import psutil
 import psycopg
 
+from entropick.cli.children import spawn
+
 ENTROPICK = str(Path(sys.executable).with_name("entropick"))
 
 
@@ -70,7 +72,7 @@ class Server:
         self.data_dir.mkdir(parents=True, exist_ok=True)
         flags = [f"--port={self.port}", f"--data-dir={self.data_dir}", f"--workers={self.workers}"]
         with (self.data_dir / "log").open("a") as log:
-            self.process = subprocess.Popen(
+            self.process = spawn(
                 [ENTROPICK, "serve", *flags], env=self.environment, stdout=subprocess.PIPE, stderr=log, text=True
             )
         greeting = self.process.stdout.readline()

@@ -3,13 +3,13 @@ import pytest
 import torch
 from torch.nn import functional
 
+from entropick.services.lessons import Lesson
 from entropick.services.options import ModelOptions
 from entropick.services.scoring.scores import score
 from entropick.services.store.models import Model
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.vocabulary import Tokenizer
 from entropick.services.training.cnn import train_cnn
-from entropick.services.training.lessons import Lesson
 from entropick.services.training.network import Network
 from tests.samples import reviews
 

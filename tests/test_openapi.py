@@ -3,6 +3,8 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.samples import reviews
+
 
 def test_every_example_runs_and_every_reference_resolves(server):
     document = server.call("GET", "/openapi.json")
@@ -17,7 +19,10 @@ def test_every_example_runs_and_every_reference_resolves(server):
         for method, operation in operations.items():
             for media_type, content in operation.get("requestBody", {}).get("content", {}).items():
                 if example := content.get("example"):
-                    url = path.format(pool_id=server.pool(first["items"]), model_id=job["result"]["model"]["id"])
+                    url = path.format(
+                        pool_id=server.pool(first["items"] + reviews(40, prefix="r")),
+                        model_id=job["result"]["model"]["id"],
+                    )
                     body = example if isinstance(example, str) else json.dumps(example)
                     response = server.http.request(method, url, content=body, headers={"Content-Type": media_type})
                     statuses.append((path, response.is_success or response.text))

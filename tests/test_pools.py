@@ -162,3 +162,10 @@ def test_an_idempotency_key_returns_the_first_answer(each_server):
     assert {(answer.status_code, answer.text) for answer in answers} == {(201, answers[0].text)}
     assert len(pool_ids(each_server)) == before + 1
     assert "different request" in refusal(post(reviews(1)))
+
+
+def test_blank_texts_and_a_number_in_two_spellings_are_warned_of(server):
+    pool = server.call(
+        "POST", "/v1/pools", 201, json={"items": [{"text": " ", "label": 1}, {"text": "a", "label": 1.0}]}
+    )
+    assert (pool["classes"], codes(pool)) == (["1", "1.0"], ["blank_texts", "similar_labels"])

@@ -70,6 +70,10 @@ def test_the_word_text_in_a_later_row_does_not_choose_the_delimiter():
     assert rows("text\tlabel\ncall, text, or email\tneg\n") == [(None, "call, text, or email", "neg")]
 
 
+def test_a_space_after_each_comma_is_no_part_of_an_id():
+    assert rows("text, id, label\nfoo, a1, x\n") == [("a1", "foo", "x")]
+
+
 def test_one_column_keeps_its_commas():
     assert rows("text\nyes, please\n") == [(None, "yes, please", None)]
 
@@ -91,6 +95,7 @@ def test_one_column_keeps_its_commas():
         ("[" * 100_000, {}, ["nested"]),
         (b"text\n\xe9", {"encoding": "utf-8"}, ["encoding"]),
         (gzip.compress(CSV.encode())[:-9], {}, ["gzip"]),
+        ("id,text", {}, ["no rows"]),
         (" \n", {}, ["empty"]),
     ],
     ids=lambda value: str(value)[:20],

@@ -18,7 +18,7 @@ from entropick.services.store.jobs import Job
 
 log = logging.getLogger(__name__)
 
-QUEUE_NAME = "entropick"
+QUEUE_NAMES = ["entropick", "entropick-selection-parts", "entropick-evaluations"]  # by jobs.PRIORITIES
 JOB_FUNCTION = "entropick.workers.runner.run_job"  # by name, so that the API need not import it
 WORKERS_KEY = "entropick:workers"
 WORKER_SILENCE_SECONDS = 15
@@ -56,13 +56,13 @@ class RedisQueue:
         self._redis = Redis.from_url(
             settings.redis_url or "", socket_connect_timeout=2, socket_timeout=2, retry=Retry(NoBackoff(), 1)
         )
-        self._queue = rq.Queue(QUEUE_NAME, connection=self._redis, serializer="json")
+        self._queues = [rq.Queue(name, connection=self._redis, serializer="json") for name in QUEUE_NAMES]
         # The job enforces the operator's limit itself, and records why it failed. This is the backstop.
         self._timeout = settings.job_timeout_seconds + 60
 
     def push(self, job: Job) -> None:
         try:
-            self._queue.enqueue(
+            self._queues[job.priority].enqueue(
                 JOB_FUNCTION,
                 job.id,
                 # A new RQ id for each delivery: RQ's clean-up after one must not remove the next.
@@ -76,7 +76,7 @@ class RedisQueue:
             log.warning("%s waits in the database until Redis is back: %s", job.id, error)
 
     def restore(self, queued: Sequence[Job]) -> None:
-        waiting = {delivery.partition("-")[0] for delivery in self._queue.get_job_ids()}
+        waiting = {delivery.partition("-")[0] for queue in self._queues for delivery in queue.get_job_ids()}
         for job in queued:
             if job.id not in waiting:
                 self.push(job)

@@ -10,7 +10,7 @@ import rq
 from redis import Redis, RedisError
 
 from entropick.services.settings import Settings
-from entropick.workers.queues import QUEUE_NAME, RedisQueue, worker_name
+from entropick.workers.queues import QUEUE_NAMES, RedisQueue, worker_name
 from entropick.workers.runner import record_death
 
 
@@ -41,7 +41,7 @@ class _SpawningWorker(_Worker, rq.SpawnWorker):
 
 def work(settings: Settings) -> None:
     worker = (_Worker if sys.platform == "linux" else _SpawningWorker)(
-        [QUEUE_NAME],
+        QUEUE_NAMES,
         connection=Redis.from_url(settings.redis_url or ""),
         serializer="json",
         worker_ttl=20,  # RQ then wakes every 5 s to send a heartbeat

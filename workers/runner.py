@@ -7,18 +7,18 @@ import threading
 import time
 from functools import cache
 from types import FrameType
-from typing import Any
 
 from sqlalchemy.exc import OperationalError
 
 from entropick.services.errors import EntropickError
+from entropick.services.evaluation.results import merge_trials
 from entropick.services.progress import Progress
 from entropick.services.settings import Settings
-from entropick.services.store import jobs
+from entropick.services.store import jobs, parts
 from entropick.services.store.database import Store
 from entropick.services.store.jobs import Job
 from entropick.services.tasks import perform
-from entropick.workers.queues import worker_name
+from entropick.workers.queues import open_queue, worker_name
 
 log = logging.getLogger(__name__)
 
@@ -43,9 +43,12 @@ def run_job(job_id: str) -> None:
         return
     log.info("%s (%s) started", job.id, job.kind)
     try:
-        result = _perform_watched(store, job)
+        outcome = _perform_watched(store, job)
         with store.write() as connection:
-            jobs.succeed(connection, job, result)
+            due = parts.finish(connection, job, outcome, merge_trials)
+        queue = open_queue(store.settings)
+        for part in due:
+            queue.push(part)
         log.info("%s finished", job.id)
     except Interrupted:
         log.info("%s was stopped", job.id)
@@ -64,7 +67,7 @@ def run_job(job_id: str) -> None:
             jobs.fail(connection, job, "internal_error", f"{type(error).__name__}: {error}"[:500])
 
 
-def _perform_watched(store: Store, job: Job) -> dict[str, Any]:
+def _perform_watched(store: Store, job: Job) -> parts.Outcome:
     """A thread reports progress, and interrupts the work when the job is cancelled or the worker is gone."""
     progress, done, worker = Progress(), threading.Event(), os.getppid()
     limit = store.settings.job_timeout_seconds

@@ -1,14 +1,20 @@
 """Follow, list, cancel and export jobs."""
 
-from typing import Any, Literal
+import math
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Response
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Depends, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse, StreamingResponse
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from entropick.api import schemas
 from entropick.api.context import Cursor, Id, Limit, Running, paged
-from entropick.api.waiting import Wait, job_response, read_job
+from entropick.api.waiting import Wait, job_json, job_response, read_job, watch
 from entropick.services import exports
+from entropick.services.errors import NotFoundError
 from entropick.services.store import jobs
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
@@ -49,10 +55,39 @@ def cancel_job(service: Running, job_id: Id) -> Any:
     responses={200: {"content": {media_type: {} for media_type in EXPORT_TYPES.values()}}},
 )
 def export_job(service: Running, job_id: Id, format: Literal["csv", "jsonl"] = "csv") -> Response:
-    """The picks in rank order, with their texts and scores."""
+    """A selection's picks in rank order, with their texts and scores, or an evaluation's points."""
     job = read_job(service, job_id)
-    exports.require_result(job)
-    records = exports.picks(service.store, job)
-    lines = exports.as_csv(records, exports.PICK_COLUMNS) if format == "csv" else exports.as_jsonl(records)
+    columns, records = exports.table(service.store, job)
+    lines = exports.as_csv(records, columns) if format == "csv" else exports.as_jsonl(records)
     headers = {"Content-Disposition": f'attachment; filename="{job.id}.{format}"'}
     return StreamingResponse(exports.in_blocks(lines), media_type=EXPORT_TYPES[format], headers=headers)
+
+
+@router.get("/{job_id}/report", response_class=HTMLResponse)
+def report_job(service: Running, job_id: Id) -> Response:
+    """One self-contained page. An evaluation has one while it runs, with the points so far."""
+    # Matplotlib takes a second to import, which only a report should pay.
+    from entropick.services.reports.page import render_report
+
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+    return HTMLResponse(
+        render_report(service.store, read_job(service, job_id)), headers={"Content-Security-Policy": policy}
+    )
+
+
+def _existing_job(service: Running, job_id: Id) -> str:
+    """A dependency, because a stream that has begun can no longer answer 404."""
+    return read_job(service, job_id, brief=True).id
+
+
+@router.get("/{job_id}/events", response_class=EventSourceResponse)
+async def job_events(
+    service: Running, job_id: Annotated[str, Depends(_existing_job)]
+) -> AsyncIterator[ServerSentEvent]:
+    """The job each time it changes. The last event, when it has ended, has the whole result."""
+    last = None
+    with suppress(NotFoundError):  # the pool was deleted
+        async for job in watch(service, job_id, math.inf):
+            if (state := (job.status, job.stage, job.fraction)) != last:
+                last = state
+                yield ServerSentEvent(raw_data=await run_in_threadpool(lambda: job_json(read_job(service, job_id))))

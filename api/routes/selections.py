@@ -8,7 +8,7 @@ from entropick.api import schemas
 from entropick.api.bodies import Received, validate
 from entropick.api.context import Id, Running
 from entropick.api.openapi import EXAMPLE_ITEMS, json_body
-from entropick.api.waiting import STARTS_A_JOB, Wait, start
+from entropick.api.waiting import STARTS_A_JOB, Wait, start, start_on_pool
 from entropick.services.errors import InvalidError, Notice
 from entropick.services.options import SelectionOptions
 from entropick.services.selection.requests import request_selection
@@ -38,7 +38,7 @@ async def select(service: Running, body: Received, wait: Wait = 0) -> Response:
             notices: list[Notice] = []
             pool = pools.create(connection, options.name, options.classes)
             pool = add_items(connection, pool, record_items(numbered(records), TableOptions(), notices), notices)
-            return request_selection(connection, pool, options, pool.warnings)
+            return request_selection(connection, body.settings, pool, options, pool.warnings)
 
         return write_once(service.store, attempt, write)
 
@@ -48,13 +48,4 @@ async def select(service: Running, body: Received, wait: Wait = 0) -> Response:
 @router.post("/pools/{pool_id}/selections", **STARTS_A_JOB, openapi_extra=json_body(SelectionOptions, {"size": 2}))
 async def select_from_pool(service: Running, pool_id: Id, body: Received, wait: Wait = 0) -> Response:
     """Pick from the pool as it is now. Labels that arrive later do not change this job."""
-
-    def accept() -> str:
-        attempt, options = body.attempt(), body.parsed(SelectionOptions)
-        return write_once(
-            service.store,
-            attempt,
-            lambda connection: request_selection(connection, pools.get(connection, pool_id, lock=True), options),
-        )
-
-    return await start(service, await run_in_threadpool(accept), wait)
+    return await start_on_pool(service, pool_id, body, wait, SelectionOptions, request_selection)

@@ -15,6 +15,7 @@ from entropick.cli.children import spawn
 from entropick.cli.flags import flags_for, given
 from entropick.cli.terminal import show_warnings
 from entropick.client import Client
+from entropick.services.settings import Settings
 from entropick.services.tables.options import TableOptions
 
 SHARED_STATE = ("ENTROPICK_DATABASE_URL", "ENTROPICK_REDIS_URL", "ENTROPICK_API_KEYS")
@@ -31,17 +32,36 @@ def file_flags(command: Callable) -> Callable:
     return file(flags_for(TableOptions)(command))
 
 
-def writable_file(_context: click.Context, _parameter: click.Parameter, path: Path | None) -> Path | None:
+def output_flag(flag: str, text: str) -> Callable:
+    return click.option(flag, type=click.Path(dir_okay=False, path_type=Path), help=text)
+
+
+def _check_outputs(values: dict[str, Any]) -> None:
     """Fail before the work, not after it."""
-    if path is not None and not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise click.BadParameter(f"{path} cannot be written. Does its folder exist?")
-    return path
+    for name in ("output", "report"):
+        if (path := values[name]) is None:
+            continue
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise click.BadParameter(f"{path} cannot be written. Does its folder exist?", param_hint=f"--{name}")
+        if name == "output" and path.suffix.lower() in (".json", ".xlsx", ".parquet"):
+            raise click.BadParameter("name a .csv or a .jsonl file.", param_hint="--output")
+        if path.exists() and path.samefile(values["file"]):
+            raise click.BadParameter("it would overwrite FILE.", param_hint=f"--{name}")
+
+
+def save_outputs(client: Client, job_id: str, values: dict[str, Any]) -> None:
+    if output := values["output"]:
+        export = {"format": "jsonl" if output.suffix.lower() in (".jsonl", ".ndjson") else "csv"}
+        output.write_bytes(client.request("GET", f"/v1/jobs/{job_id}/export", params=export).content)
+    if report := values["report"]:
+        report.write_bytes(client.request("GET", f"/v1/jobs/{job_id}/report").content)
 
 
 @contextmanager
 def temporary_service(workers: int) -> Iterator[str]:
     """The URL of a service that has its own store and queue, whatever the environment names."""
     environment = {name: value for name, value in os.environ.items() if name not in SHARED_STATE}
+    environment.setdefault("ENTROPICK_VECTORS_DIR", str(Settings().vectors_folder))
     with TemporaryDirectory(prefix="entropick-") as folder, (Path(folder) / "log").open("w+") as log:
         command = [
             sys.executable,
@@ -67,6 +87,7 @@ def temporary_service(workers: int) -> Iterator[str]:
 @contextmanager
 def uploaded_pool(values: dict[str, Any], workers: int = 1) -> Iterator[tuple[Client, str]]:
     """A client, and the id of a pool that holds the command's file."""
+    _check_outputs(values)
     table_options = given(values, TableOptions)
     TableOptions.model_validate(table_options)
     with ExitStack() as stack:

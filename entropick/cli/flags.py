@@ -6,9 +6,21 @@ from typing import Any
 import click
 from pydantic import BaseModel
 
+from entropick.services.options import ModelOptions, NetworkOptions, SuccessorOptions
+
 Decorator = Callable[[Callable], Callable]
 
 TYPES: dict[str, Any] = {"integer": int, "number": float, "string": str}
+
+
+class _Several(click.ParamType):
+    name = "list"
+
+    def __init__(self, kind: Any) -> None:
+        self._kind = click.types.convert_type(kind)
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> tuple:
+        return tuple(self._kind.convert(part.strip(), param, ctx) for part in value.split(","))
 
 
 def flags_for(
@@ -36,6 +48,17 @@ def _flag(flag: str, parameter: str, field: dict[str, Any], *, required: bool) -
     multiple = kind["type"] == "array"
     kind = kind["items"] if multiple else kind
     choice = click.Choice(kind["enum"]) if "enum" in kind else TYPES.get(kind.get("type"), str)
+    if multiple and (kind.get("type") == "integer" or "enum" in kind):
+        return click.option(
+            f"--{flag}",
+            parameter,
+            type=_Several(choice),
+            multiple=True,
+            help=f"Comma-separated. {text}",
+            callback=lambda _context, _flag, groups: sum(groups, ()),
+        )
+    if multiple and "repeat" not in text:
+        text += " Repeat the flag for each."
     return click.option(f"--{flag}", parameter, type=choice, multiple=multiple, required=required, help=text)
 
 
@@ -43,3 +66,18 @@ def given(values: dict[str, Any], shape: type[BaseModel], prefix: str = "") -> d
     """The flags of one model that the user set."""
     fields = {name: values.get(prefix + name) for name in shape.model_fields}
     return {name: list(v) if isinstance(v, tuple) else v for name, v in fields.items() if v not in (None, ())}
+
+
+model_flags = flags_for(ModelOptions, "model_", rename={"kind": "model", "seed": "model_seed"})
+successor_flags = flags_for(
+    SuccessorOptions,
+    "successor_",
+    rename={name: f"successor_{name}" for name in NetworkOptions.model_fields} | {"kind": "successor"},
+)
+
+
+def given_models(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "model": given(values, ModelOptions, "model_") or None,
+        "successor": given(values, SuccessorOptions, "successor_"),
+    }

@@ -7,13 +7,17 @@ from typing import Any
 import numpy as np
 
 from entropick.services.scoring.cnn import CnnScorer
+from entropick.services.scoring.linear import LinearScorer
 from entropick.services.scoring.probabilities import entropy, probabilities
-from entropick.services.store.cache import Arrays, content_key
+from entropick.services.store.cache import Arrays, Cache, content_key
 from entropick.services.store.models import Model
 from entropick.services.text.corpus import Corpus
 
 # A scorer is built from a model and a corpus, and maps rows to the arrays of `Scores`. Threads share it.
-SCORERS: dict[str, Callable[[Model, Corpus], Callable[[np.ndarray], Arrays]]] = {"cnn": CnnScorer}
+SCORERS: dict[str, Callable[[Model, Corpus], Callable[[np.ndarray], Arrays]]] = {
+    "cnn": CnnScorer,
+    "linear": LinearScorer,
+}
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,12 @@ def score(model: Model, corpus: Corpus, rows: np.ndarray) -> Scores:
     order = np.argsort(rows)
     groups = [part for part in np.split(rows[order], np.searchsorted(rows[order], corpus.segment_bounds)) if len(part)]
     keys = [content_key("scores", model.id, corpus.text_hashes[group]) for group in groups]
-    parts = {key: cached for key in keys if (cached := corpus.cache.get(key)) is not None}
+    cache = corpus.cache if model.id else Cache()
+    parts = {key: cached for key in keys if (cached := cache.get(key)) is not None}
     if missing := {key: group for key, group in zip(keys, groups, strict=True) if key not in parts}:
         scorer = SCORERS[model.kind](model, corpus)
         for key, part in zip(missing, corpus.in_threads(scorer, missing.values()), strict=True):
-            corpus.cache.put(key, part)
+            cache.put(key, part)
             parts[key] = part
     places = np.empty_like(order)
     places[order] = np.arange(len(rows))

@@ -10,7 +10,8 @@ from entropick.services.options import SelectionOptions
 from entropick.services.scoring.probabilities import entropy, probabilities
 from entropick.services.scoring.scores import Scores
 from entropick.services.selection.plan import Plan, make_plan
-from entropick.services.selection.selector import eligible, pick, score_plan
+from entropick.services.selection.profile import profile
+from entropick.services.selection.selector import choose
 from entropick.services.store import items
 from entropick.services.store.snapshots import Snapshot
 from entropick.services.training.workbench import Workbench
@@ -18,16 +19,17 @@ from entropick.services.training.workbench import Workbench
 ONE_SIDED_SHARE, ONE_SIDED_PICKS = 0.9, 10
 
 
-def run_selection(bench: Workbench, snapshot: Snapshot, request: dict[str, Any]) -> dict[str, Any]:
-    options = SelectionOptions.model_validate(request["options"])
+def run_selection(
+    bench: Workbench, snapshot: Snapshot, options: SelectionOptions, warnings: list[dict[str, str]]
+) -> tuple[dict[str, Any], np.ndarray]:
+    """The result, and the picked rows."""
     plan = make_plan(snapshot, options)
-    scored = score_plan(bench, plan)
-    with bench.corpus.progress.stage("selecting", 1.0):
-        with bench.store.read() as connection:
-            excluded = items.positions_of(connection, bench.pool.key, options.exclude)
-        picks = pick(plan, options, scored.scores, eligible(plan, options, np.array(list(excluded.values()), int)))
-        with bench.store.read() as connection:
-            ids = items.column_at(connection, bench.pool.key, "id", plan.rows[picks].tolist())
+    with bench.store.read() as connection:
+        excluded = items.positions_of(connection, bench.pool.key, options.exclude)
+    choice = choose(bench, plan, options, excluded.values())
+    scored, picks = choice.scored, choice.picks
+    with bench.store.read() as connection:
+        ids = items.column_at(connection, bench.pool.key, "id", plan.rows[picks].tolist())
     picked = scored.scores.take(picks)
     notices = [*plan.notices, *_shortfall(plan, options, len(ids)), *_score_notices(plan, picked)]
     if unknown := [item_id for item_id in options.exclude if item_id not in excluded]:
@@ -41,9 +43,10 @@ def run_selection(bench: Workbench, snapshot: Snapshot, request: dict[str, Any])
         "seed": options.seed,
         "pool_version": snapshot.version,
         "model": scored.model,
-        "warnings": request["warnings"] + [asdict(notice) for notice in notices],
+        "warnings": warnings + [asdict(notice) for notice in notices],
         "timings": bench.corpus.progress.timings,
-    }
+        "profile": profile(plan, scored.scores, picks),
+    }, plan.rows[picks]
 
 
 def _describe_picks(ids: list[str], logits: np.ndarray, classes: list[str]) -> list[dict[str, Any]]:
@@ -59,7 +62,7 @@ def _describe_picks(ids: list[str], logits: np.ndarray, classes: list[str]) -> l
 
 def _shortfall(plan: Plan, options: SelectionOptions, count: int) -> list[Notice]:
     if not len(plan.rows):
-        detail = 'No candidate is left. Add items, or ask for purpose "train" to prune the labeled ones.'
+        detail = 'No candidate with a text is left. Add items, or ask for purpose "train" to prune the labeled ones.'
         return [Notice("pool_used_up", detail)]
     if count == options.size:
         return []

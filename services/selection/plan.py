@@ -24,6 +24,22 @@ class Plan:
     notices: list[Notice]
 
 
+def can_learn(snapshot: Snapshot, rows: np.ndarray) -> bool:
+    """Whether these rows have two classes, and on more than one text."""
+    return bool(len(rows) and np.ptp(snapshot.labels[rows]) and np.ptp(snapshot.text_hashes[rows]))
+
+
+def eligible_rows(plan: Plan, options: SelectionOptions, excluded: np.ndarray) -> np.ndarray:
+    """The rows that may be picked, in the seeded order that breaks ties."""
+    snapshot = plan.snapshot
+    rows = snapshot.shuffled(plan.rows[~np.isin(plan.rows, excluded)], options.seed)
+    if options.duplicates == "drop":
+        if not plan.pruning:
+            rows = rows[~np.isin(snapshot.text_hashes[rows], snapshot.text_hashes[snapshot.rows(Split.TRAIN)])]
+        rows = rows[np.sort(np.unique(snapshot.text_hashes[rows], return_index=True)[1])]
+    return rows
+
+
 def make_plan(snapshot: Snapshot, options: SelectionOptions) -> Plan:
     rows = snapshot.rows(Split.CANDIDATE)
     pruning = not len(rows) and (snapshot.came_plainly_labeled or options.purpose == "train")
@@ -32,16 +48,13 @@ def make_plan(snapshot: Snapshot, options: SelectionOptions) -> Plan:
     snapshot = snapshot.without_candidate_labels()
     train_rows = snapshot.rows(Split.TRAIN)
     taught = [snapshot.classes[number] for number in np.unique(snapshot.labels[train_rows])]
-    # Two labels on one text teach nothing, and leave no second fold.
-    learnable = len(taught) >= 2 and bool(
-        (snapshot.text_hashes[train_rows] != snapshot.text_hashes[train_rows[0]]).any()
-    )
+    learnable = can_learn(snapshot, train_rows)
 
     notices = []
     strategy, reason = options.strategy, "The request named this strategy."
     if strategy == "auto":
         strategy, reason = _choose(purpose, learnable)
-        if not learnable:
+        if not learnable and len(train_rows if pruning else rows):
             notices.append(Notice("cold_start", reason))
     elif purpose not in STRATEGIES[strategy].good_for:
         detail = f"{strategy} tends to do worse than random for purpose {purpose}. Strategy auto follows the purpose."

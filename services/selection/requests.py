@@ -4,16 +4,27 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from entropick.services.evaluation.design import check_picks_can_be_evaluated
 from entropick.services.options import SelectionOptions
 from entropick.services.selection.plan import make_plan
+from entropick.services.settings import Settings
 from entropick.services.store import jobs, snapshots
 from entropick.services.store.pools import Pool
+from entropick.services.text.vector_files import check_embedding
 
 
 def request_selection(
-    connection: Connection, pool: Pool, options: SelectionOptions, warnings: Sequence[dict[str, str]] = ()
+    connection: Connection,
+    settings: Settings,
+    pool: Pool,
+    options: SelectionOptions,
+    warnings: Sequence[dict[str, str]] = (),
 ) -> str:
     """The id of a job on the pool's current version. Its result will repeat `warnings`."""
-    make_plan(snapshots.load(connection, pool, pool.version), options)
+    snapshot = snapshots.load(connection, pool, pool.version)
+    plan = make_plan(snapshot, options)
+    if options.evaluate:
+        check_picks_can_be_evaluated(snapshot, plan, options)
+        check_embedding(settings, options.successor)
     request = {"options": options.model_dump(include=set(SelectionOptions.model_fields)), "warnings": list(warnings)}
     return jobs.create(connection, pool, "selection", request)

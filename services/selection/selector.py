@@ -1,19 +1,19 @@
 """Carry out a plan: score the candidates, filter them, and let the strategy pick."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from entropick.services.items import Split
+from entropick.services.lessons import fold_lessons, standard_lesson
 from entropick.services.options import ModelOptions, SelectionOptions
 from entropick.services.scoring.metrics import measure
 from entropick.services.scoring.scores import Scores
 from entropick.services.selection.balance import pick_balanced
 from entropick.services.selection.candidates import Candidates
-from entropick.services.selection.plan import Plan
+from entropick.services.selection.plan import Plan, eligible_rows
 from entropick.services.selection.strategies import STRATEGIES
-from entropick.services.training.lessons import fold_lessons, standard_lesson
 from entropick.services.training.workbench import Workbench
 
 FOLDS = 3
@@ -54,18 +54,20 @@ def _score_out_of_fold(bench: Workbench, plan: Plan, options: ModelOptions) -> S
     return Scored(scores, described[0] | overall | {"validation_items": len(plan.rows), "folds": len(lessons)})
 
 
-def eligible(plan: Plan, options: SelectionOptions, excluded: np.ndarray) -> np.ndarray:
-    """Positions in the plan's rows that may be picked, in the seeded order that breaks ties."""
-    snapshot = plan.snapshot
-    rows = snapshot.shuffled(plan.rows[~np.isin(plan.rows, excluded)], options.seed)
-    if options.duplicates == "drop":
-        if not plan.pruning:
-            rows = rows[~np.isin(snapshot.text_hashes[rows], snapshot.text_hashes[snapshot.rows(Split.TRAIN)])]
-        rows = rows[np.sort(np.unique(snapshot.text_hashes[rows], return_index=True)[1])]
-    return np.searchsorted(plan.rows, rows)
+@dataclass(frozen=True)
+class Choice:
+    scored: Scored
+    picks: np.ndarray  # positions in the plan's rows, the best first
 
 
-def pick(plan: Plan, options: SelectionOptions, scores: Scores, positions: np.ndarray) -> np.ndarray:
+def choose(bench: Workbench, plan: Plan, options: SelectionOptions, excluded: Iterable[int] = ()) -> Choice:
+    scored = score_plan(bench, plan)
+    with bench.corpus.progress.stage("selecting", 0.9):
+        positions = np.searchsorted(plan.rows, eligible_rows(plan, options, np.fromiter(excluded, int)))
+        return Choice(scored, _pick(plan, options, scored.scores, positions))
+
+
+def _pick(plan: Plan, options: SelectionOptions, scores: Scores, positions: np.ndarray) -> np.ndarray:
     """The picks among the eligible `positions`, the best first."""
     strategy = STRATEGIES[plan.strategy]
     # A text with no known word has scores that say nothing, so it only fills what the others leave.

@@ -56,7 +56,15 @@ class ClassBook:
                 self._names[index] = labels[0].strip()
             if others := [label for label in labels if label != self._names[index]]:
                 merges.append(f"{listed(others)} into {quoted(self._names[index])}")
-        if not merges:
-            return self._names, []
-        detail = f"Labels that differ only in case or spacing were merged: {'; '.join(merges[:20])}."
-        return self._names, [Notice("labels_merged", detail)]
+        notices = self._lookalikes()
+        if merges:
+            detail = f"Labels that differ only in case or spacing were merged: {'; '.join(merges[:20])}."
+            notices.append(Notice("labels_merged", detail))
+        return self._names, notices
+
+    def _lookalikes(self) -> list[Notice]:
+        """1 and 1.0 stay two classes, but a spreadsheet may have made the one from the other."""
+        used = {name for name, count in zip(self._names, self.counts, strict=True) if count}
+        twins = [name for name in sorted(used) if name.endswith(".0") and name[:-2] in used]
+        detail = f"{listed(twins)} and the same without '.0' are separate classes. Relabel if they are meant as one."
+        return [Notice("similar_labels", detail)] if twins else []

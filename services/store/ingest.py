@@ -32,7 +32,7 @@ def add_items(
     places: dict[str, str] = {}
     rows: list[tuple] = []
     facts: list[tuple] = []
-    size = 0
+    size = blanks = 0
     for position, (place, item) in enumerate(arrivals, pool.item_count):
         item_id = str(position) if item.id is None else item.id
         if item_id in places:
@@ -42,13 +42,15 @@ def add_items(
         split = SPLITS[item.split or ("candidate" if label is None else "train")]
         text = item.text.encode()
         rows.append((pool.key, position, item_id, label, split, _meta_json(item, place), text))
+        blank = not item.text or item.text.isspace()
+        blanks += blank
         facts.append(
             (
                 xxh3_64_intdigest(text),
                 xxh3_64_intdigest(item_id.encode()),
                 NO_LABEL if label is None else label,
                 split,
-                not item.text or item.text.isspace(),
+                blank,
                 label is not None and item.split is None,
             )
         )
@@ -60,6 +62,11 @@ def add_items(
         _write_segment(connection, pool, rows, facts, places)
     if not places and pool.version > 0:
         return pool
+    if blanks:
+        notices = [
+            *notices,
+            Notice("blank_texts", f"{blanks} item(s) have a blank text. They are stored, and never picked."),
+        ]
     return pools.advance(connection, pool, book, notices, added=len(places))
 
 

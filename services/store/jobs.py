@@ -13,6 +13,10 @@ from entropick.services.store.schema import jobs, pools
 
 ENDED = ("succeeded", "failed", "cancelled")
 MAX_CRASHES = 3
+# Priorities, the most urgent first: someone is waiting for a selection.
+PRIORITIES = SELECTION, SELECTION_PART, EVALUATION = range(3)
+# Of the progress of a job that splits into parts, what it does itself.
+OWN_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Job:
     kind: str
     pool_id: str
     pool_version: int
+    parent_key: int | None
+    priority: int
     status: str
     stage: str
     fraction: float
@@ -39,10 +45,11 @@ class Job:
         return self.status in ENDED
 
     def describe(self) -> dict[str, Any]:
-        public = ("id", "kind", "pool_id", "pool_version", "status", "result", "error")
+        public = ("id", "kind", "pool_id", "pool_version", "result", "error")
         times = ("created_at", "started_at", "finished_at")
         progress = {"stage": self.stage, "fraction": round(self.fraction, 4)}
-        return {name: getattr(self, name) for name in (*public, *times)} | {"progress": progress}
+        status = "running" if self.status == "waiting" else self.status
+        return {name: getattr(self, name) for name in (*public, *times)} | {"progress": progress, "status": status}
 
 
 def _query(*, brief: bool) -> Select:
@@ -53,25 +60,28 @@ def _query(*, brief: bool) -> Select:
 
 
 FULL, BRIEF = _query(brief=False), _query(brief=True)
+UNFINISHED = jobs.c.status.not_in(ENDED)
 
 
-def create(connection: Connection, pool: Pool, kind: str, request: dict[str, Any]) -> str:
-    job_id, now = new_id("job"), time.time()
-    connection.execute(
-        insert(jobs).values(
-            id=job_id,
-            kind=kind,
-            pool_key=pool.key,
-            pool_version=pool.version,
-            request=request,
-            status="queued",
-            stage="queued",
-            fraction=0.0,
-            crashes=0,
-            created_at=now,
-            touched_at=now,
-        )
-    )
+def fresh(kind: str, pool_key: int, pool_version: int) -> dict[str, Any]:
+    now = time.time()
+    return {
+        "kind": kind,
+        "pool_key": pool_key,
+        "pool_version": pool_version,
+        "status": "queued",
+        "stage": "queued",
+        "fraction": 0.0,
+        "crashes": 0,
+        "created_at": now,
+        "touched_at": now,
+    }
+
+
+def create(connection: Connection, pool: Pool, kind: str, request: dict[str, Any], priority: int = SELECTION) -> str:
+    job_id = new_id("job")
+    values = fresh(kind, pool.key, pool.version)
+    connection.execute(insert(jobs).values(id=job_id, request=request, priority=priority, **values))
     return job_id
 
 
@@ -83,20 +93,20 @@ def get(connection: Connection, job_id: str, *, brief: bool = False) -> Job:
 
 
 def page(connection: Connection, limit: int, before: int | None, pool_id: str | None, status: str | None) -> list[Job]:
-    query = BRIEF.order_by(jobs.c.key.desc()).limit(limit)
+    query = BRIEF.where(jobs.c.parent_key.is_(None)).order_by(jobs.c.key.desc()).limit(limit)
     if before is not None:
         query = query.where(jobs.c.key < before)
     if pool_id is not None:
         query = query.where(pools.c.id == pool_id)
     if status is not None:
-        query = query.where(jobs.c.status == status)
+        query = query.where(jobs.c.status.in_([status, "waiting"] if status == "running" else [status]))
     return [Job(*row) for row in connection.execute(query)]
 
 
 def untouched(connection: Connection, status: str, seconds: float, limit: int | None = None) -> list[Job]:
-    """Jobs in a status that nothing has written to for `seconds`, oldest first."""
+    """Jobs in a status that nothing has written to for `seconds`, in the order in which they are due."""
     query = BRIEF.where(jobs.c.status == status, jobs.c.touched_at <= time.time() - seconds)
-    return [Job(*row) for row in connection.execute(query.order_by(jobs.c.key).limit(limit))]
+    return [Job(*row) for row in connection.execute(query.order_by(jobs.c.priority, jobs.c.key).limit(limit))]
 
 
 def _change(connection: Connection, condition: ColumnElement[bool], **values: Any) -> bool:
@@ -124,17 +134,29 @@ def report_progress(connection: Connection, job: Job, stage: str, fraction: floa
     return _change(connection, _held(job), stage=stage, fraction=fraction)
 
 
-def succeed(connection: Connection, job: Job, result: dict[str, Any]) -> None:
-    _end(connection, _held(job), "succeeded", fraction=1.0, result=result)
+def succeed(connection: Connection, job: Job, result: dict[str, Any]) -> bool:
+    return _end(connection, _held(job), "succeeded", fraction=1.0, result=result)
+
+
+def wait_for_parts(connection: Connection, job: Job, result: dict[str, Any]) -> bool:
+    return _change(connection, _held(job), status="waiting", stage="evaluating", fraction=OWN_SHARE, result=result)
 
 
 def fail(connection: Connection, job: Job, code: str, detail: str) -> None:
-    _end(connection, _held(job), "failed", error={"code": code, "detail": detail})
+    """A part takes the whole down with it."""
+    error = {"code": code, "detail": detail}
+    whole = jobs.c.key == job.parent_key
+    connection.execute(select(jobs.c.key).where(whole).with_for_update(key_share=True))
+    if _end(connection, _held(job), "failed", error=error) and job.parent_key is not None:
+        _end(connection, whole & UNFINISHED, "failed", error=error)
+        _end(connection, (jobs.c.parent_key == job.parent_key) & UNFINISHED, "cancelled")
 
 
 def cancel(connection: Connection, job_id: str) -> None:
-    """A job that has ended stays as it is."""
-    _end(connection, (jobs.c.id == job_id) & jobs.c.status.not_in(ENDED), "cancelled")
+    """With all its parts. A job that has ended stays as it is."""
+    key = get(connection, job_id, brief=True).key
+    for column in (jobs.c.key, jobs.c.parent_key):
+        _end(connection, (column == key) & UNFINISHED, "cancelled")
 
 
 def release(connection: Connection, job: Job, *, crashes: int = 0) -> None:

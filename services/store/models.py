@@ -14,7 +14,7 @@ from entropick.services.store.schema import models
 
 @dataclass(frozen=True)
 class Model:
-    id: str
+    id: str  # empty for a model that is not stored
     kind: str
     classes: list[str]
     settings: dict[str, Any]

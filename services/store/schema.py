@@ -90,6 +90,8 @@ jobs = Table(
     Column("kind", Text, nullable=False),
     _pool_key(),
     Column("pool_version", Integer, nullable=False),
+    Column("parent_key", ForeignKey("jobs.key", ondelete="CASCADE"), index=True),
+    Column("priority", SmallInteger, nullable=False),
     Column("status", Text, nullable=False, index=True),
     Column("stage", Text, nullable=False),
     Column("fraction", Double, nullable=False),

@@ -43,10 +43,12 @@ class Snapshot:
         usable = (self.splits == split) & ~self.blank
         return np.flatnonzero(usable if split == Split.CANDIDATE else usable & (self.labels != NO_LABEL))
 
-    def moved(self, rows: np.ndarray, split: Split) -> Self:
-        splits = self.splits.copy()
-        splits[rows] = split
-        return replace(self, splits=splits)
+    def recast(self, train: np.ndarray, validation: np.ndarray, candidates: np.ndarray) -> Self:
+        """The pool as it would be with these splits. All other rows take no part."""
+        splits = np.full_like(self.splits, Split.SKIPPED)
+        splits[train], splits[validation], splits[candidates] = Split.TRAIN, Split.VALIDATION, Split.CANDIDATE
+        labels = np.where(splits == Split.SKIPPED, NO_LABEL, self.labels)
+        return replace(self, splits=splits, labels=labels, came_plainly_labeled=False)
 
     def without_candidate_labels(self) -> Self:
         """All that a selector may know. A class that only candidates have is hidden too."""

@@ -75,7 +75,8 @@ def _strict_rows(lines: Iterable[str], delimiter: str, quote: str | None) -> Ite
         raise InvalidError(
             "bad_quoting",
             f"Line {line}: a cell opens with {mark} and does not end with it. If that is a plain character in this "
-            "file, set quote=none. Otherwise quote the whole cell, and double the quotes inside it.",
+            "file, set quote=none, or set quote to the character that the file quotes with. Otherwise quote the whole "
+            "cell, and double the quotes inside it.",
         ) from None
 
 

@@ -57,6 +57,8 @@ def grid_items(rows: Iterable[Row], options: TableOptions, notices: list[Notice]
     elif found is None and options.header is None:
         notices.append(Notice("header_assumed", f"{place} was taken as the header. If it is data, set header=false."))
 
+    # Typed by hand as "id, text, label": that space belongs to the delimiter.
+    spaced = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
     for place, cells in chain(head[first:], filled):
         count += 1
         if len(cells) <= max(columns.text) or any(cell.strip() for cell in cells[len(names) :]):
@@ -65,7 +67,11 @@ def grid_items(rows: Iterable[Row], options: TableOptions, notices: list[Notice]
                 f"{place} has {len(cells)} cell(s), and the table has {len(names)} column(s). Quote texts that hold "
                 "the delimiter or a line break, or set delimiter and quote to what the file uses.",
             )
+        if spaced:
+            cells = [cells[0], *(cell.removeprefix(" ") for cell in cells[1:])]
         yield place, columns.item(cells + [""] * (len(names) - len(cells)), place)
+    if count == first:
+        raise InvalidError("empty_upload", "The table has a header and no rows. With curl, use --data-binary, not -d.")
     if "id" not in columns.roles and (inner := sum(first <= gap < count for gap in gaps)):
         notices.append(
             Notice("blank_rows", f"{inner} empty row(s) were left out, and the items' ids do not count them.")

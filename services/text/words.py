@@ -7,8 +7,9 @@ every model.
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -50,9 +51,14 @@ class Words:
     """Text i is `ids[offsets[i]:offsets[i + 1]]`, and an id is a position in `keys` and `spellings`."""
 
     keys: np.ndarray  # sorted, so that ids do not depend on the order of the texts
-    spellings: np.ndarray  # of str
+    spell: Callable[[], np.ndarray]
     ids: np.ndarray
     offsets: np.ndarray
+
+    @cached_property
+    def spellings(self) -> np.ndarray:
+        """Made only when asked for: most jobs never need a word's letters."""
+        return self.spell()
 
     def lengths(self, rows: np.ndarray) -> np.ndarray:
         return self.offsets[rows + 1] - self.offsets[rows]
@@ -62,7 +68,7 @@ class Words:
         offsets = np.r_[0, np.cumsum(lengths)]
         sources = np.repeat(self.offsets[rows] - offsets[:-1], lengths)
         sources += np.arange(len(sources))
-        return type(self)(self.keys, self.spellings, self.ids[sources], offsets)
+        return type(self)(self.keys, lambda: self.spellings, self.ids[sources], offsets)
 
     def lookup(self, keys: np.ndarray) -> np.ndarray:
         """For each of our words, its position in `keys`, or -1."""
@@ -94,8 +100,12 @@ def split_words(texts: Sequence[bytes]) -> dict[str, np.ndarray]:
 def join(parts: Sequence[dict[str, np.ndarray]]) -> Words:
     parts = parts or [split_words([])]
     keys, examples, numbers = _distinct(np.concatenate([part["keys"] for part in parts]))
-    spelled = b" ".join(part["spellings"].tobytes() for part in parts).split()
-    spellings = np.array([spelled[example].decode(errors="ignore") for example in examples.tolist()], object)
+    blobs = [part["spellings"].tobytes() for part in parts]
+
+    def spell() -> np.ndarray:
+        spelled = b" ".join(blobs).split()
+        return np.array([spelled[example].decode(errors="ignore") for example in examples.tolist()], object)
+
     ids = np.empty(sum(len(part["ids"]) for part in parts), np.int32)
     offsets, first_key, first_id = [np.zeros(1, np.int64)], 0, 0
     for part in parts:
@@ -103,7 +113,7 @@ def join(parts: Sequence[dict[str, np.ndarray]]) -> Words:
         offsets.append(part["offsets"][1:] + first_id)
         first_key += len(part["keys"])
         first_id += len(part["ids"])
-    return Words(keys, spellings, ids, np.concatenate(offsets))
+    return Words(keys, spell, ids, np.concatenate(offsets))
 
 
 def _fold_unicode(text: bytes) -> bytes:

@@ -1,12 +1,14 @@
 """Train the CNN in torch."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 from entropick.services.errors import InvalidError
+from entropick.services.lessons import Lesson
 from entropick.services.options import ModelOptions, NetworkOptions
 from entropick.services.progress import Progress
 from entropick.services.scoring.probabilities import ABSENT
@@ -14,7 +16,6 @@ from entropick.services.store.cache import Arrays
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.vocabulary import FIRST_WORD, PADDING, Tokenizer, most_frequent
 from entropick.services.training.adam import Adam
-from entropick.services.training.lessons import Lesson
 from entropick.services.training.network import Network
 
 MIN_EPOCHS = 2
@@ -28,18 +29,32 @@ def train_cnn(corpus: Corpus, lesson: Lesson, options: ModelOptions) -> tuple[Ar
     """The weights, and the settings with every open choice made."""
     words = corpus.words
     vocabulary = most_frequent(words, np.r_[lesson.rows, lesson.validation_rows], options.vocabulary_size)
-    return train_on_vocabulary(corpus, lesson, options, options.seed, vocabulary)
+    arrays, settings = train_on_vocabulary(corpus, lesson, options, options.seed, vocabulary)
+    return arrays, settings | {"vocabulary_size": options.vocabulary_size}
 
 
 def train_on_vocabulary(
-    corpus: Corpus, lesson: Lesson, options: NetworkOptions, seed: int, vocabulary: np.ndarray
+    corpus: Corpus,
+    lesson: Lesson,
+    options: NetworkOptions,
+    seed: int,
+    vocabulary: np.ndarray,
+    vectors: np.ndarray | None = None,
+    *,
+    frozen: bool = False,
 ) -> tuple[Arrays, dict]:
+    """`vectors` are pretrained embeddings of the vocabulary's words."""
     words = corpus.words
     taught, labels = np.unique(lesson.labels, return_inverse=True)
     options = _settled(options, words.lengths(lesson.rows), len(taught))
     tokenizer = Tokenizer(words, words.keys[vocabulary], options.max_length, options.keep)
     torch.manual_seed(seed)
+    if vectors is not None:
+        options = options.model_copy(update={"embedding_dim": vectors.shape[1]})
     network = Network(FIRST_WORD + len(vocabulary), len(taught), options)
+    if vectors is not None:
+        network.embedding.data[FIRST_WORD:] = torch.from_numpy(vectors)
+        network.embedding.requires_grad_(not frozen)
     trained = fit(network, tokenizer, lesson.rows, labels, corpus.progress)
 
     arrays = network.arrays()
@@ -78,7 +93,7 @@ def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.nda
     optimizer = Adam([weights for weights in network.parameters() if weights.requires_grad])
     epochs = options.epochs or 1
     steps = epochs * math.ceil(len(rows) / options.batch_size)
-    batches = (batch.numpy() for _ in range(epochs) for batch in torch.randperm(len(rows)).split(options.batch_size))
+    batches = _even_batches(labels, epochs, options.batch_size)
     seen = np.zeros(len(network.embedding), bool)
     try:
         for step, batch in enumerate(batches):
@@ -94,3 +109,17 @@ def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.nda
         torch.set_flush_denormal(False)
     seen[:FIRST_WORD] = False
     return seen
+
+
+def _even_batches(labels: np.ndarray, epochs: int, size: int) -> Iterator[np.ndarray]:
+    """Shuffled batches in which each class has its overall share.
+
+    A run of lopsided batches switches off one class's hidden units. The network is then surer of the other class,
+    and the lowest entropies are all of that one.
+    """
+    counts = np.bincount(labels)
+    for _ in range(epochs):
+        order = torch.randperm(len(labels)).numpy()
+        order = order[np.argsort(labels[order], kind="stable")]
+        places = np.concatenate([(np.arange(count) + torch.rand(count).numpy()) / count for count in counts])
+        yield from np.array_split(order[np.argsort(places)], math.ceil(len(labels) / size))

@@ -40,6 +40,22 @@ class Network(nn.Module):
         self.convolution = nn.Conv1d(options.embedding_dim, options.filters, options.kernel_size)
         self.hidden = nn.Linear(self.positions * options.filters, options.hidden_units)
         self.output = nn.Linear(options.hidden_units, class_count)
+        self._initialize()
+
+    @torch.no_grad()
+    def _initialize(self) -> None:
+        """Glorot's weights, with half of the units the negatives of the other half.
+
+        Such pairs start out linear and favour no class. Without them, the seed decides which class the network is
+        surest of, and so which one fills the min-entropy picks.
+        """
+        for layer in (self.convolution, self.hidden, self.output):
+            nn.init.xavier_uniform_(layer.weight)
+            nn.init.zeros_(cast(torch.Tensor, layer.bias))
+        by_filter = self.hidden.weight.view(self.options.hidden_units, self.positions, -1).transpose(0, 2)
+        for weights in (self.convolution.weight, by_filter, self.hidden.weight, self.output.weight.T):
+            half = len(weights) // 2
+            weights[half : 2 * half] = -weights[:half]
 
     def forward(self, tokens: np.ndarray) -> torch.Tensor:
         """(batch, max_length) to (batch, classes)."""

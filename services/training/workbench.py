@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from entropick.services.lessons import Lesson
 from entropick.services.options import ModelOptions
 from entropick.services.scoring.metrics import measure
 from entropick.services.scoring.scores import Scores, score
@@ -17,13 +18,16 @@ from entropick.services.store.models import Model
 from entropick.services.store.pools import Pool
 from entropick.services.text.corpus import Corpus
 from entropick.services.training.cnn import train_cnn
-from entropick.services.training.lessons import Lesson
+from entropick.services.training.linear import train_linear
 
 # Part of a model's id. Raise it when the same lesson would give other weights than before.
 TRAINING_VERSION = "1"
 TRAIN_ACCURACY_SAMPLE = 2000
 
-TRAINERS: dict[str, Callable[[Corpus, Lesson, ModelOptions], tuple[Arrays, dict]]] = {"cnn": train_cnn}
+TRAINERS: dict[str, Callable[[Corpus, Lesson, ModelOptions], tuple[Arrays, dict]]] = {
+    "cnn": train_cnn,
+    "linear": train_linear,
+}
 
 
 @dataclass
@@ -31,6 +35,11 @@ class Workbench:
     store: Store
     pool: Pool
     corpus: Corpus
+    keeps_models: bool = True
+
+    def scratch(self) -> "Workbench":
+        """For the short-lived models of a simulation, which are stored nowhere."""
+        return Workbench(self.store, self.pool, self.corpus, keeps_models=False)
 
     def model(self, lesson: Lesson, options: ModelOptions) -> tuple[Model, bool]:
         """The model, and whether it was there already."""
@@ -42,6 +51,8 @@ class Workbench:
         with self.corpus.progress.stage("training", 0.8):
             arrays, settings = TRAINERS[options.kind](self.corpus, lesson, options)
         model = Model(model_id, options.kind, lesson.classes, settings, {}, arrays)
+        if not self.keeps_models:
+            return replace(model, id=""), False
         with self.corpus.progress.stage("validating", 0.2):
             model = replace(model, metrics=self._metrics(model, lesson))
         with self.store.write() as connection:

@@ -52,6 +52,8 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("pool_key", sa.Integer(), nullable=False),
         sa.Column("pool_version", sa.Integer(), nullable=False),
+        sa.Column("parent_key", sa.Integer(), nullable=True),
+        sa.Column("priority", sa.SmallInteger(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("stage", sa.Text(), nullable=False),
         sa.Column("fraction", sa.Double(), nullable=False),
@@ -64,11 +66,13 @@ def upgrade() -> None:
         sa.Column("error", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("request", sa.JSON(), nullable=False),
         sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["parent_key"], ["jobs.key"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["pool_key"], ["pools.key"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("key"),
         sa.UniqueConstraint("id"),
         sqlite_autoincrement=True,
     )
+    op.create_index(op.f("ix_jobs_parent_key"), "jobs", ["parent_key"], unique=False)
     op.create_index(op.f("ix_jobs_pool_key"), "jobs", ["pool_key"], unique=False)
     op.create_index(op.f("ix_jobs_status"), "jobs", ["status"], unique=False)
     op.create_table(

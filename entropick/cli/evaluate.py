@@ -1,0 +1,46 @@
+"""`entropick evaluate`."""
+
+from typing import Any
+
+import click
+
+from entropick.cli.connection import file_flags, output_flag, save_outputs, service_flags, uploaded_pool
+from entropick.cli.flags import flags_for, given, given_models, model_flags, successor_flags
+from entropick.cli.terminal import printable, show_warnings
+from entropick.services.evaluation.wording import gain_of, gain_text, metric_name, verdict
+from entropick.services.options import EvaluationOptions
+from entropick.services.settings import Settings
+
+MOST_WORKERS = 4
+
+
+@click.command()
+@flags_for(EvaluationOptions, skip=["model", "successor"])
+@output_flag("--report", "Also write an HTML report.")
+@output_flag("--output", "Also write the points: JSON Lines for .jsonl, else CSV.")
+@service_flags
+@file_flags
+@successor_flags
+@model_flags
+def evaluate(**values: Any) -> None:
+    """Show whether the strategies' picks from FILE train a better model than random picks."""
+    request = given(values, EvaluationOptions) | given_models(values)
+    EvaluationOptions.model_validate(request)
+    with uploaded_pool(values, workers=min(MOST_WORKERS, Settings().threads)) as (client, pool_id):
+        job = client.wait(client.request("POST", f"/v1/pools/{pool_id}/evaluations", json=request).json())
+        save_outputs(client, job["id"], values)
+    show_evaluation(job["result"])
+
+
+def show_evaluation(result: dict[str, Any], *, err: bool = False) -> None:
+    metric = result["summary"]["metric"]
+    lines = [f"{'size':>7}  {'strategy':<18}{'accuracy':>8}{'macro-F1':>10}  {metric_name(metric)} gain (95% interval)"]
+    for point in sorted(result["points"], key=lambda point: point["size"]):
+        gain = gain_of(point, metric)
+        compared = "" if point["strategy"] == "random" else f"{gain_text(gain):<26}{verdict(gain)}"
+        scores = f"{point['accuracy']:>8.1%}{point['macro_f1']:>10.1%}"
+        lines.append(f"{point['size']:>7,}  {point['strategy']:<18}{scores}  {compared}".rstrip())
+    lines += ["", *(size["text"] for size in result["summary"]["sizes"]), "", result["summary"]["text"]]
+    for line in lines:
+        click.echo(printable(line), err=err)
+    show_warnings(result["warnings"])

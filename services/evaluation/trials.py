@@ -1,0 +1,71 @@
+"""A trial is one part of an evaluation: one strategy, one size, one repeat."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from entropick.services.evaluation.design import Splits, make_design, split_around_picks
+from entropick.services.evaluation.simulation import Simulation, derived_seed
+from entropick.services.evaluation.successor import Successor
+from entropick.services.options import EvaluationOptions, SelectionOptions
+from entropick.services.selection.plan import eligible_rows, make_plan
+from entropick.services.store import items
+from entropick.services.store.cache import content_key
+from entropick.services.store.parts import Outcome
+from entropick.services.store.snapshots import Snapshot
+from entropick.services.training.workbench import Workbench
+
+SAMPLES = 4
+
+
+def run_trial(bench: Workbench, snapshot: Snapshot, request: dict[str, Any]) -> Outcome:
+    """A labeling loop is a chain of trials, each of which hands its picks to the next size's."""
+    options = EvaluationOptions.model_validate(request["options"])
+    strategy, size, repeat = request["strategy"], request["size"], request["repeat"]
+    picks, followers = np.array(request.get("picks", []), int), []
+    if "selection" in request:
+        selection = SelectionOptions.model_validate(request["selection"])
+        splits, _ = splits_for_selection(bench, snapshot, selection, picks)
+        purpose = make_plan(snapshot, selection).purpose
+        if request["baseline"]:
+            picks = snapshot.shuffled(splits.candidates, options.seed, repeat + 1)[:size]
+    else:
+        design = make_design(snapshot, options)
+        splits, purpose = design.splits, design.purpose
+        simulation = Simulation(bench, snapshot, splits, purpose, options)
+        if purpose == "train":
+            picks = simulation.select_once(strategy, size, repeat)
+        else:
+            picks = simulation.label_up_to(strategy, size, repeat, picks, design.round_size)
+            later = [later for later in design.sizes if later > size]
+            followers = [request | {"size": later[0], "picks": picks.tolist()}] if later else []
+
+    seed = derived_seed(options.seed, strategy, size, repeat)
+    quality = Successor(bench, snapshot, splits, purpose, options).quality(picks, seed)
+    with bench.store.read() as connection:
+        sample_ids = items.column_at(connection, bench.pool.key, "id", picks[:SAMPLES].tolist())
+    result = {
+        "strategy": strategy,
+        "size": size,
+        "repeat": repeat,
+        "class_mix": class_mix(snapshot, picks),
+        "picks_key": content_key(np.sort(picks)),
+        "sample_ids": sample_ids,
+    }
+    return Outcome(result | asdict(quality), followers)
+
+
+def splits_for_selection(
+    bench: Workbench, snapshot: Snapshot, selection: SelectionOptions, picks: np.ndarray
+) -> tuple[Splits, list]:
+    plan = make_plan(snapshot, selection)
+    with bench.store.read() as connection:
+        excluded = items.positions_of(connection, bench.pool.key, selection.exclude)
+    offered = eligible_rows(plan, selection, np.array(list(excluded.values()), int))
+    return split_around_picks(snapshot, plan, selection, offered, picks)
+
+
+def class_mix(snapshot: Snapshot, rows: np.ndarray) -> dict[str, float]:
+    counts = np.bincount(snapshot.labels[rows], minlength=len(snapshot.classes))
+    return {name: count / len(rows) for name, count in zip(snapshot.classes, counts.tolist(), strict=True) if count}

@@ -1,0 +1,1 @@
+"""A job's result as one self-contained HTML page."""

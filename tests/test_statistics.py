@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from entropick.services.evaluation.statistics import gain, labels_to_match
+
+TRIALS = 3000
+
+
+@pytest.mark.parametrize("picked_once", [False, True])
+@pytest.mark.parametrize(("picking", "training"), [(1, 0), (1, 0.3), (1, 1), (0.3, 1)])
+def test_random_against_random_wins_about_as_rarely_as_the_interval_says(picked_once, picking, training):
+    generator = np.random.default_rng(0)
+
+    def scores(picks):
+        return generator.normal(0, picking, picks) + generator.normal(0, training, 5)
+
+    wins = sum(
+        gain(scores(1 if picked_once else 5), scores(5), picked_once=picked_once)["low"] > 0 for _ in range(TRIALS)
+    )
+    # A 95% interval lies above the truth 2.5% of the time.
+    assert 0.004 < wins / TRIALS < 0.05
+
+
+def test_the_interval_is_welchs():
+    from scipy.stats import ttest_ind
+
+    ours, theirs = [0.8, 0.82, 0.79, 0.85, 0.81], [0.7, 0.6, 0.75, 0.72, 0.66]
+    low, high = ttest_ind(ours, theirs, equal_var=False).confidence_interval()
+    assert gain(ours, theirs, picked_once=False) == pytest.approx({"mean": 0.128, "low": low, "high": high})
+
+
+@pytest.mark.parametrize(("score", "expected"), [(0.5, 100), (0.7, 200), (0.8, 400), (0.81, None)])
+def test_the_labels_that_random_needs_are_read_from_its_curve(score, expected):
+    assert labels_to_match(score, [100, 400], [0.6, 0.8]) == expected
