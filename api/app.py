@@ -11,7 +11,7 @@ from entropick.api.access import require_key
 from entropick.api.context import Service
 from entropick.api.openapi import PROBLEMS, add_body_schemas
 from entropick.api.problems import answer_errors_as_problems
-from entropick.api.routes import evaluations, health, jobs, models, pools, selections
+from entropick.api.routes import audits, evaluations, health, jobs, models, pools, selections, strategies
 from entropick.workers.recovery import sweeping
 
 DESCRIPTION = """Which of these texts are worth labeling or training on?
@@ -37,7 +37,7 @@ def create_app(service: Service) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for routes in (selections, evaluations, pools, jobs, models):
+    for routes in (selections, strategies, evaluations, audits, pools, jobs, models):
         app.include_router(routes.router, dependencies=[Depends(require_key)])
     app.include_router(health.router)
     answer_errors_as_problems(app)

@@ -40,7 +40,7 @@ class Body:
         if self.upload.suffix in (".csv", ".tsv", ".xlsx") or self.upload.media_type == "text/csv":
             raise InvalidError("invalid_request", "This route takes JSON, as /docs shows. Tables go to POST /v1/pools.")
         with inflated(self.upload.file, self.settings.max_body_bytes) as file, decoded(file, "utf-8", []) as text:
-            document = parse_json(text.read())
+            document = parse_json(text.read() or "{}")
         if not isinstance(document, dict):
             raise InvalidError("invalid_request", "The body must be a JSON object.")
         return document

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from entropick.api.problems import MEDIA_TYPE
-from entropick.api.schemas import Problem
+from entropick.api.schemas.answers import Problem
 
 REFERENCE = "#/components/schemas/{model}"
 

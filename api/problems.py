@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
-from entropick.api.schemas import Problem
+from entropick.api.schemas.answers import Problem
 from entropick.services.errors import EntropickError, describe_faults, quoted
 
 log = logging.getLogger(__name__)

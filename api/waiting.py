@@ -9,9 +9,9 @@ from fastapi import Query, Response
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Connection
 
-from entropick.api import schemas
 from entropick.api.bodies import Body, Shape
 from entropick.api.context import Service
+from entropick.api.schemas import answers
 from entropick.services.settings import Settings
 from entropick.services.store import jobs, pools
 from entropick.services.store.idempotency import write_once
@@ -22,9 +22,9 @@ Wait = Annotated[float, Query(ge=0, le=300, description="Seconds to wait for the
 
 STARTS_A_JOB: dict[str, Any] = {
     "status_code": 202,
-    "response_model": schemas.Job,
+    "response_model": answers.Job,
     "response_description": "The job, which goes on. Location is its address.",
-    "responses": {200: {"model": schemas.Job, "description": "The job ended within `wait`."}},
+    "responses": {200: {"model": answers.Job, "description": "The job ended within `wait`."}},
 }
 
 
@@ -34,7 +34,7 @@ def read_job(service: Service, job_id: str, *, brief: bool = False) -> Job:
 
 
 def job_json(job: Job) -> str:
-    return schemas.Job.model_validate(job.describe()).model_dump_json()
+    return answers.Job.model_validate(job.describe()).model_dump_json()
 
 
 async def watch(service: Service, job_id: str, seconds: float) -> AsyncIterator[Job]:
@@ -46,8 +46,8 @@ async def watch(service: Service, job_id: str, seconds: float) -> AsyncIterator[
         waited = time.monotonic() - started
         if job.ended or waited >= seconds or service.stopping.is_set():
             return
-        # Polling adds at most a fiftieth to the wait.
-        await asyncio.sleep(min(0.01 + waited / 50, 0.25, seconds - waited))
+        # Polling adds at most a fiftieth to the job's time.
+        await asyncio.sleep(min(0.01 + abs(time.time() - job.created_at) / 50, 0.25, seconds - waited))
 
 
 async def job_response(service: Service, job_id: str, wait: float, *, started: bool = False) -> Response:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 
 Items = list[dict[str, Any]]
 
@@ -28,3 +29,16 @@ def hide_candidate_labels(items: Items) -> Items:
 
 def as_jsonl(items: Items) -> bytes:
     return "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in items).encode()
+
+
+def of_split(items: Items, split: str, most: int | None = None) -> Items:
+    """The files are shuffled, so the first rows are a fair sample."""
+    return [item for item in items if item["split"] == split][:most]
+
+
+def with_wrong_labels(labels: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+    """A tenth of them swapped for another class, each as likely as the next."""
+    classes, noisy = labels.max() + 1, labels.copy()
+    flipped = generator.permutation(len(labels))[: len(labels) // 10]
+    noisy[flipped] = (labels[flipped] + generator.integers(1, classes, len(flipped))) % classes
+    return noisy

@@ -23,8 +23,10 @@ def evaluate(client: Client, file: Path, request: dict[str, Any]) -> dict[str, A
     content = file.read_bytes()
     upload = {"content": content, "params": {"name": file.name}, "headers": {"Idempotency-Key": file.name}}
     pool_id = client.request("POST", "/v1/pools", **upload).json()["id"]
-    key = {"Idempotency-Key": content_key(pool_id, json.dumps(request))}
-    job = client.request("POST", f"/v1/pools/{pool_id}/evaluations", json=request, headers=key).json()
+    job = {"id": "", "status": "cancelled"}
+    while job["status"] in ("failed", "cancelled"):
+        key = {"Idempotency-Key": content_key(pool_id, json.dumps(request), job["id"])}
+        job = client.request("POST", f"/v1/pools/{pool_id}/evaluations", json=request, headers=key).json()
     return client.wait(job, cancel_on_interrupt=False)
 
 
@@ -40,7 +42,10 @@ def markdown(result: dict[str, Any], name: str, table: int) -> str:
     rows = compare(result, name, table)
     lines = [f"Table {table}, {name}", "", f"| Picks | {' | '.join(rows)} |", "|--:" * (len(rows) + 1) + "|"]
     for index, size in enumerate(result["setup"]["sizes"]):
-        cells = [f"{ours[index]:.1f} ({theirs[index]:.1f})" for ours, theirs in rows.values()]
+        cells = [
+            f"{ours[index]:.1f} ({theirs[index]:.1f})" if size in TABLES[table][1] else f"{ours[index]:.1f}"
+            for ours, theirs in rows.values()
+        ]
         lines.append(f"| {size:,} | {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
 

@@ -3,7 +3,8 @@
 import os
 from importlib.metadata import version
 
-# ONNX Runtime reads this when it is first imported, and reports usage without it.
+# These libraries read this when they are first imported, and report usage without it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 __version__ = version("entropick")

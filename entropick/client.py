@@ -60,7 +60,9 @@ class Client:
             try:
                 while job["status"] in ("queued", "running"):
                     started = time.monotonic()
-                    job = self.request("GET", f"/v1/jobs/{job['id']}", params={"wait": 0.3}).json()
+                    job = self.request(
+                        "GET", f"/v1/jobs/{job['id']}", params={"wait": min(2, 0.3 + bar.format_dict["elapsed"] / 30)}
+                    ).json()
                     if (bar.n, bar.desc) != (
                         job["progress"]["fraction"],
                         job["progress"]["stage"],

@@ -13,6 +13,7 @@ from entropick.services.store.database import Store, in_batches
 from entropick.services.store.jobs import Job
 
 PICK_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "entropy")
+AUDIT_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "wrong_probability", "suspect")
 POINT_COLUMNS = ("strategy", "size", "accuracy", "accuracy_std", "macro_f1", "macro_f1_std")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -22,25 +23,29 @@ def require_result(job: Job) -> None:
         raise ConflictError("no_result", f"The job is {job.describe()['status']}, and has no result.")
 
 
-def table(store: Store, job: Job) -> tuple[Sequence[str], Iterable[dict[str, Any]]]:
+def table(store: Store, job: Job, *, flat: bool) -> tuple[Sequence[str], Iterable[dict[str, Any]]]:
     """The columns of a CSV, and the records."""
     require_result(job)
     if job.kind == "selection":
         return PICK_COLUMNS, picks(store, job)
+    if job.kind == "audit":
+        return AUDIT_COLUMNS, picks(store, job, AUDIT_COLUMNS)
     gains = {f"{gain}_{part}": (gain, part) for gain in ("gain", "macro_f1_gain") for part in ("mean", "low", "high")}
-    flat = [point | {name: point[gain][part] for name, (gain, part) in gains.items()} for point in job.result["points"]]
-    return (*POINT_COLUMNS, *gains), flat
+    points = job.result["points"]
+    if flat:
+        points = [point | {name: point[gain][part] for name, (gain, part) in gains.items()} for point in points]
+    return (*POINT_COLUMNS, *gains), points
 
 
-def picks(store: Store, job: Job) -> Iterator[dict[str, Any]]:
-    """A selection's picks in rank order, with their texts."""
+def picks(store: Store, job: Job, columns: Sequence[str] = PICK_COLUMNS) -> Iterator[dict[str, Any]]:
+    """A job's items in rank order, with their texts."""
     for batch in in_batches(job.result["items"]):
         with store.read() as connection:
             pool = pools.get(connection, job.pool_id)
             positions = items.positions_of(connection, pool.key, [pick["id"] for pick in batch])
             stored = items.describe(connection, pool, job.pool_version, [positions[pick["id"]] for pick in batch])
         for pick, item in zip(batch, stored, strict=True):
-            yield {name: (pick | item)[name] for name in (*PICK_COLUMNS, "meta")}
+            yield {name: (pick | item)[name] for name in (*columns, "meta")}
 
 
 def as_jsonl(records: Iterable[dict[str, Any]]) -> Iterator[str]:

@@ -17,6 +17,8 @@ from pydantic import (
 )
 
 MAX_NESTING = 32
+# How the vectors that items bring are stored.
+VECTOR_TYPES = {"embedding": "<f4", "probabilities": "<f8"}
 
 
 class Split(IntEnum):
@@ -66,6 +68,11 @@ def _blank_as_none(value: Any) -> Any:
     return None if isinstance(value, str) and not value.strip() else value
 
 
+def _from_cell(value: Any) -> Any:
+    """A table holds a vector as JSON text."""
+    return (json.loads(value) if value.strip() else None) if isinstance(value, str) else value
+
+
 def _split_name(value: Any) -> Any:
     return (value.strip().lower() or None) if isinstance(value, str) else value
 
@@ -75,6 +82,9 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=500), AfterVali
 OptionalName = Annotated[Name | None, BeforeValidator(_blank_as_none)]
 # The constraint makes pydantic refuse lone surrogates, which a bare str lets through.
 Text = Annotated[str, StringConstraints(min_length=0), _Scalar]
+Embedding = Annotated[list[Annotated[float, Field(ge=-1e30, le=1e30)]], Field(min_length=1, max_length=8192)]
+_Share = Annotated[float, Field(ge=0, le=1)]
+Probabilities = Annotated[list[_Share], Field(min_length=2)] | Annotated[dict[Name, _Share], Field(min_length=2)]
 SplitName = Literal["train", "validation", "candidate"]
 
 
@@ -92,6 +102,12 @@ class Item(Strict):
         default=None, description="Default: train with a label, candidate without."
     )
     meta: Annotated[dict[str, Any], AfterValidator(_shallow)] | None = None
+    embedding: Annotated[Embedding | None, BeforeValidator(_from_cell)] = Field(
+        default=None, description="Your own vector for the text, for model.kind provided."
+    )
+    probabilities: Annotated[Probabilities | None, BeforeValidator(_from_cell)] = Field(
+        default=None, description="Your own model's prediction: by class name, or in the order of the pool's classes."
+    )
 
     @field_validator("text", mode="before")
     @classmethod

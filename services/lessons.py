@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from entropick.services.items import Split
-from entropick.services.store.snapshots import Snapshot
+from entropick.services.store.snapshots import Snapshot, scramble
 
 PLENTY_OF_LABELS = 200
 VALIDATION_SHARE = 0.1
@@ -21,6 +21,18 @@ class Lesson:
     labels: np.ndarray
     validation_rows: np.ndarray
     validation_labels: np.ndarray
+
+    def folds(self, text_hashes: np.ndarray, count: int) -> list["Lesson"]:
+        """Lessons that each hold out a part of this one's rows. Copies of a text stay together."""
+        hashes = text_hashes[self.rows]
+        _, first, text = np.unique(hashes, return_index=True, return_inverse=True)
+        turns = np.empty(len(first), int)
+        turns[np.argsort(self.labels[first], kind="stable")] = np.arange(len(first))
+        fold_of = turns[text] % count
+        return [
+            Lesson(self.classes, self.rows[~held], self.labels[~held], self.rows[held], self.labels[held])
+            for held in (fold_of == fold for fold in np.unique(fold_of))
+        ]
 
 
 def make_lesson(snapshot: Snapshot, rows: np.ndarray, validation_rows: np.ndarray) -> Lesson:
@@ -58,12 +70,6 @@ def standard_lesson(snapshot: Snapshot, seed: int) -> Lesson:
     return make_lesson(snapshot, rows[~held], rows[held])
 
 
-def fold_lessons(snapshot: Snapshot, rows: np.ndarray, folds: int, seed: int) -> list[Lesson]:
+def fold_lessons(snapshot: Snapshot, rows: np.ndarray, count: int, seed: int) -> list[Lesson]:
     """Lessons whose validation rows, together, are all of `rows`."""
-    places, sizes = deal(snapshot, rows, seed)
-    # Classes too small to fill the folds start at different ones, so that no fold holds everything.
-    small = np.unique(snapshot.labels[rows][sizes < folds])
-    fold_of = (places + np.searchsorted(small, snapshot.labels[rows])) % folds
-    if not np.ptp(fold_of):
-        fold_of = np.unique(snapshot.text_hashes[rows], return_inverse=True)[1] % folds
-    return [make_lesson(snapshot, rows[fold_of != fold], rows[fold_of == fold]) for fold in np.unique(fold_of)]
+    return make_lesson(snapshot, rows, rows[:0]).folds(scramble(snapshot.text_hashes + np.uint64(seed)), count)

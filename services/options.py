@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from entropick.services.items import Name, Strict
-from entropick.services.selection.strategies import STRATEGIES
+from entropick.services.strategies.registry import STRATEGIES
 
 if TYPE_CHECKING:
     StrategyName = str
@@ -36,7 +36,9 @@ class NetworkOptions(Strict):
 
 
 class ModelOptions(NetworkOptions):
-    kind: Literal["auto", "cnn"] = "auto"
+    kind: Literal["auto", "cnn", "linear", "encoder", "provided"] = Field(default="auto", description="The scorer.")
+    encoder: Name | None = Field(default=None, description="One that the operator allows. Default: the first.")
+    ngrams: bool | None = Field(default=None, description="linear: character n-grams. Default: where they help.")
     vocabulary_size: int = Field(default=5000, ge=1, le=100_000, description="Most frequent words kept.")
     seed: Seed = Field(default=0, description="Seeds the weights and the validation share.")
 
@@ -44,7 +46,8 @@ class ModelOptions(NetworkOptions):
 class SuccessorOptions(NetworkOptions):
     """The model that an evaluation trains on the picks."""
 
-    kind: Literal["cnn", "linear"] = Field(default="cnn", description="cnn is CNN-2. linear is much quicker.")
+    kind: Literal["cnn", "linear", "encoder"] = Field(default="cnn", description="cnn is CNN-2. linear is quicker.")
+    encoder: Name | None = Field(default=None, description="One that the operator allows. Default: the first.")
     embedding: Name = Field(default="learned", description="learned, word2vec, or an installed vector file's name.")
     tune_embedding: bool = Field(default=False, description="Let training change pretrained vectors.")
     pooling: Literal["auto", "local", "global"] = "local"
@@ -90,3 +93,8 @@ class EvaluationOptions(Strict):
     initial_labels: int | None = Field(
         default=None, ge=0, description="Start from only this many of the train items. Default: all of them."
     )
+
+
+class AuditOptions(Strict):
+    size: Size = Field(default=10_000, description="How many items to list, the likeliest to be wrong first.")
+    model: ModelOptions | None = None

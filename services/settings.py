@@ -14,6 +14,7 @@ class Settings(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)
     redis_url: str | None = Field(default=None, repr=False)
     api_keys: str = Field(default="", repr=False)
+    encoders: str = ""
     vectors_dir: Path | None = None
     # joblib counts the cores that a container's CPU limit leaves, which os.cpu_count does not.
     threads: PositiveInt = Field(default_factory=cpu_count)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from entropick.services.audit.job import run_audit
 from entropick.services.evaluation.job import evaluate_picks, start_evaluation
 from entropick.services.evaluation.trials import run_trial
 from entropick.services.options import SelectionOptions
@@ -25,7 +26,7 @@ def _select(bench: Workbench, snapshot: Snapshot, request: dict[str, Any]) -> Ou
         return evaluate_picks(bench, snapshot, options, result, rows)
 
 
-HANDLERS = {"selection": _select, "evaluation": start_evaluation, "trial": run_trial}
+HANDLERS = {"selection": _select, "evaluation": start_evaluation, "trial": run_trial, "audit": run_audit}
 
 
 def perform(store: Store, job: Job, progress: Progress) -> Outcome:

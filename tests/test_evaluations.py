@@ -1,7 +1,10 @@
 import csv
 import io
 import json
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 from sqlalchemy import select
@@ -44,7 +47,7 @@ def test_an_evaluation_gives_a_point_for_each_strategy_and_size(each_server):
     assert small["gain"]["low"] < small["gain"]["mean"] < small["gain"]["high"]
     assert (small["class_mix"], small["accuracy_std"]) == ({"neg": 0.5, "pos": 0.5}, 0)
     assert points["random", 4]["accuracy_std"] > 0
-    assert (everything["accuracy"], everything["recall"], everything["gain"]["high"]) == (1, {"neg": 1, "pos": 1}, 0)
+    assert (everything["accuracy"], everything["recall"], everything["gain"]["mean"]) == (1, {"neg": 1, "pos": 1}, 0)
     assert "no better than random" in result["summary"]["sizes"][1]["text"]
     assert [job["kind"] for job in each_server.call("GET", f"/v1/jobs?pool_id={pool_id}")["jobs"]] == ["evaluation"]
 
@@ -97,7 +100,16 @@ def test_unlabeled_candidates_are_refused_at_once_and_can_be_simulated(server):
         detail = refusal(server.http.post(f"/v1/pools/{pool_id}/{path}", json=body))
         assert "7 of the 7 candidates" in detail and "simulate" in detail and "100 labeled" in detail
     result = evaluate(server, pool_id, simulate=True, strategies=["random"], sizes=[5], **LINEAR)
-    assert (result["purpose"], result["setup"]["candidates"], codes(result)) == ("label", 50, ["small_validation"])
+    assert (result["purpose"], result["setup"]["candidates"], codes(result)) == (
+        "label",
+        50,
+        ["simulated", "small_validation"],
+    )
+
+
+def test_validation_needs_two_classes(server):
+    pool_id = server.pool(reviews(96, classes=("pos",)) + reviews(4, classes=("neg",), prefix="n"))
+    assert "two classes" in refusal(server.http.post(f"/v1/pools/{pool_id}/evaluations", json={}))
 
 
 def test_a_plainly_labeled_pool_gets_the_papers_split(server):
@@ -130,7 +142,7 @@ def test_the_report_makes_a_collapse_obvious_and_keeps_text_as_text(server, page
         pool_id, "evaluations", strategies=["min_entropy", "auto"], sizes=[20, 40], **LINEAR | {"repeats": 4}
     )
     summary = server.result(job_id)["summary"]
-    assert summary["metric"] == "macro_f1" and "Worse than random: min_entropy" in summary["text"]
+    assert summary["metric"] == "macro_f1" and "Worse than random at some size: min_entropy" in summary["text"]
     selection_id = server.start(pool_id, size=5, model=QUICK)
     server.result(selection_id)
 
@@ -163,16 +175,23 @@ def test_a_selection_overtakes_an_evaluation(server, pool_id):
     server.call("POST", f"/v1/jobs/{job_id}/cancel")
 
 
-def test_a_failing_part_fails_the_evaluation_with_its_reason(server):
-    (server.data_dir / "vectors").mkdir(exist_ok=True)
-    file = server.data_dir / "vectors/brief.txt"
-    file.write_text("great 1 2\nawful 2 1\n")
-    request = {"strategies": ["random"], "sizes": [9], "repeats": 50, "successor": {"embedding": "brief", "epochs": 9}}
-    job_id = server.start(server.pool(ITEMS), "evaluations", **request)
+def test_a_failing_part_fails_the_evaluation_with_its_reason(server, pool_id):
+    job_id = server.start(
+        pool_id, "evaluations", strategies=["random"], sizes=[9], successor=ENDLESS | {"max_length": 2000}
+    )
+    [worker] = server.children_named("worker")
     until(lambda: server.job(job_id)["result"])
-    file.unlink()
+
+    def kill_the_part():
+        time.sleep(0.3)
+        for child in worker.children():
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+        return server.job(job_id)["error"]
+
+    until(kill_the_part)
     job = server.job(job_id, wait=60)
-    assert (job["status"], job["error"]["code"]) == ("failed", "unknown_embedding")
+    assert (job["status"], job["error"]["code"]) == ("failed", "worker_died")
 
 
 def test_workers_share_parts_a_restart_repeats_none_and_cancel_stops_all(tmp_path):

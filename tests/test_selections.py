@@ -217,12 +217,13 @@ def test_predict_and_the_downloaded_onnx_file_agree_with_the_selection(server, p
     [pick], path = result["items"], f"/v1/models/{result['model']['id']}"
     text = TEXT_OF[pick["id"]]
     [guess] = server.call("POST", f"{path}/predict", json={"texts": [text]})["predictions"]
-    assert (guess["label"], guess["entropy"]) == (pick["predicted_label"], pytest.approx(pick["entropy"], abs=1e-5))
+    assert (guess["label"], guess["raw_entropy"]) == (pick["predicted_label"], pytest.approx(pick["entropy"], abs=1e-5))
 
     session = onnxruntime.InferenceSession(server.http.get(f"{path}/onnx").content)
     metadata = {name: json.loads(value) for name, value in session.get_modelmeta().custom_metadata_map.items()}
     tokens = [metadata["vocabulary"].index(word) + 2 for word in text.split()]
     [[logits]] = session.run(None, {"tokens": np.array([tokens + [0] * (200 - len(tokens))])})
+    logits = logits / metadata["temperature"]
     shares = dict(zip(metadata["classes"], np.exp(logits) / np.exp(logits).sum(), strict=True))
     assert shares == pytest.approx(guess["probabilities"], abs=1e-5)
 

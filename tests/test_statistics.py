@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from scipy.stats import ttest_ind
 
 from entropick.services.evaluation.statistics import gain, labels_to_match
+from entropick.services.evaluation.summary import summarize
 
 TRIALS = 3000
 
@@ -21,12 +23,34 @@ def test_random_against_random_wins_about_as_rarely_as_the_interval_says(picked_
     assert 0.004 < wins / TRIALS < 0.05
 
 
-def test_the_interval_is_welchs():
-    from scipy.stats import ttest_ind
+def test_a_summary_of_twenty_comparisons_is_fooled_no_more_often_than_one():
+    generator = np.random.default_rng(0)
+    setup = {"metric": "accuracy", "repeats": 5, "sizes": [1, 2, 3, 4, 5], "strategies": ["random", *"abcd"]}
 
+    def claims_a_win():
+        points = []
+        for size in setup["sizes"]:
+            scores = dict(zip(setup["strategies"], generator.normal(size=(5, 5)), strict=True))
+            gains = {name: gain(scores[name], scores["random"], picked_once=False) for name in scores}
+            points += [
+                {"strategy": name, "size": size, "accuracy": scores[name].mean(), "gain": gains[name]}
+                for name in scores
+            ]
+        return "beats random" in summarize(points, setup)["text"]
+
+    assert sum(claims_a_win() for _ in range(400)) / 400 < 0.05
+
+
+def test_one_validation_item_proves_nothing():
+    assert gain([0.6] * 5, [0.55] * 5, picked_once=True, resolution=1 / 20)["low"] < 0
+
+
+def test_the_interval_is_welchs():
     ours, theirs = [0.8, 0.82, 0.79, 0.85, 0.81], [0.7, 0.6, 0.75, 0.72, 0.66]
     low, high = ttest_ind(ours, theirs, equal_var=False).confidence_interval()
-    assert gain(ours, theirs, picked_once=False) == pytest.approx({"mean": 0.128, "low": low, "high": high})
+    assert gain(ours, theirs, picked_once=False) == pytest.approx(
+        {"mean": 0.128, "low": low, "high": high, "p_value": ttest_ind(ours, theirs, equal_var=False).pvalue}
+    )
 
 
 @pytest.mark.parametrize(("score", "expected"), [(0.5, 100), (0.7, 200), (0.8, 400), (0.81, None)])

@@ -4,10 +4,10 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from entropick.api import schemas
 from entropick.api.bodies import Received
 from entropick.api.context import Id, Running
 from entropick.api.openapi import json_body
+from entropick.api.schemas import answers
 from entropick.api.waiting import STARTS_A_JOB, Wait, start_on_pool
 from entropick.services.evaluation.requests import request_evaluation
 from entropick.services.options import EvaluationOptions
@@ -24,7 +24,7 @@ async def evaluate(service: Running, pool_id: Id, body: Received, wait: Wait = 0
     return await start_on_pool(service, pool_id, body, wait, EvaluationOptions, request_evaluation)
 
 
-@router.get("/vectors", response_model=schemas.VectorFiles)
+@router.get("/vectors", response_model=answers.VectorFiles)
 def list_vectors(service: Running) -> Any:
     """The installed vector files, which `successor.embedding` may name."""
     return {"vectors": sorted(installed(service.store.settings))}

@@ -5,8 +5,8 @@ from typing import Any
 from fastapi import APIRouter
 from sqlalchemy import select
 
-from entropick.api import schemas
 from entropick.api.context import Running
+from entropick.api.schemas import answers
 from entropick.services.errors import UnavailableError
 
 router = APIRouter(tags=["health"])
@@ -18,7 +18,7 @@ async def liveness() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.get("/readyz", response_model=schemas.Readiness)
+@router.get("/readyz", response_model=answers.Readiness)
 def readiness(service: Running) -> Any:
     """The database and the queue answer, and a worker is alive."""
     with service.store.read() as connection:

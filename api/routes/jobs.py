@@ -10,8 +10,8 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from entropick.api import schemas
 from entropick.api.context import Cursor, Id, Limit, Running, paged
+from entropick.api.schemas import answers
 from entropick.api.waiting import Wait, job_json, job_response, read_job, watch
 from entropick.services import exports
 from entropick.services.errors import NotFoundError
@@ -22,11 +22,11 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 EXPORT_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
 
 
-@router.get("", response_model=schemas.JobPage)
+@router.get("", response_model=answers.JobPage)
 def list_jobs(
     service: Running,
     pool_id: Id | None = None,
-    status: schemas.Status | None = None,
+    status: answers.Status | None = None,
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> Any:
@@ -36,12 +36,12 @@ def list_jobs(
     return {"jobs": [job.describe() for job in found], "next_cursor": next_cursor}
 
 
-@router.get("/{job_id}", response_model=schemas.Job)
+@router.get("/{job_id}", response_model=answers.Job)
 async def get_job(service: Running, job_id: Id, wait: Wait = 0) -> Response:
     return await job_response(service, job_id, wait)
 
 
-@router.post("/{job_id}/cancel", response_model=schemas.Job)
+@router.post("/{job_id}/cancel", response_model=answers.Job)
 def cancel_job(service: Running, job_id: Id) -> Any:
     """A job that has ended stays as it is."""
     with service.store.write() as connection:
@@ -57,7 +57,7 @@ def cancel_job(service: Running, job_id: Id) -> Any:
 def export_job(service: Running, job_id: Id, format: Literal["csv", "jsonl"] = "csv") -> Response:
     """A selection's picks in rank order, with their texts and scores, or an evaluation's points."""
     job = read_job(service, job_id)
-    columns, records = exports.table(service.store, job)
+    columns, records = exports.table(service.store, job, flat=format == "csv")
     lines = exports.as_csv(records, columns) if format == "csv" else exports.as_jsonl(records)
     headers = {"Content-Disposition": f'attachment; filename="{job.id}.{format}"'}
     return StreamingResponse(exports.in_blocks(lines), media_type=EXPORT_TYPES[format], headers=headers)

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from sqlalchemy import Connection
 
-from entropick.api import schemas
 from entropick.api.bodies import Received, validate
 from entropick.api.context import Cursor, Id, Limit, Running, paged
 from entropick.api.openapi import EXAMPLE_ITEMS, json_body
+from entropick.api.schemas import answers, requests
 from entropick.services.items import Strict
-from entropick.services.store import items, pools
+from entropick.services.store import items, pools, rounds
 from entropick.services.store.idempotency import write_once
 from entropick.services.store.ingest import add_items
 from entropick.services.store.labels import put_labels
@@ -20,22 +20,22 @@ from entropick.services.tables.reader import open_table
 router = APIRouter(prefix="/v1/pools", tags=["pools"])
 
 
-class NewPoolOptions(schemas.PoolFields, TableOptions):
+class NewPoolOptions(requests.PoolFields, TableOptions):
     pass
 
 
 @router.post(
     "",
     status_code=201,
-    response_model=schemas.Pool,
-    openapi_extra=json_body(schemas.NewPool, {"name": "tickets", "items": EXAMPLE_ITEMS}, or_table=True),
+    response_model=answers.Pool,
+    openapi_extra=json_body(requests.NewPool, {"name": "tickets", "items": EXAMPLE_ITEMS}, or_table=True),
 )
 def create_pool(service: Running, body: Received, query: Annotated[NewPoolOptions, Query()], response: Response) -> Any:
     """Store items from JSON, or from a table sent as the body or as the multipart field `file`."""
     attempt = body.attempt()
     options = validate(NewPoolOptions, query.model_dump() | body.form)
     with open_table(body.upload, options, body.settings) as table:
-        fields = validate(schemas.PoolFields, {"name": options.name, "classes": options.classes} | table.fields)
+        fields = validate(requests.PoolFields, {"name": options.name, "classes": options.classes} | table.fields)
 
         def write(connection: Connection) -> dict[str, Any]:
             pool = pools.create(connection, fields.name, fields.classes)
@@ -46,7 +46,7 @@ def create_pool(service: Running, body: Received, query: Annotated[NewPoolOption
     return pool
 
 
-@router.get("", response_model=schemas.PoolPage)
+@router.get("", response_model=answers.PoolPage)
 def list_pools(service: Running, limit: Limit = 100, cursor: Cursor = None) -> Any:
     """The newest first."""
     with service.store.read() as connection:
@@ -54,7 +54,7 @@ def list_pools(service: Running, limit: Limit = 100, cursor: Cursor = None) -> A
     return {"pools": [pool.describe() for pool in found], "next_cursor": next_cursor}
 
 
-@router.get("/{pool_id}", response_model=schemas.Pool)
+@router.get("/{pool_id}", response_model=answers.Pool)
 def get_pool(service: Running, pool_id: Id) -> Any:
     with service.store.read() as connection:
         return pools.get(connection, pool_id).describe()
@@ -68,8 +68,8 @@ def delete_pool(service: Running, pool_id: Id) -> None:
 
 @router.post(
     "/{pool_id}/items",
-    response_model=schemas.Pool,
-    openapi_extra=json_body(schemas.NewItems, {"items": [{"text": "Can I pay by invoice?"}]}, or_table=True),
+    response_model=answers.Pool,
+    openapi_extra=json_body(requests.NewItems, {"items": [{"text": "Can I pay by invoice?"}]}, or_table=True),
 )
 def append_items(service: Running, pool_id: Id, body: Received, query: Annotated[TableOptions, Query()]) -> Any:
     attempt = body.attempt()
@@ -83,7 +83,7 @@ def append_items(service: Running, pool_id: Id, body: Received, query: Annotated
         return write_once(service.store, attempt, write)
 
 
-@router.get("/{pool_id}/items", response_model=schemas.ItemPage)
+@router.get("/{pool_id}/items", response_model=answers.ItemPage)
 def list_items(service: Running, pool_id: Id, limit: Limit = 100, cursor: Cursor = None) -> Any:
     """In the order in which they came, with their current labels."""
     with service.store.read() as connection:
@@ -94,11 +94,18 @@ def list_items(service: Running, pool_id: Id, limit: Limit = 100, cursor: Cursor
 
 @router.put(
     "/{pool_id}/labels",
-    response_model=schemas.Pool,
-    openapi_extra=json_body(schemas.NewLabels, {"labels": [{"id": "e", "label": "billing"}]}),
+    response_model=answers.Pool,
+    openapi_extra=json_body(requests.NewLabels, {"labels": [{"id": "e", "label": "billing"}]}),
 )
 def set_labels(service: Running, pool_id: Id, body: Received) -> Any:
     """A labeled candidate moves to `train`. Null takes a label back."""
-    labels = body.parsed(schemas.NewLabels).labels
+    labels = body.parsed(requests.NewLabels).labels
     with service.store.write() as connection:
         return put_labels(connection, pools.get(connection, pool_id, lock=True), labels).describe()
+
+
+@router.get("/{pool_id}/rounds", response_model=answers.Rounds)
+def list_rounds(service: Running, pool_id: Id) -> Any:
+    """How the labeling stood at each version that a selection for purpose `label` saw, the oldest first."""
+    with service.store.read() as connection:
+        return {"rounds": rounds.history(connection, pools.get(connection, pool_id).key)}

@@ -4,10 +4,10 @@ from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Connection
 
-from entropick.api import schemas
 from entropick.api.bodies import Received, validate
 from entropick.api.context import Id, Running
 from entropick.api.openapi import EXAMPLE_ITEMS, json_body
+from entropick.api.schemas import requests
 from entropick.api.waiting import STARTS_A_JOB, Wait, start, start_on_pool
 from entropick.services.errors import InvalidError, Notice
 from entropick.services.options import SelectionOptions
@@ -22,7 +22,7 @@ router = APIRouter(prefix="/v1", tags=["selections"])
 
 
 @router.post(
-    "/select", **STARTS_A_JOB, openapi_extra=json_body(schemas.SelectRequest, {"size": 2, "items": EXAMPLE_ITEMS})
+    "/select", **STARTS_A_JOB, openapi_extra=json_body(requests.SelectRequest, {"size": 2, "items": EXAMPLE_ITEMS})
 )
 async def select(service: Running, body: Received, wait: Wait = 0) -> Response:
     """A pool and a selection in one call. The pool stays, as the job's `pool_id`."""
@@ -32,7 +32,7 @@ async def select(service: Running, body: Received, wait: Wait = 0) -> Response:
         records = fields.pop("items", None)
         if not isinstance(records, list) or not records:
             raise InvalidError("invalid_request", 'items: send a list of at least one item, such as {"text": "..."}.')
-        options = validate(schemas.SelectFields, fields)
+        options = validate(requests.SelectFields, fields)
 
         def write(connection: Connection) -> str:
             notices: list[Notice] = []

@@ -72,7 +72,7 @@ model_flags = flags_for(ModelOptions, "model_", rename={"kind": "model", "seed":
 successor_flags = flags_for(
     SuccessorOptions,
     "successor_",
-    rename={name: f"successor_{name}" for name in NetworkOptions.model_fields} | {"kind": "successor"},
+    rename={name: f"successor_{name}" for name in (*NetworkOptions.model_fields, "encoder")} | {"kind": "successor"},
 )
 
 

@@ -28,7 +28,7 @@ def select(**values: Any) -> None:
         save_outputs(client, job["id"], values)
     result = job["result"]
     say(f"Picked {len(result['ids'])} with {result['strategy']} for purpose {result['purpose']}. {result['reason']}")
-    show_warnings(warning for warning in result["warnings"] if warning["detail"] != result["reason"])
+    show_warnings(warning for warning in result["warnings"] if warning["code"] != "cold_start")
     if result["evaluation"]:
         show_evaluation(result["evaluation"], err=True)
     for item_id in result["ids"]:

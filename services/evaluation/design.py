@@ -9,8 +9,10 @@ from entropick.services.items import Split
 from entropick.services.lessons import deal, standard_lesson
 from entropick.services.options import EvaluationOptions, ModelOptions, Purpose, SelectionOptions
 from entropick.services.selection.plan import Plan, can_learn, eligible_rows
-from entropick.services.selection.strategies import STRATEGIES
+from entropick.services.selection.scorer_choice import choose_scorer
+from entropick.services.settings import Settings
 from entropick.services.store.snapshots import NO_LABEL, Snapshot
+from entropick.services.strategies.registry import STRATEGIES
 
 # The paper's split, in tenths.
 TRAIN, VALIDATION, CANDIDATES = 4, 1, 5
@@ -20,6 +22,7 @@ DEFAULT_STRATEGIES = {
 }
 DEFAULT_SIZES = {"train": [100, 250, 500, 1000, 2500], "label": [100, 200, 400]}
 ENOUGH_VALIDATION = 200
+SCARCE = 5
 MAX_ROUNDS = 200
 
 
@@ -42,7 +45,7 @@ class Design:
     notices: list[Notice]
 
 
-def make_design(snapshot: Snapshot, options: EvaluationOptions) -> Design:
+def make_design(snapshot: Snapshot, options: EvaluationOptions, settings: Settings) -> Design:
     offered = snapshot.rows(Split.CANDIDATE)
     unlabeled = int((snapshot.labels[offered] == NO_LABEL).sum())
     pruned = snapshot.came_plainly_labeled and not len(offered)
@@ -50,6 +53,11 @@ def make_design(snapshot: Snapshot, options: EvaluationOptions) -> Design:
     notices = []
     if pruned or options.simulate:
         splits = _papers_split(snapshot, options.seed)
+        if not pruned:
+            detail = (
+                "This is a simulation on the labeled items alone, split anew into train, validation and candidates."
+            )
+            notices.append(Notice("simulated", detail))
     elif unlabeled == len(offered):
         raise _no_labels_to_reveal(snapshot, len(offered), unlabeled)
     else:
@@ -60,7 +68,10 @@ def make_design(snapshot: Snapshot, options: EvaluationOptions) -> Design:
     _require_two_classes(snapshot, splits)
 
     strategies = options.strategies or DEFAULT_STRATEGIES[purpose]
-    if purpose == "train" and not can_learn(snapshot, splits.train):
+    scorer = choose_scorer(
+        snapshot.recast(**vars(splits)), splits.candidates, options.model, settings, cnn_by_default=True
+    )
+    if purpose == "train" and not can_learn(snapshot, splits.train) and not scorer.brought_probabilities:
         stuck = [name for name in strategies if name != "auto" and STRATEGIES[name].needs_model]
         if stuck and options.strategies:
             raise InvalidError(
@@ -84,14 +95,17 @@ def make_design(snapshot: Snapshot, options: EvaluationOptions) -> Design:
     if purpose == "label" and sizes[-1] > MAX_ROUNDS * round_size:
         raise InvalidError("too_many_rounds", f"A loop has at most {MAX_ROUNDS} rounds. Raise round_size.")
     strategies = list(dict.fromkeys(["random", *strategies]))
-    return Design(splits, purpose, strategies, sizes, round_size, notices + cautions(splits, options.repeats))
+    return Design(splits, purpose, strategies, sizes, round_size, notices + cautions(snapshot, splits, options.repeats))
 
 
-def cautions(splits: Splits, repeats: int) -> list[Notice]:
+def cautions(snapshot: Snapshot, splits: Splits, repeats: int) -> list[Notice]:
     notices = []
     if (count := len(splits.validation)) < ENOUGH_VALIDATION:
         detail = f"Only {count} items measure the successor, and the intervals do not count the luck of that sample."
-        notices.append(Notice("small_validation", f"{detail} Treat differences under {count**-0.5:.0%} with care."))
+        notices.append(Notice("small_validation", f"{detail} More labels would settle it."))
+    measured = np.bincount(snapshot.labels[splits.validation], minlength=len(snapshot.classes))
+    if scarce := [snapshot.classes[n] for n in np.unique(snapshot.labels[splits.candidates]) if measured[n] < SCARCE]:
+        notices.append(Notice("scarce_class", f"Under {SCARCE} validation items measure {listed(scarce)}."))
     if repeats == 1:
         notices.append(Notice("no_intervals", "One repeat gives no interval, so no win can be told from luck."))
     return notices
@@ -118,12 +132,7 @@ def _papers_split(snapshot: Snapshot, seed: int) -> Splits:
     if len(validation):
         train, candidates = _divide(snapshot, rows, [TRAIN, CANDIDATES], seed)
         return Splits(train, validation, candidates)
-    splits = Splits(*_divide(snapshot, rows, [TRAIN, VALIDATION, CANDIDATES], seed))
-    if len(splits.validation) or len(splits.candidates) < 2:
-        return splits
-    # So few labels that no class has a tenth to spare.
-    spare = snapshot.shuffled(splits.candidates, seed)
-    return Splits(splits.train, spare[:1], spare[1:])
+    return Splits(*_divide(snapshot, rows, [TRAIN, VALIDATION, CANDIDATES], seed))
 
 
 def _own_split(snapshot: Snapshot, options: EvaluationOptions) -> Splits:
@@ -142,16 +151,24 @@ def _trimmed(snapshot: Snapshot, splits: Splits, options: EvaluationOptions) -> 
     if options.duplicates == "drop":
         hashes = snapshot.text_hashes
         candidates = candidates[~np.isin(hashes[candidates], hashes[np.r_[train, splits.validation]])]
+        return Splits(train, _unseen(snapshot, splits.validation, train), candidates)
     return Splits(train, splits.validation, candidates)
 
 
+def _unseen(snapshot: Snapshot, validation: np.ndarray, taught: np.ndarray) -> np.ndarray:
+    """The validation rows that are no copy of a text that may be trained on, if there are any."""
+    unseen = validation[~np.isin(snapshot.text_hashes[validation], snapshot.text_hashes[taught])]
+    return unseen if len(unseen) else validation
+
+
 def _require_two_classes(snapshot: Snapshot, splits: Splits) -> None:
-    classes = len(np.unique(snapshot.labels[np.r_[splits.train, splits.candidates]]))
-    if classes < 2 or not len(splits.validation) or not len(splits.candidates):
+    taught, measured = (snapshot.labels[rows] for rows in (np.r_[splits.train, splits.candidates], splits.validation))
+    classes = min(len(np.unique(taught)), len(np.unique(measured)))
+    if classes < 2 or not len(splits.candidates):
         raise InvalidError(
             "too_few_labels",
-            f"An evaluation needs labeled items of two classes, some to pick and some to validate on. This one would "
-            f"have {classes} class(es), {len(splits.candidates)} to pick and {len(splits.validation)} to validate on. "
+            f"An evaluation needs labeled items of two classes, both to pick and to validate on. This one would have "
+            f"{len(splits.candidates)} to pick and {len(measured)} to validate on, and {classes} class(es) in one. "
             "Label more items: a few hundred give a useful answer.",
         )
 
@@ -161,9 +178,8 @@ def _no_labels_to_reveal(snapshot: Snapshot, candidates: int, unlabeled: int) ->
     missing = f"{unlabeled} of the {candidates} candidates have none" if candidates else "the pool has no candidates"
     return InvalidError(
         "candidate_labels_needed",
-        f"An evaluation reveals the labels of its picks, and {missing}. Ask for an evaluation with simulate: true "
-        f"(--simulate) to run on the pool's {labeled} labeled items instead, or send labeled items with split "
-        "candidate.",
+        f"An evaluation reveals the labels of its picks, and {missing}. You can simulate on the pool's {labeled} "
+        "labeled items instead: ask for an evaluation with simulate: true, or run `entropick evaluate --simulate`.",
     )
 
 
@@ -172,6 +188,8 @@ def check_picks_can_be_evaluated(snapshot: Snapshot, plan: Plan, options: Select
     if unlabeled or not len(plan.rows):
         raise _no_labels_to_reveal(snapshot, len(plan.rows), unlabeled)
     available = len(eligible_rows(plan, options, np.empty(0, int))) - len(set(options.exclude))
+    if len(np.unique(snapshot.labels[np.r_[plan.rows, snapshot.rows(Split.TRAIN)]])) < 2:
+        raise InvalidError("too_few_labels", "An evaluation needs labeled items of two classes.")
     if not len(_measuring_rows(plan, options)) and available - options.size < 2:
         raise InvalidError(
             "too_few_labels",
@@ -193,11 +211,12 @@ def split_around_picks(
     validation, notices = _measuring_rows(plan, options), []
     if not len(validation):
         hashes = snapshot.text_hashes
-        rest = snapshot.shuffled(offered[~np.isin(offered, picks)], options.seed, 1)
+        rest = snapshot.shuffled(offered[~np.isin(offered, picks)], options.seed, 1, 1)
         validation = rest[np.argsort(np.isin(hashes[rest], hashes[picks]), kind="stable")][
             : max(1, min(len(offered) // 6, len(rest) // 2))
         ]
-        detail = "The pool has no validation items, so some that were not picked stand in. They are no fair sample."
+        detail = "The pool has no validation items, so some that were not picked stand in, which can bias the result."
         notices.append(Notice("validation_from_leftovers", f"{detail} A separate evaluation has no such bias."))
     train = np.empty(0, int) if plan.pruning else np.setdiff1d(snapshot.rows(Split.TRAIN), validation)
-    return Splits(train, validation, np.setdiff1d(offered, validation)), notices
+    candidates = np.setdiff1d(offered, validation)
+    return Splits(train, _unseen(snapshot, validation, np.r_[train, candidates]), candidates), notices

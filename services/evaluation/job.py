@@ -13,7 +13,7 @@ from entropick.services.evaluation.successor import Successor
 from entropick.services.evaluation.trials import class_mix, splits_for_selection
 from entropick.services.options import EvaluationOptions, SelectionOptions
 from entropick.services.selection.profile import profile
-from entropick.services.selection.selector import score_plan
+from entropick.services.selection.scoring import score_plan
 from entropick.services.store.jobs import OWN_SHARE
 from entropick.services.store.parts import Outcome
 from entropick.services.store.snapshots import Snapshot
@@ -26,23 +26,22 @@ LOW_COVERAGE = 0.7
 
 def start_evaluation(bench: Workbench, snapshot: Snapshot, request: dict[str, Any]) -> Outcome:
     options = EvaluationOptions.model_validate(request["options"])
-    design = make_design(snapshot, options)
+    design = make_design(snapshot, options, bench.corpus.settings)
     with bench.corpus.progress.stage("preparing", OWN_SHARE):
         successor = Successor(bench, snapshot, design.splits, design.purpose, options)
-        result = _empty_result(successor, design.strategies, design.sizes, design.notices)
-        # Train the scorers here, once, or every worker would. The last one describes the candidates.
+        vectors_id = successor.prepare_vectors()
+        result = _empty_result(successor, vectors_id, design.strategies, design.sizes, design.notices)
+        # Train the scorers here, once, or every worker would.
         simulation = Simulation(bench, snapshot, design.splits, design.purpose, options)
-        for strategy in (
-            sorted(design.strategies[1:], key=lambda name: name != "auto") if design.purpose == "train" else []
-        ):
-            plan = simulation.plan(simulation.request(strategy, design.sizes[0], options.seed, options.model))
-            scored = score_plan(bench, plan)
-            if scored.model is not None:
-                result |= {"model": scored.model, "profile": profile(plan, scored.scores, np.empty(0, int))}
+        for strategy in design.strategies[1:] if design.purpose == "train" else []:
+            score_plan(bench, simulation.plan(simulation.request(strategy, 1, options.seed, options.model)))
+        if reference := simulation.reference(design.strategies):
+            _, scored = reference
+            result |= {"model": scored.model, "profile": profile(scored, np.empty(0, int))}
     return Outcome(
         result,
         [
-            {"options": request["options"], "strategy": strategy, "size": size, "repeat": repeat}
+            {"options": request["options"], "vectors": vectors_id, "strategy": strategy, "size": size, "repeat": repeat}
             for size in (design.sizes if design.purpose == "train" else design.sizes[:1])
             for strategy in design.strategies
             for repeat in range(options.repeats)
@@ -62,12 +61,27 @@ def evaluate_picks(
     splits, notices = splits_for_selection(bench, snapshot, selection, picks)
     strategies = ["random", "selection" if result["strategy"] == "random" else result["strategy"]]
     successor = Successor(bench, snapshot, splits, result["purpose"], options)
-    evaluation = _empty_result(successor, strategies, [len(picks)], notices + cautions(splits, options.repeats))
-    common = {"options": options.model_dump(), "selection": selection.model_dump(), "picks": picks.tolist()}
+    vectors_id = successor.prepare_vectors()
+    evaluation = _empty_result(
+        successor, vectors_id, strategies, [len(picks)], notices + cautions(snapshot, splits, options.repeats)
+    )
+    common = {
+        "options": options.model_dump(),
+        "selection": selection.model_dump(),
+        "picks": picks.tolist(),
+        "vectors": vectors_id,
+    }
     return Outcome(
         result | {"evaluation": evaluation},
         [
-            common | {"strategy": strategy, "baseline": strategy == "random", "size": len(picks), "repeat": repeat}
+            common
+            | {
+                "strategy": strategy,
+                "chosen": result["strategy"],
+                "baseline": strategy == "random",
+                "size": len(picks),
+                "repeat": repeat,
+            }
             for strategy in strategies
             for repeat in range(options.repeats)
         ],
@@ -75,16 +89,16 @@ def evaluate_picks(
 
 
 def _empty_result(
-    successor: Successor, strategies: list[str], sizes: list[int], notices: list[Notice]
+    successor: Successor, vectors_id: str | None, strategies: list[str], sizes: list[int], notices: list[Notice]
 ) -> dict[str, Any]:
     snapshot, splits, options = successor.snapshot, successor.splits, successor.options
     settings = {"kind": options.successor.kind}
     if options.successor.kind == "cnn":
         settings = options.successor.model_dump()
-        vectors = successor.vectors(successor.vocabulary())
+        vectors = successor.vectors(vectors_id)
         if vectors is not None and len(vectors) and (coverage := vectors.any(axis=1).mean()) < LOW_COVERAGE:
             notices = [*notices, Notice("few_vectors", f"The embedding has only {coverage:.0%} of the vocabulary.")]
-    shares = class_mix(snapshot, splits.validation).values()
+    shares = class_mix(snapshot, np.r_[splits.validation, splits.candidates]).values()
     setup = {
         "strategies": strategies,
         "sizes": sizes,

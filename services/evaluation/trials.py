@@ -1,5 +1,6 @@
 """A trial is one part of an evaluation: one strategy, one size, one repeat."""
 
+import time
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +11,7 @@ from entropick.services.evaluation.simulation import Simulation, derived_seed
 from entropick.services.evaluation.successor import Successor
 from entropick.services.options import EvaluationOptions, SelectionOptions
 from entropick.services.selection.plan import eligible_rows, make_plan
+from entropick.services.selection.profile import profile
 from entropick.services.store import items
 from entropick.services.store.cache import content_key
 from entropick.services.store.parts import Outcome
@@ -17,32 +19,46 @@ from entropick.services.store.snapshots import Snapshot
 from entropick.services.training.workbench import Workbench
 
 SAMPLES = 4
+# A labeling loop gives its worker back after this long, so that a selection can go first.
+TURN_SECONDS = 5
 
 
 def run_trial(bench: Workbench, snapshot: Snapshot, request: dict[str, Any]) -> Outcome:
     """A labeling loop is a chain of trials, each of which hands its picks to the next size's."""
     options = EvaluationOptions.model_validate(request["options"])
     strategy, size, repeat = request["strategy"], request["size"], request["repeat"]
-    picks, followers = np.array(request.get("picks", []), int), []
+    picks, followers, entropies = np.array(request.get("picks", []), int), [], None
     if "selection" in request:
         selection = SelectionOptions.model_validate(request["selection"])
         splits, _ = splits_for_selection(bench, snapshot, selection, picks)
-        purpose = make_plan(snapshot, selection).purpose
+        purpose, chosen = make_plan(snapshot, selection, bench.corpus.settings).purpose, request["chosen"]
         if request["baseline"]:
-            picks = snapshot.shuffled(splits.candidates, options.seed, repeat + 1)[:size]
+            picks, chosen = snapshot.shuffled(splits.candidates, derived_seed(options.seed, repeat))[:size], "random"
     else:
-        design = make_design(snapshot, options)
+        design = make_design(snapshot, options, bench.corpus.settings)
         splits, purpose = design.splits, design.purpose
         simulation = Simulation(bench, snapshot, splits, purpose, options)
         if purpose == "train":
-            picks = simulation.select_once(strategy, size, repeat)
+            picks, chosen = simulation.select_once(strategy, size, repeat)
         else:
-            picks = simulation.label_up_to(strategy, size, repeat, picks, design.round_size)
+            yield_at = time.monotonic() + TURN_SECONDS
+            while True:
+                batch, chosen = simulation.label_round(
+                    strategy, min(design.round_size, size - len(picks)), repeat, picks
+                )
+                picks = np.r_[picks, batch]
+                if len(picks) == size or not len(batch):
+                    break
+                if time.monotonic() > yield_at:
+                    return Outcome({}, [request | {"picks": picks.tolist()}])
             later = [later for later in design.sizes if later > size]
             followers = [request | {"size": later[0], "picks": picks.tolist()}] if later else []
+        if repeat == 0 and (reference := simulation.reference(design.strategies)):
+            plan, scored = reference
+            entropies = (profile(scored, np.searchsorted(plan.rows, picks)) or {}).get("pick_entropies")
 
     seed = derived_seed(options.seed, strategy, size, repeat)
-    quality = Successor(bench, snapshot, splits, purpose, options).quality(picks, seed)
+    quality = Successor(bench, snapshot, splits, purpose, options).quality(picks, seed, request["vectors"])
     with bench.store.read() as connection:
         sample_ids = items.column_at(connection, bench.pool.key, "id", picks[:SAMPLES].tolist())
     result = {
@@ -52,6 +68,8 @@ def run_trial(bench: Workbench, snapshot: Snapshot, request: dict[str, Any]) -> 
         "class_mix": class_mix(snapshot, picks),
         "picks_key": content_key(np.sort(picks)),
         "sample_ids": sample_ids,
+        "chosen": chosen,
+        "entropies": entropies,
     }
     return Outcome(result | asdict(quality), followers)
 
@@ -59,7 +77,7 @@ def run_trial(bench: Workbench, snapshot: Snapshot, request: dict[str, Any]) -> 
 def splits_for_selection(
     bench: Workbench, snapshot: Snapshot, selection: SelectionOptions, picks: np.ndarray
 ) -> tuple[Splits, list]:
-    plan = make_plan(snapshot, selection)
+    plan = make_plan(snapshot, selection, bench.corpus.settings)
     with bench.store.read() as connection:
         excluded = items.positions_of(connection, bench.pool.key, selection.exclude)
     offered = eligible_rows(plan, selection, np.array(list(excluded.values()), int))

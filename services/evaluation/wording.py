@@ -16,7 +16,9 @@ def gain_of(point: dict[str, Any], metric: str) -> Gain:
 def verdict(gain: Gain) -> str:
     if gain["low"] is None:
         return "unknown"
-    return "better" if gain["low"] > 0 else "worse" if gain["high"] < 0 else "no better"
+    if gain["low"] > 0:
+        return "better"
+    return "worse" if gain["high"] < 0 else "no clear difference"
 
 
 def gain_text(gain: Gain) -> str:

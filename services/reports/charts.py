@@ -49,23 +49,28 @@ def _legend(axes: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
     axes.figure.legend(handles, short, loc="outside upper center", ncols=3)
 
 
+def _style(setup: dict[str, Any], strategy: str) -> dict[str, Any]:
+    number = setup["strategies"].index(strategy) - 1
+    if strategy == "random":
+        return {"color": GREY, "marker": ".", "linestyle": "--"}
+    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+
+
 def _curves(axes: Axes, evaluation: dict[str, Any], band: Callable[[dict], tuple[float, float, float]]) -> None:
     setup, lines, names = evaluation["setup"], [], []
-    for number, strategy in enumerate(setup["strategies"], -1):
+    # Strategies stand a little apart at each size, so that their intervals do not cover each other.
+    step = 1 + max(np.log(setup["sizes"][-1] / setup["sizes"][0]), 2) / 90
+    for number, strategy in enumerate(setup["strategies"]):
         points = [point for point in evaluation["points"] if point["strategy"] == strategy]
         if not points:
             continue
-        sizes, (middle, low, high) = [point["size"] for point in points], 100 * np.array([band(p) for p in points]).T
-        style: dict[str, Any] = {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
-        if strategy == "random":
-            style = {"color": GREY, "marker": ".", "linestyle": "--"}
-        lines += axes.plot(sizes, middle, markersize=4.5, linewidth=1.8, **style)
+        sizes = np.array([point["size"] for point in points]) * step ** (number - (len(setup["strategies"]) - 1) / 2)
+        (middle, low, high), style = 100 * np.array([band(point) for point in points]).T, _style(setup, strategy)
+        axes.vlines(sizes, low, high, color=style["color"], alpha=0.4, linewidth=2.5)
+        lines += axes.plot(sizes, middle, markersize=4.5, linewidth=1.7, **style)
         names.append(strategy)
-        if len(sizes) > 1:
-            axes.fill_between(sizes, low, high, color=style["color"], alpha=0.13, linewidth=0)
-        else:
-            axes.vlines(sizes, low, high, color=style["color"], alpha=0.4, linewidth=5)
     axes.set_xscale("log")
+    axes.set_xlim(setup["sizes"][0] / 1.25, setup["sizes"][-1] * 1.25)
     ticks = [
         size for size, after in zip(setup["sizes"], [*setup["sizes"][1:], np.inf], strict=True) if after > 1.6 * size
     ]
@@ -85,7 +90,7 @@ def learning_curves(evaluation: dict[str, Any], metric: str) -> bytes:
 
     def draw(axes: Axes) -> None:
         _curves(axes, evaluation, band)
-        axes.yaxis.set_major_formatter(PercentFormatter())
+        axes.yaxis.set_major_formatter(PercentFormatter(decimals=0))
 
     return svg(draw)
 
@@ -97,25 +102,29 @@ def gain_curves(evaluation: dict[str, Any], metric: str) -> bytes:
 
     def draw(axes: Axes) -> None:
         _curves(axes, evaluation, band)
+        axes.axhline(0, color=GREY, linewidth=0.8)
         axes.set_ylabel("Points above random")
 
     return svg(draw)
 
 
-def entropy_histogram(profile: dict[str, Any]) -> bytes:
+def entropy_histogram(
+    profile: dict[str, Any], evaluation: dict[str, Any] | None, points: list[dict[str, Any]]
+) -> bytes:
+    picks = {"picks": (profile["pick_entropies"], COLOURS[0])}
+    if evaluation:
+        rivals = [point for point in points if point["entropies"] and point["strategy"] != "random"]
+        picks |= {p["strategy"]: (p["entropies"], _style(evaluation["setup"], p["strategy"])["color"]) for p in rivals}
+
     def draw(axes: Axes) -> None:
-        series = {
-            "Candidates": (profile["candidate_entropies"], GREY),
-            "Picks": (profile["pick_entropies"], COLOURS[0]),
-        }
+        edges, counts = profile["entropy_edges"], profile["candidate_entropies"]
         steps = {
-            name: axes.stairs(
-                np.divide(counts, sum(counts)), profile["entropy_edges"], fill=True, color=colour, alpha=0.55
-            )
-            for name, (counts, colour) in series.items()
-            if sum(counts)
+            "all candidates": axes.stairs(np.divide(counts, sum(counts)), edges, fill=True, color=GREY, alpha=0.35)
         }
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        for name, (counts, colour) in picks.items():
+            if sum(counts):
+                steps[name] = axes.stairs(np.divide(counts, sum(counts)), edges, color=colour, linewidth=1.8)
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.set_xlabel("Entropy in nats, from confident to uncertain")
         _legend(axes, list(steps.values()), list(steps))
 

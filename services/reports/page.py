@@ -5,6 +5,7 @@ from typing import Any
 
 import jinja2
 
+from entropick.services.errors import NotFoundError
 from entropick.services.evaluation import wording
 from entropick.services.exports import require_result
 from entropick.services.reports import charts
@@ -29,6 +30,8 @@ _TEMPLATES.filters.update(
 
 def render_report(store: Store, job: Job) -> str:
     require_result(job)
+    if job.kind == "audit":
+        raise NotFoundError("no_report", "An audit has no report. /export gives its items with their texts.")
     selection = job.result if job.kind == "selection" else None
     evaluation = selection.get("evaluation") if selection else job.result
     picks = selection["items"][:PICKS_SHOWN] if selection else []
@@ -76,12 +79,12 @@ def _figures(
         figures += [
             (
                 "Learning curves",
-                f"The successor's {name}, with the 95% interval of each mean.",
+                f"The trained model's {name}, with the 95% interval of each mean.",
                 charts.learning_curves(evaluation, metric),
             ),
             (
                 "Gain over random",
-                f"In {name}. A win is a band that lies wholly above zero.",
+                f"In {name}. A win is a bar that lies wholly above zero.",
                 charts.gain_curves(evaluation, metric),
             ),
             (
@@ -94,5 +97,11 @@ def _figures(
         mixes = {"all candidates": profile["candidate_classes"], "picks": profile["pick_classes"]}
         figures.append(("Class mix of the picks", "As the scoring model predicts them.", charts.class_mix(mixes)))
     if profile:
-        figures.append(("Entropy", "How sure the scoring model is of each text.", charts.entropy_histogram(profile)))
+        figures.append(
+            (
+                "Entropy",
+                "How sure the scoring model is of each text.",
+                charts.entropy_histogram(profile, evaluation, largest),
+            )
+        )
     return figures

@@ -1,8 +1,8 @@
 """Score texts with a trained CNN, on ONNX Runtime."""
 
 import numpy as np
-import onnxruntime
 
+from entropick.services.runtime import open_session
 from entropick.services.scoring.cnn_graph import cnn_graph
 from entropick.services.store.cache import Arrays
 from entropick.services.store.models import Model
@@ -11,14 +11,6 @@ from entropick.services.text.vocabulary import Tokenizer
 
 # Small enough that a batch's activations stay in the processor's cache.
 BATCH = 32
-
-
-def open_session(graph: bytes | str) -> onnxruntime.InferenceSession:
-    """One thread a call: callers run several calls at once, which scales better and gives the same numbers."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 class CnnScorer:

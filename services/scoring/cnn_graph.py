@@ -69,6 +69,11 @@ def cnn_graph(model: Model) -> bytes:
         producer_name="entropick",
     )
     words = weights["spellings"].tobytes().decode().split()
-    properties = {"classes": model.classes, "vocabulary": words, "settings": settings}
+    properties = {
+        "classes": model.classes,
+        "vocabulary": words,
+        "settings": settings,
+        "temperature": model.metrics.get("temperature"),
+    }
     helper.set_model_props(proto, {name: json.dumps(value) for name, value in properties.items()})
     return proto.SerializeToString()

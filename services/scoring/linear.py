@@ -1,21 +1,55 @@
-"""Score texts with a linear model on TF-IDF."""
+"""Score with a linear model: on TF-IDF, on an encoder's embeddings, or on those that the items brought."""
 
 import numpy as np
 
+from entropick.services.scoring.probabilities import ABSENT
 from entropick.services.store.cache import Arrays
 from entropick.services.store.models import Model
+from entropick.services.text import embeddings
 from entropick.services.text.corpus import Corpus
-from entropick.services.text.tfidf import count_words, weigh
+from entropick.services.text.ngrams import ngrams_of
+from entropick.services.text.tfidf import count_terms, terms_of, weigh
 
 
 class LinearScorer:
     def __init__(self, model: Model, corpus: Corpus) -> None:
-        self._words, arrays = corpus.words, model.arrays
-        positions = self._words.lookup(arrays["vocabulary"])  # a miss, -1, takes the zero appended below
-        self._idf = np.r_[arrays["idf"], np.float32(0)][positions]
-        self._weights = np.pad(arrays["weights"], ((0, 1), (0, 0)))[positions]
+        self._terms, arrays = terms_of(corpus), model.arrays
+        positions = self._terms.lookup(arrays["vocabulary"])  # a miss, -1, takes the entry for unseen terms
+        self._idf = arrays["idf"][positions]
+        self._weights = np.pad(arrays["weights"][: len(arrays["vocabulary"])], ((0, 1), (0, 0)))[positions]
+        self._known = (positions >= 0).astype(np.float32)
         self._bias = arrays["bias"]
+        if len(arrays["buckets"]):
+            # A term's n-grams fold into its own weights, so they cost a text nothing.
+            self._weights += ngrams_of(corpus)[:, arrays["buckets"]] @ arrays["weights"][len(arrays["vocabulary"]) :]
 
     def __call__(self, rows: np.ndarray) -> Arrays:
-        vectors = weigh(count_words(self._words, rows), self._idf)
-        return {"logits": vectors @ self._weights + self._bias, "known": vectors.sum(axis=1) > 0}
+        vectors = weigh(count_terms(self._terms, rows), self._idf)
+        return {"logits": vectors @ self._weights + self._bias, "known": vectors @ self._known > 0}
+
+
+def embeddings_for(kind: str, encoder: str | None, corpus: Corpus) -> embeddings.Embeddings:
+    return embeddings.encoded(corpus, encoder) if kind == "encoder" else embeddings.provided(corpus)
+
+
+class EmbeddingScorer:
+    def __init__(self, model: Model, corpus: Corpus) -> None:
+        self._embeddings = embeddings_for(model.kind, model.settings.get("encoder"), corpus)
+        self._arrays = model.arrays
+
+    def __call__(self, rows: np.ndarray) -> Arrays:
+        # Not BLAS, whose rounding depends on a row's place in the matrix, which would break ties by file order.
+        logits = np.einsum("ij,kj->ik", self._embeddings(rows), np.ascontiguousarray(self._arrays["weights"].T))
+        return {"logits": logits + self._arrays["bias"], "known": np.ones(len(rows), bool)}
+
+
+def provided_logits(corpus: Corpus, rows: np.ndarray) -> np.ndarray:
+    """From the probabilities that the items brought. `rows` are sorted."""
+    groups = np.split(rows, np.searchsorted(rows, corpus.segment_bounds[1:-1]))
+    shares = [
+        embeddings.stacked(corpus, "probabilities", segment)[group - segment.start]
+        for segment, group in zip(corpus.segments, groups, strict=True)
+        if len(group)
+    ]
+    with np.errstate(divide="ignore"):
+        return np.maximum(np.log(np.concatenate(shares)), ABSENT)

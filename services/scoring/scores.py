@@ -1,14 +1,12 @@
 """Score rows of a corpus with any model, reusing what was scored before."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from entropick.services.scoring.cnn import CnnScorer
-from entropick.services.scoring.linear import LinearScorer
-from entropick.services.scoring.probabilities import entropy, probabilities
+from entropick.services.scoring.linear import EmbeddingScorer, LinearScorer
 from entropick.services.store.cache import Arrays, Cache, content_key
 from entropick.services.store.models import Model
 from entropick.services.text.corpus import Corpus
@@ -17,6 +15,8 @@ from entropick.services.text.corpus import Corpus
 SCORERS: dict[str, Callable[[Model, Corpus], Callable[[np.ndarray], Arrays]]] = {
     "cnn": CnnScorer,
     "linear": LinearScorer,
+    "encoder": EmbeddingScorer,
+    "provided": EmbeddingScorer,
 }
 
 
@@ -34,26 +34,16 @@ def score(model: Model, corpus: Corpus, rows: np.ndarray) -> Scores:
         return Scores(np.empty((0, len(model.classes)), np.float32), np.empty(0, bool))
     order = np.argsort(rows)
     groups = [part for part in np.split(rows[order], np.searchsorted(rows[order], corpus.segment_bounds)) if len(part)]
-    keys = [content_key("scores", model.id, corpus.text_hashes[group]) for group in groups]
+    keys = [content_key("scores", model.id, group, corpus.text_hashes[group]) for group in groups]
     cache = corpus.cache if model.id else Cache()
     parts = {key: cached for key in keys if (cached := cache.get(key)) is not None}
     if missing := {key: group for key, group in zip(keys, groups, strict=True) if key not in parts}:
         scorer = SCORERS[model.kind](model, corpus)
-        for key, part in zip(missing, corpus.in_threads(scorer, missing.values()), strict=True):
+        # Embedding spreads each segment over the threads itself.
+        spread = map if model.kind == "encoder" else corpus.in_threads
+        for key, part in zip(missing, spread(scorer, missing.values()), strict=True):
             cache.put(key, part)
             parts[key] = part
     places = np.empty_like(order)
     places[order] = np.arange(len(rows))
     return Scores(*(np.concatenate([parts[key][name] for key in keys]) for name in ("logits", "known"))).take(places)
-
-
-def predict(model: Model, texts: Sequence[str]) -> list[dict[str, Any]]:
-    logits = score(model, Corpus.from_texts(texts), np.arange(len(texts))).logits
-    return [
-        {
-            "label": model.classes[shares.argmax()],
-            "probabilities": dict(zip(model.classes, shares.tolist(), strict=True)),
-            "entropy": nats,
-        }
-        for shares, nats in zip(probabilities(logits), entropy(logits).tolist(), strict=True)
-    ]

@@ -11,7 +11,9 @@ from entropick.services.scoring.probabilities import entropy, probabilities
 from entropick.services.scoring.scores import Scores
 from entropick.services.selection.plan import Plan, make_plan
 from entropick.services.selection.profile import profile
+from entropick.services.selection.scoring import Scored
 from entropick.services.selection.selector import choose
+from entropick.services.selection.stopping import report_round
 from entropick.services.store import items
 from entropick.services.store.snapshots import Snapshot
 from entropick.services.training.workbench import Workbench
@@ -23,20 +25,19 @@ def run_selection(
     bench: Workbench, snapshot: Snapshot, options: SelectionOptions, warnings: list[dict[str, str]]
 ) -> tuple[dict[str, Any], np.ndarray]:
     """The result, and the picked rows."""
-    plan = make_plan(snapshot, options)
     with bench.store.read() as connection:
         excluded = items.positions_of(connection, bench.pool.key, options.exclude)
-    choice = choose(bench, plan, options, excluded.values())
-    scored, picks = choice.scored, choice.picks
+    choice = choose(bench, make_plan(snapshot, options, bench.corpus.settings), options, excluded.values())
+    plan, scored, picks = choice.plan, choice.scored, choice.picks
     with bench.store.read() as connection:
-        ids = items.column_at(connection, bench.pool.key, "id", plan.rows[picks].tolist())
+        ids = items.column_at(connection, bench.pool.key, "id", choice.rows.tolist())
     picked = scored.scores.take(picks)
-    notices = [*plan.notices, *_shortfall(plan, options, len(ids)), *_score_notices(plan, picked)]
+    notices = [*plan.notices, *_shortfall(plan, options, len(ids)), *_score_notices(plan, picked, scored.classes)]
     if unknown := [item_id for item_id in options.exclude if item_id not in excluded]:
         notices.append(Notice("unknown_exclude", f"exclude names ids that the pool does not have: {listed(unknown)}."))
     return {
         "ids": ids,
-        "items": _describe_picks(ids, picked.logits, plan.snapshot.classes),
+        "items": _describe_picks(ids, picked.logits, scored),
         "strategy": plan.strategy,
         "reason": plan.reason,
         "purpose": plan.purpose,
@@ -45,15 +46,16 @@ def run_selection(
         "model": scored.model,
         "warnings": warnings + [asdict(notice) for notice in notices],
         "timings": bench.corpus.progress.timings,
-        "profile": profile(plan, scored.scores, picks),
+        "stopping": report_round(bench, choice) if plan.purpose == "label" else None,
+        "profile": profile(scored, picks),
     }, plan.rows[picks]
 
 
-def _describe_picks(ids: list[str], logits: np.ndarray, classes: list[str]) -> list[dict[str, Any]]:
+def _describe_picks(ids: list[str], logits: np.ndarray, scored: Scored) -> list[dict[str, Any]]:
     columns: list[list] = [[None] * len(ids)] * 3
     if logits.size:
-        predicted = [classes[number] for number in logits.argmax(axis=1)]
-        columns = [entropy(logits).tolist(), predicted, probabilities(logits).max(axis=1).tolist()]
+        predicted = [scored.classes[number] for number in logits.argmax(axis=1)]
+        columns = [entropy(logits).tolist(), predicted, probabilities(logits / scored.temperature).max(axis=1).tolist()]
     return [
         {"id": item_id, "rank": rank, "entropy": nats, "predicted_label": label, "confidence": confidence}
         for rank, (item_id, nats, label, confidence) in enumerate(zip(ids, *columns, strict=True), 1)
@@ -69,11 +71,15 @@ def _shortfall(plan: Plan, options: SelectionOptions, count: int) -> list[Notice
     detail = f"Only {count} of the {options.size} items asked for could be picked."
     if count < len(plan.rows):
         detail += f" The other {len(plan.rows) - count} candidates are excluded"
-        detail += ' or repeat a text; duplicates: "keep" allows repeats.' if options.duplicates == "drop" else "."
+        detail += (
+            ' or repeat a text, exactly or nearly; duplicates: "keep" allows repeats.'
+            if options.duplicates == "drop"
+            else "."
+        )
     return [Notice("fewer_than_requested", detail)]
 
 
-def _score_notices(plan: Plan, picked: Scores) -> list[Notice]:
+def _score_notices(plan: Plan, picked: Scores, classes: list[str]) -> list[Notice]:
     notices = []
     if unscored := int((~picked.known).sum()):
         detail = f"{unscored} of the picks hold no word that the model knows, so their scores say nothing."
@@ -81,7 +87,11 @@ def _score_notices(plan: Plan, picked: Scores) -> list[Notice]:
     if picked.logits.size and len(picked.logits) >= ONE_SIDED_PICKS:
         shares = np.bincount(picked.logits.argmax(axis=1)) / len(picked.logits)
         if shares.max() >= ONE_SIDED_SHARE:
-            detail = f"{shares.max():.0%} of the picks are predicted {quoted(plan.snapshot.classes[shares.argmax()])}."
-            remedy = "The model finds few of the other classes." if plan.balance else "balance: true evens them out."
+            detail = f"{shares.max():.0%} of the picks are predicted {quoted(classes[shares.argmax()])}."
+            remedy = (
+                "The model finds few of the other classes."
+                if plan.balance or plan.strategy == "teaching"
+                else "balance: true evens them out."
+            )
             notices.append(Notice("one_sided_picks", f"{detail} {remedy}"))
     return notices

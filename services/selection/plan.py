@@ -6,9 +6,11 @@ import numpy as np
 
 from entropick.services.errors import InvalidError, Notice, listed
 from entropick.services.items import Split
-from entropick.services.options import ModelOptions, Purpose, SelectionOptions
-from entropick.services.selection.strategies import STRATEGIES
+from entropick.services.options import Purpose, SelectionOptions
+from entropick.services.selection.scorer_choice import ScorerChoice, choose_scorer
+from entropick.services.settings import Settings
 from entropick.services.store.snapshots import NO_LABEL, Snapshot
+from entropick.services.strategies.registry import STRATEGIES
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,14 @@ class Plan:
     purpose: Purpose
     strategy: str
     balance: bool
-    model: ModelOptions | None
-    reason: str
+    scorer: ScorerChoice | None  # None where neither scores nor vectors are needed
+    scores: bool
+    strategy_reason: str
     notices: list[Notice]
+
+    @property
+    def reason(self) -> str:
+        return f"{self.strategy_reason} {self.scorer.reason}" if self.scorer and self.scores else self.strategy_reason
 
 
 def can_learn(snapshot: Snapshot, rows: np.ndarray) -> bool:
@@ -40,48 +47,61 @@ def eligible_rows(plan: Plan, options: SelectionOptions, excluded: np.ndarray) -
     return rows
 
 
-def make_plan(snapshot: Snapshot, options: SelectionOptions) -> Plan:
+def make_plan(snapshot: Snapshot, options: SelectionOptions, settings: Settings) -> Plan:
     rows = snapshot.rows(Split.CANDIDATE)
     pruning = not len(rows) and (snapshot.came_plainly_labeled or options.purpose == "train")
     all_labeled = pruning or (len(rows) > 0 and bool((snapshot.labels[rows] != NO_LABEL).all()))
     purpose = options.purpose or ("train" if all_labeled else "label")
     snapshot = snapshot.without_candidate_labels()
     train_rows = snapshot.rows(Split.TRAIN)
-    taught = [snapshot.classes[number] for number in np.unique(snapshot.labels[train_rows])]
-    learnable = can_learn(snapshot, train_rows)
+    rows = train_rows if pruning else rows
+    named = STRATEGIES.get(options.strategy)
+    scorer = choose_scorer(snapshot, rows, options.model, settings, cnn_by_default=bool(named and named.from_paper))
+    can_score = scorer.brought_probabilities or can_learn(snapshot, train_rows)
 
     notices = []
-    strategy, reason = options.strategy, "The request named this strategy."
-    if strategy == "auto":
-        strategy, reason = _choose(purpose, learnable)
-        if not learnable and len(train_rows if pruning else rows):
-            notices.append(Notice("cold_start", reason))
-    elif purpose not in STRATEGIES[strategy].good_for:
-        detail = f"{strategy} tends to do worse than random for purpose {purpose}. Strategy auto follows the purpose."
+    name, reason = options.strategy, "The request named this strategy."
+    if named is None:
+        name, reason = _choose(purpose, can_score)
+    strategy = STRATEGIES[name]
+    if named is None and not can_score and len(rows):
+        notices.append(Notice("cold_start", reason))
+    if named and purpose not in named.good_for:
+        detail = f"{name} tends to do worse than random for purpose {purpose}. Strategy auto follows the purpose."
         notices.append(Notice("strategy_poor_for_purpose", detail))
 
-    balance = STRATEGIES[strategy].balanced if options.balance is None else options.balance
-    balance = balance and (learnable or options.strategy != "auto")
-    needs_model = STRATEGIES[strategy].needs_model or balance
-    if needs_model and not learnable:
-        found = f"only {listed(taught)}" if len(taught) == 1 else "one text" if taught else "no labels"
-        raise InvalidError(
-            "two_classes_needed",
-            f"{strategy}{' with balance' if balance else ''} needs train items of at least two classes, and this "
-            f"pool's have {found}. Label more items, or use strategy auto, which can start without labels.",
-        )
-    model = None
-    if learnable and (needs_model or options.model is not None):
-        model = (options.model or ModelOptions()).model_copy(update={"kind": "cnn"})
-        if untaught := [name for name in snapshot.classes if name not in taught]:
+    balance = (strategy.balanced if options.balance is None else options.balance) and (can_score or named is not None)
+    if (strategy.needs_model or balance) and not can_score:
+        raise _two_classes_needed(snapshot, f"{name} with balance" if options.balance else name)
+    if "committee" in strategy.needs and (pruning or scorer.brought_probabilities):
+        detail = f"{name} trains a committee on the train items, so it can neither prune them nor use the items' own"
+        raise InvalidError("committee_impossible", f"{detail} probabilities. Use margin, or another model.kind.")
+    scores = can_score and (strategy.needs_model or strategy.likes_model or balance or options.model is not None)
+    if scores and not scorer.brought_probabilities:
+        taught = np.bincount(snapshot.labels[train_rows], minlength=len(snapshot.classes))
+        if untaught := [snapshot.classes[number] for number in np.flatnonzero(taught == 0)]:
             detail = f"No train item is labeled {listed(untaught)}, so the model never predicts that: its recall is 0."
             notices.append(Notice("class_without_examples", detail))
-    return Plan(snapshot, train_rows if pruning else rows, pruning, purpose, strategy, balance, model, reason, notices)
+    used = scorer if scores or "vectors" in strategy.needs else None
+    return Plan(snapshot, rows, pruning, purpose, name, balance, used, scores, reason, notices)
 
 
-def _choose(purpose: Purpose, learnable: bool) -> tuple[str, str]:
-    if not learnable:
-        return "random", "Cold start: a model needs labels of two classes, so this batch is a random draw."
+def _choose(purpose: Purpose, can_score: bool) -> tuple[str, str]:
+    if not can_score:
+        return (
+            "variance_reduction",
+            "Cold start: a model needs labels of two classes, so this batch covers the pool's topics.",
+        )
     if purpose == "train":
-        return "confident", "The picks will train a model on their own, and confident, balanced items teach it most."
-    return "max_entropy", "The picks will join the labels that exist, and uncertain items add most to those."
+        return "teaching", "The picks will train a model on their own, so they are confident, balanced and varied."
+    return "variance_reduction", "The picks will join your labels, so they settle most about the uncertain items."
+
+
+def _two_classes_needed(snapshot: Snapshot, what: str) -> InvalidError:
+    taught = [snapshot.classes[number] for number in np.unique(snapshot.labels[snapshot.rows(Split.TRAIN)])]
+    found = f"only {listed(taught)}" if len(taught) == 1 else "one text" if taught else "no labels"
+    return InvalidError(
+        "two_classes_needed",
+        f"{what} needs train items of at least two classes, and this pool's have {found}. Label more items, or use "
+        "strategy auto, which can start without labels.",
+    )

@@ -5,16 +5,15 @@ from typing import Any
 import numpy as np
 
 from entropick.services.scoring.probabilities import entropy
-from entropick.services.scoring.scores import Scores
-from entropick.services.selection.plan import Plan
+from entropick.services.selection.scoring import Scored
 
 BINS = 24
 
 
-def profile(plan: Plan, scores: Scores, picks: np.ndarray) -> dict[str, Any] | None:
+def profile(scored: Scored, picks: np.ndarray) -> dict[str, Any] | None:
+    scores, classes = scored.scores, scored.classes
     if not scores.logits.size:
         return None
-    classes = plan.snapshot.classes
     nats, predicted = entropy(scores.logits), scores.logits.argmax(axis=1)
     bounds = (0, max(np.log(len(classes)), nats.max()))
     counts, edges = np.histogram(nats, BINS, bounds)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from entropick.services.evaluation.design import check_picks_can_be_evaluated
+from entropick.services.evaluation.requests import check_successor
 from entropick.services.options import SelectionOptions
 from entropick.services.selection.plan import make_plan
 from entropick.services.settings import Settings
 from entropick.services.store import jobs, snapshots
 from entropick.services.store.pools import Pool
-from entropick.services.text.vector_files import check_embedding
 
 
 def request_selection(
@@ -22,9 +22,9 @@ def request_selection(
 ) -> str:
     """The id of a job on the pool's current version. Its result will repeat `warnings`."""
     snapshot = snapshots.load(connection, pool, pool.version)
-    plan = make_plan(snapshot, options)
+    plan = make_plan(snapshot, options, settings)
     if options.evaluate:
         check_picks_can_be_evaluated(snapshot, plan, options)
-        check_embedding(settings, options.successor)
+        check_successor(settings, options.successor)
     request = {"options": options.model_dump(include=set(SelectionOptions.model_fields)), "warnings": list(warnings)}
     return jobs.create(connection, pool, "selection", request)

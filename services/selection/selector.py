@@ -1,82 +1,106 @@
 """Carry out a plan: score the candidates, filter them, and let the strategy pick."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from entropick.services.lessons import fold_lessons, standard_lesson
-from entropick.services.options import ModelOptions, SelectionOptions
-from entropick.services.scoring.metrics import measure
-from entropick.services.scoring.scores import Scores
-from entropick.services.selection.balance import pick_balanced
-from entropick.services.selection.candidates import Candidates
+from entropick.services.errors import Notice
+from entropick.services.items import Split
+from entropick.services.options import SelectionOptions
 from entropick.services.selection.plan import Plan, eligible_rows
-from entropick.services.selection.strategies import STRATEGIES
+from entropick.services.selection.scoring import Scored, committee_votes, score_plan, settle, vector_space
+from entropick.services.store.classes import fold
+from entropick.services.strategies.balance import pick_balanced
+from entropick.services.strategies.candidates import Candidates, Pick
+from entropick.services.strategies.registry import STRATEGIES
+from entropick.services.text.near_duplicates import repeats
+from entropick.services.training.calibration import SUSPECT, doubt_labels
 from entropick.services.training.workbench import Workbench
 
-FOLDS = 3
-
-
-@dataclass(frozen=True)
-class Scored:
-    """Scores for a plan's rows, and the model behind them."""
-
-    scores: Scores
-    model: dict[str, Any] | None
-
-
-def score_plan(bench: Workbench, plan: Plan) -> Scored:
-    if plan.model is None or not len(plan.rows):
-        return Scored(Scores(np.empty((len(plan.rows), 0)), np.ones(len(plan.rows), bool)), None)
-    if plan.pruning:
-        return _score_out_of_fold(bench, plan, plan.model)
-    model, reused = bench.model(standard_lesson(plan.snapshot, plan.model.seed), plan.model)
-    return Scored(bench.scores(model, plan.rows), model.describe() | {"reused": reused})
-
-
-def _score_out_of_fold(bench: Workbench, plan: Plan, options: ModelOptions) -> Scored:
-    """Each item is scored by a model that did not train on it. The first of these stands for them all."""
-    snapshot = plan.snapshot
-    scores = Scores(np.empty((len(plan.rows), len(snapshot.classes)), np.float32), np.empty(len(plan.rows), bool))
-    lessons = fold_lessons(snapshot, plan.rows, FOLDS, options.seed)
-    described = []
-    for done, lesson in enumerate(lessons):
-        with bench.corpus.progress.stage("training", 0.95 / (len(lessons) - done)):
-            model, reused = bench.model(lesson, options)
-            fold = bench.scores(model, lesson.validation_rows)
-        positions = np.searchsorted(plan.rows, lesson.validation_rows)
-        scores.logits[positions], scores.known[positions] = fold.logits, fold.known
-        described.append(model.describe() | {"reused": reused})
-    quality = measure(scores.logits.argmax(axis=1), snapshot.labels[plan.rows], snapshot.classes)
-    overall = {f"validation_{name}": value for name, value in vars(quality).items()}
-    return Scored(scores, described[0] | overall | {"validation_items": len(plan.rows), "folds": len(lessons)})
+COMMITTEE_CANDIDATES = 20_000
 
 
 @dataclass(frozen=True)
 class Choice:
+    plan: Plan  # as it was carried out
     scored: Scored
     picks: np.ndarray  # positions in the plan's rows, the best first
 
+    @property
+    def rows(self) -> np.ndarray:
+        return self.plan.rows[self.picks]
 
-def choose(bench: Workbench, plan: Plan, options: SelectionOptions, excluded: Iterable[int] = ()) -> Choice:
-    scored = score_plan(bench, plan)
+
+def choose(
+    bench: Workbench, plan: Plan, options: SelectionOptions, excluded: Iterable[int] = (), *, fill: bool = False
+) -> Choice:
+    """With `fill`, near-duplicates make up a batch that would otherwise be short."""
+    plan = settle(bench, plan)
+    scored, strategy = score_plan(bench, plan), STRATEGIES[plan.strategy]
     with bench.corpus.progress.stage("selecting", 0.9):
         positions = np.searchsorted(plan.rows, eligible_rows(plan, options, np.fromiter(excluded, int)))
-        return Choice(scored, _pick(plan, options, scored.scores, positions))
+        labels = _usable_labels(plan, scored)
+        if labels is not None and not strategy.from_paper:
+            suspect = doubt_labels(scored.scores.logits[positions], labels[positions]).wrong > SUSPECT
+            positions = positions[~suspect]
+            if suspect.any():
+                detail = f"{suspect.sum()} items whose label looks wrong were left out. An audit lists such items."
+                plan = replace(plan, notices=[*plan.notices, Notice("suspects_left_out", detail)])
+        # A text with no known word has scores that say nothing, so it only fills what the others leave.
+        known = scored.scores.known[positions] if strategy.needs_model else np.ones(len(positions), bool)
+        positions, spares = positions[known], positions[~known]
+        votes = None
+        if "committee" in strategy.needs and plan.scorer and len(positions):
+            positions = positions[: max(COMMITTEE_CANDIDATES, 2 * options.size)]
+            votes = committee_votes(bench, plan, plan.scorer, plan.rows[positions])
+        train = plan.snapshot.rows(Split.TRAIN)
+        candidates = Candidates(
+            logits=scored.scores.logits[positions],
+            rows=plan.rows[positions],
+            vectors=vector_space(bench, plan),
+            labeled=plan.snapshot.shuffled(train, options.seed)
+            if plan.purpose == "label" and not plan.pruning
+            else train[:0],
+            votes=votes,
+            labels=None if labels is None else labels[positions],
+            max_share=options.max_share,
+            seed=options.seed,
+        )
+        pick = partial(pick_balanced, strategy.pick) if plan.balance and not strategy.balances_itself else strategy.pick
+        size = min(options.size, len(candidates))
+        if strategy.from_paper or (options.duplicates == "keep" and options.strategy != "auto"):
+            picks = np.r_[positions[pick(candidates, size)] if size else positions, spares]
+        else:
+            repeated = partial(repeats, bench.corpus.words)
+            fresh, twins = _pick_varied(pick, candidates, size, repeated)
+            picks = np.r_[positions[fresh], spares[: 2 * (options.size - len(fresh))]]
+            late = repeated(plan.rows[picks]) if len(picks) > len(fresh) else np.zeros(len(picks), bool)
+            extra = np.r_[positions[twins], picks[late]] if fill or options.duplicates == "keep" else picks[:0]
+            picks = np.r_[picks[~late], extra]
+        return Choice(plan, scored, picks[: options.size])
 
 
-def _pick(plan: Plan, options: SelectionOptions, scores: Scores, positions: np.ndarray) -> np.ndarray:
-    """The picks among the eligible `positions`, the best first."""
-    strategy = STRATEGIES[plan.strategy]
-    # A text with no known word has scores that say nothing, so it only fills what the others leave.
-    known = scores.known[positions] if strategy.needs_model else np.ones(len(positions), bool)
-    ranked, size = positions[known], min(options.size, int(known.sum()))
-    if size:
-        labels = plan.snapshot.labels[plan.rows[ranked]] if plan.pruning else None
-        candidates = Candidates(scores.logits[ranked], labels, options.max_share)
-        ranked = ranked[
-            pick_balanced(strategy.pick, candidates, size) if plan.balance else strategy.pick(candidates, size)
-        ]
-    return np.r_[ranked, positions[~known][: options.size - size]]
+def _usable_labels(plan: Plan, scored: Scored) -> np.ndarray | None:
+    """When pruning, the labels as columns of the logits. None if the two do not name the same classes."""
+    if not plan.pruning or not scored.scores.logits.size:
+        return None
+    columns = {fold(name): column for column, name in enumerate(scored.classes)}
+    labels = np.array([columns.get(fold(name), -1) for name in plan.snapshot.classes])[plan.snapshot.labels[plan.rows]]
+    return labels if labels.min() >= 0 else None
+
+
+def _pick_varied(
+    pick: Pick, candidates: Candidates, size: int, repeated: Callable[[np.ndarray], np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Up to `size` picks of which none is a near-duplicate of another, and those that were passed over."""
+    fresh = twins = np.empty(0, int)
+    left, growth = np.arange(len(candidates)), 1
+    while len(fresh) < size and len(left):
+        wanted = min((size - len(fresh)) * growth, len(left))
+        tried = left[pick(candidates.take(left).after(candidates.rows[fresh]), wanted)]
+        twin = repeated(candidates.rows[np.r_[fresh, twins, tried]])[len(fresh) + len(twins) :]
+        fresh, twins, growth = np.r_[fresh, tried[~twin]], np.r_[twins, tried[twin]], 3 * growth
+        left = left[~np.isin(left, tried)]
+    return fresh[:size], twins

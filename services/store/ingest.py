@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from sqlalchemy import Connection, insert
@@ -15,6 +16,7 @@ from entropick.services.store.items import positions_of
 from entropick.services.store.pools import Pool
 from entropick.services.store.schema import items, segments
 from entropick.services.store.snapshots import FACTS, NO_LABEL
+from entropick.services.store.vectors import VectorShapes
 
 SEGMENT_ITEMS = 8192
 SEGMENT_BYTES = 4 * 2**20
@@ -29,6 +31,7 @@ def add_items(
     `notices` is read after the last item, so a reader may add to it as it goes.
     """
     book = pool.class_book()
+    shapes = VectorShapes(pool)
     places: dict[str, str] = {}
     rows: list[tuple] = []
     facts: list[tuple] = []
@@ -41,7 +44,8 @@ def add_items(
         label = None if item.label is None else book.add(item.label, place)
         split = SPLITS[item.split or ("candidate" if label is None else "train")]
         text = item.text.encode()
-        rows.append((pool.key, position, item_id, label, split, _meta_json(item, place), text))
+        vectors = shapes.embedding(item, place), shapes.probabilities(item, place)
+        rows.append((pool.key, position, item_id, label, split, _meta_json(item, place), text, *vectors))
         blank = not item.text or item.text.isspace()
         blanks += blank
         facts.append(
@@ -52,9 +56,11 @@ def add_items(
                 split,
                 blank,
                 label is not None and item.split is None,
+                vectors[0] is not None,
+                vectors[1] is not None,
             )
         )
-        size += len(text)
+        size += len(text) + len(vectors[0] or b"") // 4
         if len(rows) == SEGMENT_ITEMS or size >= SEGMENT_BYTES:
             _write_segment(connection, pool, rows, facts, places)
             rows, facts, size = [], [], 0
@@ -67,7 +73,7 @@ def add_items(
             *notices,
             Notice("blank_texts", f"{blanks} item(s) have a blank text. They are stored, and never picked."),
         ]
-    return pools.advance(connection, pool, book, notices, added=len(places))
+    return pools.advance(connection, replace(pool, vector_shapes=shapes.shapes), book, notices, added=len(places))
 
 
 def _write_segment(

@@ -31,8 +31,9 @@ def column_at(connection: Connection, pool_key: int, column: str, positions: Seq
     return [found[position] for position in positions]
 
 
-def texts_between(connection: Connection, pool_key: int, start: int, stop: int) -> Sequence[bytes]:
-    query = select(items.c.text).where(items.c.pool_key == pool_key, items.c.position.between(start, stop - 1))
+def column_between(connection: Connection, pool_key: int, column: str, positions: range) -> Sequence[Any]:
+    within = items.c.position.between(positions.start, positions.stop - 1)
+    query = select(items.c[column]).where(items.c.pool_key == pool_key, within)
     return connection.execute(query.order_by(items.c.position)).scalars().all()
 
 

@@ -26,6 +26,7 @@ class Pool:
     classes: list[str]
     class_counts: list[int]
     classes_declared: bool
+    vector_shapes: dict[str, Any]
     warnings: list[dict[str, str]]
     created_at: float
 
@@ -73,6 +74,7 @@ def create(connection: Connection, name: str | None, classes: Sequence[str] | No
         classes=names,
         class_counts=[0] * len(names),
         classes_declared=bool(names),
+        vector_shapes={},
         warnings=[],
         created_at=time.time(),
     )
@@ -105,6 +107,7 @@ def advance(
         item_count=pool.item_count + added,
         classes=classes,
         class_counts=book.counts,
+        vector_shapes=pool.vector_shapes,
         warnings=([old for old in pool.warnings if old not in fresh] + fresh)[-WARNINGS_KEPT:],
     )
     return Pool(**connection.execute(statement.returning(pools)).one()._asdict())

@@ -40,6 +40,7 @@ pools = Table(
     Column("classes", JSON, nullable=False),
     Column("class_counts", JSON, nullable=False),
     Column("classes_declared", Boolean, nullable=False),
+    Column("vector_shapes", JSON, nullable=False),
     Column("warnings", JSON, nullable=False),
     Column("created_at", Double, nullable=False),
     sqlite_autoincrement=True,
@@ -58,6 +59,8 @@ items = Table(
     Column("meta", Text),
     # UTF-8, because PostgreSQL's text type cannot hold a NUL.
     Column("text", LargeBinary, nullable=False),
+    Column("embedding", LargeBinary),
+    Column("probabilities", LargeBinary),
     Index("ix_items_id", "pool_key", "id", unique=True),
 )
 
@@ -119,6 +122,18 @@ models = Table(
     Column("settings", JSON, nullable=False),
     Column("metrics", JSON, nullable=False),
     Column("arrays", LargeBinary, nullable=False),
+)
+
+rounds = Table(
+    "rounds",
+    metadata,
+    _pool_key(primary_key=True),
+    Column("pool_version", Integer, primary_key=True),
+    Column("scorer", Text, primary_key=True),  # empty before there is a model
+    Column("labels", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("summary", JSON, nullable=False),
+    Column("probe", LargeBinary, nullable=False),
 )
 
 idempotency_keys = Table(

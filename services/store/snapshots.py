@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from sqlalchemy import Connection, select
 
-from entropick.services.items import Split
+from entropick.services.items import VECTOR_TYPES, Split
 from entropick.services.store.pools import Pool
 from entropick.services.store.schema import label_changes, segments
 
@@ -14,7 +14,16 @@ NO_LABEL = -1
 
 # A stored format. `plain` marks an item that arrived with a label and without a split.
 FACTS = np.dtype(
-    [("text_hash", "<u8"), ("id_hash", "<u8"), ("label", "<i4"), ("split", "u1"), ("blank", "?"), ("plain", "?")]
+    [
+        ("text_hash", "<u8"),
+        ("id_hash", "<u8"),
+        ("label", "<i4"),
+        ("split", "u1"),
+        ("blank", "?"),
+        ("plain", "?"),
+        ("embedding", "?"),
+        ("probabilities", "?"),
+    ]
 )
 
 
@@ -35,6 +44,7 @@ class Snapshot:
     text_hashes: np.ndarray
     id_hashes: np.ndarray
     blank: np.ndarray
+    brought: dict[str, np.ndarray]  # which rows have an embedding, and which have probabilities
     came_plainly_labeled: bool
     segment_bounds: np.ndarray
 
@@ -101,6 +111,7 @@ def load(connection: Connection, pool: Pool, version: int) -> Snapshot:
         text_hashes=facts["text_hash"].copy(),
         id_hashes=facts["id_hash"].copy(),
         blank=facts["blank"].copy(),
+        brought={name: facts[name] for name in VECTOR_TYPES},
         came_plainly_labeled=bool(facts["plain"].any() and (facts["plain"] | facts["blank"]).all()),
         segment_bounds=np.cumsum([0, *(len(blob) // FACTS.itemsize for blob in packed)]),
     )

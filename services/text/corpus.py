@@ -5,12 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from entropick.services.items import VECTOR_TYPES
 from entropick.services.progress import Progress
+from entropick.services.settings import Settings
 from entropick.services.store import items
 from entropick.services.store.cache import Arrays, Cache, content_key
 from entropick.services.store.database import Store
@@ -23,27 +25,39 @@ Outcome = TypeVar("Outcome")
 
 @dataclass
 class Corpus:
-    read: Callable[[int, int], Sequence[bytes]]
+    read: Callable[[str, range], Sequence[Any]]  # a column of the items table, for a segment
     text_hashes: np.ndarray
     segment_bounds: np.ndarray
+    settings: Settings
     cache: Cache = field(default_factory=Cache)
-    threads: int = 1
     progress: Progress = field(default_factory=Progress)
+    _derived: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_texts(cls, texts: Sequence[str]) -> Self:
-        encoded = [text.encode() for text in texts]
-        hashes = np.array([xxh3_64_intdigest(text) for text in encoded], np.uint64)
-        return cls(lambda start, stop: encoded[start:stop], hashes, np.array([0, len(texts)]))
+    def from_texts(
+        cls, texts: Sequence[str], settings: Settings | None = None, embeddings: Sequence[Sequence[float]] = ()
+    ) -> Self:
+        columns = {
+            "text": [text.encode() for text in texts],
+            "embedding": [np.array(vector, VECTOR_TYPES["embedding"]).tobytes() for vector in embeddings],
+        }
+        hashes = np.array([xxh3_64_intdigest(text) for text in columns["text"]], np.uint64)
+        return cls(lambda column, _segment: columns[column], hashes, np.array([0, len(texts)]), settings or Settings())
 
     @classmethod
     def from_pool(cls, store: Store, snapshot: Snapshot, progress: Progress) -> Self:
-        def read(start: int, stop: int) -> Sequence[bytes]:
+        def read(column: str, segment: range) -> Sequence[Any]:
             with store.read() as connection:
-                return items.texts_between(connection, snapshot.pool.key, start, stop)
+                return items.column_between(connection, snapshot.pool.key, column, segment)
 
         cache = store.cache(snapshot.pool.id)
-        return cls(read, snapshot.text_hashes, snapshot.segment_bounds, cache, store.settings.threads, progress)
+        return cls(read, snapshot.text_hashes, snapshot.segment_bounds, store.settings, cache, progress)
+
+    def derived(self, name: str, make: Callable[[], Outcome]) -> Outcome:
+        """Made once for this corpus, and kept in memory."""
+        if name not in self._derived:
+            self._derived[name] = make()
+        return self._derived[name]
 
     @property
     def segments(self) -> list[range]:
@@ -56,12 +70,12 @@ class Corpus:
 
     def _segment_words(self, segment: range) -> Arrays:
         key = content_key("words", WORDS_VERSION, self.text_hashes[segment.start : segment.stop])
-        return self.cache.get_or_compute(key, lambda: split_words(self.read(segment.start, segment.stop)))
+        return self.cache.get_or_compute(key, lambda: split_words(self.read("text", segment)))
 
     def in_threads(self, work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
         """Results in the tasks' order, so that they never depend on the number of threads."""
         tasks = list(tasks)
-        executor = ThreadPoolExecutor(self.threads)
+        executor = ThreadPoolExecutor(self.settings.threads)
         try:
             for done, outcome in enumerate(executor.map(work, tasks), 1):
                 self.progress.advance(done / len(tasks))

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from entropick.services.errors import InvalidError, listed, quoted
-from entropick.services.options import SuccessorOptions
 from entropick.services.settings import Settings
 
 BUILT_IN = ("learned", "word2vec")
@@ -16,7 +15,8 @@ MAX_DIMENSIONS = 1024
 
 def installed(settings: Settings) -> dict[str, Path]:
     """Each file by its name without `.txt`, `.vec` and `.gz`."""
-    return {_short(path.name): path for path in sorted(settings.vectors_folder.glob("[!.]*")) if path.is_file()}
+    files = [path for path in sorted(settings.vectors_folder.glob("[!.]*")) if path.is_file()]
+    return {path.name if _short(path.name) in BUILT_IN else _short(path.name): path for path in files}
 
 
 def _short(name: str) -> str:
@@ -26,20 +26,13 @@ def _short(name: str) -> str:
 def find(settings: Settings, name: str) -> Path:
     """The name is only ever looked up among the installed files, so it can be no path."""
     files = installed(settings)
-    if _short(name) not in files:
+    if name not in files and _short(name) not in files:
         raise InvalidError(
             "unknown_embedding",
             f"successor.embedding is {quoted(name)}, and must be one of {listed([*BUILT_IN, *files])}. The operator "
             "installs a vector file by putting it in ENTROPICK_VECTORS_DIR.",
         )
-    return files[_short(name)]
-
-
-def check_embedding(settings: Settings, successor: SuccessorOptions) -> None:
-    if successor.embedding != "learned" and successor.kind != "cnn":
-        raise InvalidError("invalid_request", "successor.embedding applies only to successor.kind cnn.")
-    if successor.embedding not in BUILT_IN:
-        find(settings, successor.embedding)
+    return files.get(name) or files[_short(name)]
 
 
 def read_vectors(path: Path, words: Sequence[str]) -> np.ndarray:

@@ -26,6 +26,8 @@ def upgrade() -> None:
         sa.Column("split", sa.SmallInteger(), nullable=False),
         sa.Column("meta", sa.Text(), nullable=True),
         sa.Column("text", sa.LargeBinary(), nullable=False),
+        sa.Column("embedding", sa.LargeBinary(), nullable=True),
+        sa.Column("probabilities", sa.LargeBinary(), nullable=True),
         sa.PrimaryKeyConstraint("pool_key", "position"),
     )
     op.create_index("ix_items_id", "items", ["pool_key", "id"], unique=True)
@@ -39,6 +41,7 @@ def upgrade() -> None:
         sa.Column("classes", sa.JSON(), nullable=False),
         sa.Column("class_counts", sa.JSON(), nullable=False),
         sa.Column("classes_declared", sa.Boolean(), nullable=False),
+        sa.Column("vector_shapes", sa.JSON(), nullable=False),
         sa.Column("warnings", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
@@ -99,6 +102,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(op.f("ix_models_pool_key"), "models", ["pool_key"], unique=False)
+    op.create_table(
+        "rounds",
+        sa.Column("pool_key", sa.Integer(), nullable=False),
+        sa.Column("pool_version", sa.Integer(), nullable=False),
+        sa.Column("scorer", sa.Text(), nullable=False),
+        sa.Column("labels", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("summary", sa.JSON(), nullable=False),
+        sa.Column("probe", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["pool_key"], ["pools.key"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pool_key", "pool_version", "scorer"),
+    )
     op.create_table(
         "segments",
         sa.Column("pool_key", sa.Integer(), nullable=False),

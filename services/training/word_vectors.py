@@ -5,8 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from entropick.services.options import SuccessorOptions
-from entropick.services.settings import Settings
-from entropick.services.store.cache import content_key
 from entropick.services.text import vector_files
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.words import Words
@@ -18,32 +16,19 @@ LEAST_EPOCHS, MOST_EPOCHS = 2, 30
 SPREAD = 0.3
 
 
-def pretrained(
-    corpus: Corpus, settings: Settings, successor: SuccessorOptions, vocabulary: np.ndarray, rows: np.ndarray
-) -> np.ndarray | None:
+def pretrained(corpus: Corpus, successor: SuccessorOptions, vocabulary: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """A vector for each word of the vocabulary, of zeros where there is none. Word2vec learns from `rows`."""
-    if successor.embedding == "learned":
-        return None
-    words = corpus.words
-    if successor.embedding == "word2vec":
-        source = content_key(str(successor.embedding_dim), corpus.text_hashes[rows])
-    else:
-        path = vector_files.find(settings, successor.embedding)
-        source = f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}"
-
-    def compute() -> dict[str, np.ndarray]:
-        if successor.embedding == "word2vec":
-            vectors = _word2vec(words.take(rows), vocabulary, successor.embedding_dim)
-        else:
-            vectors = vector_files.read_vectors(path, list(words.spellings[vocabulary]))
-        found = vectors.any(axis=1)
-        if found.sum() > 1:
-            vectors[found] -= vectors[found].mean(axis=0)
-            vectors *= SPREAD / (vectors[found].std() or SPREAD)
-        return {"vectors": vectors}
-
     with corpus.progress.stage("embedding", 0.5):
-        return corpus.cache.get_or_compute(content_key("vectors", source, words.keys[vocabulary]), compute)["vectors"]
+        if successor.embedding == "word2vec":
+            vectors = _word2vec(corpus.words.take(rows), vocabulary, successor.embedding_dim)
+        else:
+            path = vector_files.find(corpus.settings, successor.embedding)
+            vectors = vector_files.read_vectors(path, list(corpus.words.spellings[vocabulary]))
+    found = vectors.any(axis=1)
+    if found.sum() > 1:
+        vectors[found] -= vectors[found].mean(axis=0)
+        vectors *= SPREAD / (vectors[found].std() or SPREAD)
+    return vectors
 
 
 class _Sentences:

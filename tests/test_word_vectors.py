@@ -6,11 +6,10 @@ import pytest
 from entropick.services.errors import InvalidError
 from entropick.services.lessons import Lesson
 from entropick.services.options import SuccessorOptions
-from entropick.services.settings import Settings
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.vector_files import read_vectors
 from entropick.services.training.cnn import train_on_vocabulary
-from entropick.services.training.embeddings import pretrained
+from entropick.services.training.word_vectors import pretrained
 from tests.samples import CUES, reviews
 
 GLOVE = "Great 1 2\ngreat 9 9\nplot . . 7 7\ndon't 3 4\nplot 5 6\n"
@@ -45,7 +44,7 @@ def test_a_broken_file_names_the_line(tmp_path, line):
 def test_word2vec_puts_words_that_share_contexts_together():
     corpus = Corpus.from_texts([item["text"] for item in reviews(3000)])
     vocabulary, spellings = np.arange(len(corpus.words.keys)), list(corpus.words.spellings)
-    vectors = pretrained(corpus, Settings(), SuccessorOptions(embedding="word2vec"), vocabulary, np.arange(3000))
+    vectors = pretrained(corpus, SuccessorOptions(embedding="word2vec"), vocabulary, np.arange(3000))
     pos, neg = (vectors[[spellings.index(word) for word in CUES[label]]] for label in ("pos", "neg"))
     assert (pos @ pos.T).min() > (pos @ neg.T).max()
 

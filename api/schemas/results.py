@@ -1,102 +1,27 @@
-"""The bodies of requests and answers that only HTTP needs."""
+"""The results of jobs."""
 
-from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from entropick.services.errors import Notice
-from entropick.services.items import Item, Label, Name, SplitName, Strict, Text
-from entropick.services.options import Purpose, SelectionOptions
-
-Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
-
-
-class PoolFields(Strict):
-    name: Name | None = None
-    classes: list[Name] | None = Field(default=None, description="If given, any other label is refused.")
-
-
-class NewItems(Strict):
-    items: list[Item]
-
-
-class NewPool(NewItems, PoolFields):
-    pass
-
-
-class SelectFields(SelectionOptions, PoolFields):
-    pass
-
-
-class SelectRequest(NewItems, SelectFields):
-    pass
-
-
-class NewLabels(Strict):
-    labels: list[Label]
-
-
-class PredictRequest(Strict):
-    texts: Annotated[list[Text], Field(max_length=10_000)]
-
-
-class Problem(BaseModel):
-    """RFC 9457."""
-
-    type: str = "about:blank"
-    title: str
-    status: int
-    code: str = Field(description="Stable, for programs.")
-    detail: str = Field(description="The cause and the remedy.")
-
-
-class Counts(BaseModel):
-    items: int
-    labeled: int
-    unlabeled: int
-
-
-class Pool(BaseModel):
-    id: str
-    name: str | None
-    version: int
-    classes: list[str]
-    counts: Counts
-    class_counts: dict[str, int]
-    warnings: list[Notice]
-    created_at: datetime
-
-
-class PoolPage(BaseModel):
-    pools: list[Pool]
-    next_cursor: str | None
-
-
-class StoredItem(BaseModel):
-    id: str
-    text: str
-    label: str | None
-    split: SplitName
-    meta: dict[str, Any] | None
-
-
-class ItemPage(BaseModel):
-    items: list[StoredItem]
-    next_cursor: str | None
+from entropick.services.options import Purpose
 
 
 class Model(BaseModel):
-    id: str
+    id: str | None = Field(description="Null where the items' own probabilities stood in for a model.")
     kind: str
     classes: list[str]
     settings: dict[str, Any]
-    train_items: int
-    train_accuracy: float
-    validation_items: int
-    validation_accuracy: float | None
-    validation_macro_f1: float | None
-    validation_recall: dict[str, float] | None
+    temperature: float | None = Field(
+        default=None, description="Divides the logits. Null if too few labels were held out."
+    )
+    train_items: int = 0
+    train_accuracy: float | None = None
+    validation_items: int = 0
+    validation_accuracy: float | None = None
+    validation_macro_f1: float | None = None
+    validation_recall: dict[str, float] | None = None
 
 
 class UsedModel(Model):
@@ -107,9 +32,22 @@ class UsedModel(Model):
 class Pick(BaseModel):
     id: str
     rank: int = Field(description="From 1.")
-    entropy: float | None = Field(description="In nats.")
+    entropy: float | None = Field(description="In nats, before calibration.")
     predicted_label: str | None
-    confidence: float | None
+    confidence: float | None = Field(description="The calibrated probability of that label.")
+
+
+class Stopping(BaseModel):
+    labels: int
+    estimated_accuracy: float | None
+    estimated_macro_f1: float | None
+    estimate_biased: bool | None
+    estimate_note: str
+    prediction_change: float | None = Field(
+        description="The share that changed since the last round with fewer labels."
+    )
+    advice: Literal["too_early", "keep_labeling", "consider_stopping"]
+    detail: str
 
 
 class Gain(BaseModel):
@@ -118,6 +56,7 @@ class Gain(BaseModel):
     mean: float
     low: float | None
     high: float | None
+    p_value: float | None
 
 
 class Point(BaseModel):
@@ -133,6 +72,8 @@ class Point(BaseModel):
     class_mix: dict[str, float] = Field(description="The share of each true class among the picks.")
     accuracies: list[float] = Field(description="One for each repeat.")
     sample_ids: list[str]
+    chosen: str = Field(description="The strategy that ran, which differs for auto.")
+    entropies: list[int] | None = Field(description="The picks in the bins of profile.entropy_edges.")
 
 
 class SizeSummary(BaseModel):
@@ -197,50 +138,28 @@ class SelectionResult(BaseModel):
     model: UsedModel | None
     warnings: list[Notice]
     timings: dict[str, float] = Field(description="Seconds in each stage.")
+    stopping: Stopping | None = Field(description="For purpose label.")
     profile: Profile | None
     evaluation: EvaluationResult | None = None
 
 
-class JobProgress(BaseModel):
-    stage: str
-    fraction: float
-
-
-class Job(BaseModel):
+class AuditedItem(BaseModel):
     id: str
-    kind: str
-    pool_id: str
-    pool_version: int
-    status: Status
-    progress: JobProgress
-    result: SelectionResult | EvaluationResult | None
-    error: Notice | None
-    created_at: datetime
-    started_at: datetime | None
-    finished_at: datetime | None
-
-
-class JobPage(BaseModel):
-    jobs: list[Job] = Field(description="Without their results.")
-    next_cursor: str | None
-
-
-class Prediction(BaseModel):
+    rank: int
     label: str
-    probabilities: dict[str, float]
-    entropy: float
+    predicted_label: str
+    confidence: float
+    wrong_probability: float
+    suspect: bool = Field(description="Whether the label is more likely wrong than right.")
 
 
-class Predictions(BaseModel):
-    predictions: list[Prediction]
-
-
-class Readiness(BaseModel):
-    status: Literal["ready"]
-    database: str
-    queue: str
-    workers: int
-
-
-class VectorFiles(BaseModel):
-    vectors: list[str]
+class AuditResult(BaseModel):
+    ids: list[str] = Field(description="The likeliest to be wrong first.")
+    items: list[AuditedItem]
+    audited: int
+    suspects: int
+    near_duplicates: list[list[str]] = Field(description="Groups of ids, the largest first.")
+    scorer: str | None
+    pool_version: int
+    warnings: list[Notice]
+    timings: dict[str, float]

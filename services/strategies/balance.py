@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from entropick.services.selection.candidates import Candidates
-from entropick.services.selection.strategies import Pick
+from entropick.services.strategies.candidates import Candidates, Pick
 
 
 def equal_shares(available: np.ndarray, size: int) -> np.ndarray:

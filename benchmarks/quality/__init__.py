@@ -1,0 +1,1 @@
+"""Whether auto beats random: `python -m benchmarks.quality`."""

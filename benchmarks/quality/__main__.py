@@ -1,0 +1,59 @@
+"""Measure auto against random and against its peers. Finished runs are kept, so the command can resume."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+
+import click
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+from benchmarks.datasets import data_flag
+from benchmarks.quality import labeling, suspects, tables, training
+from entropick.services.memory import keep_freed_memory
+
+SETS = ["imdb", "amazon_tablets", "banking77", "trec6", "agnews", "airline_tweets", "sms_spam", "waimai_zh"]
+PARTS = {
+    "label": (labeling.Loops, [*SETS, "sms_spam+rare", "airline_tweets+rare", "agnews+noisy"], tables.labeling),
+    "train": (training.Picks, [*SETS[:2], "imdb+few", "amazon_tablets+few", *SETS[2:]], tables.training),
+    "suspects": (suspects.Flips, ["agnews", "airline_tweets", "amazon_tablets"], tables.suspects),
+}
+
+
+def measure(data: Path, work: Path, part: str, variant: str, seeds: range) -> dict[str, list[dict]]:
+    keep_freed_memory()
+    threadpool_limits(1)
+    results = defaultdict(list)
+    setting = PARTS[part][0](data, work, variant)
+    for seed in seeds:
+        for name, run in setting.runs(seed):
+            file = work / "runs" / f"{part} {variant} {name} {seed}.json"
+            if not file.exists():
+                file.write_text(json.dumps(run()))
+            results[name].append(json.loads(file.read_text()))
+    return results
+
+
+@click.command(help=__doc__)
+@data_flag
+@click.option("--part", "parts", type=click.Choice(list(PARTS)), multiple=True, default=list(PARTS))
+@click.option("--only", multiple=True, help="A set or variant. Default: all.")
+@click.option("--seeds", default=5, show_default=True)
+@click.option("--first-seed", default=10, show_default=True, help="The constants were chosen on lower seeds.")
+@click.option("--processes", default=2, show_default=True)
+@click.option("--work", default="benchmarks/work/quality", show_default=True, type=click.Path(path_type=Path))
+def main(
+    data: Path, parts: list[str], only: list[str], seeds: int, first_seed: int, processes: int, work: Path
+) -> None:
+    (work / "runs").mkdir(parents=True, exist_ok=True)
+    for part in parts:
+        _, variants, render = PARTS[part]
+        variants = [variant for variant in variants if not only or variant in only]
+        tasks = (
+            delayed(measure)(data, work, part, variant, range(first_seed, first_seed + seeds)) for variant in variants
+        )
+        click.echo(render(dict(zip(variants, Parallel(processes)(tasks), strict=True))))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+"""Suspect labels: with a tenth of them flipped, the precision of the top tenth, beside cleanlab's."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from cleanlab.filter import find_label_issues
+from cleanlab.rank import get_label_quality_scores
+
+from benchmarks.datasets import load, of_split, with_wrong_labels
+from benchmarks.pools import open_pool
+from entropick.services.audit.job import out_of_fold_logits
+from entropick.services.options import ModelOptions
+from entropick.services.scoring.probabilities import probabilities
+from entropick.services.training.calibration import doubt_labels
+
+ITEMS = 3000
+
+
+class Flips:
+    def __init__(self, data: Path, work: Path, name: str) -> None:
+        self.bench, self.snapshot = open_pool(work, f"{name} audit", of_split(load(data, name), "candidate", ITEMS))
+
+    def precisions(self, seed: int) -> dict:
+        noisy = with_wrong_labels(self.snapshot.labels, np.random.default_rng(seed))
+        rows, logits = out_of_fold_logits(self.bench, replace(self.snapshot, labels=noisy), ModelOptions(kind="linear"))
+        labels, wrong, shares = noisy[rows], (noisy != self.snapshot.labels)[rows], probabilities(logits)
+        quality = get_label_quality_scores(labels, shares)
+        rankings = {
+            "Entropick": np.argsort(-doubt_labels(logits, labels).wrong),
+            "cleanlab, quality scores": np.argsort(quality),
+            "cleanlab, issues first": np.lexsort((quality, ~find_label_issues(labels, shares, n_jobs=1))),
+        }
+        return {name: 100 * wrong[order[: len(rows) // 10]].mean() for name, order in rankings.items()}
+
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        yield "precision", lambda: self.precisions(seed)

@@ -1,0 +1,58 @@
+"""Purpose train: the picks alone teach CNN-2, and a plain TF-IDF model."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.datasets import load
+from benchmarks.pools import open_pool
+from benchmarks.quality.successors import PlainTfidf
+from entropick.services.evaluation.design import Splits
+from entropick.services.evaluation.simulation import Simulation, derived_seed
+from entropick.services.evaluation.successor import Successor
+from entropick.services.items import Split
+from entropick.services.options import EvaluationOptions
+
+SIZES, OTHER_SIZES, FEW_LABELS_SIZES = (100, 250, 500, 1000, 2500, 10_000), (100, 500, 2000), (100, 250, 500)
+FEW_LABELS = 3000
+
+
+class Picks:
+    """`variant` is a set's name, with `+few` where the scorer has only 3,000 of its labels."""
+
+    def __init__(self, data: Path, work: Path, variant: str) -> None:
+        name, _, self.twist = variant.partition("+")
+        items = load(data, name)
+        self.bench, self.snapshot = open_pool(work, f"{name} whole", items, encoder=False)
+        self.tfidf = PlainTfidf([item["text"] for item in items], chinese=name.endswith("_zh"))
+        self.has_train = len(self.snapshot.rows(Split.TRAIN)) > 0
+        self.sizes = FEW_LABELS_SIZES if self.twist else SIZES if self.has_train else OTHER_SIZES
+
+    def _splits(self, seed: int) -> Splits:
+        generator = np.random.default_rng(seed)
+        train, validation, candidates = map(self.snapshot.rows, (Split.TRAIN, Split.VALIDATION, Split.CANDIDATE))
+        if self.twist:
+            train = generator.permutation(train)[:FEW_LABELS]
+        if not self.has_train:
+            train, candidates = np.split(generator.permutation(candidates), [min(FEW_LABELS, len(candidates) // 2)])
+        return Splits(train, validation, candidates)
+
+    def curves(self, strategy: str, seed: int) -> dict:
+        splits, labels = self._splits(seed), self.snapshot.labels
+        setting = (self.bench, self.snapshot, splits, "train", EvaluationOptions(seed=seed))
+        curves: dict = {"sizes": self.sizes, "cnn": [], "linear": []}
+        for size in self.sizes:
+            picks, _ = Simulation(*setting).select_once(strategy, size, 0)
+            curves["linear"].append(
+                self.tfidf.macro_f1(picks, labels[picks], splits.validation, labels[splits.validation])
+            )
+            if not self.twist:
+                curves["cnn"].append(
+                    100 * Successor(*setting).quality(picks, derived_seed(seed, strategy, size), None).macro_f1
+                )
+        return curves
+
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        for strategy in ("random", "auto"):
+            yield strategy, lambda strategy=strategy: self.curves(strategy, seed)

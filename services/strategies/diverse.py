@@ -1,0 +1,112 @@
+"""Strategies that spread a batch over the pool."""
+
+import heapq
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from entropick.services.scoring.probabilities import probabilities
+from entropick.services.strategies.candidates import lowest
+from entropick.services.strategies.geometry import (
+    Shortlist,
+    on_shortlists,
+    similarities,
+    similarities_to,
+    squared_lengths,
+)
+
+TARGETS = 1000
+LABEL_NOISE = 0.25  # its variance, where a text's own is 1
+
+
+@on_shortlists
+def coreset(shortlist: Shortlist, size: int) -> np.ndarray:
+    """Again and again, the item farthest from all that are labeled or picked."""
+    vectors = shortlist.vectors
+    nearest = similarities(shortlist.labeled, vectors).max(axis=0, initial=-1)
+    nearest[squared_lengths(vectors) == 0] = 2  # a text without words is far from all, and says nothing
+    picks = []
+    for _ in range(size):
+        picks.append(int(nearest.argmin()))
+        nearest = np.maximum(nearest, similarities_to(vectors, picks[-1]))
+        nearest[picks[-1]] = np.inf
+    return np.array(picks)
+
+
+@on_shortlists
+def badge(shortlist: Shortlist, size: int) -> np.ndarray:
+    """k-means++ seeding on last-layer gradients. A gradient is errors times vector, and is never multiplied out."""
+    candidates, vectors = shortlist.candidates, shortlist.vectors
+    errors = probabilities(candidates.logits)
+    errors[np.arange(len(errors)), errors.argmax(axis=1)] -= 1
+    lengths = squared_lengths(errors) * squared_lengths(vectors)
+    generator = np.random.default_rng(candidates.seed)
+    picks, distances = [int(lengths.argmax())], np.full(len(errors), np.inf)
+    while len(picks) < size:
+        last = picks[-1]
+        products = (errors @ errors[last]) * similarities_to(vectors, last)
+        distances = np.minimum(distances, np.maximum(lengths + lengths[last] - 2 * products, 1e-100))
+        distances[last] = 0
+        picks.append(int(generator.choice(len(distances), p=distances / distances.sum())))
+    return np.array(picks)
+
+
+@on_shortlists
+def coverage(shortlist: Shortlist, size: int) -> np.ndarray:
+    """Greedy facility location: each pick most raises the uncertain items' similarity to their nearest label."""
+    weights = shortlist.uncertainty(4)
+    targets = lowest(-weights, TARGETS)
+    weights, vectors = weights[targets], shortlist.vectors[targets]
+    alike = similarities(shortlist.vectors, vectors)
+    covered = similarities(shortlist.labeled, vectors).max(axis=0, initial=0)
+    # Gains only shrink, so one that still leads after an update leads them all.
+    queue = [(-gain, position) for position, gain in enumerate((np.maximum(alike - covered, 0) @ weights).tolist())]
+    heapq.heapify(queue)
+    picks: list[int] = []
+    while len(picks) < size:
+        _, position = heapq.heappop(queue)
+        entry = (-float(np.maximum(alike[position] - covered, 0) @ weights), position)
+        if queue and entry > queue[0]:
+            heapq.heappush(queue, entry)
+        else:
+            picks.append(position)
+            covered = np.maximum(covered, alike[position])
+    return np.array(picks)
+
+
+@on_shortlists
+def variance_reduction(shortlist: Shortlist, size: int) -> np.ndarray:
+    """Each pick's label most shrinks a Bayesian linear model's doubt about the uncertain items.
+
+    That model's covariance between texts is their similarity less `explained.T @ explained`, and needs no labels,
+    so a whole batch can be planned. Labeling j lowers the variance at i by covariance(i, j)² / (variance(j) + noise).
+    """
+    vectors, labeled = shortlist.vectors, shortlist.labeled
+    weights = shortlist.uncertainty(2)
+    targets = lowest(-weights, TARGETS)
+    scale, known = np.sqrt(weights[targets]), labeled.shape[0]
+    explained = np.zeros((known + size, len(weights)), np.float32)
+    if known:
+        factor = np.linalg.cholesky(similarities(labeled, labeled) + LABEL_NOISE * np.eye(known, dtype=np.float32))
+        explained[:known] = solve_triangular(factor, similarities(labeled, vectors), lower=True, check_finite=False)
+    covariance = similarities(vectors[targets], vectors)  # (targets, shortlist), as it is before this batch
+    covariance -= explained[:known, targets].T @ explained[:known]
+    covariance *= scale[:, None]
+    variance = squared_lengths(vectors) - squared_lengths(explained[:known].T)
+    reach = np.einsum("ij,ij->j", covariance, covariance)
+    own_weight = weights.copy()
+    own_weight[targets] = 0  # a target's own variance is in `reach` already
+
+    picks: list[int] = []
+    for done in range(known, known + size):
+        gains = (reach + own_weight * variance**2) / (variance + LABEL_NOISE)
+        gains[picks] = -np.inf
+        picks.append(pick := int(gains.argmax()))
+        news = similarities_to(vectors, pick) - explained[:done, pick] @ explained[:done]
+        news /= np.sqrt(variance[pick] + LABEL_NOISE)
+        at_targets, batch = news[targets] * scale, explained[known:done]
+        overlap = at_targets @ covariance - (batch[:, targets] @ (at_targets * scale)) @ batch
+        reach += news * (news * (at_targets @ at_targets) - 2 * overlap)
+        variance -= news**2
+        explained[done] = news
+    return np.array(picks)
