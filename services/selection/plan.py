@@ -20,6 +20,7 @@ class Plan:
     pruning: bool
     purpose: Purpose
     strategy: str
+    automatic: bool
     balance: bool
     scorer: ScorerChoice | None  # None where neither scores nor vectors are needed
     scores: bool
@@ -62,7 +63,7 @@ def make_plan(snapshot: Snapshot, options: SelectionOptions, settings: Settings)
     notices = []
     name, reason = options.strategy, "The request named this strategy."
     if named is None:
-        name, reason = _choose(purpose, can_score)
+        name, reason = auto_strategy(purpose, scorer, can_score=can_score)
     strategy = STRATEGIES[name]
     if named is None and not can_score and len(rows):
         notices.append(Notice("cold_start", reason))
@@ -83,18 +84,17 @@ def make_plan(snapshot: Snapshot, options: SelectionOptions, settings: Settings)
             detail = f"No train item is labeled {listed(untaught)}, so the model never predicts that: its recall is 0."
             notices.append(Notice("class_without_examples", detail))
     used = scorer if scores or "vectors" in strategy.needs else None
-    return Plan(snapshot, rows, pruning, purpose, name, balance, used, scores, reason, notices)
+    return Plan(snapshot, rows, pruning, purpose, name, named is None, balance, used, scores, reason, notices)
 
 
-def _choose(purpose: Purpose, can_score: bool) -> tuple[str, str]:
+def auto_strategy(purpose: Purpose, scorer: ScorerChoice, *, can_score: bool) -> tuple[str, str]:
+    """The strategy and the reason. Similar embeddings mean alike texts; TF-IDF needs each word's weight settled."""
+    spreading = "coverage" if scorer.embeds else "variance_reduction"
     if not can_score:
-        return (
-            "variance_reduction",
-            "Cold start: a model needs labels of two classes, so this batch covers the pool's topics.",
-        )
+        return spreading, "Cold start: a model needs labels of two classes, so this batch covers the pool's topics."
     if purpose == "train":
         return "teaching", "The picks will train a model on their own, so they are confident, balanced and varied."
-    return "variance_reduction", "The picks will join your labels, so they settle most about the uncertain items."
+    return spreading, "The picks will join your labels, so they are spread over the items that the model is unsure of."
 
 
 def _two_classes_needed(snapshot: Snapshot, what: str) -> InvalidError:

@@ -23,6 +23,10 @@ class ScorerChoice:
     brought_embeddings: bool = False
     optional_encoder: bool = False  # gives way to linear if it cannot be loaded, or cannot read the texts
 
+    @property
+    def embeds(self) -> bool:
+        return self.options.kind == "encoder" or self.brought_embeddings
+
 
 def choose_scorer(
     snapshot: Snapshot, rows: np.ndarray, asked: ModelOptions | None, settings: Settings, *, cnn_by_default: bool

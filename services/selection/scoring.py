@@ -12,7 +12,7 @@ from entropick.services.items import Split
 from entropick.services.lessons import fold_lessons, standard_lesson
 from entropick.services.scoring.linear import embeddings_for, provided_logits
 from entropick.services.scoring.scores import Scores
-from entropick.services.selection.plan import Plan
+from entropick.services.selection.plan import Plan, auto_strategy
 from entropick.services.selection.scorer_choice import ScorerChoice
 from entropick.services.store import items
 from entropick.services.strategies.candidates import Vectors
@@ -21,6 +21,7 @@ from entropick.services.text.tfidf import tfidf_space
 from entropick.services.training.workbench import FOLDS, Workbench, held_out_metrics
 
 COMMITTEE = 5
+SPACE_SAMPLE = 5000
 UNREADABLE_SHARE, READING_SAMPLE = 0.1, 200
 
 
@@ -47,7 +48,7 @@ def usable_scorer(bench: Workbench, choice: ScorerChoice, rows: np.ndarray) -> t
     except UnavailableError as error:
         reason = "The linear scorer stands in for the encoder, which cannot be loaded."
         return ScorerChoice(linear, reason), [Notice(error.code, error.detail)]
-    sample = rows[np.argsort(bench.corpus.text_hashes[rows])[:READING_SAMPLE]]
+    sample = bench.corpus.sample(rows, READING_SAMPLE)
     with bench.store.read() as connection:
         texts = [text.decode() for text in items.column_at(connection, bench.pool.key, "text", sample.tolist())]
     if encoder.unknown_share(texts) > UNREADABLE_SHARE:
@@ -59,7 +60,8 @@ def settle(bench: Workbench, plan: Plan) -> Plan:
     if plan.scorer is None:
         return plan
     scorer, notices = usable_scorer(bench, plan.scorer, plan.rows)
-    return replace(plan, scorer=scorer, notices=[*plan.notices, *notices])
+    strategy = auto_strategy(plan.purpose, scorer, can_score=plan.scores)[0] if plan.automatic else plan.strategy
+    return replace(plan, scorer=scorer, strategy=strategy, notices=[*plan.notices, *notices])
 
 
 def score_plan(bench: Workbench, plan: Plan) -> Scored:
@@ -100,10 +102,13 @@ def vector_space(bench: Workbench, plan: Plan) -> Callable[[np.ndarray], Vectors
 
     @cache
     def space() -> Callable[[np.ndarray], Vectors]:
-        if plan.scorer and (plan.scorer.options.kind == "encoder" or plan.scorer.brought_embeddings):
-            return embeddings_for(plan.scorer.options.kind, plan.scorer.options.encoder, bench.corpus)
-        return tfidf_space(
-            bench.corpus, plan.rows if plan.pruning else np.r_[plan.rows, plan.snapshot.rows(Split.TRAIN)]
-        )
+        rows = plan.rows if plan.pruning else np.r_[plan.rows, plan.snapshot.rows(Split.TRAIN)]
+        sample = bench.corpus.sample(rows, SPACE_SAMPLE)
+        if not (plan.scorer and plan.scorer.embeds):
+            return tfidf_space(bench.corpus, sample)
+        # What all of a pool's embeddings have in common says nothing about how its texts differ.
+        embeddings = embeddings_for(plan.scorer.options.kind, plan.scorer.options.encoder, bench.corpus)
+        centre = embeddings(sample).mean(axis=0)
+        return lambda wanted: encoders.unit_rows(embeddings(wanted) - centre)
 
     return lambda rows: space()(rows)

@@ -70,7 +70,7 @@ def choose(
         )
         pick = partial(pick_balanced, strategy.pick) if plan.balance and not strategy.balances_itself else strategy.pick
         size = min(options.size, len(candidates))
-        if strategy.from_paper or (options.duplicates == "keep" and options.strategy != "auto"):
+        if strategy.from_paper or (options.duplicates == "keep" and not plan.automatic):
             picks = np.r_[positions[pick(candidates, size)] if size else positions, spares]
         else:
             repeated = partial(repeats, bench.corpus.words)

@@ -21,7 +21,7 @@ LEAST_LABELS_A_CLASS = 20
 def report_round(bench: Workbench, choice: Choice) -> dict[str, Any]:
     """Add this selection to the pool's history, and say how the labeling stands."""
     snapshot, model = choice.plan.snapshot, choice.scored.model
-    labels, scorer, probe = len(snapshot.rows(Split.TRAIN)), model["kind"] if model else "", _probe(choice)
+    labels, scorer, probe = len(snapshot.rows(Split.TRAIN)), model["kind"] if model else "", _probe(bench, choice)
     with bench.store.read() as connection:
         earlier, previous = (
             rounds.latest_probe(connection, bench.pool.key, snapshot.version, scorer, most)
@@ -47,10 +47,10 @@ def report_round(bench: Workbench, choice: Choice) -> dict[str, Any]:
     return summary
 
 
-def _probe(choice: Choice) -> Arrays:
+def _probe(bench: Workbench, choice: Choice) -> Arrays:
     """Predictions for the candidates with the lowest text hashes, most of which the next round will have too."""
     logits, hashes = choice.scored.scores.logits, choice.plan.snapshot.text_hashes[choice.plan.rows]
-    sample = np.argpartition(hashes, PROBE_ITEMS)[:PROBE_ITEMS] if len(hashes) > PROBE_ITEMS else np.arange(len(hashes))
+    sample = np.searchsorted(choice.plan.rows, bench.corpus.sample(choice.plan.rows, PROBE_ITEMS))
     if not logits.size:
         return {"hashes": hashes[:0], "predicted": np.empty(0, np.int16), "classes": np.empty(0, str)}
     classes = np.array([fold(name) for name in choice.scored.classes])

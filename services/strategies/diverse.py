@@ -54,7 +54,7 @@ def badge(shortlist: Shortlist, size: int) -> np.ndarray:
 @on_shortlists
 def coverage(shortlist: Shortlist, size: int) -> np.ndarray:
     """Greedy facility location: each pick most raises the uncertain items' similarity to their nearest label."""
-    weights = shortlist.uncertainty(4)
+    weights = shortlist.uncertainty(2)
     targets = lowest(-weights, TARGETS)
     weights, vectors = weights[targets], shortlist.vectors[targets]
     alike = similarities(shortlist.vectors, vectors)

@@ -53,6 +53,12 @@ class Corpus:
         cache = store.cache(snapshot.pool.id)
         return cls(read, snapshot.text_hashes, snapshot.segment_bounds, store.settings, cache, progress)
 
+    def sample(self, rows: np.ndarray, size: int) -> np.ndarray:
+        """A fair sample that the order of `rows` does not decide: those with the lowest text hashes."""
+        if len(rows) > size:
+            rows = rows[np.argpartition(self.text_hashes[rows], size)[:size]]
+        return rows[np.argsort(self.text_hashes[rows])]
+
     def derived(self, name: str, make: Callable[[], Outcome]) -> Outcome:
         """Made once for this corpus, and kept in memory."""
         if name not in self._derived:

@@ -8,7 +8,6 @@ from scipy import sparse
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.words import Words
 
-FREQUENCY_SAMPLE = 5000
 RARE_TEXTS = 2
 
 
@@ -65,13 +64,12 @@ def weigh(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
 
 
-def tfidf_space(corpus: Corpus, rows: np.ndarray) -> Callable[[np.ndarray], sparse.csr_array]:
-    """From rows to vectors for comparing them. Terms are weighed by a sample that the order of `rows` does not decide.
+def tfidf_space(corpus: Corpus, sample: np.ndarray) -> Callable[[np.ndarray], sparse.csr_array]:
+    """From rows to vectors for comparing them. Terms are weighed by the rows of `sample`.
 
     A text's rare terms match nothing, yet TF-IDF gives them most of its length. Half of that goes to its other terms.
     """
-    terms, hashes = terms_of(corpus), corpus.text_hashes[rows]
-    sample = rows if len(rows) <= FREQUENCY_SAMPLE else rows[np.argpartition(hashes, FREQUENCY_SAMPLE)[:FREQUENCY_SAMPLE]]
+    terms = terms_of(corpus)
     frequencies = texts_with(count_terms(terms, sample))
     weights, shared = inverse_frequencies(frequencies, len(sample)), frequencies > RARE_TEXTS
 
