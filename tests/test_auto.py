@@ -41,7 +41,9 @@ def test_a_named_scorer_is_honoured_and_the_result_says_why(server, strategy):
 
 def test_a_cold_start_covers_the_topics_and_finds_the_rare_one(server):
     items = topical("big", 600) + topical("mid", 200) + topical("low", 80) + topical("rare", 9)
-    assert set(topics_of(server.select(server.pool(items), size=20)["ids"])) == {"big", "mid", "low", "rare"}
+    pool_id = server.pool(items)
+    for seed in range(4):  # a random batch of 50 has the rare one two times in five
+        assert set(topics_of(server.select(pool_id, size=50, seed=seed)["ids"])) == {"big", "mid", "low", "rare"}
 
 
 def test_a_hundred_and_fifty_classes(server):
@@ -96,9 +98,9 @@ def test_an_audit_without_labels_still_groups(server):
 
 
 def test_pruning_leaves_suspects_out(server):
-    pool_id = server.pool(with_flips(reviews(200), 10))
-    result = server.select(pool_id, size=200)
-    assert len(result["ids"]) > 180 and not {f"l{n}" for n in range(10)} & set(result["ids"])
+    pool_id = server.pool(with_flips(reviews(500), 10))
+    result = server.select(pool_id, size=500)
+    assert len(result["ids"]) > 470 and not {f"l{n}" for n in range(10)} & set(result["ids"])
     assert "suspects_left_out" in codes(result)
     assert "prune" in refusal(server.http.post(f"/v1/pools/{pool_id}/selections", json={"size": 1, "strategy": "bald"}))
 

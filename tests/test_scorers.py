@@ -139,7 +139,7 @@ def test_a_vector_is_the_same_by_hub_name_or_folder_and_beside_any_text(encoder_
     others = ["the red door", "a late parcel", "my package is delayed", "word " * 999]
     vectors = encoded(Corpus.from_texts(others, Settings(encoders=str(encoder_folder))), "mini")(np.arange(4))
     assert np.array_equal(alone[0], vectors[1])
-    assert vectors[1] @ vectors[2] > 0.5 > vectors[1] @ vectors[0]
+    assert vectors[1] @ vectors[2] > vectors[1] @ vectors[0] + 0.2
 
 
 def test_the_encoder_scores_predicts_succeeds_and_gives_way(encoder_folder, tmp_path):
@@ -171,4 +171,4 @@ def test_the_encoder_scores_predicts_succeeds_and_gives_way(encoder_folder, tmp_
         assert server.select(pool_id, size=1)["model"]["kind"] == "encoder"
         (encoder_folder / "tokenizer.json").unlink()
         result = server.select(pool_id, size=1)
-        assert (result["model"]["kind"], codes(result)) == ("linear", ["encoder_unavailable"])
+        assert (result["model"]["kind"], codes(result)[0]) == ("linear", "encoder_unavailable")

@@ -133,7 +133,8 @@ def test_teaching_passes_the_scorer_on_better_than_a_draw_of_confident_items():
     logits = 20 * vectors[:, :3]
 
     def agreement(name):
-        picked = np.array(picks(name, 12, logits, vectors))
+        pool, strategy = candidates(logits, vectors), STRATEGIES[name]
+        picked = pick_balanced(strategy.pick, pool, 12) if strategy.balanced else strategy.pick(pool, 12)
         classes = logits[picked].argmax(axis=1)
         assert np.bincount(classes).tolist() == [4, 4, 4]
         centroids = np.array([vectors[picked[classes == number]].mean(axis=0) for number in range(3)])
