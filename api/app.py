@@ -5,8 +5,10 @@ from contextlib import asynccontextmanager
 
 from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
+from prometheus_client import CollectorRegistry
 
 from entropick import __version__
+from entropick.api import metrics
 from entropick.api.access import require_key
 from entropick.api.context import Service
 from entropick.api.openapi import PROBLEMS, add_body_schemas
@@ -37,7 +39,10 @@ def create_app(service: Service) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for routes in (selections, strategies, evaluations, audits, pools, jobs, models):
+    app.state.metrics = registry = CollectorRegistry()
+    registry.register(metrics.JobCollector(service))
+    app.add_middleware(metrics.RequestMetrics, registry=registry)
+    for routes in (selections, strategies, evaluations, audits, pools, jobs, models, metrics):
         app.include_router(routes.router, dependencies=[Depends(require_key)])
     app.include_router(health.router)
     answer_errors_as_problems(app)

@@ -3,7 +3,7 @@
 import json
 import math
 from enum import IntEnum
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
     AfterValidator,
@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-MAX_NESTING = 32
+MAX_NAME, MAX_NESTING = 500, 32
 # How the vectors that items bring are stored.
 VECTOR_TYPES = {"embedding": "<f4", "probabilities": "<f8"}
 
@@ -78,7 +78,7 @@ def _split_name(value: Any) -> Any:
 
 
 _Scalar = BeforeValidator(as_text, json_schema_input_type=str | float | bool)
-Name = Annotated[str, StringConstraints(min_length=1, max_length=500), AfterValidator(_storable), _Scalar]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME), AfterValidator(_storable), _Scalar]
 OptionalName = Annotated[Name | None, BeforeValidator(_blank_as_none)]
 # The constraint makes pydantic refuse lone surrogates, which a bare str lets through.
 Text = Annotated[str, StringConstraints(min_length=0), _Scalar]
@@ -119,6 +119,44 @@ class Item(Strict):
         if self.label is None and self.split in ("train", "validation"):
             raise ValueError(f"a {self.split} item needs a label; give it one, or leave its split out")
         return self
+
+
+class PlainItem(NamedTuple):
+    """An item that needs nothing converted. Most do not, and this is several times as quick to make."""
+
+    id: str | None
+    text: str
+    label: str | None
+    split: str | None
+    meta: None = None
+    embedding: None = None
+    probabilities: None = None
+
+
+Arrival = Item | PlainItem
+_PLAIN_FIELDS = frozenset(("id", "text", "label", "split"))
+
+
+def plain_item(record: dict[str, Any]) -> PlainItem | None:
+    """None where `Item` must decide."""
+    item_id, text, label, split = record.get("id"), record.get("text"), record.get("label"), record.get("split")
+    if label == "":
+        label = None
+    for name in (item_id, label):
+        if name is not None and not (
+            type(name) is str and 0 < len(name) <= MAX_NAME and name.isprintable() and name[0] != " "
+        ):
+            return None
+    if type(text) is not str or not record.keys() <= _PLAIN_FIELDS:
+        return None
+    if not (split is None or split == "candidate" or (label and split in ("train", "validation"))):
+        return None
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            return None
+    return PlainItem(item_id, text, label, split)
 
 
 class Label(Strict):

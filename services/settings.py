@@ -1,6 +1,7 @@
 """The operator's settings, read from ENTROPICK_* variables."""
 
 from pathlib import Path
+from typing import Literal
 
 from joblib import cpu_count
 from pydantic import Field, PositiveInt
@@ -18,6 +19,10 @@ class Settings(BaseSettings):
     vectors_dir: Path | None = None
     # joblib counts the cores that a container's CPU limit leaves, which os.cpu_count does not.
     threads: PositiveInt = Field(default_factory=cpu_count)
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    split_items: PositiveInt = 200_000
+    max_cache_bytes: PositiveInt = 4 * 2**30
+    models_kept: PositiveInt = 20
     job_timeout_seconds: PositiveInt = 24 * 3600
     max_body_bytes: PositiveInt = 2**30
 

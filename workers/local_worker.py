@@ -13,7 +13,7 @@ from sqlalchemy.exc import OperationalError
 from entropick.services.settings import Settings
 from entropick.services.store import jobs
 from entropick.workers.queues import LocalQueue, worker_name
-from entropick.workers.runner import record_death, run_job, shared_store
+from entropick.workers.runner import TIDY_SECONDS, record_death, run_job, shared_store, tidy
 
 log = logging.getLogger(__name__)
 
@@ -29,8 +29,12 @@ class LocalWorker:
     def work(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._stop)
+        tidy_at = 0.0
         try:
             while not self._stopping:
+                if time.monotonic() > tidy_at:
+                    tidy()
+                    tidy_at = time.monotonic() + TIDY_SECONDS
                 self._queue.announce(self._name)
                 if job_id := self._next_job():
                     self._run(job_id)

@@ -1,12 +1,15 @@
 """Start a worker on whichever queue the settings name."""
 
 import gc
+import os
 
 from threadpoolctl import threadpool_limits
 
 from entropick.services.memory import keep_freed_memory
+from entropick.services.training.devices import resolve_device
 from entropick.workers import local_worker, rq_worker
 from entropick.workers.runner import shared_store
+from entropick.workers.warmup import warm_up
 
 
 def work() -> None:
@@ -14,6 +17,9 @@ def work() -> None:
     # A job spreads its own work over threads. BLAS's would fight those, and make results depend on their number.
     threadpool_limits(1)
     store = shared_store()
+    # Through the environment too, for a job that is spawned and not forked.
+    store.settings.device = os.environ["ENTROPICK_DEVICE"] = resolve_device(store.settings.device)
+    warm_up(store.settings)
     # Jobs are forks of this process. Frozen objects are never scanned, so their pages are never copied.
     gc.freeze()
     (rq_worker if store.settings.redis_url else local_worker).work(store.settings)

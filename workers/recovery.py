@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from entropick.services.store import idempotency, jobs
+from entropick.services.store import idempotency, jobs, parts, pools
 from entropick.services.store.database import Store
 from entropick.workers.queues import Queue
 
@@ -16,7 +16,7 @@ SWEEP_SECONDS = 2
 # A running job touches its record every second or so.
 SILENCE_SECONDS = 30
 GRACE_SECONDS = 2
-SWEEPS_PER_CLEANUP = 1000
+SWEEPS_PER_CLEANUP = 15
 
 
 def sweep(store: Store, queue: Queue) -> None:
@@ -50,6 +50,8 @@ def sweeping(store: Store, queue: Queue) -> Iterator[None]:
                 if sweeps % SWEEPS_PER_CLEANUP == 0:
                     with store.write() as connection:
                         idempotency.forget_old(connection)
+                        parts.forget_shared(connection)
+                        pools.remove_abandoned(connection)
             except Exception as error:  # the database or Redis is away; the next sweep tries again
                 log.warning("Recovery is waiting: %s", str(error).partition("\n")[0])
             sweeps += 1

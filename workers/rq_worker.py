@@ -11,7 +11,7 @@ from redis import Redis, RedisError
 
 from entropick.services.settings import Settings
 from entropick.workers.queues import QUEUE_NAMES, RedisQueue, worker_name
-from entropick.workers.runner import record_death
+from entropick.workers.runner import TIDY_SECONDS, record_death, tidy
 
 
 class _Worker(rq.Worker):
@@ -21,6 +21,10 @@ class _Worker(rq.Worker):
         super().heartbeat(*args, **kwargs)
         if self.doorbell and not self.is_horse:
             self.doorbell.announce(worker_name(os.getpid()))
+
+    def run_maintenance_tasks(self) -> None:
+        super().run_maintenance_tasks()
+        tidy()
 
     def subscribe(self) -> None:
         """Jobs are cancelled through the database. RQ's listener thread would only delay exits and trouble forks."""
@@ -46,7 +50,7 @@ def work(settings: Settings) -> None:
         serializer="json",
         worker_ttl=20,  # RQ then wakes every 5 s to send a heartbeat
         job_monitoring_interval=5,
-        maintenance_interval=60,
+        maintenance_interval=TIDY_SECONDS,
     )
     worker.doorbell = RedisQueue(settings)
     worker.doorbell.announce(worker_name(os.getpid()))

@@ -3,26 +3,30 @@
 import logging
 import os
 import signal
+import socket
 import threading
 import time
+from collections.abc import Callable
 from functools import cache
 from types import FrameType
 
 from sqlalchemy.exc import OperationalError
 
 from entropick.services.errors import EntropickError
-from entropick.services.evaluation.results import merge_trials
 from entropick.services.progress import Progress
 from entropick.services.settings import Settings
-from entropick.services.store import jobs, parts
+from entropick.services.store import jobs
 from entropick.services.store.database import Store
+from entropick.services.store.housekeeping import trim_caches
 from entropick.services.store.jobs import Job
-from entropick.services.tasks import perform
-from entropick.workers.queues import open_queue, worker_name
+from entropick.services.store.parts import Outcome, Pause
+from entropick.services.tasks import perform, record
+from entropick.workers.queues import Queue, open_queue, worker_name
 
 log = logging.getLogger(__name__)
 
 REPORT_SECONDS = 0.3
+TIDY_SECONDS = 5
 
 
 class Interrupted(BaseException):
@@ -39,14 +43,17 @@ def run_job(job_id: str) -> None:
     store = shared_store()
     with store.write() as connection:
         job = jobs.claim(connection, job_id, worker_name(os.getppid()))
+        busy = jobs.running_on(connection, socket.gethostname())
     if job is None:
         return
+    if not os.environ.get("ENTROPICK_THREADS"):
+        store.settings.threads = max(1, store.settings.threads // max(busy, 1))
     log.info("%s (%s) started", job.id, job.kind)
     try:
-        outcome = _perform_watched(store, job)
+        progress, queue = Progress(), open_queue(store.settings)
+        outcome = _watched(store, job, progress, lambda: perform(store, job, progress, lambda: _others(queue)))
         with store.write() as connection:
-            due = parts.finish(connection, job, outcome, merge_trials)
-        queue = open_queue(store.settings)
+            due = record(connection, job, outcome, progress)
         for part in due:
             queue.push(part)
         log.info("%s finished", job.id)
@@ -67,9 +74,13 @@ def run_job(job_id: str) -> None:
             jobs.fail(connection, job, "internal_error", f"{type(error).__name__}: {error}"[:500])
 
 
-def _perform_watched(store: Store, job: Job) -> parts.Outcome:
+def _others(queue: Queue) -> int:
+    return max(len(queue.live_workers() or []) - 1, 0)
+
+
+def _watched(store: Store, job: Job, progress: Progress, work: Callable[[], Outcome | Pause]) -> Outcome | Pause:
     """A thread reports progress, and interrupts the work when the job is cancelled or the worker is gone."""
-    progress, done, worker = Progress(), threading.Event(), os.getppid()
+    done, worker = threading.Event(), os.getppid()
     limit = store.settings.job_timeout_seconds
     deadline = time.monotonic() + limit
 
@@ -97,10 +108,21 @@ def _perform_watched(store: Store, job: Job) -> parts.Outcome:
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:
-        return perform(store, job, progress)
+        return work()
     finally:
         done.set()
         watcher.join()
+
+
+def tidy() -> None:
+    """Called in the worker, between jobs."""
+    store = shared_store()
+    try:
+        trim_caches(store)
+    except OperationalError as error:
+        log.warning("The caches were not trimmed: %s", error.orig)
+    finally:
+        store.engine.dispose()
 
 
 def record_death(job_id: str, exit_code: int) -> None:

@@ -12,7 +12,7 @@ from entropick.api.schemas import answers, requests
 from entropick.services.items import Strict
 from entropick.services.store import items, pools, rounds
 from entropick.services.store.idempotency import write_once
-from entropick.services.store.ingest import add_items
+from entropick.services.store.ingest import add_items, upload_pool
 from entropick.services.store.labels import put_labels
 from entropick.services.tables.options import TableOptions
 from entropick.services.tables.reader import open_table
@@ -36,12 +36,7 @@ def create_pool(service: Running, body: Received, query: Annotated[NewPoolOption
     options = validate(NewPoolOptions, query.model_dump() | body.form)
     with open_table(body.upload, options, body.settings) as table:
         fields = validate(requests.PoolFields, {"name": options.name, "classes": options.classes} | table.fields)
-
-        def write(connection: Connection) -> dict[str, Any]:
-            pool = pools.create(connection, fields.name, fields.classes)
-            return add_items(connection, pool, table.items, table.notices).describe()
-
-        pool = write_once(service.store, attempt, write)
+        pool = upload_pool(service.store, attempt, fields.name, fields.classes, table)
     response.headers["Location"] = f"/v1/pools/{pool['id']}"
     return pool
 

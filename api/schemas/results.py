@@ -16,6 +16,7 @@ class Model(BaseModel):
     temperature: float | None = Field(
         default=None, description="Divides the logits. Null if too few labels were held out."
     )
+    device: str | None = Field(default=None, description="Where it was trained.")
     train_items: int = 0
     train_accuracy: float | None = None
     validation_items: int = 0
@@ -122,6 +123,7 @@ class EvaluationResult(BaseModel):
     purpose: Purpose
     seed: int
     pool_version: int
+    device: str = Field(description="Where CNNs are trained: cpu or cuda.")
     setup: Setup
     model: UsedModel | None
     profile: Profile | None
@@ -138,6 +140,7 @@ class SelectionResult(BaseModel):
     model: UsedModel | None
     warnings: list[Notice]
     timings: dict[str, float] = Field(description="Seconds in each stage.")
+    device: str = Field(description="Where the scores were computed: cpu or cuda.")
     stopping: Stopping | None = Field(description="For purpose label.")
     profile: Profile | None
     evaluation: EvaluationResult | None = None

@@ -1,5 +1,8 @@
 """Checks that turn a wrong setting into one clear line at start."""
 
+import subprocess
+import sys
+
 import click
 from sqlalchemy.exc import ArgumentError, DatabaseError
 
@@ -24,3 +27,11 @@ def require_redis(url: str) -> None:
         raise click.ClickException(
             "Redis does not answer at ENTROPICK_REDIS_URL, which looks like redis://HOST:6379/0."
         )
+
+
+def require_cuda() -> None:
+    """Asked of a child, because the API's process must not import torch."""
+    check = "from entropick.services.training.devices import resolve_device; resolve_device('cuda')"
+    run = subprocess.run([sys.executable, "-P", "-c", check], capture_output=True, text=True)
+    if run.returncode:
+        raise click.ClickException(run.stderr.splitlines()[-1].partition(": ")[2])

@@ -14,8 +14,9 @@ from entropick.api.app import create_app
 from entropick.api.context import Service
 from entropick.cli.children import Child, stop
 from entropick.cli.private_redis import find_server, private_redis
-from entropick.cli.startup import opened_store, require_redis
+from entropick.cli.startup import opened_store, require_cuda, require_redis
 from entropick.cli.terminal import say
+from entropick.services.memory import keep_freed_memory
 from entropick.services.settings import Settings
 from entropick.workers.queues import open_queue
 
@@ -29,6 +30,9 @@ def supervise(settings: Settings, host: str, port: int, workers: int) -> None:
         listener = stack.enter_context(_listen(host, port))
         store = opened_store(settings)
         stack.callback(store.engine.dispose)
+        keep_freed_memory()
+        if workers and settings.device == "cuda":
+            require_cuda()
         children = []
         if settings.redis_url:
             require_redis(settings.redis_url)
@@ -41,8 +45,9 @@ def supervise(settings: Settings, host: str, port: int, workers: int) -> None:
         crew: list[Child] = []
         stack.callback(stop, crew)
         command = [sys.executable, "-P", "-m", "entropick", "worker"]
-        crew.extend(Child("A worker", command, env=_worker_environment(settings, workers)) for _ in range(workers))
+        crew.extend(Child("A worker", command, env=_worker_environment(settings)) for _ in range(workers))
 
+        settings.device = "cpu"  # the API predicts a few texts at a time, and leaves the GPU to the workers
         app = create_app(Service(store, open_queue(settings), stopping))
         api = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5, timeout_keep_alive=30))
         # This thread stays the main one, for signals and for starting children.
@@ -69,9 +74,8 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _worker_environment(settings: Settings, workers: int) -> dict[str, str]:
+def _worker_environment(settings: Settings) -> dict[str, str]:
     return {
-        "ENTROPICK_THREADS": str(max(1, settings.threads // workers)),
         **os.environ,
         "ENTROPICK_REDIS_URL": settings.redis_url or "",
         "ENTROPICK_SUPERVISED": "1",

@@ -114,6 +114,7 @@ def _empty_result(
         "purpose": successor.purpose,
         "seed": options.seed,
         "pool_version": snapshot.version,
+        "device": successor.bench.corpus.settings.device,
         "setup": setup,
         "model": None,
         "profile": None,

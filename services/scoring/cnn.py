@@ -16,7 +16,7 @@ BATCH = 32
 class CnnScorer:
     def __init__(self, model: Model, corpus: Corpus) -> None:
         self._model = model
-        self._session = open_session(cnn_graph(model))
+        self._session = open_session(cnn_graph(model), corpus.settings.device)
         settings = model.settings
         self._tokenizer = Tokenizer(corpus.words, model.arrays["vocabulary"], settings["max_length"], settings["keep"])
 

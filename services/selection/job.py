@@ -7,6 +7,7 @@ import numpy as np
 
 from entropick.services.errors import Notice, listed, quoted
 from entropick.services.options import SelectionOptions
+from entropick.services.runtime import scoring_device
 from entropick.services.scoring.probabilities import entropy, probabilities
 from entropick.services.scoring.scores import Scores
 from entropick.services.selection.plan import Plan, make_plan
@@ -35,6 +36,7 @@ def run_selection(
     notices = [*plan.notices, *_shortfall(plan, options, len(ids)), *_score_notices(plan, picked, scored.classes)]
     if unknown := [item_id for item_id in options.exclude if item_id not in excluded]:
         notices.append(Notice("unknown_exclude", f"exclude names ids that the pool does not have: {listed(unknown)}."))
+    on_runtime = plan.scorer is not None and plan.scorer.options.kind in ("cnn", "encoder")
     return {
         "ids": ids,
         "items": _describe_picks(ids, picked.logits, scored),
@@ -46,6 +48,7 @@ def run_selection(
         "model": scored.model,
         "warnings": warnings + [asdict(notice) for notice in notices],
         "timings": bench.corpus.progress.timings,
+        "device": scoring_device(bench.corpus.settings.device) if on_runtime else "cpu",
         "stopping": report_round(bench, choice) if plan.purpose == "label" else None,
         "profile": profile(scored, picks),
     }, plan.rows[picks]

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import shutil
 import uuid
 import zipfile
@@ -47,9 +48,14 @@ class Cache:
         if self.folder is None:
             return None
         try:
-            return unpack((self.folder / key).read_bytes())
+            arrays = unpack((self.folder / key).read_bytes())
+            os.utime(self.folder / key)  # the least recently used go first
+            return arrays
         except (OSError, ValueError, EOFError, zipfile.BadZipFile):
             return None
+
+    def has(self, key: str) -> bool:
+        return self.folder is not None and (self.folder / key).exists()
 
     def put(self, key: str, arrays: Arrays) -> None:
         if self.folder is None:

@@ -54,7 +54,10 @@ def _engine(settings: Settings) -> Engine:
 
 
 def _configure_sqlite(connection: Any, _record: Any) -> None:
-    for pragma in ("page_size=16384", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    if not connection.execute("PRAGMA page_count").fetchone()[0]:
+        # Only a new file takes these. With the second, deleting a pool shrinks it.
+        connection.executescript("PRAGMA page_size=16384; PRAGMA auto_vacuum=FULL")
+    for pragma in ("journal_mode=WAL", "journal_size_limit=67108864", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 
@@ -70,9 +73,13 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple]) -> 
         connection.exec_driver_sql(str(table.insert().compile(connection)), list(rows))
 
 
+def insert_for(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An insert that can say what to do on a conflict."""
+    return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
+
+
 def insert_if_absent(connection: Connection, table: Table, **values: Any) -> bool:
-    insert = postgresql.insert if connection.dialect.name == "postgresql" else sqlite.insert
-    statement = insert(table).values(**values).on_conflict_do_nothing().returning(*table.primary_key)
+    statement = insert_for(connection, table).values(**values).on_conflict_do_nothing().returning(*table.primary_key)
     return connection.execute(statement).first() is not None
 
 

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, insert, null, select, update
+from sqlalchemy import ColumnElement, Connection, Select, func, insert, null, select, update
 
 from entropick.services.errors import NotFoundError, quoted
 from entropick.services.store.pools import Pool, new_id
@@ -138,8 +138,8 @@ def succeed(connection: Connection, job: Job, result: dict[str, Any]) -> bool:
     return _end(connection, _held(job), "succeeded", fraction=1.0, result=result)
 
 
-def wait_for_parts(connection: Connection, job: Job, result: dict[str, Any]) -> bool:
-    return _change(connection, _held(job), status="waiting", stage="evaluating", fraction=OWN_SHARE, result=result)
+def wait_for_parts(connection: Connection, job: Job, **values: Any) -> bool:
+    return _change(connection, _held(job), status="waiting", **values)
 
 
 def fail(connection: Connection, job: Job, code: str, detail: str) -> None:
@@ -157,6 +157,11 @@ def cancel(connection: Connection, job_id: str) -> None:
     key = get(connection, job_id, brief=True).key
     for column in (jobs.c.key, jobs.c.parent_key):
         _end(connection, (column == key) & UNFINISHED, "cancelled")
+
+
+def running_on(connection: Connection, host: str) -> int:
+    query = select(func.count()).where(jobs.c.status == "running", jobs.c.lease.startswith(f"{host}.", autoescape=True))
+    return connection.execute(query).scalar_one()
 
 
 def release(connection: Connection, job: Job, *, crashes: int = 0) -> None:

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
 from entropick.services.errors import NotFoundError, quoted
 from entropick.services.store.cache import Arrays, pack, unpack
@@ -27,7 +27,11 @@ class Model:
 
 def save(connection: Connection, pool_key: int, model: Model) -> None:
     values = vars(model) | {"arrays": pack(model.arrays)}
-    insert_if_absent(connection, models, pool_key=pool_key, created_at=time.time(), **values)
+    insert_if_absent(connection, models, pool_key=pool_key, used_at=time.time(), **values)
+
+
+def touch(connection: Connection, model_id: str) -> None:
+    connection.execute(update(models).where(models.c.id == model_id).values(used_at=time.time()))
 
 
 def find(connection: Connection, model_id: str) -> Model | None:
@@ -39,6 +43,7 @@ def get(connection: Connection, model_id: str) -> Model:
     model = find(connection, model_id)
     if model is None:
         raise NotFoundError(
-            "model_not_found", f"There is no model {quoted(model_id)}. A selection's result names one in model.id."
+            "model_not_found",
+            f"There is no model {quoted(model_id)}. A pool keeps its latest ones: select again for a new one.",
         )
     return model

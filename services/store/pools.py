@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from entropick.services.errors import InvalidError, NotFoundError, Notice, listed, quoted
 from entropick.services.store.classes import ClassBook, fold
@@ -14,6 +14,7 @@ from entropick.services.store.database import Store
 from entropick.services.store.schema import items, pools
 
 WARNINGS_KEPT = 20
+DRAFT_SECONDS = 6 * 3600
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def new_id(prefix: str) -> str:
 
 
 def create(connection: Connection, name: str | None, classes: Sequence[str] | None) -> Pool:
-    """An empty pool at version 0. Its first items make it version 1."""
+    """A draft: an empty pool at version 0, which nobody sees. Its first items make it version 1."""
     names = [name.strip() for name in classes or []]
     if len({fold(name) for name in names if name}) < len(names):
         raise InvalidError("bad_classes", f"Classes must differ in more than case or spacing: {listed(names)}.")
@@ -83,7 +84,7 @@ def create(connection: Connection, name: str | None, classes: Sequence[str] | No
 
 def get(connection: Connection, pool_id: str, *, lock: bool = False) -> Pool:
     """With `lock`, other writers to this pool wait until the transaction ends."""
-    query = select(pools).where(pools.c.id == pool_id)
+    query = select(pools).where(pools.c.id == pool_id, pools.c.version > 0)
     row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
     if row is None:
         raise NotFoundError("pool_not_found", f"There is no pool {quoted(pool_id)}. GET /v1/pools lists them.")
@@ -91,7 +92,7 @@ def get(connection: Connection, pool_id: str, *, lock: bool = False) -> Pool:
 
 
 def page(connection: Connection, limit: int, before: int | None) -> list[Pool]:
-    query = select(pools).order_by(pools.c.key.desc()).limit(limit)
+    query = select(pools).where(pools.c.version > 0).order_by(pools.c.key.desc()).limit(limit)
     return [Pool(*row) for row in connection.execute(query if before is None else query.where(pools.c.key < before))]
 
 
@@ -117,6 +118,19 @@ def remove(store: Store, pool_id: str) -> None:
     """Delete a pool with its items, labels, jobs, models and caches."""
     with store.write() as connection:
         pool = get(connection, pool_id, lock=True)
-        connection.execute(delete(items).where(items.c.pool_key == pool.key))
-        connection.execute(delete(pools).where(pools.c.key == pool.key))
+        _delete(connection, pools.c.key == pool.key)
     store.cache(pool.id).clear()
+
+
+def remove_draft(connection: Connection, key: int) -> None:
+    _delete(connection, (pools.c.key == key) & (pools.c.version == 0))
+
+
+def remove_abandoned(connection: Connection) -> None:
+    """The drafts of uploads whose API died."""
+    _delete(connection, (pools.c.version == 0) & (pools.c.created_at < time.time() - DRAFT_SECONDS))
+
+
+def _delete(connection: Connection, which: ColumnElement[bool]) -> None:
+    for key in connection.execute(delete(pools).where(which).returning(pools.c.key)).scalars().all():
+        connection.execute(delete(items).where(items.c.pool_key == key))

@@ -117,11 +117,29 @@ models = Table(
     Column("id", Text, primary_key=True),
     _pool_key(),
     Column("kind", Text, nullable=False),
-    Column("created_at", Double, nullable=False),
+    Column("used_at", Double, nullable=False),
     Column("classes", JSON, nullable=False),
     Column("settings", JSON, nullable=False),
     Column("metrics", JSON, nullable=False),
     Column("arrays", LargeBinary, nullable=False),
+)
+
+# What a job's parts computed for it, until it ends.
+shared_arrays = Table(
+    "shared_arrays",
+    metadata,
+    Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("arrays", LargeBinary, nullable=False),
+)
+
+stage_times = Table(
+    "stage_times",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("stage", Text, primary_key=True),
+    Column("runs", Integer, nullable=False),
+    Column("seconds", Double, nullable=False),
 )
 
 rounds = Table(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from entropick.services.errors import InvalidError, listed
-from entropick.services.items import VECTOR_TYPES, Item
+from entropick.services.items import VECTOR_TYPES, Arrival
 from entropick.services.store.pools import Pool
 
 
@@ -16,7 +16,7 @@ class VectorShapes:
         self.shapes: dict[str, Any] = dict(pool.vector_shapes)
         self._declared = pool.classes if pool.classes_declared else None
 
-    def embedding(self, item: Item, place: str) -> bytes | None:
+    def embedding(self, item: Arrival, place: str) -> bytes | None:
         if item.embedding is None:
             return None
         if len(item.embedding) != (length := self.shapes.setdefault("embedding", len(item.embedding))):
@@ -26,7 +26,7 @@ class VectorShapes:
             )
         return np.array(item.embedding, VECTOR_TYPES["embedding"]).tobytes()
 
-    def probabilities(self, item: Item, place: str) -> bytes | None:
+    def probabilities(self, item: Arrival, place: str) -> bytes | None:
         """A list follows the declared classes. Without those, its classes are named 0, 1 and so on."""
         given = item.probabilities
         if given is None:

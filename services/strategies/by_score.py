@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from entropick.services.scoring.probabilities import entropy, log_probabilities, probabilities
+from entropick.services.scoring.probabilities import entropy, log_confidence, probabilities
 from entropick.services.strategies.candidates import Candidates, lowest
 
 
@@ -25,7 +25,7 @@ def mixed_entropy(candidates: Candidates, size: int) -> np.ndarray:
 
 
 def least_confidence(candidates: Candidates, size: int) -> np.ndarray:
-    return lowest(log_probabilities(candidates.logits).max(axis=1), size)
+    return lowest(log_confidence(candidates.logits), size)
 
 
 def margin(candidates: Candidates, size: int) -> np.ndarray:
@@ -33,7 +33,8 @@ def margin(candidates: Candidates, size: int) -> np.ndarray:
 
 
 def confidence_in_class(candidates: Candidates) -> np.ndarray:
-    return log_probabilities(candidates.logits)[np.arange(len(candidates)), candidates.classes]
+    logits = candidates.logits
+    return log_confidence(logits) + (logits[np.arange(len(logits)), candidates.classes] - logits.max(axis=1))
 
 
 def confident(candidates: Candidates, size: int) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from entropick.services.scoring.probabilities import entropy, probabilities
+from entropick.services.scoring.probabilities import entropy, margin
 
 Vectors = Any  # a dense or a sparse matrix with rows of length 1, or 0
 
@@ -34,11 +34,8 @@ class Candidates:
 
     @cached_property
     def margin(self) -> np.ndarray:
-        """The lead of the likeliest class over the next. Without a model, all are 0."""
-        if self.logits.shape[1] < 2:
-            return np.zeros(len(self))
-        best = np.partition(probabilities(self.logits), -2, axis=1)
-        return best[:, -1] - best[:, -2]
+        """Without a model, all are 0."""
+        return margin(self.logits) if self.logits.shape[1] > 1 else np.zeros(len(self))
 
     @cached_property
     def classes(self) -> np.ndarray:
@@ -58,4 +55,10 @@ Pick = Callable[[Candidates, int], np.ndarray]
 
 
 def lowest(values: np.ndarray, size: int) -> np.ndarray:
-    return np.argsort(values, kind="stable")[:size]
+    """The positions of the `size` lowest, in order, with ties in the order given."""
+    within = (
+        np.flatnonzero(values <= np.partition(values, size - 1)[size - 1])
+        if 0 < size < len(values)
+        else np.arange(len(values))
+    )
+    return within[np.argsort(values[within], kind="stable")[:size]]

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from entropick.services.errors import InvalidError, Notice, describe_faults, listed, quoted
-from entropick.services.items import Item, as_text
+from entropick.services.items import Arrival, Item, as_text, plain_item
 from entropick.services.tables.options import TableOptions
 
 
@@ -70,7 +70,7 @@ class Columns:
         detail = f"No column is named 'label', so no item has one, and {listed(list(self.others))} went to meta."
         return [Notice("no_label_column", f"{detail} If one of them holds labels, name it with label_column.")]
 
-    def item(self, cells: Sequence[Any], place: str) -> Item:
+    def item(self, cells: Sequence[Any], place: str) -> Arrival:
         record = {role: cells[index] for role, index in self.roles.items()}
         parts = [as_text(cells[index]) for index in self.text if cells[index] not in (None, "")]
         # A part that is no text is passed on as it is, for validation to refuse.
@@ -81,10 +81,12 @@ class Columns:
         extra = {name: cells[index] for name, index in self.others.items() if cells[index] not in (None, "")}
         if not isinstance(meta, dict):
             meta = {} if meta in (None, "") else {"meta": meta}
-        return validated(record | {"meta": extra | meta or None}, place)
+        return validated(record | {"meta": extra | meta} if extra or meta else record, place)
 
 
-def validated(record: dict[str, Any], place: str) -> Item:
+def validated(record: dict[str, Any], place: str) -> Arrival:
+    if plain := plain_item(record):
+        return plain
     try:
         return Item.model_validate(record)
     except ValidationError as error:

@@ -13,6 +13,7 @@ import charset_normalizer
 from entropick.services.errors import InvalidError, Notice, TooLargeError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+BLOCK = 2**20
 GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -30,7 +31,7 @@ def inflated(file: IO[bytes], max_bytes: int) -> Iterator[IO[bytes]]:
         return
     with TemporaryFile() as plain, gzip.GzipFile(fileobj=file, mode="rb") as packed:
         try:
-            while block := packed.read(2**20):
+            while block := packed.read(BLOCK):
                 plain.write(block)
                 if plain.tell() > max_bytes:
                     detail = f"Unpacked, the upload is over {max_bytes} bytes (ENTROPICK_MAX_BODY_BYTES)."
@@ -41,12 +42,20 @@ def inflated(file: IO[bytes], max_bytes: int) -> Iterator[IO[bytes]]:
         yield plain
 
 
+def _first_telling_block(file: IO[bytes]) -> bytes:
+    """ASCII is the same in every encoding, so this is the first block with anything else, cut between characters."""
+    block = bytearray(next((block for block in iter(lambda: file.read(BLOCK), b"") if not block.isascii()), b""))
+    while block and (len(block) % 2 or block[-1] > 127) and (more := file.read(1)):
+        block += more
+    return bytes(block)
+
+
 @contextmanager
 def decoded(file: IO[bytes], encoding: str | None, notices: list[Notice]) -> Iterator[IO[str]]:
     if encoding is None:
         # No threshold: odd-looking text is still UTF-8 if it decodes as that.
         matches = charset_normalizer.from_bytes(
-            file.read(), cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+            _first_telling_block(file), cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
         )
         possible = [name for match in matches for name in match.could_be_from_charset]
         encoding = min(possible, key=ENCODINGS.index, default="utf_8")

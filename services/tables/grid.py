@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from entropick.services.errors import InvalidError, Notice
-from entropick.services.items import Item
+from entropick.services.items import Arrival
 from entropick.services.tables.columns import Columns
 from entropick.services.tables.options import TableOptions
 
@@ -38,7 +38,7 @@ def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
             gaps.append(count)
 
 
-def grid_items(rows: Iterable[Row], options: TableOptions, notices: list[Notice]) -> Iterator[tuple[str, Item]]:
+def grid_items(rows: Iterable[Row], options: TableOptions, notices: list[Notice]) -> Iterator[tuple[str, Arrival]]:
     gaps: list[int] = []
     filled = _filled(rows, gaps)
     head = list(islice(filled, HEADER_SEARCH_ROWS))

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import IO, Any
 
 from entropick.services.errors import InvalidError, Notice
-from entropick.services.items import Item, SpelledFloat
+from entropick.services.items import Arrival, Item, SpelledFloat
 from entropick.services.tables.columns import Columns, validated
 from entropick.services.tables.options import TableOptions
 
@@ -51,7 +51,7 @@ def numbered(records: list[Any]) -> Records:
     return ((f"Row {index + 1} (items[{index}])", record) for index, record in enumerate(records))
 
 
-def record_items(records: Records, options: TableOptions, notices: list[Notice]) -> Iterator[tuple[str, Item]]:
+def record_items(records: Records, options: TableOptions, notices: list[Notice]) -> Iterator[tuple[str, Arrival]]:
     """Keys are columns, and each record may have its own."""
     renamed = options.text_column or options.label_column or options.id_column
     shapes: dict[tuple[str, ...], Columns] = {}

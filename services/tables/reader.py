@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import IO, Any
 
 from entropick.services.errors import InvalidError, Notice
-from entropick.services.items import Item
+from entropick.services.items import Arrival
 from entropick.services.settings import Settings
 from entropick.services.tables.decoding import decoded, inflated
 from entropick.services.tables.delimited import delimited_items
@@ -29,7 +29,7 @@ class Upload:
 @dataclass(frozen=True)
 class Table:
     fields: dict[str, Any]  # what a JSON body has beside its items
-    items: Iterator[tuple[str, Item]]  # read lazily, each with its place in the upload
+    items: Iterator[tuple[str, Arrival]]  # read lazily, each with its place in the upload
     notices: list[Notice]  # complete once the items are read
 
 

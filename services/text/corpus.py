@@ -23,6 +23,22 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 
+class WorkSplit(Exception):
+    """Ends a job's turn. It runs again once these requests' parts have left their arrays."""
+
+    def __init__(self, stage: str, requests: list[dict[str, Any]]) -> None:
+        self.stage, self.requests = stage, requests
+
+
+@dataclass(frozen=True)
+class Helpers:
+    """The other workers, as a job that may split its work sees them."""
+
+    count: Callable[[], int]
+    arrays: Callable[[str], Arrays | None]  # what they left under a key
+    left: frozenset[str]  # those keys
+
+
 @dataclass
 class Corpus:
     read: Callable[[str, range], Sequence[Any]]  # a column of the items table, for a segment
@@ -31,6 +47,7 @@ class Corpus:
     settings: Settings
     cache: Cache = field(default_factory=Cache)
     progress: Progress = field(default_factory=Progress)
+    helpers: Helpers | None = None
     _derived: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -52,6 +69,18 @@ class Corpus:
 
         cache = store.cache(snapshot.pool.id)
         return cls(read, snapshot.text_hashes, snapshot.segment_bounds, store.settings, cache, progress)
+
+    def only(self, segment: range) -> "Corpus":
+        """One segment as a corpus of its own, with rows from 0."""
+        hashes, bounds = self.text_hashes[segment.start : segment.stop], np.array([0, len(segment)])
+        return Corpus(lambda column, _: self.read(column, segment), hashes, bounds, self.settings, self.cache)
+
+    def stored(self, key: str) -> Arrays | None:
+        """From this machine's cache, or as a helper left it."""
+        arrays = self.cache.get(key)
+        if arrays is None and self.helpers and key in self.helpers.left and (arrays := self.helpers.arrays(key)):
+            self.cache.put(key, arrays)
+        return arrays
 
     def sample(self, rows: np.ndarray, size: int) -> np.ndarray:
         """A fair sample that the order of `rows` does not decide: those with the lowest text hashes."""

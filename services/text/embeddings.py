@@ -8,7 +8,7 @@ import numpy as np
 from entropick.services.items import VECTOR_TYPES
 from entropick.services.store.cache import Arrays, content_key
 from entropick.services.text import encoders
-from entropick.services.text.corpus import Corpus
+from entropick.services.text.corpus import Corpus, WorkSplit
 
 # Segments that stay in memory. A pool of any size is read through this window.
 SEGMENTS_HELD = 16
@@ -35,21 +35,34 @@ class Embeddings:
 def encoded(corpus: Corpus, name: str | None) -> Embeddings:
     encoder = encoders.load(corpus.settings, name)
 
-    def embed(segment: range) -> Arrays:
-        tokens = encoder.tokenize([text.decode() for text in corpus.read("text", segment)])
-        batches = encoders.equal_length_batches(tokens)
-        encoder.session  # noqa: B018  Opened here, or each thread would open one.
-        with corpus.progress.stage(
-            "embedding", len(segment) / (len(corpus.text_hashes) - segment.start + len(segment))
-        ):
-            parts = list(corpus.in_threads(lambda batch: encoder.embed(np.array([tokens[i] for i in batch])), batches))
-        return {"vectors": np.concatenate(parts)[np.argsort(np.concatenate(batches))].astype(np.float16)}
+    def key_of(segment: range) -> str:
+        return content_key("embeddings", encoder.key, corpus.text_hashes[segment.start : segment.stop])
 
     def read(segment: range) -> np.ndarray:
-        key = content_key("embeddings", encoder.key, corpus.text_hashes[segment.start : segment.stop])
-        return corpus.cache.get_or_compute(key, lambda: embed(segment))["vectors"]
+        arrays = corpus.stored(key_of(segment))
+        if arrays is None:
+            corpus.cache.put(key_of(segment), arrays := embed_segment(corpus, encoder, segment))
+        return arrays["vectors"]
 
-    return corpus.derived(encoder.key, lambda: Embeddings(corpus, read))
+    def begin() -> Embeddings:
+        if helpers := corpus.helpers:
+            keys = {key_of(segment): number for number, segment in enumerate(corpus.segments)}
+            missing = {key: n for key, n in keys.items() if key not in helpers.left and not corpus.cache.has(key)}
+            if len(missing) > 1 and helpers.count():
+                shares = [{"encoder": name, "pieces": [{"key": key, "segment": n}]} for key, n in missing.items()]
+                raise WorkSplit("embedding", shares)
+        return Embeddings(corpus, read)
+
+    return corpus.derived(encoder.key, begin)
+
+
+def embed_segment(corpus: Corpus, encoder: encoders.Encoder, segment: range) -> Arrays:
+    tokens = encoder.tokenize([text.decode() for text in corpus.read("text", segment)])
+    batches = encoders.equal_length_batches(tokens)
+    encoder.session  # noqa: B018  Opened here, or each thread would open one.
+    with corpus.progress.stage("embedding", len(segment) / (len(corpus.text_hashes) - segment.start + len(segment))):
+        parts = list(corpus.in_threads(lambda batch: encoder.embed(np.array([tokens[i] for i in batch])), batches))
+    return {"vectors": np.concatenate(parts)[np.argsort(np.concatenate(batches))].astype(np.float16)}
 
 
 def provided(corpus: Corpus) -> Embeddings:

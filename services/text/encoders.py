@@ -43,18 +43,20 @@ def resolve(settings: Settings, name: str | None) -> str:
 
 
 class Encoder:
-    def __init__(self, graph: Path, tokenizer_file: Path) -> None:
-        self._graph = graph
+    def __init__(self, graph: Path, tokenizer_file: Path, device: str) -> None:
+        self._graph, self._device = graph, device
         tokenizer = Tokenizer.from_file(tokenizer_file)
         tokenizer.truncation, tokenizer.padding = Truncation(MAX_TOKENS), None
         self._tokenizer = tokenizer.compile()
-        # A file of the hub's cache links to its content's hash. Any other shows a change in its size or time.
-        real = graph.resolve()
-        self.key = content_key(real.name, str(MAX_TOKENS), str(real.stat().st_size), str(real.stat().st_mtime_ns))
+        # By content, so that machines agree. Samples from all over the weights tell one model from another.
+        weights = np.memmap(graph, np.uint8, "r")
+        self.key = content_key(
+            str(MAX_TOKENS), str(len(weights)), weights[:: len(weights) // 512 + 1], weights[-65536:]
+        )
 
     @cached_property
     def session(self) -> onnxruntime.InferenceSession:
-        return open_session(str(self._graph))
+        return open_session(str(self._graph), self._device)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         return [self._tokenizer.encode(text[: 40 * MAX_TOKENS]).ids for text in texts]
@@ -96,7 +98,7 @@ def equal_length_batches(tokens: list[list[int]]) -> list[list[int]]:
 def load(settings: Settings, name: str | None) -> Encoder:
     name = resolve(settings, name)
     try:
-        return _load(allowed(settings)[name])
+        return _load(allowed(settings)[name], settings.device)
     except Exception as error:  # the hub, the file system and the tokenizer each have errors of their own
         raise UnavailableError(
             "encoder_unavailable",
@@ -106,15 +108,15 @@ def load(settings: Settings, name: str | None) -> Encoder:
 
 
 @lru_cache(maxsize=2)
-def _load(source: str) -> Encoder:
+def _load(source: str, device: str) -> Encoder:
     if _is_folder(source):
         folder = Path(source).expanduser()
         graph = folder / "model.onnx"
-        return Encoder(graph if graph.exists() else folder / "onnx/model.onnx", folder / "tokenizer.json")
+        return Encoder(graph if graph.exists() else folder / "onnx/model.onnx", folder / "tokenizer.json", device)
 
     def fetch(file: str) -> Path:
         # What is cached is used as it is: no call goes out, and an update on the hub changes no picks.
         cached = try_to_load_from_cache(source, file)
         return Path(cached if isinstance(cached, str) else hf_hub_download(source, file))
 
-    return Encoder(fetch("onnx/model.onnx"), fetch("tokenizer.json"))
+    return Encoder(fetch("onnx/model.onnx"), fetch("tokenizer.json"), device)

@@ -55,7 +55,13 @@ def train_on_vocabulary(
     if vectors is not None:
         network.embedding.data[FIRST_WORD:] = torch.from_numpy(vectors)
         network.embedding.requires_grad_(not frozen)
-    trained = fit(network, tokenizer, lesson.rows, labels, corpus.progress)
+    trained = fit(
+        network.to("cuda" if corpus.settings.device == "cuda" else "cpu"),
+        tokenizer,
+        lesson.rows,
+        labels,
+        corpus.progress,
+    )
 
     arrays = network.arrays()
     if not all(np.isfinite(weights).all() for weights in arrays.values()):
@@ -99,7 +105,8 @@ def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.nda
         for step, batch in enumerate(batches):
             tokens = tokenizer.padded(rows[batch])
             seen[tokens] = True
-            functional.cross_entropy(network(tokens), torch.from_numpy(labels[batch])).backward()
+            logits = network(tokens)
+            functional.cross_entropy(logits, torch.as_tensor(labels[batch], device=logits.device)).backward()
             if network.embedding.grad is not None:
                 network.embedding.grad[PADDING] = 0
             # The rate falls to zero over the second half, so the last batch does not decide the result.

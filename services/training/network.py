@@ -17,16 +17,18 @@ class _SumRows(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, table: torch.Tensor, groups: np.ndarray) -> torch.Tensor:
         context.groups, context.row_count = groups, len(table)
-        return functional.embedding_bag(torch.from_numpy(groups), table.detach(), mode="sum")
+        return functional.embedding_bag(torch.as_tensor(groups, device=table.device), table.detach(), mode="sum")
 
     @staticmethod
     def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
         rows = context.groups.ravel()
         # NumPy sorts 16-bit integers by radix.
-        users = np.argsort(rows.astype(np.min_scalar_type(context.row_count)), kind="stable") // context.groups.shape[1]
+        order = np.argsort(rows.astype(np.min_scalar_type(context.row_count)), kind="stable") // context.groups.shape[1]
         counts = np.bincount(rows, minlength=context.row_count)
-        starts = torch.from_numpy(np.cumsum(counts) - counts)
-        return functional.embedding_bag(torch.from_numpy(users), gradient.contiguous(), starts, mode="sum"), None
+        users, starts = (
+            torch.as_tensor(array, device=gradient.device) for array in (order, np.cumsum(counts) - counts)
+        )
+        return functional.embedding_bag(users, gradient.contiguous(), starts, mode="sum"), None
 
 
 class Network(nn.Module):
@@ -85,7 +87,7 @@ class Network(nn.Module):
         numbers = np.empty(len(present), np.int64)
         numbers[distinct] = np.arange(len(distinct)) * kernel
         weights = self.convolution.weight.permute(1, 2, 0).flatten(1)  # (embedding, kernel * filters)
-        products = self.embedding.index_select(0, torch.from_numpy(distinct)) @ weights
+        products = self.embedding.index_select(0, torch.as_tensor(distinct, device=weights.device)) @ weights
         numbered, width = numbers[tokens], tokens.shape[1] - kernel + 1
         windows = np.stack([numbered[:, offset : offset + width] + offset for offset in range(kernel)], axis=2)
         return _SumRows.apply(products.view(-1, filters), windows.reshape(-1, kernel)).view(len(tokens), width, filters)

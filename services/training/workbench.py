@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from entropick.services.scoring.scores import Scores, score
 from entropick.services.store import models
 from entropick.services.store.cache import Arrays, content_key
 from entropick.services.store.database import Store
+from entropick.services.store.housekeeping import trim_models
+from entropick.services.store.locks import exclusively
 from entropick.services.store.models import Model
 from entropick.services.store.pools import Pool
 from entropick.services.text import encoders
@@ -42,6 +44,7 @@ class Workbench:
     pool: Pool
     corpus: Corpus
     keeps_models: bool = True
+    trained: list[str] = field(default_factory=list)  # the models that this job made
 
     def scratch(self) -> "Workbench":
         """For short-lived models, which are neither measured nor stored."""
@@ -52,20 +55,35 @@ class Workbench:
         if not self.keeps_models:
             return self._train("", lesson, options), False
         model_id = self._model_id(lesson, options)
+        if model := self._reuse(model_id):
+            return model, model_id not in self.trained
+        with exclusively(self.store, model_id):
+            if model := self._reuse(model_id):  # another worker trained it meanwhile
+                return model, True
+            model = self._train(model_id, lesson, options)
+            device = self.corpus.settings.device if options.kind == "cnn" else "cpu"
+            with self.corpus.progress.stage("validating", 0.2):
+                model = replace(
+                    model,
+                    metrics=self._metrics(model, lesson, options) | {"device": "cuda" if device == "cuda" else "cpu"},
+                )
+            with self.store.write() as connection:
+                models.save(connection, self.pool.key, model)
+                trim_models(connection, self.pool.key, self.corpus.settings.models_kept)
+        self.trained.append(model_id)
+        return model, False
+
+    def _reuse(self, model_id: str) -> Model | None:
         with self.store.read() as connection:
             model = models.find(connection, model_id)
         if model is not None:
-            return model, True
-        model = self._train(model_id, lesson, options)
-        with self.corpus.progress.stage("validating", 0.2):
-            model = replace(model, metrics=self._metrics(model, lesson, options))
-        with self.store.write() as connection:
-            models.save(connection, self.pool.key, model)
-        return model, False
+            with self.store.write() as connection:
+                models.touch(connection, model_id)
+        return model
 
     def scores(self, model: Model, rows: np.ndarray) -> Scores:
         with self.corpus.progress.stage("scoring", 0.8):
-            return score(model, self.corpus, rows)
+            return score(model, self.corpus, rows, may_split=True)
 
     def out_of_fold(self, folds: list[Lesson], options: ModelOptions) -> tuple[Scores, list[tuple[Model, bool]]]:
         """The scores of all the folds' validation rows, in the order of the rows, and the models."""

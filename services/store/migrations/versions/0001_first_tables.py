@@ -49,6 +49,14 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "stage_times",
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("runs", sa.Integer(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("kind", "stage"),
+    )
+    op.create_table(
         "jobs",
         sa.Column("key", sa.Integer(), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
@@ -93,7 +101,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("pool_key", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("used_at", sa.Double(), nullable=False),
         sa.Column("classes", sa.JSON(), nullable=False),
         sa.Column("settings", sa.JSON(), nullable=False),
         sa.Column("metrics", sa.JSON(), nullable=False),
@@ -122,4 +130,12 @@ def upgrade() -> None:
         sa.Column("facts", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["pool_key"], ["pools.key"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("pool_key", "start"),
+    )
+    op.create_table(
+        "shared_arrays",
+        sa.Column("job_key", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("arrays", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["job_key"], ["jobs.key"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_key", "key"),
     )

@@ -1,0 +1,23 @@
+"""Train and score toy models once, so that jobs, which are forks, find the libraries loaded and set up."""
+
+import numpy as np
+
+from entropick.services.lessons import Lesson
+from entropick.services.options import ModelOptions
+from entropick.services.scoring.scores import score
+from entropick.services.settings import Settings
+from entropick.services.store.models import Model
+from entropick.services.text.corpus import Corpus
+from entropick.services.training.workbench import TRAINERS
+
+
+def warm_up(settings: Settings) -> None:
+    """On the CPU and one thread: a fork hangs if its parent has started CUDA or a thread pool."""
+    rows = np.arange(8)
+    corpus = Corpus.from_texts(
+        [f"warm text {row % 2}" for row in rows], settings.model_copy(update={"device": "cpu", "threads": 1})
+    )
+    lesson = Lesson(["even", "odd"], rows, rows % 2, rows[:0], rows[:0])
+    for kind in ("cnn", "linear"):
+        arrays, chosen = TRAINERS[kind](corpus, lesson, ModelOptions(epochs=1))
+        score(Model("", kind, lesson.classes, chosen, {}, arrays), corpus, rows)
