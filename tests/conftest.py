@@ -1,8 +1,11 @@
 import os
+import shutil
 
 import pytest
+from huggingface_hub import hf_hub_download
 from hypothesis import settings
 
+from tests.samples import HUB_NAME
 from tests.servers import Postgres, Server, find_program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -58,3 +61,15 @@ def page():
         yield tab
         browser.close()
     assert faults == []
+
+
+@pytest.fixture(scope="module")
+def encoder_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoders") / "mini"
+    folder.mkdir()
+    try:
+        for file in ("onnx/model.onnx", "tokenizer.json"):
+            shutil.copy(hf_hub_download(HUB_NAME, file), folder)
+    except Exception as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{HUB_NAME} cannot be downloaded: {error}")
+    return folder

@@ -6,6 +6,8 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 TICKETS = ROOT / "examples" / "tickets.csv"
 
+HUB_NAME = "Xenova/all-MiniLM-L6-v2"
+
 CUES = {
     "pos": ["great", "lovely", "superb", "charming", "moving", "clever"],
     "neg": ["awful", "boring", "clumsy", "dreary", "tedious", "shallow"],

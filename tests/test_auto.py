@@ -92,6 +92,13 @@ def test_an_audit_ranks_wrong_labels_first_and_groups_near_duplicates(each_serve
     assert "wrong_probability" in each_server.http.get(f"/v1/jobs/{job_id}/export").text
 
 
+def test_an_audit_names_a_label_that_it_cannot_check(server):
+    result = server.result(
+        server.start(server.pool([*reviews(60), {"id": "typo", "text": "great", "label": "psoi"}]), "audits")
+    )
+    assert codes(result) == ["label_unchecked"] and "'typo'" in result["warnings"][0]["detail"]
+
+
 def test_an_audit_without_labels_still_groups(server):
     result = server.result(server.start(server.pool(texts("same words", "Same words!", "other")), "audits"))
     assert (result["near_duplicates"], result["items"], codes(result)) == ([["x0", "x1"]], [], ["two_classes_needed"])
@@ -101,6 +108,8 @@ def test_pruning_leaves_suspects_out(server):
     pool_id = server.pool(with_flips(reviews(500), 10))
     result = server.select(pool_id, size=500)
     assert len(result["ids"]) > 470 and not {f"l{n}" for n in range(10)} & set(result["ids"])
+    audit = server.result(server.start(pool_id, "audits"))
+    assert not {item["id"] for item in audit["items"] if item["suspect"]} & set(result["ids"])
     assert "suspects_left_out" in codes(result)
     assert "prune" in refusal(server.http.post(f"/v1/pools/{pool_id}/selections", json={"size": 1, "strategy": "bald"}))
 
@@ -125,6 +134,7 @@ def test_rounds_are_kept_and_the_advice_turns_to_stopping(each_server):
         and reports[5]["estimate_biased"]
         and "biased" in reports[5]["estimate_note"]
     )
+    assert each_server.select(pool_id, size=1, strategy="random")["stopping"] is None
     history = each_server.call("GET", f"/v1/pools/{pool_id}/rounds")["rounds"]
     assert [(entry["pool_version"], entry["labels"]) for entry in history] == list(
         enumerate([0, 4, 64, 94, 124, 125], 1)

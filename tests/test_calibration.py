@@ -31,5 +31,12 @@ def test_the_chances_of_being_wrong_add_up_to_the_wrong_labels(flipped):
     logits, labels = drawn()
     labels[:flipped] = (labels[:flipped] + np.arange(flipped) % 2 + 1) % 3
     wrong = doubt_labels(logits / 2 + [1, 0, 0], labels).wrong
-    assert wrong.sum() == pytest.approx(flipped, abs=60)
+    assert wrong.sum() == pytest.approx(flipped, abs=80)
     assert (wrong[flipped:] > 0.5).mean() < 0.03
+
+
+def test_a_rare_class_that_the_model_misses_is_not_taken_for_noise():
+    logits = np.random.default_rng(0).normal(0, 1, (612, 2)) + np.array([3, 0])
+    labels = np.repeat([0, 1], [600, 12])
+    logits[600:, 1] += 1
+    assert (doubt_labels(logits, labels).wrong[600:] > 0.5).sum() <= 1

@@ -1,3 +1,5 @@
+from itertools import combinations, pairwise
+
 import numpy as np
 
 from entropick.services.text.corpus import Corpus
@@ -27,3 +29,11 @@ def test_planted_twins_are_found_among_thousands():
     twins[:, 7] = 9999
     words = Corpus.from_texts([" ".join(map(str, row)) for row in np.r_[originals, twins]]).words
     assert np.flatnonzero(repeats(words, np.arange(5300))).tolist() == list(range(5000, 5300))
+
+
+def test_no_pair_survives_among_templated_texts():
+    numbers = np.random.default_rng(0).integers(40, size=(200, 3))
+    texts = [f"dear customer your order has been shipped and will arrive at n{a} m{b} k{c}" for a, b, c in numbers]
+    kept = np.flatnonzero(~repeats(Corpus.from_texts(texts).words, np.arange(200)))
+    shingles = [{*words, *pairwise(words)} for words in (texts[row].split() for row in kept)]
+    assert len(kept) > 20 and max(len(a & b) / len(a | b) for a, b in combinations(shingles, 2)) < 0.7

@@ -1,17 +1,11 @@
-import os
-import shutil
-
 import numpy as np
 import pytest
-from huggingface_hub import hf_hub_download
 
 from entropick.services.settings import Settings
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.embeddings import encoded
-from tests.samples import codes, refusal, reviews, texts
+from tests.samples import HUB_NAME, codes, refusal, reviews, texts
 from tests.servers import Server
-
-HUB_NAME = "Xenova/all-MiniLM-L6-v2"
 
 
 def predicted(server, pool_id, **request):
@@ -77,6 +71,7 @@ def test_provided_probabilities_rank_without_any_label(each_server):
     guesses, result = predicted(each_server, pool_id, model={"kind": "provided"})
     assert list(guesses.items()) == [("1", "no"), ("2", "yes"), ("0", "yes")]
     assert [item["confidence"] for item in result["items"]] == pytest.approx([0.55, 0.8, 1])
+    assert result["stopping"]["advice"] == "unknown"
     automatic = each_server.select(pool_id, size=1)
     assert (automatic["ids"], automatic["model"]["kind"], automatic["model"]["id"]) == (["1"], "provided", None)
 
@@ -120,18 +115,6 @@ def test_a_bad_vector_names_its_row(server, first, second):
 def test_no_encoder_is_fetched_unless_the_operator_allows_it(server):
     body = {"size": 1, "items": reviews(4), "model": {"kind": "encoder", "encoder": HUB_NAME}}
     assert "ENTROPICK_ENCODERS" in refusal(server.http.post("/v1/select", json=body))
-
-
-@pytest.fixture(scope="module")
-def encoder_folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoders") / "mini"
-    folder.mkdir()
-    try:
-        for file in ("onnx/model.onnx", "tokenizer.json"):
-            shutil.copy(hf_hub_download(HUB_NAME, file), folder)
-    except Exception as error:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{HUB_NAME} cannot be downloaded: {error}")
-    return folder
 
 
 def test_a_vector_is_the_same_by_hub_name_or_folder_and_beside_any_text(encoder_folder):

@@ -2,8 +2,11 @@ import gzip
 import io
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from entropick.services.errors import EntropickError
+from entropick.services.items import Item, plain_item
 from entropick.services.settings import Settings
 from entropick.services.tables.options import TableOptions
 from entropick.services.tables.reader import Upload, open_table
@@ -125,3 +128,22 @@ def test_tables_upload_as_the_body_or_as_a_file(server, request_options):
 
 def test_a_multipart_body_needs_its_file(server):
     assert "'file'" in refusal(server.http.post("/v1/pools", files={"table": ("p.csv", b"text\na")}))
+
+
+NAMES = st.one_of(st.none(), st.integers(), st.text(" a\0\t\xa0\ud800", max_size=3), st.just("a" * 501))
+
+
+@settings(max_examples=500)
+@given(
+    st.fixed_dictionaries(
+        {"text": NAMES},
+        optional={
+            "id": NAMES,
+            "label": NAMES,
+            "split": st.sampled_from([None, "", "train", "Train", "candidate", "validation"]),
+        },
+    )
+)
+def test_the_quick_path_for_plain_items_agrees_with_validation(record):
+    if plain := plain_item(record):
+        assert plain._asdict() == Item.model_validate(record).model_dump()

@@ -109,13 +109,12 @@ class Strategy(BaseModel):
     summary: str
     source: str
     good_for: list[Purpose]
-    needs: list[Need] = Field(
-        description="probabilities: two labeled classes, or your own. vectors: always at hand. committee: five models."
-    )
+    needs: list[Need]
 
 
 class Strategies(BaseModel):
     strategies: list[Strategy]
+    needs: dict[Need, str]
     encoders: list[str]
 
 

@@ -42,12 +42,13 @@ class Stopping(BaseModel):
     labels: int
     estimated_accuracy: float | None
     estimated_macro_f1: float | None
+    estimate_items: int = Field(description="How many labels the estimate rests on.")
     estimate_biased: bool | None
     estimate_note: str
     prediction_change: float | None = Field(
         description="The share that changed since the last round with fewer labels."
     )
-    advice: Literal["too_early", "keep_labeling", "consider_stopping"]
+    advice: Literal["too_early", "unknown", "keep_labeling", "consider_stopping"]
     detail: str
 
 
@@ -141,7 +142,7 @@ class SelectionResult(BaseModel):
     warnings: list[Notice]
     timings: dict[str, float] = Field(description="Seconds in each stage.")
     device: str = Field(description="Where the scores were computed: cpu or cuda.")
-    stopping: Stopping | None = Field(description="For purpose label.")
+    stopping: Stopping | None = Field(description="For purpose label, unless the strategy needed no model.")
     profile: Profile | None
     evaluation: EvaluationResult | None = None
 
@@ -161,6 +162,7 @@ class AuditResult(BaseModel):
     items: list[AuditedItem]
     audited: int
     suspects: int
+    agreement: float | None = Field(description="The share of labels that the out-of-fold model agrees with.")
     near_duplicates: list[list[str]] = Field(description="Groups of ids, the largest first.")
     scorer: str | None
     pool_version: int

@@ -1,6 +1,7 @@
-"""Measure auto against random and against its peers. Finished runs are kept, so the command can resume."""
+"""Measure auto against random and against its peers. Finished runs are kept: after a change, delete WORK/runs."""
 
 import json
+import warnings
 from collections import defaultdict
 from pathlib import Path
 
@@ -23,6 +24,7 @@ PARTS = {
 def measure(data: Path, work: Path, part: str, variant: str, seeds: range) -> dict[str, list[dict]]:
     keep_freed_memory()
     threadpool_limits(1)
+    warnings.filterwarnings("ignore", "The number of unique classes")
     results = defaultdict(list)
     setting = PARTS[part][0](data, work, variant)
     for seed in seeds:
@@ -49,6 +51,8 @@ def main(
     for part in parts:
         _, variants, render = PARTS[part]
         variants = [variant for variant in variants if not only or variant in only]
+        if not variants:
+            continue
         tasks = (
             delayed(measure)(data, work, part, variant, range(first_seed, first_seed + seeds)) for variant in variants
         )

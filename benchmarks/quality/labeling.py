@@ -23,7 +23,9 @@ VALIDATION, EMBEDDED_VALIDATION = 3000, 1000
 ROUND, SIZES = 50, (100, 200, 400)
 RANDOM_SIZES = (*SIZES, 800, 1600, 3000)
 RARE_CLASSES = {"sms_spam": "spam", "airline_tweets": "positive"}
-PEER_STRATEGIES = ("BreakingTies", "LeastConfidence", "PredictionEntropy")
+UNCERTAINTY, DIVERSITY = ("BreakingTies", "LeastConfidence", "PredictionEntropy"), ("GreedyCoreset", "EmbeddingKMeans")
+# small-text's diversity strategies take dense embeddings only.
+PEER_STRATEGIES = {"linear": UNCERTAINTY, "encoder": UNCERTAINTY + DIVERSITY}
 
 
 class Loops:
@@ -80,6 +82,7 @@ class Loops:
             self.embeddings[rows] if kind == "encoder" else TfidfTransformer().fit_transform(self.tfidf.counts[rows])
         )
         picks = np.arange(ROUND)
+        np.random.seed(seed)  # small-text draws from the global state
         while len(picks) < SIZES[-1]:
             rest = np.setdiff1d(np.arange(len(rows)), picks)
             present, known = np.unique(labels[rows[picks]], return_inverse=True)
@@ -90,7 +93,8 @@ class Loops:
                 pool = small_text.SklearnDataset(
                     features, np.full(len(rows), -1), target_labels=np.arange(len(present))
                 )
-                batch = getattr(small_text, strategy)().query(model, pool, rest, picks, known, n=ROUND)
+                extra = {"embeddings": features} if strategy in DIVERSITY else {}
+                batch = getattr(small_text, strategy)().query(model, pool, rest, picks, known, n=ROUND, **extra)
             picks = np.r_[picks, batch]
         return self._curves(rows[picks], labels, SIZES, (kind,))
 
@@ -98,5 +102,5 @@ class Loops:
         yield "random", lambda: self.random(seed)
         for kind in ("linear", "encoder"):
             yield f"auto {kind}", lambda kind=kind: self.auto(kind, seed)
-            for strategy in () if self.twist else PEER_STRATEGIES:
+            for strategy in () if self.twist else PEER_STRATEGIES[kind]:
                 yield f"{strategy} {kind}", lambda kind=kind, strategy=strategy: self.peer(strategy, kind, seed)

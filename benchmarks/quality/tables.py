@@ -29,6 +29,8 @@ def _scores(runs: dict[str, list[dict]], run: str, successor: str) -> np.ndarray
 
 def labeling(results: Results) -> str:
     plain = [variant for variant in results if "+" not in variant]
+    if not plain:
+        return "The labeling table needs one set without a +.\n"
 
     def gains(variant: str, run: str, successor: str) -> np.ndarray:
         runs = results[variant]
@@ -41,7 +43,7 @@ def labeling(results: Results) -> str:
 
     text = ""
     for kind, other in zip(KINDS, reversed(KINDS), strict=True):
-        peers = [f"{strategy} {kind}" for strategy in PEER_STRATEGIES]
+        peers = [f"{strategy} {kind}" for strategy in PEER_STRATEGIES[kind]]
         peer = max(peers, key=lambda run, kind=kind: np.mean([gains(variant, run, kind) for variant in plain]))
         columns = [(f"auto {kind}", kind), (peer, kind), (f"auto {kind}", other)]
         rows = [

@@ -29,7 +29,12 @@ class Plan:
 
     @property
     def reason(self) -> str:
-        return f"{self.strategy_reason} {self.scorer.reason}" if self.scorer and self.scores else self.strategy_reason
+        if self.scorer is None:
+            return self.strategy_reason
+        if self.scores:
+            return f"{self.strategy_reason} {self.scorer.reason}"
+        vectors = f"the {self.scorer.options.kind} scorer's embeddings" if self.scorer.embeds else "TF-IDF"
+        return f"{self.strategy_reason} Texts are compared by {vectors}."
 
 
 def can_learn(snapshot: Snapshot, rows: np.ndarray) -> bool:
@@ -67,6 +72,10 @@ def make_plan(snapshot: Snapshot, options: SelectionOptions, settings: Settings)
     strategy = STRATEGIES[name]
     if named is None and not can_score and len(rows):
         notices.append(Notice("cold_start", reason))
+    if scorer.options.kind != "provided" and not (named and named.from_paper) and not options.model:
+        for column, has in snapshot.brought.items():
+            if has[rows].any():
+                notices.append(Notice("vectors_unused", f"Not every item has its {column}, so none was used."))
     if named and purpose not in named.good_for:
         detail = f"{name} tends to do worse than random for purpose {purpose}. Strategy auto follows the purpose."
         notices.append(Notice("strategy_poor_for_purpose", detail))
@@ -103,5 +112,10 @@ def _two_classes_needed(snapshot: Snapshot, what: str) -> InvalidError:
     return InvalidError(
         "two_classes_needed",
         f"{what} needs train items of at least two classes, and this pool's have {found}. Label more items, or use "
-        "strategy auto, which can start without labels.",
+        "strategy auto, which can start without labels."
+        + (
+            " To use the items' own probabilities, set model.kind to provided."
+            if snapshot.brought["probabilities"].any()
+            else ""
+        ),
     )

@@ -42,7 +42,10 @@ def choose_scorer(
         if cnn_by_default:
             kind, reason = "cnn", "Its scorer is CNN-1, as in the paper."
         elif probabilities or embeddings:
-            kind, reason = "provided", "The items brought their own vectors, so those score them."
+            kind, reason = (
+                "provided",
+                f"The items' own {'probabilities' if probabilities else 'embeddings'} score them.",
+            )
         elif encoders.allowed(settings) and len(train) < ENCODER_LABELS and len(used) <= ENCODER_ITEMS:
             kind, reason, optional = "encoder", "The encoder scores, because it needs the fewest labels.", True
         else:

@@ -18,7 +18,7 @@ from entropick.services.store import items
 from entropick.services.strategies.candidates import Vectors
 from entropick.services.text import encoders
 from entropick.services.text.tfidf import tfidf_space
-from entropick.services.training.workbench import FOLDS, Workbench, held_out_metrics
+from entropick.services.training.workbench import Workbench, audit_folds, held_out_metrics
 
 COMMITTEE = 5
 SPACE_SAMPLE = 5000
@@ -77,7 +77,7 @@ def score_plan(bench: Workbench, plan: Plan) -> Scored:
         model, reused = bench.model(standard_lesson(snapshot, options.seed), options)
         return Scored(bench.scores(model, plan.rows), snapshot.classes, model.describe() | {"reused": reused})
     # Each item is scored by a model that did not train on it. The first of these stands for them all.
-    scores, trained = bench.out_of_fold(fold_lessons(snapshot, plan.rows, FOLDS, options.seed), options)
+    scores, trained = bench.out_of_fold(fold_lessons(snapshot, plan.rows, audit_folds(options), options.seed), options)
     described = trained[0][0].describe() | {"reused": trained[0][1], "folds": len(trained)}
     overall = held_out_metrics("validation", scores.logits, snapshot.labels[plan.rows], snapshot.classes)
     return Scored(scores, snapshot.classes, described | overall | {"validation_items": len(plan.rows)})

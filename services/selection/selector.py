@@ -43,11 +43,16 @@ def choose(
         positions = np.searchsorted(plan.rows, eligible_rows(plan, options, np.fromiter(excluded, int)))
         labels = _usable_labels(plan, scored)
         if labels is not None and not strategy.from_paper:
-            suspect = doubt_labels(scored.scores.logits[positions], labels[positions]).wrong > SUSPECT
+            everyone = np.searchsorted(plan.rows, plan.snapshot.shuffled(plan.rows, 0))
+            doubt = doubt_labels(scored.scores.logits[everyone], labels[everyone])
+            suspect = np.isin(positions, everyone[doubt.wrong > SUSPECT])
             positions = positions[~suspect]
             if suspect.any():
                 detail = f"{suspect.sum()} items whose label looks wrong were left out. An audit lists such items."
                 plan = replace(plan, notices=[*plan.notices, Notice("suspects_left_out", detail)])
+        if labels is None and plan.pruning and scored.model:
+            detail = "The items' probabilities do not name their labels' classes, so the labels were not used."
+            plan = replace(plan, notices=[*plan.notices, Notice("classes_differ", detail)])
         # A text with no known word has scores that say nothing, so it only fills what the others leave.
         known = scored.scores.known[positions] if strategy.needs_model else np.ones(len(positions), bool)
         positions, spares = positions[known], positions[~known]
@@ -100,7 +105,7 @@ def _pick_varied(
     while len(fresh) < size and len(left):
         wanted = min((size - len(fresh)) * growth, len(left))
         tried = left[pick(candidates.take(left).after(candidates.rows[fresh]), wanted)]
-        twin = repeated(candidates.rows[np.r_[fresh, twins, tried]])[len(fresh) + len(twins) :]
+        twin = repeated(candidates.rows[np.r_[fresh, tried]])[len(fresh) :]
         fresh, twins, growth = np.r_[fresh, tried[~twin]], np.r_[twins, tried[twin]], 3 * growth
         left = left[~np.isin(left, tried)]
     return fresh[:size], twins

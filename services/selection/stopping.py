@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from entropick.services.items import Split
+from entropick.services.selection.plan import can_learn
 from entropick.services.selection.selector import Choice
 from entropick.services.store import rounds
 from entropick.services.store.cache import Arrays
@@ -18,9 +19,11 @@ SETTLED_KAPPA = 0.95
 LEAST_LABELS_A_CLASS = 20
 
 
-def report_round(bench: Workbench, choice: Choice) -> dict[str, Any]:
+def report_round(bench: Workbench, choice: Choice) -> dict[str, Any] | None:
     """Add this selection to the pool's history, and say how the labeling stands."""
     snapshot, model = choice.plan.snapshot, choice.scored.model
+    if model is None and can_learn(snapshot, snapshot.rows(Split.TRAIN)):
+        return None
     labels, scorer, probe = len(snapshot.rows(Split.TRAIN)), model["kind"] if model else "", _probe(bench, choice)
     with bench.store.read() as connection:
         earlier, previous = (
@@ -30,7 +33,9 @@ def report_round(bench: Workbench, choice: Choice) -> dict[str, Any]:
     change = _compare(probe, previous[1]) if previous else None
     trend = _compare(probe, earlier[1]) if earlier else None
     advice, detail = "too_early", "Label this batch and select again. Advice needs two rounds with a model."
-    if earlier and trend:
+    if model and not model["id"]:
+        change, advice, detail = None, "unknown", "The items' own probabilities never change, so they cannot tell."
+    elif earlier and trend:
         moved = f"{trend[0]:.1%} of the predictions changed since there were {earlier[0]} labels."
         if trend[1] >= SETTLED_KAPPA and labels >= LEAST_LABELS_A_CLASS * len(choice.scored.classes):
             advice, detail = "consider_stopping", f"Only {moved} More labels are unlikely to help much."
@@ -73,7 +78,7 @@ def _compare(now: Arrays, before: Arrays) -> tuple[float, float] | None:
 
 def _estimate(model: dict[str, Any], *, has_validation: bool) -> dict[str, Any]:
     source = "validation" if model.get("validation_accuracy") is not None else "cross_validation"
-    accuracy, note = model.get(f"{source}_accuracy"), "There are too few labels for an estimate."
+    accuracy, note = model.get(f"{source}_accuracy"), "There is no model yet, or too few labels to hold some out."
     if accuracy is not None:
         note = (
             "Measured on the pool's validation items."
@@ -84,6 +89,7 @@ def _estimate(model: dict[str, Any], *, has_validation: bool) -> dict[str, Any]:
     return {
         "estimated_accuracy": accuracy,
         "estimated_macro_f1": model.get(f"{source}_macro_f1"),
+        "estimate_items": 0 if accuracy is None else model["validation_items"] or model["train_items"],
         "estimate_biased": None if accuracy is None else not has_validation,
         "estimate_note": note,
     }

@@ -35,7 +35,7 @@ class Strategy:
 TRAIN, LABEL = ("train",), ("label",)
 
 STRATEGIES = {
-    "random": Strategy(by_score.random, "A uniform draw: the baseline.", PAPER, TRAIN + LABEL, ()),
+    "random": Strategy(by_score.random, "A uniform draw: the paper's baseline.", PAPER, TRAIN + LABEL, ()),
     "min_entropy": Strategy(by_score.min_entropy, "The lowest entropy.", PAPER, TRAIN),
     "max_entropy": Strategy(by_score.max_entropy, "The highest entropy.", PAPER, LABEL),
     "mixed_entropy": Strategy(by_score.mixed_entropy, "90% lowest and 10% highest entropy.", PAPER, TRAIN),

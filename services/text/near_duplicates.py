@@ -11,6 +11,7 @@ LEAST_JACCARD = 0.7
 # A pair at the threshold shares a band 999 times in 1,000.
 BANDS, BAND_HASHES = 16, 3
 CHUNK = 4096
+PAIRS_A_BAND = 20_000
 _MULTIPLIERS = np.random.default_rng(0).integers(2**31, size=(BANDS, BAND_HASHES), dtype=np.uint32) * 2 + 1
 
 
@@ -55,7 +56,11 @@ def _pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         order = np.argsort(band, kind="stable")
         later = np.flatnonzero(band[order[1:]] == band[order[:-1]]) + 1
         first = np.searchsorted(band[order], band[order[later]])
-        proposed = np.union1d(proposed, np.r_[order[first] << 32 | order[later], order[later - 1] << 32 | order[later]])
+        # Each is paired with its bucket's first and with those just before it: all of them, while that is cheap.
+        steps = range(1, min(max(PAIRS_A_BAND // max(len(later), 1), 1), (later - first).max(initial=0)) + 1)
+        partners = [order[np.maximum(later - step, first)] << 32 | order[later] for step in steps]
+        proposed = np.sort(np.concatenate([proposed, order[first] << 32 | order[later], *partners]))
+        proposed = proposed[np.diff(proposed, prepend=-1) > 0]
     confirmed = [
         part[_jaccard(words, rows[part >> 32], rows[part & 0xFFFFFFFF]) >= LEAST_JACCARD]
         for part in np.split(proposed, range(CHUNK, len(proposed), CHUNK))
@@ -73,7 +78,12 @@ def group_numbers(words: Words, rows: np.ndarray) -> np.ndarray:
 
 
 def repeats(words: Words, rows: np.ndarray) -> np.ndarray:
-    """Whether each row is a near-duplicate of an earlier one."""
+    """Whether each row is a near-duplicate of an earlier one that is itself no repeat."""
     repeated = np.zeros(len(rows), bool)
-    repeated[_pairs(words, rows)[1]] = True
-    return repeated
+    while True:  # crowded buckets hide pairs, which show once the first repeats are gone
+        kept = np.flatnonzero(~repeated)
+        earlier, later = _pairs(words, rows[kept])
+        if not len(later):
+            return repeated
+        for first, second in zip(kept[earlier].tolist(), kept[later].tolist(), strict=True):
+            repeated[second] |= not repeated[first]

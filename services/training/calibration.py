@@ -9,7 +9,8 @@ from entropick.services.scoring.probabilities import ABSENT, log_probabilities, 
 
 LEAST_LABELS = 10
 SUSPECT = 0.5  # a label is suspect when it is more likely wrong than right
-NOISE_BOUNDS = (0.01, 0.35)
+# Before the evidence: the odds of a slip, and the spread of their logarithm, overall and for each class.
+USUAL_NOISE, NOISE_SPREAD, CLASS_NOISE_SPREAD = 0.03, 1.0, 0.7
 
 
 def _judged(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -40,35 +41,39 @@ def fit_temperature(logits: np.ndarray, labels: np.ndarray) -> float | None:
 class LabelDoubt:
     probabilities: np.ndarray  # of each item's true class
     wrong: np.ndarray  # the chance that its label is wrong
+    judged: np.ndarray  # False where no other item taught its class, so that the chance is unknown and 0
 
 
 def doubt_labels(logits: np.ndarray, labels: np.ndarray) -> LabelDoubt:
     """From out-of-fold logits, by Bayes's rule.
 
-    A label is taken to be the true class, except for a share that is swapped for any other. That share is fitted
-    together with a temperature and a bias for each class, which undoes the training's class weights.
+    A label is taken to be the true class, except for slips that land on each class at a rate of its own. The rates
+    start out in proportion to the classes' sizes, or a rare class that the model misses would pass for noise. They are
+    fitted together with a temperature and a bias for each class, which undoes the training's class weights.
     """
     classes, judged = logits.shape[1], _judged(logits, labels)
     absent = logits <= ABSENT / 2
     plain = np.where(absent, 0, logits).astype(np.float64)
     given = np.arange(classes) == labels[:, None]
+    usual = USUAL_NOISE * given.mean(axis=0)
 
-    def model(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        shares = probabilities(np.where(absent, ABSENT, np.exp(values[1]) * plain + values[2:]))
-        own = shares[given]
-        return shares, (1 - values[0]) * own, values[0] / (classes - 1) * (1 - own)
+    def model(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scale, noise, biases, class_noise = values[0], values[1], values[2 : 2 + classes], values[2 + classes :]
+        shares = probabilities(np.where(absent, ABSENT, np.exp(scale) * plain + biases))
+        return shares, usual * np.exp(NOISE_SPREAD * noise + CLASS_NOISE_SPREAD * class_noise)
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
-        shares, kept, swapped = model(values)
-        own, likelihood, noise = shares[given], kept + swapped, values[0]
-        pull = (judged * own * (1 - noise - noise / (classes - 1)) / likelihood)[:, None] * (given - shares)
-        by_noise = (judged * ((1 - own) / (classes - 1) - own) / likelihood).sum()
-        gradient = np.r_[by_noise, np.exp(values[1]) * (pull * plain).sum(), pull.sum(axis=0)]
-        # A standard normal prior keeps small classes and small pools from extreme values.
-        prior = np.r_[0, values[1:]]
-        return prior @ prior / 2 - np.log(likelihood[judged]).sum(), prior - gradient
+        shares, slips = model(values)
+        own, total = shares[given], 1 + slips.sum()
+        likelihood = own + slips[labels]
+        pull = (judged * own / likelihood)[:, None] * (given - shares)
+        by_slips = slips * (np.bincount(labels, judged / likelihood, classes) - judged.sum() / total)
+        by_scale = np.exp(values[0]) * (pull * plain).sum()
+        gradient = np.r_[by_scale, NOISE_SPREAD * by_slips.sum(), pull.sum(axis=0), CLASS_NOISE_SPREAD * by_slips]
+        # Every value has a standard normal prior, which keeps small classes and small pools from extremes.
+        return values @ values / 2 - np.log(likelihood[judged] / total).sum(), values - gradient
 
-    bounds = [NOISE_BOUNDS, (-3, 3), *[(-10, 10)] * classes]
-    fitted = minimize(loss, np.r_[0.05, np.zeros(classes + 1)], jac=True, bounds=bounds, options={"maxiter": 60})
-    shares, kept, swapped = model(fitted.x)
-    return LabelDoubt(shares, judged * swapped / (kept + swapped))
+    start = np.zeros(2 + 2 * classes)
+    shares, slips = model(minimize(loss, start, jac=True, bounds=[(-6, 6)] * len(start), options={"maxiter": 60}).x)
+    own = shares[given]
+    return LabelDoubt(shares, judged * slips[labels] * (1 - own) / (own + slips[labels]), judged)

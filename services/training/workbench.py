@@ -138,6 +138,11 @@ class Workbench:
         return metrics | held_out_metrics("cross_validation", logits, labels, lesson.classes)
 
 
+def audit_folds(options: ModelOptions) -> int:
+    """Audits and pruning share these, so that they suspect the same labels."""
+    return FOLDS if options.kind == "cnn" else 5
+
+
 def held_out_metrics(source: str, logits: np.ndarray, labels: np.ndarray, classes: list[str]) -> dict[str, Any]:
     quality = measure(logits.argmax(axis=1), labels, classes)
     return {f"{source}_{name}": value for name, value in vars(quality).items()} | {

@@ -1,0 +1,100 @@
+"""Entropick's side: over HTTP, through Redis, on a started service. Each run has a new pool, so its caches are empty."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from benchmarks.datasets import Items, as_jsonl, load
+from benchmarks.speed.measuring import Run, peak_memory, timed
+from benchmarks.speed.peers import PICKS
+from tests.servers import Server
+
+SHORT_WORDS, SHORT_LABELS = 12, 500
+EVALUATION = {"strategies": ["random"], "sizes": [500, 1000], "repeats": 6}
+
+
+def _upload(server: Server, body: bytes) -> str:
+    blocks = (body[start : start + 2**20] for start in range(0, len(body), 2**20))
+    return server.call("POST", "/v1/pools", 201, content=blocks)["id"]
+
+
+def _job(server: Server, pool_id: str, kind: str = "selections", **request: Any) -> dict[str, Any]:
+    job = server.call("POST", f"/v1/pools/{pool_id}/{kind}?wait=300", json=request)
+    assert job["status"] == "succeeded", job["error"]
+    return job["result"]
+
+
+def imdb_job(server: Server, body: bytes, candidates: Items, seed: int) -> Run:
+    run: Run = {}
+    request = {"size": PICKS, "purpose": "train", "model": {"seed": seed}}
+    with peak_memory(run, server.process.pid), timed(run, "total"):
+        with timed(run, "upload"):
+            pool_id = _upload(server, body)
+        with timed(run, "first selection"):
+            result = _job(server, pool_id, strategy="mixed_entropy", **request)
+    with timed(run, "another selection"):
+        _job(server, pool_id, strategy="min_entropy", **request)
+    # The job tokenizes all 50,000. These 25,000 are new to it, as the peers' candidates are to them.
+    fresh = [{"id": f"new {item['id']}", "text": item["text"] + " "} for item in candidates]
+    server.call("POST", f"/v1/pools/{pool_id}/items", content=as_jsonl(fresh))
+    timings = _job(server, pool_id, strategy="mixed_entropy", **request)["timings"]
+    server.call("DELETE", f"/v1/pools/{pool_id}", 204)
+    scoring = {"text to scores": timings["tokenizing"] + timings["scoring"]}
+    return run | result["timings"] | scoring | {"accuracy": result["model"]["validation_accuracy"]}
+
+
+def short_texts(data: Path, count: int) -> tuple[bytes, list[str]]:
+    """Runs of twelve words from the reviews, as JSON Lines, and each one's label: its review's."""
+
+    def windows() -> Iterator[tuple[str, str]]:
+        for name in ("imdb", "amazon_tablets"):
+            reviews = [(item["text"].split(), item["label"]) for item in load(data, name)]
+            for start in range(0, max(len(words) for words, _ in reviews), SHORT_WORDS):
+                reviews = [(words, label) for words, label in reviews if len(words) >= start + SHORT_WORDS]
+                yield from ((" ".join(words[start : start + SHORT_WORDS]), label) for words, label in reviews)
+
+    texts, labels = zip(*islice(windows(), count), strict=True)
+    assert len(texts) == count
+    lines = (
+        json.dumps({"id": str(row), "text": text, "label": labels[row] if row < SHORT_LABELS else None}) + "\n"
+        for row, text in enumerate(texts)
+    )
+    return "".join(lines).encode(), list(labels)
+
+
+def labeling_round(server: Server, body: bytes, labels: list[str]) -> Run:
+    run: Run = {}
+    with timed(run, "upload and first selection"):
+        pool_id = _upload(server, body)
+        ids = _job(server, pool_id, size=50)["ids"]
+    with timed(run, "round"):
+        server.label(pool_id, {item_id: labels[int(item_id)] for item_id in ids})
+        timings = _job(server, pool_id, size=50)["timings"]
+    server.call("DELETE", f"/v1/pools/{pool_id}", 204)
+    return run | timings
+
+
+def large_pool(server: Server, body: bytes) -> Run:
+    """Each strategy's time includes the one upload."""
+    run: Run = {}
+    with peak_memory(run, server.process.pid):
+        with timed(run, "upload"):
+            pool_id = _upload(server, body)
+        for strategy in ("mixed_entropy", "auto"):
+            run[strategy] = run["upload"]
+            with timed(run, strategy):
+                _job(server, pool_id, size=100, strategy=strategy)
+            shutil.rmtree(server.data_dir / "cache" / pool_id)
+    server.call("DELETE", f"/v1/pools/{pool_id}", 204)
+    return run
+
+
+def evaluation(server: Server, body: bytes) -> tuple[Run, list]:
+    run: Run = {}
+    pool_id = _upload(server, body)
+    with timed(run, "total"):
+        points = _job(server, pool_id, "evaluations", **EVALUATION)["points"]
+    return run, points
