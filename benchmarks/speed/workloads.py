@@ -1,4 +1,4 @@
-"""Entropick's side: over HTTP, through Redis, on a started service. Each run has a new pool, so its caches are empty."""
+"""Entropick's side: over HTTP, through Redis, on a started service. A new pool each run has empty caches."""
 
 import json
 import shutil

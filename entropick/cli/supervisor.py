@@ -1,5 +1,6 @@
 """Start the API, Redis and the workers, keep them running, and stop them in order."""
 
+import gc
 import os
 import signal
 import socket
@@ -50,6 +51,7 @@ def supervise(settings: Settings, host: str, port: int, workers: int) -> None:
         settings.device = "cpu"  # the API predicts a few texts at a time, and leaves the GPU to the workers
         app = create_app(Service(store, open_queue(settings), stopping))
         api = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5, timeout_keep_alive=30))
+        gc.freeze()  # an upload makes millions of objects, and each full collection would scan the libraries again
         # This thread stays the main one, for signals and for starting children.
         thread = threading.Thread(target=api.run, args=([listener],), name="api", daemon=True)
         thread.start()

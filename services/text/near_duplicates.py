@@ -1,4 +1,7 @@
-"""Texts that share most of their words and word pairs. MinHash proposes pairs, and an exact count confirms them."""
+"""Texts that share most of their words and word pairs.
+
+Up to a thousand are compared exactly. Among more, MinHash proposes pairs, and an exact count confirms them.
+"""
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +13,7 @@ from entropick.services.text.words import ODD, Words
 LEAST_JACCARD = 0.7
 # A pair at the threshold shares a band 999 times in 1,000.
 BANDS, BAND_HASHES = 16, 3
+EXACT_ROWS = 1000
 CHUNK = 4096
 PAIRS_A_BAND = 20_000
 _MULTIPLIERS = np.random.default_rng(0).integers(2**31, size=(BANDS, BAND_HASHES), dtype=np.uint32) * 2 + 1
@@ -44,12 +48,25 @@ def _jaccard(words: Words, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return shared / (np.bincount(sets[0] >> 32) + np.bincount(sets[1] >> 32) - shared)
 
 
+def _all_pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+    shingles, offsets = _shingles(words, rows)
+    columns = np.unique(shingles, return_inverse=True)[1]
+    sets = sparse.csr_array((np.ones(len(columns), np.float32), columns, offsets))
+    sets.sum_duplicates()
+    sets.data[:] = 1
+    shared, sizes = (sets @ sets.T).toarray(), np.diff(sets.indptr)
+    return np.nonzero(np.triu(shared / (sizes[:, None] + sizes - shared) >= LEAST_JACCARD, 1))
+
+
 def _pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Positions in `rows`, the earlier and the later. They link each group, and are far fewer than all its pairs."""
     worded = np.flatnonzero(words.lengths(rows))
     if len(worded) < 2:
         return worded[:0], worded[:0]
     rows = rows[worded]
+    if len(rows) <= EXACT_ROWS:
+        earlier, later = _all_pairs(words, rows)
+        return worded[earlier], worded[later]
     keys = np.concatenate([_band_keys(words, rows[start : start + CHUNK]) for start in range(0, len(rows), CHUNK)], 1)
     proposed = np.empty(0, np.int64)
     for band in keys:

@@ -1,7 +1,9 @@
 """Train the CNN in torch."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import torch
@@ -10,15 +12,16 @@ from torch.nn import functional
 from entropick.services.errors import InvalidError
 from entropick.services.lessons import Lesson
 from entropick.services.options import ModelOptions, NetworkOptions
-from entropick.services.progress import Progress
 from entropick.services.scoring.probabilities import ABSENT
 from entropick.services.store.cache import Arrays
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.vocabulary import FIRST_WORD, PADDING, Tokenizer, most_frequent
 from entropick.services.training.adam import Adam
 from entropick.services.training.network import Network
+from entropick.services.training.windows import Windows
 
 MIN_EPOCHS = 2
+BATCHES_AHEAD = 8
 # A few labels need as many steps as a few thousand, and more classes need more.
 STEPS_PER_CLASS_BIT = 400
 # Local pooling learns each position's weights apart, which only pays with many long texts.
@@ -60,7 +63,7 @@ def train_on_vocabulary(
         tokenizer,
         lesson.rows,
         labels,
-        corpus.progress,
+        corpus,
     )
 
     arrays = network.arrays()
@@ -89,7 +92,7 @@ def _settled(options: NetworkOptions, lengths: np.ndarray, class_count: int) -> 
     return options.model_copy(update=choices)
 
 
-def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.ndarray, progress: Progress) -> np.ndarray:
+def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.ndarray, corpus: Corpus) -> np.ndarray:
     """Train for a fixed number of epochs, and return which tokens were seen."""
     # More threads gain little on so small a network, and would make the weights depend on their number.
     torch.set_num_threads(1)
@@ -101,17 +104,22 @@ def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.nda
     steps = epochs * math.ceil(len(rows) / options.batch_size)
     batches = _even_batches(labels, epochs, options.batch_size)
     seen = np.zeros(len(network.embedding), bool)
+
+    def prepare(group: list[np.ndarray]) -> list[tuple[Windows, np.ndarray]]:
+        return [(Windows.of(tokenizer.padded(rows[batch]), options), labels[batch]) for batch in group]
+
+    groups = iter(lambda: list(islice(batches, BATCHES_AHEAD)), [])
+    prepared = _one_ahead(prepare, groups) if corpus.settings.threads > 1 else map(prepare, groups)
     try:
-        for step, batch in enumerate(batches):
-            tokens = tokenizer.padded(rows[batch])
-            seen[tokens] = True
-            logits = network(tokens)
-            functional.cross_entropy(logits, torch.as_tensor(labels[batch], device=logits.device)).backward()
+        for step, (windows, wanted) in enumerate(chain.from_iterable(prepared)):
+            seen[windows.distinct] = True
+            logits = network(windows)
+            functional.cross_entropy(logits, torch.as_tensor(wanted, device=logits.device)).backward()
             if network.embedding.grad is not None:
                 network.embedding.grad[PADDING] = 0
             # The rate falls to zero over the second half, so the last batch does not decide the result.
             optimizer.step(options.learning_rate * min(1, 2 * (1 - step / steps)))
-            progress.advance(step / steps)
+            corpus.progress.advance(step / steps)
     finally:
         torch.set_flush_denormal(False)
     seen[:FIRST_WORD] = False
@@ -130,3 +138,10 @@ def _even_batches(labels: np.ndarray, epochs: int, size: int) -> Iterator[np.nda
         order = order[np.argsort(labels[order], kind="stable")]
         places = np.concatenate([(np.arange(count) + torch.rand(count).numpy()) / count for count in counts])
         yield from np.array_split(order[np.argsort(places)], math.ceil(len(labels) / size))
+
+
+def _one_ahead(prepare: Callable[[list], list], groups: Iterator[list]) -> Iterator[list]:
+    """Another thread prepares the next group while this one trains on the last."""
+    with ThreadPoolExecutor(1) as thread:
+        for ready, _ in pairwise(chain((thread.submit(prepare, group) for group in groups), [None])):
+            yield ready.result() if ready else []

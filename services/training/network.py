@@ -9,25 +9,22 @@ from torch.nn import functional
 
 from entropick.services.options import NetworkOptions
 from entropick.services.text.vocabulary import PADDING
+from entropick.services.training.windows import Windows
 
 
-class _SumRows(torch.autograd.Function):
-    """`table[groups].sum(dim=1)`. Its gradient is such a sum too, which is much quicker than autograd's scatter."""
+class _SumWindows(torch.autograd.Function):
+    """Adds up each window's products. The gradient is such a sum too, which is much quicker than autograd's scatter."""
 
     @staticmethod
-    def forward(context: Any, table: torch.Tensor, groups: np.ndarray) -> torch.Tensor:
-        context.groups, context.row_count = groups, len(table)
-        return functional.embedding_bag(torch.as_tensor(groups, device=table.device), table.detach(), mode="sum")
+    def forward(context: Any, products: torch.Tensor, windows: Windows) -> torch.Tensor:
+        context.windows = windows
+        chosen = torch.as_tensor(windows.products, device=products.device)
+        return functional.embedding_bag(chosen, products.detach(), mode="sum")
 
     @staticmethod
     def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
-        rows = context.groups.ravel()
-        # NumPy sorts 16-bit integers by radix.
-        order = np.argsort(rows.astype(np.min_scalar_type(context.row_count)), kind="stable") // context.groups.shape[1]
-        counts = np.bincount(rows, minlength=context.row_count)
-        users, starts = (
-            torch.as_tensor(array, device=gradient.device) for array in (order, np.cumsum(counts) - counts)
-        )
+        users = torch.as_tensor(context.windows.users, device=gradient.device)
+        starts = torch.as_tensor(context.windows.user_starts, device=gradient.device)
         return functional.embedding_bag(users, gradient.contiguous(), starts, mode="sum"), None
 
 
@@ -59,14 +56,12 @@ class Network(nn.Module):
             half = len(weights) // 2
             weights[half : 2 * half] = -weights[:half]
 
-    def forward(self, tokens: np.ndarray) -> torch.Tensor:
-        """(batch, max_length) to (batch, classes)."""
-        kernel, local = self.options.kernel_size, self.options.pooling == "local"
-        # Past the batch's longest text all windows are alike, so only the first of them are computed.
-        width = min(int(tokens.any(axis=0).sum()) + kernel + 2, self.options.max_length)
-        padded = np.zeros((len(tokens), width + (width % 2 if local else 0) + kernel - 1), np.int64)
-        padded[:, kernel // 2 :][:, :width] = tokens[:, :width]
-        features = self._convolve(padded)  # (batch, width, filters)
+    def forward(self, windows: Windows) -> torch.Tensor:
+        """Logits, (texts, classes)."""
+        filters, local = self.options.filters, self.options.pooling == "local"
+        weights = self.convolution.weight.permute(1, 2, 0).flatten(1)  # (embedding, kernel * filters)
+        products = self.embedding.index_select(0, torch.as_tensor(windows.distinct, device=weights.device)) @ weights
+        features = _SumWindows.apply(products.view(-1, filters), windows).view(windows.texts, -1, filters)
         # As an image of height 1 with its channels last, which needs no copy and has the fastest kernel.
         pooled = functional.max_pool2d(
             features.unsqueeze(1).permute(0, 3, 1, 2), (1, 2 if local else features.shape[1])
@@ -77,20 +72,6 @@ class Network(nn.Module):
         if missing := self.positions - pooled.shape[1]:
             pooled = torch.cat([pooled, pooled[:, -1:].expand(-1, missing, -1)], dim=1)
         return self.output(self.hidden(pooled.flatten(1)).relu())
-
-    def _convolve(self, tokens: np.ndarray) -> torch.Tensor:
-        """A batch repeats its words, so each distinct one meets the filters once, and windows add up the products."""
-        filters, _, kernel = self.convolution.weight.shape
-        present = np.zeros(len(self.embedding), bool)
-        present[tokens] = True
-        distinct = np.flatnonzero(present)
-        numbers = np.empty(len(present), np.int64)
-        numbers[distinct] = np.arange(len(distinct)) * kernel
-        weights = self.convolution.weight.permute(1, 2, 0).flatten(1)  # (embedding, kernel * filters)
-        products = self.embedding.index_select(0, torch.as_tensor(distinct, device=weights.device)) @ weights
-        numbered, width = numbers[tokens], tokens.shape[1] - kernel + 1
-        windows = np.stack([numbered[:, offset : offset + width] + offset for offset in range(kernel)], axis=2)
-        return _SumRows.apply(products.view(-1, filters), windows.reshape(-1, kernel)).view(len(tokens), width, filters)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {

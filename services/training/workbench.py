@@ -119,15 +119,15 @@ class Workbench:
 
     def _metrics(self, model: Model, lesson: Lesson, options: ModelOptions) -> dict[str, Any]:
         sample = slice(TRAIN_ACCURACY_SAMPLE)  # rows are in hash order, so the first are a fair sample
-        fitted = score(model, self.corpus, lesson.rows[sample]).logits.argmax(axis=1)
+        rows, uncached = lesson.rows[sample], replace(model, id="")
+        fitted, logits = np.split(score(uncached, self.corpus, np.r_[rows, lesson.validation_rows]).logits, [len(rows)])
         metrics: dict[str, Any] = {
             "train_items": len(lesson.rows),
-            "train_accuracy": float(np.mean(fitted == lesson.labels[sample])),
+            "train_accuracy": float(np.mean(fitted.argmax(axis=1) == lesson.labels[sample])),
             "validation_items": len(lesson.validation_rows),
         }
         if len(lesson.validation_rows):
-            logits, labels = score(model, self.corpus, lesson.validation_rows).logits, lesson.validation_labels
-            return metrics | held_out_metrics("validation", logits, labels, lesson.classes)
+            return metrics | held_out_metrics("validation", logits, lesson.validation_labels, lesson.classes)
         folds = lesson.folds(self.corpus.text_hashes, FOLDS) if len(lesson.rows) >= LEAST_LABELS else []
         if len(folds) < 2:
             return metrics
