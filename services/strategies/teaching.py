@@ -10,23 +10,23 @@ from entropick.services.strategies.candidates import Candidates, Vectors, lowest
 from entropick.services.strategies.geometry import compact, similarities, similarities_to, squared_lengths
 
 SHORTLIST, AUDIENCE = 4000, 2000
-# Past this many picks a student has the gist, and a plain draw does as well at a fraction of the cost.
-MOST_TAUGHT = 2500
-# The share of each class that is easy enough grows with the size, from the first of these to the second.
-NARROWEST, WIDEST, WIDENING_PICKS = 0.25, 0.9, 2000
+# Past this many picks a student has the gist, and a plain draw does as well, and is less narrow.
+MOST_TAUGHT = 1000
+# The share of each class that is easy enough: a network learns from few items only if they are very clear.
+TEACHING_SHARE, DRAWING_SHARE = 0.15, 0.9
 SHARPNESS = 3
 LEAST_SCALE = 10.0
 
 
 def teaching(candidates: Candidates, size: int) -> np.ndarray:
-    easy_share = min(NARROWEST + size / WIDENING_PICKS, WIDEST)
+    easy_share = TEACHING_SHARE if size <= MOST_TAUGHT else DRAWING_SHARE
 
     def draw_easy(group: Candidates, count: int) -> np.ndarray:
         return np.sort(lowest(-confidence_in_class(group), max(count, int(easy_share * len(group)))))[:count]
 
     if size > MOST_TAUGHT:
         return pick_balanced(draw_easy, candidates, size)
-    shortlist = pick_balanced(draw_easy, candidates, min(max(SHORTLIST, 2 * size), (size + len(candidates)) // 2))
+    shortlist = pick_balanced(draw_easy, candidates, min(SHORTLIST, (size + len(candidates)) // 2))
     audience = candidates.take(np.arange(min(AUDIENCE, len(candidates))))
     present, classes = np.unique(candidates.classes[shortlist], return_inverse=True)
     vectors = compact(candidates.vectors(np.r_[candidates.rows[shortlist], audience.rows]))
