@@ -23,9 +23,7 @@ VALIDATION, EMBEDDED_VALIDATION = 3000, 1000
 ROUND, SIZES = 50, (100, 200, 400)
 RANDOM_SIZES = (*SIZES, 800, 1600, 3000)
 RARE_CLASSES = {"sms_spam": "spam", "airline_tweets": "positive"}
-UNCERTAINTY, DIVERSITY = ("BreakingTies", "LeastConfidence", "PredictionEntropy"), ("GreedyCoreset", "EmbeddingKMeans")
-# small-text's diversity strategies take dense embeddings only.
-PEER_STRATEGIES = {"linear": UNCERTAINTY, "encoder": UNCERTAINTY + DIVERSITY}
+PEER_STRATEGIES = ("BreakingTies", "LeastConfidence", "PredictionEntropy")
 
 
 class Loops:
@@ -82,7 +80,6 @@ class Loops:
             self.embeddings[rows] if kind == "encoder" else TfidfTransformer().fit_transform(self.tfidf.counts[rows])
         )
         picks = np.arange(ROUND)
-        np.random.seed(seed)  # small-text draws from the global state
         while len(picks) < SIZES[-1]:
             rest = np.setdiff1d(np.arange(len(rows)), picks)
             present, known = np.unique(labels[rows[picks]], return_inverse=True)
@@ -93,8 +90,7 @@ class Loops:
                 pool = small_text.SklearnDataset(
                     features, np.full(len(rows), -1), target_labels=np.arange(len(present))
                 )
-                extra = {"embeddings": features} if strategy in DIVERSITY else {}
-                batch = getattr(small_text, strategy)().query(model, pool, rest, picks, known, n=ROUND, **extra)
+                batch = getattr(small_text, strategy)().query(model, pool, rest, picks, known, n=ROUND)
             picks = np.r_[picks, batch]
         return self._curves(rows[picks], labels, SIZES, (kind,))
 
@@ -102,5 +98,5 @@ class Loops:
         yield "random", lambda: self.random(seed)
         for kind in ("linear", "encoder"):
             yield f"auto {kind}", lambda kind=kind: self.auto(kind, seed)
-            for strategy in () if self.twist else PEER_STRATEGIES[kind]:
+            for strategy in () if self.twist else PEER_STRATEGIES:
                 yield f"{strategy} {kind}", lambda kind=kind, strategy=strategy: self.peer(strategy, kind, seed)

@@ -43,7 +43,7 @@ def labeling(results: Results) -> str:
 
     text = ""
     for kind, other in zip(KINDS, reversed(KINDS), strict=True):
-        peers = [f"{strategy} {kind}" for strategy in PEER_STRATEGIES[kind]]
+        peers = [f"{strategy} {kind}" for strategy in PEER_STRATEGIES]
         peer = max(peers, key=lambda run, kind=kind: np.mean([gains(variant, run, kind) for variant in plain]))
         columns = [(f"auto {kind}", kind), (peer, kind), (f"auto {kind}", other)]
         rows = [

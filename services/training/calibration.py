@@ -9,8 +9,8 @@ from entropick.services.scoring.probabilities import ABSENT, log_probabilities, 
 
 LEAST_LABELS = 10
 SUSPECT = 0.5  # a label is suspect when it is more likely wrong than right
-# Before the evidence: the odds of a slip, and the spread of their logarithm, overall and for each class.
-USUAL_NOISE, NOISE_SPREAD, CLASS_NOISE_SPREAD = 0.03, 1.0, 0.7
+# Before the evidence: the odds of a slip, the spread of their logarithm, and how far they may lean to small classes.
+USUAL_NOISE, NOISE_SPREAD, LEAN_SPREAD = 0.03, 1.0, 0.35
 
 
 def _judged(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -47,20 +47,21 @@ class LabelDoubt:
 def doubt_labels(logits: np.ndarray, labels: np.ndarray) -> LabelDoubt:
     """From out-of-fold logits, by Bayes's rule.
 
-    A label is taken to be the true class, except for slips that land on each class at a rate of its own. The rates
-    start out in proportion to the classes' sizes, or a rare class that the model misses would pass for noise. They are
-    fitted together with a temperature and a bias for each class, which undoes the training's class weights.
+    A label is taken to be the true class, except for slips. Those land on the classes in proportion to their sizes,
+    or a rare class that the model misses would pass for noise, unless the evidence shows them more even. That is fitted
+    together with a temperature and a bias for each class, which undoes the training's class weights.
     """
     classes, judged = logits.shape[1], _judged(logits, labels)
     absent = logits <= ABSENT / 2
     plain = np.where(absent, 0, logits).astype(np.float64)
     given = np.arange(classes) == labels[:, None]
     usual = USUAL_NOISE * given.mean(axis=0)
+    smallness = -LEAN_SPREAD * np.log(classes * np.maximum(given.mean(axis=0), 1e-9))
 
     def model(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scale, noise, biases, class_noise = values[0], values[1], values[2 : 2 + classes], values[2 + classes :]
+        scale, noise, lean, biases = values[0], values[1], values[2], values[3:]
         shares = probabilities(np.where(absent, ABSENT, np.exp(scale) * plain + biases))
-        return shares, usual * np.exp(NOISE_SPREAD * noise + CLASS_NOISE_SPREAD * class_noise)
+        return shares, usual * np.exp(NOISE_SPREAD * noise + lean * smallness)
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
         shares, slips = model(values)
@@ -69,11 +70,11 @@ def doubt_labels(logits: np.ndarray, labels: np.ndarray) -> LabelDoubt:
         pull = (judged * own / likelihood)[:, None] * (given - shares)
         by_slips = slips * (np.bincount(labels, judged / likelihood, classes) - judged.sum() / total)
         by_scale = np.exp(values[0]) * (pull * plain).sum()
-        gradient = np.r_[by_scale, NOISE_SPREAD * by_slips.sum(), pull.sum(axis=0), CLASS_NOISE_SPREAD * by_slips]
+        gradient = np.r_[by_scale, NOISE_SPREAD * by_slips.sum(), smallness @ by_slips, pull.sum(axis=0)]
         # Every value has a standard normal prior, which keeps small classes and small pools from extremes.
         return values @ values / 2 - np.log(likelihood[judged] / total).sum(), values - gradient
 
-    start = np.zeros(2 + 2 * classes)
+    start = np.zeros(3 + classes)
     shares, slips = model(minimize(loss, start, jac=True, bounds=[(-6, 6)] * len(start), options={"maxiter": 60}).x)
     own = shares[given]
     return LabelDoubt(shares, judged * slips[labels] * (1 - own) / (own + slips[labels]), judged)
