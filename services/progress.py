@@ -26,7 +26,7 @@ class Progress:
         self._timed += own_seconds
         self.timings[name] = round(self.timings.get(name, 0.0) + own_seconds, 4)
         self.advance(1.0)
-        self._span = outer_span
+        self._span = (self.fraction, outer_span[1])
         if outer_name != "starting":
             self.name = outer_name
 

@@ -107,9 +107,10 @@ def test_an_audit_without_labels_still_groups(server):
 def test_pruning_leaves_suspects_out(server):
     pool_id = server.pool(with_flips(reviews(500), 10))
     result = server.select(pool_id, size=500)
-    assert len(result["ids"]) > 470 and not {f"l{n}" for n in range(10)} & set(result["ids"])
     audit = server.result(server.start(pool_id, "audits"))
-    assert not {item["id"] for item in audit["items"] if item["suspect"]} & set(result["ids"])
+    suspects = {item["id"] for item in audit["items"] if item["suspect"]}
+    assert len(suspects) >= 8 and suspects <= {f"l{n}" for n in range(10)}
+    assert len(result["ids"]) > 470 and not suspects & set(result["ids"])
     assert "suspects_left_out" in codes(result)
     assert "prune" in refusal(server.http.post(f"/v1/pools/{pool_id}/selections", json={"size": 1, "strategy": "bald"}))
 

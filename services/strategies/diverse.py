@@ -16,6 +16,7 @@ from entropick.services.strategies.geometry import (
 )
 
 TARGETS = 1000
+EXPLORING_SHARE = 0.1
 LABEL_NOISE = 0.25  # its variance, where a text's own is 1
 
 
@@ -97,10 +98,15 @@ def variance_reduction(shortlist: Shortlist, size: int) -> np.ndarray:
     own_weight = weights.copy()
     own_weight[targets] = 0  # a target's own variance is in `reach` already
 
+    # A cold start ends with the parts of the pool that are still least known, or a small topic would lose to the
+    # details of the large ones.
+    cold = not shortlist.candidates.logits.shape[1]
     picks: list[int] = []
     for done in range(known, known + size):
         gains = (reach + own_weight * variance**2) / (variance + LABEL_NOISE)
         gains[picks] = -np.inf
+        if cold and len(picks) >= size * (1 - EXPLORING_SHARE):
+            gains[variance < max(variance[np.isfinite(gains)].max(), 0) / 2 - 1e-6] = -np.inf
         picks.append(pick := int(gains.argmax()))
         news = similarities_to(vectors, pick) - explained[:done, pick] @ explained[:done]
         news /= np.sqrt(variance[pick] + LABEL_NOISE)
