@@ -13,7 +13,19 @@ from entropick.api.access import require_key
 from entropick.api.context import Service
 from entropick.api.openapi import PROBLEMS, add_body_schemas
 from entropick.api.problems import answer_errors_as_problems
-from entropick.api.routes import audits, evaluations, health, jobs, models, pools, selections, strategies
+from entropick.api.routes import (
+    audits,
+    evaluations,
+    health,
+    jobs,
+    label_studio,
+    models,
+    pools,
+    previews,
+    selections,
+    strategies,
+)
+from entropick.api.routes.page import add_page
 from entropick.workers.recovery import sweeping
 
 DESCRIPTION = """Which of these texts are worth labeling or training on?
@@ -42,9 +54,10 @@ def create_app(service: Service) -> FastAPI:
     app.state.metrics = registry = CollectorRegistry()
     registry.register(metrics.JobCollector(service))
     app.add_middleware(metrics.RequestMetrics, registry=registry)
-    for routes in (selections, strategies, evaluations, audits, pools, jobs, models, metrics):
+    for routes in (selections, strategies, evaluations, audits, pools, previews, jobs, models, label_studio, metrics):
         app.include_router(routes.router, dependencies=[Depends(require_key)])
     app.include_router(health.router)
+    add_page(app)
     answer_errors_as_problems(app)
     add_body_schemas(app)
     return app

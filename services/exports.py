@@ -4,13 +4,14 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from entropick.services.errors import ConflictError
+from entropick.services.errors import ConflictError, InvalidError
 from entropick.services.store import items, pools
 from entropick.services.store.database import Store, in_batches
 from entropick.services.store.jobs import Job
+from entropick.services.tools.formats import TOOLS
 
 PICK_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "entropy")
 AUDIT_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "wrong_probability", "suspect")
@@ -23,7 +24,24 @@ def require_result(job: Job) -> None:
         raise ConflictError("no_result", f"The job is {job.describe()['status']}, and has no result.")
 
 
-def table(store: Store, job: Job, *, flat: bool) -> tuple[Sequence[str], Iterable[dict[str, Any]]]:
+def export(store: Store, job: Job, form: str) -> tuple[str, Iterator[str]]:
+    """The file's suffix, and its lines."""
+    columns, records = _table(store, job, flat=form == "csv")
+    if form == "csv":
+        return "csv", as_csv(records, columns)
+    if form in TOOLS:
+        if job.kind == "evaluation":
+            raise InvalidError("invalid_request", "An evaluation's points export as csv or jsonl.")
+        with store.read() as connection:
+            classes = pools.get(connection, job.pool_id).describe()["classes"]
+        records = (TOOLS[form](pick, classes) for pick in records)
+    if form == "label-studio":
+        entries = (("," if number else "") + line for number, line in enumerate(as_jsonl(records)))
+        return "json", chain(["[\n"], entries, ["]\n"])
+    return "jsonl", as_jsonl(records)
+
+
+def _table(store: Store, job: Job, *, flat: bool) -> tuple[Sequence[str], Iterable[dict[str, Any]]]:
     """The columns of a CSV, and the records."""
     require_result(job)
     if job.kind == "selection":

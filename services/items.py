@@ -161,4 +161,11 @@ def plain_item(record: dict[str, Any]) -> PlainItem | None:
 
 class Label(Strict):
     id: Name
-    label: OptionalName = Field(description="null takes the label back.")
+    label: OptionalName = Field(default=None, description="null takes a label or a skip back.")
+    skip: bool | None = Field(default=None, description="In place of a label. True: never pick it. False: undo that.")
+
+    @model_validator(mode="after")
+    def _one_thing_to_do(self) -> Self:
+        if (self.label is not None and self.skip) or (self.skip is None and "label" not in self.model_fields_set):
+            raise ValueError("give a label, or null, or skip: true")
+        return self

@@ -66,6 +66,9 @@ class SelectionOptions(Strict):
     balance: bool | None = Field(default=None, description="An equal share for each predicted class.")
     duplicates: Literal["drop", "keep"] = "drop"
     max_share: float = Field(default=0.1, ge=0, le=1, description="mixed_entropy's share of high-entropy picks.")
+    reserve_seconds: float | None = Field(
+        default=None, gt=0, le=30 * 86400, description="Hold the picks this long, so that no other selection gets them."
+    )
     evaluate: bool = Field(default=False, description="Also compare these picks with random ones. Needs their labels.")
     successor: SuccessorOptions = Field(default_factory=SuccessorOptions, description="With evaluate.")
     repeats: Repeats = 5

@@ -59,7 +59,7 @@ def perform(store: Store, job: Job, progress: Progress, other_workers: Callable[
         left = parts.shared_keys(connection, whole) if job.parent_key or "paused" in job.request else frozenset()
     corpus = Corpus.from_pool(store, snapshot, progress)
     corpus.helpers = Helpers((lambda: 0) if job.parent_key else cache(other_workers), shared, left)
-    bench = Workbench(store, pool, corpus, trained=earlier["trained"])
+    bench = Workbench(store, pool, corpus, job_key=job.key, trained=earlier["trained"])
     try:
         return HANDLERS[job.kind](bench, snapshot, job.request)
     except WorkSplit as split:

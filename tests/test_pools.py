@@ -84,7 +84,7 @@ def test_what_json_cannot_hold_is_refused(server, path, body, value):
 @pytest.mark.parametrize(
     ("body", "named"),
     [
-        ({"items": [{"text": "a", "label": ["x", "y"], "id": "k"}]}, "(id 'k'): label"),
+        ({"items": [{"text": "a", "label": ["x", "y"], "id": "k"}]}, "'k' has several labels"),
         ({"items": [{"text": "a", "split": "test"}]}, "'candidate'"),
         ({"items": [{"text": "a", "split": "train"}]}, "needs a label"),
         ({"items": [{"text": "a", "id": "a\0"}]}, "NUL"),

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from entropick.services.store import idempotency, jobs, parts, pools
+from entropick.services.store import idempotency, jobs, parts, pools, reservations
 from entropick.services.store.database import Store
 from entropick.workers.queues import Queue
 
@@ -51,6 +51,7 @@ def sweeping(store: Store, queue: Queue) -> Iterator[None]:
                     with store.write() as connection:
                         idempotency.forget_old(connection)
                         parts.forget_shared(connection)
+                        reservations.forget_old(connection)
                         pools.remove_abandoned(connection)
             except Exception as error:  # the database or Redis is away; the next sweep tries again
                 log.warning("Recovery is waiting: %s", str(error).partition("\n")[0])

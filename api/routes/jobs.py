@@ -3,7 +3,7 @@
 import math
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Response
 from fastapi.concurrency import run_in_threadpool
@@ -19,7 +19,7 @@ from entropick.services.store import jobs
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
-EXPORT_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
+EXPORT_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson", "json": "application/json"}
 
 
 @router.get("", response_model=answers.JobPage)
@@ -54,13 +54,12 @@ def cancel_job(service: Running, job_id: Id) -> Any:
     response_class=StreamingResponse,
     responses={200: {"content": {media_type: {} for media_type in EXPORT_TYPES.values()}}},
 )
-def export_job(service: Running, job_id: Id, format: Literal["csv", "jsonl"] = "csv") -> Response:
+def export_job(service: Running, job_id: Id, format: answers.ExportFormat = "csv") -> Response:
     """A selection's picks in rank order, with their texts and scores, or an evaluation's points."""
     job = read_job(service, job_id)
-    columns, records = exports.table(service.store, job, flat=format == "csv")
-    lines = exports.as_csv(records, columns) if format == "csv" else exports.as_jsonl(records)
-    headers = {"Content-Disposition": f'attachment; filename="{job.id}.{format}"'}
-    return StreamingResponse(exports.in_blocks(lines), media_type=EXPORT_TYPES[format], headers=headers)
+    suffix, lines = exports.export(service.store, job, format)
+    headers = {"Content-Disposition": f'attachment; filename="{job.id}.{suffix}"'}
+    return StreamingResponse(exports.in_blocks(lines), media_type=EXPORT_TYPES[suffix], headers=headers)
 
 
 @router.get("/{job_id}/report", response_class=HTMLResponse)

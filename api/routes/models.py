@@ -8,7 +8,7 @@ from entropick.api.bodies import Received
 from entropick.api.context import Id, Running, Service
 from entropick.api.openapi import json_body
 from entropick.api.schemas import answers, requests, results
-from entropick.services.errors import NotFoundError
+from entropick.services.errors import InvalidError, NotFoundError
 from entropick.services.scoring.cnn_graph import cnn_graph
 from entropick.services.scoring.predictions import predict_new
 from entropick.services.store import models
@@ -34,7 +34,10 @@ def get_model(service: Running, model_id: Id) -> Any:
 )
 def predict(service: Running, model_id: Id, body: Received) -> Any:
     request = body.parsed(requests.PredictRequest)
-    return {"predictions": predict_new(_model(service, model_id), body.settings, request.texts, request.embeddings)}
+    if request.text is not None and request.texts is not None:
+        raise InvalidError("invalid_request", "Send text or texts, and not both.")
+    texts = request.texts if request.text is None else [request.text]
+    return {"predictions": predict_new(_model(service, model_id), body.settings, texts, request.embeddings)}
 
 
 @router.get("/{model_id}/onnx", response_class=Response, responses={200: {"content": {"application/octet-stream": {}}}})

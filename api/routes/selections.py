@@ -9,12 +9,13 @@ from entropick.api.context import Id, Running
 from entropick.api.openapi import EXAMPLE_ITEMS, json_body
 from entropick.api.schemas import requests
 from entropick.api.waiting import STARTS_A_JOB, Wait, start, start_on_pool
-from entropick.services.errors import InvalidError, Notice
+from entropick.services.errors import InvalidError
 from entropick.services.options import SelectionOptions
 from entropick.services.selection.requests import request_selection
 from entropick.services.store import pools
 from entropick.services.store.idempotency import write_once
 from entropick.services.store.ingest import add_items
+from entropick.services.tables.findings import Findings
 from entropick.services.tables.json_items import numbered, record_items
 from entropick.services.tables.options import TableOptions
 
@@ -35,7 +36,7 @@ async def select(service: Running, body: Received, wait: Wait = 0) -> Response:
         options = validate(requests.SelectFields, fields)
 
         def write(connection: Connection) -> str:
-            notices: list[Notice] = []
+            notices = Findings()
             pool = pools.create(connection, options.name, options.classes)
             pool = add_items(connection, pool, record_items(numbered(records), TableOptions(), notices), notices)
             return request_selection(connection, body.settings, pool, options, pool.warnings)

@@ -11,6 +11,7 @@ from entropick.services.items import SplitName
 from entropick.services.options import Purpose
 from entropick.services.strategies.registry import Need
 
+ExportFormat = Literal["csv", "jsonl", "label-studio", "doccano", "argilla", "prodigy"]
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 
@@ -50,13 +51,26 @@ class StoredItem(BaseModel):
     id: str
     text: str
     label: str | None
-    split: SplitName
+    split: SplitName | Literal["skipped"]
     meta: dict[str, Any] | None
 
 
 class ItemPage(BaseModel):
     items: list[StoredItem]
     next_cursor: str | None
+
+
+class PreviewItem(BaseModel):
+    id: str | None
+    text: str
+    label: str | None
+
+
+class Preview(BaseModel):
+    columns: list[str]
+    items: list[PreviewItem]
+    warnings: list[Notice]
+    error: Notice | None
 
 
 class Round(Stopping):

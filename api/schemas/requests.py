@@ -34,6 +34,7 @@ class NewLabels(Strict):
 
 
 class PredictRequest(Strict):
+    text: Text | None = Field(default=None, description="In place of texts: just one.")
     texts: Annotated[list[Text], Field(max_length=10_000)] | None = None
     embeddings: Annotated[list[Embedding], Field(max_length=10_000)] | None = Field(
         default=None, description="In place of texts, for a model of kind provided."

@@ -1,5 +1,6 @@
 """The results of jobs."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -142,6 +143,7 @@ class SelectionResult(BaseModel):
     warnings: list[Notice]
     timings: dict[str, float] = Field(description="Seconds in each stage.")
     device: str = Field(description="Where the scores were computed: cpu or cuda.")
+    reserved_until: datetime | None
     stopping: Stopping | None = Field(description="For purpose label, unless the strategy needed no model.")
     profile: Profile | None
     evaluation: EvaluationResult | None = None

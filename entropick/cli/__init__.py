@@ -7,6 +7,7 @@ import click
 from pydantic import ValidationError
 
 from entropick.cli.evaluate import evaluate
+from entropick.cli.label_studio import label_studio
 from entropick.cli.select import select
 from entropick.cli.serve import serve, worker
 from entropick.cli.terminal import printable
@@ -35,7 +36,9 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[evaluate, select, serve, worker], context_settings={"max_content_width": 110})
+@click.group(
+    cls=_Commands, commands=[evaluate, label_studio, select, serve, worker], context_settings={"max_content_width": 110}
+)
 @click.version_option(package_name="entropick")
 def main() -> None:
     """Pick the texts that are worth labeling or training on."""

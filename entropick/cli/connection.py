@@ -14,7 +14,7 @@ import click
 from entropick.cli.children import spawn
 from entropick.cli.flags import flags_for, given
 from entropick.cli.terminal import show_warnings
-from entropick.client import Client
+from entropick.client import Client, Pool
 from entropick.services.settings import Settings
 from entropick.services.tables.options import TableOptions
 
@@ -43,18 +43,18 @@ def _check_outputs(values: dict[str, Any]) -> None:
             continue
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise click.BadParameter(f"{path} cannot be written. Does its folder exist?", param_hint=f"--{name}")
-        if name == "output" and path.suffix.lower() in (".json", ".xlsx", ".parquet"):
-            raise click.BadParameter("name a .csv or a .jsonl file.", param_hint="--output")
+        if name == "output" and not values.get("format") and path.suffix.lower() in (".json", ".xlsx", ".parquet"):
+            raise click.BadParameter("name a .csv or a .jsonl file, or set --format.", param_hint="--output")
         if path.exists() and path.samefile(values["file"]):
             raise click.BadParameter("it would overwrite FILE.", param_hint=f"--{name}")
 
 
 def save_outputs(client: Client, job_id: str, values: dict[str, Any]) -> None:
     if output := values["output"]:
-        export = {"format": "jsonl" if output.suffix.lower() in (".jsonl", ".ndjson") else "csv"}
-        output.write_bytes(client.request("GET", f"/v1/jobs/{job_id}/export", params=export).content)
+        form: Any = values.get("format") or ("jsonl" if output.suffix.lower() in (".jsonl", ".ndjson") else "csv")
+        output.write_bytes(client.export(job_id, form))
     if report := values["report"]:
-        report.write_bytes(client.request("GET", f"/v1/jobs/{job_id}/report").content)
+        report.write_bytes(client.report(job_id))
 
 
 @contextmanager
@@ -85,14 +85,14 @@ def temporary_service(workers: int) -> Iterator[str]:
 
 
 @contextmanager
-def uploaded_pool(values: dict[str, Any], workers: int = 1) -> Iterator[tuple[Client, str]]:
-    """A client, and the id of a pool that holds the command's file."""
+def uploaded_pool(values: dict[str, Any], workers: int = 1) -> Iterator[tuple[Client, Pool]]:
+    """A client, and a pool that holds the command's file."""
     _check_outputs(values)
     table_options = given(values, TableOptions)
     TableOptions.model_validate(table_options)
     with ExitStack() as stack:
         url = values["url"] or stack.enter_context(temporary_service(workers))
         client = stack.enter_context(Client(url, values["api_key"]))
-        pool = client.upload(values["file"], name=click.format_filename(values["file"].name), **table_options)
-        show_warnings(pool["warnings"])
-        yield client, pool["id"]
+        pool = client.create_pool(values["file"], name=click.format_filename(values["file"].name), **table_options)
+        show_warnings(map(vars, pool.info.warnings))
+        yield client, pool

@@ -26,10 +26,10 @@ def evaluate(**values: Any) -> None:
     """Show whether the strategies' picks from FILE train a better model than random picks."""
     request = given(values, EvaluationOptions) | given_models(values)
     EvaluationOptions.model_validate(request)
-    with uploaded_pool(values, workers=min(MOST_WORKERS, Settings().threads)) as (client, pool_id):
-        job = client.wait(client.request("POST", f"/v1/pools/{pool_id}/evaluations", json=request).json())
-        save_outputs(client, job["id"], values)
-    show_evaluation(job["result"])
+    with uploaded_pool(values, workers=min(MOST_WORKERS, Settings().threads)) as (client, pool):
+        evaluation = pool.evaluate(**request)
+        save_outputs(client, evaluation.job_id, values)
+    show_evaluation(evaluation.model_dump())
 
 
 def show_evaluation(result: dict[str, Any], *, err: bool = False) -> None:

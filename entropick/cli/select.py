@@ -1,9 +1,10 @@
 """`entropick select`."""
 
-from typing import Any
+from typing import Any, get_args
 
 import click
 
+from entropick.api.schemas.answers import ExportFormat
 from entropick.cli.connection import file_flags, output_flag, save_outputs, service_flags, uploaded_pool
 from entropick.cli.evaluate import show_evaluation
 from entropick.cli.flags import flags_for, given, given_models, model_flags, successor_flags
@@ -14,6 +15,7 @@ from entropick.services.options import SelectionOptions
 @click.command()
 @flags_for(SelectionOptions, skip=["model", "successor"])
 @output_flag("--output", "Also write the picks with their texts and scores: JSON Lines for .jsonl, else CSV.")
+@click.option("--format", type=click.Choice(get_args(ExportFormat)), help="Of --output, such as a labeling tool's.")
 @output_flag("--report", "Also write an HTML report.")
 @service_flags
 @file_flags
@@ -23,10 +25,10 @@ def select(**values: Any) -> None:
     """Pick from FILE, and print the ids, one a line, the best first."""
     request = given(values, SelectionOptions) | given_models(values)
     SelectionOptions.model_validate(request)
-    with uploaded_pool(values) as (client, pool_id):
-        job = client.wait(client.request("POST", f"/v1/pools/{pool_id}/selections", json=request).json())
-        save_outputs(client, job["id"], values)
-    result = job["result"]
+    with uploaded_pool(values) as (client, pool):
+        selection = pool.select(**request)
+        save_outputs(client, selection.job_id, values)
+    result = selection.result.model_dump()
     say(f"Picked {len(result['ids'])} with {result['strategy']} for purpose {result['purpose']}. {result['reason']}")
     show_warnings(warning for warning in result["warnings"] if warning["code"] != "cold_start")
     if result["evaluation"]:

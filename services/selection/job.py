@@ -1,5 +1,6 @@
 """The selection job, from its stored request to its result."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Any
 
@@ -13,9 +14,10 @@ from entropick.services.scoring.scores import Scores
 from entropick.services.selection.plan import Plan, make_plan
 from entropick.services.selection.profile import profile
 from entropick.services.selection.scoring import Scored
-from entropick.services.selection.selector import choose
+from entropick.services.selection.selector import Choice, choose
 from entropick.services.selection.stopping import report_round
-from entropick.services.store import items
+from entropick.services.store import items, reservations
+from entropick.services.store.locks import exclusively
 from entropick.services.store.snapshots import Snapshot
 from entropick.services.training.workbench import Workbench
 
@@ -28,7 +30,9 @@ def run_selection(
     """The result, and the picked rows."""
     with bench.store.read() as connection:
         excluded = items.positions_of(connection, bench.pool.key, options.exclude)
-    choice = choose(bench, make_plan(snapshot, options, bench.corpus.settings), options, excluded.values())
+    choice, until = _choose_unheld(
+        bench, make_plan(snapshot, options, bench.corpus.settings), options, list(excluded.values())
+    )
     plan, scored, picks = choice.plan, choice.scored, choice.picks
     with bench.store.read() as connection:
         ids = items.column_at(connection, bench.pool.key, "id", choice.rows.tolist())
@@ -49,9 +53,27 @@ def run_selection(
         "warnings": warnings + [asdict(notice) for notice in notices],
         "timings": bench.corpus.progress.timings,
         "device": scoring_device(bench.corpus.settings.device) if on_runtime else "cpu",
+        "reserved_until": until,
         "stopping": report_round(bench, choice) if plan.purpose == "label" else None,
         "profile": profile(scored, picks),
     }, plan.rows[picks]
+
+
+def _choose_unheld(
+    bench: Workbench, plan: Plan, options: SelectionOptions, excluded: list[int]
+) -> tuple[Choice, float | None]:
+    """Selections that reserve take turns, so each sees the holds of all before it. Also gives when its own end."""
+    with exclusively(bench.store, "reserve", bench.pool.id) if options.reserve_seconds else nullcontext():
+        with bench.store.read() as connection:
+            held = np.array(reservations.held_by_others(connection, bench.pool.key, bench.job_key), int)
+        hashes = plan.snapshot.text_hashes
+        if len(held) and options.duplicates == "drop":
+            held = np.flatnonzero(np.isin(hashes, hashes[held[held < len(hashes)]]))
+        choice = choose(bench, plan, options, [*excluded, *held.tolist()])
+        if not options.reserve_seconds:
+            return choice, None
+        with bench.store.write() as connection:
+            return choice, reservations.hold(connection, bench.job_key, choice.rows.tolist(), options.reserve_seconds)
 
 
 def _describe_picks(ids: list[str], logits: np.ndarray, scored: Scored) -> list[dict[str, Any]]:
@@ -73,7 +95,7 @@ def _shortfall(plan: Plan, options: SelectionOptions, count: int) -> list[Notice
         return []
     detail = f"Only {count} of the {options.size} items asked for could be picked."
     if count < len(plan.rows):
-        detail += f" The other {len(plan.rows) - count} candidates are excluded"
+        detail += f" The other {len(plan.rows) - count} candidates are excluded, reserved"
         detail += (
             ' or repeat a text, exactly or nearly; duplicates: "keep" allows repeats.'
             if options.duplicates == "drop"

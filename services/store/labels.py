@@ -22,12 +22,15 @@ def put_labels(connection: Connection, pool: Pool, labels: Sequence[Label]) -> P
     states = items.states_at(connection, pool.key, pool.version, list(positions.values()))
     book = pool.class_book()
     changes = []
-    for item_id, name in wanted.items():
+    for item_id, entry in wanted.items():
         old_label, old_split = states[positions[item_id]]
+        name = entry.label
+        if "label" not in entry.model_fields_set and not entry.skip and old_split != Split.SKIPPED:
+            continue
         if old_label is not None:
             book.counts[old_label] -= 1
         label = None if name is None else book.add(name, f"Item {quoted(item_id)}")
-        split = _split_after(old_split, labeled=label is not None)
+        split = Split.SKIPPED if entry.skip else _split_after(old_split, labeled=label is not None)
         if (label, split) != (old_label, old_split):
             changes.append((pool.key, positions[item_id], pool.version + 1, label, split.value))
     if not changes:
@@ -42,13 +45,11 @@ def _split_after(split: int, *, labeled: bool) -> Split:
     return Split.TRAIN if labeled else Split.CANDIDATE
 
 
-def _one_label_each(labels: Sequence[Label]) -> dict[str, str | None]:
-    wanted: dict[str, str | None] = {}
+def _one_label_each(labels: Sequence[Label]) -> dict[str, Label]:
+    wanted: dict[str, Label] = {}
     for entry in labels:
-        first = wanted.setdefault(entry.id, entry.label)
-        if fold(first or "") != fold(entry.label or ""):
-            raise InvalidError(
-                "conflicting_labels",
-                f"Item {quoted(entry.id)} is given both {quoted(first)} and {quoted(entry.label)}. Send one of them.",
-            )
+        first = wanted.setdefault(entry.id, entry)
+        if fold(first.label or "") != fold(entry.label or "") or bool(first.skip) != bool(entry.skip):
+            both = " and ".join("a skip" if each.skip else quoted(each.label) for each in (first, entry))
+            raise InvalidError("conflicting_labels", f"Item {quoted(entry.id)} is given both {both}. Send one of them.")
     return wanted

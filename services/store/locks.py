@@ -4,6 +4,7 @@ import fcntl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from sqlalchemy import func, select
 from xxhash import xxh32_intdigest
@@ -14,8 +15,8 @@ POLL_SECONDS = 0.1
 
 
 @contextmanager
-def exclusively(store: Store, name: str) -> Iterator[None]:
-    number = xxh32_intdigest(name.encode())
+def exclusively(store: Store, kind: str, name: str) -> Iterator[None]:
+    number = xxh32_intdigest(f"{kind} {name}".encode())
     if store.engine.name == "postgresql":
         with store.engine.connect() as connection:
             # A transaction's lock, which ends with the rollback on leaving. Polled, so that a cancel gets through.
@@ -23,6 +24,7 @@ def exclusively(store: Store, name: str) -> Iterator[None]:
                 time.sleep(POLL_SECONDS)
             yield
     else:
-        with open(f"{store.engine.url.database}.locks", "a") as file:  # noqa: PTH123
+        # A file for each kind of lock: closing one drops all of this process's locks on it, and kinds nest.
+        with Path(f"{store.engine.url.database}.{kind}-locks").open("a") as file:
             fcntl.lockf(file, fcntl.LOCK_EX, 1, number)
             yield

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, Row, select, update
 
 from entropick.services.errors import NotFoundError, quoted
 from entropick.services.store.cache import Arrays, pack, unpack
@@ -37,6 +37,14 @@ def touch(connection: Connection, model_id: str) -> None:
 def find(connection: Connection, model_id: str) -> Model | None:
     row = connection.execute(select(models).where(models.c.id == model_id)).first()
     return None if row is None else Model(row.id, row.kind, row.classes, row.settings, row.metrics, unpack(row.arrays))
+
+
+def latest(connection: Connection, pool_key: int) -> Row | None:
+    """The id and the metrics of the last used model that predicts from texts."""
+    query = select(models.c.id, models.c.metrics).where(
+        models.c.pool_key == pool_key, models.c.kind.not_in(("provided", "vectors"))
+    )
+    return connection.execute(query.order_by(models.c.used_at.desc()).limit(1)).first()
 
 
 def get(connection: Connection, model_id: str) -> Model:

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
@@ -112,6 +112,13 @@ def advance(
         warnings=([old for old in pool.warnings if old not in fresh] + fresh)[-WARNINGS_KEPT:],
     )
     return Pool(**connection.execute(statement.returning(pools)).one()._asdict())
+
+
+def replace_warning(connection: Connection, pool: Pool, code: str, notices: Sequence[Notice]) -> Pool:
+    """For a warning about the pool as it is now. This makes no new version."""
+    warnings = [old for old in pool.warnings if old["code"] != code] + [asdict(notice) for notice in notices]
+    connection.execute(update(pools).where(pools.c.key == pool.key).values(warnings=warnings))
+    return replace(pool, warnings=warnings)
 
 
 def remove(store: Store, pool_id: str) -> None:

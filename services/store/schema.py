@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     Double,
@@ -132,6 +133,34 @@ shared_arrays = Table(
     Column("key", Text, primary_key=True),
     Column("arrays", LargeBinary, nullable=False),
 )
+
+reservations = Table(
+    "reservations",
+    metadata,
+    Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("until", Double, nullable=False),
+)
+
+
+def _mirrored(name: str, *columns: Column) -> Table:
+    """Label Studio's records, under its ids and with its times."""
+    return Table(
+        name,
+        metadata,
+        _pool_key(primary_key=True),
+        Column("id", BigInteger, primary_key=True),
+        Column("item_id", Text, nullable=False),
+        Column("created_at", Double, nullable=False),
+        Column("updated_at", Double, nullable=False),
+        Column("deleted", Boolean, nullable=False),
+        *columns,
+        Index(f"ix_{name}_item", "pool_key", "item_id"),
+    )
+
+
+tool_tasks = _mirrored("tool_tasks")
+tool_annotations = _mirrored("tool_annotations", Column("task_id", BigInteger, index=True), Column("label", Text))
 
 stage_times = Table(
     "stage_times",

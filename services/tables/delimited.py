@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any
 
-from entropick.services.errors import InvalidError, Notice, quoted
+from entropick.services.errors import InvalidError, quoted
 from entropick.services.items import Arrival
+from entropick.services.tables.findings import Findings
 from entropick.services.tables.grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
 from entropick.services.tables.options import TableOptions
 
@@ -19,7 +20,7 @@ SAMPLE_LINES = 200
 csv.field_size_limit(2**31 - 1)
 
 
-def delimited_items(text: IO[str], options: TableOptions, notices: list[Notice]) -> Iterator[tuple[str, Arrival]]:
+def delimited_items(text: IO[str], options: TableOptions, notices: Findings) -> Iterator[tuple[str, Arrival]]:
     if options.delimiter == (options.quote or '"'):
         raise InvalidError("invalid_request", "delimiter and quote must be different characters.")
     head = list(islice(text, SAMPLE_LINES))

@@ -6,7 +6,10 @@ from itertools import chain, islice
 from entropick.services.errors import InvalidError, Notice
 from entropick.services.items import Arrival
 from entropick.services.tables.columns import Columns
+from entropick.services.tables.findings import Findings
+from entropick.services.tables.json_items import record_items
 from entropick.services.tables.options import TableOptions
+from entropick.services.tools.imports import FLAT_MARKS
 
 HEADER_SEARCH_ROWS = 20
 
@@ -38,7 +41,7 @@ def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
             gaps.append(count)
 
 
-def grid_items(rows: Iterable[Row], options: TableOptions, notices: list[Notice]) -> Iterator[tuple[str, Arrival]]:
+def grid_items(rows: Iterable[Row], options: TableOptions, notices: Findings) -> Iterator[tuple[str, Arrival]]:
     gaps: list[int] = []
     filled = _filled(rows, gaps)
     head = list(islice(filled, HEADER_SEARCH_ROWS))
@@ -49,6 +52,11 @@ def grid_items(rows: Iterable[Row], options: TableOptions, notices: list[Notice]
     first = count = 0 if options.header is False else (found or 0) + 1
     if options.header is False:
         names = [f"column_{number}" for number in range(1, len(names) + 1)]
+    notices.columns = names
+    if FLAT_MARKS.issubset(names):
+        records = [(place, dict(zip(names, cells, strict=False))) for place, cells in chain(head[first:], filled)]
+        yield from record_items(records, options, notices)
+        return
     columns = Columns(names, options, place)
     columns.require_named()
     notices.extend(columns.notices())

@@ -1,16 +1,16 @@
 """JSON and JSON Lines to items."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
 
-from entropick.services.errors import InvalidError, Notice
+from entropick.services.errors import InvalidError
 from entropick.services.items import Arrival, Item, SpelledFloat
 from entropick.services.tables.columns import Columns, validated
+from entropick.services.tables.findings import Findings
 from entropick.services.tables.options import TableOptions
-
-Records = Iterable[tuple[str, Any]]
+from entropick.services.tools.imports import FLAT_MARKS, Records, plain_records
 
 ITEM_FIELDS = frozenset(Item.model_fields)
 _DECODER = json.JSONDecoder(parse_float=SpelledFloat, parse_constant=SpelledFloat)
@@ -48,11 +48,15 @@ def read_json(text: IO[str]) -> tuple[dict[str, Any], Records]:
 
 
 def numbered(records: list[Any]) -> Records:
-    return ((f"Row {index + 1} (items[{index}])", record) for index, record in enumerate(records))
+    return [(f"Row {index + 1} (items[{index}])", record) for index, record in enumerate(records)]
 
 
-def record_items(records: Records, options: TableOptions, notices: list[Notice]) -> Iterator[tuple[str, Arrival]]:
+def record_items(records: Records, options: TableOptions, notices: Findings) -> Iterator[tuple[str, Arrival]]:
     """Keys are columns, and each record may have its own."""
+    flat = isinstance(records, list) and any(
+        isinstance(record, dict) and record.keys() >= FLAT_MARKS for _, record in records
+    )
+    records, options = plain_records(records, options, notices, flat=flat)
     renamed = options.text_column or options.label_column or options.id_column
     shapes: dict[tuple[str, ...], Columns] = {}
     labeled = False
@@ -61,6 +65,7 @@ def record_items(records: Records, options: TableOptions, notices: list[Notice])
             record = {"text": record}
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f'{place}: an item is an object, such as {{"text": "..."}}.')
+        notices.columns = notices.columns or [name.encode(errors="replace").decode() for name in record]
         if not renamed and "text" in record and record.keys() <= ITEM_FIELDS:
             item = validated(record, place)
         else:

@@ -11,6 +11,7 @@ from entropick.services.items import Arrival
 from entropick.services.settings import Settings
 from entropick.services.tables.decoding import decoded, inflated
 from entropick.services.tables.delimited import delimited_items
+from entropick.services.tables.findings import Findings
 from entropick.services.tables.json_items import read_json, record_items
 from entropick.services.tables.options import TableOptions
 
@@ -34,8 +35,10 @@ class Table:
 
 
 @contextmanager
-def open_table(upload: Upload, options: TableOptions, settings: Settings) -> Iterator[Table]:
-    notices: list[Notice] = []
+def open_table(
+    upload: Upload, options: TableOptions, settings: Settings, findings: Findings | None = None
+) -> Iterator[Table]:
+    notices = Findings() if findings is None else findings
     with inflated(upload.file, settings.max_body_bytes) as file, decoded(file, options.encoding, notices) as text:
         opening = text.read(2**16).lstrip()[:1]
         text.seek(0)

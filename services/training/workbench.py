@@ -44,6 +44,7 @@ class Workbench:
     pool: Pool
     corpus: Corpus
     keeps_models: bool = True
+    job_key: int = 0
     trained: list[str] = field(default_factory=list)  # the models that this job made
 
     def scratch(self) -> "Workbench":
@@ -57,7 +58,7 @@ class Workbench:
         model_id = self._model_id(lesson, options)
         if model := self._reuse(model_id):
             return model, model_id not in self.trained
-        with exclusively(self.store, model_id):
+        with exclusively(self.store, "model", model_id):
             if model := self._reuse(model_id):  # another worker trained it meanwhile
                 return model, True
             model = self._train(model_id, lesson, options)

@@ -132,6 +132,41 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("pool_key", "start"),
     )
     op.create_table(
+        "tool_annotations",
+        sa.Column("pool_key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("updated_at", sa.Double(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.Column("task_id", sa.BigInteger(), nullable=True),
+        sa.Column("label", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["pool_key"], ["pools.key"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pool_key", "id"),
+    )
+    op.create_index("ix_tool_annotations_item", "tool_annotations", ["pool_key", "item_id"], unique=False)
+    op.create_index(op.f("ix_tool_annotations_task_id"), "tool_annotations", ["task_id"], unique=False)
+    op.create_table(
+        "tool_tasks",
+        sa.Column("pool_key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("updated_at", sa.Double(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["pool_key"], ["pools.key"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pool_key", "id"),
+    )
+    op.create_index("ix_tool_tasks_item", "tool_tasks", ["pool_key", "item_id"], unique=False)
+    op.create_table(
+        "reservations",
+        sa.Column("job_key", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("until", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["job_key"], ["jobs.key"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_key", "position"),
+    )
+    op.create_table(
         "shared_arrays",
         sa.Column("job_key", sa.Integer(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),

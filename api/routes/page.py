@@ -1,0 +1,19 @@
+"""The web page. It holds no data, and uses only the public routes."""
+
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+FOLDER = Path(__file__).parent.parent / "web"
+# Inline styles and data images are for the report, which the page shows in a frame.
+POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"
+
+
+def add_page(app: FastAPI) -> None:
+    @app.get("/", include_in_schema=False)
+    def page() -> FileResponse:
+        return FileResponse(FOLDER / "index.html", headers={"Content-Security-Policy": POLICY})
+
+    app.mount("/web", StaticFiles(directory=FOLDER))

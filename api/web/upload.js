@@ -1,0 +1,67 @@
+// Drop a file, check its columns, and make a pool of it.
+
+import { call } from "./api.js";
+import { choice, failure, field, fill, guarded, h, shortened, table, warnings } from "./dom.js";
+
+const PREVIEW_BYTES = 4 * 2 ** 20;
+
+function form(file, options, bytes = file.size) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries(options)) if (value) body.append(name, value);
+  body.append("file", file.slice(0, bytes), file.name);
+  return body;
+}
+
+async function preview(place, file, options) {
+  // A table's first lines are enough. A JSON list or a gzip file can only be read whole.
+  const bytes = /\.(csv|tsv|txt|jsonl)$/i.test(file.name) ? PREVIEW_BYTES : file.size;
+  const found = await call("POST", "previews", form(file, options, bytes));
+  const setting = (title, name, choices) => {
+    const select = choice(choices, options[name]);
+    select.onchange = guarded(place, () => preview(place, file, { ...options, [name]: select.value }));
+    return field(title, select);
+  };
+  const columns = [["", "Automatic"], ...found.columns.map((name, i) => [name.trim() || `${i + 1}`, name.trim() || `Column ${i + 1}`])];
+  const status = h("div");
+  const create = guarded(status, async () => {
+    fill(status, h("p.quiet", { role: "status" }, "Uploading…"));
+    location.hash = `${(await call("POST", "pools", form(file, { ...options, name: file.name }))).id}/select`;
+  });
+  const rows = found.items.map((item, i) => [item.id ?? i, shortened(item.text, 200), item.label ?? "–"]);
+  fill(
+    place,
+    h(
+      "section.card",
+      {},
+      h("h2", {}, `Check the columns of ${file.name}`),
+      h(
+        "div.row",
+        {},
+        setting("Text column", "text_column", columns),
+        setting("Label column", "label_column", columns),
+        setting("Id column", "id_column", columns),
+        setting("First row", "header", [["", "Is the header"], ["false", "Is data"]]),
+        setting("Quotes", "quote", [["", "Automatic"], ['"', "Double"], ["'", "Single"], ["none", "Are plain text"]]),
+      ),
+      found.error ? failure(found.error) : table(["Id", "Text", "Label"], rows, 1),
+      warnings(found.warnings),
+      !found.error && h("div.row", {}, h("button.primary", { onclick: create }, "Create pool")),
+      status,
+    ),
+  );
+}
+
+export function uploadView(view) {
+  const [place, input] = [h("div"), h("input", { type: "file", ariaLabel: "File" })];
+  input.onchange = guarded(place, async () => {
+    fill(place, input.files.length > 0 && h("p.quiet", { role: "status" }, "Reading…"));
+    if (input.files.length) await preview(place, input.files[0], {});
+  });
+  fill(
+    view,
+    h("h1", {}, "Which texts are worth labeling?"),
+    h("p.quiet", {}, "Give Entropick your texts, with or without labels. It picks the ones that teach a model most."),
+    h("label.drop", {}, h("strong", {}, "Drop a file here, or choose one"), "CSV, JSON, JSON Lines, or an export from Label Studio, doccano or Prodigy", input),
+    place,
+  );
+}

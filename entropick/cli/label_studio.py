@@ -1,0 +1,74 @@
+"""`entropick label-studio sync`."""
+
+import time
+from typing import Any
+
+import click
+
+from entropick.cli.flags import flags_for, given, given_models, model_flags
+from entropick.cli.terminal import say, show_warnings
+from entropick.client import Client, ServiceError
+from entropick.label_studio.project import Project
+from entropick.label_studio.sync import Connector, Pass
+from entropick.services.options import SelectionOptions
+
+OFFERED = ("strategy", "seed", "balance", "duplicates")
+
+
+@click.group("label-studio")
+def label_studio() -> None:
+    """Work with Label Studio."""
+
+
+@label_studio.command()
+@click.option("--project", required=True, type=int, help="The number in the project's address.")
+@click.option(
+    "--label-studio-url",
+    envvar="LABEL_STUDIO_URL",
+    show_envvar=True,
+    default="http://127.0.0.1:8080",
+    show_default=True,
+)
+@click.option("--token", envvar="LABEL_STUDIO_API_KEY", show_envvar=True, required=True, help="Personal or legacy.")
+@click.option("--url", default="http://127.0.0.1:8000", show_default=True, help="The running Entropick service.")
+@click.option("--api-key", envvar="ENTROPICK_API_KEY", show_envvar=True, help="The key for --url.")
+@click.option("--pool", help="The pool to mirror into. Default: one of the project's own.")
+@click.option("--size", default=50, show_default=True, type=click.IntRange(1), help="Picks in a batch.")
+@click.option("--suggest", is_flag=True, help="Show the model's guess as a pre-label.")
+@click.option("--watch", is_flag=True, help="Go on, and pick again whenever half of a batch is done.")
+@click.option("--interval", default=10.0, show_default=True, type=click.FloatRange(0.1), help="Seconds between polls.")
+@flags_for(SelectionOptions, skip=SelectionOptions.model_fields.keys() - set(OFFERED))
+@model_flags
+def sync(watch: bool, interval: float, **values: Any) -> None:
+    """Mirror a project's tasks and annotations, select, and make Label Studio show the picks first."""
+    request = given(values, SelectionOptions) | {"model": given_models(values)["model"]}
+    SelectionOptions.model_validate(request)
+    project = Project(values["label_studio_url"], values["token"].strip(), values["project"])
+    with Client(values["url"], values["api_key"], progress=not watch) as client:
+        connector, trouble = Connector(project, client, request, values["suggest"], values["pool"]), None
+        while True:
+            try:
+                _show(connector.sync())
+                trouble = None
+            except ServiceError as error:
+                if not watch or error.status in (401, 403, 404):
+                    raise
+                if error.detail != trouble:
+                    say(f"{error.detail} Trying again every {interval:g} s.")
+                trouble = error.detail
+            if not watch:
+                return
+            time.sleep(interval)
+
+
+def _show(done: Pass) -> None:
+    if done.selection is None:
+        return
+    counts, result = done.pool["counts"], done.selection.result
+    say(
+        f"Pool {done.pool['id']}: {counts['labeled']} of {counts['items']} labeled. "
+        f"{len(result.ids)} picks are next under Label All Tasks."
+    )
+    if result.stopping:
+        say(result.stopping.detail)
+    show_warnings([*done.pool["warnings"], *map(vars, result.warnings)])

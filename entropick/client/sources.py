@@ -1,0 +1,40 @@
+"""What a client can upload."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+# A file's path; texts or items; a pandas DataFrame; or a Hugging Face Dataset. Neither library is imported.
+Source = str | os.PathLike[str] | Iterable[Any]
+
+
+@contextmanager
+def as_upload(source: Source) -> Iterator[dict[str, Any]]:
+    """The options of a request that carries it."""
+    if isinstance(source, str | os.PathLike):
+        with Path(source).open("rb") as file:
+            yield {"files": {"file": (Path(source).name, file)}}
+        return
+    if isinstance(source, Mapping):
+        raise TypeError("Pass a list of items, or one split of a DatasetDict, and not a mapping.")
+    if hasattr(source, "convert_dtypes"):
+        # Or a column of whole numbers with a gap would be floats, and the label 1 would become 1.0.
+        body = source.convert_dtypes().to_json(orient="records", date_format="iso", double_precision=15)
+    else:
+        body = json.dumps([_named_classes(row, getattr(source, "features", None)) for row in source], default=_plain)
+    yield {"content": body.encode(), "headers": {"Content-Type": "application/json"}}
+
+
+def _named_classes(row: Any, features: Mapping[str, Any] | None) -> Any:
+    """A Dataset keeps a ClassLabel as a number, with -1 for none."""
+    for column, feature in (features or {}).items():
+        if hasattr(feature, "int2str"):
+            row[column] = None if row[column] in (None, -1) else feature.int2str(row[column])
+    return row
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

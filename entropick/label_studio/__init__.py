@@ -1,0 +1,1 @@
+"""The Label Studio connector: a client of both services."""

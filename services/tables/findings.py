@@ -1,0 +1,11 @@
+"""What a reader learns as it goes."""
+
+from collections.abc import Sequence
+
+from entropick.services.errors import Notice
+
+
+class Findings(list[Notice]):
+    """The warnings so far, and the columns that the table starts with."""
+
+    columns: Sequence[str] = ()

@@ -1,0 +1,1 @@
+"""Labeling tools: their files, and Label Studio's tasks and annotations."""

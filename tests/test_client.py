@@ -1,0 +1,60 @@
+import subprocess
+import sys
+
+import datasets
+import httpx2
+import pandas
+import pytest
+
+from entropick import Client, ServiceError
+from tests.samples import reviews, true_class
+
+ROWS = {"id": ["007", "b"], "text": ["é one", "two"]}
+
+
+@pytest.fixture
+def client(server):
+    with Client(server.url, progress=False) as client:
+        yield client
+
+
+def test_the_client_imports_no_torch():
+    code = "import sys; from entropick import Client; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "False\n"
+
+
+def test_lists_files_frames_and_datasets_give_the_same_pool(client, tmp_path):
+    (tmp_path / "pool.csv").write_text("id,text,label\n007,é one,1\nb,two,\n", "utf-8")
+    dataset = datasets.Dataset.from_dict(ROWS | {"label": [0, -1]}).cast_column(
+        "label", datasets.ClassLabel(names=["1", "2"])
+    )
+    plain = [{"id": "007", "text": "é one", "label": 1}, {"id": "b", "text": "two"}]
+    for source in (plain, tmp_path / "pool.csv", pandas.DataFrame(ROWS | {"label": [1, None]}), dataset):
+        items = client.create_pool(source).items()
+        assert [(item.id, item.text, item.label) for item in items] == [("007", "é one", "1"), ("b", "two", None)]
+
+
+def test_a_labeling_loop(client):
+    pool = client.create_pool([item["text"] for item in reviews(60)])
+    for _ in range(2):
+        batch = pool.select(15)
+        pool.label({pick.id: true_class(pick.text) for pick in batch})
+    assert pool.skip(batch.ids[0]).counts.labeled == pool.audit().audited == 29
+    assert client.predict(batch.result.model.id, ["superb lovely"])[0].label == "pos"
+    pool.delete()
+    with pytest.raises(ServiceError, match="There is no pool") as refused:
+        pool.select(1)
+    assert (refused.value.code, refused.value.status) == ("pool_not_found", 404)
+
+
+def test_an_upload_whose_answer_was_lost_is_stored_once(client, tmp_path):
+    (tmp_path / "lost.csv").write_text("text\none\n")
+    losses = [httpx2.ReadError("lost")]
+
+    def lose_the_first_answer(_response):
+        if losses:
+            raise losses.pop()
+
+    client._http.event_hooks["response"].append(lose_the_first_answer)
+    pool = client.create_pool(tmp_path / "lost.csv", name="lost")
+    assert not losses and [each.id for each in client.pools() if each.info.name == "lost"] == [pool.id]
