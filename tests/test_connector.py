@@ -87,6 +87,18 @@ def test_the_pool_follows_every_kind_of_change_and_a_restart(studio, each_server
     assert {prediction["task"] for prediction in studio.queue()} == {2, *range(8, 31)}
 
 
+def test_a_deleted_annotation_is_gone_though_its_id_was_reused(studio, server):
+    connector = connect(studio, server)
+    studio.annotate(1, "pos")
+    connector.sync()
+    studio.tasks[1]["annotations"].clear()
+    studio.annotation_count = 0
+    studio.annotate(2, "neg")
+    studio.touch(1)
+    connector.sync()
+    assert [states(connector)[task] for task in "12"] == ["candidate", "neg"]
+
+
 @pytest.mark.parametrize(("quirk", "named"), [("drops_picks", "only 5 of the 6"), ("ignores_sampling", "sampling")])
 def test_a_write_that_did_not_take_is_an_error(studio, server, quirk, named):
     setattr(studio, quirk, True)

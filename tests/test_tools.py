@@ -42,7 +42,7 @@ def test_label_studio_json_gives_votes_and_a_skip_is_no_label():
 def test_a_flat_export_finds_its_label_column_and_merges_repeats():
     table = "annotation_id,annotator,id,source,sentiment,text,updated_at\n"
     table += ",,1,web,,x,\n7,1,2,app,b,y,2026-02\n6,2,2,app,a,y,2026-01\n"
-    assert rows(table) == [("1", "x", None), ("2", "y", "b")]
+    assert rows(table) == rows(table.replace("source", "label")) == [("1", "x", None), ("2", "y", "b")]
 
 
 def test_doccano_and_prodigy_files_need_no_options():
@@ -193,3 +193,18 @@ def test_a_hold_runs_out_and_a_skip_does_not(each_server):
     assert result["ids"] == ["x2"] and "fewer_than_requested" in codes(result)
     assert states(each_server, pool_id)["x0"] == "skipped"
     assert "skip" in refusal(each_server.http.put(f"/v1/pools/{pool_id}/labels", json={"labels": [{"id": "x0"}]}))
+
+
+def test_annotations_alone_train_a_model_and_a_skip_erases_no_label(server):
+    pool_id = server.pool([{"id": "0", "text": "great", "label": "pos", "split": "train"}])
+    path, project = f"/v1/pools/{pool_id}/label-studio/webhook", {"label_config": CONFIG}
+    for number, text, skip in ((0, "great", True), (1, "awful", False)):
+        task, note = (
+            stamped(id=number, data={"text": text}),
+            stamped(id=number, result=choice("neg"), was_cancelled=skip),
+        )
+        answer = server.call(
+            "POST", path, json={"action": "ANNOTATION_CREATED", "project": project, "task": task, "annotation": note}
+        )
+    assert states(server, pool_id) == {"0": "pos", "1": "neg"}
+    assert server.result(answer["job_id"])["model"]["train_items"] == 2

@@ -33,8 +33,10 @@ def test_from_upload_through_labeling_to_download(server, page, tmp_path):
     page.get_by_role("link", name="Label these").click()
     expect(page.locator(".reading")).to_have_text(picks[0]["text"])
     right = ["2" if true_class(pick["text"]) == "pos" else "1" for pick in picks]
-    for key in ("s", "u", *right[:3], "s"):
+    for key, number in zip(("s", "u", *right[:3]), (2, 1, 2, 3, 4), strict=True):
         page.keyboard.press(key)
+        expect(page.get_by_text(f"Text {number} of 4")).to_be_visible()
+    page.keyboard.press("s")
     expect(page.get_by_text("This batch is done")).to_be_visible()
     pool_id = page.url.split("#")[1].split("/")[0]
     stored = {item["id"]: item for item in server.call("GET", f"/v1/pools/{pool_id}/items?limit=999")["items"]}

@@ -30,7 +30,7 @@ export async function labelView(body, pool, changed) {
   fill(body, h("div.columns", {}, h("div", {}, card, status), h("div", {}, advice, counts, suspects)));
   const classes = [...pool.classes];
   let [picks, done, notes] = [[], [], []];
-  // Keys pressed faster than the service answers take their turn.
+  // One change at a time, however fast the keys come.
   let turn = Promise.resolve();
   const inTurn = (work) => (event) => {
     event?.preventDefault();
@@ -45,13 +45,16 @@ export async function labelView(body, pool, changed) {
     showCounts(counts, pool);
   }
 
-  const answer = (entry) =>
+  // An answer belongs to the text that was on show when it was given.
+  const answer = (entry) => (event) => {
+    const shown = picks[0];
     inTurn(async () => {
-      if (!picks.length) return;
-      await store({ id: picks[0].id, ...entry });
+      if (!shown || shown !== picks[0]) return;
+      await store({ id: shown.id, ...entry });
       done.push(picks.shift());
       show();
-    });
+    })(event);
+  };
 
   const undo = inTurn(async () => {
     if (!done.length) return;
@@ -68,7 +71,7 @@ export async function labelView(body, pool, changed) {
   }
 
   const nextBatch = inTurn(async () => {
-    if (!picks.length) await open(await run(pool, "selections", { size: done.length || BATCH, purpose: "label" }, status));
+    if (!picks.length) await open(await run(pool, "selections", { size: done.length > 1 ? done.length : BATCH, purpose: "label" }, status));
   });
 
   const key = (name, words, onclick, more = {}) => h("button", { onclick, ...more }, name && h("kbd", { ariaHidden: "true" }, name), words);
@@ -113,6 +116,6 @@ export async function labelView(body, pool, changed) {
     // A batch from an older version may be labeled already.
     if (earlier?.pool_version !== pool.version) return;
     const job = await follow(earlier, status);
-    if (job.result.purpose === "label") await open(job);
+    if (job.result.purpose === "label" && job.result.ids.length > 1) await open(job);
   })();
 }

@@ -15,7 +15,8 @@ function form(file, options, bytes = file.size) {
 async function preview(place, file, options) {
   // A table's first lines are enough. A JSON list or a gzip file can only be read whole.
   const bytes = /\.(csv|tsv|txt|jsonl)$/i.test(file.name) ? PREVIEW_BYTES : file.size;
-  const found = await call("POST", "previews", form(file, options, bytes));
+  let found = await call("POST", "previews", form(file, options, bytes));
+  if (found.error && bytes < file.size) found = await call("POST", "previews", form(file, options)); // the cut may be the cause
   const setting = (title, name, choices) => {
     const select = choice(choices, options[name]);
     select.onchange = guarded(place, () => preview(place, file, { ...options, [name]: select.value }));

@@ -76,7 +76,8 @@ def small_text(data: Path) -> Run:
             )
             optimizer = torch.optim.Adam(model.initialize().parameters(), 0.003)
             validation_set = dataset(measured, labels[1])
-            model.fit(dataset(taught, labels[0]), validation_set, optimizer=optimizer, scheduler="linear")
+            scheduler = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, 2 * len(train) // 32)
+            model.fit(dataset(taught, labels[0]), validation_set, optimizer=optimizer, scheduler=scheduler)
         with timed(run, "text to scores"):
             pool, nothing = dataset(split(candidates), np.full(len(candidates), -1)), np.empty(0, int)
             PredictionEntropy().query(model, pool, np.arange(len(candidates)), nothing, nothing, n=PICKS)

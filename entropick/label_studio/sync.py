@@ -3,6 +3,7 @@
 Nothing is kept on disk. After a restart, the pool is found by its name, and all tasks are read again.
 """
 
+import time
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -58,6 +59,7 @@ class Connector:
                 config.suggestion(choice) if (choice := choices.get(fold(pick.predicted_label or ""))) else [],
             )
             for pick in selection.result.items
+            if pick.id in tasks  # a webhook may have added others meanwhile
         ]
         version = f"entropick-{described['version']}-{xxh32_hexdigest(repr(ranked).encode())}"
         if ranked and (project["model_version"], project["sampling"]) != (version, UNCERTAINTY_SAMPLING):
@@ -82,7 +84,7 @@ class Connector:
             path = f"/v1/pools/{pool.id}/label-studio/tasks"
             return self.client.request("PUT", path, json={"label_config": label_config, **body}).json()
 
-        latest = self._read_until
+        latest, started = self._read_until, time.monotonic()
         for tasks in self.project.task_pages(
             (latest - LOOK_BACK).strftime("%Y-%m-%dT%H:%M:%S.%fZ") if latest else None
         ):
@@ -97,6 +99,9 @@ class Connector:
         if living is None:
             raise ServiceError("unreachable", "The project's tasks changed while they were read. Sync again.")
         # A task that paging hid is found by reading everything again next time.
-        self._read_until = latest if living <= self._items.keys() else None
+        complete = living <= self._items.keys()
+        # A task on an early page may have changed while the later ones were read.
+        if not complete or latest != self._read_until:
+            self._read_until = latest - timedelta(seconds=time.monotonic() - started) if latest and complete else None
         self._items = {task: item_id for task, item_id in self._items.items() if task in living}
         return send(tasks=[], task_ids=sorted(living))["pool"]

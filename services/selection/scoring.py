@@ -66,7 +66,12 @@ def settle(bench: Workbench, plan: Plan) -> Plan:
 
 def score_plan(bench: Workbench, plan: Plan) -> Scored:
     snapshot, everyone = plan.snapshot, np.ones(len(plan.rows), bool)
-    if plan.scorer is None or not plan.scores or not len(plan.rows):
+    # With nothing to pick, a quick model is still worth training: it predicts for labeling tools.
+    if (
+        plan.scorer is None
+        or not plan.scores
+        or not (len(plan.rows) or plan.scorer.options.kind in ("linear", "encoder"))
+    ):
         return Scored(Scores(np.empty((len(plan.rows), 0)), everyone), snapshot.classes, None)
     options = plan.scorer.options
     if plan.scorer.brought_probabilities:

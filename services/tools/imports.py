@@ -77,10 +77,12 @@ def _tasks(records: Records, options: TableOptions) -> Iterator[tuple[Any, _Opin
 def _flat_label_column(records: list[tuple[str, Record]], options: TableOptions, text_key: str) -> str | None:
     """It is named after the project's Choices tag, and is filled only where there is an annotation."""
     names = dict.fromkeys(name for _, record in records for name in record)
-    if options.label_column or "label" in names:
-        return options.label_column or "label"
+    if options.label_column:
+        return options.label_column
     data = {name for _, record in records if not record.get("annotation_id") for name, value in record.items() if value}
     possible = [name for name in names if name not in FLAT_COLUMNS | data | {text_key, ITEM_KEY}]
+    if "label" in possible:
+        return "label"
     if len(possible) > 1:
         raise InvalidError("ambiguous_column", f"Any of {listed(possible)} may hold the labels. Set label_column.")
     return possible[0] if possible else None

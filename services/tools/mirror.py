@@ -36,7 +36,8 @@ class Mirror:
     def __init__(self, connection: Connection, pool: Pool) -> None:
         self._connection, self._pool = connection, pool
         self._touched: set[str] = set()
-        self._revived: set[str] = set()
+        self._revived: set[str] = set()  # items whose task has come back
+        self._outvoted: set[str] = set()  # items whose annotation was changed, or whose id went to another
 
     def _stored(self, table: Table, column: str, values: Iterable[Any]) -> list[Row]:
         query = select(table).where(table.c.pool_key == self._pool.key)
@@ -67,7 +68,9 @@ class Mirror:
                 news.append(row | {"deleted": False})
                 if old is not None and old.item_id:
                     self._touched.add(old.item_id)
-                if table is tasks and (old is None or old.deleted or old.item_id != row["item_id"]):
+                if table is annotations and old is not None and old.label:
+                    self._outvoted.add(old.item_id)
+                if table is tasks and old is not None and (old.deleted or old.item_id != row["item_id"]):
                     self._revived.add(row["item_id"])
         self._touched.update(row["item_id"] for row in news)
         return news
@@ -151,9 +154,10 @@ class Mirror:
         """Give the touched items their labels. One without a task is skipped, and one never annotated is left."""
         touched = list(items.positions_of(self._connection, self._pool.key, sorted(self._touched)))
         living = {row.item_id for row in self._stored(tasks, "item_id", touched) if not row.deleted}
-        votes: dict[str, list[str]] = defaultdict(list)
+        votes: dict[str, list[str]] = defaultdict(list, {item_id: [] for item_id in self._outvoted})
         for row in sorted(self._stored(annotations, "item_id", touched), key=lambda row: (row.updated_at, row.id)):
-            votes[row.item_id] += [row.label] if row.label and not row.deleted else []
+            if row.label:  # a skip says nothing, and must not erase a label from elsewhere
+                votes[row.item_id] += [] if row.deleted else [row.label]
         labeled = [item_id for item_id in touched if item_id in living and item_id in votes]
         labels = [Label(id=item_id, label=majority(votes[item_id])) for item_id in labeled]
         labels += [Label(id=item_id, skip=True) for item_id in touched if item_id not in living]
