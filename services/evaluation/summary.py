@@ -35,6 +35,8 @@ def _size_summary(rivals: Points, winners: Points, baseline: Points, metric: str
     figures = f"{gain_text(gain)} points of {metric_name(metric)}"
     if not winners:
         finding = "one repeat cannot tell" if gain["low"] is None else "no better than random"
+        if verdict(gain) == "better":
+            finding = "ahead of random, but among this many comparisons that may be luck"
         text = f"At {size:,} picks: {finding}. {best['strategy']} gives {figures}."
         return {
             "size": size,
@@ -80,7 +82,11 @@ def _headline(rivals: Points, wins: Points, real: Points, setup: dict[str, Any])
     else:
         text = "On this pool, the picks are no better than random."
         gains = [gain_of(point, metric) for point in rivals]
-        if wins or any(gain["low"] < 0 and gain["high"] > NOISY_MARGIN for gain in gains):
+        if wins:
+            leader = max(wins, key=lambda point: gain_of(point, metric)["mean"])
+            lead = f"{100 * gain_of(leader, metric)['mean']:.1f} points at {leader['size']:,} picks"
+            text = f"{leader['strategy']} leads random by {lead}, but that may be luck: ask for more repeats."
+        elif any(gain["low"] < 0 and gain["high"] > NOISY_MARGIN for gain in gains):
             text = "The picks are no better than random as far as this can tell, but it is noisy: ask for more repeats."
     if losses:
         text += f" Worse than random at some size: {', '.join(dict.fromkeys(point['strategy'] for point in losses))}."
