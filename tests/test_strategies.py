@@ -134,9 +134,9 @@ def test_teaching_passes_the_scorer_on_better_than_a_draw_of_confident_items():
 
     def agreement(name):
         pool, strategy = candidates(logits, vectors), STRATEGIES[name]
-        picked = pick_balanced(strategy.pick, pool, 12) if strategy.balanced else strategy.pick(pool, 12)
+        picked = pick_balanced(strategy.pick, pool, 60) if strategy.balanced else strategy.pick(pool, 60)
         classes = logits[picked].argmax(axis=1)
-        assert np.bincount(classes).tolist() == [4, 4, 4]
+        assert np.bincount(classes).tolist() == [20, 20, 20]
         centroids = np.array([vectors[picked[classes == number]].mean(axis=0) for number in range(3)])
         return np.mean((vectors @ centroids.T).argmax(axis=1) == logits.argmax(axis=1))
 
