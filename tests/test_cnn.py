@@ -12,7 +12,6 @@ from entropick.services.text.corpus import Corpus
 from entropick.services.text.vocabulary import Tokenizer
 from entropick.services.training.cnn import train_cnn
 from entropick.services.training.network import Network
-from entropick.services.training.windows import Windows
 from tests.samples import reviews
 
 NOTHING = np.empty(0, int)
@@ -47,8 +46,8 @@ def test_onnx_runtime_agrees_with_torch(pooling, kernel, length):
 
     with torch.no_grad():
         np.testing.assert_allclose(logits, plain_forward(network, tokens), atol=1e-4)
-        np.testing.assert_allclose(logits, network(Windows.of(tokens.numpy(), options)), atol=1e-4)
-        np.testing.assert_allclose(logits[:70], network(Windows.of(tokens[:70].numpy(), options)), atol=1e-4)
+        np.testing.assert_allclose(logits, network(tokens), atol=1e-4)
+        np.testing.assert_allclose(logits[:70], network(tokens[:70]), atol=1e-4)
     assert np.ptp(logits, axis=0).max() > 0.01
 
 
@@ -59,7 +58,7 @@ def test_the_shortcuts_give_the_plain_gradients(pooling):
     tokens = functional.pad(torch.randint(1, 50, (8, 12)), (0, 19))
     short, plain = (
         torch.autograd.grad(logits.square().sum(), list(network.parameters()))
-        for logits in (network(Windows.of(tokens.numpy(), network.options)), plain_forward(network, tokens))
+        for logits in (network(tokens), plain_forward(network, tokens))
     )
     short[0][0] = plain[0][0] = 0  # the padding's row is never updated
     torch.testing.assert_close(short, plain)

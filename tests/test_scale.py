@@ -19,7 +19,6 @@ from entropick.services.store.upgrade import upgrade
 from entropick.services.tables.columns import validated
 from entropick.services.tables.reader import Table
 from entropick.services.training.network import Network
-from entropick.services.training.windows import Windows
 from tests.conftest import require
 from tests.samples import HUB_NAME, QUICK, refusal, reviews, texts
 from tests.servers import ENTROPICK, Server, clean_environment, running, until
@@ -167,5 +166,5 @@ def test_asking_for_a_missing_gpu_is_an_error_at_start(tmp_path, command):
 
 def test_the_network_keeps_all_its_tensors_on_its_own_device():
     network = Network(50, 2, ModelOptions(pooling="local")).to("meta")
-    network(Windows.of(torch.randint(1, 50, (4, 200)).numpy(), network.options)).sum().backward()
+    network(torch.randint(1, 50, (4, 200)).to("meta")).sum().backward()
     assert {weights.grad.device.type for weights in network.parameters()} == {"meta"}

@@ -1,10 +1,8 @@
-"""The worker for a machine with no Redis: it polls the database, and runs each job in a child process."""
+"""The worker for a machine with no Redis: it polls the database, and hands each job to its child process."""
 
 import logging
-import multiprocessing
 import os
 import signal
-import sys
 import time
 from types import FrameType
 
@@ -12,8 +10,9 @@ from sqlalchemy.exc import OperationalError
 
 from entropick.services.settings import Settings
 from entropick.services.store import jobs
+from entropick.workers.job_process import JobProcess
 from entropick.workers.queues import LocalQueue, worker_name
-from entropick.workers.runner import TIDY_SECONDS, record_death, run_job, shared_store, tidy
+from entropick.workers.runner import TIDY_SECONDS, shared_store, tidy
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +24,7 @@ class LocalWorker:
         self._queue = LocalQueue(settings)
         self._name = worker_name(os.getpid())
         self._stopping = False
+        self._process = JobProcess(lambda: self._queue.announce(self._name))
 
     def work(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -37,14 +37,16 @@ class LocalWorker:
                     tidy_at = time.monotonic() + TIDY_SECONDS
                 self._queue.announce(self._name)
                 if job_id := self._next_job():
-                    self._run(job_id)
+                    self._process.run(job_id)
                 else:
                     time.sleep(POLL_SECONDS)
         finally:
+            self._process.close()
             self._queue.retire(self._name)
 
     def _stop(self, _signal: int, _frame: FrameType | None) -> None:
         self._stopping = True
+        self._process.interrupt()
 
     def _next_job(self) -> str | None:
         try:
@@ -54,22 +56,6 @@ class LocalWorker:
             log.warning("The database is away: %s", error.orig)
             time.sleep(1)
             return None
-
-    def _run(self, job_id: str) -> None:
-        shared_store().engine.dispose()
-        # Forking is unsafe on macOS.
-        context = (
-            multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
-        )
-        child = context.Process(target=run_job, args=(job_id,))
-        child.start()
-        while child.exitcode is None:
-            if self._stopping:
-                child.terminate()
-            self._queue.announce(self._name)
-            child.join(0.2)
-        if child.exitcode:
-            record_death(job_id, child.exitcode)
 
 
 def work(settings: Settings) -> None:

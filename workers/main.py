@@ -19,7 +19,8 @@ def work() -> None:
     store = shared_store()
     # Through the environment too, for a job that is spawned and not forked.
     store.settings.device = os.environ["ENTROPICK_DEVICE"] = resolve_device(store.settings.device)
-    warm_up(store.settings)
-    # Jobs are forks of this process. Frozen objects are never scanned, so their pages are never copied.
+    # A child starts sooner after this. Its fork would hang if CUDA or a thread pool had been started here.
+    warm_up(store.settings.model_copy(update={"device": "cpu", "threads": 1}))
+    # Frozen objects are never scanned, so the child never copies their pages.
     gc.freeze()
     (rq_worker if store.settings.redis_url else local_worker).work(store.settings)

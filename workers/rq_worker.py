@@ -1,61 +1,57 @@
 """The RQ worker."""
 
 import os
-import signal
-import sys
 from contextlib import suppress
-from typing import Any
 
 import rq
 from redis import Redis, RedisError
+from redis.client import Pipeline
 
 from entropick.services.settings import Settings
+from entropick.workers.job_process import JobProcess
 from entropick.workers.queues import QUEUE_NAMES, RedisQueue, worker_name
-from entropick.workers.runner import TIDY_SECONDS, record_death, tidy
-
-
-class _Worker(rq.Worker):
-    doorbell: RedisQueue | None = None  # absent in a spawned job's process, where RQ builds this object anew
-
-    def heartbeat(self, *args: Any, **kwargs: Any) -> None:
-        super().heartbeat(*args, **kwargs)
-        if self.doorbell and not self.is_horse:
-            self.doorbell.announce(worker_name(os.getpid()))
-
-    def run_maintenance_tasks(self) -> None:
-        super().run_maintenance_tasks()
-        tidy()
-
-    def subscribe(self) -> None:
-        """Jobs are cancelled through the database. RQ's listener thread would only delay exits and trouble forks."""
-
-    def handle_warm_shutdown_request(self) -> None:
-        """Do not wait for a long job: it returns to the queue."""
-        if self.horse_pid:
-            with suppress(ProcessLookupError):
-                os.kill(self.horse_pid, signal.SIGTERM)
-
-    def handle_work_horse_killed(self, job: rq.job.Job, retpid: int, ret_val: int | None, rusage: Any) -> None:
-        record_death(job.args[0], os.waitstatus_to_exitcode(ret_val or 0))
-
-
-class _SpawningWorker(_Worker, rq.SpawnWorker):
-    """Forking is unsafe on macOS."""
+from entropick.workers.runner import TIDY_SECONDS, tidy
 
 
 def work(settings: Settings) -> None:
-    worker = (_Worker if sys.platform == "linux" else _SpawningWorker)(
-        QUEUE_NAMES,
-        connection=Redis.from_url(settings.redis_url or ""),
-        serializer="json",
-        worker_ttl=20,  # RQ then wakes every 5 s to send a heartbeat
-        job_monitoring_interval=5,
-        maintenance_interval=TIDY_SECONDS,
-    )
-    worker.doorbell = RedisQueue(settings)
-    worker.doorbell.announce(worker_name(os.getpid()))
+    doorbell, name = RedisQueue(settings), worker_name(os.getpid())
+
+    def announce() -> None:
+        with suppress(RedisError):  # a job goes on without Redis
+            doorbell.announce(name)
+
+    process = JobProcess(announce)
+
+    class Delivery(rq.job.Job):
+        def perform(self) -> None:
+            """Only the id is taken from Redis, and not the name of a function to call."""
+            process.run(str(self.args[0]))
+
+    class Worker(rq.SimpleWorker):
+        def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+            super().heartbeat(timeout, pipeline)
+            announce()
+
+        def run_maintenance_tasks(self) -> None:
+            super().run_maintenance_tasks()
+            tidy()
+
+        def subscribe(self) -> None:
+            """Jobs are cancelled through the database. RQ's listener thread would delay exits and trouble forks."""
+
+        def handle_warm_shutdown_request(self) -> None:
+            process.interrupt()
+
     try:
-        worker.work(logging_level="WARNING")
+        Worker(
+            QUEUE_NAMES,
+            connection=Redis.from_url(settings.redis_url or ""),
+            job_class=Delivery,
+            serializer="json",
+            worker_ttl=20,  # RQ then wakes every 5 s to send a heartbeat
+            maintenance_interval=TIDY_SECONDS,
+        ).work(logging_level="WARNING")
     finally:
+        process.close()
         with suppress(RedisError):
-            worker.doorbell.retire(worker_name(os.getpid()))
+            doorbell.retire(name)

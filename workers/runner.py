@@ -35,19 +35,20 @@ class Interrupted(BaseException):
 
 @cache
 def shared_store() -> Store:
-    """The worker's store, which its children inherit. The worker closes its connections before it forks."""
+    """The worker's store, which its child inherits."""
     return Store(Settings())
 
 
-def run_job(job_id: str) -> None:
+def run_job(job_id: str) -> bool:
+    """False if the job was cut off at some point, which may have left this process in disorder."""
     store = shared_store()
     with store.write() as connection:
         job = jobs.claim(connection, job_id, worker_name(os.getppid()))
         busy = jobs.running_on(connection, socket.gethostname())
     if job is None:
-        return
+        return True
     if not os.environ.get("ENTROPICK_THREADS"):
-        store.settings.threads = max(1, store.settings.threads // max(busy, 1))
+        store.settings.threads = max(1, _cores() // max(busy, 1))
     log.info("%s (%s) started", job.id, job.kind)
     try:
         progress, queue = Progress(), open_queue(store.settings)
@@ -57,6 +58,7 @@ def run_job(job_id: str) -> None:
         for part in due:
             queue.push(part)
         log.info("%s finished", job.id)
+        return True
     except Interrupted:
         log.info("%s was stopped", job.id)
         with store.write() as connection:
@@ -72,6 +74,12 @@ def run_job(job_id: str) -> None:
         log.exception("%s failed", job.id)
         with store.write() as connection:
             jobs.fail(connection, job, "internal_error", f"{type(error).__name__}: {error}"[:500])
+    return False
+
+
+@cache
+def _cores() -> int:
+    return Settings().threads
 
 
 def _others(queue: Queue) -> int:
@@ -121,8 +129,6 @@ def tidy() -> None:
         trim_caches(store)
     except OperationalError as error:
         log.warning("The caches were not trimmed: %s", error.orig)
-    finally:
-        store.engine.dispose()
 
 
 def record_death(job_id: str, exit_code: int) -> None:
@@ -136,5 +142,3 @@ def record_death(job_id: str, exit_code: int) -> None:
                 jobs.record_crash(connection, job, reason)
     except (EntropickError, OperationalError) as error:  # deleted, or left for recovery to find
         log.warning("The death of %s was not recorded: %s", job_id, type(error).__name__)
-    finally:
-        store.engine.dispose()

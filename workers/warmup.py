@@ -1,4 +1,4 @@
-"""Train and score toy models once, so that jobs, which are forks, find the libraries loaded and set up."""
+"""Train and score toy models once, so that the first job finds the libraries loaded and the loops compiled."""
 
 import numpy as np
 
@@ -12,11 +12,8 @@ from entropick.services.training.workbench import TRAINERS
 
 
 def warm_up(settings: Settings) -> None:
-    """On the CPU and one thread: a fork hangs if its parent has started CUDA or a thread pool."""
     rows = np.arange(8)
-    corpus = Corpus.from_texts(
-        [f"warm text {row % 2}" for row in rows], settings.model_copy(update={"device": "cpu", "threads": 1})
-    )
+    corpus = Corpus.from_texts([f"warm text {row % 2}" for row in rows], settings)
     lesson = Lesson(["even", "odd"], rows, rows % 2, rows[:0], rows[:0])
     for kind in ("cnn", "linear"):
         arrays, chosen = TRAINERS[kind](corpus, lesson, ModelOptions(epochs=1))

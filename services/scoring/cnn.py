@@ -33,7 +33,7 @@ class CnnScorer:
             if settings["pooling"] == "global":
                 # One window of pure padding gives the same maximum as many.
                 width = min(width, lengths[batch].max() + settings["kernel_size"])
-            tokens = self._tokenizer.padded(rows[batch], width).astype(np.int64)
+            tokens = self._tokenizer.padded(rows[batch], int(width))
             logits[batch] = self._session.run(None, {"tokens": tokens})[0]
             known[batch] = self._model.arrays["trained"][tokens].any(axis=1)
         return {"logits": logits, "known": known}

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from entropick.services.compiled import compiled
 from entropick.services.scoring.probabilities import ABSENT
 from entropick.services.store.cache import Arrays
 from entropick.services.store.models import Model
 from entropick.services.text import embeddings
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.ngrams import ngrams_of
-from entropick.services.text.tfidf import count_terms, terms_of, weigh
+from entropick.services.text.tfidf import terms_of
 
 
 class LinearScorer:
@@ -17,15 +18,42 @@ class LinearScorer:
         positions = self._terms.lookup(arrays["vocabulary"])  # a miss, -1, takes the entry for unseen terms
         self._idf = arrays["idf"][positions]
         self._weights = np.pad(arrays["weights"][: len(arrays["vocabulary"])], ((0, 1), (0, 0)))[positions]
-        self._known = (positions >= 0).astype(np.float32)
+        self._known = positions >= 0
         self._bias = arrays["bias"]
         if len(arrays["buckets"]):
             # A term's n-grams fold into its own weights, so they cost a text nothing.
             self._weights += ngrams_of(corpus)[:, arrays["buckets"]] @ arrays["weights"][len(arrays["vocabulary"]) :]
 
     def __call__(self, rows: np.ndarray) -> Arrays:
-        vectors = weigh(count_terms(self._terms, rows), self._idf)
-        return {"logits": vectors @ self._weights + self._bias, "known": vectors @ self._known > 0}
+        terms = self._terms
+        logits, known = _weighed_sums(terms.ids, terms.offsets, rows, self._idf, self._weights, self._known)
+        return {"logits": logits + self._bias, "known": known}
+
+
+@compiled
+def _weighed_sums(
+    ids: np.ndarray, offsets: np.ndarray, rows: np.ndarray, idf: np.ndarray, weights: np.ndarray, known: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's TF-IDF vector times the weights, without making that vector, and whether it has a known term."""
+    logits, any_known = np.empty((len(rows), weights.shape[1]), np.float32), np.zeros(len(rows), np.bool_)
+    # Summed in float64, so that the order of a text's words does not show in the float32 result.
+    counts, sums = np.zeros(len(idf), np.int32), np.empty(weights.shape[1])
+    for place, row in enumerate(rows):
+        terms, square = ids[offsets[row] : offsets[row + 1]], 0.0
+        sums[:] = 0
+        for term in terms:
+            counts[term] += 1
+        for term in terms:
+            if counts[term]:
+                value = idf[term] * (1 + np.log(counts[term]) if counts[term] > 1 else 1.0)
+                for number in range(len(sums)):
+                    sums[number] += value * weights[term, number]
+                square += value * value
+                any_known[place] |= known[term]
+                counts[term] = 0
+        for number in range(len(sums)):
+            logits[place, number] = sums[number] / np.sqrt(square) if square else 0
+    return logits, any_known
 
 
 def embeddings_for(kind: str, encoder: str | None, corpus: Corpus) -> embeddings.Embeddings:

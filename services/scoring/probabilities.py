@@ -11,11 +11,12 @@ CHUNK_CELLS = 2**17
 
 
 def log_probabilities(logits: np.ndarray) -> np.ndarray:
-    shifted = logits.astype(np.float64) - logits.max(axis=1, keepdims=True)
+    winners = np.arange(len(logits)), logits.argmax(axis=1)
+    shifted = logits.astype(np.float64) - logits[winners][:, None]
     others = np.exp(shifted)
     # Leaving the winner's 1 to log1p keeps the tiny terms that rank confident items.
-    others[np.arange(len(logits)), shifted.argmax(axis=1)] = 0
-    return shifted - np.log1p(others.sum(axis=1, keepdims=True))
+    others[winners] = 0
+    return shifted - np.log1p(np.einsum("ij->i", others))[:, None]  # einsum sums short rows much faster than sum
 
 
 def probabilities(logits: np.ndarray) -> np.ndarray:
@@ -36,7 +37,7 @@ def by_chunks(measure: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarr
 def entropy(logits: np.ndarray) -> np.ndarray:
     """In nats."""
     logs = log_probabilities(logits)
-    return np.abs((np.exp(logs) * logs).sum(axis=1))
+    return np.abs(np.einsum("ij,ij->i", np.exp(logs), logs))
 
 
 @by_chunks

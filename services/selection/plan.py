@@ -11,6 +11,7 @@ from entropick.services.selection.scorer_choice import ScorerChoice, choose_scor
 from entropick.services.settings import Settings
 from entropick.services.store.snapshots import NO_LABEL, Snapshot
 from entropick.services.strategies.registry import STRATEGIES
+from entropick.services.text.word_keys import distinct
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def eligible_rows(plan: Plan, options: SelectionOptions, excluded: np.ndarray) -
     if options.duplicates == "drop":
         if not plan.pruning:
             rows = rows[~np.isin(snapshot.text_hashes[rows], snapshot.text_hashes[snapshot.rows(Split.TRAIN)])]
-        rows = rows[np.sort(np.unique(snapshot.text_hashes[rows], return_index=True)[1])]
+        rows = rows[distinct(snapshot.text_hashes[rows])[0]]
     return rows
 
 

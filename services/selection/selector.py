@@ -40,10 +40,12 @@ def choose(
     plan = settle(bench, plan)
     scored, strategy = score_plan(bench, plan), STRATEGIES[plan.strategy]
     with bench.corpus.progress.stage("selecting", 0.9):
-        positions = np.searchsorted(plan.rows, eligible_rows(plan, options, np.fromiter(excluded, int)))
+        position_of = np.zeros(len(plan.snapshot.labels), int)
+        position_of[plan.rows] = np.arange(len(plan.rows))
+        positions = position_of[eligible_rows(plan, options, np.fromiter(excluded, int))]
         labels = _usable_labels(plan, scored)
         if labels is not None and not strategy.from_paper:
-            everyone = np.searchsorted(plan.rows, plan.snapshot.shuffled(plan.rows, 0))
+            everyone = position_of[plan.snapshot.shuffled(plan.rows, 0)]
             doubt = doubt_labels(scored.scores.logits[everyone], labels[everyone])
             suspect = np.isin(positions, everyone[doubt.wrong > SUSPECT])
             positions = positions[~suspect]

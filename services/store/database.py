@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
@@ -63,14 +64,19 @@ def _configure_sqlite(connection: Any, _record: Any) -> None:
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple]) -> None:
     """Insert tuples in the table's column order, by the driver's fastest route."""
+    columns = ", ".join(f'"{column.name}"' for column in table.columns)
     if connection.dialect.name == "postgresql":
         driver: Any = connection.connection.driver_connection
-        columns = ", ".join(f'"{name}"' for name in table.columns.keys())  # noqa: SIM118
         with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
-    elif rows:
-        connection.exec_driver_sql(str(table.insert().compile(connection)), list(rows))
+    else:
+        # Many rows a statement take half the time of executemany.
+        marks, count = f"({','.join('?' * len(table.columns))})", VALUES_PER_QUERY // len(table.columns)
+        for start in range(0, len(rows), count):
+            batch = rows[start : start + count]
+            statement = f"INSERT INTO {table.name} ({columns}) VALUES {','.join([marks] * len(batch))}"
+            connection.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))
 
 
 def insert_for(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:

@@ -8,7 +8,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from entropick.services.store.snapshots import scramble
-from entropick.services.text.words import ODD, Words
+from entropick.services.text.word_keys import ODD
+from entropick.services.text.words import Words
 
 LEAST_JACCARD = 0.7
 # A pair at the threshold shares a band 999 times in 1,000.

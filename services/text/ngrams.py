@@ -6,7 +6,7 @@ from scipy import sparse
 from entropick.services.store.cache import Arrays, content_key
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.tfidf import terms_of
-from entropick.services.text.words import ODD
+from entropick.services.text.word_keys import ODD
 
 BUCKET_BITS = 20
 LENGTHS = (3, 4, 5)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from entropick.services.compiled import compiled
 from entropick.services.text.words import Words
 
 PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
@@ -26,12 +27,16 @@ class Tokenizer:
         return np.minimum(self.words.lengths(rows), self.max_length)
 
     def padded(self, rows: np.ndarray, width: int | None = None) -> np.ndarray:
-        """(rows, width) int32, with the zeros after the text."""
+        """(rows, width) int64, with the zeros after the text."""
         lengths = self.lengths(rows)
         starts = self.words.offsets[rows] if self._keep == "first" else self.words.offsets[rows + 1] - lengths
-        columns = np.arange(width or self.max_length)
-        if not lengths.any():
-            return np.zeros((len(rows), len(columns)), np.int32)
-        tokens = self._tokens[self.words.ids.take(starts[:, None] + columns, mode="clip")]
-        tokens[columns >= lengths[:, None]] = PADDING
-        return tokens
+        return _pad(self.words.ids, self._tokens, starts, lengths, width or self.max_length)
+
+
+@compiled
+def _pad(ids: np.ndarray, tokens: np.ndarray, starts: np.ndarray, lengths: np.ndarray, width: int) -> np.ndarray:
+    padded = np.full((len(starts), width), PADDING, np.int64)
+    for row, start in enumerate(starts):
+        for place in range(min(lengths[row], width)):
+            padded[row, place] = tokens[ids[start + place]]
+    return padded

@@ -1,8 +1,6 @@
 """Split texts into lower-case words without punctuation, in any script.
 
-The work is done on whole arrays of bytes, which is several times as fast as a Python loop over words and lets
-threads run. A word is known by a 64-bit key made from its bytes, so the result needs no vocabulary and serves
-every model.
+A word is known by a 64-bit key made from its bytes, so the result needs no vocabulary and serves every model.
 """
 
 import re
@@ -14,15 +12,13 @@ from typing import Self
 
 import numpy as np
 
+from entropick.services.compiled import compiled
+from entropick.services.text.word_keys import distinct, spell_words, word_keys
+
 # Part of the cache keys. Raise it when a text would give other words than before.
 WORDS_VERSION = "1"
-WORD_BYTES = 64  # longer words are cut
-
 UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
-NON_ASCII = re.compile(r"[^\x00-\x7f]+")
-ASCII_FOLDING = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in bytes(range(256)).lower())
-BYTE_MASKS = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
-ODD = np.uint64(0x9E3779B97F4A7C15)
+NON_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # re looks for a first character faster than for a run
 
 
 class _Folding(dict[int, str]):
@@ -64,11 +60,8 @@ class Words:
         return self.offsets[rows + 1] - self.offsets[rows]
 
     def take(self, rows: np.ndarray) -> Self:
-        lengths = self.lengths(rows)
-        offsets = np.r_[0, np.cumsum(lengths)]
-        sources = np.repeat(self.offsets[rows] - offsets[:-1], lengths)
-        sources += np.arange(len(sources))
-        return type(self)(self.keys, lambda: self.spellings, self.ids[sources], offsets)
+        offsets = np.r_[0, np.cumsum(self.lengths(rows))]
+        return type(self)(self.keys, lambda: self.spellings, _runs(self.ids, self.offsets[rows], offsets), offsets)
 
     def lookup(self, keys: np.ndarray) -> np.ndarray:
         """For each of our words, its position in `keys`, or -1."""
@@ -78,28 +71,38 @@ class Words:
         return positions
 
 
+@compiled
+def _runs(ids: np.ndarray, starts: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    taken = np.empty(offsets[-1], ids.dtype)
+    for row, start in enumerate(starts):
+        source, target = ids[start:], taken[offsets[row] : offsets[row + 1]]
+        for place in range(len(target)):
+            target[place] = source[place]
+    return taken
+
+
 def split_words(texts: Sequence[bytes]) -> dict[str, np.ndarray]:
     """UTF-8 texts to the plain arrays that `join` takes."""
-    cleaned = [(text if text.isascii() else _fold_unicode(text)).replace(b"'", b"") for text in texts]
-    data = b" ".join([b"", *cleaned, b" " * 8]).translate(ASCII_FOLDING)
-    in_word = np.frombuffer(data, np.uint8) != 32
-    edges = np.flatnonzero(in_word[1:] != in_word[:-1])
-    starts, lengths = edges[::2] + 1, np.minimum(edges[1::2] - edges[::2], WORD_BYTES)
-    keys, examples, ids = _distinct(_word_keys(data, starts, lengths))
-    spellings = b" ".join(
-        [data[a : a + n] for a, n in zip(starts[examples].tolist(), lengths[examples].tolist(), strict=True)]
-    )
+    cleaned = [text if text.isascii() else _fold_unicode(text) for text in texts]
+    data = np.frombuffer(b" ".join([*cleaned, b""]), np.uint8)
+    keys, starts = word_keys(data)
+    firsts, ids = distinct(keys)
     return {
-        "keys": keys,
-        "spellings": np.frombuffer(spellings, np.uint8),
-        "ids": ids.astype(np.min_scalar_type(len(keys))),
-        "offsets": np.searchsorted(starts, np.cumsum([1, *(len(text) + 1 for text in cleaned)])),
+        "keys": keys[firsts],
+        "spellings": spell_words(data, starts[firsts]),
+        "ids": ids.astype(np.min_scalar_type(len(firsts))),
+        "offsets": np.searchsorted(starts, np.cumsum([0, *(len(text) + 1 for text in cleaned)])),
     }
 
 
 def join(parts: Sequence[dict[str, np.ndarray]]) -> Words:
     parts = parts or [split_words([])]
-    keys, examples, numbers = _distinct(np.concatenate([part["keys"] for part in parts]))
+    keys = np.concatenate([part["keys"] for part in parts])
+    firsts, numbers = distinct(keys)
+    order = np.argsort(keys[firsts])
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.arange(len(order))
+    examples, numbers = firsts[order], ranks[numbers]
     blobs = [part["spellings"].tobytes() for part in parts]
 
     def spell() -> np.ndarray:
@@ -109,45 +112,19 @@ def join(parts: Sequence[dict[str, np.ndarray]]) -> Words:
     ids = np.empty(sum(len(part["ids"]) for part in parts), np.int32)
     offsets, first_key, first_id = [np.zeros(1, np.int64)], 0, 0
     for part in parts:
-        np.take(numbers[first_key:], part["ids"], out=ids[first_id : first_id + len(part["ids"])], mode="clip")
+        _renumber(part["ids"].astype(np.uint32), numbers[first_key:], ids[first_id:])
         offsets.append(part["offsets"][1:] + first_id)
         first_key += len(part["keys"])
         first_id += len(part["ids"])
-    return Words(keys, spell, ids, np.concatenate(offsets))
+    return Words(keys[examples], spell, ids, np.concatenate(offsets))
+
+
+@compiled
+def _renumber(ids: np.ndarray, numbers: np.ndarray, target: np.ndarray) -> None:
+    for place in range(len(ids)):
+        target[place] = numbers[ids[place]]
 
 
 def _fold_unicode(text: bytes) -> bytes:
     normal = unicodedata.normalize("NFKC", text.decode())
     return NON_ASCII.sub(lambda run: run[0].translate(_FOLDING), normal).encode()
-
-
-def _word_keys(data: bytes, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """A word of up to eight bytes is its own key. A longer one folds in the rest, eight bytes at a time."""
-    windows = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-    keys = windows[starts] & BYTE_MASKS.take(lengths, mode="clip")
-    longer = np.flatnonzero(lengths > 8)
-    for done in range(8, WORD_BYTES, 8):
-        mixed = keys[longer] * ODD
-        rest = windows[starts[longer] + done] & BYTE_MASKS.take(lengths[longer] - done, mode="clip")
-        keys[longer] = (mixed ^ (mixed >> 29)) * ODD + rest
-        longer = longer[lengths[longer] > done + 8]
-    return keys
-
-
-def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """np.unique's values, an index of each, and inverse. A hash table spares it from sorting the repeats."""
-    bits = min(18, max(len(keys), 2).bit_length())
-    slots = ((keys * ODD) >> (64 - bits)).view(np.int64)
-    owners = np.full(2**bits, -1)
-    owners[slots] = np.arange(len(keys))
-    used = np.flatnonzero(owners >= 0)
-    owner_keys = np.zeros(2**bits, np.uint64)
-    owner_keys[used] = keys[owners[used]]
-    displaced = np.flatnonzero(owner_keys[slots] != keys)
-    sample = np.r_[owners[used], displaced]
-    values, first, inverse = np.unique(keys[sample], return_index=True, return_inverse=True)
-    slot_ids = np.zeros(2**bits, np.int32)
-    slot_ids[used] = inverse[: len(used)]
-    ids = slot_ids[slots]
-    ids[displaced] = inverse[len(used) :]
-    return values, sample[first], ids

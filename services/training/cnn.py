@@ -1,9 +1,7 @@
 """Train the CNN in torch."""
 
 import math
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice, pairwise
+from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -18,10 +16,8 @@ from entropick.services.text.corpus import Corpus
 from entropick.services.text.vocabulary import FIRST_WORD, PADDING, Tokenizer, most_frequent
 from entropick.services.training.adam import Adam
 from entropick.services.training.network import Network
-from entropick.services.training.windows import Windows
 
 MIN_EPOCHS = 2
-BATCHES_AHEAD = 8
 # A few labels need as many steps as a few thousand, and more classes need more.
 STEPS_PER_CLASS_BIT = 400
 # Local pooling learns each position's weights apart, which only pays with many long texts.
@@ -102,19 +98,13 @@ def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.nda
     optimizer = Adam([weights for weights in network.parameters() if weights.requires_grad])
     epochs = options.epochs or 1
     steps = epochs * math.ceil(len(rows) / options.batch_size)
-    batches = _even_batches(labels, epochs, options.batch_size)
-    seen = np.zeros(len(network.embedding), bool)
-
-    def prepare(group: list[np.ndarray]) -> list[tuple[Windows, np.ndarray]]:
-        return [(Windows.of(tokenizer.padded(rows[batch]), options), labels[batch]) for batch in group]
-
-    groups = iter(lambda: list(islice(batches, BATCHES_AHEAD)), [])
-    prepared = _one_ahead(prepare, groups) if corpus.settings.threads > 1 else map(prepare, groups)
+    seen, device = np.zeros(len(network.embedding), bool), network.embedding.device
     try:
-        for step, (windows, wanted) in enumerate(chain.from_iterable(prepared)):
-            seen[windows.distinct] = True
-            logits = network(windows)
-            functional.cross_entropy(logits, torch.as_tensor(wanted, device=logits.device)).backward()
+        for step, batch in enumerate(_even_batches(labels, epochs, options.batch_size)):
+            tokens = tokenizer.padded(rows[batch])
+            seen[tokens] = True
+            logits = network(torch.as_tensor(tokens, device=device))
+            functional.cross_entropy(logits, torch.as_tensor(labels[batch], device=device)).backward()
             if network.embedding.grad is not None:
                 network.embedding.grad[PADDING] = 0
             # The rate falls to zero over the second half, so the last batch does not decide the result.
@@ -138,10 +128,3 @@ def _even_batches(labels: np.ndarray, epochs: int, size: int) -> Iterator[np.nda
         order = order[np.argsort(labels[order], kind="stable")]
         places = np.concatenate([(np.arange(count) + torch.rand(count).numpy()) / count for count in counts])
         yield from np.array_split(order[np.argsort(places)], math.ceil(len(labels) / size))
-
-
-def _one_ahead(prepare: Callable[[list], list], groups: Iterator[list]) -> Iterator[list]:
-    """Another thread prepares the next group while this one trains on the last."""
-    with ThreadPoolExecutor(1) as thread:
-        for ready, _ in pairwise(chain((thread.submit(prepare, group) for group in groups), [None])):
-            yield ready.result() if ready else []

@@ -1,6 +1,6 @@
 """The paper's network: embedding, one convolution, max-pooling, one hidden layer."""
 
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import torch
@@ -9,23 +9,7 @@ from torch.nn import functional
 
 from entropick.services.options import NetworkOptions
 from entropick.services.text.vocabulary import PADDING
-from entropick.services.training.windows import Windows
-
-
-class _SumWindows(torch.autograd.Function):
-    """Adds up each window's products. The gradient is such a sum too, which is much quicker than autograd's scatter."""
-
-    @staticmethod
-    def forward(context: Any, products: torch.Tensor, windows: Windows) -> torch.Tensor:
-        context.windows = windows
-        chosen = torch.as_tensor(windows.products, device=products.device)
-        return functional.embedding_bag(chosen, products.detach(), mode="sum")
-
-    @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
-        users = torch.as_tensor(context.windows.users, device=gradient.device)
-        starts = torch.as_tensor(context.windows.user_starts, device=gradient.device)
-        return functional.embedding_bag(users, gradient.contiguous(), starts, mode="sum"), None
+from entropick.services.training.windows import PooledWindows, number_tokens
 
 
 class Network(nn.Module):
@@ -56,22 +40,33 @@ class Network(nn.Module):
             half = len(weights) // 2
             weights[half : 2 * half] = -weights[:half]
 
-    def forward(self, windows: Windows) -> torch.Tensor:
-        """Logits, (texts, classes)."""
-        filters, local = self.options.filters, self.options.pooling == "local"
-        weights = self.convolution.weight.permute(1, 2, 0).flatten(1)  # (embedding, kernel * filters)
-        products = self.embedding.index_select(0, torch.as_tensor(windows.distinct, device=weights.device)) @ weights
-        features = _SumWindows.apply(products.view(-1, filters), windows).view(windows.texts, -1, filters)
-        # As an image of height 1 with its channels last, which needs no copy and has the fastest kernel.
-        pooled = functional.max_pool2d(
-            features.unsqueeze(1).permute(0, 3, 1, 2), (1, 2 if local else features.shape[1])
-        )
-        pooled = (
-            pooled.permute(0, 2, 3, 1).squeeze(1) + cast(torch.Tensor, self.convolution.bias)
-        ).relu()  # (batch, positions, filters)
+    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        """From (texts, max_length) tokens to (texts, classes) logits."""
+        kernel, local = self.options.kernel_size, self.options.pooling == "local"
+        if tokens.is_cpu:
+            # Past the batch's longest text all windows are alike, so only the first of them are computed.
+            tokens = tokens[:, : int(tokens.numpy().any(axis=0).sum()) + kernel + 2]
+        width = tokens.shape[1] + (tokens.shape[1] % 2 if local else 0)
+        padded = functional.pad(tokens, (kernel // 2, (kernel - 1) // 2 + width - tokens.shape[1]))
+        pool = 2 if local else width
+        pooled = (self._pool_by_products if tokens.is_cpu else self._pool_plainly)(padded, width // pool, pool)
         if missing := self.positions - pooled.shape[1]:
             pooled = torch.cat([pooled, pooled[:, -1:].expand(-1, missing, -1)], dim=1)
         return self.output(self.hidden(pooled.flatten(1)).relu())
+
+    def _pool_by_products(self, padded: torch.Tensor, positions: int, pool: int) -> torch.Tensor:
+        distinct, numbered = number_tokens(padded.numpy(), len(self.embedding))
+        weights = self.convolution.weight.permute(1, 2, 0)  # (embedding, kernel, filters)
+        products = self.embedding.index_select(0, torch.from_numpy(distinct)) @ weights.flatten(1)
+        return PooledWindows.apply(
+            products.view(-1, *weights.shape[1:]), self.convolution.bias, numbered, positions, pool
+        )
+
+    def _pool_plainly(self, padded: torch.Tensor, positions: int, pool: int) -> torch.Tensor:
+        """For the GPU. As a matrix product, because cuDNN's convolution can differ from run to run."""
+        windows = functional.embedding(padded, self.embedding).unfold(1, self.options.kernel_size, 1).flatten(2)
+        features = functional.linear(windows, self.convolution.weight.flatten(1), self.convolution.bias)
+        return features.unflatten(1, (positions, pool)).amax(dim=2).relu()
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {

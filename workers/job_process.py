@@ -1,0 +1,95 @@
+"""The child of a worker that runs its jobs.
+
+It stays for the next job, with its heap, its database connections, its encoders and CUDA ready. Being a child, it may
+be killed, or run out of memory, without taking the worker along.
+"""
+
+import multiprocessing
+import os
+import resource
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from entropick.workers.runner import record_death, run_job, shared_store
+from entropick.workers.warmup import warm_up
+
+# Forking starts a new child at once, and is unsafe on macOS.
+PROCESSES = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
+BEAT_SECONDS = 1
+# A child that has grown by more is replaced, which gives all of it back.
+GROWTH_BYTES = 512 * 2**20
+RETIRING, READY = b"0", b"1"
+
+
+class JobProcess:
+    def __init__(self, heartbeat: Callable[[], None]) -> None:
+        self._heartbeat = heartbeat
+        self._stopping = False
+        self._start()
+
+    def _start(self) -> None:
+        shared_store().engine.dispose()  # a connection must not be used on both sides of a fork
+        self._pipe, theirs = PROCESSES.Pipe()
+        self._child = PROCESSES.Process(target=_serve, args=(theirs, self._pipe))
+        self._child.start()
+        theirs.close()
+        self._answer()
+
+    def _answer(self) -> bytes | None:
+        """None if the child died."""
+        while not self._pipe.poll(BEAT_SECONDS):
+            self._heartbeat()
+        try:
+            return self._pipe.recv_bytes()
+        except (EOFError, ConnectionError):
+            return None
+
+    def run(self, job_id: str) -> None:
+        if not self._child.is_alive():
+            self._replace()
+        answer = None
+        try:
+            with suppress(ConnectionError):
+                self._pipe.send_bytes(job_id.encode())
+            answer = self._answer()
+        finally:
+            if answer != READY:
+                self.close()
+                if answer is None:
+                    record_death(job_id, self._child.exitcode or 0)
+                self._replace()
+
+    def _replace(self) -> None:
+        if not self._stopping:
+            self._start()
+
+    def interrupt(self) -> None:
+        """A job that is running goes back to the queue, and no other is started."""
+        self._stopping = True
+        self._child.terminate()
+
+    def close(self) -> None:
+        self._pipe.close()
+        self._child.join(BEAT_SECONDS)
+        self._child.kill()
+        self._child.join()
+
+
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def _serve(pipe: Connection, workers_end: Connection) -> None:
+    workers_end.close()  # so that the worker's death ends the pipe
+    os.setpgrp()  # Ctrl-C is for the worker, which then stops this
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    warm_up(shared_store().settings)
+    most, fit = _peak_bytes() + GROWTH_BYTES, True
+    with suppress(EOFError, ConnectionError):
+        while fit:
+            pipe.send_bytes(READY)
+            fit = run_job(pipe.recv_bytes().decode()) and _peak_bytes() < most
+        pipe.send_bytes(RETIRING)
