@@ -77,3 +77,25 @@ def test_the_defaults_are_the_papers():
     options = ModelOptions()
     assert (options.vocabulary_size, options.max_length, options.learning_rate) == (5000, 200, 0.001)
     assert (options.embedding_dim, options.filters, options.hidden_units) == (32, 32, 64)
+
+
+@pytest.mark.parametrize("pooling", ["local", "global"])
+@pytest.mark.parametrize("kernel", [1, 3, 4])
+def test_the_gpus_plain_pooling_is_the_cpus(pooling, kernel):
+    network = Network(50, 2, ModelOptions(pooling=pooling, kernel_size=kernel))
+    arguments = torch.randint(50, (5, 11 + kernel)), *((6, 2) if pooling == "local" else (1, 12))
+    torch.testing.assert_close(network._pool_plainly(*arguments), network._pool_by_products(*arguments))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("pooling", ["local", "global"])
+def test_a_gpu_learns_what_the_cpu_does_and_the_same_each_time(pooling):
+    rows = np.arange(301)
+    lesson, texts = Lesson(["a", "b"], rows, rows % 2, NOTHING, NOTHING), [item["text"] for item in reviews(301)]
+    options = ModelOptions(epochs=5, pooling=pooling)
+    cpu, gpu, again = (
+        train_cnn(Corpus.from_texts(texts, Settings(device=device)), lesson, options)[0]
+        for device in ("cpu", "cuda", "cuda")
+    )
+    np.testing.assert_equal(gpu, again)
+    np.testing.assert_allclose(gpu["output"], cpu["output"], atol=0.01)

@@ -46,3 +46,8 @@ def test_frequent_words_get_ids_the_rest_share_one_and_zeros_pad(keep, long_text
     vocabulary = most_frequent(words, np.array([0, 1]), 2)
     tokens = Tokenizer(words, words.keys[vocabulary], 4, keep).padded(np.arange(3))
     assert tokens.tolist() == [long_text, [3, 0, 0, 0], [1, 1, 1, 1]]
+
+
+def test_a_words_key_never_changes_because_stored_models_hold_it():
+    keys = split_words([b"a don't abcdefgh abcdefghi " + b"x" * 70])["keys"]
+    assert keys.tolist() == [97, 1953394532, 7523094288207667809, 914209649588317555, 12649058378783489566]

@@ -3,6 +3,7 @@
 import multiprocessing
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -10,12 +11,13 @@ from tempfile import TemporaryDirectory
 import click
 from matplotlib.figure import Figure
 
-from benchmarks.datasets import as_jsonl, data_flag, hide_candidate_labels, load, of_split
+from benchmarks.datasets import Items, as_jsonl, data_flag, hide_candidate_labels, load, of_split
 from benchmarks.speed import peers, workloads
 from benchmarks.speed.measuring import Run
 from entropick.services.reports.charts import COLOURS, GREY
 from tests.servers import Postgres, Server
 
+PARTS = ("imdb", "round", "million", "workers")
 PEERS = {"scikit-learn": peers.scikit_learn, "small-text": peers.small_text}
 
 
@@ -81,10 +83,12 @@ def million(server: Server, data: Path, runs: int) -> None:
     click.echo(f"The largest process: {max(run['peak MB'] for _, run in pairs):.0f} MB (target: at most 2,000)")
 
 
+def _sample(items: Items) -> bytes:
+    return as_jsonl([item for split in ("train", "validation", "candidate") for item in of_split(items, split, 2500)])
+
+
 def two_workers(data: Path, runs: int) -> None:
-    items = load(data, "imdb")
-    body = as_jsonl([item for split in ("train", "validation", "candidate") for item in of_split(items, split, 2500)])
-    seconds, points = {}, []
+    body, seconds, points = _sample(load(data, "imdb")), {}, []
     with Postgres() as postgres:
         for workers in (1, 2):
             variables = {"ENTROPICK_DATABASE_URL": postgres.new_database(), "ENTROPICK_THREADS": "1"}
@@ -96,25 +100,38 @@ def two_workers(data: Path, runs: int) -> None:
     click.echo(f"The same results: {all(result == points[0] for result in points)}")
 
 
+def gpu(data: Path, runs: int) -> None:
+    items = load(data, "imdb")
+    hidden, seconds = as_jsonl(hide_candidate_labels(items)), {}
+    for device in ("cpu", "cuda"):
+        with TemporaryDirectory() as folder, Server(folder, ENTROPICK_DEVICE=device) as server:
+            jobs, results = zip(*(workloads.first_selection(server, hidden, 0) for _ in range(runs)), strict=True)
+            evaluations, points = zip(*(workloads.evaluation(server, _sample(items)) for _ in range(runs)), strict=True)
+        click.echo(f"Trained on {results[0]['model']['device']}, scored on {results[0]['device']}")
+        seconds[device] = medians("IMDB", list(jobs))["training"], medians("Evaluation", list(evaluations))["total"]
+        same = all(result["ids"] == results[0]["ids"] for result in results) and points.count(points[0]) == runs
+        click.echo(f"  The same ids and points each time: {same}")
+    for number, what in enumerate(("Training CNN-1", "An evaluation")):
+        ratio(f"{what} on the GPU against the CPU", seconds["cpu"][number] / seconds["cuda"][number], "none")
+
+
 @click.command(help=__doc__)
 @data_flag
-@click.option("--part", "parts", type=click.Choice(["imdb", "round", "million", "workers"]), multiple=True)
+@click.option("--part", "parts", type=click.Choice([*PARTS, "gpu"]), multiple=True, default=PARTS, show_default=True)
 @click.option("--runs", default=3, show_default=True)
 @click.option(
     "--plot", "plot_file", default="benchmarks/work/speed.png", show_default=True, type=click.Path(path_type=Path)
 )
 def main(data: Path, parts: tuple[str, ...], runs: int, plot_file: Path) -> None:
-    with TemporaryDirectory() as folder, Server(folder) as server:
-        if server.call("GET", "/readyz")["queue"] != "redis":
-            raise click.ClickException("This benchmark goes through Redis. Install redis-server.")
-        if not parts or "imdb" in parts:
-            imdb(server, data, runs, plot_file)
-        if not parts or "round" in parts:
-            rounds(server, data, runs)
-        if not parts or "million" in parts:
-            million(server, data, runs)
-    if not parts or "workers" in parts:
-        two_workers(data, runs)
+    on_one_service = {"imdb": partial(imdb, plot_file=plot_file), "round": rounds, "million": million}
+    for part in parts:
+        if part not in on_one_service:
+            {"workers": two_workers, "gpu": gpu}[part](data, runs)
+            continue
+        with TemporaryDirectory() as folder, Server(folder) as server:
+            if server.call("GET", "/readyz")["queue"] != "redis":
+                raise click.ClickException("This benchmark goes through Redis. Install redis-server.")
+            on_one_service[part](server, data, runs)
 
 
 if __name__ == "__main__":

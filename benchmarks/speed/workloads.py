@@ -27,14 +27,25 @@ def _job(server: Server, pool_id: str, kind: str = "selections", **request: Any)
     return job["result"]
 
 
-def imdb_job(server: Server, body: bytes, candidates: Items, seed: int) -> Run:
+def _imdb_request(seed: int) -> dict[str, Any]:
+    return {"size": PICKS, "purpose": "train", "model": {"seed": seed}}
+
+
+def first_selection(server: Server, body: bytes, seed: int) -> tuple[Run, dict[str, Any]]:
+    """The result has the new pool's id too."""
     run: Run = {}
-    request = {"size": PICKS, "purpose": "train", "model": {"seed": seed}}
     with peak_memory(run, server.process.pid), timed(run, "total"):
         with timed(run, "upload"):
             pool_id = _upload(server, body)
         with timed(run, "first selection"):
-            result = _job(server, pool_id, strategy="mixed_entropy", **request)
+            result = _job(server, pool_id, strategy="mixed_entropy", **_imdb_request(seed))
+    run |= result["timings"] | {"accuracy": result["model"]["validation_accuracy"]}
+    return run, result | {"pool_id": pool_id}
+
+
+def imdb_job(server: Server, body: bytes, candidates: Items, seed: int) -> Run:
+    run, result = first_selection(server, body, seed)
+    pool_id, request = result["pool_id"], _imdb_request(seed)
     with timed(run, "another selection"):
         _job(server, pool_id, strategy="min_entropy", **request)
     # The job tokenizes all 50,000. These 25,000 are new to it, as the peers' candidates are to them.
@@ -42,8 +53,7 @@ def imdb_job(server: Server, body: bytes, candidates: Items, seed: int) -> Run:
     server.call("POST", f"/v1/pools/{pool_id}/items", content=as_jsonl(fresh))
     timings = _job(server, pool_id, strategy="mixed_entropy", **request)["timings"]
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
-    scoring = {"text to scores": timings["tokenizing"] + timings["scoring"]}
-    return run | result["timings"] | scoring | {"accuracy": result["model"]["validation_accuracy"]}
+    return run | {"text to scores": timings["tokenizing"] + timings["scoring"]}
 
 
 def short_texts(data: Path, count: int) -> tuple[bytes, list[str]]:

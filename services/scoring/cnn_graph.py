@@ -1,6 +1,7 @@
 """The CNN as an ONNX graph, written straight from its weights: exporting from torch takes longer than scoring."""
 
 import json
+from functools import partial, reduce
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
@@ -44,7 +45,7 @@ def cnn_graph(model: Model) -> bytes:
         for offset, table in enumerate(table_names):
             stop = offset + 1 - kernel or TO_THE_END
             terms.append(graph.add("Gather", table, graph.add("Slice", padded, [first + offset], [stop], [1], [step])))
-        return graph.add("Sum", *terms)  # (batch, positions, filters)
+        return reduce(partial(graph.add, "Add"), terms)  # (batch, positions, filters); in place, unlike Sum
 
     table_names = [graph.add("Identity", table) for table in tables]
     if local:

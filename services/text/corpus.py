@@ -1,5 +1,6 @@
 """A set of texts, and what is derived from them once and then cached."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -63,8 +64,10 @@ class Corpus:
 
     @classmethod
     def from_pool(cls, store: Store, snapshot: Snapshot, progress: Progress) -> Self:
+        reading = threading.Lock()  # two readers would hand the interpreter to each other at every row
+
         def read(column: str, segment: range) -> Sequence[Any]:
-            with store.read() as connection:
+            with reading, store.read() as connection:
                 return items.column_between(connection, snapshot.pool.key, column, segment)
 
         cache = store.cache(snapshot.pool.id)

@@ -6,6 +6,7 @@ from entropick.services.compiled import compiled
 
 WORD_BYTES = 64  # longer words are cut
 ODD = np.uint64(0x9E3779B97F4A7C15)
+SMALL_TABLE_BITS = 17
 SPACE, APOSTROPHE = ord(" "), ord("'")
 # Lower case, and a space for all punctuation but the apostrophe, which is left out of its word.
 FOLDED = np.array(
@@ -26,7 +27,7 @@ def word_keys(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     A word of up to eight bytes is its own key. A longer one folds in the rest, eight bytes at a time.
     """
-    keys, starts = np.empty(len(data) // 2 + 1, np.uint64), np.empty(len(data) // 2 + 1, np.int64)
+    keys, starts = np.empty(len(data) // 2 + 1, np.uint64), np.empty(len(data) // 2 + 1, np.uint32)
     starts[0] = count = length = 0
     key = piece = np.uint64(0)
     for place in range(len(data)):
@@ -60,22 +61,30 @@ def spell_words(data: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return spelled[:size].copy()
 
 
-@compiled
 def distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where each distinct key first stands, and each key's number among those. A hash table spares the sorting."""
-    bits = 1
-    while 2**bits <= 1.25 * len(keys):
-        bits += 1
-    slots, known = np.zeros(2**bits, np.uint32), np.empty(len(keys) + 1, np.uint64)
-    firsts, numbers, count = np.empty(len(keys), np.int64), np.empty(len(keys), np.int32), 0
+    numbers = np.empty(len(keys), np.uint32)
+    # A text repeats its words, so a table that fits the processor's cache is tried first.
+    bits = (2 * len(keys) + 1).bit_length()
+    firsts, whole = _number(keys, min(bits, SMALL_TABLE_BITS), numbers)
+    return firsts if whole else _number(keys, bits, numbers)[0], numbers
+
+
+@compiled
+def _number(keys: np.ndarray, bits: int, numbers: np.ndarray) -> tuple[np.ndarray, bool]:
+    """False if the table got half full."""
+    slots, count = np.zeros(2**bits, np.uint32), 0
+    firsts, known = np.empty(len(slots) // 2, np.int64), np.empty(len(slots) // 2 + 1, np.uint64)
     for place in range(len(keys)):
         key = keys[place]
         slot = (key * ODD) >> np.uint64(64 - bits)
         while slots[slot] and known[slots[slot]] != key:
             slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
         if not slots[slot]:
+            if count == len(firsts):
+                return firsts, False
             firsts[count] = place
             count += 1
             slots[slot], known[count] = count, key
         numbers[place] = slots[slot] - 1
-    return firsts[:count].copy(), numbers
+    return firsts[:count], True

@@ -91,7 +91,7 @@ def split_words(texts: Sequence[bytes]) -> dict[str, np.ndarray]:
         "keys": keys[firsts],
         "spellings": spell_words(data, starts[firsts]),
         "ids": ids.astype(np.min_scalar_type(len(firsts))),
-        "offsets": np.searchsorted(starts, np.cumsum([0, *(len(text) + 1 for text in cleaned)])),
+        "offsets": np.searchsorted(starts, np.cumsum([0, *(len(text) + 1 for text in cleaned)], dtype=starts.dtype)),
     }
 
 

@@ -11,7 +11,7 @@ class Adam:
         self._squares = [torch.zeros_like(weights) for weights in parameters]
         self._steps = [torch.zeros((), device=weights.device) for weights in parameters]
 
-    def step(self, rate: float) -> None:
+    def step(self, rate: torch.Tensor) -> None:
         """Apply the gradients, and clear them."""
         gradients = [weights.grad for weights in self._parameters if weights.grad is not None]
         with torch.no_grad():
@@ -26,7 +26,7 @@ class Adam:
                 amsgrad=False,
                 beta1=0.9,
                 beta2=0.999,
-                lr=rate,
+                lr=rate.float() if rate.is_cuda else rate.item(),
                 weight_decay=0,
                 eps=1e-8,
                 maximize=False,

@@ -15,6 +15,7 @@ from entropick.services.store.cache import Arrays
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.vocabulary import FIRST_WORD, PADDING, Tokenizer, most_frequent
 from entropick.services.training.adam import Adam
+from entropick.services.training.devices import Replayed
 from entropick.services.training.network import Network
 
 MIN_EPOCHS = 2
@@ -98,17 +99,22 @@ def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.nda
     optimizer = Adam([weights for weights in network.parameters() if weights.requires_grad])
     epochs = options.epochs or 1
     steps = epochs * math.ceil(len(rows) / options.batch_size)
-    seen, device = np.zeros(len(network.embedding), bool), network.embedding.device
+    seen = np.zeros(len(network.embedding), bool)
+
+    def learn(tokens: torch.Tensor, wanted: torch.Tensor, rate: torch.Tensor) -> None:
+        functional.cross_entropy(network(tokens), wanted).backward()
+        if network.embedding.grad is not None:
+            network.embedding.grad[PADDING] = 0
+        optimizer.step(rate)
+
+    take_step = Replayed(learn) if network.embedding.is_cuda else learn
     try:
         for step, batch in enumerate(_even_batches(labels, epochs, options.batch_size)):
             tokens = tokenizer.padded(rows[batch])
             seen[tokens] = True
-            logits = network(torch.as_tensor(tokens, device=device))
-            functional.cross_entropy(logits, torch.as_tensor(labels[batch], device=device)).backward()
-            if network.embedding.grad is not None:
-                network.embedding.grad[PADDING] = 0
             # The rate falls to zero over the second half, so the last batch does not decide the result.
-            optimizer.step(options.learning_rate * min(1, 2 * (1 - step / steps)))
+            rate = torch.tensor(options.learning_rate * min(1, 2 * (1 - step / steps)), dtype=torch.float64)
+            take_step(torch.from_numpy(tokens), torch.from_numpy(labels[batch]), rate)
             corpus.progress.advance(step / steps)
     finally:
         torch.set_flush_denormal(False)
