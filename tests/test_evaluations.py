@@ -13,7 +13,7 @@ from entropick.services.settings import Settings
 from entropick.services.store.database import Store
 from entropick.services.store.schema import jobs
 from tests.samples import CUES, ENDLESS, QUICK, TICKETS, codes, refusal, reviews
-from tests.servers import Server, until
+from tests.servers import Server, alive, until
 from tests.test_cli import entropick
 
 TRAIN, VALIDATION = reviews(60), reviews(200, prefix="v", split="validation")
@@ -205,8 +205,9 @@ def test_workers_share_parts_a_restart_repeats_none_and_cancel_stops_all(tmp_pat
         pool_id = server.pool(ITEMS)
         endless = server.start(pool_id, "evaluations", strategies=["random"], sizes=[120], successor=ENDLESS)
         until(lambda: len(parts("running")) == 2)
+        busy = [child for worker in server.children_named("worker") for child in worker.children()]
         server.call("POST", f"/v1/jobs/{endless}/cancel")
-        until(lambda: not any(worker.children() for worker in server.children_named("worker")), seconds=10)
+        until(lambda: len(busy) == 2 and not alive(busy), seconds=10)
         assert len(parts("cancelled")) == 5
         job_id = server.start(pool_id, "evaluations", **request)
         early = until(lambda: (server.job(job_id)["result"] or {}).get("points"))
