@@ -4,6 +4,7 @@ It stays for the next job, with its heap, its database connections, its encoders
 be killed, or run out of memory, without taking the worker along.
 """
 
+import logging
 import multiprocessing
 import os
 import resource
@@ -16,6 +17,8 @@ from multiprocessing.connection import Connection
 from entropick.workers.runner import record_death, run_job, shared_store
 from entropick.workers.warmup import warm_up
 
+log = logging.getLogger(__name__)
+
 # Forking starts a new child at once, and is unsafe on macOS.
 PROCESSES = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
 BEAT_SECONDS = 1
@@ -27,21 +30,24 @@ RETIRING, READY = b"0", b"1"
 class JobProcess:
     def __init__(self, heartbeat: Callable[[], None]) -> None:
         self._heartbeat = heartbeat
-        self._stopping = False
+        self.stopping = False
         self._start()
 
     def _start(self) -> None:
         shared_store().engine.dispose()  # a connection must not be used on both sides of a fork
-        self._pipe, theirs = PROCESSES.Pipe()
-        self._child = PROCESSES.Process(target=_serve, args=(theirs, self._pipe))
-        self._child.start()
+        pipe, theirs = PROCESSES.Pipe()
+        child = PROCESSES.Process(target=_serve, args=(theirs, pipe))
+        child.start()
         theirs.close()
+        self._pipe, self._child = pipe, child
         self._answer()
 
     def _answer(self) -> bytes | None:
         """None if the child died."""
         while not self._pipe.poll(BEAT_SECONDS):
             self._heartbeat()
+            if self.stopping:  # the child may have been between jobs when it was first told
+                self._child.terminate()
         try:
             return self._pipe.recv_bytes()
         except (EOFError, ConnectionError):
@@ -50,6 +56,8 @@ class JobProcess:
     def run(self, job_id: str) -> None:
         if not self._child.is_alive():
             self._replace()
+        if self.stopping:
+            return
         answer = None
         try:
             with suppress(ConnectionError):
@@ -63,12 +71,12 @@ class JobProcess:
                 self._replace()
 
     def _replace(self) -> None:
-        if not self._stopping:
+        if not self.stopping:
             self._start()
 
     def interrupt(self) -> None:
         """A job that is running goes back to the queue, and no other is started."""
-        self._stopping = True
+        self.stopping = True
         self._child.terminate()
 
     def close(self) -> None:
@@ -86,7 +94,10 @@ def _serve(pipe: Connection, workers_end: Connection) -> None:
     workers_end.close()  # so that the worker's death ends the pipe
     os.setpgrp()  # Ctrl-C is for the worker, which then stops this
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    warm_up(shared_store().settings)
+    try:
+        warm_up(shared_store().settings)
+    except Exception:  # such as a full GPU; a job that meets it too fails with the reason
+        log.exception("Warming up failed")
     most, fit = _peak_bytes() + GROWTH_BYTES, True
     with suppress(EOFError, ConnectionError):
         while fit:

@@ -23,7 +23,6 @@ class LocalWorker:
     def __init__(self, settings: Settings) -> None:
         self._queue = LocalQueue(settings)
         self._name = worker_name(os.getpid())
-        self._stopping = False
         self._process = JobProcess(lambda: self._queue.announce(self._name))
 
     def work(self) -> None:
@@ -31,7 +30,7 @@ class LocalWorker:
             signal.signal(number, self._stop)
         tidy_at = 0.0
         try:
-            while not self._stopping:
+            while not self._process.stopping:
                 if time.monotonic() > tidy_at:
                     tidy()
                     tidy_at = time.monotonic() + TIDY_SECONDS
@@ -45,7 +44,6 @@ class LocalWorker:
             self._queue.retire(self._name)
 
     def _stop(self, _signal: int, _frame: FrameType | None) -> None:
-        self._stopping = True
         self._process.interrupt()
 
     def _next_job(self) -> str | None:

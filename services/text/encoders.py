@@ -98,7 +98,8 @@ def equal_length_batches(tokens: list[list[int]]) -> list[list[int]]:
 def load(settings: Settings, name: str | None) -> Encoder:
     name = resolve(settings, name)
     try:
-        return _load(allowed(settings)[name], settings.device)
+        files = _files(allowed(settings)[name])
+        return _load(*files, settings.device, tuple(file.stat().st_mtime_ns for file in files))
     except Exception as error:  # the hub, the file system and the tokenizer each have errors of their own
         raise UnavailableError(
             "encoder_unavailable",
@@ -108,15 +109,20 @@ def load(settings: Settings, name: str | None) -> Encoder:
 
 
 @lru_cache(maxsize=2)
-def _load(source: str, device: str) -> Encoder:
+def _load(graph: Path, tokenizer_file: Path, device: str, _changed: tuple[int, ...]) -> Encoder:
+    """A worker keeps it for later jobs, until the operator replaces a file."""
+    return Encoder(graph, tokenizer_file, device)
+
+
+def _files(source: str) -> tuple[Path, Path]:
     if _is_folder(source):
         folder = Path(source).expanduser()
         graph = folder / "model.onnx"
-        return Encoder(graph if graph.exists() else folder / "onnx/model.onnx", folder / "tokenizer.json", device)
+        return graph if graph.exists() else folder / "onnx/model.onnx", folder / "tokenizer.json"
 
     def fetch(file: str) -> Path:
         # What is cached is used as it is: no call goes out, and an update on the hub changes no picks.
         cached = try_to_load_from_cache(source, file)
         return Path(cached if isinstance(cached, str) else hf_hub_download(source, file))
 
-    return Encoder(fetch("onnx/model.onnx"), fetch("tokenizer.json"), device)
+    return fetch("onnx/model.onnx"), fetch("tokenizer.json")
