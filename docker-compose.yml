@@ -1,14 +1,19 @@
-# docker compose up --build --scale worker=3
+# ENTROPICK_API_KEYS=KEY docker compose up --build --scale worker=3
 name: entropick
 
 x-entropick: &entropick
   build: .
   init: true
   restart: unless-stopped
+  # Any other ENTROPICK_ setting, such as a limit, goes in this file.
+  env_file: [{path: .env, required: false}]
   environment:
     ENTROPICK_DATABASE_URL: postgresql://entropick:${POSTGRES_PASSWORD:-entropick}@postgres:5432/entropick
     ENTROPICK_REDIS_URL: redis://redis:6379/0
     ENTROPICK_API_KEYS: ${ENTROPICK_API_KEYS:-}
+    # In its container the API listens on every address, so it starts only with keys, or with this set to true.
+    ENTROPICK_ALLOW_NO_KEY: ${ENTROPICK_ALLOW_NO_KEY:-}
+    ENTROPICK_ALLOWED_HOSTS: ${ENTROPICK_ALLOWED_HOSTS:-}
   volumes:
     - cache:/data
   depends_on:

@@ -9,7 +9,7 @@ from prometheus_client import CollectorRegistry
 
 from entropick import __version__
 from entropick.api import metrics
-from entropick.api.access import require_key
+from entropick.api.access import require_access
 from entropick.api.context import Service
 from entropick.api.openapi import PROBLEMS, add_body_schemas
 from entropick.api.problems import answer_errors_as_problems
@@ -26,6 +26,7 @@ from entropick.api.routes import (
     strategies,
 )
 from entropick.api.routes.page import add_page
+from entropick.api.tracing import Tracing
 from entropick.workers.recovery import sweeping
 
 DESCRIPTION = """Which of these texts are worth labeling or training on?
@@ -53,9 +54,9 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     app.state.metrics = registry = CollectorRegistry()
     registry.register(metrics.JobCollector(service))
-    app.add_middleware(metrics.RequestMetrics, registry=registry)
+    app.add_middleware(Tracing, metrics=metrics.RequestMetrics(registry))
     for routes in (selections, strategies, evaluations, audits, pools, previews, jobs, models, label_studio, metrics):
-        app.include_router(routes.router, dependencies=[Depends(require_key)])
+        app.include_router(routes.router, dependencies=[Depends(require_access)])
     app.include_router(health.router)
     add_page(app)
     answer_errors_as_problems(app)

@@ -16,12 +16,13 @@ from starlette.datastructures import UploadFile
 from starlette.types import Message
 
 from entropick.api.context import Running
-from entropick.services.errors import InvalidError, TooLargeError, describe_faults
+from entropick.services.errors import InvalidError, describe_faults
+from entropick.services.limits import Limits
 from entropick.services.settings import Settings
 from entropick.services.store.idempotency import Attempt
 from entropick.services.tables.decoding import decoded, inflated
-from entropick.services.tables.json_items import parse_json
-from entropick.services.tables.reader import Upload
+from entropick.services.tables.json_items import held_whole, parse_json
+from entropick.services.tables.reader import TABLE_TYPES, Upload
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -37,10 +38,10 @@ class Body:
     idempotency_key: str | None
 
     def json(self) -> dict[str, Any]:
-        if self.upload.suffix in (".csv", ".tsv", ".xlsx") or self.upload.media_type == "text/csv":
+        if self.upload.says((*TABLE_TYPES, ".xlsx", ".parquet")):
             raise InvalidError("invalid_request", "This route takes JSON, as /docs shows. Tables go to POST /v1/pools.")
-        with inflated(self.upload.file, self.settings.max_body_bytes) as file, decoded(file, "utf-8", []) as text:
-            document = parse_json(text.read() or "{}")
+        with inflated(self.upload.file, self.settings) as file, decoded(file, "utf-8", []) as text:
+            document = parse_json(held_whole(text.read(self.settings.max_json_bytes + 1), self.settings) or "{}")
         if not isinstance(document, dict):
             raise InvalidError("invalid_request", "The body must be a JSON object.")
         return document
@@ -66,13 +67,12 @@ def validate(shape: type[Shape], fields: dict[str, Any]) -> Shape:
         raise InvalidError("invalid_request", f"{describe_faults(error.errors())}.") from None
 
 
-def _size_limited(request: Request, limit: int) -> Request:
+def _size_limited(request: Request, limits: Limits) -> Request:
     received = 0
 
     def check(size: int) -> None:
-        if size > limit:
-            detail = f"The body is over {limit} bytes (ENTROPICK_MAX_BODY_BYTES). Send the items in parts."
-            raise TooLargeError("body_too_large", detail)
+        if size > limits.max_body_bytes:
+            raise limits.refusal("max_body_bytes", "The body is too large", "Send the items in parts.")
 
     async def receive() -> Message:
         nonlocal received
@@ -93,7 +93,7 @@ async def _receive(
     ] = None,
 ) -> AsyncIterator[Body]:
     settings = service.store.settings
-    request = _size_limited(request, settings.max_body_bytes)
+    request = _size_limited(request, settings)
     target = f"{request.url.path}?{request.url.remove_query_params('wait').query}"
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type == "multipart/form-data":

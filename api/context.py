@@ -20,6 +20,7 @@ class Service:
     queue: Queue
     # Set at shutdown, so that waiting requests answer instead of being cut off.
     stopping: threading.Event = field(default_factory=threading.Event)
+    waiting: set[int] = field(default_factory=set)  # the requests that wait for a job
 
 
 async def _service(request: Request) -> Service:

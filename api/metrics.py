@@ -1,14 +1,11 @@
 """Prometheus metrics."""
 
-import time
 from collections.abc import Iterator
-from http import HTTPMethod
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric, SummaryMetricFamily
 from prometheus_client.registry import Collector
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from entropick.api.context import Service
 from entropick.services.store import usage
@@ -39,30 +36,13 @@ class JobCollector(Collector):
 
 
 class RequestMetrics:
-    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
-        self._app = app
+    def __init__(self, registry: CollectorRegistry) -> None:
         labels = ["method", "route"]
         self._count = Counter("entropick_requests", "Requests answered.", [*labels, "status"], registry=registry)
         self._seconds = Histogram(
             "entropick_request_seconds", "Time to answer, waits included.", labels, registry=registry
         )
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            await self._app(scope, receive, send)
-            return
-        started, status = time.perf_counter(), 500
-
-        async def note_status(message: Message) -> None:
-            nonlocal status
-            status = message.get("status", status)
-            await send(message)
-
-        try:
-            await self._app(scope, receive, note_status)
-        finally:
-            # The route's pattern and a known method, so that clients cannot make new series.
-            method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
-            route = getattr(scope.get("route"), "path", "other")
-            self._count.labels(method, route, status).inc()
-            self._seconds.labels(method, route).observe(time.perf_counter() - started)
+    def observe(self, method: str, route: str, status: int, seconds: float) -> None:
+        self._count.labels(method, route, status).inc()
+        self._seconds.labels(method, route).observe(seconds)

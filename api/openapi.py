@@ -37,6 +37,8 @@ def json_body(shape: type[BaseModel], example: dict[str, Any], *, or_table: bool
         content |= {
             "multipart/form-data": {"schema": {"type": "object", "properties": {"file": file}, "required": ["file"]}},
             "text/csv": {"schema": {"type": "string"}, "example": EXAMPLE_CSV},
+            "text/plain": {"schema": {"type": "string"}, "example": "One text a line\nThe box arrived crushed\n"},
+            "application/octet-stream": {"schema": file | {"description": "XLSX, Parquet, or any of these gzipped."}},
             "application/x-ndjson": {"schema": {"type": "string"}, "example": '{"text": "The box arrived crushed"}\n'},
         }
     return {"requestBody": {"required": True, "content": content}}

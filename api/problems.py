@@ -6,15 +6,18 @@ from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from entropick.api.schemas.answers import Problem
-from entropick.services.errors import EntropickError, describe_faults, quoted
+from entropick.services.errors import DiskFullError, EntropickError, UnavailableError, describe_faults, quoted
+from entropick.services.logs import subject
+from entropick.services.store.outages import DATABASE_ERRORS, cause_of, is_disk_full
 
 log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "2"}, 503: {"Retry-After": "2"}}
 
 
 def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
@@ -22,11 +25,28 @@ def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | No
     return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
 
 
+def _ours(error: EntropickError) -> Response:
+    return problem(error.status, error.code, error.detail, HEADERS.get(error.status))
+
+
+def unforeseen(error: Exception) -> Response:
+    """For an error that no route raised on purpose."""
+    if isinstance(error, ClientDisconnect):
+        return problem(400, "body_cut_short", "The connection closed before the body had come.")
+    if is_disk_full(error):
+        log.error("The disk is full: %s", cause_of(error))
+        return _ours(DiskFullError())
+    if isinstance(error, DATABASE_ERRORS):
+        log.error("The database failed: %s", cause_of(error))
+        return _ours(UnavailableError("database_unavailable", "The database does not answer. Try again."))
+    log.error("The request failed", exc_info=error)
+    return problem(500, "internal_error", f"The service hit a {type(error).__name__}. Its log has {subject.get()}.")
+
+
 def answer_errors_as_problems(app: FastAPI) -> None:
     @app.exception_handler(EntropickError)
     async def ours(_request: Request, error: EntropickError) -> Response:
-        headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
-        return problem(error.status, error.code, error.detail, headers)
+        return _ours(error)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_request: Request, error: RequestValidationError) -> Response:
@@ -37,12 +57,3 @@ def answer_errors_as_problems(app: FastAPI) -> None:
         code = HTTPStatus(error.status_code).name.lower()
         detail = f"{request.method} {quoted(request.url.path)}: {error.detail}. /docs lists the routes."
         return problem(error.status_code, code, detail, error.headers)
-
-    @app.exception_handler(OperationalError)
-    async def database_away(_request: Request, error: OperationalError) -> Response:
-        log.error("The database failed: %s", error.orig)
-        return problem(503, "database_unavailable", "The database does not answer. Try again.", {"Retry-After": "2"})
-
-    @app.exception_handler(Exception)
-    async def unforeseen(_request: Request, error: Exception) -> Response:
-        return problem(500, "internal_error", f"The service hit a {type(error).__name__}. Its log has the details.")

@@ -18,6 +18,10 @@ class UnauthorizedError(EntropickError):
     status = 401
 
 
+class ForbiddenError(EntropickError):
+    status = 403
+
+
 class NotFoundError(EntropickError):
     status = 404
 
@@ -34,8 +38,20 @@ class InvalidError(EntropickError):
     status = 422
 
 
+class BusyError(EntropickError):
+    status = 429
+
+
 class UnavailableError(EntropickError):
     status = 503
+
+
+class DiskFullError(EntropickError):
+    status = 507
+
+    def __init__(self) -> None:
+        detail = "The service's disk is full, or cannot be written to. Nothing of this was stored."
+        super().__init__("disk_full", f"{detail} Free some space or delete a pool, and try again.")
 
 
 @dataclass(frozen=True)

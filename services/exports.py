@@ -3,8 +3,9 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from entropick.services.errors import ConflictError, InvalidError
@@ -16,7 +17,8 @@ from entropick.services.tools.formats import TOOLS
 PICK_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "entropy")
 AUDIT_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "wrong_probability", "suspect")
 POINT_COLUMNS = ("strategy", "size", "accuracy", "accuracy_std", "macro_f1", "macro_f1_std")
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Spreadsheets in some languages take the full-width signs too.
+FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 
 
 def require_result(job: Job) -> None:
@@ -84,11 +86,6 @@ def _csv_line(cells: Sequence[Any]) -> str:
 
 def _inert(cell: Any) -> Any:
     """A spreadsheet would run a cell that starts like a formula. An apostrophe makes it text."""
-    if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) and not cell[1:].isdecimal():
+    if isinstance(cell, str) and FORMULA_START.match(cell) and not cell[1:].isdecimal():
         return "'" + cell
     return cell
-
-
-def in_blocks(lines: Iterator[str]) -> Iterator[str]:
-    while block := "".join(islice(lines, 1000)):
-        yield block

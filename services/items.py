@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-MAX_NAME, MAX_NESTING = 500, 32
+MAX_NAME = 500
 # How the vectors that items bring are stored.
 VECTOR_TYPES = {"embedding": "<f4", "probabilities": "<f8"}
 
@@ -55,22 +55,16 @@ def _storable(name: str) -> str:
     return name
 
 
-def _shallow(meta: dict[str, Any]) -> dict[str, Any]:
-    level: list[Any] = [meta]
-    for _ in range(MAX_NESTING):
-        values = (value for nest in level for value in (nest.values() if isinstance(nest, dict) else nest))
-        if not (level := [value for value in values if isinstance(value, dict | list)]):
-            return meta
-    raise ValueError(f"is nested more than {MAX_NESTING} levels deep")
-
-
 def _blank_as_none(value: Any) -> Any:
     return None if isinstance(value, str) and not value.strip() else value
 
 
 def _from_cell(value: Any) -> Any:
     """A table holds a vector as JSON text."""
-    return (json.loads(value) if value.strip() else None) if isinstance(value, str) else value
+    try:
+        return (json.loads(value) if value.strip() else None) if isinstance(value, str) else value
+    except RecursionError:
+        raise ValueError("is nested too deeply") from None
 
 
 def _split_name(value: Any) -> Any:
@@ -85,7 +79,7 @@ Text = Annotated[str, StringConstraints(min_length=0), _Scalar]
 Embedding = Annotated[list[Annotated[float, Field(ge=-1e30, le=1e30)]], Field(min_length=1, max_length=8192)]
 _Share = Annotated[float, Field(ge=0, le=1)]
 Probabilities = Annotated[list[_Share], Field(min_length=2)] | Annotated[dict[Name, _Share], Field(min_length=2)]
-SplitName = Literal["train", "validation", "candidate"]
+SplitName = Literal["train", "validation", "candidate", "skipped"]
 
 
 class Strict(BaseModel):
@@ -101,7 +95,7 @@ class Item(Strict):
     split: Annotated[SplitName | None, BeforeValidator(_split_name)] = Field(
         default=None, description="Default: train with a label, candidate without."
     )
-    meta: Annotated[dict[str, Any], AfterValidator(_shallow)] | None = None
+    meta: dict[str, Any] | None = None
     embedding: Annotated[Embedding | None, BeforeValidator(_from_cell)] = Field(
         default=None, description="Your own vector for the text, for model.kind provided."
     )
@@ -118,6 +112,8 @@ class Item(Strict):
     def _taught_items_need_labels(self) -> Self:
         if self.label is None and self.split in ("train", "validation"):
             raise ValueError(f"a {self.split} item needs a label; give it one, or leave its split out")
+        if self.label is not None and self.split == "skipped":
+            raise ValueError("a skipped item has no label; leave one of the two out")
         return self
 
 

@@ -4,17 +4,21 @@ from pathlib import Path
 from typing import Literal
 
 from joblib import cpu_count
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from entropick.services.limits import Limits
 
-class Settings(BaseSettings):
+
+class Settings(BaseSettings, Limits):
     model_config = SettingsConfigDict(env_prefix="ENTROPICK_", env_ignore_empty=True)
 
     data_dir: Path = Field(default_factory=lambda: Path.home() / ".entropick")
     database_url: str | None = Field(default=None, repr=False)
     redis_url: str | None = Field(default=None, repr=False)
     api_keys: str = Field(default="", repr=False)
+    allow_no_key: bool = False
+    allowed_hosts: str = ""
     encoders: str = ""
     vectors_dir: Path | None = None
     # joblib counts the cores that a container's CPU limit leaves, which os.cpu_count does not.
@@ -24,7 +28,13 @@ class Settings(BaseSettings):
     max_cache_bytes: PositiveInt = 4 * 2**30
     models_kept: PositiveInt = 20
     job_timeout_seconds: PositiveInt = 24 * 3600
-    max_body_bytes: PositiveInt = 2**30
+
+    @field_validator("api_keys")
+    @classmethod
+    def _holds_a_key(cls, keys: str) -> str:
+        if keys and not _listed(keys):
+            raise ValueError("holds no key; list some, or leave it unset")
+        return keys
 
     @property
     def vectors_folder(self) -> Path:
@@ -32,4 +42,16 @@ class Settings(BaseSettings):
 
     @property
     def keys(self) -> list[str]:
-        return [key.strip() for key in self.api_keys.split(",") if key.strip()]
+        return _listed(self.api_keys)
+
+    @property
+    def host_names(self) -> list[str]:
+        return _listed(self.allowed_hosts.lower())
+
+    @property
+    def encoder_sources(self) -> list[str]:
+        return _listed(self.encoders)
+
+
+def _listed(values: str) -> list[str]:
+    return [value.strip() for value in values.split(",") if value.strip()]

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from entropick.services.logs import start_logging
 from entropick.workers.runner import record_death, run_job, shared_store
 from entropick.workers.warmup import warm_up
 
@@ -92,6 +93,7 @@ def _peak_bytes() -> int:
 
 def _serve(pipe: Connection, workers_end: Connection) -> None:
     workers_end.close()  # so that the worker's death ends the pipe
+    start_logging()  # for a child that is no fork
     os.setpgrp()  # Ctrl-C is for the worker, which then stops this
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     try:

@@ -6,10 +6,9 @@ import signal
 import time
 from types import FrameType
 
-from sqlalchemy.exc import OperationalError
-
 from entropick.services.settings import Settings
 from entropick.services.store import jobs
+from entropick.services.store.outages import DATABASE_ERRORS, cause_of
 from entropick.workers.job_process import JobProcess
 from entropick.workers.queues import LocalQueue, worker_name
 from entropick.workers.runner import TIDY_SECONDS, shared_store, tidy
@@ -50,8 +49,8 @@ class LocalWorker:
         try:
             with shared_store().read() as connection:
                 return next((job.id for job in jobs.untouched(connection, "queued", 0, limit=1)), None)
-        except OperationalError as error:
-            log.warning("The database is away: %s", error.orig)
+        except DATABASE_ERRORS as error:
+            log.warning("The database is away: %s", cause_of(error))
             time.sleep(1)
             return None
 

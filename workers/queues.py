@@ -6,6 +6,7 @@ import secrets
 import socket
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Protocol, cast
 
 import rq
@@ -82,10 +83,12 @@ class RedisQueue:
                 self.push(job)
 
     def announce(self, worker: str) -> None:
-        self._redis.zadd(WORKERS_KEY, {worker: time.time()})
+        with suppress(RedisError):  # a job goes on without Redis
+            self._redis.zadd(WORKERS_KEY, {worker: time.time()})
 
     def retire(self, worker: str) -> None:
-        self._redis.zrem(WORKERS_KEY, worker)
+        with suppress(RedisError):
+            self._redis.zrem(WORKERS_KEY, worker)
 
     def live_workers(self) -> list[str] | None:
         try:
@@ -110,8 +113,9 @@ class LocalQueue:
         pass
 
     def announce(self, worker: str) -> None:
-        self._folder.mkdir(exist_ok=True)
-        (self._folder / worker).touch()
+        with suppress(OSError):  # the disk is full
+            self._folder.mkdir(exist_ok=True)
+            (self._folder / worker).touch()
 
     def retire(self, worker: str) -> None:
         (self._folder / worker).unlink(missing_ok=True)

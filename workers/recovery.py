@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from entropick.services.store import idempotency, jobs, parts, pools, reservations
 from entropick.services.store.database import Store
+from entropick.services.store.outages import cause_of
 from entropick.workers.queues import Queue
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ def sweeping(store: Store, queue: Queue) -> Iterator[None]:
                         reservations.forget_old(connection)
                         pools.remove_abandoned(connection)
             except Exception as error:  # the database or Redis is away; the next sweep tries again
-                log.warning("Recovery is waiting: %s", str(error).partition("\n")[0])
+                log.warning("Recovery is waiting: %s", cause_of(error))
             sweeps += 1
             stop.wait(SWEEP_SECONDS)
 

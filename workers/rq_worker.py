@@ -1,11 +1,13 @@
 """The RQ worker."""
 
 import os
+import time
 from contextlib import suppress
 
 import rq
 from redis import Redis, RedisError
 from redis.client import Pipeline
+from rq.exceptions import StopRequested
 
 from entropick.services.settings import Settings
 from entropick.workers.job_process import JobProcess
@@ -16,11 +18,7 @@ from entropick.workers.runner import TIDY_SECONDS, tidy
 def work(settings: Settings) -> None:
     doorbell, name = RedisQueue(settings), worker_name(os.getpid())
 
-    def announce() -> None:
-        with suppress(RedisError):  # a job goes on without Redis
-            doorbell.announce(name)
-
-    process = JobProcess(announce)
+    process = JobProcess(lambda: doorbell.announce(name))
 
     class Delivery(rq.job.Job):
         def perform(self) -> None:
@@ -28,9 +26,11 @@ def work(settings: Settings) -> None:
             process.run(str(self.args[0]))
 
     class Worker(rq.SimpleWorker):
+        max_connection_wait_time = 2
+
         def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
             super().heartbeat(timeout, pipeline)
-            announce()
+            doorbell.announce(name)
 
         def run_maintenance_tasks(self) -> None:
             super().run_maintenance_tasks()
@@ -43,15 +43,18 @@ def work(settings: Settings) -> None:
             process.interrupt()
 
     try:
-        Worker(
-            QUEUE_NAMES,
-            connection=Redis.from_url(settings.redis_url or ""),
-            job_class=Delivery,
-            serializer="json",
-            worker_ttl=20,  # RQ then wakes every 5 s to send a heartbeat
-            maintenance_interval=TIDY_SECONDS,
-        ).work(logging_level="WARNING")
+        while not process.stopping:  # RQ quits when Redis is away at the wrong moment
+            with suppress(StopRequested):
+                with suppress(RedisError):
+                    Worker(
+                        QUEUE_NAMES,
+                        connection=Redis.from_url(settings.redis_url or ""),
+                        job_class=Delivery,
+                        serializer="json",
+                        worker_ttl=20,  # RQ then wakes every 5 s to send a heartbeat
+                        maintenance_interval=TIDY_SECONDS,
+                    ).work(logging_level="WARNING")
+                time.sleep(0 if process.stopping else 1)
     finally:
         process.close()
-        with suppress(RedisError):
-            doorbell.retire(name)
+        doorbell.retire(name)

@@ -10,15 +10,17 @@ from collections.abc import Callable
 from functools import cache
 from types import FrameType
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import Connection
 
-from entropick.services.errors import EntropickError
+from entropick.services.errors import DiskFullError, EntropickError
+from entropick.services.logs import subject
 from entropick.services.progress import Progress
 from entropick.services.settings import Settings
 from entropick.services.store import jobs
 from entropick.services.store.database import Store
 from entropick.services.store.housekeeping import trim_caches
 from entropick.services.store.jobs import Job
+from entropick.services.store.outages import DATABASE_ERRORS, cause_of, is_disk_full
 from entropick.services.store.parts import Outcome, Pause
 from entropick.services.tasks import perform, record
 from entropick.workers.queues import Queue, open_queue, worker_name
@@ -42,14 +44,21 @@ def shared_store() -> Store:
 def run_job(job_id: str) -> bool:
     """False if the job was cut off at some point, which may have left this process in disorder."""
     store = shared_store()
-    with store.write() as connection:
-        job = jobs.claim(connection, job_id, worker_name(os.getppid()))
-        busy = jobs.running_on(connection, socket.gethostname())
-    if job is None:
-        return True
-    if not os.environ.get("ENTROPICK_THREADS"):
-        store.settings.threads = max(1, _cores() // max(busy, 1))
-    log.info("%s (%s) started", job.id, job.kind)
+    subject.set(job_id)
+    try:
+        with store.write() as connection:
+            job = jobs.claim(connection, job_id, worker_name(os.getppid()))
+            busy = jobs.running_on(connection, socket.gethostname())
+        if not os.environ.get("ENTROPICK_THREADS"):
+            store.settings.threads = max(1, _cores() // max(busy, 1))
+        return job is None or _run_claimed(store, job)
+    except DATABASE_ERRORS as error:
+        log.warning("The database failed, so the job is left for recovery: %s", cause_of(error))
+        return False
+
+
+def _run_claimed(store: Store, job: Job) -> bool:
+    log.info("The %s started%s", job.kind, f", for {job.request['whole']}" if "whole" in job.request else "")
     try:
         progress, queue = Progress(), open_queue(store.settings)
         outcome = _watched(store, job, progress, lambda: perform(store, job, progress, lambda: _others(queue)))
@@ -57,24 +66,26 @@ def run_job(job_id: str) -> bool:
             due = record(connection, job, outcome, progress)
         for part in due:
             queue.push(part)
-        log.info("%s finished", job.id)
-        return True
-    except Interrupted:
-        log.info("%s was stopped", job.id)
+    except (Interrupted, Exception) as error:
         with store.write() as connection:
-            jobs.release(connection, job)  # changes nothing if the job was cancelled
-    except OperationalError as error:
-        with store.write() as connection:
-            jobs.record_crash(connection, job, f"the database failed ({error.orig})")
-    except EntropickError as error:
-        log.warning("%s failed: %s", job.id, error.code)
-        with store.write() as connection:
-            jobs.fail(connection, job, error.code, error.detail)
-    except Exception as error:
-        log.exception("%s failed", job.id)
-        with store.write() as connection:
-            jobs.fail(connection, job, "internal_error", f"{type(error).__name__}: {error}"[:500])
-    return False
+            _record_failure(connection, job, DiskFullError() if is_disk_full(error) else error)
+        return False
+    log.info("It finished")
+    return True
+
+
+def _record_failure(connection: Connection, job: Job, error: BaseException) -> None:
+    if isinstance(error, Interrupted):
+        log.info("It was stopped")
+        jobs.release(connection, job)  # changes nothing if the job was cancelled
+    elif isinstance(error, DATABASE_ERRORS):
+        jobs.record_crash(connection, job, f"the database failed ({cause_of(error)})")
+    elif isinstance(error, EntropickError):
+        log.warning("It failed: %s", error.code)
+        jobs.fail(connection, job, error.code, error.detail)
+    else:
+        log.error("It failed", exc_info=error)
+        jobs.fail(connection, job, "internal_error", f"{type(error).__name__}: {error}"[:500])
 
 
 @cache
@@ -104,7 +115,7 @@ def _watched(store: Store, job: Job, progress: Progress, work: Callable[[], Outc
         try:
             with store.write() as connection:
                 return jobs.report_progress(connection, job, progress.name, progress.fraction)
-        except OperationalError:
+        except DATABASE_ERRORS:
             return True
 
     def watch() -> None:
@@ -127,18 +138,19 @@ def tidy() -> None:
     store = shared_store()
     try:
         trim_caches(store)
-    except OperationalError as error:
-        log.warning("The caches were not trimmed: %s", error.orig)
+    except (*DATABASE_ERRORS, OSError) as error:
+        log.warning("The caches were not trimmed: %s", cause_of(error))
 
 
 def record_death(job_id: str, exit_code: int) -> None:
     """Called in the worker, when the child that ran a job ended without recording an outcome."""
     store = shared_store()
     reason = f"it was killed by signal {-exit_code}" if exit_code < 0 else f"it exited with status {exit_code}"
+    log.warning("The process of %s ended: %s", job_id, reason)
     try:
         with store.write() as connection:
             job = jobs.get(connection, job_id, brief=True)
             if (job.lease or "").startswith(f"{worker_name(os.getpid())}/"):
                 jobs.record_crash(connection, job, reason)
-    except (EntropickError, OperationalError) as error:  # deleted, or left for recovery to find
+    except (EntropickError, *DATABASE_ERRORS) as error:  # deleted, or left for recovery to find
         log.warning("The death of %s was not recorded: %s", job_id, type(error).__name__)

@@ -13,6 +13,6 @@ router = APIRouter(prefix="/v1", tags=["audits"])
 
 
 @router.post("/pools/{pool_id}/audits", **STARTS_A_JOB, openapi_extra=json_body(AuditOptions, {"size": 20}))
-async def audit(service: Running, pool_id: Id, body: Received, wait: Wait = 0) -> Response:
+async def audit(service: Running, pool_id: Id, body: Received, wait: Wait) -> Response:
     """Rank the labeled items by how likely their label is wrong, and list groups of near-duplicates."""
     return await start_on_pool(service, pool_id, body, wait, AuditOptions, request_audit)

@@ -19,7 +19,7 @@ EXAMPLE = {"strategies": ["auto"], "simulate": True, "successor": {"kind": "line
 
 
 @router.post("/pools/{pool_id}/evaluations", **STARTS_A_JOB, openapi_extra=json_body(EvaluationOptions, EXAMPLE))
-async def evaluate(service: Running, pool_id: Id, body: Received, wait: Wait = 0) -> Response:
+async def evaluate(service: Running, pool_id: Id, body: Received, wait: Wait) -> Response:
     """For each strategy and size: select, reveal the picks' labels, train a successor on them, and measure it."""
     return await start_on_pool(service, pool_id, body, wait, EvaluationOptions, request_evaluation)
 

@@ -1,25 +1,23 @@
 """Follow, list, cancel and export jobs."""
 
-import math
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import HTMLResponse, StreamingResponse
+from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from entropick.api.context import Cursor, Id, Limit, Running, paged
+from entropick.api.downloads import download, downloads
 from entropick.api.schemas import answers
-from entropick.api.waiting import Wait, job_json, job_response, read_job, watch
+from entropick.api.waiting import Endless, Wait, job_json, job_response, read_job, watch
 from entropick.services import exports
 from entropick.services.errors import NotFoundError
 from entropick.services.store import jobs
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
-
-EXPORT_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson", "json": "application/json"}
 
 
 @router.get("", response_model=answers.JobPage)
@@ -37,7 +35,7 @@ def list_jobs(
 
 
 @router.get("/{job_id}", response_model=answers.Job)
-async def get_job(service: Running, job_id: Id, wait: Wait = 0) -> Response:
+async def get_job(service: Running, job_id: Id, wait: Wait) -> Response:
     return await job_response(service, job_id, wait)
 
 
@@ -49,17 +47,11 @@ def cancel_job(service: Running, job_id: Id) -> Any:
         return jobs.get(connection, job_id).describe()
 
 
-@router.get(
-    "/{job_id}/export",
-    response_class=StreamingResponse,
-    responses={200: {"content": {media_type: {} for media_type in EXPORT_TYPES.values()}}},
-)
+@router.get("/{job_id}/export", **downloads("csv", "jsonl", "json"))
 def export_job(service: Running, job_id: Id, format: answers.ExportFormat = "csv") -> Response:
     """A selection's picks in rank order, with their texts and scores, or an evaluation's points."""
     job = read_job(service, job_id)
-    suffix, lines = exports.export(service.store, job, format)
-    headers = {"Content-Disposition": f'attachment; filename="{job.id}.{suffix}"'}
-    return StreamingResponse(exports.in_blocks(lines), media_type=EXPORT_TYPES[suffix], headers=headers)
+    return download(job.id, *exports.export(service.store, job, format))
 
 
 @router.get("/{job_id}/report", response_class=HTMLResponse)
@@ -81,12 +73,12 @@ def _existing_job(service: Running, job_id: Id) -> str:
 
 @router.get("/{job_id}/events", response_class=EventSourceResponse)
 async def job_events(
-    service: Running, job_id: Annotated[str, Depends(_existing_job)]
+    service: Running, job_id: Annotated[str, Depends(_existing_job)], wait: Endless
 ) -> AsyncIterator[ServerSentEvent]:
     """The job each time it changes. The last event, when it has ended, has the whole result."""
     last = None
     with suppress(NotFoundError):  # the pool was deleted
-        async for job in watch(service, job_id, math.inf):
+        async for job in watch(service, job_id, wait):
             if (state := (job.status, job.stage, job.fraction)) != last:
                 last = state
                 yield ServerSentEvent(raw_data=await run_in_threadpool(lambda: job_json(read_job(service, job_id))))

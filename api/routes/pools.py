@@ -7,9 +7,11 @@ from sqlalchemy import Connection
 
 from entropick.api.bodies import Received, validate
 from entropick.api.context import Cursor, Id, Limit, Running, paged
+from entropick.api.downloads import download, downloads
 from entropick.api.openapi import EXAMPLE_ITEMS, json_body
 from entropick.api.schemas import answers, requests
 from entropick.services.items import Strict
+from entropick.services.pool_export import export_pool
 from entropick.services.store import items, pools, rounds
 from entropick.services.store.idempotency import write_once
 from entropick.services.store.ingest import add_items, upload_pool
@@ -35,7 +37,8 @@ def create_pool(service: Running, body: Received, query: Annotated[NewPoolOption
     attempt = body.attempt()
     options = validate(NewPoolOptions, query.model_dump() | body.form)
     with open_table(body.upload, options, body.settings) as table:
-        fields = validate(requests.PoolFields, {"name": options.name, "classes": options.classes} | table.fields)
+        given = options.model_dump(include={"name", "classes"}, exclude_none=True)
+        fields = validate(requests.PoolFields, table.origin | given | table.fields)
         pool = upload_pool(service.store, attempt, fields.name, fields.classes, table)
     response.headers["Location"] = f"/v1/pools/{pool['id']}"
     return pool
@@ -85,6 +88,14 @@ def list_items(service: Running, pool_id: Id, limit: Limit = 100, cursor: Cursor
         pool = pools.get(connection, pool_id)
         positions, next_cursor = paged(range(cursor or 0, pool.item_count), limit, lambda position: position + 1)
         return {"items": items.describe(connection, pool, pool.version, positions), "next_cursor": next_cursor}
+
+
+@router.get("/{pool_id}/export", **downloads("jsonl", "csv"))
+def download_pool(service: Running, pool_id: Id, format: answers.PoolFormat = "jsonl") -> Response:
+    """Every item with its label. As `jsonl`, the file uploads as the same pool. `csv` is for spreadsheets."""
+    with service.store.read() as connection:
+        pool = pools.get(connection, pool_id)
+    return download(pool.id, format, export_pool(service.store, pool, format))
 
 
 @router.put(

@@ -26,17 +26,14 @@ PREVIEW_ITEMS = 6
 def preview_table(body: Received, query: Annotated[TableOptions, Query()]) -> Any:
     """The columns and the first items. If those cannot be read, `error` says why, beside the columns found."""
     options, findings = validate(TableOptions, query.model_dump() | body.form), Findings()
+    outcome: dict[str, Any]
     try:
         with open_table(body.upload, options, body.settings, findings) as table:
             items = [
                 {"id": item.id, "text": item.text, "label": item.label}
                 for _, item in islice(table.items, PREVIEW_ITEMS)
             ]
+        outcome = {"items": items, "warnings": findings, "error": None}
     except InvalidError as error:
-        return {
-            "columns": findings.columns,
-            "items": [],
-            "warnings": [],
-            "error": {"code": error.code, "detail": error.detail},
-        }
-    return {"columns": findings.columns, "items": items, "warnings": findings, "error": None}
+        outcome = {"items": [], "warnings": [], "error": {"code": error.code, "detail": error.detail}}
+    return outcome | {"columns": findings.columns, "sheets": findings.sheets}

@@ -25,7 +25,7 @@ router = APIRouter(prefix="/v1", tags=["selections"])
 @router.post(
     "/select", **STARTS_A_JOB, openapi_extra=json_body(requests.SelectRequest, {"size": 2, "items": EXAMPLE_ITEMS})
 )
-async def select(service: Running, body: Received, wait: Wait = 0) -> Response:
+async def select(service: Running, body: Received, wait: Wait) -> Response:
     """A pool and a selection in one call. The pool stays, as the job's `pool_id`."""
 
     def accept() -> str:
@@ -47,6 +47,6 @@ async def select(service: Running, body: Received, wait: Wait = 0) -> Response:
 
 
 @router.post("/pools/{pool_id}/selections", **STARTS_A_JOB, openapi_extra=json_body(SelectionOptions, {"size": 2}))
-async def select_from_pool(service: Running, pool_id: Id, body: Received, wait: Wait = 0) -> Response:
+async def select_from_pool(service: Running, pool_id: Id, body: Received, wait: Wait) -> Response:
     """Pick from the pool as it is now. Labels that arrive later do not change this job."""
     return await start_on_pool(service, pool_id, body, wait, SelectionOptions, request_selection)

@@ -12,6 +12,7 @@ from entropick.services.options import Purpose
 from entropick.services.strategies.registry import Need
 
 ExportFormat = Literal["csv", "jsonl", "label-studio", "doccano", "argilla", "prodigy"]
+PoolFormat = Literal["jsonl", "csv"]
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 
@@ -51,7 +52,7 @@ class StoredItem(BaseModel):
     id: str
     text: str
     label: str | None
-    split: SplitName | Literal["skipped"]
+    split: SplitName
     meta: dict[str, Any] | None
 
 
@@ -68,6 +69,7 @@ class PreviewItem(BaseModel):
 
 class Preview(BaseModel):
     columns: list[str]
+    sheets: list[str] = Field(default_factory=list, description="Of a workbook.")
     items: list[PreviewItem]
     warnings: list[Notice]
     error: Notice | None

@@ -6,6 +6,7 @@ from typing import Any
 import click
 from pydantic import ValidationError
 
+from entropick.cli.backup import backup, restore
 from entropick.cli.evaluate import evaluate
 from entropick.cli.label_studio import label_studio
 from entropick.cli.select import select
@@ -18,7 +19,9 @@ from entropick.services.errors import EntropickError, describe_faults
 def _as_flags(detail: str) -> str:
     """The service's remedies name its parameters."""
     detail = re.sub(r"\b(text|label|id)_column\b", r"--\1-column", detail)
-    return detail.replace("header=false", "--no-header").replace("quote=", "--quote=")
+    return (
+        detail.replace("header=false", "--no-header").replace("quote=", "--quote=").replace("Set sheet", "Set --sheet")
+    )
 
 
 class _Commands(click.Group):
@@ -37,7 +40,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[evaluate, label_studio, select, serve, worker], context_settings={"max_content_width": 110}
+    cls=_Commands,
+    commands=[backup, evaluate, label_studio, restore, select, serve, worker],
+    context_settings={"max_content_width": 110},
 )
 @click.version_option(package_name="entropick")
 def main() -> None:

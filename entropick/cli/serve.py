@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from entropick.cli.terminal import say, start_logging
+from entropick.cli.terminal import say
+from entropick.services.logs import start_logging
 from entropick.services.settings import Settings
 
 data_dir_flag = click.option(
@@ -16,7 +17,7 @@ data_dir_flag = click.option(
 )
 
 
-def _settings(data_dir: Path | None) -> Settings:
+def settings_for(data_dir: Path | None) -> Settings:
     # Through the environment, which workers and their jobs inherit.
     os.environ["ENTROPICK_DATA_DIR"] = str((data_dir or Settings().data_dir).expanduser().resolve())
     return Settings()
@@ -27,12 +28,17 @@ def _settings(data_dir: Path | None) -> Settings:
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes a free one.")
 @data_dir_flag
 @click.option("--workers", default=1, show_default=True, type=click.IntRange(0), help="0 is the API alone.")
-def serve(host: str, port: int, data_dir: Path | None, workers: int) -> None:
+@click.option(
+    "--allow-no-key", is_flag=True, help="Listen beyond loopback with no API key. Anyone there can then call."
+)
+def serve(host: str, port: int, data_dir: Path | None, workers: int, allow_no_key: bool) -> None:
     """Run the API, the queue and the workers."""
     from entropick.cli.supervisor import supervise
 
     start_logging()
-    supervise(_settings(data_dir), host, port, workers)
+    settings = settings_for(data_dir)
+    settings.allow_no_key |= allow_no_key
+    supervise(settings, host, port, workers)
 
 
 @click.command()
@@ -49,13 +55,13 @@ def worker(data_dir: Path | None, check: bool) -> None:
     from entropick.workers.queues import open_queue
 
     start_logging()
-    settings = _settings(data_dir)
+    settings = settings_for(data_dir)
     settings.redis_url = settings.redis_url or running_url(settings.data_dir)
     if check:
         if socket.gethostname() not in [name.rpartition(".")[0] for name in open_queue(settings).live_workers() or []]:
             raise click.ClickException("No worker is alive on this host.")
         return
-    opened_store(settings).engine.dispose()
+    click.get_current_context().with_resource(opened_store(settings)).engine.dispose()
     if settings.redis_url:
         require_redis(settings.redis_url)
         os.environ["ENTROPICK_REDIS_URL"] = settings.redis_url

@@ -1,25 +1,43 @@
 """Checks that turn a wrong setting into one clear line at start."""
 
+import ipaddress
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 import click
 from sqlalchemy.exc import ArgumentError, DatabaseError
 
 from entropick.cli.private_redis import answers
 from entropick.services.settings import Settings
-from entropick.services.store.database import Store
+from entropick.services.store.backups import mark_in_use
+from entropick.services.store.database import Store, sqlite_file
+from entropick.services.store.outages import cause_of
 from entropick.services.store.upgrade import upgrade
 
 
-def opened_store(settings: Settings) -> Store:
-    try:
-        store = Store(settings)
-        upgrade(store)
-    except (ArgumentError, DatabaseError) as error:
-        cause = getattr(error, "orig", error)
-        raise click.ClickException(f"The database cannot be opened: {cause}\nCheck ENTROPICK_DATABASE_URL.") from None
-    return store
+@contextmanager
+def opened_store(settings: Settings) -> Iterator[Store]:
+    with ExitStack() as stack:
+        try:
+            store = Store(settings)
+            if file := sqlite_file(settings):
+                stack.enter_context(mark_in_use(file))
+            stack.callback(store.engine.dispose)
+            upgrade(store)
+        except (ArgumentError, DatabaseError, OSError) as error:
+            detail = f"The database cannot be opened: {cause_of(error)}"
+            raise click.ClickException(f"{detail}\nCheck ENTROPICK_DATABASE_URL and ENTROPICK_DATA_DIR.") from None
+        yield store
+
+
+def require_key_beyond_loopback(settings: Settings, address: str) -> None:
+    if not (settings.keys or settings.allow_no_key or ipaddress.ip_address(address).is_loopback):
+        raise click.ClickException(
+            f"On {address} with no API key, anyone who can reach this machine could read and change every pool. Set "
+            "ENTROPICK_API_KEYS. To go without, add --allow-no-key or set ENTROPICK_ALLOW_NO_KEY=true."
+        )
 
 
 def require_redis(url: str) -> None:

@@ -11,14 +11,13 @@ from contextlib import ExitStack
 import click
 import uvicorn
 
-from entropick.api.app import create_app
-from entropick.api.context import Service
 from entropick.cli.children import Child, stop
 from entropick.cli.private_redis import find_server, private_redis
-from entropick.cli.startup import opened_store, require_cuda, require_redis
+from entropick.cli.startup import opened_store, require_cuda, require_key_beyond_loopback, require_redis
 from entropick.cli.terminal import say
 from entropick.services.memory import keep_freed_memory
 from entropick.services.settings import Settings
+from entropick.services.store.database import Store
 from entropick.workers.queues import open_queue
 
 
@@ -28,9 +27,8 @@ def supervise(settings: Settings, host: str, port: int, workers: int) -> None:
         if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup is honoured
             signal.signal(number, lambda *_: stopping.set())
     with ExitStack() as stack:
-        listener = stack.enter_context(_listen(host, port))
-        store = opened_store(settings)
-        stack.callback(store.engine.dispose)
+        listener = stack.enter_context(_listen(settings, host, port))
+        store = stack.enter_context(opened_store(settings))
         keep_freed_memory()
         if workers and settings.device == "cuda":
             require_cuda()
@@ -49,8 +47,7 @@ def supervise(settings: Settings, host: str, port: int, workers: int) -> None:
         crew.extend(Child("A worker", command, env=_worker_environment(settings)) for _ in range(workers))
 
         settings.device = "cpu"  # the API predicts a few texts at a time, and leaves the GPU to the workers
-        app = create_app(Service(store, open_queue(settings), stopping))
-        api = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5, timeout_keep_alive=30))
+        api = _api(store, stopping)
         gc.freeze()  # an upload makes millions of objects, and each full collection would scan the libraries again
         # This thread stays the main one, for signals and for starting children.
         thread = threading.Thread(target=api.run, args=([listener],), name="api", daemon=True)
@@ -66,11 +63,26 @@ def supervise(settings: Settings, host: str, port: int, workers: int) -> None:
         raise click.ClickException("The API stopped by itself. The log above says why.")
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _api(store: Store, stopping: threading.Event) -> uvicorn.Server:
+    # Imported this late so that the workers are starting meanwhile.
+    from entropick.api.app import create_app
+    from entropick.api.context import Service
+
+    app = create_app(Service(store, open_queue(store.settings), stopping))
+    return uvicorn.Server(
+        uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5, timeout_keep_alive=30)
+    )
+
+
+def _listen(settings: Settings, host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        address = socket.getaddrinfo(host or "0.0.0.0", port, family)[0][4]
+        require_key_beyond_loopback(settings, str(address[0]))
+        listener = socket.create_server(address, family=family, backlog=2048)
     except OSError as error:
-        raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from None
+        detail = f"Cannot listen on {host}:{port}: {error.strerror}."
+        raise click.ClickException(f"{detail} Try another --host or --port.") from None
     # Connections inherit this. Without it, every answer on a kept connection waits 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

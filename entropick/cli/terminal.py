@@ -1,6 +1,5 @@
 """Write to the terminal."""
 
-import logging
 import re
 from collections.abc import Iterable
 
@@ -21,8 +20,3 @@ def say(message: str) -> None:
 def show_warnings(warnings: Iterable[dict[str, str]]) -> None:
     for warning in warnings:
         say(f"Warning: {warning['detail']}")
-
-
-def start_logging() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    logging.getLogger("entropick").setLevel(logging.INFO)

@@ -129,5 +129,9 @@ class Pool:
     def audit(self, **options: Any) -> results.AuditResult:
         return results.AuditResult.model_validate(self._run("audits", options)["result"])
 
+    def export(self, format: answers.PoolFormat = "jsonl") -> bytes:
+        """Every item with its label. Saved as a file, JSON Lines give `create_pool` the same pool."""
+        return self._client.request("GET", f"/v1/pools/{self.id}/export", params={"format": format}).content
+
     def delete(self) -> None:
         self._client.request("DELETE", f"/v1/pools/{self.id}")

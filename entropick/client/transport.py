@@ -66,6 +66,15 @@ class Transport:
                 break
         raise failure
 
+    def _poll(self, job_id: str, wait: float) -> dict[str, Any]:
+        try:
+            return self.request("GET", f"/v1/jobs/{job_id}", params={"wait": wait}).json()
+        except ServiceError as error:
+            if error.code != "too_many_waiting":
+                raise
+        time.sleep(wait)
+        return self.request("GET", f"/v1/jobs/{job_id}").json()
+
     def wait(self, job: dict[str, Any], *, cancel_on_interrupt: bool = True) -> dict[str, Any]:
         """The job once it has succeeded."""
         with tqdm(total=1.0, desc="queued", bar_format=BAR_FORMAT, disable=not self._progress) as bar:
@@ -73,7 +82,7 @@ class Transport:
             try:
                 while job["status"] in ("queued", "running"):
                     wait = min(2, 0.3 + (time.monotonic() - started) / 30)
-                    job = self.request("GET", f"/v1/jobs/{job['id']}", params={"wait": wait}).json()
+                    job = self._poll(job["id"], wait)
                     if job["progress"] != shown or sys.stderr.isatty():
                         shown = job["progress"]
                         bar.n = max(bar.n, shown["fraction"])

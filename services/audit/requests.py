@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from sqlalchemy import Connection
 
+from entropick.services.footprint import JUDGING_CELL_BYTES, check_score_size
 from entropick.services.items import Split
 from entropick.services.options import AuditOptions
 from entropick.services.selection.scorer_choice import ScorerChoice, choose_scorer
@@ -23,6 +24,8 @@ def audited_rows(snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:
 def audit_scorer(snapshot: Snapshot, options: AuditOptions, settings: Settings) -> ScorerChoice:
     """Probabilities that items brought are not used: their model may have trained on these very labels."""
     rows, validation = audited_rows(snapshot)
+    labels = len(rows) + len(validation)
+    check_score_size(settings, labels, len(snapshot.classes), min(options.size, labels), cell_bytes=JUDGING_CELL_BYTES)
     brought = snapshot.brought | {"probabilities": np.zeros_like(snapshot.blank)}
     labeled = replace(snapshot.recast(rows, validation, rows[:0]), brought=brought)
     return choose_scorer(labeled, rows, options.model, settings, cnn_by_default=False)

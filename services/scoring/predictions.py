@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from entropick.services.errors import InvalidError
+from entropick.services.footprint import ANSWER_CELL_BYTES, check_score_size
 from entropick.services.scoring.probabilities import entropy, probabilities
 from entropick.services.scoring.scores import score
 from entropick.services.settings import Settings
@@ -23,6 +24,10 @@ def predict_new(
         texts = [""] * len(embeddings)
     elif texts is None or embeddings is not None:
         raise InvalidError("invalid_request", f"A {model.kind} model takes texts, and no embeddings.")
+    for number, text in enumerate(texts):
+        if len(text) > settings.max_text_chars:
+            raise settings.text_too_long(f"texts.{number}", text)
+    check_score_size(settings, len(texts), len(model.classes), cell_bytes=ANSWER_CELL_BYTES)
     logits = score(model, Corpus.from_texts(texts, settings, embeddings or ()), np.arange(len(texts))).logits
     calibrated = logits / np.float64(model.metrics.get("temperature") or 1)
     return [

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from entropick.services.errors import InvalidError, Notice, listed
+from entropick.services.footprint import JUDGING_CELL_BYTES, RANKING_CELL_BYTES, check_score_size
 from entropick.services.items import Split
 from entropick.services.options import Purpose, SelectionOptions
 from entropick.services.selection.scorer_choice import ScorerChoice, choose_scorer
@@ -93,6 +94,10 @@ def make_plan(snapshot: Snapshot, options: SelectionOptions, settings: Settings)
         if untaught := [snapshot.classes[number] for number in np.flatnonzero(taught == 0)]:
             detail = f"No train item is labeled {listed(untaught)}, so the model never predicts that: its recall is 0."
             notices.append(Notice("class_without_examples", detail))
+    cell_bytes = JUDGING_CELL_BYTES if pruning or "committee" in strategy.needs else RANKING_CELL_BYTES
+    classes = snapshot.pool.vector_shapes["probabilities"] if scorer.brought_probabilities else snapshot.classes
+    scored = int((snapshot.splits != Split.SKIPPED).sum())
+    check_score_size(settings, scored, len(classes) * scores, min(options.size, len(rows)), cell_bytes=cell_bytes)
     used = scorer if scores or "vectors" in strategy.needs else None
     return Plan(snapshot, rows, pruning, purpose, name, named is None, balance, used, scores, reason, notices)
 

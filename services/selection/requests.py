@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from entropick.services.evaluation.design import check_picks_can_be_evaluated
-from entropick.services.evaluation.requests import check_successor
+from entropick.services.evaluation.requests import check_trials
 from entropick.services.options import SelectionOptions
 from entropick.services.selection.plan import make_plan
 from entropick.services.settings import Settings
@@ -25,6 +25,6 @@ def request_selection(
     plan = make_plan(snapshot, options, settings)
     if options.evaluate:
         check_picks_can_be_evaluated(snapshot, plan, options)
-        check_successor(settings, options.successor)
+        check_trials(settings, options, 2, len(snapshot.classes))
     request = {"options": options.model_dump(include=set(SelectionOptions.model_fields)), "warnings": list(warnings)}
     return jobs.create(connection, pool, "selection", request)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from entropick.services.errors import InvalidError
+from entropick.services.footprint import check_network_size, network_bytes
 from entropick.services.items import Split
 from entropick.services.options import ModelOptions
 from entropick.services.settings import Settings
@@ -59,6 +60,8 @@ def choose_scorer(
             f"Kind provided needs probabilities on every candidate, or an embedding on every item. {lacking[0]} "
             f"candidates have no probabilities, and {lacking[1]} items have no embedding.",
         )
+    if kind == "cnn":
+        check_network_size(settings, "model", network_bytes(options, options.vocabulary_size, len(snapshot.classes)))
     encoder = encoders.resolve(settings, options.encoder) if kind == "encoder" else None
     options = options.model_copy(update={"kind": kind, "encoder": encoder})
     return ScorerChoice(

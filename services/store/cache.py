@@ -5,17 +5,20 @@ import logging
 import os
 import shutil
 import uuid
-import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import xxhash
 
+from entropick.services.store.outages import has_room
+
 log = logging.getLogger(__name__)
 
 Arrays = dict[str, np.ndarray]
+SEAL_BYTES = 8
 
 
 def content_key(*parts: str | np.ndarray) -> str:
@@ -38,6 +41,11 @@ def unpack(data: bytes) -> Arrays:
         return dict(archive)
 
 
+def _seal(key: str, data: bytes) -> bytes:
+    """Ends each file, so that one which is damaged, or is under another's name, is a miss."""
+    return xxhash.xxh3_64_digest(data, xxhash.xxh3_64_intdigest(key.encode()))
+
+
 @dataclass(frozen=True)
 class Cache:
     """With no folder, nothing is kept."""
@@ -48,11 +56,12 @@ class Cache:
         if self.folder is None:
             return None
         try:
-            arrays = unpack((self.folder / key).read_bytes())
+            stored = (self.folder / key).read_bytes()
             os.utime(self.folder / key)  # the least recently used go first
-            return arrays
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+        except OSError:
             return None
+        data, seal = stored[:-SEAL_BYTES], stored[-SEAL_BYTES:]
+        return unpack(data) if seal == _seal(key, data) else None
 
     def has(self, key: str) -> bool:
         return self.folder is not None and (self.folder / key).exists()
@@ -63,11 +72,13 @@ class Cache:
         draft = self.folder / f"{key}.{uuid.uuid4().hex}"
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(pack(arrays))
-            draft.replace(self.folder / key)
+            if has_room(self.folder, len(data := pack(arrays))):
+                draft.write_bytes(data + _seal(key, data))
+                draft.replace(self.folder / key)
         except OSError as error:
             log.warning("A cache file was not written: %s", error)
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):
+                draft.unlink()
 
     def get_or_compute(self, key: str, compute: Callable[[], Arrays]) -> Arrays:
         arrays = self.get(key)

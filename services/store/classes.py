@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from entropick.services.errors import InvalidError, Notice, listed, quoted
+from entropick.services.limits import Limits
 
 
 def fold(label: str) -> str:
@@ -14,7 +15,8 @@ def fold(label: str) -> str:
 class ClassBook:
     """A pool's classes during one write."""
 
-    def __init__(self, names: Sequence[str], counts: Sequence[int], declared: bool) -> None:
+    def __init__(self, names: Sequence[str], counts: Sequence[int], declared: bool, limits: Limits) -> None:
+        self._limits = limits
         self.counts = list(counts)
         self._names = list(names)
         self._declared = declared
@@ -40,6 +42,9 @@ class ClassBook:
                     "unknown_class",
                     f"{place}: the label {quoted(label)} is not one of the pool's classes: {listed(self._names)}.",
                 )
+            if len(self._names) >= self._limits.max_classes:
+                what = f"{place}: the label {quoted(label)} is one class too many"
+                raise self._limits.refusal("max_classes", what, "Check that the label column holds classes.")
             self._by_fold[folded] = len(self._names)
             self._names.append(label)
             self.counts.append(0)

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import OperationalError
 
 from entropick.services.errors import InvalidError
+from entropick.services.limits import Limits
 from entropick.services.settings import Settings
 from entropick.services.store.cache import Cache
 
@@ -41,14 +44,34 @@ class Store:
         return Cache(self.settings.data_dir / "cache" / pool_id)
 
 
-def _engine(settings: Settings) -> Engine:
+def limits_of(connection: Connection) -> Limits:
+    """They travel with the connection, so that no way of writing to a pool can leave them out."""
+    return connection.get_execution_options()["limits"]
+
+
+def sqlite_file(settings: Settings) -> Path | None:
+    """None for PostgreSQL."""
+    url = _url(settings)
+    return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+
+
+def _url(settings: Settings) -> URL:
     url = make_url(settings.database_url or URL.create("sqlite", database=str(settings.data_dir / "entropick.db")))
-    common: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 40}
     if url.get_backend_name() in ("postgres", "postgresql"):
-        url = url.set(drivername="postgresql+psycopg")
-        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **common)
+        return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise InvalidError("bad_setting", "ENTROPICK_DATABASE_URL must be postgresql://... or sqlite:///FILE.")
+    return url
+
+
+def _engine(settings: Settings) -> Engine:
+    url = _url(settings)
+    common: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 40}
+    common["execution_options"] = {"limits": settings}
+    if url.get_backend_name() == "postgresql":
+        # A server that vanishes without a word is given up on after about fifteen seconds.
+        patience = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 3, "tcp_user_timeout": 15_000}
+        return create_engine(url, pool_pre_ping=True, connect_args=patience, **common)
     engine = create_engine(url, connect_args={"timeout": SQLITE_LOCK_SECONDS, "isolation_level": None}, **common)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
@@ -67,9 +90,12 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple]) -> 
     columns = ", ".join(f'"{column.name}"' for column in table.columns)
     if connection.dialect.name == "postgresql":
         driver: Any = connection.connection.driver_connection
-        with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
-            for row in rows:
-                copy.write_row(row)
+        try:
+            with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        except driver.OperationalError as error:  # as SQLAlchemy would raise it
+            raise OperationalError("COPY", None, error) from None
     else:
         # Many rows a statement take half the time of executemany.
         marks, count = f"({','.join('?' * len(table.columns))})", VALUES_PER_QUERY // len(table.columns)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,10 +12,12 @@ from xxhash import xxh3_64_intdigest
 
 from entropick.services.errors import InvalidError, Notice, quoted
 from entropick.services.items import Arrival, Split
+from entropick.services.limits import Limits
 from entropick.services.store import pools
-from entropick.services.store.database import Store, insert_rows
+from entropick.services.store.database import Store, insert_rows, limits_of
 from entropick.services.store.idempotency import Attempt, write_once
 from entropick.services.store.items import positions_of
+from entropick.services.store.outages import DATABASE_ERRORS, require_room
 from entropick.services.store.pools import Pool
 from entropick.services.store.schema import items, segments
 from entropick.services.store.snapshots import FACTS, NO_LABEL
@@ -34,7 +36,7 @@ def add_items(
 
     `notices` is read after the last item, so a reader may add to it as it goes.
     """
-    return _write_items(lambda: nullcontext(connection), pool, arrivals, notices)(connection)
+    return _write_items(lambda: nullcontext(connection), limits_of(connection), pool, arrivals, notices)(connection)
 
 
 def upload_pool(
@@ -45,29 +47,35 @@ def upload_pool(
         draft = pools.create(connection, name, classes)
     described = None
     try:
-        publish = _write_items(store.write, draft, table.items, table.notices)
+        publish = _write_items(store.write, store.settings, draft, table.items, table.notices)
         described = write_once(store, attempt, lambda connection: publish(connection).describe())
         return described
     finally:
         if described is None or described["id"] != draft.id:
-            with store.write() as connection:
+            # If this fails, the draft stays hidden, and is removed as abandoned.
+            with suppress(*DATABASE_ERRORS), store.write() as connection:
                 pools.remove_draft(connection, draft.key)
 
 
 def _write_items(
     transaction: Callable[[], AbstractContextManager[Connection]],
+    limits: Limits,
     pool: Pool,
     arrivals: Iterable[tuple[str, Arrival]],
     notices: Sequence[Notice],
 ) -> Callable[[Connection], Pool]:
     """Write the segments, and return the last step, which makes them a new version."""
-    book = pool.class_book()
+    book = pool.class_book(limits)
     shapes = VectorShapes(pool)
     places: dict[str, str] = {}
     rows: list[tuple] = []
     facts: list[tuple] = []
     size = blanks = 0
     for position, (place, item) in enumerate(arrivals, pool.item_count):
+        if position >= limits.max_items:
+            raise limits.refusal("max_items", f"{place} is one item too many for a pool", "Make several pools.")
+        if len(item.text) > limits.max_text_chars:
+            raise limits.text_too_long(place, item.text)
         item_id = str(position) if item.id is None else item.id
         if item_id in places:
             raise _repeated_id(item_id, f"in {places[item_id].lower()} and in {place.lower()}")
@@ -76,7 +84,8 @@ def _write_items(
         split = SPLITS[item.split or ("candidate" if label is None else "train")]
         text = item.text.encode()
         vectors = shapes.embedding(item, place), shapes.probabilities(item, place)
-        rows.append((pool.key, position, item_id, label, split, _meta_json(item, place), text, *vectors))
+        meta = _meta_json(item.meta, place, limits) if item.meta else None
+        rows.append((pool.key, position, item_id, label, split, meta, text, *vectors))
         blank = not item.text or item.text.isspace()
         blanks += blank
         facts.append(
@@ -91,14 +100,14 @@ def _write_items(
                 vectors[1] is not None,
             )
         )
-        size += len(text) + len(vectors[0] or b"") // 4
+        size += len(text) + len(meta or "") + (len(vectors[0] or b"") + len(vectors[1] or b"")) // 4
         if len(rows) == SEGMENT_ITEMS or size >= SEGMENT_BYTES:
             with transaction() as connection:
-                _write_segment(connection, pool, rows, facts, places)
+                _write_segment(connection, pool, rows, facts, places, size)
             rows, facts, size = [], [], 0
     if rows:
         with transaction() as connection:
-            _write_segment(connection, pool, rows, facts, places)
+            _write_segment(connection, pool, rows, facts, places, size)
     if not places and pool.version > 0:
         return lambda _connection: pool
     if blanks:
@@ -112,8 +121,10 @@ def _write_items(
 
 
 def _write_segment(
-    connection: Connection, pool: Pool, rows: list[tuple], facts: list[tuple], places: dict[str, str]
+    connection: Connection, pool: Pool, rows: list[tuple], facts: list[tuple], places: dict[str, str], size: int
 ) -> None:
+    require_room(connection, size)
+    pools.renew_draft(connection, pool.key)
     if pool.item_count:
         for item_id, position in positions_of(connection, pool.key, [row[2] for row in rows]).items():
             raise _repeated_id(item_id, f"at position {position} of the pool and in {places[item_id].lower()}")
@@ -124,15 +135,21 @@ def _write_segment(
     )
 
 
-def _meta_json(item: Arrival, place: str) -> str | None:
-    if not item.meta:
-        return None
-    meta = json.dumps(item.meta, ensure_ascii=False, separators=(",", ":"))
+def _meta_json(meta: dict[str, Any], place: str, limits: Limits) -> str:
+    level: list[Any] = [meta]
+    for _ in range(limits.max_nesting):
+        values = (value for nest in level for value in (nest.values() if isinstance(nest, dict) else nest))
+        if not (level := [value for value in values if isinstance(value, dict | list)]):
+            break
+    else:
+        what = f"{place}: meta is nested more than {limits.max_nesting} levels deep"
+        raise limits.refusal("max_nesting", what, "Flatten it.")
+    spelled = json.dumps(meta, ensure_ascii=False, separators=(",", ":"))
     try:
-        meta.encode()
+        spelled.encode()
     except UnicodeEncodeError:
         raise InvalidError("invalid_item", f"{place}: meta holds a lone surrogate, which is not text.") from None
-    return meta
+    return spelled
 
 
 def _repeated_id(item_id: str, where: str) -> InvalidError:

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, func, insert, null, select, update
 
 from entropick.services.errors import NotFoundError, quoted
+from entropick.services.store.database import limits_of
 from entropick.services.store.pools import Pool, new_id
 from entropick.services.store.schema import jobs, pools
 
@@ -79,6 +80,9 @@ def fresh(kind: str, pool_key: int, pool_version: int) -> dict[str, Any]:
 
 
 def create(connection: Connection, pool: Pool, kind: str, request: dict[str, Any], priority: int = SELECTION) -> str:
+    queued = select(func.count()).where(jobs.c.status == "queued", jobs.c.parent_key.is_(None))
+    if connection.execute(queued).scalar_one() >= (limits := limits_of(connection)).max_queued_jobs:
+        raise limits.refusal("max_queued_jobs", "The queue is full", "Try again soon, cancel jobs, or add workers.")
     job_id = new_id("job")
     values = fresh(kind, pool.key, pool.version)
     connection.execute(insert(jobs).values(id=job_id, request=request, priority=priority, **values))
@@ -142,11 +146,17 @@ def wait_for_parts(connection: Connection, job: Job, **values: Any) -> bool:
     return _change(connection, _held(job), status="waiting", **values)
 
 
+def lock_whole(connection: Connection, part: Job) -> ColumnElement[bool]:
+    """Before any write to a part, so that parts which end together take turns. Returns what selects the whole."""
+    whole = jobs.c.key == part.parent_key
+    connection.execute(select(jobs.c.key).where(whole).with_for_update(key_share=True))
+    return whole
+
+
 def fail(connection: Connection, job: Job, code: str, detail: str) -> None:
     """A part takes the whole down with it."""
     error = {"code": code, "detail": detail}
-    whole = jobs.c.key == job.parent_key
-    connection.execute(select(jobs.c.key).where(whole).with_for_update(key_share=True))
+    whole = lock_whole(connection, job)
     if _end(connection, _held(job), "failed", error=error) and job.parent_key is not None:
         _end(connection, whole & UNFINISHED, "failed", error=error)
         _end(connection, (jobs.c.parent_key == job.parent_key) & UNFINISHED, "cancelled")

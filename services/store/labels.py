@@ -8,7 +8,7 @@ from entropick.services.errors import InvalidError, listed, quoted
 from entropick.services.items import Label, Split
 from entropick.services.store import items, pools
 from entropick.services.store.classes import fold
-from entropick.services.store.database import insert_rows
+from entropick.services.store.database import insert_rows, limits_of
 from entropick.services.store.pools import Pool
 from entropick.services.store.schema import label_changes
 
@@ -20,7 +20,7 @@ def put_labels(connection: Connection, pool: Pool, labels: Sequence[Label]) -> P
     if unknown := [item_id for item_id in wanted if item_id not in positions]:
         raise InvalidError("unknown_item", f"The pool has no item {listed(unknown)}. No label was stored.")
     states = items.states_at(connection, pool.key, pool.version, list(positions.values()))
-    book = pool.class_book()
+    book = pool.class_book(limits_of(connection))
     changes = []
     for item_id, entry in wanted.items():
         old_label, old_split = states[positions[item_id]]

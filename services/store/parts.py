@@ -1,6 +1,6 @@
 """A long job splits into parts: jobs of their own that any worker can take, and that clients never see.
 
-The whole waits meanwhile. Its row is always locked before a part's, so that parts which end together take turns.
+The whole waits meanwhile.
 """
 
 import time
@@ -46,8 +46,7 @@ def pause(connection: Connection, job: Job, pause: Pause) -> list[Job]:
 
 def finish_share(connection: Connection, job: Job) -> list[Job]:
     """The whole, if this was its last share."""
-    whole, shares = table.c.key == job.parent_key, (table.c.parent_key == job.parent_key) & (table.c.kind == "share")
-    connection.execute(select(table.c.key).where(whole).with_for_update(key_share=True))
+    whole, shares = jobs.lock_whole(connection, job), (table.c.parent_key == job.parent_key) & (table.c.kind == "share")
     if (
         not jobs.succeed(connection, job, {})
         or connection.execute(select(table.c.key).where(shares, jobs.UNFINISHED)).first()
@@ -89,8 +88,8 @@ def finish(connection: Connection, job: Job, outcome: Outcome, merge: Merge) -> 
         waits = jobs.wait_for_parts(connection, job, stage="evaluating", fraction=jobs.OWN_SHARE, result=outcome.result)
         return _add(connection, job, "trial", outcome.parts) if waits else []
 
-    whole = table.c.key == job.parent_key
-    so_far = connection.execute(select(table.c.result).where(whole).with_for_update(key_share=True)).scalar()
+    whole = jobs.lock_whole(connection, job)
+    so_far = connection.execute(select(table.c.result).where(whole)).scalar()
     if so_far is None or not jobs.succeed(connection, job, outcome.result):
         return []
     added = _add(connection, job, "trial", outcome.parts)
@@ -112,7 +111,10 @@ def _add(connection: Connection, job: Job, kind: str, requests: Sequence[dict[st
         "parent_key": job.parent_key or job.key,
         "priority": job.priority if kind == "share" else max(job.priority, jobs.SELECTION_PART),
     }
-    rows = [common | {"id": new_id("part"), "request": request} for request in requests]
+    rows = [
+        common | {"id": new_id("part"), "request": request | {"whole": job.request.get("whole", job.id)}}
+        for request in requests
+    ]
     connection.execute(insert(table), rows)
     added = jobs.BRIEF.where(table.c.id.in_([row["id"] for row in rows])).order_by(table.c.key)
     return [Job(*row) for row in connection.execute(added)]

@@ -9,12 +9,13 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from entropick.services.errors import InvalidError, NotFoundError, Notice, listed, quoted
+from entropick.services.limits import Limits
 from entropick.services.store.classes import ClassBook, fold
-from entropick.services.store.database import Store
+from entropick.services.store.database import Store, limits_of
 from entropick.services.store.schema import items, pools
 
 WARNINGS_KEPT = 20
-DRAFT_SECONDS = 6 * 3600
+DRAFT_SECONDS = 15 * 60
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class Pool:
     warnings: list[dict[str, str]]
     created_at: float
 
-    def class_book(self) -> ClassBook:
-        return ClassBook(self.classes, self.class_counts, self.classes_declared)
+    def class_book(self, limits: Limits) -> ClassBook:
+        return ClassBook(self.classes, self.class_counts, self.classes_declared, limits)
 
     def class_order(self) -> list[int]:
         """Stored class numbers in an order that the order of the file does not decide."""
@@ -67,6 +68,8 @@ def create(connection: Connection, name: str | None, classes: Sequence[str] | No
     names = [name.strip() for name in classes or []]
     if len({fold(name) for name in names if name}) < len(names):
         raise InvalidError("bad_classes", f"Classes must differ in more than case or spacing: {listed(names)}.")
+    if len(names) > (limits := limits_of(connection)).max_classes:
+        raise limits.refusal("max_classes", f"{len(names)} classes are too many", "Merge some.")
     statement = insert(pools).values(
         id=new_id("pool"),
         name=name,
@@ -127,6 +130,11 @@ def remove(store: Store, pool_id: str) -> None:
         pool = get(connection, pool_id, lock=True)
         _delete(connection, pools.c.key == pool.key)
     store.cache(pool.id).clear()
+
+
+def renew_draft(connection: Connection, key: int) -> None:
+    """Its upload is still going."""
+    connection.execute(update(pools).where(pools.c.key == key, pools.c.version == 0).values(created_at=time.time()))
 
 
 def remove_draft(connection: Connection, key: int) -> None:

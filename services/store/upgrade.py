@@ -1,25 +1,51 @@
 """Bring a database to the current format."""
 
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Connection, func, select
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, NullPool, create_engine, func, select
 
-from entropick.services.store.database import Store
+from entropick.services.errors import ConflictError, quoted
+from entropick.services.store.database import Store, sqlite_file
 
+MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x656E7472
 
 
-def alembic_config(connection: Connection) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    return config
+def require_known(connection: Connection) -> str | None:
+    """The database's format, if it has one. One that this version does not know is refused."""
+    revision = MigrationContext.configure(connection).get_current_revision()
+    if revision not in (None, *(script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions())):
+        detail = f"The database has format {quoted(revision)}, from a newer Entropick than this one."
+        raise ConflictError("newer_database", f"{detail} It was not changed. Upgrade Entropick, or restore a backup.")
+    return revision
+
+
+@contextmanager
+def read_only(file: Path) -> Iterator[Connection]:
+    """A SQLite file, without the settings that a store's connection writes into it."""
+    uri = f"{file.resolve().as_uri()}?mode=ro"
+    with create_engine(
+        "sqlite://", creator=lambda: sqlite3.connect(uri, uri=True), poolclass=NullPool
+    ).connect() as opened:
+        yield opened
 
 
 def upgrade(store: Store) -> None:
     """Safe when several processes start at once: they take turns."""
+    if (file := sqlite_file(store.settings)) and file.exists():
+        with read_only(file) as connection:
+            require_known(connection)
     with store.write() as connection:
         if connection.dialect.name == "postgresql":
             connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-        command.upgrade(alembic_config(connection), "head")
+        require_known(connection)
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")

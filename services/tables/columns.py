@@ -70,7 +70,8 @@ class Columns:
         detail = f"No column is named 'label', so no item has one, and {listed(list(self.others))} went to meta."
         return [Notice("no_label_column", f"{detail} If one of them holds labels, name it with label_column.")]
 
-    def item(self, cells: Sequence[Any], place: str) -> Arrival:
+    def item(self, cells: Sequence[Any], place: str, *, spills: bool = False) -> Arrival:
+        """Cells that spill past the last name go to meta too."""
         record = {role: cells[index] for role, index in self.roles.items()}
         parts = [as_text(cells[index]) for index in self.text if cells[index] not in (None, "")]
         # A part that is no text is passed on as it is, for validation to refuse.
@@ -79,6 +80,8 @@ class Columns:
             record["text"] = " ".join(parts)
         meta = record.pop("meta", None)
         extra = {name: cells[index] for name, index in self.others.items() if cells[index] not in (None, "")}
+        if spills:
+            extra |= {f"column_{n}": cell for n, cell in enumerate(cells, 1) if n > len(self.names) and cell}
         if not isinstance(meta, dict):
             meta = {} if meta in (None, "") else {"meta": meta}
         return validated(record | {"meta": extra | meta} if extra or meta else record, place)

@@ -10,7 +10,8 @@ from typing import IO
 
 import charset_normalizer
 
-from entropick.services.errors import InvalidError, Notice, TooLargeError
+from entropick.services.errors import InvalidError, Notice
+from entropick.services.limits import Limits
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 BLOCK = 2**20
@@ -24,8 +25,13 @@ def starts_with(file: IO[bytes], magic: bytes) -> bool:
     return head == magic
 
 
+def check_unpacked(size: int, limits: Limits) -> None:
+    if size > limits.max_body_bytes:
+        raise limits.refusal("max_body_bytes", "Unpacked, the upload is too large", "Send it in parts.")
+
+
 @contextmanager
-def inflated(file: IO[bytes], max_bytes: int) -> Iterator[IO[bytes]]:
+def inflated(file: IO[bytes], limits: Limits) -> Iterator[IO[bytes]]:
     if not starts_with(file, GZIP_MAGIC):
         yield file
         return
@@ -33,9 +39,7 @@ def inflated(file: IO[bytes], max_bytes: int) -> Iterator[IO[bytes]]:
         try:
             while block := packed.read(BLOCK):
                 plain.write(block)
-                if plain.tell() > max_bytes:
-                    detail = f"Unpacked, the upload is over {max_bytes} bytes (ENTROPICK_MAX_BODY_BYTES)."
-                    raise TooLargeError("body_too_large", f"{detail} Send it in parts.")
+                check_unpacked(plain.tell(), limits)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InvalidError("bad_gzip", f"The gzip data is damaged or cut short: {error}.") from None
         plain.seek(0)

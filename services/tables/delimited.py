@@ -4,10 +4,11 @@ import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, Literal
 
-from entropick.services.errors import InvalidError, quoted
+from entropick.services.errors import InvalidError, Notice, quoted
 from entropick.services.items import Arrival
+from entropick.services.limits import Limits
 from entropick.services.tables.findings import Findings
 from entropick.services.tables.grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
 from entropick.services.tables.options import TableOptions
@@ -16,16 +17,65 @@ DELIMITERS = ("\t", ",", ";", "|")
 # A table of one column has no delimiter, and its commas are text.
 NO_DELIMITER = "\0"
 SAMPLE_LINES = 200
+# Beside the longest text, room for the row's other cells.
+OTHER_CELLS_CHARS = 2**22
 
-csv.field_size_limit(2**31 - 1)
 
-
-def delimited_items(text: IO[str], options: TableOptions, notices: Findings) -> Iterator[tuple[str, Arrival]]:
+def delimited_items(
+    text: IO[str],
+    options: TableOptions,
+    limits: Limits,
+    notices: Findings,
+    *,
+    kind: Literal["table", "text", "unknown"],
+) -> Iterator[tuple[str, Arrival]]:
+    """`kind` is what the file's name or type says. Unless that is a table, it may be one text a line."""
     if options.delimiter == (options.quote or '"'):
         raise InvalidError("invalid_request", "delimiter and quote must be different characters.")
-    head = list(islice(text, SAMPLE_LINES))
-    delimiter = options.delimiter or _choose_delimiter(head, options)
-    return grid_items(_strict_rows(chain(head, text), delimiter, options.quote), options, notices)
+    longest = 2 * limits.max_text_chars + OTHER_CELLS_CHARS  # a quote in a text is doubled
+    csv.field_size_limit(longest)
+    lines = _bounded_lines(text, longest, limits)
+    head = list(islice(lines, SAMPLE_LINES))
+    try:
+        delimiter = options.delimiter or _choose_delimiter(head, options)
+    except csv.Error:
+        delimiter = NO_DELIMITER  # the strict reading names the line
+    if delimiter == "none" or (kind != "table" and _is_plain_text(head, delimiter, options)):
+        if kind == "unknown" and delimiter != "none":
+            detail = "No column is named 'text', so each line is one text. If this is a table, set text_column."
+            notices.append(Notice("lines_assumed", detail))
+        rows = (
+            (f"Line {n}", [line.rstrip("\r\n")] if line.strip() else []) for n, line in enumerate(chain(head, lines), 1)
+        )
+        return grid_items(rows, options.model_copy(update={"header": bool(options.header)}), notices)
+    return grid_items(_strict_rows(chain(head, lines), delimiter, options.quote), options, notices)
+
+
+def _bounded_lines(text: IO[str], longest: int, limits: Limits) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+        if len(line) > longest:
+            raise limits.refusal(
+                "max_text_chars", f"Line {number} has over {longest} characters", "Cut it, or split it."
+            )
+        yield line
+
+
+def _is_plain_text(head: list[str], delimiter: str, options: TableOptions) -> bool:
+    """No option speaks of a table, and the lines do not look like one. In prose, a space follows each comma."""
+    if options.header or any(options.model_dump(exclude={"encoding", "header"}).values()):
+        return False
+    lines = [line for line in head if line.strip()]
+    rows = [("", cells) for cells in csv.reader(lines[:HEADER_SEARCH_ROWS], delimiter=delimiter)]
+    found = find_header(rows, options)
+    if found is None:
+        return sum(delimiter in _without_prose(line, delimiter) for line in lines) <= len(lines) / 2
+    # "Call, text, or write" names a text column too.
+    prose = delimiter in lines[found] and delimiter not in _without_prose(lines[found], delimiter)
+    return prose and not {"id", "label"} & {cell.strip().casefold() for cell in rows[found][1]}
+
+
+def _without_prose(text: str, delimiter: str) -> str:
+    return text.replace(delimiter + " ", "") if delimiter in ",;" else text
 
 
 def _reader(lines: Iterable[str], delimiter: str, quote: str | None, *, strict: bool) -> Any:
@@ -86,6 +136,5 @@ def _looks_like_rows(cells: list[str], delimiter: str) -> bool:
 
     Commas and semicolons are common in prose, where a space follows them. Those do not count.
     """
-    prose = delimiter + " " if delimiter in ",;" else "\0\0"
-    lines = delimiter.join(cell.replace(prose, "") for cell in cells).split("\n")
+    lines = delimiter.join(_without_prose(cell, delimiter) for cell in cells).split("\n")
     return len(cells) > 1 and all(line.count(delimiter) == len(cells) - 1 for line in lines)

@@ -6,6 +6,7 @@ from entropick.services.errors import Notice
 
 
 class Findings(list[Notice]):
-    """The warnings so far, and the columns that the table starts with."""
+    """The warnings so far, the columns that the table starts with, and a workbook's sheets."""
 
     columns: Sequence[str] = ()
+    sheets: Sequence[str] = ()

@@ -34,14 +34,17 @@ def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
     """Leave blank rows out, and note before which of the other rows they stood."""
     count = 0
     for row in rows:
-        if any(cell.strip() for cell in row[1]):
+        if any(cell.strip() for cell in row[1]) or row[1] == [""]:  # one quoted, empty cell is a blank text
             count += 1
             yield row
         else:
             gaps.append(count)
 
 
-def grid_items(rows: Iterable[Row], options: TableOptions, notices: Findings) -> Iterator[tuple[str, Arrival]]:
+def grid_items(
+    rows: Iterable[Row], options: TableOptions, notices: Findings, *, delimited: bool = True
+) -> Iterator[tuple[str, Arrival]]:
+    """In a `delimited` file, a row of the wrong width is a sign of a misread delimiter or quote."""
     gaps: list[int] = []
     filled = _filled(rows, gaps)
     head = list(islice(filled, HEADER_SEARCH_ROWS))
@@ -51,7 +54,10 @@ def grid_items(rows: Iterable[Row], options: TableOptions, notices: Findings) ->
     place, names = head[found or 0]
     first = count = 0 if options.header is False else (found or 0) + 1
     if options.header is False:
-        names = [f"column_{number}" for number in range(1, len(names) + 1)]
+        width = len(names) if delimited else max(len(cells) for _, cells in head)
+        names = [f"column_{number}" for number in range(1, width + 1)]
+        if width == 1 and not options.text_column:
+            options = options.model_copy(update={"text_column": ["1"]})
     notices.columns = names
     if FLAT_MARKS.issubset(names):
         records = [(place, dict(zip(names, cells, strict=False))) for place, cells in chain(head[first:], filled)]
@@ -66,10 +72,11 @@ def grid_items(rows: Iterable[Row], options: TableOptions, notices: Findings) ->
         notices.append(Notice("header_assumed", f"{place} was taken as the header. If it is data, set header=false."))
 
     # Typed by hand as "id, text, label": that space belongs to the delimiter.
-    spaced = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
+    spaced = delimited and len(names) > 1 and all(name.startswith(" ") for name in names[1:])
     for place, cells in chain(head[first:], filled):
         count += 1
-        if len(cells) <= max(columns.text) or any(cell.strip() for cell in cells[len(names) :]):
+        spills = any(cell.strip() for cell in cells[len(names) :])
+        if delimited and (spills or len(cells) <= max(columns.text)):
             raise InvalidError(
                 "ragged_row",
                 f"{place} has {len(cells)} cell(s), and the table has {len(names)} column(s). Quote texts that hold "
@@ -77,7 +84,7 @@ def grid_items(rows: Iterable[Row], options: TableOptions, notices: Findings) ->
             )
         if spaced:
             cells = [cells[0], *(cell.removeprefix(" ") for cell in cells[1:])]
-        yield place, columns.item(cells + [""] * (len(names) - len(cells)), place)
+        yield place, columns.item(cells + [""] * (len(names) - len(cells)), place, spills=spills)
     if count == first:
         raise InvalidError("empty_upload", "The table has a header and no rows. With curl, use --data-binary, not -d.")
     if "id" not in columns.roles and (inner := sum(first <= gap < count for gap in gaps)):

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from entropick.services.errors import InvalidError
 from entropick.services.items import Arrival, Item, SpelledFloat
+from entropick.services.limits import Limits
 from entropick.services.tables.columns import Columns, validated
 from entropick.services.tables.findings import Findings
 from entropick.services.tables.options import TableOptions
@@ -29,14 +30,24 @@ def parse_json(text: str, first_line: int = 1) -> Any:
     raise InvalidError("invalid_json", detail)
 
 
-def read_json(text: IO[str]) -> tuple[dict[str, Any], Records]:
+def held_whole(text: str, limits: Limits) -> str:
+    """`text` was read with a bound of one more than the limit."""
+    if len(text) > limits.max_json_bytes:
+        remedy = "Send the items to POST /v1/pools as JSON Lines or CSV, which are read as a stream."
+        raise limits.refusal("max_json_bytes", "This JSON is too large to hold in memory", remedy)
+    return text
+
+
+def read_json(text: IO[str], limits: Limits) -> tuple[dict[str, Any], Records]:
     """The fields beside `items`, if the text is such a body, and the records."""
-    lines = ((number, line) for number, line in enumerate(text, 1) if not line.isspace())
+    bound = limits.max_json_bytes + 1
+    every_line = iter(lambda: held_whole(text.readline(bound), limits), "")
+    lines = ((number, line) for number, line in enumerate(every_line, 1) if not line.isspace())
     number, line = next(lines)
     try:
         document = parse_json(line, number)
     except InvalidError:
-        document = parse_json(line + text.read(), number)
+        document = parse_json(held_whole(line + text.read(bound), limits), number)
     following = next(lines, None)
     if isinstance(document, dict) and (following or not isinstance(document.get("items"), list)):
         rest = chain([following] if following else [], lines)

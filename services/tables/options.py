@@ -17,10 +17,11 @@ class TableOptions(Strict):
     id_column: Name | None = Field(default=None, description="A name, or a number from 1.")
     header: bool | None = Field(default=None, description="Whether a row names the columns.")
     delimiter: Annotated[str | None, BeforeValidator(_spelled_tab)] = Field(
-        default=None, pattern=r"^[^\r\n\x00]$", description="One character, or `tab`."
+        default=None, pattern=r"^([^\r\n\x00]|none)$", description="One character, `tab`, or `none` for a text a line."
     )
     quote: str | None = Field(default=None, pattern=r"^([^\r\n\x00]|none)$", description="One character, or `none`.")
     encoding: Name | None = Field(default=None, description="Such as `cp1251` or `shift_jis`.")
+    sheet: Name | None = Field(default=None, description="Of a workbook: a name, or a number from 1.")
 
     @field_validator("encoding")
     @classmethod

@@ -23,8 +23,7 @@ UNKNOWN_TOKENS = ("[UNK]", "<unk>")
 
 def allowed(settings: Settings) -> dict[str, str]:
     """Each encoder's name and its source. A folder goes by its last part, so that no request holds a path."""
-    sources = [source.strip() for source in settings.encoders.split(",") if source.strip()]
-    return {Path(source).name if _is_folder(source) else source: source for source in sources}
+    return {Path(source).name if _is_folder(source) else source: source for source in settings.encoder_sources}
 
 
 def _is_folder(source: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from entropick.services.errors import InvalidError
+from entropick.services.errors import BusyError, InvalidError
 from entropick.services.items import as_text
 from entropick.services.options import SelectionOptions
 from entropick.services.scoring.predictions import predict_new
@@ -61,7 +61,10 @@ def pre_labels(store: Store, pool_id: str, tasks: Sequence[Task], config: LabelC
     texts = [as_text(task.data.get(config.text_key)) for task in tasks]
     if model is None:
         return [[] for _ in tasks]
-    readable = [text.encode(errors="replace").decode() if isinstance(text, str) else "" for text in texts]
+    readable = [
+        text.encode(errors="replace").decode()[: store.settings.max_text_chars] if isinstance(text, str) else ""
+        for text in texts
+    ]
     results: list[Any] = []
     for text, prediction in zip(readable, predict_new(model, store.settings, readable), strict=True):
         offered = {
@@ -100,4 +103,7 @@ def receive(connection: Connection, settings: Settings, pool: Pool, event: Event
     due = event.action == "START_TRAINING" or sum(pool.class_counts) > RETRAIN_GROWTH * learned
     if not due or sum(map(bool, pool.class_counts)) < 2 or jobs.page(connection, 1, None, pool.id, "queued"):
         return None
-    return request_selection(connection, settings, pool, SelectionOptions(size=1, purpose="label"))
+    try:
+        return request_selection(connection, settings, pool, SelectionOptions(size=1, purpose="label"))
+    except (BusyError, InvalidError):  # a webhook is never sent again, so its labels are stored all the same
+        return None

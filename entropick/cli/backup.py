@@ -1,0 +1,33 @@
+"""`entropick backup` and `entropick restore`."""
+
+from pathlib import Path
+
+import click
+
+from entropick.cli.serve import data_dir_flag, settings_for
+from entropick.cli.terminal import say
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@data_dir_flag
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+def backup(file: Path, data_dir: Path | None, force: bool) -> None:
+    """Write all pools, labels, jobs and models to FILE. The service may be running."""
+    from entropick.services.store.backups import back_up
+
+    if not file.parent.is_dir():
+        raise click.BadParameter(f"the folder {file.parent} does not exist.", param_hint="FILE")
+    say(f"{file} holds {back_up(settings_for(data_dir), file, replace=force)} pool(s).")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@data_dir_flag
+@click.option("--force", is_flag=True, help="Move a store that holds data aside.")
+def restore(file: Path, data_dir: Path | None, force: bool) -> None:
+    """Make the backup FILE the store. A data folder that a service is using is refused."""
+    from entropick.services.store import backups
+
+    count, moved = backups.restore(settings_for(data_dir), file, replace=force)
+    say(f"Restored {count} pool(s)." + (f" The store that was there is now {moved}." if moved else ""))

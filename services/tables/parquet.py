@@ -1,0 +1,56 @@
+"""Parquet files, where the `parquet` extra is installed."""
+
+import math
+from collections.abc import Iterator
+from typing import IO, Any
+
+from entropick.services.errors import InvalidError
+from entropick.services.items import Arrival
+from entropick.services.limits import Limits
+from entropick.services.tables.columns import Columns
+from entropick.services.tables.decoding import check_unpacked
+from entropick.services.tables.findings import Findings
+from entropick.services.tables.options import TableOptions
+
+PARQUET_MAGIC = b"PAR1\x15"
+# Few, because a text that is stored once may fill a whole batch.
+BATCH_ROWS = 128
+
+
+def parquet_items(
+    file: IO[bytes], options: TableOptions, limits: Limits, notices: Findings
+) -> Iterator[tuple[str, Arrival]]:
+    try:
+        from pyarrow import ArrowException, parquet
+    except ImportError:
+        detail = "This service cannot read Parquet. Its operator can install that with: pip install '.[parquet]'."
+        raise InvalidError("parquet_not_installed", f"{detail} CSV and JSON Lines need nothing.") from None
+    try:
+        table = parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
+        groups = map(table.metadata.row_group, range(table.num_row_groups))
+        check_unpacked(sum(group.total_byte_size for group in groups), limits)
+        notices.columns = table.schema_arrow.names
+        columns = Columns(notices.columns, options, "The file")
+        columns.require_named()
+        notices.extend(columns.notices())
+        size = count = 0
+        for batch in table.iter_batches(BATCH_ROWS, use_threads=False):
+            check_unpacked(size := size + batch.nbytes, limits)
+            for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                place = f"Row {(count := count + 1)}"
+                yield place, columns.item([_as_json(cell) for cell in cells], place)
+    except (ArrowException, OSError, ValueError, OverflowError) as error:
+        detail = f"The Parquet file is damaged, or holds bytes that are no text ({type(error).__name__})."
+        raise InvalidError("bad_parquet", f"{detail} Save it again, with plain columns.") from None
+
+
+def _as_json(value: Any) -> Any:
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return None if math.isnan(value) else value if math.isfinite(value) else str(value)
+    if isinstance(value, dict):
+        return {name: _as_json(part) for name, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(part) for part in value]
+    return value.decode() if isinstance(value, bytes) else str(value)

@@ -1,0 +1,114 @@
+"""XLSX workbooks.
+
+They are read with openpyxl, a row at a time. Readers that load a whole sheet allocate the rectangle around all its
+cells, so that one stray cell far away takes the process down.
+"""
+
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime, time
+from itertools import islice
+from typing import IO, Any
+
+from entropick.services.errors import EntropickError, InvalidError, Notice, listed, quoted
+from entropick.services.items import Arrival
+from entropick.services.limits import Limits
+from entropick.services.tables.columns import matching
+from entropick.services.tables.decoding import check_unpacked
+from entropick.services.tables.findings import Findings
+from entropick.services.tables.grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
+from entropick.services.tables.options import TableOptions
+
+ZIP_MAGIC = b"PK\x03\x04"
+LAST_ROW = 2**20
+ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F])_", re.IGNORECASE)
+
+warnings.filterwarnings("ignore", module="openpyxl")  # they are about styles, and may quote a cell
+
+
+@contextmanager
+def _as_refusal() -> Iterator[None]:
+    try:
+        yield
+    except EntropickError:
+        raise
+    except Exception as error:  # the zip, XML and style readers each have errors of their own
+        detail = f"This is a zip file, but no XLSX workbook that can be read ({type(error).__name__})."
+        raise InvalidError("bad_workbook", f"{detail} Unpack it, or save it again as XLSX or CSV.") from None
+
+
+def workbook_items(
+    file: IO[bytes], options: TableOptions, limits: Limits, notices: Findings
+) -> Iterator[tuple[str, Arrival]]:
+    from openpyxl import load_workbook  # a third of a second to import
+
+    with _as_refusal():
+        # zipfile never unpacks more than an entry declares.
+        check_unpacked(sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()), limits)
+        workbook = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    with closing(workbook):
+        sheet = _choose_sheet(workbook.worksheets, options, limits, notices)
+        yield from grid_items(_rows(sheet, limits, notices), options, notices, delimited=False)
+
+
+def _choose_sheet(sheets: list[Any], options: TableOptions, limits: Limits, notices: Findings) -> Any:
+    """The one that names the text column. A hidden sheet is read only by name."""
+    notices.sheets = names = [sheet.title for sheet in sheets]
+    if options.sheet:
+        if not (found := matching(names, options.sheet)):
+            raise InvalidError("sheet_not_found", f"There is no sheet {quoted(options.sheet)}, only {listed(names)}.")
+        return sheets[found[0]]
+    heads = {
+        sheet: head
+        for sheet in sheets
+        if sheet.sheet_state == "visible"
+        and (head := list(islice((row for row in _rows(sheet, limits, []) if row[1]), HEADER_SEARCH_ROWS)))
+    }
+    if not heads:
+        raise InvalidError("empty_upload", f"No visible sheet has any rows. The sheets are {listed(names)}.")
+    fitting = [sheet for sheet, head in heads.items() if find_header(head, options) is not None] or list(heads)
+    if len(fitting) > 1:
+        titles = listed([sheet.title for sheet in fitting])
+        raise InvalidError("ambiguous_sheet", f"Any of the sheets {titles} may hold the texts. Set sheet to one.")
+    if others := [sheet.title for sheet in heads if sheet is not fitting[0]]:
+        notices.append(
+            Notice("sheets_skipped", f"Sheet {quoted(fitting[0].title)} was read, and not {listed(others)}.")
+        )
+    return fitting[0]
+
+
+def _rows(sheet: Any, limits: Limits, notices: list[Notice]) -> Iterator[Row]:
+    sheet.reset_dimensions()  # some programs declare too few rows
+    size = 0
+    retyped: list[str] = []
+    with _as_refusal():
+        for number, row in enumerate(islice(sheet.iter_rows(), LAST_ROW), 1):
+            cells = [_as_text(cell) for cell in row]
+            while cells and not cells[-1]:
+                cells.pop()
+            if len(retyped) < 5:
+                retyped += [cell.coordinate for cell in row if cell.value is not None and cell.data_type in "de"]
+            # A workbook stores a repeated text once, and a far cell without those before it.
+            check_unpacked(size := size + len(row) + sum(map(len, cells)), limits)
+            yield f"Row {number}", cells
+    if retyped:
+        detail = f"Cells such as {listed(retyped[:5])} hold a date or an error, and are stored like 2031-12-24 or #N/A."
+        notices.append(Notice("cells_retyped", f"{detail} If a spreadsheet made that of a text, format it as text."))
+
+
+def _as_text(cell: Any) -> str:
+    """As a CSV would have it."""
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return ESCAPED_CONTROL.sub(lambda escape: chr(int(escape[1], 16)), value or "")
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if not isinstance(value, int | float) or value % 1:
+        return str(value)
+    zeros = len(cell.number_format) if set(cell.number_format) == {"0"} else 0  # the format 000 shows 7 as 007
+    return f"{int(value):0{zeros}}"
