@@ -11,6 +11,7 @@ from entropick.services.store.models import Model
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.vocabulary import Tokenizer
 from entropick.services.training.cnn import train_cnn
+from entropick.services.training.gradients import by_autograd, by_hand
 from entropick.services.training.network import Network
 from tests.samples import reviews
 
@@ -47,21 +48,24 @@ def test_onnx_runtime_agrees_with_torch(pooling, kernel, length):
     with torch.no_grad():
         np.testing.assert_allclose(logits, plain_forward(network, tokens), atol=1e-4)
         np.testing.assert_allclose(logits, network(tokens), atol=1e-4)
-        np.testing.assert_allclose(logits[:70], network(tokens[:70]), atol=1e-4)
     assert np.ptp(logits, axis=0).max() > 0.01
 
 
+@pytest.mark.parametrize("gradients", [by_hand, by_autograd])
 @pytest.mark.parametrize("pooling", ["local", "global"])
-def test_the_shortcuts_give_the_plain_gradients(pooling):
+@pytest.mark.parametrize(("kernel", "length", "frozen"), [(3, 31, False), (1, 12, False), (4, 12, True), (9, 2, False)])
+def test_the_shortcuts_give_the_plain_gradients(gradients, pooling, kernel, length, frozen):
     torch.manual_seed(0)
-    network = Network(50, 3, ModelOptions(pooling=pooling, max_length=31))
-    tokens = functional.pad(torch.randint(1, 50, (8, 12)), (0, 19))
-    short, plain = (
-        torch.autograd.grad(logits.square().sum(), list(network.parameters()))
-        for logits in (network(tokens), plain_forward(network, tokens))
-    )
-    short[0][0] = plain[0][0] = 0  # the padding's row is never updated
-    torch.testing.assert_close(short, plain)
+    network = Network(50, 3, ModelOptions(pooling=pooling, kernel_size=kernel, max_length=length))
+    network.convolution.bias.data.normal_(0, 0.02)  # or a window without a word would never win
+    network.embedding.requires_grad_(not frozen)
+    lengths, wanted = torch.tensor([0, 1, 2, 5, 8, 11, 12, 31]), torch.randint(3, (8,))
+    tokens = torch.randint(1, 50, (8, length)) * (torch.arange(length) < lengths[:, None])
+    loss = functional.cross_entropy(plain_forward(network, tokens), wanted)
+    plain = list(torch.autograd.grad(loss, network.trained_parameters()))
+    if not frozen:
+        plain[0][0] = 0  # the padding's row is never updated
+    torch.testing.assert_close(gradients(network, tokens, wanted), plain, atol=1e-7, rtol=1e-4)
 
 
 def test_the_weights_do_not_depend_on_the_number_of_threads():
@@ -77,14 +81,6 @@ def test_the_defaults_are_the_papers():
     options = ModelOptions()
     assert (options.vocabulary_size, options.max_length, options.learning_rate) == (5000, 200, 0.001)
     assert (options.embedding_dim, options.filters, options.hidden_units) == (32, 32, 64)
-
-
-@pytest.mark.parametrize("pooling", ["local", "global"])
-@pytest.mark.parametrize("kernel", [1, 3, 4])
-def test_the_gpus_plain_pooling_is_the_cpus(pooling, kernel):
-    network = Network(50, 2, ModelOptions(pooling=pooling, kernel_size=kernel))
-    arguments = torch.randint(50, (5, 11 + kernel)), *((6, 2) if pooling == "local" else (1, 12))
-    torch.testing.assert_close(network._pool_plainly(*arguments), network._pool_by_products(*arguments))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -1,32 +1,24 @@
 """Append items to a pool, a segment at a time."""
 
-import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from sqlalchemy import Connection, insert
-from xxhash import xxh3_64_intdigest
 
-from entropick.services.errors import InvalidError, Notice, quoted
-from entropick.services.items import Arrival, Split
+from entropick.services.errors import Notice
+from entropick.services.items import Arrival
 from entropick.services.limits import Limits
 from entropick.services.store import pools
 from entropick.services.store.database import Store, insert_rows, limits_of
 from entropick.services.store.idempotency import Attempt, write_once
 from entropick.services.store.items import positions_of
 from entropick.services.store.outages import DATABASE_ERRORS, require_room
+from entropick.services.store.packing import Packer, Segment, repeated_id
 from entropick.services.store.pools import Pool
 from entropick.services.store.schema import items, segments
-from entropick.services.store.snapshots import FACTS, NO_LABEL
-from entropick.services.store.vectors import VectorShapes
 from entropick.services.tables.reader import Table
-
-SEGMENT_ITEMS = 8192
-SEGMENT_BYTES = 4 * 2**20
-SPLITS = {split.name.lower(): split.value for split in Split}
 
 
 def add_items(
@@ -65,94 +57,22 @@ def _write_items(
     notices: Sequence[Notice],
 ) -> Callable[[Connection], Pool]:
     """Write the segments, and return the last step, which makes them a new version."""
-    book = pool.class_book(limits)
-    shapes = VectorShapes(pool)
-    places: dict[str, str] = {}
-    rows: list[tuple] = []
-    facts: list[tuple] = []
-    size = blanks = 0
-    for position, (place, item) in enumerate(arrivals, pool.item_count):
-        if position >= limits.max_items:
-            raise limits.refusal("max_items", f"{place} is one item too many for a pool", "Make several pools.")
-        if len(item.text) > limits.max_text_chars:
-            raise limits.text_too_long(place, item.text)
-        item_id = str(position) if item.id is None else item.id
-        if item_id in places:
-            raise _repeated_id(item_id, f"in {places[item_id].lower()} and in {place.lower()}")
-        places[item_id] = place
-        label = None if item.label is None else book.add(item.label, place)
-        split = SPLITS[item.split or ("candidate" if label is None else "train")]
-        text = item.text.encode()
-        vectors = shapes.embedding(item, place), shapes.probabilities(item, place)
-        meta = _meta_json(item.meta, place, limits) if item.meta else None
-        rows.append((pool.key, position, item_id, label, split, meta, text, *vectors))
-        blank = not item.text or item.text.isspace()
-        blanks += blank
-        facts.append(
-            (
-                xxh3_64_intdigest(text),
-                xxh3_64_intdigest(item_id.encode()),
-                NO_LABEL if label is None else label,
-                split,
-                blank,
-                label is not None and item.split is None,
-                vectors[0] is not None,
-                vectors[1] is not None,
-            )
-        )
-        size += len(text) + len(meta or "") + (len(vectors[0] or b"") + len(vectors[1] or b"")) // 4
-        if len(rows) == SEGMENT_ITEMS or size >= SEGMENT_BYTES:
-            with transaction() as connection:
-                _write_segment(connection, pool, rows, facts, places, size)
-            rows, facts, size = [], [], 0
-    if rows:
+    packer = Packer(pool, limits)
+    for segment in packer.segments(arrivals):
         with transaction() as connection:
-            _write_segment(connection, pool, rows, facts, places, size)
-    if not places and pool.version > 0:
+            _write_segment(connection, pool, segment, packer.places)
+    if not packer.places and pool.version > 0:
         return lambda _connection: pool
-    if blanks:
-        notices = [
-            *notices,
-            Notice("blank_texts", f"{blanks} item(s) have a blank text. They are stored, and never picked."),
-        ]
-    return lambda connection: pools.advance(
-        connection, replace(pool, vector_shapes=shapes.shapes), book, notices, added=len(places)
-    )
+    shaped, notices = replace(pool, vector_shapes=packer.vectors.shapes), [*notices, *packer.notices()]
+    return lambda connection: pools.advance(connection, shaped, packer.book, notices, added=len(packer.places))
 
 
-def _write_segment(
-    connection: Connection, pool: Pool, rows: list[tuple], facts: list[tuple], places: dict[str, str], size: int
-) -> None:
-    require_room(connection, size)
+def _write_segment(connection: Connection, pool: Pool, segment: Segment, places: dict[str, str]) -> None:
+    require_room(connection, segment.size)
     pools.renew_draft(connection, pool.key)
     if pool.item_count:
-        for item_id, position in positions_of(connection, pool.key, [row[2] for row in rows]).items():
-            raise _repeated_id(item_id, f"at position {position} of the pool and in {places[item_id].lower()}")
-    insert_rows(connection, items, rows)
-    packed = np.array(facts, FACTS).tobytes()
-    connection.execute(
-        insert(segments).values(pool_key=pool.key, start=rows[0][1], version=pool.version + 1, facts=packed)
-    )
-
-
-def _meta_json(meta: dict[str, Any], place: str, limits: Limits) -> str:
-    level: list[Any] = [meta]
-    for _ in range(limits.max_nesting):
-        values = (value for nest in level for value in (nest.values() if isinstance(nest, dict) else nest))
-        if not (level := [value for value in values if isinstance(value, dict | list)]):
-            break
-    else:
-        what = f"{place}: meta is nested more than {limits.max_nesting} levels deep"
-        raise limits.refusal("max_nesting", what, "Flatten it.")
-    spelled = json.dumps(meta, ensure_ascii=False, separators=(",", ":"))
-    try:
-        spelled.encode()
-    except UnicodeEncodeError:
-        raise InvalidError("invalid_item", f"{place}: meta holds a lone surrogate, which is not text.") from None
-    return spelled
-
-
-def _repeated_id(item_id: str, where: str) -> InvalidError:
-    return InvalidError(
-        "duplicate_id", f"The id {quoted(item_id)} is {where}. Give each item an id of its own. Nothing was stored."
-    )
+        for item_id, position in positions_of(connection, pool.key, [row[2] for row in segment.rows]).items():
+            raise repeated_id(item_id, f"at position {position} of the pool and in {places[item_id].lower()}")
+    insert_rows(connection, items, segment.rows)
+    values = {"start": segment.rows[0][1], "version": pool.version + 1, "facts": segment.facts.tobytes()}
+    connection.execute(insert(segments).values(pool_key=pool.key, **values))

@@ -5,15 +5,13 @@ from torch.optim.adam import adam
 
 
 class Adam:
-    def __init__(self, parameters: list[torch.nn.Parameter]) -> None:
-        self._parameters: list[torch.Tensor] = list(parameters)
+    def __init__(self, parameters: list[torch.Tensor]) -> None:
+        self._parameters = parameters
         self._means = [torch.zeros_like(weights) for weights in parameters]
         self._squares = [torch.zeros_like(weights) for weights in parameters]
         self._steps = [torch.zeros((), device=weights.device) for weights in parameters]
 
-    def step(self, rate: torch.Tensor) -> None:
-        """Apply the gradients, and clear them."""
-        gradients = [weights.grad for weights in self._parameters if weights.grad is not None]
+    def step(self, gradients: list[torch.Tensor], rate: torch.Tensor) -> None:
         with torch.no_grad():
             adam(
                 self._parameters,
@@ -31,5 +29,3 @@ class Adam:
                 eps=1e-8,
                 maximize=False,
             )
-        for weights in self._parameters:
-            weights.grad = None

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from torch.nn import functional
 
 from entropick.services.errors import InvalidError
 from entropick.services.lessons import Lesson
@@ -13,9 +12,10 @@ from entropick.services.options import ModelOptions, NetworkOptions
 from entropick.services.scoring.probabilities import ABSENT
 from entropick.services.store.cache import Arrays
 from entropick.services.text.corpus import Corpus
-from entropick.services.text.vocabulary import FIRST_WORD, PADDING, Tokenizer, most_frequent
+from entropick.services.text.vocabulary import FIRST_WORD, Tokenizer, most_frequent
 from entropick.services.training.adam import Adam
 from entropick.services.training.devices import Replayed
+from entropick.services.training.gradients import by_autograd, by_hand
 from entropick.services.training.network import Network
 
 MIN_EPOCHS = 2
@@ -96,18 +96,17 @@ def fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.nda
     # Adam's moments for rare words decay into denormals, which are slow.
     torch.set_flush_denormal(True)
     options = network.options
-    optimizer = Adam([weights for weights in network.parameters() if weights.requires_grad])
+    optimizer = Adam(network.trained_parameters())
     epochs = options.epochs or 1
     steps = epochs * math.ceil(len(rows) / options.batch_size)
     seen = np.zeros(len(network.embedding), bool)
 
-    def learn(tokens: torch.Tensor, wanted: torch.Tensor, rate: torch.Tensor) -> None:
-        functional.cross_entropy(network(tokens), wanted).backward()
-        if network.embedding.grad is not None:
-            network.embedding.grad[PADDING] = 0
-        optimizer.step(rate)
+    on_gpu = network.embedding.is_cuda
 
-    take_step = Replayed(learn) if network.embedding.is_cuda else learn
+    def learn(tokens: torch.Tensor, wanted: torch.Tensor, rate: torch.Tensor) -> None:
+        optimizer.step((by_autograd if on_gpu else by_hand)(network, tokens, wanted), rate)
+
+    take_step = Replayed(learn) if on_gpu else learn
     try:
         for step, batch in enumerate(_even_batches(labels, epochs, options.batch_size)):
             tokens = tokenizer.padded(rows[batch])

@@ -1,5 +1,6 @@
 """The paper's network: embedding, one convolution, max-pooling, one hidden layer."""
 
+from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -9,7 +10,6 @@ from torch.nn import functional
 
 from entropick.services.options import NetworkOptions
 from entropick.services.text.vocabulary import PADDING
-from entropick.services.training.windows import PooledWindows, number_tokens
 
 
 class Network(nn.Module):
@@ -17,6 +17,7 @@ class Network(nn.Module):
         super().__init__()
         self.options = options
         self.positions = (options.max_length + 1) // 2 if options.pooling == "local" else 1
+        self.pool = 2 if options.pooling == "local" else options.max_length
         # The usual unit normal is too wide: at a rate of 0.001, training would barely move it.
         self.embedding = nn.Parameter(torch.empty(token_count, options.embedding_dim).uniform_(-0.05, 0.05))
         self.embedding.data[PADDING] = 0
@@ -42,31 +43,21 @@ class Network(nn.Module):
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
         """From (texts, max_length) tokens to (texts, classes) logits."""
-        kernel, local = self.options.kernel_size, self.options.pooling == "local"
-        if tokens.is_cpu:
-            # Past the batch's longest text all windows are alike, so only the first of them are computed.
-            tokens = tokens[:, : int(tokens.numpy().any(axis=0).sum()) + kernel + 2]
-        width = tokens.shape[1] + (tokens.shape[1] % 2 if local else 0)
-        padded = functional.pad(tokens, (kernel // 2, (kernel - 1) // 2 + width - tokens.shape[1]))
-        pool = 2 if local else width
-        pooled = (self._pool_by_products if tokens.is_cpu else self._pool_plainly)(padded, width // pool, pool)
-        if missing := self.positions - pooled.shape[1]:
-            pooled = torch.cat([pooled, pooled[:, -1:].expand(-1, missing, -1)], dim=1)
+        kernel, spare = self.options.kernel_size, self.positions * self.pool - self.options.max_length
+        padded = functional.pad(tokens, (kernel // 2, (kernel - 1) // 2 + spare))
+        # As a matrix product, because cuDNN's convolution can differ from run to run.
+        windows = functional.embedding(padded, self.embedding, PADDING).unfold(1, kernel, 1).flatten(2)
+        features = functional.linear(windows, self.convolution.weight.flatten(1), self.convolution.bias)
+        pooled = features.unflatten(1, (self.positions, self.pool)).amax(dim=2).relu()
         return self.output(self.hidden(pooled.flatten(1)).relu())
 
-    def _pool_by_products(self, padded: torch.Tensor, positions: int, pool: int) -> torch.Tensor:
-        distinct, numbered = number_tokens(padded.numpy(), len(self.embedding))
-        weights = self.convolution.weight.permute(1, 2, 0)  # (embedding, kernel, filters)
-        products = self.embedding.index_select(0, torch.from_numpy(distinct)) @ weights.flatten(1)
-        return PooledWindows.apply(
-            products.view(-1, *weights.shape[1:]), self.convolution.bias, numbered, positions, pool
-        )
+    @cached_property
+    def in_order(self) -> list[torch.Tensor]:
+        """The parameters' values: the embedding, and then each layer's weights and bias."""
+        return [weights.data for weights in self.parameters()]
 
-    def _pool_plainly(self, padded: torch.Tensor, positions: int, pool: int) -> torch.Tensor:
-        """For the GPU. As a matrix product, because cuDNN's convolution can differ from run to run."""
-        windows = functional.embedding(padded, self.embedding).unfold(1, self.options.kernel_size, 1).flatten(2)
-        features = functional.linear(windows, self.convolution.weight.flatten(1), self.convolution.bias)
-        return features.unflatten(1, (positions, pool)).amax(dim=2).relu()
+    def trained_parameters(self) -> list[torch.Tensor]:
+        return [weights for weights in self.parameters() if weights.requires_grad]
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {

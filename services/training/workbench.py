@@ -25,7 +25,7 @@ from entropick.services.training.cnn import train_cnn
 from entropick.services.training.linear import train_linear, train_on_embeddings
 
 # Part of a model's id. Raise it when the same lesson would give other weights than before.
-TRAINING_VERSION = "1"
+TRAINING_VERSION = "2"
 TRAIN_ACCURACY_SAMPLE = 2000
 FOLDS = 3
 
