@@ -19,6 +19,7 @@ AUDIT_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence",
 POINT_COLUMNS = ("strategy", "size", "accuracy", "accuracy_std", "macro_f1", "macro_f1_std")
 # Spreadsheets in some languages take the full-width signs too.
 FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+SIGNED_NUMBER = re.compile("[+-][0-9]+")  # such as the label -1
 
 
 def require_result(job: Job) -> None:
@@ -86,6 +87,6 @@ def _csv_line(cells: Sequence[Any]) -> str:
 
 def _inert(cell: Any) -> Any:
     """A spreadsheet would run a cell that starts like a formula. An apostrophe makes it text."""
-    if isinstance(cell, str) and FORMULA_START.match(cell) and not cell[1:].isdecimal():
+    if isinstance(cell, str) and FORMULA_START.match(cell) and not SIGNED_NUMBER.fullmatch(cell):
         return "'" + cell
     return cell

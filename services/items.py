@@ -76,9 +76,13 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME), Afte
 OptionalName = Annotated[Name | None, BeforeValidator(_blank_as_none)]
 # The constraint makes pydantic refuse lone surrogates, which a bare str lets through.
 Text = Annotated[str, StringConstraints(min_length=0), _Scalar]
-Embedding = Annotated[list[Annotated[float, Field(ge=-1e30, le=1e30)]], Field(min_length=1, max_length=8192)]
+Embedding = Annotated[
+    list[Annotated[float, Field(ge=-1e30, le=1e30)]], Field(min_length=1, max_length=8192, fail_fast=True)
+]
 _Share = Annotated[float, Field(ge=0, le=1)]
-Probabilities = Annotated[list[_Share], Field(min_length=2)] | Annotated[dict[Name, _Share], Field(min_length=2)]
+Probabilities = (
+    Annotated[list[_Share], Field(min_length=2, fail_fast=True)] | Annotated[dict[Name, _Share], Field(min_length=2)]
+)
 SplitName = Literal["train", "validation", "candidate", "skipped"]
 
 

@@ -62,7 +62,7 @@ class SelectionOptions(Strict):
     purpose: Purpose | None = Field(default=None, description="Default: train if every candidate has a label.")
     model: ModelOptions | None = None
     seed: Seed = Field(default=0, description="Breaks ties, and draws the random picks.")
-    exclude: list[Name] = Field(default_factory=list, description="Ids that must not be picked.")
+    exclude: list[Name] = Field(default_factory=list, fail_fast=True, description="Ids that must not be picked.")
     balance: bool | None = Field(default=None, description="An equal share for each predicted class.")
     duplicates: Literal["drop", "keep"] = "drop"
     max_share: float = Field(default=0.1, ge=0, le=1, description="mixed_entropy's share of high-entropy picks.")

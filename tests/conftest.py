@@ -39,6 +39,19 @@ def postgres_server(tmp_path_factory, postgres):
         yield running
 
 
+@pytest.fixture(scope="session")
+def keyed_server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("keyed"), ENTROPICK_API_KEYS="first-secret, second-secret") as running:
+        running.http.headers["Authorization"] = "Bearer second-secret"
+        yield running
+
+
+@pytest.fixture
+def api_alone(tmp_path):
+    with Server(tmp_path, workers=0) as running:
+        yield running
+
+
 @pytest.fixture(params=["server", "postgres_server"], ids=["sqlite", "postgresql"])
 def each_server(request):
     return request.getfixturevalue(request.param)
@@ -54,6 +67,7 @@ def page():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         tab = browser.new_page()
+        tab.faults = faults
         tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
         tab.on("pageerror", lambda error: faults.append(str(error)))
         local = ("http://127.0.0.1", "data:", "blob:", "file:")

@@ -4,6 +4,7 @@ import random
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+BESIDE = ROOT.parent / "shared"  # public files that are not ours to ship; their tests are skipped without it
 TICKETS = ROOT / "examples" / "tickets.csv"
 
 HUB_NAME = "Xenova/all-MiniLM-L6-v2"

@@ -108,6 +108,9 @@ class Server:
     def pool(self, items, **fields):
         return self.call("POST", "/v1/pools", 201, json={"items": items, **fields})["id"]
 
+    def items(self, pool_id):
+        return self.call("GET", f"/v1/pools/{pool_id}/items?limit=10000")["items"]
+
     def label(self, pool_id, labels):
         body = {"labels": [{"id": item_id, "label": label} for item_id, label in labels.items()]}
         return self.call("PUT", f"/v1/pools/{pool_id}/labels", json=body)

@@ -10,10 +10,10 @@ from tests.samples import ROOT, TICKETS
 from tests.servers import ENTROPICK, clean_environment
 
 
-def entropick(*arguments):
+def entropick(*arguments, **variables):
     command = [ENTROPICK, *map(str, arguments)]
     # Loopback must not go through a proxy, and this one would fail.
-    environment = clean_environment(http_proxy="http://127.0.0.1:1", no_proxy="", NO_PROXY="")
+    environment = clean_environment(http_proxy="http://127.0.0.1:1", no_proxy="", NO_PROXY="", **variables)
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 
 

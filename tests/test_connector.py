@@ -135,3 +135,10 @@ def test_watching_outlives_an_outage_and_never_shows_the_token(studio, server, t
         until(lambda: "4 of 30 labeled" in (tmp_path / "log").read_text())
     assert len(studio.queue()) == 4 and not {p["task"] for p in first} & {p["task"] for p in studio.queue()}
     assert LEGACY not in (tmp_path / "log").read_text() + server.log
+
+
+def test_the_connector_works_with_a_key(studio, keyed_server):
+    command = [ENTROPICK, "label-studio", "sync", "--project=1", "--size=3", f"--label-studio-url={studio.url}"]
+    environment = clean_environment(LABEL_STUDIO_API_KEY=LEGACY, ENTROPICK_API_KEY="first-secret")
+    subprocess.run([*command, f"--url={keyed_server.url}"], env=environment, check=True)
+    assert len(studio.queue()) == 3

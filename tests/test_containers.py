@@ -28,6 +28,10 @@ def test_only_the_api_is_published_and_on_loopback(services):
     assert all("healthcheck" in service and "container_name" not in service for service in services.values())
 
 
+def test_compose_does_not_waive_the_key_by_itself(services):
+    assert services["api"]["environment"]["ENTROPICK_ALLOW_NO_KEY"] == ""
+
+
 def test_the_image_has_cpu_torch_at_the_pinned_version_and_no_root():
     dockerfile = (ROOT / "Dockerfile").read_text()
     pin = re.search(r"torch==[\d.]+", (ROOT / "pyproject.toml").read_text())[0]

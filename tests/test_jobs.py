@@ -1,4 +1,3 @@
-import pytest
 import rq
 from redis import Redis
 from sqlalchemy import update
@@ -89,15 +88,9 @@ def test_a_job_past_the_operators_limit_says_so(tmp_path):
     assert "ENTROPICK_JOB_TIMEOUT_SECONDS" in job["error"]["detail"]
 
 
-@pytest.fixture
-def api_alone(tmp_path):
-    require("redis-server")
-    with Server(tmp_path, workers=0) as server:
-        yield server, Redis.from_url((tmp_path / "redis.url").read_text())
-
-
 def test_redis_holds_only_ids_and_neither_limits_a_job_nor_keeps_its_result(api_alone):
-    server, redis = api_alone
+    require("redis-server")
+    server, redis = api_alone, Redis.from_url((api_alone.data_dir / "redis.url").read_text())
     assert "worker" in refusal(server.http.get("/readyz"), 503)
     job_id = server.start(server.pool(ITEMS), size=1, strategy="random")
     queue = rq.Queue("entropick", connection=redis, serializer="json")

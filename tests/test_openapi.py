@@ -3,7 +3,10 @@ import re
 
 from playwright.sync_api import expect
 
+from benchmarks import fuzz
 from tests.samples import reviews
+from tests.servers import Server
+from tests.test_backups import released_store
 
 
 def test_every_example_runs_and_every_reference_resolves(server):
@@ -35,3 +38,12 @@ def test_the_docs_page_runs_a_selection_without_a_cdn(server, page):
     page.get_by_placeholder("wait").fill("60")
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table")).to_contain_text('"succeeded"', timeout=60_000)
+
+
+def test_schemathesis_finds_no_5xx_and_no_answer_outside_its_schema(tmp_path):
+    released_store(tmp_path)  # it has a model, so no worker is needed
+    with Server(tmp_path, workers=0) as server:
+        job = server.job(server.call("GET", "/v1/jobs")["jobs"][-1]["id"])
+        report = fuzz.run(server, job, "examples,fuzzing", examples=15, seed=0)
+        operations = sum(map(len, server.call("GET", "/openapi.json")["paths"].values()))
+    assert sum(map(int, re.findall(r"Tested: (\d+)", report))) == operations

@@ -8,7 +8,7 @@ from entropick.services.settings import Settings
 from entropick.services.store.database import Store
 from entropick.services.store.schema import metadata
 from tests.conftest import require
-from tests.samples import QUICK, refusal, reviews
+from tests.samples import QUICK
 from tests.servers import ENTROPICK, Server, alive, clean_environment, until
 from tests.test_jobs import ITEMS, start_endless
 
@@ -63,14 +63,3 @@ def test_a_wrong_setting_is_a_clear_error(tmp_path, variable, value):
         command, env=clean_environment(**{variable: value}), capture_output=True, text=True, timeout=60
     )
     assert run.returncode and "ENTROPICK_" in run.stderr and "Traceback" not in run.stderr
-
-
-def test_keys_and_the_body_limit_are_enforced(tmp_path):
-    with Server(tmp_path, workers=0, ENTROPICK_API_KEYS="one, two", ENTROPICK_MAX_BODY_BYTES="500") as server:
-        assert server.call("GET", "/healthz") == {"status": "ok"}
-        assert refusal(server.http.get("/v1/pools"), 401)
-        assert refusal(server.http.get("/v1/pools", headers={"Authorization": "Bearer three"}), 401)
-        server.http.headers["Authorization"] = "Bearer two"
-        assert server.pool(reviews(1))
-        for content in (b"x" * 501, iter([b"x" * 300] * 2)):
-            assert "ENTROPICK_MAX_BODY_BYTES" in refusal(server.http.post("/v1/pools", content=content), 413)

@@ -77,6 +77,11 @@ def test_a_space_after_each_comma_is_no_part_of_an_id():
     assert rows("text, id, label\nfoo, a1, x\n") == [("a1", "foo", "x")]
 
 
+def test_a_quoted_line_break_of_any_kind_is_text():
+    for end in ("\r", "\n", "\r\n"):
+        assert rows(f'label,text\nx,"a{end}b"\n') == [(None, f"a{end}b", "x")]
+
+
 def test_one_column_keeps_its_commas():
     assert rows("text\nyes, please\n") == [(None, "yes, please", None)]
 

@@ -8,12 +8,12 @@ import pytest
 
 from entropick.services.errors import InvalidError
 from tests.fake_label_studio import CONFIG, choice, stamped
-from tests.samples import ROOT, codes, refusal, reviews, texts
+from tests.samples import BESIDE, codes, refusal, reviews, texts
 from tests.servers import Server, until
 from tests.test_jobs import start_endless
 from tests.test_tables import read, rows
 
-RECORDINGS = ROOT.parent / "shared/label-studio"
+RECORDINGS = BESIDE / "label-studio"
 recorded = pytest.mark.skipif(
     not RECORDINGS.exists(), reason="there are no recordings of Label Studio beside this checkout"
 )

@@ -4,6 +4,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.samples import reviews, true_class
+from tests.test_files import workbook
 
 HOSTILE = "<script>document.title = 'run'</script><img src=x>"
 expect.set_options(timeout=60_000)
@@ -27,7 +28,7 @@ def test_from_upload_through_labeling_to_download(server, page, tmp_path):
     page.get_by_role("button", name="Select").click()
     expect(page.locator("tbody tr")).to_have_count(4)
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download").click()
+        page.get_by_role("button", name="Download", exact=True).click()
     picks = list(csv.DictReader(Path(download.value.path()).read_text().splitlines()))
 
     page.get_by_role("link", name="Label these").click()
@@ -54,3 +55,14 @@ def test_from_upload_through_labeling_to_download(server, page, tmp_path):
     page.get_by_role("button", name="Run evaluation").click()
     expect(page.frame_locator("iframe").get_by_role("img", name="Learning curves")).to_be_visible()
     assert page.title() == "Entropick"
+
+
+def test_a_workbook_asks_for_its_sheet(server, page, tmp_path):
+    (tmp_path / "pool.xlsx").write_bytes(workbook(May=[["text"], ["one"]], June=[["text"], ["two"], ["three"]]))
+    page.goto(server.url)
+    page.get_by_label("File", exact=True).set_input_files(tmp_path / "pool.xlsx")
+    expect(page.get_by_role("alert")).to_contain_text("'May', 'June'")
+    page.get_by_label("Sheet").select_option("June")
+    expect(page.locator("td.text")).to_have_text(["two", "three"])
+    page.get_by_role("button", name="Create pool").click()
+    expect(page.get_by_text("0 of 2 labeled").last).to_be_visible()

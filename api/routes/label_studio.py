@@ -26,7 +26,7 @@ EXAMPLE = {"label_config": CONFIG, "tasks": [{"id": 1, "data": {"text": "I was c
 
 class ProjectTasks(BaseModel):
     label_config: str
-    tasks: list[Task]
+    tasks: list[Task] = Field(fail_fast=True)
 
 
 class MirroredTasks(ProjectTasks):

@@ -10,7 +10,9 @@ from entropick.services.options import SelectionOptions
 
 class PoolFields(Strict):
     name: Name | None = None
-    classes: list[Name] | None = Field(default=None, description="If given, any other label is refused.")
+    classes: Annotated[list[Name], Field(fail_fast=True)] | None = Field(
+        default=None, description="If given, any other label is refused."
+    )
 
 
 class NewItems(Strict):
@@ -30,12 +32,12 @@ class SelectRequest(NewItems, SelectFields):
 
 
 class NewLabels(Strict):
-    labels: list[Label]
+    labels: list[Label] = Field(fail_fast=True)
 
 
 class PredictRequest(Strict):
     text: Text | None = Field(default=None, description="In place of texts: just one.")
-    texts: Annotated[list[Text], Field(max_length=10_000)] | None = None
-    embeddings: Annotated[list[Embedding], Field(max_length=10_000)] | None = Field(
+    texts: Annotated[list[Text], Field(max_length=10_000, fail_fast=True)] | None = None
+    embeddings: Annotated[list[Embedding], Field(max_length=10_000, fail_fast=True)] | None = Field(
         default=None, description="In place of texts, for a model of kind provided."
     )

@@ -1,7 +1,7 @@
 // The frame of the page, and its routes: #POOL/TAB, or none for a new pool.
 
-import { call, send } from "./api.js";
-import { count, failure, field, fill, guarded, h, warnings } from "./dom.js";
+import { call, download, send } from "./api.js";
+import { choice, count, failure, field, fill, guarded, h, warnings } from "./dom.js";
 import { evaluateView } from "./evaluate.js";
 import { labelView } from "./label.js";
 import { selectView } from "./select.js";
@@ -26,10 +26,13 @@ function poolView(pool, tab) {
     await send("DELETE", `pools/${pool.id}`);
     location.hash = "";
   });
+  const save = guarded(body, () => download(`pools/${pool.id}/export?format=${format.value}`, `pool.${format.value}`));
+  const format = Object.assign(choice([["jsonl", "JSON Lines"], ["csv", "CSV"]]), { ariaLabel: "Pool format", className: "small" });
+  const actions = h("div.row", {}, format, h("button.small", { onclick: save }, "Download pool"), h("button.small", { onclick: remove }, "Delete pool"));
   const link = ([key, [name]]) => h("a", { href: `#${pool.id}/${key}`, ariaCurrent: key === tab ? "page" : null }, name);
   fill(
     view,
-    h("div.row.apart", {}, h("div", {}, h("h1", {}, pool.name ?? pool.id), status), h("button.small", { onclick: remove }, "Delete pool")),
+    h("div.row.apart", {}, h("div", {}, h("h1", {}, pool.name ?? pool.id), status), actions),
     tab === "select" && warnings(pool.warnings),
     h("nav.tabs", {}, Object.entries(TABS).map(link)),
     body,

@@ -96,7 +96,8 @@ export async function labelView(body, pool, changed) {
         h("progress", { value: done.length / total }),
         h("p.reading", { dir: "auto" }, picks[0].text),
         h("div.row", {}, classes.map((label, i) => key(i < 9 && `${i + 1}`, label, answer({ label })))),
-        h("form.row", { onsubmit }, field("Another class", name), h("button", {}, "Add"), key("S", "Skip for good", answer({ skip: true }), { type: "button" }), Object.assign(undoButton, { type: "button" })),
+        h("form.row", { onsubmit }, field("Another class", name), h("button", {}, "Add")),
+        h("div.row", {}, key("S", "Skip for good", answer({ skip: true })), undoButton),
       ),
     );
   }

@@ -4,6 +4,12 @@ import { call } from "./api.js";
 import { choice, failure, field, fill, guarded, h, shortened, table, warnings } from "./dom.js";
 
 const PREVIEW_BYTES = 4 * 2 ** 20;
+const ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "mac_roman", "shift_jis", "gb18030", "big5", "cp949"];
+const TEXT_SETTINGS = {
+  delimiter: ["Separator", [[",", "Comma"], [";", "Semicolon"], ["tab", "Tab"], ["|", "Bar"], ["none", "None: a text a line"]]],
+  quote: ["Quotes", [['"', "Double"], ["'", "Single"], ["none", "Are plain text"]]],
+  encoding: ["Encoding", ENCODINGS.map((name) => [name, name])],
+};
 
 function form(file, options, bytes = file.size) {
   const body = new FormData();
@@ -13,7 +19,7 @@ function form(file, options, bytes = file.size) {
 }
 
 async function preview(place, file, options) {
-  // A table's first lines are enough. A JSON list or a gzip file can only be read whole.
+  // A table's first lines are enough. Other files can only be read whole.
   const bytes = /\.(csv|tsv|txt|jsonl)$/i.test(file.name) ? PREVIEW_BYTES : file.size;
   let found = await call("POST", "previews", form(file, options, bytes));
   if (found.error && bytes < file.size) found = await call("POST", "previews", form(file, options)); // the cut may be the cause
@@ -38,11 +44,12 @@ async function preview(place, file, options) {
       h(
         "div.row",
         {},
+        found.sheets.length > 1 && setting("Sheet", "sheet", [["", "Automatic"], ...found.sheets.map((name) => [name, name])]),
         setting("Text column", "text_column", columns),
         setting("Label column", "label_column", columns),
         setting("Id column", "id_column", columns),
-        setting("First row", "header", [["", "Is the header"], ["false", "Is data"]]),
-        setting("Quotes", "quote", [["", "Automatic"], ['"', "Double"], ["'", "Single"], ["none", "Are plain text"]]),
+        setting("First row", "header", [["", "Automatic"], ["true", "Is the header"], ["false", "Is data"]]),
+        !/\.(xlsx|parquet)(\.gz)?$/i.test(file.name) && Object.entries(TEXT_SETTINGS).map(([name, [title, choices]]) => setting(title, name, [["", "Automatic"], ...choices])),
       ),
       found.error ? failure(found.error) : table(["Id", "Text", "Label"], rows, 1),
       warnings(found.warnings),
@@ -62,7 +69,7 @@ export function uploadView(view) {
     view,
     h("h1", {}, "Which texts are worth labeling?"),
     h("p.quiet", {}, "Give Entropick your texts, with or without labels. It picks the ones that teach a model most."),
-    h("label.drop", {}, h("strong", {}, "Drop a file here, or choose one"), "CSV, JSON, JSON Lines, or an export from Label Studio, doccano or Prodigy", input),
+    h("label.drop", {}, h("strong", {}, "Drop a file here, or choose one"), "CSV, Excel, JSON, Parquet, a text a line, or an export from Label Studio, doccano or Prodigy", input),
     place,
   );
 }

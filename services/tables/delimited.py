@@ -1,6 +1,7 @@
 """CSV and its kin. Nothing is retyped, and a line that could be read in two ways is refused."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -136,5 +137,5 @@ def _looks_like_rows(cells: list[str], delimiter: str) -> bool:
 
     Commas and semicolons are common in prose, where a space follows them. Those do not count.
     """
-    lines = delimiter.join(_without_prose(cell, delimiter) for cell in cells).split("\n")
+    lines = re.split("\r\n?|\n", delimiter.join(_without_prose(cell, delimiter) for cell in cells))
     return len(cells) > 1 and all(line.count(delimiter) == len(cells) - 1 for line in lines)

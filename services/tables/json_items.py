@@ -32,9 +32,12 @@ def parse_json(text: str, first_line: int = 1) -> Any:
 
 def held_whole(text: str, limits: Limits) -> str:
     """`text` was read with a bound of one more than the limit."""
+    remedy = "Send the items to POST /v1/pools as JSON Lines or CSV, which are read as a stream."
     if len(text) > limits.max_json_bytes:
-        remedy = "Send the items to POST /v1/pools as JSON Lines or CSV, which are read as a stream."
         raise limits.refusal("max_json_bytes", "This JSON is too large to hold in memory", remedy)
+    # Parsed, a small number takes thirty times its bytes.
+    if len(text) > limits.max_json_values and text.count(",") >= limits.max_json_values:
+        raise limits.refusal("max_json_values", "By its commas, this JSON has too many values for memory", remedy)
     return text
 
 
