@@ -39,8 +39,11 @@ def _blocks(size: int) -> Iterator[bytes]:
 
 def _packed(size: int, *, zipped: bool) -> bytes:
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) if zipped else gzip.open(file, "wb") as packer:
-        with packer.open("xl/sharedStrings.xml", "w") if zipped else packer as entry:
+    if zipped:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive, archive.open("xl/styles.xml", "w") as entry:
+            entry.writelines(_blocks(size))
+    else:
+        with gzip.open(file, "wb") as entry:
             entry.writelines(_blocks(size))
     return file.getvalue()
 
