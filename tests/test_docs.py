@@ -20,7 +20,7 @@ EXAMPLES = [
     pytest.param(language, code, id=f"{page.stem}-{number}")
     for page in PAGES
     for number, (language, code) in enumerate(re.findall(r"```(sh|python)\n(.*?)```", page.read_text(), re.DOTALL))
-    if not code.startswith(ELSEWHERE)
+    if not any(command in code for command in ELSEWHERE)
 ]
 
 
