@@ -1,6 +1,7 @@
 """A whole pool as a file, as it was at one version."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ def export_pool(store: Store, pool: Pool, form: str) -> Iterator[str]:
     """The file's lines."""
     records = _records(store, pool)
     if form == "csv":
-        return as_csv(records, CSV_COLUMNS)
+        return chain(["\ufeff"], as_csv(records, CSV_COLUMNS))  # without the mark, Excel does not read UTF-8
     return as_jsonl(_with_pool_fields(records, pool))
 
 

@@ -12,8 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.datasets import load, of_split, with_wrong_labels
 from benchmarks.pools import open_pool
 from benchmarks.quality.successors import PlainTfidf, macro_f1
-from entropick.services.evaluation.design import Splits
 from entropick.services.evaluation.simulation import Simulation
+from entropick.services.evaluation.splits import Splits
 from entropick.services.options import EvaluationOptions, ModelOptions
 from entropick.services.text.embeddings import encoded
 

@@ -8,8 +8,8 @@ import numpy as np
 from benchmarks.datasets import load
 from benchmarks.pools import open_pool
 from benchmarks.quality.successors import PlainTfidf
-from entropick.services.evaluation.design import Splits
 from entropick.services.evaluation.simulation import Simulation, derived_seed
+from entropick.services.evaluation.splits import Splits
 from entropick.services.evaluation.successor import Successor
 from entropick.services.items import Split
 from entropick.services.options import EvaluationOptions

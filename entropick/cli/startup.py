@@ -11,8 +11,8 @@ from sqlalchemy.exc import ArgumentError, DatabaseError
 
 from entropick.cli.private_redis import answers
 from entropick.services.settings import Settings
-from entropick.services.store.backups import mark_in_use
 from entropick.services.store.database import Store, sqlite_file
+from entropick.services.store.locks import mark_in_use
 from entropick.services.store.outages import cause_of
 from entropick.services.store.upgrade import upgrade
 

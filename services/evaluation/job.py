@@ -7,10 +7,11 @@ import numpy as np
 
 from entropick.services.errors import Notice
 from entropick.services.evaluation.design import cautions, make_design
+from entropick.services.evaluation.made_picks import splits_for_selection
 from entropick.services.evaluation.results import with_points
 from entropick.services.evaluation.simulation import Simulation
 from entropick.services.evaluation.successor import Successor
-from entropick.services.evaluation.trials import class_mix, splits_for_selection
+from entropick.services.evaluation.trials import class_mix
 from entropick.services.options import EvaluationOptions, SelectionOptions
 from entropick.services.selection.profile import profile
 from entropick.services.selection.scoring import score_plan
@@ -58,7 +59,7 @@ def evaluate_picks(
     options = EvaluationOptions(
         repeats=selection.repeats, model=selection.model, successor=selection.successor, seed=selection.seed
     )
-    splits, notices = splits_for_selection(bench, snapshot, selection, picks)
+    splits, notices = splits_for_selection(bench.store, snapshot, selection, picks)
     strategies = ["random", "selection" if result["strategy"] == "random" else result["strategy"]]
     successor = Successor(bench, snapshot, splits, result["purpose"], options)
     vectors_id = successor.prepare_vectors()

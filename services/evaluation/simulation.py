@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from entropick.services.errors import InvalidError
-from entropick.services.evaluation.design import Splits
+from entropick.services.evaluation.splits import Splits
 from entropick.services.options import EvaluationOptions, ModelOptions, Purpose, SelectionOptions
 from entropick.services.selection.plan import Plan, can_learn, make_plan
 from entropick.services.selection.scoring import Scored, score_plan, settle

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from entropick.services.evaluation.design import Splits
+from entropick.services.evaluation.splits import Splits
 from entropick.services.lessons import make_lesson
 from entropick.services.options import EvaluationOptions, ModelOptions, Purpose
 from entropick.services.scoring.metrics import Quality, measure

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from entropick.services.evaluation.design import Splits, make_design, split_around_picks
+from entropick.services.evaluation.design import make_design
+from entropick.services.evaluation.made_picks import splits_for_selection
 from entropick.services.evaluation.simulation import Simulation, derived_seed
 from entropick.services.evaluation.successor import Successor
 from entropick.services.options import EvaluationOptions, SelectionOptions
-from entropick.services.selection.plan import eligible_rows, make_plan
+from entropick.services.selection.plan import make_plan
 from entropick.services.selection.profile import profile
 from entropick.services.store import items
 from entropick.services.store.cache import content_key
@@ -30,7 +31,7 @@ def run_trial(bench: Workbench, snapshot: Snapshot, request: dict[str, Any]) -> 
     picks, followers, entropies = np.array(request.get("picks", []), int), [], None
     if "selection" in request:
         selection = SelectionOptions.model_validate(request["selection"])
-        splits, _ = splits_for_selection(bench, snapshot, selection, picks)
+        splits, _ = splits_for_selection(bench.store, snapshot, selection, picks)
         purpose, chosen = make_plan(snapshot, selection, bench.corpus.settings).purpose, request["chosen"]
         if request["baseline"]:
             picks, chosen = snapshot.shuffled(splits.candidates, derived_seed(options.seed, repeat))[:size], "random"
@@ -72,16 +73,6 @@ def run_trial(bench: Workbench, snapshot: Snapshot, request: dict[str, Any]) -> 
         "entropies": entropies,
     }
     return Outcome(result | asdict(quality), followers)
-
-
-def splits_for_selection(
-    bench: Workbench, snapshot: Snapshot, selection: SelectionOptions, picks: np.ndarray
-) -> tuple[Splits, list]:
-    plan = make_plan(snapshot, selection, bench.corpus.settings)
-    with bench.store.read() as connection:
-        excluded = items.positions_of(connection, bench.pool.key, selection.exclude)
-    offered = eligible_rows(plan, selection, np.array(list(excluded.values()), int))
-    return split_around_picks(snapshot, plan, selection, offered, picks)
 
 
 def class_mix(snapshot: Snapshot, rows: np.ndarray) -> dict[str, float]:

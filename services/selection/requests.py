@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from entropick.services.evaluation.design import check_picks_can_be_evaluated
+from entropick.services.evaluation.made_picks import check_picks_can_be_evaluated
 from entropick.services.evaluation.requests import check_trials
 from entropick.services.options import SelectionOptions
 from entropick.services.selection.plan import make_plan

@@ -1,6 +1,5 @@
 """Copy the embedded store to one file, and back. Caches are left out: they are rebuilt."""
 
-import fcntl
 import os
 import shutil
 import sqlite3
@@ -8,7 +7,6 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import IO
 
 from sqlalchemy import func, select
 from sqlalchemy.exc import DatabaseError
@@ -16,6 +14,7 @@ from sqlalchemy.exc import DatabaseError
 from entropick.services.errors import ConflictError, InvalidError
 from entropick.services.settings import Settings
 from entropick.services.store.database import sqlite_file
+from entropick.services.store.locks import mark_in_use
 from entropick.services.store.outages import cause_of
 from entropick.services.store.schema import pools
 from entropick.services.store.upgrade import read_only, require_known
@@ -27,18 +26,6 @@ def _embedded(settings: Settings) -> Path:
     if (file := sqlite_file(settings)) is None:
         raise InvalidError("not_embedded", "This is for the SQLite store. For PostgreSQL, use pg_dump and pg_restore.")
     return file
-
-
-def mark_in_use(file: Path, *, alone: bool = False) -> IO[str]:
-    """For as long as the returned file is open. Services share the mark, and a restore needs it alone."""
-    mark = Path(f"{file}.in-use").open("a")  # noqa: SIM115
-    try:
-        fcntl.flock(mark, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
-    except BlockingIOError:
-        mark.close()
-        detail = f"A service or a worker is using {file}. Stop it first, or restore into another --data-dir."
-        raise ConflictError("store_in_use", detail) from None
-    return mark
 
 
 def _checked_copy(source: Path, folder: Path) -> tuple[Path, int]:
