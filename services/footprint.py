@@ -7,6 +7,7 @@ from entropick.services.limits import Limits
 from entropick.services.options import NetworkOptions
 
 WEIGHT_BYTES = 32  # with its gradient, Adam's two moments, and the copies that store it and make the ONNX graph
+LINEAR_WEIGHT_BYTES = 300  # L-BFGS keeps over twenty copies, in float64
 TABLE_BYTES = 24  # an entry of the ONNX graph's lookup tables
 ACTIVATION_BYTES = 24
 SCORING_BATCH = 32  # small enough that a batch's activations stay in the processor's cache
@@ -31,6 +32,12 @@ def check_network_size(limits: Limits, field: str, size: int) -> None:
     if size > limits.max_model_bytes:
         remedy = "Lower max_length, filters, hidden_units, vocabulary_size or batch_size, or set pooling to global."
         raise limits.refusal("max_model_bytes", f"{field}: this network would take about {size} bytes", remedy)
+
+
+def check_linear_size(limits: Limits, dimensions: int, classes: int) -> None:
+    if (size := LINEAR_WEIGHT_BYTES * dimensions * classes) > limits.max_model_bytes:
+        what = f"A model of {classes} classes on embeddings of {dimensions} numbers would take about {size} bytes"
+        raise limits.refusal("max_model_bytes", what, "Use shorter embeddings, or model.kind linear.")
 
 
 def check_score_size(limits: Limits, items: int, classes: int, picks: int = 0, *, cell_bytes: int) -> None:

@@ -4,6 +4,8 @@ import csv
 import gzip
 import io
 import json
+import re
+import zipfile
 from datetime import date
 
 import pyarrow
@@ -89,9 +91,35 @@ def test_plain_lines_are_one_text_each():
     assert rows("text\nonly this\n", "notes.txt") == [(None, "only this", None)]
 
 
-def test_a_text_file_that_looks_like_a_table_is_not_read_as_lines():
-    with pytest.raises(EntropickError, match="header=false"):
-        read("good film\t1\nbad film\t0\n", "reviews.txt")
+@pytest.mark.parametrize(
+    "data",
+    [
+        "good film\t1\nbad film\t0\n",
+        'review,label\n"a\nb\nc\nd",x\n"e\nf\ng\nh",y',
+        '"review", "label"\n"good film", "pos"',
+        "{'items': [{'text': 'a'}]}",
+    ],
+)
+def test_a_text_file_that_looks_like_a_table_is_not_read_as_lines(data):
+    with pytest.raises(EntropickError, match="Line"):
+        read(data, "reviews.txt")
+
+
+def test_a_table_typed_with_spaces_is_a_table_or_at_least_a_warning():
+    data = "good film; pos\nbad film; neg"
+    assert [text for _, text, _ in rows(f"text; sentiment\n{data}", "a.txt")] == ["good film", "bad film"]
+    assert read(data, "a.txt")[1] == ["lines_assumed"]
+    assert read(data, "a.txt", delimiter="none", quote="none")[1] == []
+
+
+def test_a_formula_gives_its_result_or_else_stays_as_written():
+    data, file = workbook(S=[["text", "label"], ["plain", "a"], ["=) nice", "=B2"], ["=1", "=2"]]), io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            part = re.sub(rb"><f>B2</f>.*?</c>", b' t="str"><f>B2</f><v>a</v></c>', old.read(name))
+            new.writestr(name, re.sub(rb"><f>2</f>.*?</c>", b' t="str"><f>2</f><v></v></c>', part))
+    assert rows(file.getvalue()) == [(None, "plain", "a"), (None, "=) nice", "a"), (None, "=1", None)]
+    assert read(file.getvalue())[1] == ["cells_retyped"]
 
 
 def test_a_workbooks_cells_are_read_as_they_show():

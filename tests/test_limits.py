@@ -77,9 +77,10 @@ def test_an_upload_is_held_to_each_limit_however_it_comes(server, name):
     assert server.call("GET", "/v1/pools")["pools"] == [pool]
 
 
-def test_a_workbook_and_a_parquet_file_count_as_unpacked(server):
+def test_what_a_file_holds_once_counts_as_often_as_it_is_stored(server):
     lines = [("a", "b" * 20_000)] * 4
-    for data in (workbook(S=[("text", "notes"), *lines]), as_parquet(lines, ("text", "notes"))):
+    long_name = f"text,{'n' * 20_000}\n" + "a,b\n" * 4
+    for data in (workbook(S=[("text", "notes"), *lines]), as_parquet(lines, ("text", "notes")), long_name):
         assert len(data) < LIMITS["max_body_bytes"]
         assert_refused(server.http.post("/v1/pools", content=data), "max_body_bytes", 413)
 

@@ -155,3 +155,9 @@ def test_the_encoder_scores_predicts_succeeds_and_gives_way(encoder_folder, tmp_
         (encoder_folder / "tokenizer.json").unlink()
         result = server.select(pool_id, size=1)
         assert (result["model"]["kind"], codes(result)[0]) == ("linear", "encoder_unavailable")
+
+
+def test_a_model_on_embeddings_is_held_to_the_memory_limit(server):
+    items = [{"text": label, "label": label, "embedding": [1] * 8192} for label in "01"]
+    pool_id = server.pool(items, classes=list(range(500)))
+    assert "MAX_MODEL_BYTES" in refusal(server.http.post(f"/v1/pools/{pool_id}/selections", json={"size": 1}))

@@ -40,6 +40,7 @@ def rows(data, name="", **options):
         gzip.compress(CSV.encode()),
         gzip.compress(JSONL.encode()),
         'ID; Text ;LABEL\r\n007;Crème, brûlée;NA\r\n;;\r\n8;"two\nlines";\r\n',
+        "Export of May, all teams, unsorted\n" + CSV,
         'Export of May\n\nlabel\tid\ttext\nNA\t007\tCrème, brûlée\n\t8\t"two\nlines"\n',
     ],
 )
@@ -82,6 +83,18 @@ def test_a_quoted_line_break_of_any_kind_is_text():
         assert rows(f'label,text\nx,"a{end}b"\n') == [(None, f"a{end}b", "x")]
 
 
+def test_a_title_is_left_out_above_any_header():
+    assert rows("My export\ntext\na\n") == rows("Export,May\ntext,topic\na,b\n", header=True) == [(None, "a", None)]
+
+
+def test_a_byte_order_mark_goes_under_a_named_encoding_too():
+    assert rows(("\ufeff" + CSV).encode("utf-16-be"), encoding="utf-16-be") == EXPECTED
+
+
+def test_a_preview_survives_a_column_name_that_is_no_text(server):
+    assert server.call("POST", "/v1/previews?encoding=utf-7", content="text,+2AA-\na,b\n")["columns"] == ["text", "?"]
+
+
 def test_one_column_keeps_its_commas():
     assert rows("text\nyes, please\n") == [(None, "yes, please", None)]
 
@@ -95,6 +108,8 @@ def test_one_column_keeps_its_commas():
         ("text,label\na,b\nc,d,e\n", {}, ["Line 3", "3 cell"]),
         ("id,body,channel\n1,hi,email\n2,late,text\n3,refund,phone\n", {}, ["'id', 'body', 'channel'"]),
         ('id\ttext\n1\t"Big sale\n2\tplain\n3\tscreen 15"\n', {}, ["Lines 2 to 4", "quote=none"]),
+        ("Export,May\ntext,topic\na,b\n", {}, ["line 2 is the header", "header=true"]),
+        (CSV.replace("Crème, brûlée", "a").encode("utf-16-le"), {}, ["utf-16-le"]),
         ("text,text\na,b\n", {}, ["columns 1 and 2"]),
         ("text\na\n", {"label_column": "topic"}, ["'topic'"]),
         ('{"text": "a"}\n', {"label_column": "topic"}, ["'topic'"]),

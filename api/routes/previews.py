@@ -36,4 +36,5 @@ def preview_table(body: Received, query: Annotated[TableOptions, Query()]) -> An
         outcome = {"items": items, "warnings": findings, "error": None}
     except InvalidError as error:
         outcome = {"items": [], "warnings": [], "error": {"code": error.code, "detail": error.detail}}
-    return outcome | {"columns": findings.columns, "sheets": findings.sheets}
+    columns = [name.encode(errors="replace").decode() for name in findings.columns]
+    return outcome | {"columns": columns, "sheets": findings.sheets}

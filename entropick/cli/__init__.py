@@ -20,7 +20,10 @@ def _as_flags(detail: str) -> str:
     """The service's remedies name its parameters."""
     detail = re.sub(r"\b(text|label|id)_column\b", r"--\1-column", detail)
     return (
-        detail.replace("header=false", "--no-header").replace("quote=", "--quote=").replace("Set sheet", "Set --sheet")
+        detail.replace("header=true", "--header")
+        .replace("header=false", "--no-header")
+        .replace("quote=", "--quote=")
+        .replace("Set sheet", "Set --sheet")
     )
 
 

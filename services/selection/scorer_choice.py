@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from entropick.services.errors import InvalidError
-from entropick.services.footprint import check_network_size, network_bytes
+from entropick.services.footprint import check_linear_size, check_network_size, network_bytes
 from entropick.services.items import Split
 from entropick.services.options import ModelOptions
 from entropick.services.settings import Settings
@@ -62,6 +62,8 @@ def choose_scorer(
         )
     if kind == "cnn":
         check_network_size(settings, "model", network_bytes(options, options.vocabulary_size, len(snapshot.classes)))
+    if kind == "provided" and embeddings and not probabilities:
+        check_linear_size(settings, snapshot.pool.vector_shapes["embedding"], len(snapshot.classes))
     encoder = encoders.resolve(settings, options.encoder) if kind == "encoder" else None
     options = options.model_copy(update={"kind": kind, "encoder": encoder})
     return ScorerChoice(

@@ -32,7 +32,7 @@ class Packer:
         self._pool, self._limits = pool, limits
         self.book, self.vectors = pool.class_book(limits), VectorShapes(pool)
         self.places: dict[str, str] = {}  # by id
-        self._blanks = 0
+        self._blanks = self._size = 0
 
     def segments(self, arrivals: Iterable[tuple[str, Arrival]]) -> Iterator[Segment]:
         limits, places, size = self._limits, self.places, 0
@@ -77,6 +77,9 @@ class Packer:
             yield self._segment(rows, facts, size)
 
     def _segment(self, rows: list[tuple], facts: list[tuple], size: int) -> Segment:
+        self._size += size
+        if self._size > self._limits.max_body_bytes:  # a file may hold a repeated text or a column's name only once
+            raise self._limits.refusal("max_body_bytes", "As items, the upload is too large", "Send it in parts.")
         segment = Segment(rows, np.array(facts, FACTS), size)
         self._blanks += int(segment.facts["blank"].sum())
         return segment

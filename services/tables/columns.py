@@ -43,11 +43,12 @@ class Columns:
             # A column that the request gave one part does not also play the part of its name.
             found[role] = None if index in (*self.text, *found.values()) else index
         self.roles = {role: index for role, index in found.items() if index is not None}
-        self.others: dict[str, int] = {}
-        for index, name in enumerate(names):
+        self.others: dict[int, str] = {}
+        keys: set[str] = set()
+        for index, key in enumerate(map(str.strip, names)):
             if index not in (*self.text, *self.roles.values()):
-                key = name.strip()
-                self.others[key if key and key not in self.others else f"{key or 'column'}_{index + 1}"] = index
+                self.others[index] = key if key and key not in keys else f"{key or 'column'}_{index + 1}"
+                keys.add(self.others[index])
 
     def _find(self, role: str, wanted: str) -> int | None:
         indexes = matching(self.names, wanted)
@@ -67,19 +68,21 @@ class Columns:
     def notices(self) -> list[Notice]:
         if "label" in self.roles or not self.others:
             return []
-        detail = f"No column is named 'label', so no item has one, and {listed(list(self.others))} went to meta."
+        detail = (
+            f"No column is named 'label', so no item has one, and {listed(list(self.others.values()))} went to meta."
+        )
         return [Notice("no_label_column", f"{detail} If one of them holds labels, name it with label_column.")]
 
     def item(self, cells: Sequence[Any], place: str, *, spills: bool = False) -> Arrival:
-        """Cells that spill past the last name go to meta too."""
-        record = {role: cells[index] for role, index in self.roles.items()}
-        parts = [as_text(cells[index]) for index in self.text if cells[index] not in (None, "")]
+        """A short row costs only the cells that it has. Those that spill past the last name go to meta too."""
+        record = {role: cells[index] for role, index in self.roles.items() if index < len(cells)}
+        parts = [as_text(cells[index]) for index in self.text if index < len(cells) and cells[index] not in (None, "")]
         # A part that is no text is passed on as it is, for validation to refuse.
         record["text"] = next((part for part in parts if not isinstance(part, str)), None)
         if record["text"] is None:
             record["text"] = " ".join(parts)
         meta = record.pop("meta", None)
-        extra = {name: cells[index] for name, index in self.others.items() if cells[index] not in (None, "")}
+        extra = {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
         if spills:
             extra |= {f"column_{n}": cell for n, cell in enumerate(cells, 1) if n > len(self.names) and cell}
         if not isinstance(meta, dict):

@@ -11,7 +11,7 @@ from entropick.services.errors import InvalidError, Notice, quoted
 from entropick.services.items import Arrival
 from entropick.services.limits import Limits
 from entropick.services.tables.findings import Findings
-from entropick.services.tables.grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
+from entropick.services.tables.grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items, names_only_roles
 from entropick.services.tables.options import TableOptions
 
 DELIMITERS = ("\t", ",", ";", "|")
@@ -31,7 +31,7 @@ def delimited_items(
     kind: Literal["table", "text", "unknown"],
 ) -> Iterator[tuple[str, Arrival]]:
     """`kind` is what the file's name or type says. Unless that is a table, it may be one text a line."""
-    if options.delimiter == (options.quote or '"'):
+    if options.delimiter == (options.quote or '"') != "none":
         raise InvalidError("invalid_request", "delimiter and quote must be different characters.")
     longest = 2 * limits.max_text_chars + OTHER_CELLS_CHARS  # a quote in a text is doubled
     csv.field_size_limit(longest)
@@ -42,7 +42,7 @@ def delimited_items(
     except csv.Error:
         delimiter = NO_DELIMITER  # the strict reading names the line
     if delimiter == "none" or (kind != "table" and _is_plain_text(head, delimiter, options)):
-        if kind == "unknown" and delimiter != "none":
+        if delimiter != "none" and (kind == "unknown" or delimiter != NO_DELIMITER):
             detail = "No column is named 'text', so each line is one text. If this is a table, set text_column."
             notices.append(Notice("lines_assumed", detail))
         rows = (
@@ -58,21 +58,25 @@ def _bounded_lines(text: IO[str], longest: int, limits: Limits) -> Iterator[str]
             raise limits.refusal(
                 "max_text_chars", f"Line {number} has over {longest} characters", "Cut it, or split it."
             )
-        yield line
+        yield line if number > 1 else line.removeprefix("\ufeff")
 
 
 def _is_plain_text(head: list[str], delimiter: str, options: TableOptions) -> bool:
-    """No option speaks of a table, and the lines do not look like one. In prose, a space follows each comma."""
-    if options.header or any(options.model_dump(exclude={"encoding", "header"}).values()):
+    """No option speaks of a table, and the lines do not look like one."""
+    if any(options.model_dump(exclude={"encoding", "quote"}).values()) or options.quote not in (None, "none"):
         return False
-    lines = [line for line in head if line.strip()]
-    rows = [("", cells) for cells in csv.reader(lines[:HEADER_SEARCH_ROWS], delimiter=delimiter)]
-    found = find_header(rows, options)
+    rows = [cells for cells in _reader(head, delimiter, options.quote, strict=False) if any(cells)]
+    found = find_header([("", cells) for cells in rows[:HEADER_SEARCH_ROWS]], options)
     if found is None:
-        return sum(delimiter in _without_prose(line, delimiter) for line in lines) <= len(lines) / 2
+        return sum(len(cells) > 1 and not _is_prose(cells, delimiter) for cells in rows) <= len(rows) / 2
     # "Call, text, or write" names a text column too.
-    prose = delimiter in lines[found] and delimiter not in _without_prose(lines[found], delimiter)
-    return prose and not {"id", "label"} & {cell.strip().casefold() for cell in rows[found][1]}
+    names, body = rows[found], rows[found + 1 :]
+    is_even = sum(len(cells) == len(names) for cells in body) > len(body) / 2
+    return len(names) > 1 and _is_prose(names, delimiter) and not (is_even or names_only_roles(names))
+
+
+def _is_prose(cells: list[str], delimiter: str) -> bool:
+    return delimiter in ",;" and all(cell.startswith(" ") and not cell.startswith(' "') for cell in cells[1:])
 
 
 def _without_prose(text: str, delimiter: str) -> str:

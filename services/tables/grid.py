@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from entropick.services.errors import InvalidError, Notice
+from entropick.services.errors import InvalidError, Notice, listed
 from entropick.services.items import Arrival
 from entropick.services.tables.columns import Columns
 from entropick.services.tables.findings import Findings
-from entropick.services.tables.json_items import record_items
+from entropick.services.tables.json_items import ITEM_FIELDS, record_items
 from entropick.services.tables.options import TableOptions
 from entropick.services.tools.imports import FLAT_MARKS
 
@@ -16,18 +16,35 @@ HEADER_SEARCH_ROWS = 20
 Row = tuple[str, list[str]]  # its place, for messages, and its cells
 
 
+def _folded(cells: Sequence[str]) -> list[str]:
+    return [cell.strip().casefold() for cell in cells if cell.strip()]
+
+
+def names_only_roles(cells: Sequence[str]) -> bool:
+    return ITEM_FIELDS.issuperset(_folded(cells))
+
+
 def find_header(rows: Sequence[Row], options: TableOptions) -> int | None:
-    """The first row that names the text column, unless a row above it is too full to be a title."""
+    """The first row that names the text column. Below a row that is as full, it must plainly be a header."""
     wanted = {name.strip().casefold() for name in options.text_column or ["text"] if not name.isdecimal()}
     if options.header is False or not wanted:
         return None
     fullest_title = 0
     for index, (_, cells) in enumerate(rows):
-        filled = [cell.strip().casefold() for cell in cells if cell.strip()]
-        if wanted <= set(filled):
-            return index if fullest_title < len(filled) else None
+        if wanted <= set(filled := _folded(cells)):
+            plainly = names_only_roles(cells) and (len(set(filled)) > 1 or (index, fullest_title) == (1, 1))
+            return index if fullest_title < len(filled) or plainly or options.header else None
         fullest_title = max(fullest_title, len(filled))
     return None
+
+
+def _refuse_a_doubtful_header(head: Sequence[Row], options: TableOptions) -> None:
+    if later := find_header(head, options.model_copy(update={"header": True})):
+        raise InvalidError(
+            "column_not_found",
+            f"{head[0][0]} has the columns {listed(head[0][1], 30)}, and none is 'text'. Name the right one with "
+            f"text_column. If {head[later][0].lower()} is the header, under a title, set header=true.",
+        )
 
 
 def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
@@ -63,6 +80,8 @@ def grid_items(
         records = [(place, dict(zip(names, cells, strict=False))) for place, cells in chain(head[first:], filled)]
         yield from record_items(records, options, notices)
         return
+    if found is None and options.header is None and not options.text_column:
+        _refuse_a_doubtful_header(head, options)
     columns = Columns(names, options, place)
     columns.require_named()
     notices.extend(columns.notices())
@@ -84,7 +103,7 @@ def grid_items(
             )
         if spaced:
             cells = [cells[0], *(cell.removeprefix(" ") for cell in cells[1:])]
-        yield place, columns.item(cells + [""] * (len(names) - len(cells)), place, spills=spills)
+        yield place, columns.item(cells, place, spills=spills)
     if count == first:
         raise InvalidError("empty_upload", "The table has a header and no rows. With curl, use --data-binary, not -d.")
     if "id" not in columns.roles and (inner := sum(first <= gap < count for gap in gaps)):

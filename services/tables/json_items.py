@@ -79,7 +79,7 @@ def record_items(records: Records, options: TableOptions, notices: Findings) -> 
             record = {"text": record}
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f'{place}: an item is an object, such as {{"text": "..."}}.')
-        notices.columns = notices.columns or [name.encode(errors="replace").decode() for name in record]
+        notices.columns = notices.columns or list(record)
         if not renamed and "text" in record and record.keys() <= ITEM_FIELDS:
             item = validated(record, place)
         else:

@@ -13,7 +13,6 @@ from entropick.services.tables.findings import Findings
 from entropick.services.tables.options import TableOptions
 
 PARQUET_MAGIC = b"PAR1\x15"
-# Few, because a text that is stored once may fill a whole batch.
 BATCH_ROWS = 128
 
 
@@ -27,14 +26,17 @@ def parquet_items(
         raise InvalidError("parquet_not_installed", f"{detail} CSV and JSON Lines need nothing.") from None
     try:
         table = parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
-        groups = map(table.metadata.row_group, range(table.num_row_groups))
-        check_unpacked(sum(group.total_byte_size for group in groups), limits)
+        sizes = [table.metadata.row_group(number).total_byte_size for number in range(table.num_row_groups)]
+        check_unpacked(sum(sizes), limits)
+        if not table.metadata.num_rows:
+            raise InvalidError("empty_upload", "The table has no rows.")
         notices.columns = table.schema_arrow.names
         columns = Columns(notices.columns, options, "The file")
         columns.require_named()
         notices.extend(columns.notices())
         size = count = 0
-        for batch in table.iter_batches(BATCH_ROWS, use_threads=False):
+        # One value that is stored once may be in every row of a batch.
+        for batch in table.iter_batches(min(BATCH_ROWS, limits.max_body_bytes // max(*sizes, 1)), use_threads=False):
             check_unpacked(size := size + batch.nbytes, limits)
             for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 place = f"Row {(count := count + 1)}"

@@ -22,7 +22,7 @@ from entropick.services.tables.workbook import ZIP_MAGIC, workbook_items
 
 TABLE_TYPES = (".csv", ".tsv", "text/csv", "text/tab-separated-values")
 TEXT_TYPES = (".txt", "text/plain")
-JSON_OPENING = re.compile(r'\{\s*["}]|\[\s*[\]{"]')
+JSON_OPENING = re.compile(r'\{|\[\s*[\]{"]')
 OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"
 
 
@@ -71,12 +71,14 @@ def _text_table(upload: Upload, text: IO[str], options: TableOptions, settings: 
     text.seek(0)
     if not opening:
         raise InvalidError("empty_upload", 'The upload is empty. Send {"items": [...]}, JSON Lines or CSV.')
-    if upload.says(TABLE_TYPES):
+    is_table = upload.says(TABLE_TYPES)
+    if options.encoding is None and (
+        opening[:8].count("\0") > 2 or (opening.count("\0") > max(len(opening) / 1000, 2) and not is_table)
+    ):
+        remedy = "Send CSV, JSON, XLSX or Parquet, or set encoding, such as utf-16-le."
+        raise InvalidError("bad_encoding", f"This does not look like text. {remedy}")
+    if is_table:
         return Table({}, delimited_items(text, options, settings, notices, kind="table"), notices)
-    if opening.count("\0") > max(len(opening) / 1000, 2) and options.encoding is None:
-        raise InvalidError(
-            "bad_encoding", "This does not look like text. Send CSV, JSON, XLSX or Parquet, or set encoding."
-        )
     is_text = upload.says(TEXT_TYPES)
     looks_like_json = JSON_OPENING.match(opening) if is_text else opening[0] in "{["
     if options.delimiter == "none" or not (looks_like_json or "json" in upload.suffix or "json" in upload.media_type):

@@ -7,8 +7,8 @@ cells, so that one stray cell far away takes the process down.
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, time
 from itertools import islice
 from typing import IO, Any
@@ -24,6 +24,8 @@ from entropick.services.tables.options import TableOptions
 
 ZIP_MAGIC = b"PK\x03\x04"
 LAST_ROW = 2**20
+# Loaded whole, at a hundred times their size.
+SMALL_PARTS, SMALL_PART_BYTES = ("xl/styles.xml", "xl/workbook.xml"), 8 * 2**20
 ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F])_", re.IGNORECASE)
 
 warnings.filterwarnings("ignore", module="openpyxl")  # they are about styles, and may quote a cell
@@ -43,15 +45,43 @@ def _as_refusal() -> Iterator[None]:
 def workbook_items(
     file: IO[bytes], options: TableOptions, limits: Limits, notices: Findings
 ) -> Iterator[tuple[str, Arrival]]:
+    with _as_refusal():
+        _check_parts(zipfile.ZipFile(file).infolist(), limits)
+        workbook = _load(file, results=False)
+    sheet = _choose_sheet(workbook.worksheets, options, limits, notices)
+    rows = _rows(_with_results(sheet, file), limits, notices)
+    yield from grid_items(rows, options, notices, delimited=False)
+
+
+def _check_parts(parts: list[zipfile.ZipInfo], limits: Limits) -> None:
+    """zipfile never unpacks more than a part declares."""
+    check_unpacked(sum(part.file_size for part in parts), limits)
+    for part in parts:
+        if part.filename.endswith("sharedStrings.xml") and part.file_size > limits.max_json_bytes:
+            raise limits.refusal("max_json_bytes", "The workbook's texts are too large for memory", "Save it as CSV.")
+        if part.filename in SMALL_PARTS and part.file_size > SMALL_PART_BYTES:
+            raise InvalidError("bad_workbook", "The workbook has too many styles or names. Save its sheet as CSV.")
+
+
+def _load(file: IO[bytes], *, results: bool) -> Any:
     from openpyxl import load_workbook  # a third of a second to import
 
-    with _as_refusal():
-        # zipfile never unpacks more than an entry declares.
-        check_unpacked(sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()), limits)
-        workbook = load_workbook(file, read_only=True, data_only=True, keep_links=False)
-    with closing(workbook):
-        sheet = _choose_sheet(workbook.worksheets, options, limits, notices)
-        yield from grid_items(_rows(sheet, limits, notices), options, notices, delimited=False)
+    return load_workbook(file, read_only=True, data_only=results, keep_links=False)
+
+
+def _cells(sheet: Any) -> Iterator[Sequence[Any]]:
+    sheet.reset_dimensions()  # some programs declare too few rows
+    return islice(sheet.iter_rows(), LAST_ROW)
+
+
+def _with_results(sheet: Any, file: IO[bytes]) -> Iterator[Sequence[Any]]:
+    """A formula gives its stored result. Programs that do not calculate store none, and it then stays as written."""
+    results = None
+    for number, row in enumerate(_cells(sheet)):
+        if results is None and any(cell.data_type == "f" for cell in row):
+            results = islice(_cells(_load(file, results=True)[sheet.title]), number, None)
+        pairs = zip(row, row if results is None else next(results), strict=True)
+        yield [cell if result.value is None and result.data_type == "n" else result for cell, result in pairs]
 
 
 def _choose_sheet(sheets: list[Any], options: TableOptions, limits: Limits, notices: Findings) -> Any:
@@ -65,7 +95,7 @@ def _choose_sheet(sheets: list[Any], options: TableOptions, limits: Limits, noti
         sheet: head
         for sheet in sheets
         if sheet.sheet_state == "visible"
-        and (head := list(islice((row for row in _rows(sheet, limits, []) if row[1]), HEADER_SEARCH_ROWS)))
+        and (head := list(islice((row for row in _rows(_cells(sheet), limits, []) if row[1]), HEADER_SEARCH_ROWS)))
     }
     if not heads:
         raise InvalidError("empty_upload", f"No visible sheet has any rows. The sheets are {listed(names)}.")
@@ -80,28 +110,30 @@ def _choose_sheet(sheets: list[Any], options: TableOptions, limits: Limits, noti
     return fitting[0]
 
 
-def _rows(sheet: Any, limits: Limits, notices: list[Notice]) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs declare too few rows
+def _rows(rows: Iterator[Sequence[Any]], limits: Limits, notices: list[Notice]) -> Iterator[Row]:
     size = 0
     retyped: list[str] = []
     with _as_refusal():
-        for number, row in enumerate(islice(sheet.iter_rows(), LAST_ROW), 1):
+        for number, row in enumerate(rows, 1):
             cells = [_as_text(cell) for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
             if len(retyped) < 5:
-                retyped += [cell.coordinate for cell in row if cell.value is not None and cell.data_type in "de"]
+                retyped += [cell.coordinate for cell in row if cell.value is not None and cell.data_type in "def"]
             # A workbook stores a repeated text once, and a far cell without those before it.
             check_unpacked(size := size + len(row) + sum(map(len, cells)), limits)
             yield f"Row {number}", cells
     if retyped:
-        detail = f"Cells such as {listed(retyped[:5])} hold a date or an error, and are stored like 2031-12-24 or #N/A."
-        notices.append(Notice("cells_retyped", f"{detail} If a spreadsheet made that of a text, format it as text."))
+        detail = (
+            f"Cells such as {listed(retyped[:5])} hold a date, an error or a formula with no result, and are stored "
+            "like 2031-12-24, #N/A or =A1. If a spreadsheet made that of a text, format it as text."
+        )
+        notices.append(Notice("cells_retyped", detail))
 
 
 def _as_text(cell: Any) -> str:
     """As a CSV would have it."""
-    value = cell.value
+    value = getattr(cell.value, "text", cell.value)  # an array formula is an object
     if value is None or isinstance(value, str):
         return ESCAPED_CONTROL.sub(lambda escape: chr(int(escape[1], 16)), value or "")
     if isinstance(value, bool):
