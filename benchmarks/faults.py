@@ -29,7 +29,7 @@ CLIENTS, MOST_OPEN_JOBS = 2, 4
 VICTIMS = ("api", "redis", "worker", "worker's child", "worker and child")
 JOBS = [
     ("selections", {"size": 10}),
-    ("selections", {"size": 10, "strategy": "mixed_entropy", "model": QUICK | {"epochs": 60}}),
+    ("selections", {"size": 10, "strategy": "mixed_entropy", "model": QUICK | {"epochs": 30}}),
     ("audits", {"size": 10}),
     ("evaluations", {"simulate": True, "strategies": ["auto"], "sizes": [20], "repeats": 2}),
 ]
@@ -188,7 +188,8 @@ def main(kills: int, seed: int) -> None:
             try:
                 tally = run(folder, url, stack.enter_context(Server(folder / "undisturbed")), kills, seed)
             except AssertionError:
-                click.echo((folder / "log").read_text()[-20_000:], err=True)
+                lines = (folder / "log").read_text().splitlines()
+                click.echo("\n".join([line for line in lines if " INFO " not in line][-200:]), err=True)
                 raise
         click.echo(f"{database}: " + ", ".join(f"{what}: {count}" for what, count in tally.items()))
 

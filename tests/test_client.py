@@ -58,3 +58,10 @@ def test_an_upload_whose_answer_was_lost_is_stored_once(client, tmp_path):
     client._http.event_hooks["response"].append(lose_the_first_answer)
     pool = client.create_pool(tmp_path / "lost.csv", name="lost")
     assert not losses and [each.id for each in client.pools() if each.info.name == "lost"] == [pool.id]
+
+
+def test_labels_out_of_a_frame_are_those_of_its_upload(client):
+    frame = pandas.DataFrame({"text": list("abcd"), "label": [2, None, 3, None]})
+    pool = client.create_pool(frame)
+    pool.label({frame.index.to_numpy()[1]: frame.label[0], "2": frame.label[1], "3": pandas.NA})
+    assert [item.label for item in pool.items()] == ["2", "2", None, None]

@@ -1,11 +1,16 @@
 import json
 import resource
+import signal
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from benchmarks import faults, load
+from entropick.services.progress import Progress
+from entropick.services.settings import Settings
+from entropick.workers import runner
 from tests.conftest import require
 from tests.samples import QUICK, refusal, reviews
 from tests.servers import until
@@ -17,12 +22,25 @@ def test_serve_replaces_a_dead_worker_and_redis_and_the_job_runs_again(server):
     job_id = start_endless(server)
     started, waiting = server.job(job_id)["started_at"], server.start(server.pool(ITEMS), size=1)
     victims = server.descendants()
-    for signal in ("suspend", "kill"):  # all at once, so that none can report another's death
+    for number in (signal.SIGSTOP, signal.SIGKILL):  # all at once, so that none can report another's death
         for process in victims:
-            getattr(process, signal)()
+            process.send_signal(number)
     assert len(server.result(waiting)["ids"]) == 1
     until(lambda: server.job(job_id)["started_at"] != started, seconds=120)
     assert server.call("POST", f"/v1/jobs/{job_id}/cancel")["status"] == "cancelled"
+
+
+def test_a_stop_is_a_stop_whatever_a_library_makes_of_it():
+    def compiled_code():
+        try:
+            signal.raise_signal(signal.SIGTERM)
+        except BaseException:
+            raise SystemError("returned a result with an exception set") from None
+
+    usual = signal.getsignal(signal.SIGTERM)
+    with pytest.raises(runner.Interrupted):
+        runner._watched(SimpleNamespace(settings=Settings()), None, Progress(), compiled_code)
+    signal.signal(signal.SIGTERM, usual)
 
 
 def test_a_database_that_is_away_gives_503_and_then_all_goes_on(postgres_server, postgres):

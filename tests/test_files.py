@@ -51,7 +51,7 @@ def as_csv(lines, **dialect):
 
 
 def upload(server, name, data, **options):
-    return server.http.post("/v1/pools", files={"file": (name, data)}, params=options)
+    return server.http.post("/v1/pools", files={"file": (name, data)}, params={"name": name} | options)
 
 
 FILES = {
@@ -81,6 +81,14 @@ def test_the_command_line_reads_a_workbook_and_names_its_own_flag(server, tmp_pa
     command = ["select", tmp_path / "p.xlsx", "--size=1", f"--url={server.url}"]
     assert "--sheet" in entropick(*command).stderr
     assert entropick(*command, "--sheet=B").stdout == "b\n"
+
+
+def test_the_command_line_reads_plain_lines(server, tmp_path):
+    (tmp_path / "p.txt").write_text("my card is lost\nwhere is my parcel\n")
+    assert sorted(entropick("select", tmp_path / "p.txt", "--size=2", f"--url={server.url}").stdout.split()) == [
+        "0",
+        "1",
+    ]
 
 
 def test_plain_lines_are_one_text_each():

@@ -41,8 +41,8 @@ def test_the_docs_page_runs_a_selection_without_a_cdn(server, page):
 
 
 def test_schemathesis_finds_no_5xx_and_no_answer_outside_its_schema(tmp_path):
-    released_store(tmp_path)  # it has a model, so no worker is needed
-    with Server(tmp_path, workers=0) as server:
+    released_store(tmp_path)  # it has a model, for which the jobs here get no time
+    with Server(tmp_path, ENTROPICK_JOB_TIMEOUT_SECONDS="1") as server:
         job = server.job(server.call("GET", "/v1/jobs")["jobs"][-1]["id"])
         report = fuzz.run(server, job, "examples,fuzzing", examples=15, seed=0)
         operations = sum(map(len, server.call("GET", "/openapi.json")["paths"].values()))

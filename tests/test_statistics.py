@@ -26,6 +26,7 @@ def test_random_against_random_wins_about_as_rarely_as_the_interval_says(picked_
 def test_a_summary_of_twenty_comparisons_is_fooled_no_more_often_than_one():
     generator = np.random.default_rng(0)
     setup = {"metric": "accuracy", "repeats": 5, "sizes": [1, 2, 3, 4, 5], "strategies": ["random", *"abcd"]}
+    setup["validation_items"] = 500
 
     def claims_a_win():
         points = []

@@ -37,6 +37,8 @@ def test_from_upload_through_labeling_to_download(server, page, tmp_path):
     for key, number in zip(("s", "u", *right[:3]), (2, 1, 2, 3, 4), strict=True):
         page.keyboard.press(key)
         expect(page.get_by_text(f"Text {number} of 4")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Text 4 of 4")).to_be_visible()
     page.keyboard.press("s")
     expect(page.get_by_text("This batch is done")).to_be_visible()
     pool_id = page.url.split("#")[1].split("/")[0]
@@ -66,3 +68,18 @@ def test_a_workbook_asks_for_its_sheet(server, page, tmp_path):
     expect(page.locator("td.text")).to_have_text(["two", "three"])
     page.get_by_role("button", name="Create pool").click()
     expect(page.get_by_text("0 of 2 labeled").last).to_be_visible()
+
+
+def test_plain_lines_start_cold_and_a_class_keeps_its_key_through_a_reload(server, page, tmp_path):
+    (tmp_path / "pool.txt").write_text("\n".join(item["text"] for item in reviews(30)))
+    page.goto(server.url)
+    page.get_by_label("File", exact=True).set_input_files(tmp_path / "pool.txt")
+    page.get_by_role("button", name="Create pool").click()
+    page.get_by_role("link", name="Label", exact=True).click()
+    page.get_by_role("button", name="Get the next batch").click()
+    for number, name in enumerate(("spam", "ham"), 2):
+        page.get_by_label("Another class").fill(name)
+        page.keyboard.press("Enter")
+        expect(page.get_by_text(f"Text {number} of 20")).to_be_visible()
+    page.reload()
+    expect(page.locator(".classes button")).to_have_text(["1spam", "2ham"])

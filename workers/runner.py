@@ -102,14 +102,15 @@ def _watched(store: Store, job: Job, progress: Progress, work: Callable[[], Outc
     done, worker = threading.Event(), os.getppid()
     limit = store.settings.job_timeout_seconds
     deadline = time.monotonic() + limit
+    reason: BaseException | None = None
 
     def interrupt(_signal: int, _frame: FrameType | None) -> None:
+        nonlocal reason
         if done.is_set():
             return
         done.set()
-        if time.monotonic() > deadline:
-            raise EntropickError("timeout", f"The job ran for over {limit} s (ENTROPICK_JOB_TIMEOUT_SECONDS).")
-        raise Interrupted
+        timeout = EntropickError("timeout", f"The job ran for over {limit} s (ENTROPICK_JOB_TIMEOUT_SECONDS).")
+        raise (reason := timeout if time.monotonic() > deadline else Interrupted())
 
     def still_wanted() -> bool:
         try:
@@ -131,6 +132,8 @@ def _watched(store: Store, job: Job, progress: Progress, work: Callable[[], Outc
     finally:
         done.set()
         watcher.join()
+        if reason:
+            raise reason  # compiled code may have turned it into an error of its own
 
 
 def tidy() -> None:

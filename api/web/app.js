@@ -24,6 +24,7 @@ function poolView(pool, tab) {
   const remove = guarded(body, async () => {
     if (!confirm("Delete this pool, with its labels and results? This cannot be undone.")) return;
     await send("DELETE", `pools/${pool.id}`);
+    localStorage.removeItem(pool.id);
     location.hash = "";
   });
   const save = guarded(body, () => download(`pools/${pool.id}/export?format=${format.value}`, `pool.${format.value}`));

@@ -9,9 +9,9 @@ const ADVICE = { too_early: "Too early to tell", unknown: "Cannot tell", keep_la
 
 function showCounts(place, pool) {
   const most = Math.max(1, ...Object.values(pool.class_counts));
-  const line = ([name, labels]) => [h("div.count", {}, h("span", {}, name), count(labels)), h("progress", { value: labels / most })];
+  const line = ([name, labels]) => [h("div.count", {}, h("span", {}, name), h("span.number", {}, count(labels))), h("progress", { value: labels / most })];
   const lines = Object.entries(pool.class_counts).map(line).flat();
-  fill(place, h("h2", {}, "Classes"), lines.length ? lines : h("p.quiet", {}, "None yet. Name the first one under the text."));
+  fill(place, h("h2", {}, "Classes"), lines.length ? h("div.classes", {}, lines) : h("p.quiet", {}, "None yet. Name the first one under the text."));
 }
 
 function showAdvice(place, stopping) {
@@ -21,15 +21,18 @@ function showAdvice(place, stopping) {
     h("h2", {}, stopping ? ADVICE[stopping.advice] : "When to stop"),
     h("p.quiet", {}, stopping?.detail ?? "Advice comes with each batch."),
     accuracy !== null &&
-      h("p.quiet", { title: stopping.estimate_note }, `Estimated accuracy: ${percent(accuracy)}${stopping.estimate_biased ? ", likely too low" : ""}.`),
+      h("p.quiet", { title: stopping.estimate_note }, `Estimated accuracy: ${percent(accuracy)}${stopping.estimate_biased ? ", probably an underestimate" : ""}.`),
   );
 }
 
 export async function labelView(body, pool, changed) {
   const [card, status, counts, advice, suspects] = [h("div"), h("div"), h("section.card"), h("section.card"), h("section.card")];
-  fill(body, h("div.columns", {}, h("div", {}, card, status), h("div", {}, advice, counts, suspects)));
-  const classes = [...pool.classes];
-  let [picks, done, notes] = [[], [], []];
+  fill(body, h("div.columns", {}, h("div", {}, card, status), h("div", {}, advice, suspects, counts)));
+  // A reload must neither move a class to another key nor lose the place in the batch.
+  const kept = JSON.parse(localStorage.getItem(pool.id)) ?? { classes: [] };
+  const classes = [...new Set([...kept.classes, ...pool.classes])];
+  let [picks, done, notes, jobId] = [[], [], [], null];
+  const keep = () => localStorage.setItem(pool.id, JSON.stringify({ classes, jobId, done: done.length, version: pool.version }));
   // One change at a time, however fast the keys come.
   let turn = Promise.resolve();
   const inTurn = (work) => (event) => {
@@ -41,6 +44,7 @@ export async function labelView(body, pool, changed) {
     pool = await call("PUT", `pools/${pool.id}/labels`, { labels: [entry] });
     classes.push(...pool.classes.filter((name) => !classes.includes(name)));
     fill(status);
+    keep();
     changed(pool);
     showCounts(counts, pool);
   }
@@ -63,8 +67,9 @@ export async function labelView(body, pool, changed) {
     show();
   });
 
-  async function open(job) {
-    [picks, done, notes] = [await itemsOf(job), [], job.result.warnings];
+  async function open(job, answered = 0) {
+    [picks, notes, jobId] = [await itemsOf(job), job.result.warnings, job.id];
+    done = picks.splice(0, answered);
     showAdvice(advice, job.result.stopping);
     show();
     if (classes.length > 1) suspectsPanel(suspects, pool, store);
@@ -77,6 +82,7 @@ export async function labelView(body, pool, changed) {
   const key = (name, words, onclick, more = {}) => h("button", { onclick, ...more }, name && h("kbd", { ariaHidden: "true" }, name), words);
 
   function show() {
+    if (jobId) keep();
     const undoButton = key("U", "Undo", undo, { disabled: !done.length });
     if (!picks.length) {
       const title = done.length ? "This batch is done" : "No batch is open";
@@ -86,6 +92,8 @@ export async function labelView(body, pool, changed) {
     }
     const total = picks.length + done.length;
     const name = h("input", { required: true, maxLength: 500 });
+    const known = h("datalist", { id: "classes" }, classes.map((value) => h("option", { value })));
+    name.setAttribute("list", known.id);
     const onsubmit = (event) => answer({ label: name.value })(event);
     fill(
       card,
@@ -95,8 +103,8 @@ export async function labelView(body, pool, changed) {
         h("div.count", {}, h("strong", {}, `Text ${done.length + 1} of ${total}`), h("span.quiet", {}, picks[0].id)),
         h("progress", { value: done.length / total }),
         h("p.reading", { dir: "auto" }, picks[0].text),
-        h("div.row", {}, classes.map((label, i) => key(i < 9 && `${i + 1}`, label, answer({ label })))),
-        h("form.row", { onsubmit }, field("Another class", name), h("button", {}, "Add")),
+        h("div.row.classes", {}, classes.map((label, i) => key(i < 9 && `${i + 1}`, label, answer({ label })))),
+        h("form.row", { onsubmit }, field(classes.length > 9 ? "Find or add a class" : "Another class", name), known, h("button", {}, "Label")),
         h("div.row", {}, key("S", "Skip for good", answer({ skip: true })), undoButton),
       ),
     );
@@ -114,9 +122,11 @@ export async function labelView(body, pool, changed) {
   show();
   await guarded(status, async () => {
     const earlier = await latestJob(pool, "selection");
-    // A batch from an older version may be labeled already.
-    if (earlier?.pool_version !== pool.version) return;
-    const job = await follow(earlier, status);
-    if (job.result.purpose === "label" && job.result.ids.length > 1) await open(job);
+    // Any other batch from an older version may be labeled already.
+    const ours = kept.jobId && kept.version === pool.version && !(earlier?.pool_version === pool.version && earlier.id !== kept.jobId);
+    if (!ours && earlier?.pool_version !== pool.version) return;
+    const job = await follow(ours ? { id: kept.jobId } : earlier, status);
+    if (ours) await open(job, kept.done);
+    else if (job.result.purpose === "label" && job.result.ids.length > 1) await open(job);
   })();
 }

@@ -5,18 +5,18 @@ import { choice, count, field, fill, guarded, h, percent, shortened, table, warn
 
 const SHOWN = 200;
 const FORMATS = {
-  csv: ["CSV", "csv"],
-  jsonl: ["JSON Lines", "jsonl"],
-  "label-studio": ["Label Studio", "json"],
-  doccano: ["doccano", "jsonl"],
-  argilla: ["Argilla", "jsonl"],
-  prodigy: ["Prodigy", "jsonl"],
+  csv: ["CSV", "picks.csv"],
+  jsonl: ["JSON Lines", "picks.jsonl"],
+  "label-studio": ["Label Studio", "picks-label-studio.json"],
+  doccano: ["doccano", "picks-doccano.jsonl"],
+  argilla: ["Argilla", "picks-argilla.jsonl"],
+  prodigy: ["Prodigy", "picks-prodigy.jsonl"],
 };
 
 async function showPicks(place, job) {
   const [picks, status] = [await itemsOf(job), h("div")];
   const format = choice(Object.entries(FORMATS).map(([key, [name]]) => [key, name]));
-  const save = guarded(status, () => download(`jobs/${job.id}/export?format=${format.value}`, `picks.${FORMATS[format.value][1]}`));
+  const save = guarded(status, () => download(`jobs/${job.id}/export?format=${format.value}`, FORMATS[format.value][1]));
   const rows = picks.slice(0, SHOWN).map((pick) => [pick.rank, pick.id, shortened(pick.text, 300), pick.predicted_label, percent(pick.confidence)]);
   const actions = h(
     "div.row",

@@ -10,6 +10,20 @@ const TEXT_SETTINGS = {
   quote: ["Quotes", [['"', "Double"], ["'", "Single"], ["none", "Are plain text"]]],
   encoding: ["Encoding", ENCODINGS.map((name) => [name, name])],
 };
+// The service's remedies name its parameters.
+const CONTROLS = {
+  "with text_column, by name or by number from 1": "under Text column",
+  text_column: "Text column",
+  label_column: "Label column",
+  id_column: "Id column",
+  "add header=false": "set First row to “Is data”",
+  "header=false": "First row to “Is data”",
+  "header=true": "First row to “Is the header”",
+  "quote=none": "Quotes to “Are plain text”",
+  "name it, as in quote=\"'\"": "choose it under Quotes",
+  'quote="': "Quotes to “Double”",
+};
+const inOurWords = ({ detail }) => ({ detail: detail.replace(RegExp(Object.keys(CONTROLS).join("|"), "g"), (name) => CONTROLS[name]) });
 
 function form(file, options, bytes = file.size) {
   const body = new FormData();
@@ -25,7 +39,7 @@ async function preview(place, file, options) {
   if (found.error && bytes < file.size) found = await call("POST", "previews", form(file, options)); // the cut may be the cause
   const setting = (title, name, choices) => {
     const select = choice(choices, options[name]);
-    select.onchange = guarded(place, () => preview(place, file, { ...options, [name]: select.value }));
+    select.onchange = guarded(place, () => preview(place, file, { ...(name !== "sheet" && options), [name]: select.value }));
     return field(title, select);
   };
   const columns = [["", "Automatic"], ...found.columns.map((name, i) => [name.trim() || `${i + 1}`, name.trim() || `Column ${i + 1}`])];
@@ -51,8 +65,8 @@ async function preview(place, file, options) {
         setting("First row", "header", [["", "Automatic"], ["true", "Is the header"], ["false", "Is data"]]),
         !/\.(xlsx|parquet)(\.gz)?$/i.test(file.name) && Object.entries(TEXT_SETTINGS).map(([name, [title, choices]]) => setting(title, name, [["", "Automatic"], ...choices])),
       ),
-      found.error ? failure(found.error) : table(["Id", "Text", "Label"], rows, 1),
-      warnings(found.warnings),
+      found.error ? failure(inOurWords(found.error)) : table(["Id", "Text", "Label"], rows, 1),
+      warnings(found.warnings.map(inOurWords)),
       !found.error && h("div.row", {}, h("button.primary", { onclick: create }, "Create pool")),
       status,
     ),

@@ -1,6 +1,5 @@
 """The `entropick` command."""
 
-import re
 from typing import Any
 
 import click
@@ -11,20 +10,9 @@ from entropick.cli.evaluate import evaluate
 from entropick.cli.label_studio import label_studio
 from entropick.cli.select import select
 from entropick.cli.serve import serve, worker
-from entropick.cli.terminal import printable
+from entropick.cli.terminal import as_flags, printable
 from entropick.client import ServiceError
 from entropick.services.errors import EntropickError, describe_faults
-
-
-def _as_flags(detail: str) -> str:
-    """The service's remedies name its parameters."""
-    detail = re.sub(r"\b(text|label|id)_column\b", r"--\1-column", detail)
-    return (
-        detail.replace("header=true", "--header")
-        .replace("header=false", "--no-header")
-        .replace("quote=", "--quote=")
-        .replace("Set sheet", "Set --sheet")
-    )
 
 
 class _Commands(click.Group):
@@ -32,10 +20,12 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except (EntropickError, ServiceError) as error:
-            raise click.ClickException(printable(_as_flags(error.detail))) from None
+            raise click.ClickException(printable(as_flags(error.detail))) from None
         except ValidationError as error:
-            source = "An ENTROPICK_ variable is wrong: " if error.title == "Settings" else ""
-            raise click.UsageError(f"{source}{describe_faults(error.errors())}.") from None
+            faults = error.errors()
+            for fault in faults if error.title == "Settings" else []:
+                fault["loc"] = (f"ENTROPICK_{fault['loc'][0]}".upper(),)
+            raise click.UsageError(f"{describe_faults(faults)}.") from None
         except BrokenPipeError:
             raise
         except OSError as error:

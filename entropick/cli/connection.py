@@ -38,6 +38,8 @@ def output_flag(flag: str, text: str) -> Callable:
 
 def _check_outputs(values: dict[str, Any]) -> None:
     """Fail before the work, not after it."""
+    if values.get("format") and not values["output"]:
+        raise click.BadParameter("it is the format of --output, so name that file too.", param_hint="--format")
     for name in ("output", "report"):
         if (path := values[name]) is None:
             continue

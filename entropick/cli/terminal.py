@@ -6,6 +6,22 @@ from collections.abc import Iterable
 import click
 
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+FLAGS = {
+    "text_column": "--text-column",
+    "label_column": "--label-column",
+    "id_column": "--id-column",
+    "header=false": "--no-header",
+    "header=true": "--header",
+    "quote=": "--quote=",
+    "Set sheet": "Set --sheet",
+    "set encoding": "set --encoding",
+    "Send Authorization: Bearer KEY": "Set --api-key or ENTROPICK_API_KEY",
+}
+
+
+def as_flags(detail: str) -> str:
+    """The service's remedies name its parameters."""
+    return re.sub("|".join(FLAGS), lambda name: FLAGS[name[0]], detail)
 
 
 def printable(text: str) -> str:
@@ -19,4 +35,4 @@ def say(message: str) -> None:
 
 def show_warnings(warnings: Iterable[dict[str, str]]) -> None:
     for warning in warnings:
-        say(f"Warning: {warning['detail']}")
+        say(f"Warning: {as_flags(warning['detail'])}")

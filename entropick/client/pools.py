@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from entropick.api.schemas import answers, results
-from entropick.client.sources import Source, as_upload
+from entropick.client.sources import Source, as_cell, as_upload
 from entropick.client.transport import Transport
 
 
@@ -107,15 +107,14 @@ class Pool:
     def items(self) -> Iterator[answers.StoredItem]:
         return map(answers.StoredItem.model_validate, self._client.pages(f"/v1/pools/{self.id}/items", "items"))
 
-    def label(self, labels: Mapping[str, str | int | bool | None]) -> answers.Pool:
-        """By id. None takes a label or a skip back."""
-        return self._change(
-            "PUT", "labels", json={"labels": [{"id": i, "label": label} for i, label in labels.items()]}
-        )
+    def label(self, labels: Mapping[Any, Any]) -> answers.Pool:
+        """By id. None or NaN takes a label or a skip back. A pandas Series will do."""
+        entries = [{"id": as_cell(item_id), "label": as_cell(label)} for item_id, label in labels.items()]
+        return self._change("PUT", "labels", json={"labels": entries})
 
     def skip(self, *ids: str) -> answers.Pool:
         """Never pick these."""
-        return self._change("PUT", "labels", json={"labels": [{"id": item_id, "skip": True} for item_id in ids]})
+        return self._change("PUT", "labels", json={"labels": [{"id": as_cell(each), "skip": True} for each in ids]})
 
     def select(self, size: int, **options: Any) -> Selection:
         """`options` are a selection's fields, such as `purpose="train"`."""

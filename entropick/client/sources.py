@@ -28,6 +28,16 @@ def as_upload(source: Source) -> Iterator[dict[str, Any]]:
     yield {"content": body.encode(), "headers": {"Content-Type": "application/json"}}
 
 
+def as_cell(value: Any) -> Any:
+    """An id or a label as a frame's upload has it: a gap is None, and NumPy's 2.0 is 2."""
+    if not isinstance(value, str) and str(value) in ("nan", "<NA>"):
+        return None
+    if not hasattr(value, "item"):
+        return value
+    plain = value.item()
+    return int(plain) if isinstance(plain, float) and plain.is_integer() else plain
+
+
 def _named_classes(row: Any, features: Mapping[str, Any] | None) -> Any:
     """A Dataset keeps a ClassLabel as a number, with -1 for none."""
     for column, feature in (features or {}).items():

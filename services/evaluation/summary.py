@@ -10,6 +10,7 @@ Points = list[dict[str, Any]]
 
 COLLAPSED_SHARE, COLLAPSED_PICKS = 0.95, 20
 NOISY_MARGIN = 0.05
+FEW_MEASURING = 50
 
 
 def summarize(points: Points, setup: dict[str, Any]) -> dict[str, Any]:
@@ -79,6 +80,8 @@ def _headline(rivals: Points, wins: Points, real: Points, setup: dict[str, Any])
         by = f"{'up to ' if len(won) > 1 else ''}{100 * most:.1f} points of {metric_name(metric)}"
         sizes = _in_words([f"{point['size']:,}" for point in won])
         text = f"{best} beats random at {sizes} picks, by {by}."
+        if setup["validation_items"] < FEW_MEASURING:
+            text += f" Only {setup['validation_items']} items measure that, so take it as a hint."
     else:
         text = "On this pool, the picks are no better than random."
         gains = [gain_of(point, metric) for point in rivals]

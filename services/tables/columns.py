@@ -19,10 +19,11 @@ def matching(names: Sequence[str], wanted: str) -> list[int]:
 
 
 def no_such_column(role: str, wanted: str, names: Sequence[str], place: str) -> InvalidError:
+    header_hint = "" if list(names[:1]) == ["column_1"] else " With no header row, add header=false."
     return InvalidError(
         "column_not_found",
         f"{place}: there is no {role} column {quoted(wanted)}. The columns are {listed(names, 30) or 'missing'}. "
-        f"Name the right one with {role}_column, by name or by number from 1. With no header row, add header=false.",
+        f"Name the right one with {role}_column, by name or by number from 1.{header_hint}",
     )
 
 

@@ -63,7 +63,8 @@ def _bounded_lines(text: IO[str], longest: int, limits: Limits) -> Iterator[str]
 
 def _is_plain_text(head: list[str], delimiter: str, options: TableOptions) -> bool:
     """No option speaks of a table, and the lines do not look like one."""
-    if any(options.model_dump(exclude={"encoding", "quote"}).values()) or options.quote not in (None, "none"):
+    named = options.text_column or options.label_column or options.id_column
+    if named or options.header or options.delimiter or options.quote not in (None, "none"):
         return False
     rows = [cells for cells in _reader(head, delimiter, options.quote, strict=False) if any(cells)]
     found = find_header([("", cells) for cells in rows[:HEADER_SEARCH_ROWS]], options)
@@ -130,8 +131,8 @@ def _strict_rows(lines: Iterable[str], delimiter: str, quote: str | None) -> Ite
         mark = quoted(quote or '"')
         raise InvalidError(
             "bad_quoting",
-            f"Line {line}: a cell opens with {mark} and does not end with it. If that is a plain character in this "
-            "file, set quote=none, or set quote to the character that the file quotes with. Otherwise quote the whole "
+            f"Line {line}: a cell opens with {mark} and does not end with it. If the file quotes with another "
+            'character, name it, as in quote="\'". If it quotes nothing, set quote=none. Otherwise quote the whole '
             "cell, and double the quotes inside it.",
         ) from None
 
