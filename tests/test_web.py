@@ -60,12 +60,15 @@ def test_from_upload_through_labeling_to_download(server, page, tmp_path):
 
 
 def test_a_workbook_asks_for_its_sheet(server, page, tmp_path):
-    (tmp_path / "pool.xlsx").write_bytes(workbook(May=[["text"], ["one"]], June=[["text"], ["two"], ["three"]]))
+    (tmp_path / "pool.xlsx").write_bytes(workbook(May=[["text"], ["one"]], June=[["text", "end"], ["two", "!"], ["three"]]))
     page.goto(server.url)
     page.get_by_label("File", exact=True).set_input_files(tmp_path / "pool.xlsx")
     expect(page.get_by_role("alert")).to_contain_text("'May', 'June'")
     page.get_by_label("Sheet").select_option("June")
     expect(page.locator("td.text")).to_have_text(["two", "three"])
+    page.get_by_label("Text column").select_option("text")
+    page.get_by_label("Join it with").select_option("end")
+    expect(page.locator("td.text")).to_have_text(["two !", "three"])
     page.get_by_role("button", name="Create pool").click()
     expect(page.get_by_text("0 of 2 labeled").last).to_be_visible()
 

@@ -27,7 +27,7 @@ function showAdvice(place, stopping) {
 
 export async function labelView(body, pool, changed) {
   const [card, status, counts, advice, suspects] = [h("div"), h("div"), h("section.card"), h("section.card"), h("section.card")];
-  fill(body, h("div.columns", {}, h("div", {}, card, status), h("div", {}, advice, suspects, counts)));
+  fill(body, h("div.columns", {}, h("div", {}, card, status), h("div", {}, advice, counts, suspects)));
   // A reload must neither move a class to another key nor lose the place in the batch.
   const kept = JSON.parse(localStorage.getItem(pool.id)) ?? { classes: [] };
   const classes = [...new Set([...kept.classes, ...pool.classes])];

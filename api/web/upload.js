@@ -5,6 +5,7 @@ import { choice, failure, field, fill, guarded, h, shortened, table, warnings } 
 
 const PREVIEW_BYTES = 4 * 2 ** 20;
 const ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "mac_roman", "shift_jis", "gb18030", "big5", "cp949"];
+const COLUMNS = ["text_column", "more_text", "label_column", "id_column"];
 const TEXT_SETTINGS = {
   delimiter: ["Separator", [[",", "Comma"], [";", "Semicolon"], ["tab", "Tab"], ["|", "Bar"], ["none", "None: a text a line"]]],
   quote: ["Quotes", [['"', "Double"], ["'", "Single"], ["none", "Are plain text"]]],
@@ -27,7 +28,7 @@ const inOurWords = ({ detail }) => ({ detail: detail.replace(RegExp(Object.keys(
 
 function form(file, options, bytes = file.size) {
   const body = new FormData();
-  for (const [name, value] of Object.entries(options)) if (value) body.append(name, value);
+  for (const [name, value] of Object.entries(options)) if (value) body.append(name === "more_text" ? "text_column" : name, value);
   body.append("file", file.slice(0, bytes), file.name);
   return body;
 }
@@ -39,7 +40,9 @@ async function preview(place, file, options) {
   if (found.error && bytes < file.size) found = await call("POST", "previews", form(file, options)); // the cut may be the cause
   const setting = (title, name, choices) => {
     const select = choice(choices, options[name]);
-    select.onchange = guarded(place, () => preview(place, file, { ...(name !== "sheet" && options), [name]: select.value }));
+    const stale = { sheet: COLUMNS, header: COLUMNS, text_column: ["more_text"] }[name] ?? [];
+    const others = Object.fromEntries(Object.entries(options).filter(([other]) => !stale.includes(other)));
+    select.onchange = guarded(place, () => preview(place, file, { ...others, [name]: select.value }));
     return field(title, select);
   };
   const columns = [["", "Automatic"], ...found.columns.map((name, i) => [name.trim() || `${i + 1}`, name.trim() || `Column ${i + 1}`])];
@@ -60,6 +63,7 @@ async function preview(place, file, options) {
         {},
         found.sheets.length > 1 && setting("Sheet", "sheet", [["", "Automatic"], ...found.sheets.map((name) => [name, name])]),
         setting("Text column", "text_column", columns),
+        options.text_column && setting("Join it with", "more_text", [["", "Nothing"], ...columns.slice(1)]),
         setting("Label column", "label_column", columns),
         setting("Id column", "id_column", columns),
         setting("First row", "header", [["", "Automatic"], ["true", "Is the header"], ["false", "Is data"]]),
