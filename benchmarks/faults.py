@@ -4,6 +4,7 @@ Afterwards each client's requests are sent again to an undisturbed service, whic
 """
 
 import random
+import re
 import subprocess
 import threading
 import time
@@ -189,7 +190,10 @@ def main(kills: int, seed: int) -> None:
                 tally = run(folder, url, stack.enter_context(Server(folder / "undisturbed")), kills, seed)
             except AssertionError:
                 lines = (folder / "log").read_text().splitlines()
-                click.echo("\n".join([line for line in lines if " INFO " not in line][-200:]), err=True)
+                click.echo(
+                    "\n".join([line for line in lines if re.search("(WARNING|ERROR) .*entropick", line)][-100:]),
+                    err=True,
+                )
                 raise
         click.echo(f"{database}: " + ", ".join(f"{what}: {count}" for what, count in tally.items()))
 

@@ -2,15 +2,11 @@ import json
 import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from benchmarks import faults, load
-from entropick.services.progress import Progress
-from entropick.services.settings import Settings
-from entropick.workers import runner
 from tests.conftest import require
 from tests.samples import QUICK, refusal, reviews
 from tests.servers import until
@@ -30,17 +26,16 @@ def test_serve_replaces_a_dead_worker_and_redis_and_the_job_runs_again(server):
     assert server.call("POST", f"/v1/jobs/{job_id}/cancel")["status"] == "cancelled"
 
 
-def test_a_stop_is_a_stop_whatever_a_library_makes_of_it():
-    def compiled_code():
-        try:
-            signal.raise_signal(signal.SIGTERM)
-        except BaseException:
-            raise SystemError("returned a result with an exception set") from None
-
-    usual = signal.getsignal(signal.SIGTERM)
-    with pytest.raises(runner.Interrupted):
-        runner._watched(SimpleNamespace(settings=Settings()), None, Progress(), compiled_code)
-    signal.signal(signal.SIGTERM, usual)
+def test_a_job_that_is_stopped_again_and_again_in_mid_step_runs_again(server):
+    job_id = start_endless(server)
+    [worker] = server.children_named("worker")
+    for _ in range(6):
+        started = server.job(job_id)["started_at"]
+        worker.children()[0].terminate()
+        until(lambda started=started: (job := server.job(job_id))["error"] or job["started_at"] != started)
+        assert server.job(job_id)["error"] is None
+        until(lambda: server.job(job_id)["progress"]["stage"] == "training")
+    assert server.call("POST", f"/v1/jobs/{job_id}/cancel")["status"] == "cancelled"
 
 
 def test_a_database_that_is_away_gives_503_and_then_all_goes_on(postgres_server, postgres):

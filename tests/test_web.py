@@ -60,7 +60,9 @@ def test_from_upload_through_labeling_to_download(server, page, tmp_path):
 
 
 def test_a_workbook_asks_for_its_sheet(server, page, tmp_path):
-    (tmp_path / "pool.xlsx").write_bytes(workbook(May=[["text"], ["one"]], June=[["text", "end"], ["two", "!"], ["three"]]))
+    (tmp_path / "pool.xlsx").write_bytes(
+        workbook(May=[["text"], ["one"]], June=[["text", "end"], ["two", "!"], ["three"]])
+    )
     page.goto(server.url)
     page.get_by_label("File", exact=True).set_input_files(tmp_path / "pool.xlsx")
     expect(page.get_by_role("alert")).to_contain_text("'May', 'June'")

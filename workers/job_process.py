@@ -17,6 +17,7 @@ from multiprocessing.connection import Connection
 from entropick.services.logs import start_logging
 from entropick.workers.runner import record_death, run_job, shared_store
 from entropick.workers.warmup import warm_up
+from entropick.workers.watcher import STOPPED
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +68,7 @@ class JobProcess:
         finally:
             if answer != READY:
                 self.close()
-                if answer is None:
+                if answer is None and self._child.exitcode != STOPPED:
                     record_death(job_id, self._child.exitcode or 0)
                 self._replace()
 

@@ -1,8 +1,10 @@
 """The RQ worker."""
 
+import logging
 import os
 import time
 from contextlib import suppress
+from typing import Any
 
 import rq
 from redis import Redis, RedisError
@@ -13,6 +15,8 @@ from entropick.services.settings import Settings
 from entropick.workers.job_process import JobProcess
 from entropick.workers.queues import QUEUE_NAMES, RedisQueue, worker_name
 from entropick.workers.runner import TIDY_SECONDS, tidy
+
+log = logging.getLogger(__name__)
 
 
 def work(settings: Settings) -> None:
@@ -35,6 +39,10 @@ def work(settings: Settings) -> None:
         def run_maintenance_tasks(self) -> None:
             super().run_maintenance_tasks()
             tidy()
+
+        def handle_exception(self, job: rq.job.Job, *error: Any) -> None:
+            """RQ's own books fail when Redis has lost a delivery. The job's outcome is in the database."""
+            log.warning("The delivery %s was not closed: %s", job.id, error[0].__name__)
 
         def subscribe(self) -> None:
             """Jobs are cancelled through the database. RQ's listener thread would delay exits and trouble forks."""

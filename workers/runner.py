@@ -2,13 +2,8 @@
 
 import logging
 import os
-import signal
 import socket
-import threading
-import time
-from collections.abc import Callable
 from functools import cache
-from types import FrameType
 
 from sqlalchemy import Connection
 
@@ -21,18 +16,13 @@ from entropick.services.store.database import Store
 from entropick.services.store.housekeeping import trim_caches
 from entropick.services.store.jobs import Job
 from entropick.services.store.outages import DATABASE_ERRORS, cause_of, is_disk_full
-from entropick.services.store.parts import Outcome, Pause
 from entropick.services.tasks import perform, record
 from entropick.workers.queues import Queue, open_queue, worker_name
+from entropick.workers.watcher import Watcher
 
 log = logging.getLogger(__name__)
 
-REPORT_SECONDS = 0.3
 TIDY_SECONDS = 5
-
-
-class Interrupted(BaseException):
-    """Not an Exception, so that no library swallows it."""
 
 
 @cache
@@ -42,31 +32,32 @@ def shared_store() -> Store:
 
 
 def run_job(job_id: str) -> bool:
-    """False if the job was cut off at some point, which may have left this process in disorder."""
-    store = shared_store()
+    """False if the job failed, which may have left this process in disorder."""
+    store, worker_pid = shared_store(), os.getppid()
     subject.set(job_id)
     try:
         with store.write() as connection:
-            job = jobs.claim(connection, job_id, worker_name(os.getppid()))
+            job = jobs.claim(connection, job_id, worker_name(worker_pid))
             busy = jobs.running_on(connection, socket.gethostname())
         if not os.environ.get("ENTROPICK_THREADS"):
             store.settings.threads = max(1, _cores() // max(busy, 1))
-        return job is None or _run_claimed(store, job)
+        return job is None or _run_claimed(store, job, worker_pid)
     except DATABASE_ERRORS as error:
         log.warning("The database failed, so the job is left for recovery: %s", cause_of(error))
         return False
 
 
-def _run_claimed(store: Store, job: Job) -> bool:
+def _run_claimed(store: Store, job: Job, worker_pid: int) -> bool:
     log.info("The %s started%s", job.kind, f", for {job.request['whole']}" if "whole" in job.request else "")
     try:
         progress, queue = Progress(), open_queue(store.settings)
-        outcome = _watched(store, job, progress, lambda: perform(store, job, progress, lambda: _others(queue)))
+        with Watcher(store, job, progress, worker_pid):
+            outcome = perform(store, job, progress, lambda: _others(queue))
         with store.write() as connection:
             due = record(connection, job, outcome, progress)
         for part in due:
             queue.push(part)
-    except (Interrupted, Exception) as error:
+    except Exception as error:
         with store.write() as connection:
             _record_failure(connection, job, DiskFullError() if is_disk_full(error) else error)
         return False
@@ -74,11 +65,8 @@ def _run_claimed(store: Store, job: Job) -> bool:
     return True
 
 
-def _record_failure(connection: Connection, job: Job, error: BaseException) -> None:
-    if isinstance(error, Interrupted):
-        log.info("It was stopped")
-        jobs.release(connection, job)  # changes nothing if the job was cancelled
-    elif isinstance(error, DATABASE_ERRORS):
+def _record_failure(connection: Connection, job: Job, error: Exception) -> None:
+    if isinstance(error, DATABASE_ERRORS):
         jobs.record_crash(connection, job, f"the database failed ({cause_of(error)})")
     elif isinstance(error, EntropickError):
         log.warning("It failed: %s", error.code)
@@ -95,45 +83,6 @@ def _cores() -> int:
 
 def _others(queue: Queue) -> int:
     return max(len(queue.live_workers() or []) - 1, 0)
-
-
-def _watched(store: Store, job: Job, progress: Progress, work: Callable[[], Outcome | Pause]) -> Outcome | Pause:
-    """A thread reports progress, and interrupts the work when the job is cancelled or the worker is gone."""
-    done, worker = threading.Event(), os.getppid()
-    limit = store.settings.job_timeout_seconds
-    deadline = time.monotonic() + limit
-    reason: BaseException | None = None
-
-    def interrupt(_signal: int, _frame: FrameType | None) -> None:
-        nonlocal reason
-        if done.is_set():
-            return
-        done.set()
-        timeout = EntropickError("timeout", f"The job ran for over {limit} s (ENTROPICK_JOB_TIMEOUT_SECONDS).")
-        raise (reason := timeout if time.monotonic() > deadline else Interrupted())
-
-    def still_wanted() -> bool:
-        try:
-            with store.write() as connection:
-                return jobs.report_progress(connection, job, progress.name, progress.fraction)
-        except DATABASE_ERRORS:
-            return True
-
-    def watch() -> None:
-        while not done.wait(REPORT_SECONDS):
-            if os.getppid() != worker or time.monotonic() > deadline or not still_wanted():
-                os.kill(os.getpid(), signal.SIGTERM)
-
-    signal.signal(signal.SIGTERM, interrupt)
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        return work()
-    finally:
-        done.set()
-        watcher.join()
-        if reason:
-            raise reason  # compiled code may have turned it into an error of its own
 
 
 def tidy() -> None:
