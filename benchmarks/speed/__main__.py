@@ -3,6 +3,7 @@
 import multiprocessing
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -88,16 +89,16 @@ def _sample(items: Items) -> bytes:
 
 
 def two_workers(data: Path, runs: int) -> None:
-    body, seconds, points = _sample(load(data, "imdb")), {}, []
-    with Postgres() as postgres:
+    body, servers = _sample(load(data, "imdb")), []
+    with Postgres() as postgres, ExitStack() as stack:
         for workers in (1, 2):
             variables = {"ENTROPICK_DATABASE_URL": postgres.new_database(), "ENTROPICK_THREADS": "1"}
-            with TemporaryDirectory() as folder, Server(folder, workers, **variables) as server:
-                measured, results = zip(*(workloads.evaluation(server, body) for _ in range(runs)), strict=True)
-            seconds[workers] = medians(f"{workers} worker(s)", list(measured))["total"]
-            points += results
-    ratio("An evaluation on two workers against one", seconds[1] / seconds[2], "1.7")
-    click.echo(f"The same results: {all(result == points[0] for result in points)}")
+            servers.append(stack.enter_context(Server(stack.enter_context(TemporaryDirectory()), workers, **variables)))
+        # In turn, because the machine's speed drifts.
+        measured, points = zip(*(workloads.evaluation(server, body) for server in servers * runs), strict=True)
+    one, two = (medians(f"{workers} worker(s)", list(measured[workers - 1 :: 2]))["total"] for workers in (1, 2))
+    ratio("An evaluation on two workers against one", one / two, "1.7")
+    click.echo(f"The same results: {points.count(points[0]) == len(points)}")
 
 
 def gpu(data: Path, runs: int) -> None:
