@@ -1,5 +1,6 @@
 """`entropick serve` and `entropick worker`. Their heavy imports wait until they run."""
 
+import gc
 import os
 import socket
 from pathlib import Path
@@ -68,6 +69,8 @@ def worker(data_dir: Path | None, check: bool) -> None:
     elif "ENTROPICK_SUPERVISED" not in os.environ:
         say("No Redis was found, so this worker takes its jobs straight from the database.")
 
+    gc.disable()  # what the libraries make at import is no garbage, and scanning it again and again takes a second
     from entropick.workers.main import work
 
+    gc.enable()
     work()
