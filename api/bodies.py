@@ -21,7 +21,8 @@ from entropick.services.limits import Limits
 from entropick.services.settings import Settings
 from entropick.services.store.idempotency import Attempt
 from entropick.services.tables.decoding import decoded, inflated
-from entropick.services.tables.json_items import held_whole, parse_json
+from entropick.services.tables.json_items import held_whole
+from entropick.services.tables.json_text import parse_json
 from entropick.services.tables.reader import TABLE_TYPES, Upload
 
 Shape = TypeVar("Shape", bound=BaseModel)

@@ -167,3 +167,17 @@ NAMES = st.one_of(st.none(), st.integers(), st.text(" a\0\t\xa0\ud800", max_size
 def test_the_quick_path_for_plain_items_agrees_with_validation(record):
     if plain := plain_item(record):
         assert plain._asdict() == Item.model_validate(record).model_dump()
+
+
+def test_numbers_keep_their_spelling_beside_an_embedding():
+    items, _ = read('{"text": "a", "embedding": [0.50, 2]}\n{"id": 1.10, "text": 2.50, "embedding": [0.50, 2]}\n')
+    assert [(item.id, item.text) for item in items] == [(None, "a"), ("1.10", "2.50")]
+    assert [item.embedding for item in items] == [[0.5, 2.0]] * 2
+
+
+@pytest.mark.parametrize(
+    "field", ['"embedding": [NaN]', '"meta": {"embedding": [1e999, -1e999]}', '"meta": {"embeddings": [[1], [1e999]]}']
+)
+def test_a_number_that_is_not_finite_is_refused_in_an_embedding_too(field):
+    with pytest.raises(EntropickError, match="not a finite number"):
+        read(f'{{"text": "a", {field}}}')

@@ -1,33 +1,19 @@
 """JSON and JSON Lines to items."""
 
-import json
 from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
 
 from entropick.services.errors import InvalidError
-from entropick.services.items import Arrival, Item, SpelledFloat
+from entropick.services.items import Arrival, Item
 from entropick.services.limits import Limits
 from entropick.services.tables.columns import Columns, validated
 from entropick.services.tables.findings import Findings
+from entropick.services.tables.json_text import parse_json
 from entropick.services.tables.options import TableOptions
 from entropick.services.tools.imports import FLAT_MARKS, Records, plain_records
 
 ITEM_FIELDS = frozenset(Item.model_fields)
-_DECODER = json.JSONDecoder(parse_float=SpelledFloat, parse_constant=SpelledFloat)
-
-
-def parse_json(text: str, first_line: int = 1) -> Any:
-    try:
-        return _DECODER.decode(text)
-    except json.JSONDecodeError as error:
-        line = first_line + min(error.lineno - 1, text.rstrip().count("\n"))
-        detail = f"Line {line}, column {error.colno}: this is not valid JSON ({error.msg})."
-    except ValueError as error:
-        detail = f"The JSON that starts on line {first_line} has a number that cannot be stored: {error}."
-    except RecursionError:
-        detail = f"The JSON that starts on line {first_line} is nested too deeply."
-    raise InvalidError("invalid_json", detail)
 
 
 def held_whole(text: str, limits: Limits) -> str:
