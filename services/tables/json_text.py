@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from entropick.services.errors import InvalidError
-from entropick.services.items import SpelledFloat
+from entropick.services.items import VECTOR_TYPES, SpelledFloat
 
-_EMBEDDINGS = ("embedding", "embeddings")
+_VECTORS = (*VECTOR_TYPES, "embeddings")
 _SPELLING_DECODER = json.JSONDecoder(parse_float=SpelledFloat, parse_constant=SpelledFloat)
 
 
@@ -26,20 +26,20 @@ def parse_json(text: str, first_line: int = 1) -> Any:
 
 
 def _with_plain_embeddings(text: str) -> Any:
-    """None unless embeddings hold every float. They have hundreds each, and spelling triples the time."""
+    """None unless vectors hold every float. An embedding has hundreds, and spelling triples the time."""
     if '"embedding' not in text:
         return None
     document = json.loads(text)
-    return None if _has_other_floats(document, in_embedding=False) else document
+    return None if _has_other_floats(document, in_vector=False) else document
 
 
-def _has_other_floats(value: Any, in_embedding: bool) -> bool:
+def _has_other_floats(value: Any, in_vector: bool) -> bool:
     """One that is not finite counts anywhere, so that it is refused."""
     if isinstance(value, dict):
-        return any(_has_other_floats(each, key in _EMBEDDINGS and type(each) is list) for key, each in value.items())
+        return any(_has_other_floats(each, key in _VECTORS and type(each) is list) for key, each in value.items())
     if not isinstance(value, list):
-        return isinstance(value, float) and not (in_embedding and math.isfinite(value))
-    if in_embedding:
+        return isinstance(value, float) and not (in_vector and math.isfinite(value))
+    if in_vector:
         with suppress(TypeError, OverflowError):  # not a flat list of numbers
             return not math.isfinite(sum(value))
-    return any(_has_other_floats(each, in_embedding) for each in value)
+    return any(_has_other_floats(each, in_vector) for each in value)
