@@ -12,6 +12,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    # Every test process must collect the same names, and the bytes of a gzip file or a workbook hold the time.
+    return argname if isinstance(val, bytes) else None
+
+
 def require(program):
     path = find_program(program)
     if path is None:

@@ -121,7 +121,7 @@ def test_one_column_keeps_its_commas():
         ("id,text", {}, ["no rows"]),
         (" \n", {}, ["empty"]),
     ],
-    ids=lambda value: str(value)[:20],
+    ids=lambda value: value[:20] if isinstance(value, str) else None,
 )
 def test_what_is_wrong_or_ambiguous_is_refused_with_its_place(data, options, named):
     with pytest.raises(EntropickError) as refused:
