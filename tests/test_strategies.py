@@ -10,7 +10,7 @@ from scipy import sparse
 from entropick.services.scoring.probabilities import ABSENT, entropy
 from entropick.services.strategies.balance import equal_shares, pick_balanced
 from entropick.services.strategies.candidates import Candidates
-from entropick.services.strategies.diverse import LABEL_NOISE
+from entropick.services.strategies.posterior import LABEL_NOISE, Matrices, Terms
 from entropick.services.strategies.registry import STRATEGIES
 from entropick.services.text.encoders import unit_rows
 
@@ -115,8 +115,9 @@ def test_a_varied_batch_visits_every_topic(name):
         assert sorted(topics[picks(name, 3, np.zeros((150, 2)), np.r_[vectors, vectors[:5]], 5)]) == [1, 2, 3]
 
 
-def test_variance_reduction_matches_the_plain_computation():
-    vectors = unit_rows(np.random.default_rng(0).normal(size=(43, 9)))
+@pytest.mark.parametrize(("form", "terms"), [(np.array, 9), (sparse.csr_array, 9), (sparse.csr_array, 50)])
+def test_variance_reduction_matches_the_plain_computation(form, terms):
+    vectors = unit_rows(np.random.default_rng(0).normal(size=(43, terms)))
     kernel, chosen = (vectors @ vectors.T).astype(float), [40, 41, 42]
 
     def doubt(rows):
@@ -125,7 +126,18 @@ def test_variance_reduction_matches_the_plain_computation():
 
     for _ in range(8):
         chosen.append(min(set(range(40)) - set(chosen), key=lambda row: doubt([*chosen, row])))
-    assert picks("variance_reduction", 8, np.empty((40, 0)), vectors, 3) == chosen[3:]
+    assert picks("variance_reduction", 8, np.empty((40, 0)), form(vectors), 3) == chosen[3:]
+
+
+@pytest.mark.parametrize("labeled", [0, 1, 300])
+def test_both_ways_to_the_posterior_agree(labeled):
+    generator = np.random.default_rng(0)
+    values = generator.random((500 + labeled, 200)) * (generator.random((500 + labeled, 200)) < 0.02)
+    vectors = sparse.csr_array(unit_rows(values))
+    targets, (scale, weights) = generator.permutation(500)[:300], generator.random((2, 300), np.float32)
+    ways = [way(vectors[:500], vectors[500:], targets, scale) for way in (Matrices, Terms)]
+    first, second = ([way.variance, way.reach, way.with_text(7), way.with_targets(weights)] for way in ways)
+    np.testing.assert_allclose(first, second, atol=1e-4)
 
 
 def test_teaching_passes_the_scorer_on_better_than_a_draw_of_confident_items():

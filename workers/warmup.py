@@ -7,7 +7,10 @@ from entropick.services.options import ModelOptions
 from entropick.services.scoring.scores import score
 from entropick.services.settings import Settings
 from entropick.services.store.models import Model
+from entropick.services.strategies.candidates import Candidates
+from entropick.services.strategies.diverse import variance_reduction
 from entropick.services.text.corpus import Corpus
+from entropick.services.text.tfidf import tfidf_space
 from entropick.services.training.workbench import TRAINERS
 
 
@@ -18,3 +21,4 @@ def warm_up(settings: Settings) -> None:
     for kind in ("cnn", "linear"):
         arrays, chosen = TRAINERS[kind](corpus, lesson, ModelOptions(epochs=1))
         score(Model("", kind, lesson.classes, chosen, {}, arrays), corpus, rows)
+    variance_reduction(Candidates(np.empty((4, 0)), rows[:4], tfidf_space(corpus, rows), rows[4:]), 1)

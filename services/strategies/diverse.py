@@ -3,7 +3,6 @@
 import heapq
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from entropick.services.scoring.probabilities import probabilities
 from entropick.services.strategies.candidates import lowest
@@ -14,10 +13,10 @@ from entropick.services.strategies.geometry import (
     similarities_to,
     squared_lengths,
 )
+from entropick.services.strategies.posterior import LABEL_NOISE, posterior_of
 
 TARGETS = 1000
 EXPLORING_SHARE = 0.1
-LABEL_NOISE = 0.25  # its variance, where a text's own is 1
 
 
 @on_shortlists
@@ -79,22 +78,14 @@ def coverage(shortlist: Shortlist, size: int) -> np.ndarray:
 def variance_reduction(shortlist: Shortlist, size: int) -> np.ndarray:
     """Each pick's label most shrinks a Bayesian linear model's doubt about the uncertain items.
 
-    That model's covariance between texts is their similarity less `explained.T @ explained`, and needs no labels,
-    so a whole batch can be planned. Labeling j lowers the variance at i by covariance(i, j)² / (variance(j) + noise).
+    That doubt needs no labels, so a whole batch can be planned. Labeling j lowers the variance at i by
+    covariance(i, j)² / (variance(j) + noise).
     """
-    vectors, labeled = shortlist.vectors, shortlist.labeled
     weights = shortlist.uncertainty(2)
     targets = lowest(-weights, TARGETS)
-    scale, known = np.sqrt(weights[targets]), labeled.shape[0]
-    explained = np.zeros((known + size, len(weights)), np.float32)
-    if known:
-        factor = np.linalg.cholesky(similarities(labeled, labeled) + LABEL_NOISE * np.eye(known, dtype=np.float32))
-        explained[:known] = solve_triangular(factor, similarities(labeled, vectors), lower=True, check_finite=False)
-    covariance = similarities(vectors[targets], vectors)  # (targets, shortlist), as it is before this batch
-    covariance -= explained[:known, targets].T @ explained[:known]
-    covariance *= scale[:, None]
-    variance = squared_lengths(vectors) - squared_lengths(explained[:known].T)
-    reach = np.einsum("ij,ij->j", covariance, covariance)
+    scale = np.sqrt(weights[targets])
+    posterior = posterior_of(shortlist.vectors, shortlist.labeled, targets, scale)  # as it is before this batch
+    variance, reach, explained = posterior.variance, posterior.reach, np.zeros((size, len(weights)), np.float32)
     own_weight = weights.copy()
     own_weight[targets] = 0  # a target's own variance is in `reach` already
 
@@ -102,16 +93,16 @@ def variance_reduction(shortlist: Shortlist, size: int) -> np.ndarray:
     # details of the large ones.
     cold = not shortlist.candidates.logits.shape[1]
     picks: list[int] = []
-    for done in range(known, known + size):
+    for done in range(size):
         gains = (reach + own_weight * variance**2) / (variance + LABEL_NOISE)
         gains[picks] = -np.inf
         if cold and len(picks) >= size * (1 - EXPLORING_SHARE):
             gains[variance < max(variance[np.isfinite(gains)].max(), 0) / 2 - 1e-6] = -np.inf
         picks.append(pick := int(gains.argmax()))
-        news = similarities_to(vectors, pick) - explained[:done, pick] @ explained[:done]
-        news /= np.sqrt(variance[pick] + LABEL_NOISE)
-        at_targets, batch = news[targets] * scale, explained[known:done]
-        overlap = at_targets @ covariance - (batch[:, targets] @ (at_targets * scale)) @ batch
+        batch = explained[:done]
+        news = (posterior.with_text(pick) - batch[:, pick] @ batch) / np.sqrt(variance[pick] + LABEL_NOISE)
+        at_targets = news[targets] * scale
+        overlap = posterior.with_targets(at_targets) - (batch[:, targets] @ (at_targets * scale)) @ batch
         reach += news * (news * (at_targets @ at_targets) - 2 * overlap)
         variance -= news**2
         explained[done] = news

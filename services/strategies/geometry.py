@@ -25,17 +25,21 @@ def similarities(left: Vectors, right: Vectors) -> np.ndarray:
     return products
 
 
-def similarities_to(vectors: Vectors, position: int) -> np.ndarray:
+def dense_row(vectors: Vectors, position: int) -> np.ndarray:
     if not sparse.issparse(vectors):
-        return vectors @ vectors[position]
+        return vectors[position]
     entries = slice(*vectors.indptr[position : position + 2])
     row = np.zeros(vectors.shape[1], np.float32)
     row[vectors.indices[entries]] = vectors.data[entries]
-    return vectors @ row
+    return row
+
+
+def similarities_to(vectors: Vectors, position: int) -> np.ndarray:
+    return vectors @ dense_row(vectors, position)
 
 
 def squared_lengths(vectors: Vectors) -> np.ndarray:
-    return np.asarray((vectors * vectors).sum(axis=1))
+    return (vectors * vectors).sum(axis=1) if sparse.issparse(vectors) else np.einsum("ij,ij->i", vectors, vectors)
 
 
 def compact(vectors: Vectors) -> Vectors:
