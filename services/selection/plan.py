@@ -49,9 +49,9 @@ def eligible_rows(plan: Plan, options: SelectionOptions, excluded: np.ndarray) -
     snapshot = plan.snapshot
     rows = snapshot.shuffled(plan.rows[~np.isin(plan.rows, excluded)], options.seed)
     if options.duplicates == "drop":
-        if not plan.pruning:
-            rows = rows[~np.isin(snapshot.text_hashes[rows], snapshot.text_hashes[snapshot.rows(Split.TRAIN)])]
-        rows = rows[distinct(snapshot.text_hashes[rows])[0]]
+        taken = rows[:0] if plan.pruning else snapshot.rows(Split.TRAIN)
+        firsts = distinct(snapshot.text_hashes[np.r_[taken, rows]])[0] - len(taken)
+        rows = rows[firsts[firsts >= 0]]
     return rows
 
 
