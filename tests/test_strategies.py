@@ -10,7 +10,7 @@ from scipy import sparse
 from entropick.services.scoring.probabilities import ABSENT, entropy
 from entropick.services.strategies.balance import equal_shares, pick_balanced
 from entropick.services.strategies.candidates import Candidates
-from entropick.services.strategies.posterior import LABEL_NOISE, Matrices, Terms
+from entropick.services.strategies.posterior import LABEL_NOISE, Matrices, Terms, posterior_of
 from entropick.services.strategies.registry import STRATEGIES
 from entropick.services.text.encoders import unit_rows
 
@@ -138,6 +138,25 @@ def test_both_ways_to_the_posterior_agree(labeled):
     ways = [way(vectors[:500], vectors[500:], targets, scale) for way in (Matrices, Terms)]
     first, second = ([way.variance, way.reach, way.with_text(7), way.with_targets(weights)] for way in ways)
     np.testing.assert_allclose(first, second, atol=1e-4)
+
+
+@pytest.mark.parametrize("words", [1, 2, 4])
+def test_a_text_that_was_labeled_a_thousand_times_still_gives_distinct_picks(words):
+    vectors = sparse.csr_array(unit_rows(np.ones((1300, words))))
+    assert len(set(picks("variance_reduction", 250, np.empty((300, 0)), vectors, 1000))) == 250
+    posterior = posterior_of(vectors[:300], vectors[300:], np.arange(300), np.ones(300, np.float32))
+    np.testing.assert_allclose(posterior.with_text(0), LABEL_NOISE / (1000 + LABEL_NOISE), atol=1e-5)
+
+
+def test_long_labeled_texts_do_not_swell_the_memory_for_short_candidates():
+    offsets = np.r_[np.arange(200), 200 + 2000 * np.arange(201)]
+    values = np.repeat(np.diff(offsets).astype(np.float32) ** -0.5, np.diff(offsets))
+    vectors = sparse.csr_array((values, np.arange(len(values)), offsets))
+    tracemalloc.start()
+    picks("variance_reduction", 5, np.empty((200, 0)), vectors, 200)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100 * 2**20
 
 
 def test_teaching_passes_the_scorer_on_better_than_a_draw_of_confident_items():

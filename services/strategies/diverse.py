@@ -94,10 +94,11 @@ def variance_reduction(shortlist: Shortlist, size: int) -> np.ndarray:
     cold = not shortlist.candidates.logits.shape[1]
     picks: list[int] = []
     for done in range(size):
+        variance = np.maximum(variance, 0)  # rounding can take it below
         gains = (reach + own_weight * variance**2) / (variance + LABEL_NOISE)
         gains[picks] = -np.inf
         if cold and len(picks) >= size * (1 - EXPLORING_SHARE):
-            gains[variance < max(variance[np.isfinite(gains)].max(), 0) / 2 - 1e-6] = -np.inf
+            gains[variance < variance[np.isfinite(gains)].max() / 2 - 1e-6] = -np.inf
         picks.append(pick := int(gains.argmax()))
         batch = explained[:done]
         news = (posterior.with_text(pick) - batch[:, pick] @ batch) / np.sqrt(variance[pick] + LABEL_NOISE)

@@ -18,12 +18,13 @@ COLUMNS = 128  # of a product at a time, so that a table over the terms stays sm
 
 
 def posterior_of(vectors: Vectors, labeled: Vectors, targets: np.ndarray, scale: np.ndarray) -> "Matrices | Terms":
-    short = sparse.issparse(vectors) and vectors.nnz <= FEW_TERMS * vectors.shape[0]
+    count = vectors.shape[0] + labeled.shape[0]
+    short = sparse.issparse(vectors) and vectors.nnz + labeled.nnz <= FEW_TERMS * count
     return (Terms if short else Matrices)(vectors, labeled, targets, scale)
 
 
 def _whitener(labeled: Vectors) -> np.ndarray:
-    """Times its own transpose, the inverse of the labels' covariance."""
+    """Times its own transpose, the inverse of the labels' covariance. Multiplied out, that is too coarse in float32."""
     kernel = similarities(labeled, labeled) + LABEL_NOISE * np.eye(labeled.shape[0], dtype=np.float32)
     return lapack.strtri(cholesky(kernel))[0] if len(kernel) else kernel
 
@@ -52,14 +53,14 @@ class Terms:
     def __init__(self, vectors: Vectors, labeled: Vectors, targets: np.ndarray, scale: np.ndarray) -> None:
         whitener, scaled = _whitener(labeled), sparse.diags_array(scale) @ vectors[targets]
         self._vectors, self._labeled, self._labeled_terms, self._target_terms = vectors, labeled, labeled.T, scaled.T
-        self._precision = whitener @ whitener.T
+        self._whitener = whitener
         self.variance, self.reach = squared_lengths(vectors), np.zeros(vectors.shape[0], np.float32)
         terms = labeled.T.tocsr()
         for start in range(0, len(whitener), COLUMNS):
             self.variance -= squared_lengths(_times(vectors, _times(terms, whitener[:, start : start + COLUMNS])))
         for start in range(0, len(targets), COLUMNS):
             table = scaled[start : start + COLUMNS].T.toarray(order="C")
-            table -= _times(terms, self._precision @ _times(labeled, table))
+            table -= _times(terms, whitener @ (whitener.T @ _times(labeled, table)))
             self.reach += squared_lengths(_times(vectors, table))
 
     def with_text(self, position: int) -> np.ndarray:
@@ -69,7 +70,8 @@ class Terms:
         return self._with(self._target_terms @ weights)
 
     def _with(self, vector: np.ndarray) -> np.ndarray:
-        return self._vectors @ (vector - self._labeled_terms @ (self._precision @ (self._labeled @ vector)))
+        explained = self._whitener @ (self._whitener.T @ (self._labeled @ vector))
+        return self._vectors @ (vector - self._labeled_terms @ explained)
 
 
 def _times(left: sparse.csr_array, right: np.ndarray) -> np.ndarray:
