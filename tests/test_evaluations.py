@@ -207,13 +207,18 @@ def test_workers_share_parts_a_restart_repeats_none_and_cancel_stops_all(tmp_pat
         until(lambda: len(parts("running")) == 2)
         busy = [child for worker in server.children_named("worker") for child in worker.children()]
         server.call("POST", f"/v1/jobs/{endless}/cancel")
-        until(lambda: len(busy) == 2 and not alive(busy), seconds=10)
+        until(lambda: len(busy) == 2 and not alive(busy))
         assert len(parts("cancelled")) == 5
         job_id = server.start(pool_id, "evaluations", **request)
         early = until(lambda: (server.job(job_id)["result"] or {}).get("points"))
+        # These go ahead of the parts, which could otherwise all end while the service stops.
+        holds = [server.start(pool_id, size=1, model=ENDLESS | {"seed": seed}) for seed in (1, 2)]
+        until(lambda: all(server.job(hold)["status"] == "running" for hold in holds))
     finished = parts("succeeded")
     assert 0 < len(finished) < 40
     with Server(tmp_path, PATH=str(tmp_path)) as server:
+        for hold in holds:
+            server.call("POST", f"/v1/jobs/{hold}/cancel")
         points = server.result(job_id)["points"]
     assert len(points) == 20 and all(point in points for point in early)
     assert finished < parts("succeeded")

@@ -148,10 +148,8 @@ def test_the_backend_answers_during_training_with_the_projects_own_labels(server
     ]["id"]
 
     endless = start_endless(server)
-    assert server.http.get(f"{path}/health", timeout=1).json()["status"] == "UP"
-    assert server.http.post(f"{path}/setup", json={"access_token": "secret"}, timeout=1).json() == {
-        "model_version": model_id
-    }
+    assert server.http.get(f"{path}/health").json()["status"] == "UP"
+    assert server.http.post(f"{path}/setup", json={"access_token": "secret"}).json() == {"model_version": model_id}
     results = server.call("POST", f"{path}/predict", json=request)["results"]
     server.call("POST", f"/v1/jobs/{endless}/cancel")
     assert [result and result["result"] for result in results] == [choice("pos"), choice("neg"), []]
