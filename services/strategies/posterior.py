@@ -55,7 +55,7 @@ class Terms:
         self._vectors, self._labeled, self._labeled_terms, self._target_terms = vectors, labeled, labeled.T, scaled.T
         self._whitener = whitener
         self.variance, self.reach = squared_lengths(vectors), np.zeros(vectors.shape[0], np.float32)
-        terms = labeled.T.tocsr()
+        terms = labeled.T.tocsr()  # for the tables; with one vector, the plain transpose is quicker
         for start in range(0, len(whitener), COLUMNS):
             self.variance -= squared_lengths(_times(vectors, _times(terms, whitener[:, start : start + COLUMNS])))
         for start in range(0, len(targets), COLUMNS):

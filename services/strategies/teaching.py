@@ -42,7 +42,7 @@ class _Centroid:
         self._alike = similarities(vectors, audience)
         self._mean = self._alike.mean(axis=1)
         self._alike -= self._mean[:, None]
-        self._spread = np.einsum("ij,ij->i", self._alike, self._alike) / audience.shape[0]
+        self._spread = squared_lengths(self._alike) / audience.shape[0]
         self._growth = squared_lengths(vectors).astype(np.float64)  # what each item would add to `_square`
         self._square = 0.0  # the squared length of the picks' sum
         self._total = np.zeros(audience.shape[0])  # that sum's similarity to each of the audience
