@@ -151,7 +151,7 @@ def test_the_backend_answers_during_training_with_the_projects_own_labels(server
     assert server.http.get(f"{path}/health").json()["status"] == "UP"
     assert server.http.post(f"{path}/setup", json={"access_token": "secret"}).json() == {"model_version": model_id}
     results = server.call("POST", f"{path}/predict", json=request)["results"]
-    server.call("POST", f"/v1/jobs/{endless}/cancel")
+    assert server.call("POST", f"/v1/jobs/{endless}/cancel")["status"] == "cancelled"  # so it ran throughout
     assert [result and result["result"] for result in results] == [choice("pos"), choice("neg"), []]
     assert (
         server.call("POST", f"/v1/models/{model_id}/predict", json={"text": "walrus"})["predictions"][0]["label"]
