@@ -92,6 +92,10 @@ class Server:
     def log(self):
         return (self.data_dir / "log").read_text()
 
+    def extra_worker(self):
+        """A context in which one more worker runs beside this server."""
+        return running([ENTROPICK, "worker", f"--data-dir={self.data_dir}"], env=self.environment)
+
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 

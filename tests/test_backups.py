@@ -1,21 +1,17 @@
 """What users stored comes back whole: from a backup, from an export, and from an earlier release."""
 
 import csv
-import gzip
 import io
-import json
 import sqlite3
 import threading
 from contextlib import closing
 
 import psycopg
-import pytest
 
-from tests.samples import QUICK, ROOT, refusal, reviews, texts
+from tests.releases.stores import sqlite_store
+from tests.samples import QUICK, refusal, reviews, texts
 from tests.servers import Server
 from tests.test_cli import entropick
-
-STORES = ROOT / "tests" / "stores"
 
 
 def test_a_backup_of_a_busy_service_restores_with_its_labels_jobs_and_models(server, tmp_path):
@@ -44,14 +40,8 @@ def test_a_backup_of_a_busy_service_restores_with_its_labels_jobs_and_models(ser
         assert again.call(*predict, json={"text": "great"}) == server.call(*predict, json={"text": "great"})
 
 
-def released_store(folder, name="0001"):
-    folder.mkdir(exist_ok=True)
-    (folder / "entropick.db").write_bytes(gzip.decompress((STORES / f"{name}.db.gz").read_bytes()))
-    return folder / "entropick.db"
-
-
 def test_nothing_is_overwritten_without_force_or_by_a_bad_file(tmp_path):
-    store, flag = released_store(tmp_path / "data"), f"--data-dir={tmp_path / 'data'}"
+    store, flag = sqlite_store(tmp_path / "data"), f"--data-dir={tmp_path / 'data'}"
     stored, good, bad = store.read_bytes(), tmp_path / "good.db", tmp_path / "bad.db"
     assert entropick("backup", good, flag).returncode == 0
     bad.write_bytes(good.read_bytes()[: good.stat().st_size // 2])
@@ -67,25 +57,8 @@ def test_nothing_is_overwritten_without_force_or_by_a_bad_file(tmp_path):
     assert stored in [aside.read_bytes() for aside in store.parent.glob("*.replaced-*")]
 
 
-@pytest.mark.parametrize("name", [file.stem for file in STORES.glob("*.json")])
-def test_a_store_of_each_release_opens_whole(tmp_path, name):
-    """Beside each store are the answers that its release gave. Later ones may add fields."""
-
-    def holds(now, then):
-        if isinstance(then, dict):
-            return all(holds(now[key], value) for key, value in then.items())
-        if isinstance(then, list):
-            return len(now) == len(then) and all(map(holds, now, then))
-        return now == (pytest.approx(then, abs=1e-5) if isinstance(then, float) else then)
-
-    released_store(tmp_path, name)
-    with Server(tmp_path, workers=0) as server:
-        for method, path, body, answer in json.loads((STORES / f"{name}.json").read_text()):
-            assert holds(server.call(method, path, json=body), answer), path
-
-
 def test_a_newer_sqlite_store_is_refused_untouched(tmp_path):
-    store = released_store(tmp_path / "data")
+    store = sqlite_store(tmp_path / "data")
     with closing(sqlite3.connect(store)) as connection:
         connection.executescript("UPDATE alembic_version SET version_num = '9999'; PRAGMA journal_mode=DELETE")
     stored = store.read_bytes()

@@ -4,9 +4,9 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks import fuzz
+from tests.releases.stores import sqlite_store
 from tests.samples import reviews
 from tests.servers import Server
-from tests.test_backups import released_store
 
 
 def test_every_example_runs_and_every_reference_resolves(server):
@@ -41,7 +41,7 @@ def test_the_docs_page_runs_a_selection_without_a_cdn(server, page):
 
 
 def test_schemathesis_finds_no_5xx_and_no_answer_outside_its_schema(tmp_path):
-    released_store(tmp_path)  # it has a model, for which the jobs here get no time
+    sqlite_store(tmp_path, "51c95fa")  # it has a model, for which the jobs here get no time
     with Server(tmp_path, ENTROPICK_JOB_TIMEOUT_SECONDS="1") as server:
         job = server.job(server.call("GET", "/v1/jobs")["jobs"][-1]["id"])
         report = fuzz.run(server, job, "examples,fuzzing", examples=15, seed=0)
