@@ -1,1 +1,1 @@
-"""HTTP: parse a request, call a service, answer."""
+"""The HTTP API. A route parses the request, calls one function in `services`, and answers."""

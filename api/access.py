@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from entropick.api.context import Running
-from entropick.services.errors import ForbiddenError, UnauthorizedError, quoted
-from entropick.services.settings import Settings
+from ..services.errors import ForbiddenError, UnauthorizedError, quoted
+from ..services.settings import Settings
+from .context import Running
 
 _bearer = HTTPBearer(auto_error=False, description="One of ENTROPICK_API_KEYS, if the operator set any.")
 

@@ -2,32 +2,21 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib.metadata import version
 
 from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry
 
-from entropick import __version__
-from entropick.api import metrics
-from entropick.api.access import require_access
-from entropick.api.context import Service
-from entropick.api.openapi import PROBLEMS, add_body_schemas
-from entropick.api.problems import answer_errors_as_problems
-from entropick.api.routes import (
-    audits,
-    evaluations,
-    health,
-    jobs,
-    label_studio,
-    models,
-    pools,
-    previews,
-    selections,
-    strategies,
-)
-from entropick.api.routes.page import add_page
-from entropick.api.tracing import Tracing
-from entropick.workers.recovery import sweeping
+from ..workers.sweeper import sweeping
+from . import metrics
+from .access import require_access
+from .context import Service
+from .openapi import PROBLEMS, add_body_schemas
+from .problems import answer_errors_as_problems
+from .routes import health, jobs, label_studio, models, offer, pools, starting_jobs
+from .routes.page import add_page
+from .tracing import Tracing
 
 DESCRIPTION = """Which of these texts are worth labeling or training on?
 
@@ -42,7 +31,7 @@ def create_app(service: Service) -> FastAPI:
 
     app = FastAPIOffline(
         title="Entropick",
-        version=__version__,
+        version=version("entropick"),
         description=DESCRIPTION,
         redoc_url=None,
         lifespan=lifespan,
@@ -55,7 +44,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.metrics = registry = CollectorRegistry()
     registry.register(metrics.JobCollector(service))
     app.add_middleware(Tracing, metrics=metrics.RequestMetrics(registry))
-    for routes in (selections, strategies, evaluations, audits, pools, previews, jobs, models, label_studio, metrics):
+    for routes in (starting_jobs, offer, pools, jobs, models, label_studio, metrics):
         app.include_router(routes.router, dependencies=[Depends(require_access)])
     app.include_router(health.router)
     add_page(app)

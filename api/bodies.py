@@ -1,31 +1,28 @@
 """Read request bodies.
 
-Routes do this themselves, because FastAPI would hold a whole upload in memory, parse it on the event loop, accept
+Routes do this themselves, because FastAPI would hold an entire upload in memory, parse it on the event loop, accept
 NaN, and refuse JSON that came without its Content-Type.
 """
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import xxhash
 from fastapi import Depends, Header, Request
-from pydantic import BaseModel, ValidationError
 from starlette.datastructures import UploadFile
 from starlette.types import Message
 
-from entropick.api.context import Running
-from entropick.services.errors import InvalidError, describe_faults
-from entropick.services.limits import Limits
-from entropick.services.settings import Settings
-from entropick.services.store.idempotency import Attempt
-from entropick.services.tables.decoding import decoded, inflated
-from entropick.services.tables.json_items import held_whole
-from entropick.services.tables.json_text import parse_json
-from entropick.services.tables.reader import TABLE_TYPES, Upload
-
-Shape = TypeVar("Shape", bound=BaseModel)
+from ..services.errors import InvalidError, Shape, validate_request
+from ..services.limits import Limits
+from ..services.settings import Settings
+from ..services.store.idempotency import Attempt
+from ..services.tables.decoding import decoded, inflated
+from ..services.tables.json_items import require_fits_in_memory
+from ..services.tables.json_text import parse_json
+from ..services.tables.reader import TABLE_TYPES, Upload
+from .context import Running
 
 IN_MEMORY_BYTES = 2**20
 
@@ -42,16 +39,21 @@ class Body:
         if self.upload.says((*TABLE_TYPES, ".xlsx", ".parquet")):
             raise InvalidError("invalid_request", "This route takes JSON, as /docs shows. Tables go to POST /v1/pools.")
         with inflated(self.upload.file, self.settings) as file, decoded(file, "utf-8", []) as text:
-            document = parse_json(held_whole(text.read(self.settings.max_json_bytes + 1), self.settings) or "{}")
+            content = require_fits_in_memory(text.read(self.settings.max_json_bytes + 1), self.settings)
+        document = parse_json(content or "{}")
         if not isinstance(document, dict):
             raise InvalidError("invalid_request", "The body must be a JSON object.")
         return document
 
     def parsed(self, shape: type[Shape]) -> Shape:
-        return validate(shape, self.json())
+        return validate_request(shape, self.json())
+
+    def with_form_fields(self, query: Shape) -> Shape:
+        """A multipart body may hold the same options as the query, and then wins."""
+        return validate_request(type(query), query.model_dump() | self.form)
 
     def attempt(self) -> Attempt | None:
-        """Call this before reading the upload."""
+        """Identify this request, if it has an Idempotency-Key. Call this before reading the upload."""
         if self.idempotency_key is None:
             return None
         digest = xxhash.xxh3_128(repr((self.target, self.form)).encode())
@@ -59,13 +61,6 @@ class Body:
             digest.update(block)
         self.upload.file.seek(0)
         return Attempt(self.idempotency_key, digest.hexdigest())
-
-
-def validate(shape: type[Shape], fields: dict[str, Any]) -> Shape:
-    try:
-        return shape.model_validate(fields)
-    except ValidationError as error:
-        raise InvalidError("invalid_request", f"{describe_faults(error.errors())}.") from None
 
 
 def _size_limited(request: Request, limits: Limits) -> Request:

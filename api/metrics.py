@@ -7,15 +7,15 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Counter, H
 from prometheus_client.core import GaugeMetricFamily, Metric, SummaryMetricFamily
 from prometheus_client.registry import Collector
 
-from entropick.api.context import Service
-from entropick.services.store import usage
+from ..services.operations.health import measure_workload
+from .context import Service
 
 router = APIRouter(tags=["health"])
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 def metrics(request: Request) -> Response:
-    """For Prometheus: this API's requests, and the queue and the job stages of the whole service."""
+    """For Prometheus: this API's requests, and the queue and the job stages of the entire service."""
     return Response(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_LATEST)
 
 
@@ -25,14 +25,15 @@ class JobCollector(Collector):
 
     def collect(self) -> Iterator[Metric]:
         stages = SummaryMetricFamily("entropick_job_stage_seconds", "Time in each stage.", labels=["kind", "stage"])
-        with self._service.store.read() as connection:
-            queued, running = (usage.count_jobs(connection, status) for status in ("queued", "running"))
-            for kind, stage, runs, seconds in usage.stage_totals(connection):
-                stages.add_metric([kind, stage], runs, seconds)
+        workload = measure_workload(self._service.store, self._service.queue)
+        for total in workload.stage_times:
+            stages.add_metric([total.kind, total.stage], total.runs, total.seconds)
         yield stages
-        yield GaugeMetricFamily("entropick_queue_depth", "Jobs and parts that wait for a worker.", queued)
-        yield GaugeMetricFamily("entropick_jobs_running", "Jobs and parts that a worker has.", running)
-        yield GaugeMetricFamily("entropick_workers", "Live workers.", len(self._service.queue.live_workers() or []))
+        yield GaugeMetricFamily(
+            "entropick_queue_depth", "Jobs and subjobs that wait for a worker.", workload.queued_jobs
+        )
+        yield GaugeMetricFamily("entropick_jobs_running", "Jobs and subjobs that a worker has.", workload.running_jobs)
+        yield GaugeMetricFamily("entropick_workers", "Live workers.", workload.live_workers)
 
 
 class RequestMetrics:

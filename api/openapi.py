@@ -6,8 +6,7 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from entropick.api.problems import MEDIA_TYPE
-from entropick.api.schemas.answers import Problem
+from .problems import MEDIA_TYPE, Problem
 
 REFERENCE = "#/components/schemas/{model}"
 

@@ -6,18 +6,28 @@ from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from entropick.api.schemas.answers import Problem
-from entropick.services.errors import DiskFullError, EntropickError, UnavailableError, describe_faults, quoted
-from entropick.services.logs import subject
-from entropick.services.store.outages import DATABASE_ERRORS, cause_of, is_disk_full
+from ..services.errors import DiskFullError, EntropickError, UnavailableError, describe_faults, quoted
+from ..services.runtime.logs import subject
+from ..services.store.outages import DATABASE_ERRORS, cause_of, is_disk_full
 
 log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "2"}, 503: {"Retry-After": "2"}}
+
+
+class Problem(BaseModel):
+    """RFC 9457."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str = Field(description="Stable, for programs.")
+    detail: str = Field(description="The cause and the remedy.")
 
 
 def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
@@ -30,7 +40,7 @@ def _ours(error: EntropickError) -> Response:
 
 
 def unforeseen(error: Exception) -> Response:
-    """For an error that no route raised on purpose."""
+    """Answer an error that no route raised on purpose."""
     if isinstance(error, ClientDisconnect):
         return problem(400, "body_cut_short", "The connection closed before the body had come.")
     if is_disk_full(error):

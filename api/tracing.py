@@ -9,9 +9,9 @@ from http import HTTPMethod
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from entropick.api.metrics import RequestMetrics
-from entropick.api.problems import unforeseen
-from entropick.services.logs import subject
+from ..services.runtime.logs import subject
+from .metrics import RequestMetrics
+from .problems import unforeseen
 
 log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""Hand a job to the queue, and wait for it without holding a thread."""
+"""Wait for a job without holding a thread, and answer with it."""
 
 import asyncio
 import logging
@@ -11,16 +11,9 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from sqlalchemy import Connection
 
-from entropick.api.bodies import Body, Shape
-from entropick.api.context import Running, Service
-from entropick.api.schemas import answers
-from entropick.services.settings import Settings
-from entropick.services.store import jobs, pools
-from entropick.services.store.idempotency import write_once
-from entropick.services.store.jobs import Job
-from entropick.services.store.pools import Pool
+from ..services.jobs.reading import Job, get_job
+from .context import Running, Service
 
 log = logging.getLogger(__name__)
 
@@ -29,14 +22,17 @@ POLLS_A_SECOND = 200
 
 @dataclass(frozen=True)
 class Patience:
+    """How long a request is willing to wait."""
+
     seconds: float
     request: Request
 
 
 @contextmanager
-def _among_the_waiting(service: Service, request: Request, seconds: float) -> Iterator[Patience]:
-    """Entered before the job is made, so that a refusal leaves none behind."""
-    if seconds and len(service.waiting) >= (limits := service.store.settings).max_waiting:
+def _counted_as_waiting(service: Service, request: Request, seconds: float) -> Iterator[Patience]:
+    """This is entered before the job is made, so that a refusal leaves no job behind."""
+    limits = service.store.settings
+    if seconds and len(service.waiting) >= limits.max_waiting:
         raise limits.refusal("max_waiting", "Too many requests are waiting for jobs", "Ask without wait, and poll.")
     if seconds:
         service.waiting.add(id(request))
@@ -51,12 +47,12 @@ async def _for_a_while(
     request: Request,
     wait: Annotated[float, Query(ge=0, le=300, description="Seconds to wait for the job to end.")] = 0,
 ) -> AsyncIterator[Patience]:
-    with _among_the_waiting(service, request, wait) as patience:
+    with _counted_as_waiting(service, request, wait) as patience:
         yield patience
 
 
 async def _to_the_end(service: Running, request: Request) -> AsyncIterator[Patience]:
-    with _among_the_waiting(service, request, math.inf) as patience:
+    with _counted_as_waiting(service, request, math.inf) as patience:
         yield patience
 
 
@@ -64,71 +60,53 @@ Wait = Annotated[Patience, Depends(_for_a_while)]
 Endless = Annotated[Patience, Depends(_to_the_end)]
 STARTS_A_JOB: dict[str, Any] = {
     "status_code": 202,
-    "response_model": answers.Job,
+    "response_model": Job,
     "response_description": "The job, which goes on. Location is its address.",
-    "responses": {200: {"model": answers.Job, "description": "The job ended within `wait`."}},
+    "responses": {200: {"model": Job, "description": "The job ended within `wait`."}},
 }
 
 
-def read_job(service: Service, job_id: str, *, brief: bool = False) -> Job:
-    with service.store.read() as connection:
-        return jobs.get(connection, job_id, brief=brief)
-
-
-def job_json(job: Job) -> str:
-    return answers.Job.model_validate(job.describe()).model_dump_json()
-
-
 async def watch(service: Service, job_id: str, wait: Patience) -> AsyncIterator[Job]:
-    """The job, in brief, again and again until it has ended, the time is up or the client has gone."""
+    """Poll the job, without its result, until it has ended, the time is up or the client has gone."""
     started = time.monotonic()
     while True:
-        job = await run_in_threadpool(read_job, service, job_id, brief=True)
+        job = await run_in_threadpool(get_job, service.store, job_id, with_result=False)
         yield job
         waited = time.monotonic() - started
         if job.ended or waited >= wait.seconds or service.stopping.is_set() or await wait.request.is_disconnected():
             return
         # Polling adds at most a fiftieth to the job's time, and a crowd polls no more often than a few do.
-        pause = max(min(0.01 + abs(time.time() - job.created_at) / 50, 0.25), len(service.waiting) / POLLS_A_SECOND)
+        job_age = abs(time.time() - job.created_at.timestamp())
+        pause = max(min(0.01 + job_age / 50, 0.25), len(service.waiting) / POLLS_A_SECOND)
         await asyncio.sleep(min(pause, wait.seconds - waited))
 
 
-async def job_response(service: Service, job_id: str, wait: Patience, *, started: bool = False) -> Response:
-    async for _ in watch(service, job_id, wait):
-        pass
+async def read_as_json(service: Service, job_id: str) -> tuple[Job, str]:
+    """A result may be megabytes, so it is read and written outside the event loop."""
 
-    def respond() -> Response:
-        job = read_job(service, job_id)
-        return Response(
-            job_json(job),
-            202 if started and not (wait.seconds and job.ended) else 200,
-            {"Location": f"/v1/jobs/{job.id}"} if started else None,
-            "application/json",
-        )
+    def read() -> tuple[Job, str]:
+        job = get_job(service.store, job_id)
+        return job, job.model_dump_json()
 
-    return await run_in_threadpool(respond)
+    return await run_in_threadpool(read)
 
 
-async def start(service: Service, job_id: str, wait: Patience) -> Response:
+async def _after_waiting(service: Service, job_id: str, wait: Patience) -> tuple[Job, str]:
+    if wait.seconds:
+        async for _ in watch(service, job_id, wait):
+            pass
+    return await read_as_json(service, job_id)
+
+
+async def answer_with_job(service: Service, job_id: str, wait: Patience) -> Response:
+    _, body = await _after_waiting(service, job_id, wait)
+    return Response(body, media_type="application/json")
+
+
+async def start_and_answer(service: Service, start: Callable[[], str], wait: Patience) -> Response:
+    """`start` runs in a thread. It reads the request, starts a job and gives the job's id."""
+    job_id = await run_in_threadpool(start)
     log.info("%s is queued", job_id)
-    await run_in_threadpool(lambda: service.queue.push(read_job(service, job_id, brief=True)))
-    return await job_response(service, job_id, wait, started=True)
-
-
-async def start_on_pool(
-    service: Service,
-    pool_id: str,
-    body: Body,
-    wait: Patience,
-    shape: type[Shape],
-    request: Callable[[Connection, Settings, Pool, Shape], str],
-) -> Response:
-    def accept() -> str:
-        attempt, options = body.attempt(), body.parsed(shape)
-        return write_once(
-            service.store,
-            attempt,
-            lambda connection: request(connection, body.settings, pools.get(connection, pool_id, lock=True), options),
-        )
-
-    return await start(service, await run_in_threadpool(accept), wait)
+    job, body = await _after_waiting(service, job_id, wait)
+    status = 200 if wait.seconds and job.ended else 202
+    return Response(body, status, {"Location": f"/v1/jobs/{job.id}"}, "application/json")

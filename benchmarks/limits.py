@@ -17,9 +17,10 @@ import numpy as np
 import psutil
 
 from benchmarks.speed.measuring import Run, peak_memory, timed
-from entropick.services.footprint import PICK_BYTES, RANKING_CELL_BYTES, network_bytes
 from entropick.services.limits import Limits
-from entropick.services.options import ModelOptions
+from entropick.services.models.memory_limits import BYTES_PER_PICK, BYTES_TO_RANK
+from entropick.services.models.paper.options import network_bytes
+from entropick.services.models.registry import ModelOptions
 from tests.samples import ENDLESS, reviews
 from tests.servers import Server, until
 
@@ -98,7 +99,7 @@ class Trial:
 
     def scores(self) -> None:
         classes = LIMITS.max_classes
-        texts = _random_texts((LIMITS.max_score_bytes - PICK_BYTES) // (classes * RANKING_CELL_BYTES), 5, 300)
+        texts = _random_texts((LIMITS.max_score_bytes - BYTES_PER_PICK) // (classes * BYTES_TO_RANK), 5, 300)
         pool_id = self.server.pool(
             [{"text": text, "label": n if n < classes else None} for n, text in enumerate(texts)]
         )

@@ -11,7 +11,7 @@ from benchmarks import paper_figures as paper
 from benchmarks.datasets import data_flag
 from entropick.client import Client
 from entropick.services.reports.charts import COLOURS, GREY
-from entropick.services.store.cache import content_key
+from entropick.services.runtime.cache import content_key
 from tests.servers import Server
 
 TABLES = {2: (paper.TABLE_2, paper.SIZES), 3: (paper.TABLE_3, paper.GLOVE_SIZES)}

@@ -2,7 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+Shape = TypeVar("Shape", bound=BaseModel)
 
 
 class EntropickError(Exception):
@@ -63,7 +67,7 @@ class Notice:
 
 
 def quoted(value: object) -> str:
-    """A user's value for a message: short, with control characters and surrogates escaped."""
+    """Quote a user's value for a message. It is shortened, and its control characters and surrogates are escaped."""
     text = str(value)
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
@@ -74,16 +78,20 @@ def listed(values: Sequence[object], most: int = 12) -> str:
 
 
 def describe_faults(faults: Iterable[Mapping[str, Any]]) -> str:
-    """Pydantic's errors as one line. The input is left out: it may be huge, private or not encodable."""
+    """Put pydantic's errors on one line. The input is left out, because it may be huge, private or not encodable."""
     lines = []
     for fault in list(faults)[:5]:
         place = ".".join(repr(str(part))[1:-1][:60] for part in fault["loc"])
         message = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "model_type":
-            message = (
-                'must be a JSON object, such as {"kind": "cnn"}'
-                if place in ("model", "successor")
-                else "must be a JSON object"
-            )
+            is_model = place in ("model", "successor")
+            message = "must be a JSON object" + (', such as {"kind": "cnn"}' if is_model else "")
         lines.append(f"{place}: {message}" if place else message)
     return "; ".join(lines)
+
+
+def validate_request(shape: type[Shape], fields: Mapping[str, Any]) -> Shape:
+    try:
+        return shape.model_validate(fields)
+    except ValidationError as error:
+        raise InvalidError("invalid_request", f"{describe_faults(error.errors())}.") from None

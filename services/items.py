@@ -2,8 +2,9 @@
 
 import json
 import math
+import unicodedata
 from enum import IntEnum
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -17,7 +18,7 @@ from pydantic import (
 )
 
 MAX_NAME = 500
-# How the vectors that items bring are stored.
+# The NumPy types in which the items' own vectors are stored.
 VECTOR_TYPES = {"embedding": "<f4", "probabilities": "<f8"}
 
 
@@ -41,7 +42,13 @@ class SpelledFloat(float):
         self.spelling = spelling
 
 
+def normalized_label(label: str) -> str:
+    """Labels that differ only in letter case, spacing or Unicode form name one class, and are equal in this form."""
+    return " ".join(unicodedata.normalize("NFC", label).casefold().split())
+
+
 def as_text(value: Any) -> Any:
+    """Spell a JSON number or boolean as it was written. Any other value is left for validation to judge."""
     if isinstance(value, str):
         return value
     if isinstance(value, SpelledFloat):
@@ -60,9 +67,11 @@ def _blank_as_none(value: Any) -> Any:
 
 
 def _from_cell(value: Any) -> Any:
-    """A table holds a vector as JSON text."""
+    """Parse a vector that a table's cell holds as JSON text."""
+    if not isinstance(value, str):
+        return value
     try:
-        return (json.loads(value) if value.strip() else None) if isinstance(value, str) else value
+        return json.loads(value) if value.strip() else None
     except RecursionError:
         raise ValueError("is nested too deeply") from None
 
@@ -79,11 +88,12 @@ Text = Annotated[str, StringConstraints(min_length=0), _Scalar]
 Embedding = Annotated[
     list[Annotated[float, Field(ge=-1e30, le=1e30)]], Field(min_length=1, max_length=8192, fail_fast=True)
 ]
-_Share = Annotated[float, Field(ge=0, le=1)]
-Probabilities = (
-    Annotated[list[_Share], Field(min_length=2, fail_fast=True)] | Annotated[dict[Name, _Share], Field(min_length=2)]
-)
+_Probability = Annotated[float, Field(ge=0, le=1)]
+_ListedProbabilities = Annotated[list[_Probability], Field(min_length=2, fail_fast=True)]
+_NamedProbabilities = Annotated[dict[Name, _Probability], Field(min_length=2)]
+Probabilities = _ListedProbabilities | _NamedProbabilities
 SplitName = Literal["train", "validation", "candidate", "skipped"]
+Seed = Annotated[int, Field(ge=0, le=2**63 - 1)]
 
 
 class Strict(BaseModel):
@@ -113,7 +123,7 @@ class Item(Strict):
         return "" if text is None else text
 
     @model_validator(mode="after")
-    def _taught_items_need_labels(self) -> Self:
+    def _split_fits_label(self) -> Self:
         if self.label is None and self.split in ("train", "validation"):
             raise ValueError(f"a {self.split} item needs a label; give it one, or leave its split out")
         if self.label is not None and self.split == "skipped":
@@ -121,42 +131,8 @@ class Item(Strict):
         return self
 
 
-class PlainItem(NamedTuple):
-    """An item that needs nothing converted. Most do not, and this is several times as quick to make."""
-
-    id: str | None
-    text: str
-    label: str | None
-    split: str | None
-    meta: None = None
-    embedding: None = None
-    probabilities: None = None
-
-
-Arrival = Item | PlainItem
-_PLAIN_FIELDS = frozenset(("id", "text", "label", "split"))
-
-
-def plain_item(record: dict[str, Any]) -> PlainItem | None:
-    """None where `Item` must decide."""
-    item_id, text, label, split = record.get("id"), record.get("text"), record.get("label"), record.get("split")
-    if label == "":
-        label = None
-    for name in (item_id, label):
-        if name is not None and not (
-            type(name) is str and 0 < len(name) <= MAX_NAME and name.isprintable() and name[0] != " "
-        ):
-            return None
-    if type(text) is not str or not record.keys() <= _PLAIN_FIELDS:
-        return None
-    if not (split is None or split == "candidate" or (label and split in ("train", "validation"))):
-        return None
-    if not text.isascii():
-        try:
-            text.encode()
-        except UnicodeEncodeError:
-            return None
-    return PlainItem(item_id, text, label, split)
+# An item, after the words that name its place in the upload for error messages, such as "Line 7".
+PlacedItem = tuple[str, Item]
 
 
 class Label(Strict):

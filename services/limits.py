@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, PositiveInt
 
-from entropick.services.errors import BusyError, EntropickError, InvalidError, TooLargeError
+from .errors import BusyError, EntropickError, InvalidError, TooLargeError
 
 
 class Limits(BaseModel):

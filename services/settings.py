@@ -7,7 +7,7 @@ from joblib import cpu_count
 from pydantic import Field, PositiveInt, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from entropick.services.limits import Limits
+from .limits import Limits
 
 
 class Settings(BaseSettings, Limits):
@@ -28,6 +28,8 @@ class Settings(BaseSettings, Limits):
     max_cache_bytes: PositiveInt = 4 * 2**30
     models_kept: PositiveInt = 20
     job_timeout_seconds: PositiveInt = 24 * 3600
+    worker_silence_seconds: int = Field(default=30, ge=2)
+    warm_up: bool = True
 
     @field_validator("api_keys")
     @classmethod

@@ -6,7 +6,7 @@ from huggingface_hub import hf_hub_download
 from hypothesis import settings
 
 from tests.samples import HUB_NAME
-from tests.servers import Postgres, Server, find_program
+from tests.servers import Postgres, Server, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -15,13 +15,6 @@ settings.load_profile("seeded")
 def pytest_make_parametrize_id(val, argname):
     # Every test process must collect the same names, and the bytes of a gzip file or a workbook hold the time.
     return argname if isinstance(val, bytes) else None
-
-
-def require(program):
-    path = find_program(program)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
-    return path
 
 
 @pytest.fixture(scope="session")
@@ -34,13 +27,15 @@ def postgres():
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """The default setup: SQLite, and a private Redis where there is one."""
-    with Server(tmp_path_factory.mktemp("sqlite")) as running:
+    with Server(tmp_path_factory.mktemp("sqlite"), ENTROPICK_WARM_UP="true") as running:
         yield running
 
 
 @pytest.fixture(scope="session")
 def postgres_server(tmp_path_factory, postgres):
-    with Server(tmp_path_factory.mktemp("postgres"), ENTROPICK_DATABASE_URL=postgres.new_database()) as running:
+    with Server(
+        tmp_path_factory.mktemp("postgres"), ENTROPICK_DATABASE_URL=postgres.new_database(), ENTROPICK_WARM_UP="true"
+    ) as running:
         yield running
 
 
@@ -82,7 +77,7 @@ def page():
     assert faults == []
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def encoder_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("encoders") / "mini"
     folder.mkdir()

@@ -14,15 +14,33 @@ from pathlib import Path
 import httpx2
 import psutil
 import psycopg
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from entropick.cli.children import spawn
 
 ENTROPICK = str(Path(sys.executable).with_name("entropick"))
+# Tests start many services, and need neither warm workers nor patience with dead ones. Benchmarks use the defaults.
+QUICK_STARTS = {"ENTROPICK_WARM_UP": "false", "ENTROPICK_WORKER_SILENCE_SECONDS": "6"}
 
 
 def find_program(name):
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
     return shutil.which(name) or (str(debian[-1]) if debian else None)
+
+
+def require(program):
+    path = find_program(program)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path
+
+
+def entropick(*arguments, **variables):
+    command = [ENTROPICK, *map(str, arguments)]
+    # Loopback must not go through a proxy, and this one would fail.
+    environment = clean_environment(http_proxy="http://127.0.0.1:1", no_proxy="", NO_PROXY="", **variables)
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 
 
 def free_port():
@@ -39,7 +57,8 @@ def until(condition, seconds=90):
 
 
 def clean_environment(**variables):
-    return {name: value for name, value in os.environ.items() if not name.startswith("ENTROPICK_")} | variables
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("ENTROPICK_")}
+    return inherited | (QUICK_STARTS if "PYTEST_VERSION" in os.environ else {}) | variables
 
 
 def alive(processes):
@@ -108,6 +127,14 @@ class Server:
         response = self.http.request(method, path, **options)
         assert response.status_code == expect, response.text
         return response.json() if response.content else None
+
+    def metrics(self):
+        families = text_string_to_metric_families(self.http.get("/metrics").text)
+        return {
+            (sample.name, *sorted(sample.labels.values())): sample.value
+            for family in families
+            for sample in family.samples
+        }
 
     def pool(self, items, **fields):
         return self.call("POST", "/v1/pools", 201, json={"items": items, **fields})["id"]

@@ -1,1 +1,1 @@
-"""The queue, and the processes that take a job id and record its outcome."""
+"""The queue, and the processes that take a job's id from it and call `services.jobs.running`."""

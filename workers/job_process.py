@@ -14,10 +14,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from entropick.services.logs import start_logging
-from entropick.workers.runner import record_death, run_job, shared_store
-from entropick.workers.warmup import warm_up
-from entropick.workers.watcher import STOPPED
+from ..services.runtime.logs import start_logging
+from .runner import process_store, record_death, run_job
+from .warmup import warm_up
+from .watcher import STOPPED
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class JobProcess:
         self._start()
 
     def _start(self) -> None:
-        shared_store().engine.dispose()  # a connection must not be used on both sides of a fork
+        process_store().engine.dispose()  # a connection must not be used on both sides of a fork
         pipe, theirs = PROCESSES.Pipe()
         child = PROCESSES.Process(target=_serve, args=(theirs, pipe))
         child.start()
@@ -45,7 +45,7 @@ class JobProcess:
         self._answer()
 
     def _answer(self) -> bytes | None:
-        """None if the child died."""
+        """Wait for the child's next message. The result is None if it died."""
         while not self._pipe.poll(BEAT_SECONDS):
             self._heartbeat()
             if self.stopping:  # the child may have been between jobs when it was first told
@@ -98,12 +98,14 @@ def _serve(pipe: Connection, workers_end: Connection) -> None:
     os.setpgrp()  # Ctrl-C is for the worker, which then stops this
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     try:
-        warm_up(shared_store().settings)
+        warm_up(process_store().settings)
     except Exception:  # such as a full GPU; a job that meets it too fails with the reason
         log.exception("Warming up failed")
-    most, fit = _peak_bytes() + GROWTH_BYTES, True
+    most_bytes = _peak_bytes() + GROWTH_BYTES
     with suppress(EOFError, ConnectionError):
-        while fit:
+        can_go_on = True
+        while can_go_on:
             pipe.send_bytes(READY)
-            fit = run_job(pipe.recv_bytes().decode()) and _peak_bytes() < most
+            job_id = pipe.recv_bytes().decode()
+            can_go_on = run_job(job_id) and _peak_bytes() < most_bytes
         pipe.send_bytes(RETIRING)

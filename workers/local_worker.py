@@ -6,12 +6,12 @@ import signal
 import time
 from types import FrameType
 
-from entropick.services.settings import Settings
-from entropick.services.store import jobs
-from entropick.services.store.outages import DATABASE_ERRORS, cause_of
-from entropick.workers.job_process import JobProcess
-from entropick.workers.queues import LocalQueue, worker_name
-from entropick.workers.runner import TIDY_SECONDS, shared_store, tidy
+from ..services.jobs.running import next_queued_id
+from ..services.settings import Settings
+from ..services.store.outages import DATABASE_ERRORS, cause_of
+from .job_process import JobProcess
+from .queues import LocalQueue, worker_name
+from .runner import TIDY_SECONDS, process_store, tidy
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +47,7 @@ class LocalWorker:
 
     def _next_job(self) -> str | None:
         try:
-            with shared_store().read() as connection:
-                return next((job.id for job in jobs.untouched(connection, "queued", 0, limit=1)), None)
+            return next_queued_id(process_store())
         except DATABASE_ERRORS as error:
             log.warning("The database is away: %s", cause_of(error))
             time.sleep(1)

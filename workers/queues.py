@@ -1,4 +1,4 @@
-"""How workers learn of jobs. A queue is only a doorbell: the database says what there is to do."""
+"""The two ways in which workers learn of jobs: through Redis, or by polling the database."""
 
 import logging
 import os
@@ -7,38 +7,23 @@ import socket
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Protocol, cast
+from typing import cast
 
 import rq
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from entropick.services.settings import Settings
-from entropick.services.store.jobs import Job
+from ..services.jobs.queue import Queue
+from ..services.settings import Settings
+from ..services.store.jobs import JobRecord
 
 log = logging.getLogger(__name__)
 
-QUEUE_NAMES = ["entropick", "entropick-selection-parts", "entropick-evaluations"]  # by jobs.PRIORITIES
+QUEUE_NAMES = ["entropick", "entropick-normal", "entropick-batch"]  # by a job's priority
 JOB_FUNCTION = "entropick.workers.runner.run_job"  # by name, so that the API need not import it
 WORKERS_KEY = "entropick:workers"
 WORKER_SILENCE_SECONDS = 15
-
-
-class Queue(Protocol):
-    name: str
-
-    def push(self, job: Job) -> None: ...
-
-    def restore(self, queued: Sequence[Job]) -> None:
-        """Push those of the database's queued jobs that the queue has lost."""
-
-    def announce(self, worker: str) -> None: ...
-
-    def retire(self, worker: str) -> None: ...
-
-    def live_workers(self) -> list[str] | None:
-        """None if the queue cannot be reached."""
 
 
 def worker_name(pid: int) -> str:
@@ -61,7 +46,7 @@ class RedisQueue:
         # The job enforces the operator's limit itself, and records why it failed. This is the backstop.
         self._timeout = settings.job_timeout_seconds + 60
 
-    def push(self, job: Job) -> None:
+    def push(self, job: JobRecord) -> None:
         try:
             self._queues[job.priority].enqueue(
                 JOB_FUNCTION,
@@ -76,7 +61,7 @@ class RedisQueue:
         except RedisError as error:
             log.warning("%s waits in the database until Redis is back: %s", job.id, error)
 
-    def restore(self, queued: Sequence[Job]) -> None:
+    def restore(self, queued: Sequence[JobRecord]) -> None:
         waiting = {delivery.partition("-")[0] for queue in self._queues for delivery in queue.get_job_ids()}
         for job in queued:
             if job.id not in waiting:
@@ -106,10 +91,10 @@ class LocalQueue:
     def __init__(self, settings: Settings) -> None:
         self._folder = settings.data_dir / "workers"
 
-    def push(self, job: Job) -> None:
+    def push(self, job: JobRecord) -> None:
         pass
 
-    def restore(self, queued: Sequence[Job]) -> None:
+    def restore(self, queued: Sequence[JobRecord]) -> None:
         pass
 
     def announce(self, worker: str) -> None:

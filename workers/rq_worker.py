@@ -11,18 +11,18 @@ from redis import Redis, RedisError
 from redis.client import Pipeline
 from rq.exceptions import StopRequested
 
-from entropick.services.settings import Settings
-from entropick.workers.job_process import JobProcess
-from entropick.workers.queues import QUEUE_NAMES, RedisQueue, worker_name
-from entropick.workers.runner import TIDY_SECONDS, tidy
+from ..services.settings import Settings
+from .job_process import JobProcess
+from .queues import QUEUE_NAMES, RedisQueue, worker_name
+from .runner import TIDY_SECONDS, tidy
 
 log = logging.getLogger(__name__)
 
 
 def work(settings: Settings) -> None:
-    doorbell, name = RedisQueue(settings), worker_name(os.getpid())
+    queue, name = RedisQueue(settings), worker_name(os.getpid())
 
-    process = JobProcess(lambda: doorbell.announce(name))
+    process = JobProcess(lambda: queue.announce(name))
 
     class Delivery(rq.job.Job):
         def perform(self) -> None:
@@ -34,7 +34,7 @@ def work(settings: Settings) -> None:
 
         def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
             super().heartbeat(timeout, pipeline)
-            doorbell.announce(name)
+            queue.announce(name)
 
         def run_maintenance_tasks(self) -> None:
             super().run_maintenance_tasks()
@@ -65,4 +65,4 @@ def work(settings: Settings) -> None:
                 time.sleep(0 if process.stopping else 1)
     finally:
         process.close()
-        doorbell.retire(name)
+        queue.retire(name)

@@ -13,11 +13,11 @@ from contextlib import suppress
 from contextvars import copy_context
 from types import FrameType
 
-from entropick.services.progress import Progress
-from entropick.services.store import jobs
-from entropick.services.store.database import Store
-from entropick.services.store.jobs import Job
-from entropick.services.store.outages import DATABASE_ERRORS
+from ..services.jobs import running
+from ..services.runtime.progress import Progress
+from ..services.store.database import Store
+from ..services.store.jobs import JobRecord
+from ..services.store.outages import DATABASE_ERRORS
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ STOPPED = 75  # the exit status
 class Watcher:
     """A job stops on SIGTERM, when it is cancelled or out of time, and when its worker is gone."""
 
-    def __init__(self, store: Store, job: Job, progress: Progress, worker_pid: int) -> None:
+    def __init__(self, store: Store, job: JobRecord, progress: Progress, worker_pid: int) -> None:
         self._store, self._job, self._progress, self._worker_pid = store, job, progress, worker_pid
         self._deadline = time.monotonic() + store.settings.job_timeout_seconds
         self._terminated, self._done = False, threading.Event()
@@ -50,23 +50,13 @@ class Watcher:
             late = time.monotonic() > self._deadline
             if late or self._terminated or os.getppid() != self._worker_pid or not self._still_wanted():
                 log.info("It ran out of time" if late else "It was stopped")
-                with suppress(*DATABASE_ERRORS):  # recovery then finds the job
-                    self._give_up(late=late)
+                # Neither call changes a job that was cancelled. If the database is away, recovery finds the job.
+                with suppress(*DATABASE_ERRORS):
+                    (running.record_timeout if late else running.give_back)(self._store, self._job)
                 os._exit(STOPPED)
 
     def _still_wanted(self) -> bool:
         try:
-            with self._store.write() as connection:
-                return jobs.report_progress(connection, self._job, self._progress.name, self._progress.fraction)
+            return running.report_progress(self._store, self._job, self._progress)
         except DATABASE_ERRORS:
             return True
-
-    def _give_up(self, *, late: bool) -> None:
-        """Changes nothing if the job was cancelled."""
-        with self._store.write() as connection:
-            if late:
-                limit = self._store.settings.job_timeout_seconds
-                detail = f"The job ran for over {limit} s (ENTROPICK_JOB_TIMEOUT_SECONDS)."
-                jobs.fail(connection, self._job, "timeout", detail)
-            else:
-                jobs.release(connection, self._job)

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.datasets import data_flag
 from benchmarks.quality import labeling, suspects, tables, training
-from entropick.services.memory import keep_freed_memory
+from entropick.services.runtime.memory import keep_freed_memory
 
 SETS = ["imdb", "amazon_tablets", "banking77", "trec6", "agnews", "airline_tweets", "sms_spam", "waimai_zh"]
 PARTS = {

@@ -12,10 +12,11 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.datasets import load, of_split, with_wrong_labels
 from benchmarks.pools import open_pool
 from benchmarks.quality.successors import PlainTfidf, macro_f1
-from entropick.services.evaluation.simulation import Simulation
-from entropick.services.evaluation.splits import Splits
-from entropick.services.options import EvaluationOptions, ModelOptions
-from entropick.services.text.embeddings import encoded
+from entropick.services.jobs.evaluation.request import EvaluationOptions
+from entropick.services.jobs.evaluation.simulation import Simulation
+from entropick.services.jobs.evaluation.splits import Splits
+from entropick.services.models.encoder.estimator import Encoder, EncoderOptions
+from entropick.services.models.registry import ModelOptions
 
 # Each seed draws its candidates from a few more. Embedding is slow, so the encoder is measured on fewer items.
 CANDIDATES, DRAWN_FROM = 3000, 3500
@@ -34,10 +35,10 @@ class Loops:
         items = load(data, self.name)
         candidates, validation = of_split(items, "candidate", DRAWN_FROM), of_split(items, "validation", VALIDATION)
         pooled = candidates + validation[:EMBEDDED_VALIDATION]
-        self.bench, self.snapshot = open_pool(work, self.name, pooled)
+        self.trainer, self.snapshot = open_pool(work, self.name, pooled)
         self.truth = np.array([self.snapshot.classes.index(item["label"]) for item in candidates + validation])
         self.tfidf = PlainTfidf([item["text"] for item in candidates + validation], chinese=self.name.endswith("_zh"))
-        self.embeddings = encoded(self.bench.corpus, None)(np.arange(len(pooled)))
+        self.embeddings = Encoder(EncoderOptions()).embed(self.trainer.corpus)(np.arange(len(pooled)))
 
     def _draw(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """The candidates' rows, and the labels that the annotator gives."""
@@ -68,9 +69,9 @@ class Loops:
         rows, labels = self._draw(seed)
         options = EvaluationOptions(seed=seed, model=ModelOptions(kind=kind))
         snapshot, picks = replace(self.snapshot, labels=labels), rows[:0]
-        simulation = Simulation(self.bench, snapshot, Splits(picks, picks, rows), "label", options)
+        simulation = Simulation(self.trainer, snapshot, Splits(picks, picks, rows), "label", options)
         while len(picks) < SIZES[-1]:
-            picks = np.r_[picks, simulation.label_round("auto", ROUND, 0, picks)[0]]
+            picks = np.r_[picks, simulation.label_round("auto", ROUND, 0, picks).rows]
         return self._curves(picks, labels, SIZES, ("linear", "encoder"))
 
     def peer(self, strategy: str, kind: str, seed: int) -> dict:

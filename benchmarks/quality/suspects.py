@@ -10,27 +10,27 @@ from cleanlab.rank import get_label_quality_scores
 
 from benchmarks.datasets import load, of_split, with_wrong_labels
 from benchmarks.pools import open_pool
-from entropick.services.audit.job import out_of_fold_logits
-from entropick.services.options import ModelOptions
-from entropick.services.scoring.probabilities import probabilities
-from entropick.services.training.calibration import doubt_labels
+from entropick.services.jobs.audit.job import out_of_fold_logits
+from entropick.services.models.label_noise import doubt_labels
+from entropick.services.models.linear import Linear, LinearOptions
+from entropick.services.models.probabilities import probabilities
 
 ITEMS = 3000
 
 
 class Flips:
     def __init__(self, data: Path, work: Path, name: str) -> None:
-        self.bench, self.snapshot = open_pool(work, f"{name} audit", of_split(load(data, name), "candidate", ITEMS))
+        self.trainer, self.snapshot = open_pool(work, f"{name} audit", of_split(load(data, name), "candidate", ITEMS))
 
     def precisions(self, seed: int) -> dict:
         noisy = with_wrong_labels(self.snapshot.labels, np.random.default_rng(seed))
-        rows, logits = out_of_fold_logits(self.bench, replace(self.snapshot, labels=noisy), ModelOptions(kind="linear"))
-        labels, wrong, shares = noisy[rows], (noisy != self.snapshot.labels)[rows], probabilities(logits)
-        quality = get_label_quality_scores(labels, shares)
+        rows, logits = out_of_fold_logits(self.trainer, replace(self.snapshot, labels=noisy), Linear(LinearOptions()))
+        labels, wrong, predicted = noisy[rows], (noisy != self.snapshot.labels)[rows], probabilities(logits)
+        quality = get_label_quality_scores(labels, predicted)
         rankings = {
             "Entropick": np.argsort(-doubt_labels(logits, labels).wrong),
             "cleanlab, quality scores": np.argsort(quality),
-            "cleanlab, issues first": np.lexsort((quality, ~find_label_issues(labels, shares, n_jobs=1))),
+            "cleanlab, issues first": np.lexsort((quality, ~find_label_issues(labels, predicted, n_jobs=1))),
         }
         return {name: 100 * wrong[order[: len(rows) // 10]].mean() for name, order in rankings.items()}
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from benchmarks.quality.labeling import PEER_STRATEGIES, RANDOM_SIZES, SIZES
-from entropick.services.evaluation.statistics import labels_to_match
+from entropick.services.jobs.evaluation.statistics import labels_to_match
 
 Results = dict[str, dict[str, list[dict]]]
 KINDS = ("linear", "encoder")

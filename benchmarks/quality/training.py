@@ -1,6 +1,7 @@
 """Purpose train: the picks alone teach CNN-2, and a plain TF-IDF model."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,11 @@ import numpy as np
 from benchmarks.datasets import load
 from benchmarks.pools import open_pool
 from benchmarks.quality.successors import PlainTfidf
-from entropick.services.evaluation.simulation import Simulation, derived_seed
-from entropick.services.evaluation.splits import Splits
-from entropick.services.evaluation.successor import Successor
 from entropick.services.items import Split
-from entropick.services.options import EvaluationOptions
+from entropick.services.jobs.evaluation.request import EvaluationOptions
+from entropick.services.jobs.evaluation.simulation import Simulation, derived_seed
+from entropick.services.jobs.evaluation.splits import Splits
+from entropick.services.jobs.evaluation.successor import make_successor, prepare_successor, train_and_measure
 
 SIZES, OTHER_SIZES, FEW_LABELS_SIZES = (100, 250, 500, 1000, 2500, 10_000), (100, 500, 2000), (100, 250, 500)
 FEW_LABELS = 3000
@@ -24,7 +25,7 @@ class Picks:
     def __init__(self, data: Path, work: Path, variant: str) -> None:
         name, _, self.twist = variant.partition("+")
         items = load(data, name)
-        self.bench, self.snapshot = open_pool(work, f"{name} whole", items, encoder=False)
+        self.trainer, self.snapshot = open_pool(work, f"{name} whole", items, encoder=False)
         self.tfidf = PlainTfidf([item["text"] for item in items], chinese=name.endswith("_zh"))
         self.has_train = len(self.snapshot.rows(Split.TRAIN)) > 0
         self.sizes = FEW_LABELS_SIZES if self.twist else SIZES if self.has_train else OTHER_SIZES
@@ -40,17 +41,20 @@ class Picks:
 
     def curves(self, strategy: str, seed: int) -> dict:
         splits, labels = self._splits(seed), self.snapshot.labels
-        setting = (self.bench, self.snapshot, splits, "train", EvaluationOptions(seed=seed))
+        options, corpus = EvaluationOptions(seed=seed), self.trainer.corpus
+        simulation = Simulation(self.trainer, self.snapshot, splits, "train", options)
+        cnn_2 = make_successor(options, self.snapshot, splits.candidates, corpus.settings)
+        cnn_2 = cnn_2.with_preparation(prepare_successor(cnn_2, corpus, self.snapshot, splits, "train").arrays)
         curves: dict = {"sizes": self.sizes, "cnn": [], "linear": []}
         for size in self.sizes:
-            picks, _ = Simulation(*setting).select_once(strategy, size, 0)
+            picks = simulation.select_once(strategy, size, 0).rows
             curves["linear"].append(
                 self.tfidf.macro_f1(picks, labels[picks], splits.validation, labels[splits.validation])
             )
             if not self.twist:
-                curves["cnn"].append(
-                    100 * Successor(*setting).quality(picks, derived_seed(seed, strategy, size), None).macro_f1
-                )
+                seeded = replace(cnn_2, seed=derived_seed(seed, strategy, size))
+                quality = train_and_measure(seeded, corpus, self.snapshot, picks, splits.validation)
+                curves["cnn"].append(100 * quality.macro_f1)
         return curves
 
     def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:

@@ -32,8 +32,8 @@ def scikit_learn(data: Path) -> Run:
         with timed(run, "training"):
             model = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(train, labels[0])
         with timed(run, "text to scores"):
-            shares = model.predict_proba(candidates)
-        np.argsort(entropy(shares, axis=1))[:PICKS]
+            predicted = model.predict_proba(candidates)
+        np.argsort(entropy(predicted, axis=1))[:PICKS]
     return run | {"accuracy": model.score(validation, labels[1])}  # off the clock
 
 

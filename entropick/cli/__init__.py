@@ -5,6 +5,7 @@ from typing import Any
 import click
 from pydantic import ValidationError
 
+from entropick import __version__
 from entropick.cli.backup import backup, restore
 from entropick.cli.evaluate import evaluate
 from entropick.cli.label_studio import label_studio
@@ -37,6 +38,6 @@ class _Commands(click.Group):
     commands=[backup, evaluate, label_studio, restore, select, serve, worker],
     context_settings={"max_content_width": 110},
 )
-@click.version_option(package_name="entropick")
+@click.version_option(__version__)
 def main() -> None:
     """Pick the texts that are worth labeling or training on."""

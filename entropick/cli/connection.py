@@ -61,9 +61,10 @@ def save_outputs(client: Client, job_id: str, values: dict[str, Any]) -> None:
 
 @contextmanager
 def temporary_service(workers: int) -> Iterator[str]:
-    """The URL of a service that has its own store and queue, whatever the environment names."""
+    """Start a service with a store and a queue of its own, whatever the environment names, and give its URL."""
     environment = {name: value for name, value in os.environ.items() if name not in SHARED_STATE}
     environment.setdefault("ENTROPICK_VECTORS_DIR", str(Settings().vectors_folder))
+    environment.setdefault("ENTROPICK_WARM_UP", "false")  # Its one job loads only the libraries that it needs.
     with TemporaryDirectory(prefix="entropick-") as folder, (Path(folder) / "log").open("w+") as log:
         command = [
             sys.executable,
@@ -88,7 +89,7 @@ def temporary_service(workers: int) -> Iterator[str]:
 
 @contextmanager
 def uploaded_pool(values: dict[str, Any], workers: int = 1) -> Iterator[tuple[Client, Pool]]:
-    """A client, and a pool that holds the command's file."""
+    """Upload the command's file, and give the client and the new pool."""
     _check_outputs(values)
     table_options = given(values, TableOptions)
     TableOptions.model_validate(table_options)
@@ -96,5 +97,5 @@ def uploaded_pool(values: dict[str, Any], workers: int = 1) -> Iterator[tuple[Cl
         url = values["url"] or stack.enter_context(temporary_service(workers))
         client = stack.enter_context(Client(url, values["api_key"]))
         pool = client.create_pool(values["file"], name=click.format_filename(values["file"].name), **table_options)
-        show_warnings(map(vars, pool.info.warnings))
+        show_warnings(pool.info.warnings)
         yield client, pool

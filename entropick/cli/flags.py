@@ -6,7 +6,7 @@ from typing import Any
 import click
 from pydantic import BaseModel
 
-from entropick.services.options import ModelOptions, NetworkOptions, SuccessorOptions
+from entropick.services.models.registry import ModelOptions, SuccessorOptions
 
 Decorator = Callable[[Callable], Callable]
 
@@ -20,7 +20,7 @@ class _Several(click.ParamType):
         self._kind = click.types.convert_type(kind)
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> tuple:
-        return tuple(self._kind.convert(part.strip(), param, ctx) for part in value.split(","))
+        return tuple(self._kind.convert(entry.strip(), param, ctx) for entry in value.split(","))
 
 
 def flags_for(
@@ -63,16 +63,15 @@ def _flag(flag: str, parameter: str, field: dict[str, Any], *, required: bool) -
 
 
 def given(values: dict[str, Any], shape: type[BaseModel], prefix: str = "") -> dict[str, Any]:
-    """The flags of one model that the user set."""
+    """Collect the fields of `shape` whose flags the user set."""
     fields = {name: values.get(prefix + name) for name in shape.model_fields}
     return {name: list(v) if isinstance(v, tuple) else v for name, v in fields.items() if v not in (None, ())}
 
 
 model_flags = flags_for(ModelOptions, "model_", rename={"kind": "model", "seed": "model_seed"})
+_in_both = SuccessorOptions.model_fields.keys() & ModelOptions.model_fields.keys()
 successor_flags = flags_for(
-    SuccessorOptions,
-    "successor_",
-    rename={name: f"successor_{name}" for name in (*NetworkOptions.model_fields, "encoder")} | {"kind": "successor"},
+    SuccessorOptions, "successor_", rename={name: f"successor_{name}" for name in _in_both} | {"kind": "successor"}
 )
 
 

@@ -7,10 +7,10 @@ import click
 
 from entropick.cli.flags import flags_for, given, given_models, model_flags
 from entropick.cli.terminal import say, show_warnings
-from entropick.client import Client, ServiceError
+from entropick.client import Client, ServiceError, answers
 from entropick.label_studio.project import Project
 from entropick.label_studio.sync import Connector, Pass
-from entropick.services.options import SelectionOptions
+from entropick.services.jobs.selection.request import SelectionOptions
 
 OFFERED = ("strategy", "seed", "balance", "duplicates")
 
@@ -64,11 +64,11 @@ def sync(watch: bool, interval: float, **values: Any) -> None:
 def _show(done: Pass) -> None:
     if done.selection is None:
         return
-    counts, result = done.pool["counts"], done.selection.result
+    pool, result = answers.Pool.model_validate(done.pool), done.selection.result
     say(
-        f"Pool {done.pool['id']}: {counts['labeled']} of {counts['items']} labeled. "
+        f"Pool {pool.id}: {pool.counts.labeled} of {pool.counts.items} labeled. "
         f"{len(result.ids)} picks are next under Label All Tasks."
     )
     if result.stopping:
         say(result.stopping.detail)
-    show_warnings([*done.pool["warnings"], *map(vars, result.warnings)])
+    show_warnings([*pool.warnings, *result.warnings])

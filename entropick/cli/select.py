@@ -4,12 +4,12 @@ from typing import Any, get_args
 
 import click
 
-from entropick.api.schemas.answers import ExportFormat
 from entropick.cli.connection import file_flags, output_flag, save_outputs, service_flags, uploaded_pool
 from entropick.cli.evaluate import show_evaluation
 from entropick.cli.flags import flags_for, given, given_models, model_flags, successor_flags
 from entropick.cli.terminal import printable, say, show_warnings
-from entropick.services.options import SelectionOptions
+from entropick.services.jobs.exports import ExportFormat
+from entropick.services.jobs.selection.request import SelectionOptions
 
 
 @click.command()
@@ -28,10 +28,10 @@ def select(**values: Any) -> None:
     with uploaded_pool(values) as (client, pool):
         selection = pool.select(**request)
         save_outputs(client, selection.job_id, values)
-    result = selection.result.model_dump()
-    say(f"Picked {len(result['ids'])} with {result['strategy']} for purpose {result['purpose']}. {result['reason']}")
-    show_warnings(warning for warning in result["warnings"] if warning["code"] != "cold_start")
-    if result["evaluation"]:
-        show_evaluation(result["evaluation"], err=True)
-    for item_id in result["ids"]:
+    result = selection.result
+    say(f"Picked {len(result.ids)} with {result.strategy} for purpose {result.purpose}. {result.reason}")
+    show_warnings(warning for warning in result.warnings if warning.code != "cold_start")
+    if result.evaluation:
+        show_evaluation(result.evaluation, err=True)
+    for item_id in result.ids:
         click.echo(printable(item_id))

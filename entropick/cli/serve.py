@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from entropick.cli.terminal import say
-from entropick.services.logs import start_logging
+from entropick.services.runtime.logs import start_logging
 from entropick.services.settings import Settings
 
 data_dir_flag = click.option(

@@ -48,8 +48,8 @@ def require_redis(url: str) -> None:
 
 
 def require_cuda() -> None:
-    """Asked of a child, because the API's process must not import torch."""
-    check = "from entropick.services.training.devices import resolve_device; resolve_device('cuda')"
+    """Check in a child process, because the API's process must not import torch."""
+    check = "from entropick.workers.devices import resolve_device; resolve_device('cuda')"
     run = subprocess.run([sys.executable, "-P", "-c", check], capture_output=True, text=True)
     if run.returncode:
         raise click.ClickException(run.stderr.splitlines()[-1].partition(": ")[2])

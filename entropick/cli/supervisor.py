@@ -15,7 +15,7 @@ from entropick.cli.children import Child, stop
 from entropick.cli.private_redis import find_server, private_redis
 from entropick.cli.startup import opened_store, require_cuda, require_key_beyond_loopback, require_redis
 from entropick.cli.terminal import say
-from entropick.services.memory import keep_freed_memory
+from entropick.services.runtime.memory import keep_freed_memory
 from entropick.services.settings import Settings
 from entropick.services.store.database import Store
 from entropick.workers.queues import open_queue

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import click
 
+from entropick.client.answers import Notice
+
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 FLAGS = {
     "text_column": "--text-column",
@@ -20,12 +22,12 @@ FLAGS = {
 
 
 def as_flags(detail: str) -> str:
-    """The service's remedies name its parameters."""
+    """Replace the API's parameters in a message by the flags that set them."""
     return re.sub("|".join(FLAGS), lambda name: FLAGS[name[0]], detail)
 
 
 def printable(text: str) -> str:
-    """Users' text with its control characters spelled out, so that it stays one inert line."""
+    """Spell out the control characters of a user's text, so that it stays one line and cannot steer the terminal."""
     return CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -33,6 +35,6 @@ def say(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def show_warnings(warnings: Iterable[dict[str, str]]) -> None:
+def show_warnings(warnings: Iterable[Notice]) -> None:
     for warning in warnings:
-        say(f"Warning: {as_flags(warning['detail'])}")
+        say(f"Warning: {as_flags(warning.detail)}")

@@ -1,6 +1,8 @@
-"""A typed client for a running service. It imports no torch."""
+"""A typed client for a running service. It needs only httpx2, pydantic and tqdm."""
 
-from entropick.client.pools import Client, Pool, Selection
-from entropick.client.transport import ServiceError
+from .pool import Pool
+from .pools import Client
+from .results import Selection
+from .transport import ServiceError
 
 __all__ = ["Client", "Pool", "Selection", "ServiceError"]

@@ -13,7 +13,7 @@ Source = str | os.PathLike[str] | Iterable[Any]
 
 @contextmanager
 def as_upload(source: Source) -> Iterator[dict[str, Any]]:
-    """The options of a request that carries it."""
+    """Give the arguments of an HTTP request that carries `source` as its body."""
     if isinstance(source, str | os.PathLike):
         with Path(source).open("rb") as file:
             yield {"files": {"file": (Path(source).name, file)}}
@@ -21,7 +21,7 @@ def as_upload(source: Source) -> Iterator[dict[str, Any]]:
     if isinstance(source, Mapping):
         raise TypeError("Pass a list of items, or one split of a DatasetDict, and not a mapping.")
     if hasattr(source, "convert_dtypes"):
-        # Or a column of whole numbers with a gap would be floats, and the label 1 would become 1.0.
+        # Without converting, integers with a gap among them are floats, and the label 1 would become 1.0.
         body = source.convert_dtypes().to_json(orient="records", date_format="iso", double_precision=15)
     else:
         body = json.dumps([_named_classes(row, getattr(source, "features", None)) for row in source], default=_plain)
@@ -29,7 +29,7 @@ def as_upload(source: Source) -> Iterator[dict[str, Any]]:
 
 
 def as_cell(value: Any) -> Any:
-    """An id or a label as a frame's upload has it: a gap is None, and NumPy's 2.0 is 2."""
+    """Spell an id or a label as the upload of a frame does: a missing value is None, and NumPy's 2.0 is 2."""
     if not isinstance(value, str) and str(value) in ("nan", "<NA>"):
         return None
     if not hasattr(value, "item"):

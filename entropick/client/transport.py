@@ -5,13 +5,24 @@ import sys
 import time
 import uuid
 from types import TracebackType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 import httpx2
+from pydantic import BaseModel, ConfigDict
 from tqdm import tqdm
 
+if TYPE_CHECKING:
+    from typing import Self  # The client alone also runs on Python 3.10, which lacks this.
+
 BAR_FORMAT = "{desc:<12}{percentage:3.0f}% |{bar:30}| {elapsed}"
-PASSING_STATUSES = (429, 502, 503, 504)
+RETRIED_STATUSES = (429, 502, 503, 504)
+ENDED = ("succeeded", "failed", "cancelled")
+
+
+class Answer(BaseModel):
+    """An answer keeps the fields of a newer service that this client does not know."""
+
+    model_config = ConfigDict(extra="allow", protected_namespaces=())
 
 
 class ServiceError(Exception):
@@ -39,7 +50,7 @@ class Transport:
         self._http = http_client(url, {"Authorization": f"Bearer {api_key}"} if api_key else {})
         self._progress, self._retries = progress, retries
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "Self":
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
@@ -49,7 +60,7 @@ class Transport:
         self._http.close()
 
     def request(self, method: str, path: str, **options: Any) -> httpx2.Response:
-        """Any route. All tries of a POST carry one Idempotency-Key, so it takes effect once."""
+        """Call any route. All tries of a POST carry one Idempotency-Key, so it takes effect once."""
         if method == "POST":
             options["headers"] = {"Idempotency-Key": uuid.uuid4().hex} | options.get("headers", {})
         for tries in range(self._retries + 1):
@@ -62,7 +73,7 @@ class Transport:
             if response.is_success or (tries and method == "DELETE" and response.status_code == 404):
                 return response
             failure = _refusal(response)
-            if response.status_code not in PASSING_STATUSES:
+            if response.status_code not in RETRIED_STATUSES:
                 break
         raise failure
 
@@ -76,11 +87,11 @@ class Transport:
         return self.request("GET", f"/v1/jobs/{job_id}").json()
 
     def wait(self, job: dict[str, Any], *, cancel_on_interrupt: bool = True) -> dict[str, Any]:
-        """The job once it has succeeded."""
+        """Show a progress bar, and give the job once it has succeeded."""
         with tqdm(total=1.0, desc="queued", bar_format=BAR_FORMAT, disable=not self._progress) as bar:
             started, shown = time.monotonic(), None
             try:
-                while job["status"] in ("queued", "running"):
+                while job["status"] not in ENDED:
                     wait = min(2, 0.3 + (time.monotonic() - started) / 30)
                     job = self._poll(job["id"], wait)
                     if job["progress"] != shown or sys.stderr.isatty():

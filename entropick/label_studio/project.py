@@ -76,7 +76,7 @@ class Project:
                 return
 
     def task_pages(self, changed_after: str | None) -> Iterator[list[Json]]:
-        """Tasks with their annotations."""
+        """Give the tasks with their annotations, a page at a time."""
         query = {}
         if changed_after:
             recent = {
@@ -89,7 +89,7 @@ class Project:
         return (page["tasks"] for page in self._pages(fields="all", **query))
 
     def task_ids(self) -> set[int] | None:
-        """None if the list moved while it was read, which could have hidden a task."""
+        """Give the ids of all tasks, or None if the list changed while it was read, which could have hidden one."""
         pages = list(self._pages(include="id"))
         ids = {task["id"] for page in pages for task in page["tasks"]}
         return ids if all(page["total"] == len(ids) for page in pages) else None
@@ -107,7 +107,7 @@ class Project:
         self.change(model_version=version, sampling=UNCERTAINTY_SAMPLING)
 
     def _ensure_tab(self) -> None:
-        """The same order as a tab, for a Label Studio that no longer offers uncertainty sampling."""
+        """Add a tab that shows the same order, for a Label Studio that no longer offers uncertainty sampling."""
         if all(
             view["data"].get("title") != TAB_TITLE
             for view in self.call("GET", "/api/dm/views/", params={"project": self.number})

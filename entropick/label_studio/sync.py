@@ -12,8 +12,8 @@ from xxhash import xxh32_hexdigest
 
 from entropick.client import Client, Pool, Selection, ServiceError
 from entropick.label_studio.project import UNCERTAINTY_SAMPLING, Json, Project
-from entropick.services.store.classes import fold
-from entropick.services.tools.label_studio import parse_config
+from entropick.services.items import normalized_label
+from entropick.services.tables.label_studio import LabelConfig, parse_config
 
 TASK_FIELDS = ("id", "data", "annotations", "created_at", "updated_at")
 # A change may be committed after a later one was read, so each poll looks back this far.
@@ -22,7 +22,9 @@ LOOK_BACK = timedelta(seconds=30)
 
 @dataclass(frozen=True)
 class Pass:
-    pool: Json
+    """What one `sync` did."""
+
+    pool: Json  # as the service describes it
     selection: Selection | None  # None if the batch on show is still good
 
 
@@ -52,14 +54,10 @@ class Connector:
         tasks = {item_id: task for task, item_id in self._items.items() if task not in self._annotated}
         others = [item.id for item in pool.items() if item.split == "candidate" and item.id not in tasks]
         selection = pool.select(purpose="label", exclude=others, **self.request)
-        choices = {fold(choice): choice for choice in config.choices} if self.suggest else {}
         ranked = [
-            (
-                tasks[pick.id],
-                config.suggestion(choice) if (choice := choices.get(fold(pick.predicted_label or ""))) else [],
-            )
+            (tasks[pick.id], self._pre_label(config, pick.predicted_label))
             for pick in selection.result.items
-            if pick.id in tasks  # a webhook may have added others meanwhile
+            if pick.id in tasks  # A webhook may have added other items meanwhile.
         ]
         version = f"entropick-{described['version']}-{xxh32_hexdigest(repr(ranked).encode())}"
         if ranked and (project["model_version"], project["sampling"]) != (version, UNCERTAINTY_SAMPLING):
@@ -68,6 +66,11 @@ class Connector:
             self.project.show_first(version, ranked)
         self._batch, self._selected_at = [task for task, _ in ranked], described["version"]
         return Pass(described, selection)
+
+    def _pre_label(self, config: LabelConfig, label: str | None) -> list[Json]:
+        choices = {normalized_label(choice): choice for choice in config.choices}
+        choice = choices.get(normalized_label(label or ""))
+        return config.suggestion(choice) if self.suggest and choice else []
 
     def _pool(self, project: Json) -> Pool:
         if self.pool_id:

@@ -1,1 +1,1 @@
-"""A job's result as one self-contained HTML page."""
+"""What the reports of all kinds of job have in common: the page around them, and the style of their charts."""

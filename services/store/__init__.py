@@ -1,1 +1,1 @@
-"""The database, which is the only record, and the caches derived from it."""
+"""The database, which is the only record. Most functions here take a connection, which a use case opens."""

@@ -11,13 +11,13 @@ from tempfile import NamedTemporaryFile
 from sqlalchemy import func, select
 from sqlalchemy.exc import DatabaseError
 
-from entropick.services.errors import ConflictError, InvalidError
-from entropick.services.settings import Settings
-from entropick.services.store.database import sqlite_file
-from entropick.services.store.locks import mark_in_use
-from entropick.services.store.outages import cause_of
-from entropick.services.store.schema import pools
-from entropick.services.store.upgrade import read_only, require_known
+from ..errors import ConflictError, InvalidError
+from ..settings import Settings
+from .database import sqlite_file
+from .locks import mark_in_use
+from .outages import cause_of
+from .schema import pools
+from .upgrade import read_only, require_known
 
 SQLITE_FILES = ("", "-wal", "-shm")
 
@@ -29,7 +29,7 @@ def _embedded(settings: Settings) -> Path:
 
 
 def _checked_copy(source: Path, folder: Path) -> tuple[Path, int]:
-    """A new, private file with what `source` held at one moment, and the number of its pools."""
+    """Copy what `source` holds at this moment to a new, private file. Give that file and the number of its pools."""
     with NamedTemporaryFile(dir=folder, prefix=".entropick-", delete=False) as empty:
         copy = Path(empty.name)
     try:
@@ -54,7 +54,7 @@ def _count_pools(file: Path) -> int:
 
 
 def _put(copy: Path, target: Path) -> None:
-    """Whole or not at all, through a power cut too."""
+    """Move a file into place completely or not at all, even if the power fails."""
     copy.replace(target)
     folder = os.open(target.parent, os.O_RDONLY)
     os.fsync(folder)
@@ -62,7 +62,7 @@ def _put(copy: Path, target: Path) -> None:
 
 
 def back_up(settings: Settings, target: Path, *, replace: bool) -> int:
-    """Safe while the service runs. Returns the number of pools."""
+    """Write a backup, and give the number of its pools. The service may be running."""
     if not (file := _embedded(settings)).exists():
         raise InvalidError("no_store", f"There is no store at {file}. Check --data-dir.")
     if target.resolve() in [Path(f"{file.resolve()}{suffix}") for suffix in SQLITE_FILES]:
@@ -75,7 +75,7 @@ def back_up(settings: Settings, target: Path, *, replace: bool) -> int:
 
 
 def restore(settings: Settings, source: Path, *, replace: bool) -> tuple[int, Path | None]:
-    """The number of pools, and where the store that was there has been moved."""
+    """Restore a backup. Give the number of its pools, and the path to which any existing store was moved."""
     file, moved = _embedded(settings), None
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     with mark_in_use(file, alone=True):

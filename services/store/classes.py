@@ -1,27 +1,23 @@
 """Which class a label names. Spellings that differ only in case, spacing or Unicode form are one class."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from entropick.services.errors import InvalidError, Notice, listed, quoted
-from entropick.services.limits import Limits
+from ..errors import InvalidError, Notice, listed, quoted
+from ..items import normalized_label
+from ..limits import Limits
 
 
-def fold(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", label).casefold().split())
-
-
-class ClassBook:
-    """A pool's classes during one write."""
+class ClassCounter:
+    """Keeps a pool's classes and their counts up to date during one write."""
 
     def __init__(self, names: Sequence[str], counts: Sequence[int], declared: bool, limits: Limits) -> None:
         self._limits = limits
         self.counts = list(counts)
         self._names = list(names)
         self._declared = declared
-        self._settled = {index for index, count in enumerate(counts) if declared or count}
-        self._by_fold = {fold(name): index for index, name in enumerate(names)}
+        self._keeping_their_names = {index for index, count in enumerate(counts) if declared or count}
+        self._by_normalized = {normalized_label(name): index for index, name in enumerate(names)}
         self._by_spelling: dict[str, int] = {}
         self._uses: Counter[str] = Counter()
 
@@ -35,8 +31,8 @@ class ClassBook:
         return index
 
     def _find(self, label: str, place: str) -> int:
-        folded = fold(label)
-        if folded not in self._by_fold:
+        normalized = normalized_label(label)
+        if normalized not in self._by_normalized:
             if self._declared:
                 raise InvalidError(
                     "unknown_class",
@@ -45,19 +41,19 @@ class ClassBook:
             if len(self._names) >= self._limits.max_classes:
                 what = f"{place}: the label {quoted(label)} is one class too many"
                 raise self._limits.refusal("max_classes", what, "Check that the label column holds classes.")
-            self._by_fold[folded] = len(self._names)
+            self._by_normalized[normalized] = len(self._names)
             self._names.append(label)
             self.counts.append(0)
-        return self._by_fold[folded]
+        return self._by_normalized[normalized]
 
-    def close(self) -> tuple[list[str], list[Notice]]:
-        """The names, where a new class takes its commonest spelling, and what was merged."""
+    def finish(self) -> tuple[list[str], list[Notice]]:
+        """Give the classes' names, and warnings about merged spellings. A new class takes its commonest spelling."""
         spellings = defaultdict(list)
         for label in sorted(self._uses, key=lambda label: (-self._uses[label], label)):
             spellings[self._by_spelling[label]].append(label)
         merges = []
         for index, labels in spellings.items():
-            if index not in self._settled:
+            if index not in self._keeping_their_names:
                 self._names[index] = labels[0].strip()
             if others := [label for label in labels if label != self._names[index]]:
                 merges.append(f"{listed(others)} into {quoted(self._names[index])}")

@@ -6,16 +6,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import OperationalError
 
-from entropick.services.errors import InvalidError
-from entropick.services.limits import Limits
-from entropick.services.settings import Settings
-from entropick.services.store.cache import Cache
+from ..errors import InvalidError
+from ..limits import Limits
+from ..runtime.cache import Cache
+from ..settings import Settings
 
-# Below both databases' limits on the values in one statement.
+# This is below both databases' limits on the values in one statement.
 VALUES_PER_QUERY = 10_000
 SQLITE_LOCK_SECONDS = 120
 
@@ -33,24 +33,32 @@ class Store:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """One transaction: all of it is stored, or none."""
+        """Open a transaction, of which all is stored or none."""
         with self.engine.begin() as connection:
             if connection.dialect.name == "sqlite":
                 # Without IMMEDIATE, a transaction that reads first fails when another writer got in between.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    @property
+    def cache_folder(self) -> Path:
+        return self.settings.data_dir / "cache"
+
     def cache(self, pool_id: str) -> Cache:
-        return Cache(self.settings.data_dir / "cache" / pool_id)
+        return Cache(self.cache_folder / pool_id)
+
+    def ping(self) -> None:
+        with self.read() as connection:
+            connection.execute(select(1))
 
 
 def limits_of(connection: Connection) -> Limits:
-    """They travel with the connection, so that no way of writing to a pool can leave them out."""
+    """The operator's limits travel with the connection, so that no way of writing to a pool can leave them out."""
     return connection.get_execution_options()["limits"]
 
 
 def sqlite_file(settings: Settings) -> Path | None:
-    """None for PostgreSQL."""
+    """Give the database's file, or None if it is PostgreSQL."""
     url = _url(settings)
     return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
@@ -79,7 +87,7 @@ def _engine(settings: Settings) -> Engine:
 
 def _configure_sqlite(connection: Any, _record: Any) -> None:
     if not connection.execute("PRAGMA page_count").fetchone()[0]:
-        # Only a new file takes these. With the second, deleting a pool shrinks it.
+        # Only a new file takes these settings. With auto_vacuum, deleting a pool shrinks the file.
         connection.executescript("PRAGMA page_size=16384; PRAGMA auto_vacuum=FULL")
     for pragma in ("journal_mode=WAL", "journal_size_limit=67108864", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
@@ -97,8 +105,9 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple]) -> 
         except driver.OperationalError as error:  # as SQLAlchemy would raise it
             raise OperationalError("COPY", None, error) from None
     else:
-        # Many rows a statement take half the time of executemany.
-        marks, count = f"({','.join('?' * len(table.columns))})", VALUES_PER_QUERY // len(table.columns)
+        # Statements with many rows each take half the time of executemany.
+        marks = f"({','.join('?' * len(table.columns))})"
+        count = VALUES_PER_QUERY // len(table.columns)
         for start in range(0, len(rows), count):
             batch = rows[start : start + count]
             statement = f"INSERT INTO {table.name} ({columns}) VALUES {','.join([marks] * len(batch))}"
@@ -106,7 +115,7 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple]) -> 
 
 
 def insert_for(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    """An insert that can say what to do on a conflict."""
+    """Start an insert that can say what to do on a conflict."""
     return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
 
 

@@ -3,39 +3,55 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
+from pydantic import TypeAdapter
 from sqlalchemy import Connection, delete, select, update
 
-from entropick.services.errors import InvalidError
-from entropick.services.store.database import Store, insert_if_absent
-from entropick.services.store.schema import idempotency_keys as keys
+from ..errors import InvalidError
+from .database import insert_if_absent
+from .schema import idempotency_keys as keys
+
+Answer = TypeVar("Answer")
 
 KEPT_SECONDS = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
 class Attempt:
+    """One try of a request that came with an Idempotency-Key."""
+
     key: str
-    fingerprint: str
+    fingerprint: str  # of the request's path, query and body
 
 
-def write_once(store: Store, attempt: Attempt | None, write: Callable[[Connection], Any]) -> Any:
-    """Run `write` in a transaction that also records its JSON answer. A concurrent repeat waits for that."""
-    with store.write() as connection:
-        if attempt is None:
-            return write(connection)
-        this_key = keys.c.key == attempt.key
-        if insert_if_absent(connection, keys, key=attempt.key, fingerprint=attempt.fingerprint, created_at=time.time()):
-            answer = write(connection)
-            connection.execute(update(keys).where(this_key).values(answer=answer))
+def first_answer(connection: Connection, attempt: Attempt | None, answer_type: type[Answer]) -> Answer | None:
+    """Give the answer of an earlier try, if there was one."""
+    if attempt is None:
+        return None
+    first = connection.execute(select(keys).where(keys.c.key == attempt.key)).first()
+    if first is None:
+        return None
+    if first.fingerprint != attempt.fingerprint:
+        detail = "This Idempotency-Key came with a different request before. Use a new key."
+        raise InvalidError("idempotency_key_reused", detail)
+    return TypeAdapter(answer_type).validate_python(first.answer)
+
+
+def write_once(
+    connection: Connection, attempt: Attempt | None, answer_type: type[Answer], write: Callable[[], Answer]
+) -> Answer:
+    """Call `write` and record its answer, unless an earlier try did. A concurrent try waits for this transaction."""
+    if attempt is None:
+        return write()
+    values = {"key": attempt.key, "fingerprint": attempt.fingerprint, "created_at": time.time()}
+    while not insert_if_absent(connection, keys, **values):
+        if (answer := first_answer(connection, attempt, answer_type)) is not None:  # None if it expired just now
             return answer
-        first = connection.execute(select(keys).where(this_key)).one()
-        if first.fingerprint != attempt.fingerprint:
-            raise InvalidError(
-                "idempotency_key_reused", "This Idempotency-Key came with a different request before. Use a new key."
-            )
-        return first.answer
+    answer = write()
+    stored = TypeAdapter(answer_type).dump_python(answer, mode="json")
+    connection.execute(update(keys).where(keys.c.key == attempt.key).values(answer=stored))
+    return answer
 
 
 def forget_old(connection: Connection) -> None:

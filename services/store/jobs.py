@@ -1,30 +1,55 @@
-"""Job records. Every change of status is one conditional update, so a job may be delivered twice."""
+"""Job records. Every change of status is one conditional update, so a job may safely be delivered twice.
+
+A job is `queued`, `running`, or `waiting` for its subjobs, until it has `succeeded`, `failed` or been `cancelled`.
+"""
 
 import secrets
 import time
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import asdict, dataclass, fields, replace
+from enum import IntEnum
+from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Select, func, insert, null, select, update
+from pydantic import BaseModel
+from sqlalchemy import ColumnElement, Connection, Row, func, insert, select, update
 
-from entropick.services.errors import NotFoundError, quoted
-from entropick.services.store.database import limits_of
-from entropick.services.store.pools import Pool, new_id
-from entropick.services.store.schema import jobs, pools
+from ..errors import NotFoundError, Notice, quoted
+from .database import limits_of
+from .pools import PoolRecord, new_id
+from .schema import jobs, pools
+
+Shape = TypeVar("Shape", bound=BaseModel)
 
 ENDED = ("succeeded", "failed", "cancelled")
+UNFINISHED = jobs.c.status.not_in(ENDED)
 MAX_CRASHES = 3
-# Priorities, the most urgent first: someone is waiting for a selection.
-PRIORITIES = SELECTION, SELECTION_PART, EVALUATION = range(3)
-# Of the progress of a job that splits into parts, what it does itself.
-OWN_SHARE = 0.05
+
+
+class Priority(IntEnum):
+    """Workers take the lowest number first. The numbers are stored."""
+
+    INTERACTIVE = 0
+    NORMAL = 1
+    BATCH = 2
+
+
+class Checkpoint(BaseModel):
+    """What a job carries from one of its steps to the next."""
+
+    next_step: int | None = 0  # None once only its subjobs are left
+    fraction: float = 0  # its progress when it began to wait
+    timings: dict[str, float] = {}
+    trained_model_ids: list[str] = []
+    upload_warnings: list[Notice] = []  # of a pool that came with the request
 
 
 @dataclass(frozen=True)
-class Job:
+class JobRecord:
+    """A job without its request and its result, which may be megabytes."""
+
     key: int
     id: str
     kind: str
+    pool_key: int
     pool_id: str
     pool_version: int
     parent_key: int | None
@@ -37,37 +62,98 @@ class Job:
     created_at: float
     started_at: float | None
     finished_at: float | None
-    error: dict[str, str] | None
-    request: Any
-    result: Any
+    error: Notice | None
 
     @property
     def ended(self) -> bool:
         return self.status in ENDED
 
-    def describe(self) -> dict[str, Any]:
-        public = ("id", "kind", "pool_id", "pool_version", "result", "error")
-        times = ("created_at", "started_at", "finished_at")
-        progress = {"stage": self.stage, "fraction": round(self.fraction, 4)}
-        status = "running" if self.status == "waiting" else self.status
-        return {name: getattr(self, name) for name in (*public, *times)} | {"progress": progress, "status": status}
+    @property
+    def public_status(self) -> str:
+        """Clients know of no subjobs, so to them a job that waits for some is running."""
+        return "running" if self.status == "waiting" else self.status
 
 
-def _query(*, brief: bool) -> Select:
-    """A brief job leaves out the request and the result, which may be megabytes."""
-    special: dict[str, Any] = {"pool_id": pools.c.id} | ({"request": null(), "result": null()} if brief else {})
-    columns = [special[f.name].label(f.name) if f.name in special else jobs.c[f.name] for f in fields(Job)]
-    return select(*columns).join_from(jobs, pools)
+_COLUMNS = [
+    pools.c.id.label("pool_id") if field.name == "pool_id" else jobs.c[field.name] for field in fields(JobRecord)
+]
+_RECORDS = select(*_COLUMNS).join_from(jobs, pools)
 
 
-FULL, BRIEF = _query(brief=False), _query(brief=True)
-UNFINISHED = jobs.c.status.not_in(ENDED)
+def _record(row: Row) -> JobRecord:
+    return replace(JobRecord(**row._asdict()), error=row.error and Notice(**row.error))
 
 
-def fresh(kind: str, pool_key: int, pool_version: int) -> dict[str, Any]:
+def find_all(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[JobRecord]:
+    """Give jobs in the order in which they are due."""
+    query = _RECORDS.where(*conditions).order_by(jobs.c.priority, jobs.c.key).limit(limit)
+    return [_record(row) for row in connection.execute(query)]
+
+
+def get(connection: Connection, job_id: str) -> JobRecord:
+    row = connection.execute(_RECORDS.where(jobs.c.id == job_id)).first()
+    if row is None:
+        raise NotFoundError("job_not_found", f"There is no job {quoted(job_id)}. GET /v1/jobs lists them.")
+    return _record(row)
+
+
+def page(
+    connection: Connection, limit: int, before_key: int | None, pool_id: str | None, status: str | None
+) -> list[JobRecord]:
+    """List the jobs that clients know of, the newest first."""
+    query = _RECORDS.where(jobs.c.parent_key.is_(None)).order_by(jobs.c.key.desc()).limit(limit)
+    if before_key is not None:
+        query = query.where(jobs.c.key < before_key)
+    if pool_id is not None:
+        query = query.where(pools.c.id == pool_id)
+    if status is not None:
+        query = query.where(jobs.c.status.in_([status, "waiting"] if status == "running" else [status]))
+    return [_record(row) for row in connection.execute(query)]
+
+
+def untouched(connection: Connection, status: str, seconds: float, limit: int | None = None) -> list[JobRecord]:
+    """Give the jobs in a status that nothing has written to for `seconds`."""
+    return find_all(connection, jobs.c.status == status, jobs.c.touched_at <= time.time() - seconds, limit=limit)
+
+
+def count(connection: Connection, status: str) -> int:
+    return connection.execute(select(func.count()).where(jobs.c.status == status)).scalar_one()
+
+
+def count_running_on(connection: Connection, host: str) -> int:
+    query = select(func.count()).where(jobs.c.status == "running", jobs.c.lease.startswith(f"{host}.", autoescape=True))
+    return connection.execute(query).scalar_one()
+
+
+def _read_json(connection: Connection, job: JobRecord, column: str) -> Any:
+    return connection.execute(select(jobs.c[column]).where(jobs.c.key == job.key)).scalar()
+
+
+def read_request(connection: Connection, job: JobRecord, request_type: type[Shape]) -> Shape:
+    return request_type.model_validate(_read_json(connection, job, "request"))
+
+
+def read_result(connection: Connection, job: JobRecord, result_type: type[Shape]) -> Shape | None:
+    stored = _read_json(connection, job, "result")
+    return None if stored is None else result_type.model_validate(stored)
+
+
+def read_checkpoint(connection: Connection, job: JobRecord) -> Checkpoint:
+    return Checkpoint.model_validate(_read_json(connection, job, "checkpoint") or {})
+
+
+def as_json(value: BaseModel | None) -> Any:
+    return None if value is None else value.model_dump(mode="json")
+
+
+def new_row(kind: str, request: BaseModel, priority: int, pool_key: int, pool_version: int) -> dict[str, Any]:
     now = time.time()
     return {
+        "id": new_id("job"),
         "kind": kind,
+        # Only what the client set is stored, because kinds of model may have different defaults for one option.
+        "request": request.model_dump(mode="json", exclude_unset=True),
+        "priority": priority,
         "pool_key": pool_key,
         "pool_version": pool_version,
         "status": "queued",
@@ -79,111 +165,81 @@ def fresh(kind: str, pool_key: int, pool_version: int) -> dict[str, Any]:
     }
 
 
-def create(connection: Connection, pool: Pool, kind: str, request: dict[str, Any], priority: int = SELECTION) -> str:
+def create(
+    connection: Connection, pool: PoolRecord, kind: str, request: BaseModel, priority: int, checkpoint: Checkpoint
+) -> str:
+    """Queue a job on the version that `pool` has, and give its id."""
     queued = select(func.count()).where(jobs.c.status == "queued", jobs.c.parent_key.is_(None))
-    if connection.execute(queued).scalar_one() >= (limits := limits_of(connection)).max_queued_jobs:
+    limits = limits_of(connection)
+    if connection.execute(queued).scalar_one() >= limits.max_queued_jobs:
         raise limits.refusal("max_queued_jobs", "The queue is full", "Try again soon, cancel jobs, or add workers.")
-    job_id = new_id("job")
-    values = fresh(kind, pool.key, pool.version)
-    connection.execute(insert(jobs).values(id=job_id, request=request, priority=priority, **values))
-    return job_id
+    row = new_row(kind, request, priority, pool.key, pool.version)
+    connection.execute(insert(jobs).values(**row, checkpoint=as_json(checkpoint)))
+    return row["id"]
 
 
-def get(connection: Connection, job_id: str, *, brief: bool = False) -> Job:
-    row = connection.execute((BRIEF if brief else FULL).where(jobs.c.id == job_id)).first()
-    if row is None:
-        raise NotFoundError("job_not_found", f"There is no job {quoted(job_id)}. GET /v1/jobs lists them.")
-    return Job(*row)
-
-
-def page(connection: Connection, limit: int, before: int | None, pool_id: str | None, status: str | None) -> list[Job]:
-    query = BRIEF.where(jobs.c.parent_key.is_(None)).order_by(jobs.c.key.desc()).limit(limit)
-    if before is not None:
-        query = query.where(jobs.c.key < before)
-    if pool_id is not None:
-        query = query.where(pools.c.id == pool_id)
-    if status is not None:
-        query = query.where(jobs.c.status.in_([status, "waiting"] if status == "running" else [status]))
-    return [Job(*row) for row in connection.execute(query)]
-
-
-def untouched(connection: Connection, status: str, seconds: float, limit: int | None = None) -> list[Job]:
-    """Jobs in a status that nothing has written to for `seconds`, in the order in which they are due."""
-    query = BRIEF.where(jobs.c.status == status, jobs.c.touched_at <= time.time() - seconds)
-    return [Job(*row) for row in connection.execute(query.order_by(jobs.c.priority, jobs.c.key).limit(limit))]
-
-
-def _change(connection: Connection, condition: ColumnElement[bool], **values: Any) -> bool:
+def change(connection: Connection, condition: ColumnElement[bool], **values: Any) -> bool:
+    """Update the jobs that meet the condition, and tell whether there were any."""
     return connection.execute(update(jobs).where(condition).values(touched_at=time.time(), **values)).rowcount > 0
 
 
-def _held(job: Job) -> ColumnElement[bool]:
+def end(connection: Connection, condition: ColumnElement[bool], status: str, **values: Any) -> bool:
+    return change(connection, condition, status=status, stage=status, lease=None, finished_at=time.time(), **values)
+
+
+def still_leased(job: JobRecord) -> ColumnElement[bool]:
+    """This is false once the job has been cancelled, deleted or given to another worker."""
     return (jobs.c.id == job.id) & (jobs.c.status == "running") & (jobs.c.lease == job.lease)
 
 
-def _end(connection: Connection, condition: ColumnElement[bool], status: str, **values: Any) -> bool:
-    return _change(connection, condition, status=status, stage=status, lease=None, finished_at=time.time(), **values)
+def is_still_leased(connection: Connection, job: JobRecord) -> bool:
+    return bool(find_all(connection, still_leased(job)))
 
 
-def claim(connection: Connection, job_id: str, runner: str) -> Job | None:
-    """Take a queued job. Of several runs that try, one gets it."""
+def claim(connection: Connection, job_id: str, worker: str) -> JobRecord | None:
+    """Take a queued job. Of several workers that try, one gets it."""
     queued = (jobs.c.id == job_id) & (jobs.c.status == "queued")
-    lease = f"{runner}/{secrets.token_hex(4)}"
-    taken = _change(connection, queued, status="running", stage="starting", lease=lease, started_at=time.time())
+    lease = f"{worker}/{secrets.token_hex(4)}"
+    taken = change(connection, queued, status="running", stage="starting", lease=lease, started_at=time.time())
     return get(connection, job_id) if taken else None
 
 
-def report_progress(connection: Connection, job: Job, stage: str, fraction: float) -> bool:
-    """False once this run has lost the job: it was cancelled, deleted or given to another worker."""
-    return _change(connection, _held(job), stage=stage, fraction=fraction)
+def report_progress(connection: Connection, job: JobRecord, stage: str, fraction: float) -> bool:
+    """Like the other writes of a running job, this changes nothing and gives False if the lease is lost."""
+    return change(connection, still_leased(job), stage=stage, fraction=fraction)
 
 
-def succeed(connection: Connection, job: Job, result: dict[str, Any]) -> bool:
-    return _end(connection, _held(job), "succeeded", fraction=1.0, result=result)
+def succeed(connection: Connection, job: JobRecord, result: BaseModel | None) -> bool:
+    return end(connection, still_leased(job), "succeeded", fraction=1.0, result=as_json(result))
 
 
-def wait_for_parts(connection: Connection, job: Job, **values: Any) -> bool:
-    return _change(connection, _held(job), status="waiting", **values)
+def lock_parent(connection: Connection, job: JobRecord) -> None:
+    """Do this before any write to a subjob, so that subjobs which end together take turns."""
+    connection.execute(select(jobs.c.key).where(jobs.c.key == job.parent_key).with_for_update(key_share=True))
 
 
-def lock_whole(connection: Connection, part: Job) -> ColumnElement[bool]:
-    """Before any write to a part, so that parts which end together take turns. Returns what selects the whole."""
-    whole = jobs.c.key == part.parent_key
-    connection.execute(select(jobs.c.key).where(whole).with_for_update(key_share=True))
-    return whole
+def fail(connection: Connection, job: JobRecord, error: Notice) -> None:
+    """A subjob's failure is its parent's too, and cancels the other subjobs."""
+    lock_parent(connection, job)
+    if end(connection, still_leased(job), "failed", error=asdict(error)) and job.parent_key is not None:
+        end(connection, (jobs.c.key == job.parent_key) & UNFINISHED, "failed", error=asdict(error))
+        end(connection, (jobs.c.parent_key == job.parent_key) & UNFINISHED, "cancelled")
 
 
-def fail(connection: Connection, job: Job, code: str, detail: str) -> None:
-    """A part takes the whole down with it."""
-    error = {"code": code, "detail": detail}
-    whole = lock_whole(connection, job)
-    if _end(connection, _held(job), "failed", error=error) and job.parent_key is not None:
-        _end(connection, whole & UNFINISHED, "failed", error=error)
-        _end(connection, (jobs.c.parent_key == job.parent_key) & UNFINISHED, "cancelled")
-
-
-def cancel(connection: Connection, job_id: str) -> None:
-    """With all its parts. A job that has ended stays as it is."""
-    key = get(connection, job_id, brief=True).key
+def cancel(connection: Connection, job: JobRecord) -> None:
+    """Cancel a job and its subjobs. One that has ended stays as it is."""
     for column in (jobs.c.key, jobs.c.parent_key):
-        _end(connection, (column == key) & UNFINISHED, "cancelled")
+        end(connection, (column == job.key) & UNFINISHED, "cancelled")
 
 
-def running_on(connection: Connection, host: str) -> int:
-    query = select(func.count()).where(jobs.c.status == "running", jobs.c.lease.startswith(f"{host}.", autoescape=True))
-    return connection.execute(query).scalar_one()
+def requeue(connection: Connection, job: JobRecord, *, crashed: bool = False) -> None:
+    values = {"status": "queued", "stage": "queued", "fraction": 0.0, "lease": None, "crashes": job.crashes + crashed}
+    change(connection, still_leased(job), **values)
 
 
-def release(connection: Connection, job: Job, *, crashes: int = 0) -> None:
-    """Put a running job back in the queue."""
-    _change(
-        connection, _held(job), status="queued", stage="queued", fraction=0.0, lease=None, crashes=job.crashes + crashes
-    )
-
-
-def record_crash(connection: Connection, job: Job, reason: str) -> None:
+def record_crash(connection: Connection, job: JobRecord, reason: str) -> None:
     if job.crashes + 1 < MAX_CRASHES:
-        release(connection, job, crashes=1)
-    else:
-        detail = f"The job's process died {MAX_CRASHES} times. The last time, {reason}."
-        fail(connection, job, "worker_died", f"{detail} If memory ran out, give the worker more, or ask for less.")
+        requeue(connection, job, crashed=True)
+        return
+    detail = f"The job's process died {MAX_CRASHES} times. The last time, {reason}."
+    fail(connection, job, Notice("worker_died", f"{detail} If memory ran out, give the worker more, or ask for less."))

@@ -2,25 +2,23 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection
-
-from entropick.services.errors import InvalidError, listed, quoted
-from entropick.services.items import Label, Split
-from entropick.services.store import items, pools
-from entropick.services.store.classes import fold
-from entropick.services.store.database import insert_rows, limits_of
-from entropick.services.store.pools import Pool
-from entropick.services.store.schema import label_changes
+from ..errors import InvalidError, listed, quoted
+from ..items import Label, Split, normalized_label
+from . import items
+from .database import insert_rows, limits_of
+from .pools import PoolEdit
+from .schema import label_changes
 
 
-def put_labels(connection: Connection, pool: Pool, labels: Sequence[Label]) -> Pool:
-    """Label items of a locked pool. A write that changes nothing keeps the version."""
+def put_labels(edit: PoolEdit, labels: Sequence[Label]) -> None:
+    """A write that changes nothing keeps the pool's version."""
+    connection, pool = edit.connection, edit.pool
     wanted = _one_label_each(labels)
     positions = items.positions_of(connection, pool.key, list(wanted))
     if unknown := [item_id for item_id in wanted if item_id not in positions]:
         raise InvalidError("unknown_item", f"The pool has no item {listed(unknown)}. No label was stored.")
     states = items.states_at(connection, pool.key, pool.version, list(positions.values()))
-    book = pool.class_book(limits_of(connection))
+    classes = pool.class_counter(limits_of(connection))
     changes = []
     for item_id, entry in wanted.items():
         old_label, old_split = states[positions[item_id]]
@@ -28,15 +26,14 @@ def put_labels(connection: Connection, pool: Pool, labels: Sequence[Label]) -> P
         if "label" not in entry.model_fields_set and not entry.skip and old_split != Split.SKIPPED:
             continue
         if old_label is not None:
-            book.counts[old_label] -= 1
-        label = None if name is None else book.add(name, f"Item {quoted(item_id)}")
+            classes.counts[old_label] -= 1
+        label = None if name is None else classes.add(name, f"Item {quoted(item_id)}")
         split = Split.SKIPPED if entry.skip else _split_after(old_split, labeled=label is not None)
         if (label, split) != (old_label, old_split):
             changes.append((pool.key, positions[item_id], pool.version + 1, label, split.value))
-    if not changes:
-        return pool
-    insert_rows(connection, label_changes, changes)
-    return pools.advance(connection, pool, book)
+    if changes:
+        insert_rows(connection, label_changes, changes)
+        edit.save(pool.next_version(classes))
 
 
 def _split_after(split: int, *, labeled: bool) -> Split:
@@ -49,7 +46,8 @@ def _one_label_each(labels: Sequence[Label]) -> dict[str, Label]:
     wanted: dict[str, Label] = {}
     for entry in labels:
         first = wanted.setdefault(entry.id, entry)
-        if fold(first.label or "") != fold(entry.label or "") or bool(first.skip) != bool(entry.skip):
+        labels_differ = normalized_label(first.label or "") != normalized_label(entry.label or "")
+        if labels_differ or bool(first.skip) != bool(entry.skip):
             both = " and ".join("a skip" if each.skip else quoted(each.label) for each in (first, entry))
             raise InvalidError("conflicting_labels", f"Item {quoted(entry.id)} is given both {both}. Send one of them.")
     return wanted

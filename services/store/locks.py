@@ -1,4 +1,4 @@
-"""Locks that all processes on a database share, and that a dead one lets go of."""
+"""Locks between all processes that use one database. A process that dies releases its locks."""
 
 import fcntl
 import time
@@ -10,8 +10,8 @@ from typing import IO
 from sqlalchemy import func, select
 from xxhash import xxh32_intdigest
 
-from entropick.services.errors import ConflictError
-from entropick.services.store.database import Store
+from ..errors import ConflictError
+from .database import Store
 
 POLL_SECONDS = 0.1
 
@@ -21,19 +21,19 @@ def exclusively(store: Store, kind: str, name: str) -> Iterator[None]:
     number = xxh32_intdigest(f"{kind} {name}".encode())
     if store.engine.name == "postgresql":
         with store.engine.connect() as connection:
-            # A transaction's lock, which ends with the rollback on leaving. Polled, so that a cancel gets through.
+            # The lock ends with the transaction, which is rolled back on leaving. Polling lets a cancel get through.
             while not connection.execute(select(func.pg_try_advisory_xact_lock(number))).scalar():
                 time.sleep(POLL_SECONDS)
             yield
     else:
-        # A file for each kind of lock: closing one drops all of this process's locks on it, and kinds nest.
+        # Kinds of lock nest, and closing a file drops all of a process's locks on it, so each kind has its own file.
         with Path(f"{store.engine.url.database}.{kind}-locks").open("a") as file:
             fcntl.lockf(file, fcntl.LOCK_EX, 1, number)
             yield
 
 
 def mark_in_use(file: Path, *, alone: bool = False) -> IO[str]:
-    """For as long as the returned file is open. Services share the mark, and a restore needs it alone."""
+    """Mark a SQLite file as in use while the returned file is open. Many services may, but a restore must be alone."""
     mark = Path(f"{file}.in-use").open("a")  # noqa: SIM115
     try:
         fcntl.flock(mark, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)

@@ -1,72 +1,137 @@
-"""Pools: create, find, list, delete, and step to the next version."""
+"""Create, find, list, edit and delete pools.
+
+A new pool is a draft at version 0, which nobody sees. Saving it at version 1 publishes it.
+"""
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Select, delete, insert, select, update
 
-from entropick.services.errors import InvalidError, NotFoundError, Notice, listed, quoted
-from entropick.services.limits import Limits
-from entropick.services.store.classes import ClassBook, fold
-from entropick.services.store.database import Store, limits_of
-from entropick.services.store.schema import items, pools
+from ..errors import InvalidError, NotFoundError, Notice, listed, quoted
+from ..items import normalized_label
+from ..limits import Limits
+from .classes import ClassCounter
+from .database import Store, limits_of
+from .schema import items, pools
 
 WARNINGS_KEPT = 20
 DRAFT_SECONDS = 15 * 60
 
 
 @dataclass(frozen=True)
-class Pool:
+class PoolRecord:
     key: int
     id: str
     name: str | None
     version: int
     item_count: int
-    classes: list[str]
+    classes: list[str]  # A label is stored as a position in this list.
     class_counts: list[int]
     classes_declared: bool
-    vector_shapes: dict[str, Any]
-    warnings: list[dict[str, str]]
+    vector_shapes: dict[str, Any]  # the length of an "embedding", and the class names of "probabilities"
+    warnings: list[Notice]
     created_at: float
 
-    def class_book(self, limits: Limits) -> ClassBook:
-        return ClassBook(self.classes, self.class_counts, self.classes_declared, limits)
+    def class_counter(self, limits: Limits) -> ClassCounter:
+        return ClassCounter(self.classes, self.class_counts, self.classes_declared, limits)
 
     def class_order(self) -> list[int]:
-        """Stored class numbers in an order that the order of the file does not decide."""
-        numbers = range(len(self.classes))
-        return list(numbers) if self.classes_declared else sorted(numbers, key=lambda n: fold(self.classes[n]))
+        """Give the stored class numbers in an order that does not depend on the order of the file."""
+        numbers = list(range(len(self.classes)))
+        if not self.classes_declared:
+            numbers.sort(key=lambda number: normalized_label(self.classes[number]))
+        return numbers
 
-    def describe(self) -> dict[str, Any]:
-        counts = {
+    def visible_class_counts(self) -> dict[str, int]:
+        """An undeclared class is only shown while it has labels."""
+        return {
             self.classes[number]: self.class_counts[number]
             for number in self.class_order()
             if self.classes_declared or self.class_counts[number]
         }
-        labeled = sum(self.class_counts)
-        return {
-            "id": self.id,
-            "name": self.name,
-            "version": self.version,
-            "classes": list(counts),
-            "counts": {"items": self.item_count, "labeled": labeled, "unlabeled": self.item_count - labeled},
-            "class_counts": counts,
-            "warnings": self.warnings,
-            "created_at": self.created_at,
-        }
+
+    def next_version(self, counter: ClassCounter, warnings: Sequence[Notice] = (), added_items: int = 0) -> Self:
+        classes, class_warnings = counter.finish()
+        new_warnings = [*warnings, *class_warnings]
+        old_warnings = [warning for warning in self.warnings if warning not in new_warnings]
+        return replace(
+            self,
+            version=self.version + 1,
+            item_count=self.item_count + added_items,
+            classes=classes,
+            class_counts=counter.counts,
+            warnings=(old_warnings + new_warnings)[-WARNINGS_KEPT:],
+        )
+
+
+@dataclass
+class PoolEdit:
+    """A transaction in which no other writer can change the pool. Every function that changes one takes this."""
+
+    connection: Connection
+    pool: PoolRecord
+
+    def save(self, pool: PoolRecord) -> None:
+        save(self.connection, pool)
+        self.pool = pool
+
+
+@contextmanager
+def editing(store: Store, pool_id: str) -> Iterator[PoolEdit]:
+    with store.write() as connection:
+        locked = _PUBLISHED.with_for_update(key_share=True)
+        yield PoolEdit(connection, _find(connection, locked, pool_id))
+
+
+_PUBLISHED = select(pools).where(pools.c.version > 0)
+
+
+def _record(row: Row) -> PoolRecord:
+    return replace(PoolRecord(**row._asdict()), warnings=[Notice(**warning) for warning in row.warnings])
+
+
+def _find(connection: Connection, query: Select, pool_id: str) -> PoolRecord:
+    row = connection.execute(query.where(pools.c.id == pool_id)).first()
+    if row is None:
+        raise NotFoundError("pool_not_found", f"There is no pool {quoted(pool_id)}. GET /v1/pools lists them.")
+    return _record(row)
+
+
+def get(connection: Connection, pool_id: str) -> PoolRecord:
+    return _find(connection, _PUBLISHED, pool_id)
+
+
+def page(connection: Connection, limit: int, before_key: int | None) -> list[PoolRecord]:
+    query = _PUBLISHED.order_by(pools.c.key.desc()).limit(limit)
+    if before_key is not None:
+        query = query.where(pools.c.key < before_key)
+    return [_record(row) for row in connection.execute(query)]
+
+
+def all_ids(connection: Connection) -> set[str]:
+    return set(connection.execute(select(pools.c.id)).scalars())
+
+
+def save(connection: Connection, pool: PoolRecord) -> None:
+    """Publish a draft. A pool that others can see is saved through a `PoolEdit`."""
+    changing = ("version", "item_count", "classes", "class_counts", "vector_shapes", "created_at")
+    values = {name: getattr(pool, name) for name in changing}
+    values["warnings"] = [asdict(warning) for warning in pool.warnings]
+    connection.execute(update(pools).where(pools.c.key == pool.key).values(values))
 
 
 def new_id(prefix: str) -> str:
     return f"{prefix}_{secrets.token_hex(10)}"
 
 
-def create(connection: Connection, name: str | None, classes: Sequence[str] | None) -> Pool:
-    """A draft: an empty pool at version 0, which nobody sees. Its first items make it version 1."""
+def create_draft(connection: Connection, name: str | None, classes: Sequence[str] | None) -> PoolRecord:
     names = [name.strip() for name in classes or []]
-    if len({fold(name) for name in names if name}) < len(names):
+    if len({normalized_label(name) for name in names if name}) < len(names):
         raise InvalidError("bad_classes", f"Classes must differ in more than case or spacing: {listed(names)}.")
     if len(names) > (limits := limits_of(connection)).max_classes:
         raise limits.refusal("max_classes", f"{len(names)} classes are too many", "Merge some.")
@@ -82,67 +147,26 @@ def create(connection: Connection, name: str | None, classes: Sequence[str] | No
         warnings=[],
         created_at=time.time(),
     )
-    return Pool(**connection.execute(statement.returning(pools)).one()._asdict())
-
-
-def get(connection: Connection, pool_id: str, *, lock: bool = False) -> Pool:
-    """With `lock`, other writers to this pool wait until the transaction ends."""
-    query = select(pools).where(pools.c.id == pool_id, pools.c.version > 0)
-    row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
-    if row is None:
-        raise NotFoundError("pool_not_found", f"There is no pool {quoted(pool_id)}. GET /v1/pools lists them.")
-    return Pool(*row)
-
-
-def page(connection: Connection, limit: int, before: int | None) -> list[Pool]:
-    query = select(pools).where(pools.c.version > 0).order_by(pools.c.key.desc()).limit(limit)
-    return [Pool(*row) for row in connection.execute(query if before is None else query.where(pools.c.key < before))]
-
-
-def advance(
-    connection: Connection, pool: Pool, book: ClassBook, notices: Sequence[Notice] = (), added: int = 0
-) -> Pool:
-    """Close a write to a locked pool."""
-    classes, merges = book.close()
-    fresh = [asdict(notice) for notice in (*notices, *merges)]
-    statement = update(pools).where(pools.c.key == pool.key)
-    statement = statement.values(
-        version=pool.version + 1,
-        item_count=pool.item_count + added,
-        classes=classes,
-        class_counts=book.counts,
-        vector_shapes=pool.vector_shapes,
-        warnings=([old for old in pool.warnings if old not in fresh] + fresh)[-WARNINGS_KEPT:],
-    )
-    return Pool(**connection.execute(statement.returning(pools)).one()._asdict())
-
-
-def replace_warning(connection: Connection, pool: Pool, code: str, notices: Sequence[Notice]) -> Pool:
-    """For a warning about the pool as it is now. This makes no new version."""
-    warnings = [old for old in pool.warnings if old["code"] != code] + [asdict(notice) for notice in notices]
-    connection.execute(update(pools).where(pools.c.key == pool.key).values(warnings=warnings))
-    return replace(pool, warnings=warnings)
-
-
-def remove(store: Store, pool_id: str) -> None:
-    """Delete a pool with its items, labels, jobs, models and caches."""
-    with store.write() as connection:
-        pool = get(connection, pool_id, lock=True)
-        _delete(connection, pools.c.key == pool.key)
-    store.cache(pool.id).clear()
+    return _record(connection.execute(statement.returning(pools)).one())
 
 
 def renew_draft(connection: Connection, key: int) -> None:
-    """Its upload is still going."""
+    """Note that a draft's upload is still going, so that it is not removed as abandoned."""
     connection.execute(update(pools).where(pools.c.key == key, pools.c.version == 0).values(created_at=time.time()))
 
 
+def remove(edit: PoolEdit) -> None:
+    """Delete a pool with its items, labels, jobs and models."""
+    _delete(edit.connection, pools.c.key == edit.pool.key)
+
+
 def remove_draft(connection: Connection, key: int) -> None:
+    """A pool that has been published meanwhile stays."""
     _delete(connection, (pools.c.key == key) & (pools.c.version == 0))
 
 
-def remove_abandoned(connection: Connection) -> None:
-    """The drafts of uploads whose API died."""
+def remove_abandoned_drafts(connection: Connection) -> None:
+    """These are left by an API that dies during an upload."""
     _delete(connection, (pools.c.version == 0) & (pools.c.created_at < time.time() - DRAFT_SECONDS))
 
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, select
 
-from entropick.services.store.database import insert_rows
-from entropick.services.store.schema import jobs, reservations
+from .database import insert_rows
+from .schema import jobs, reservations
 
 
 def held_by_others(connection: Connection, pool_key: int, job_key: int) -> Sequence[int]:
+    """Give the positions of the items that other jobs hold."""
     query = (
         select(reservations.c.position)
         .join(jobs)

@@ -1,43 +1,78 @@
-"""A pool's rounds: what its model was like at each version that a selection saw."""
+"""A pool's rounds: how the labeling stood at each version that a selection saw."""
 
 import time
-from typing import Any
+from datetime import datetime
+from typing import Literal, NamedTuple
 
+from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select
 
-from entropick.services.store.cache import Arrays, pack, unpack
-from entropick.services.store.database import insert_if_absent
-from entropick.services.store.schema import rounds
+from ..runtime.cache import Arrays, pack, unpack
+from .database import insert_if_absent
+from .schema import rounds
+
+Advice = Literal["too_early", "unknown", "keep_labeling", "consider_stopping"]
+
+
+class Stopping(BaseModel):
+    labels: int
+    estimated_accuracy: float | None
+    estimated_macro_f1: float | None
+    estimate_items: int = Field(description="How many labels the estimate rests on.")
+    estimate_biased: bool | None
+    estimate_note: str
+    prediction_change: float | None = Field(
+        description="The share that changed since the last round with fewer labels."
+    )
+    advice: Advice
+    detail: str
+
+
+class Round(Stopping):
+    pool_version: int
+    scorer: str | None
+    created_at: datetime
+
+
+class EarlierRound(NamedTuple):
+    labels: int
+    predictions: Arrays
 
 
 def record(
-    connection: Connection, pool_key: int, version: int, scorer: str, summary: dict[str, Any], probe: Arrays
+    connection: Connection, pool_key: int, version: int, scorer: str, stopping: Stopping, predictions: Arrays
 ) -> None:
-    """The first selection on a version, for each kind of scorer, makes the round."""
-    values = {"pool_key": pool_key, "pool_version": version, "scorer": scorer, "labels": summary["labels"]}
-    insert_if_absent(connection, rounds, **values, created_at=time.time(), summary=summary, probe=pack(probe))
+    """The first selection on a version makes the round, for each kind of scorer."""
+    insert_if_absent(
+        connection,
+        rounds,
+        pool_key=pool_key,
+        pool_version=version,
+        scorer=scorer,
+        labels=stopping.labels,
+        created_at=time.time(),
+        summary=stopping.model_dump(),
+        probe=pack(predictions),
+    )
 
 
-def latest_probe(
-    connection: Connection, pool_key: int, before: int, scorer: str, most_labels: int
-) -> tuple[int, Arrays] | None:
-    """The labels and the predictions of the last round before a version that had at most so many labels."""
+def latest_before(
+    connection: Connection, pool_key: int, version: int, scorer: str, most_labels: int
+) -> EarlierRound | None:
+    """Find the last round before a version that had at most so many labels."""
     query = select(rounds.c.labels, rounds.c.probe).where(
         rounds.c.pool_key == pool_key,
-        rounds.c.pool_version < before,
+        rounds.c.pool_version < version,
         rounds.c.scorer == scorer,
         rounds.c.labels <= most_labels,
     )
     row = connection.execute(query.order_by(rounds.c.pool_version.desc()).limit(1)).first()
-    return None if row is None else (row.labels, unpack(row.probe))
+    return None if row is None else EarlierRound(row.labels, unpack(row.probe))
 
 
-def history(connection: Connection, pool_key: int) -> list[dict[str, Any]]:
-    query = select(rounds.c.pool_version, rounds.c.scorer, rounds.c.created_at, rounds.c.summary)
-    rows = connection.execute(
-        query.where(rounds.c.pool_key == pool_key).order_by(rounds.c.pool_version, rounds.c.created_at)
-    )
+def history(connection: Connection, pool_key: int) -> list[Round]:
+    query = select(*rounds.c["pool_version", "scorer", "created_at", "summary"]).where(rounds.c.pool_key == pool_key)
     return [
-        {"pool_version": version, "scorer": scorer or None, "created_at": created_at, **summary}
-        for version, scorer, created_at, summary in rows
+        Round(pool_version=row.pool_version, scorer=row.scorer or None, created_at=row.created_at, **row.summary)
+        for row in connection.execute(query.order_by(rounds.c.pool_version, rounds.c.created_at))
     ]

@@ -37,7 +37,7 @@ pools = Table(
     Column("name", Text),
     Column("version", Integer, nullable=False),
     Column("item_count", Integer, nullable=False),
-    # Append-only, because labels are stored as positions in this list.
+    # Classes are only ever appended, because labels are stored as positions in this list.
     Column("classes", JSON, nullable=False),
     Column("class_counts", JSON, nullable=False),
     Column("classes_declared", Boolean, nullable=False),
@@ -51,14 +51,14 @@ pools = Table(
 items = Table(
     "items",
     metadata,
-    # No foreign key, whose check would run for every row of an upload. Deleting a pool deletes these by hand.
+    # A foreign key's check would run for every row of an upload. Without one, deleting a pool deletes these by hand.
     Column("pool_key", Integer, primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("id", Text, nullable=False),
     Column("label", Integer),
     Column("split", SmallInteger, nullable=False),
     Column("meta", Text),
-    # UTF-8, because PostgreSQL's text type cannot hold a NUL.
+    # This is UTF-8, because PostgreSQL's text type cannot hold a NUL.
     Column("text", LargeBinary, nullable=False),
     Column("embedding", LargeBinary),
     Column("probabilities", LargeBinary),
@@ -109,6 +109,7 @@ jobs = Table(
     Column("error", JSON(none_as_null=True)),
     Column("request", JSON, nullable=False),
     Column("result", JSON(none_as_null=True)),
+    Column("checkpoint", JSON(none_as_null=True)),
     sqlite_autoincrement=True,
 )
 
@@ -125,7 +126,7 @@ models = Table(
     Column("arrays", LargeBinary, nullable=False),
 )
 
-# What a job's parts computed for it, until it ends.
+# What a job and its subjobs leave for each other, until the job ends.
 shared_arrays = Table(
     "shared_arrays",
     metadata,
@@ -144,7 +145,7 @@ reservations = Table(
 
 
 def _mirrored(name: str, *columns: Column) -> Table:
-    """Label Studio's records, under its ids and with its times."""
+    """Define a table of Label Studio's records, which keep its ids and its times."""
     return Table(
         name,
         metadata,
@@ -180,7 +181,7 @@ rounds = Table(
     Column("labels", Integer, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("summary", JSON, nullable=False),
-    Column("probe", LargeBinary, nullable=False),
+    Column("probe", LargeBinary, nullable=False),  # the predictions for a sample of the candidates
 )
 
 idempotency_keys = Table(

@@ -11,15 +11,15 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, NullPool, create_engine, func, select
 
-from entropick.services.errors import ConflictError, quoted
-from entropick.services.store.database import Store, sqlite_file
+from ..errors import ConflictError, quoted
+from .database import Store, sqlite_file
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x656E7472
 
 
 def require_known(connection: Connection) -> str | None:
-    """The database's format, if it has one. One that this version does not know is refused."""
+    """Give the database's format, or None if it is empty. A format that this version does not know is refused."""
     revision = MigrationContext.configure(connection).get_current_revision()
     if revision not in (None, *(script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions())):
         detail = f"The database has format {quoted(revision)}, from a newer Entropick than this one."
@@ -29,16 +29,15 @@ def require_known(connection: Connection) -> str | None:
 
 @contextmanager
 def read_only(file: Path) -> Iterator[Connection]:
-    """A SQLite file, without the settings that a store's connection writes into it."""
+    """Open a SQLite file without changing it, as the settings of a store's own connection would."""
     uri = f"{file.resolve().as_uri()}?mode=ro"
-    with create_engine(
-        "sqlite://", creator=lambda: sqlite3.connect(uri, uri=True), poolclass=NullPool
-    ).connect() as opened:
-        yield opened
+    engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(uri, uri=True), poolclass=NullPool)
+    with engine.connect() as connection:
+        yield connection
 
 
 def upgrade(store: Store) -> None:
-    """Safe when several processes start at once: they take turns."""
+    """Run the migrations that are due. Processes that start at once take turns."""
     if (file := sqlite_file(store.settings)) and file.exists():
         with read_only(file) as connection:
             require_known(connection)

@@ -2,26 +2,9 @@
 
 import numpy as np
 
-from entropick.services.scoring.probabilities import entropy, log_confidence, probabilities
-from entropick.services.strategies.candidates import Candidates, lowest
-
-
-def random(candidates: Candidates, size: int) -> np.ndarray:
-    return np.arange(size)
-
-
-def min_entropy(candidates: Candidates, size: int) -> np.ndarray:
-    return lowest(candidates.entropy, size)
-
-
-def max_entropy(candidates: Candidates, size: int) -> np.ndarray:
-    return lowest(-candidates.entropy, size)
-
-
-def mixed_entropy(candidates: Candidates, size: int) -> np.ndarray:
-    uncertain = int(size * candidates.max_share + 0.5)
-    order = lowest(candidates.entropy, len(candidates))
-    return np.r_[order[: size - uncertain], order[::-1][:uncertain]]
+from ..models.probabilities import entropy, log_confidence, probabilities
+from ..models.ranking import lowest
+from .candidates import Candidates
 
 
 def least_confidence(candidates: Candidates, size: int) -> np.ndarray:
@@ -33,38 +16,45 @@ def margin(candidates: Candidates, size: int) -> np.ndarray:
 
 
 def confidence_in_class(candidates: Candidates) -> np.ndarray:
+    """Give the log-probability of each candidate's class, which is its label when a pool is pruned."""
     logits = candidates.logits
-    return log_confidence(logits) + (logits[np.arange(len(logits)), candidates.classes] - logits.max(axis=1))
+    own_logits = logits[np.arange(len(logits)), candidates.classes]
+    behind_best = own_logits - logits.max(axis=1)  # (candidates,) 0 where the class is the predicted one
+    return log_confidence(logits) + behind_best
 
 
 def confident(candidates: Candidates, size: int) -> np.ndarray:
-    """A random draw from the most confident, because the very easiest items are too alike."""
+    """Draw at random from the most confident candidates, because the very easiest ones are too alike."""
     confidence = confidence_in_class(candidates)
     window = min(4 * size, (size + len(candidates)) // 2)
-    drawn = np.sort(lowest(-confidence, window))[:size]
+    most_confident = lowest(-confidence, window)
+    drawn = np.sort(most_confident)[:size]  # The candidates' own order is random.
     return drawn[lowest(-confidence[drawn], size)]
 
 
-def _members(candidates: Candidates) -> np.ndarray:
-    """(members, candidates, classes)."""
+def _committee_logits(candidates: Candidates) -> np.ndarray:
+    """Give (members, candidates, classes)."""
     if candidates.votes is None:
         raise ValueError("This strategy needs a committee.")
     return candidates.votes.swapaxes(0, 1)
 
 
-def _spread(shares: np.ndarray) -> np.ndarray:
-    return entropy(np.log(shares + 1e-300))
+def _entropy_of_probabilities(rows: np.ndarray) -> np.ndarray:
+    return entropy(np.log(rows + 1e-300))
 
 
 def bald(candidates: Candidates, size: int) -> np.ndarray:
-    """The entropy of the members' mean prediction, less the mean of their own entropies."""
-    members = _members(candidates)
-    together = _spread(np.mean([probabilities(logits) for logits in members], axis=0))
-    return lowest(np.mean([entropy(logits) for logits in members], axis=0) - together, size)
+    """Rank by the entropy of the members' mean prediction, less the mean of their own entropies."""
+    members = _committee_logits(candidates)
+    mean_prediction = np.mean([probabilities(logits) for logits in members], axis=0)  # (candidates, classes)
+    mean_entropy = np.mean([entropy(logits) for logits in members], axis=0)  # (candidates,)
+    return lowest(mean_entropy - _entropy_of_probabilities(mean_prediction), size)
 
 
 def committee(candidates: Candidates, size: int) -> np.ndarray:
-    """The entropy of the members' votes. A few members tie often, and then the margin decides."""
-    members = _members(candidates)
-    shares = np.eye(members.shape[2], dtype=np.float32)[members.argmax(axis=2)].mean(axis=0, dtype=np.float64)
-    return np.lexsort((candidates.margin, -_spread(shares).round(9)))[:size]
+    """Rank by the entropy of the members' votes. A few members tie often, and then the margin decides."""
+    members = _committee_logits(candidates)
+    one_hot = np.eye(members.shape[2], dtype=np.float32)
+    votes = one_hot[members.argmax(axis=2)]  # (members, candidates, classes)
+    vote_entropy = _entropy_of_probabilities(votes.mean(axis=0, dtype=np.float64)).round(9)
+    return np.lexsort((candidates.margin, -vote_entropy))[:size]

@@ -7,26 +7,30 @@ from typing import Any, Self
 
 import numpy as np
 
-from entropick.services.scoring.probabilities import entropy, margin
+from ..models.probabilities import entropy, margin
 
-Vectors = Any  # a dense or a sparse matrix with rows of length 1, or 0
+Vectors = Any  # A dense or a sparse matrix of (texts, dimensions). Each row has length 1, or is all zeros.
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Arrays over the items that may be picked. They come in a seeded random order, so a stable sort breaks ties."""
+    """The items that may be picked. They come in a seeded random order, so a stable sort breaks ties at random."""
 
-    logits: np.ndarray  # (candidates, classes); no columns where there is no model
-    rows: np.ndarray  # each candidate's key for `vectors`
-    vectors: Callable[[np.ndarray], Vectors]  # by key, so that only those asked for are in memory
-    labeled: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # keys of the items that have labels
-    votes: np.ndarray | None = None  # (candidates, members, classes): a committee's logits
-    labels: np.ndarray | None = None  # only when a labeled pool is pruned
-    max_share: float = 0.1
+    logits: np.ndarray  # (candidates, classes), with no columns where there is no model
+    rows: np.ndarray  # (candidates,) their rows in the pool
+    vectors: Callable[[np.ndarray], Vectors]  # takes rows, so that only the vectors asked for are in memory
+    labeled_rows: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    votes: np.ndarray | None = None  # (candidates, members, classes) a committee's logits
+    labels: np.ndarray | None = None  # (candidates,) only when a labeled pool is pruned
+    uncertain_fraction: float = 0.1  # for mixed_entropy
     seed: int = 0
 
     def __len__(self) -> int:
         return len(self.logits)
+
+    @property
+    def has_model(self) -> bool:
+        return self.logits.shape[1] > 0
 
     @cached_property
     def entropy(self) -> np.ndarray:
@@ -34,31 +38,25 @@ class Candidates:
 
     @cached_property
     def margin(self) -> np.ndarray:
-        """Without a model, all are 0."""
+        """Without a model, every margin is 0."""
         return margin(self.logits) if self.logits.shape[1] > 1 else np.zeros(len(self))
 
     @cached_property
     def classes(self) -> np.ndarray:
-        """The label where it may be used, else the predicted class."""
+        """Each candidate's label where that may be used, or else its predicted class."""
         return self.logits.argmax(axis=1) if self.labels is None else self.labels
 
     def take(self, positions: np.ndarray) -> Self:
-        arrays = {name: getattr(self, name) for name in ("logits", "rows", "votes", "labels")}
-        return replace(self, **{name: array[positions] for name, array in arrays.items() if array is not None})
+        return replace(
+            self,
+            logits=self.logits[positions],
+            rows=self.rows[positions],
+            votes=None if self.votes is None else self.votes[positions],
+            labels=None if self.labels is None else self.labels[positions],
+        )
 
-    def after(self, rows: np.ndarray) -> Self:
-        """As if these had been labeled too."""
-        return replace(self, labeled=np.r_[self.labeled, rows])
+    def after_labeling(self, rows: np.ndarray) -> Self:
+        return replace(self, labeled_rows=np.r_[self.labeled_rows, rows])
 
 
-Pick = Callable[[Candidates, int], np.ndarray]
-
-
-def lowest(values: np.ndarray, size: int) -> np.ndarray:
-    """The positions of the `size` lowest, in order, with ties in the order given."""
-    within = (
-        np.flatnonzero(values <= np.partition(values, size - 1)[size - 1])
-        if 0 < size < len(values)
-        else np.arange(len(values))
-    )
-    return within[np.argsort(values[within], kind="stable")[:size]]
+PickFunction = Callable[[Candidates, int], np.ndarray]

@@ -1,96 +1,101 @@
-"""A Bayesian linear model's doubt about texts. It depends on which texts have labels, and not on what those are.
+"""The posterior covariance of texts under a Bayesian linear model, computed in one of two ways.
 
-The covariance of two texts is their similarity, less what the labeled texts explain of it. Both classes here give
-`variance`, `reach` (the sum over the targets of (scale * covariance)²), and covariances on demand.
+The covariance of two texts is their similarity, less what the labeled texts explain of it.
 """
+
+from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cholesky, lapack
 
-from entropick.services.compiled import compiled
-from entropick.services.strategies.candidates import Vectors
-from entropick.services.strategies.geometry import dense_row, similarities, similarities_to, squared_lengths
+from .candidates import Vectors
+from .geometry import dense_row, similarities, similarities_to, squared_lengths
 
-LABEL_NOISE = 0.25  # its variance, where a text's own is 1
-FEW_TERMS = 32  # a text; about here, the two ways take the same time
-COLUMNS = 128  # of a product at a time, so that a table over the terms stays small
+LABEL_NOISE = 0.25  # The variance of a label, where a text's own is 1.
+FEW_TERMS = 32  # At about this many terms a text, the two ways take the same time.
+COLUMNS = 128  # Products are made this many columns at a time, so that a table over all terms stays small.
 
 
-def posterior_of(vectors: Vectors, labeled: Vectors, targets: np.ndarray, scale: np.ndarray) -> "Matrices | Terms":
-    count = vectors.shape[0] + labeled.shape[0]
-    short = sparse.issparse(vectors) and vectors.nnz + labeled.nnz <= FEW_TERMS * count
-    return (Terms if short else Matrices)(vectors, labeled, targets, scale)
+class Posterior(Protocol):
+    variance: np.ndarray  # (candidates,)
+    influence: np.ndarray  # (candidates,) the sum over the targets of (scale * covariance)²
+
+    def covariance_with(self, position: int) -> np.ndarray:
+        """Give every candidate's covariance with one of them."""
+
+    def covariance_with_targets(self, weights: np.ndarray) -> np.ndarray:
+        """Give every candidate's sum over the targets of weight * scale * covariance."""
+
+
+def posterior_of(vectors: Vectors, labeled: Vectors, targets: np.ndarray, scale: np.ndarray) -> Posterior:
+    """`targets` are positions among `vectors`, and `scale` has a factor for each target."""
+    text_count = vectors.shape[0] + labeled.shape[0]
+    if sparse.issparse(vectors) and vectors.nnz + labeled.nnz <= FEW_TERMS * text_count:
+        return TermPosterior(vectors, labeled, targets, scale)
+    return MatrixPosterior(vectors, labeled, targets, scale)
 
 
 def _whitener(labeled: Vectors) -> np.ndarray:
-    """Times its own transpose, the inverse of the labels' covariance. Multiplied out, that is too coarse in float32."""
-    kernel = similarities(labeled, labeled) + LABEL_NOISE * np.eye(labeled.shape[0], dtype=np.float32)
-    return lapack.strtri(cholesky(kernel))[0] if len(kernel) else kernel
+    """Give W, for which W @ W.T inverts the labels' covariance. Multiplied out, that is too coarse in float32."""
+    covariance = similarities(labeled, labeled) + LABEL_NOISE * np.eye(labeled.shape[0], dtype=np.float32)
+    if not len(covariance):
+        return covariance
+    inverse_factor, _ = lapack.strtri(cholesky(covariance))
+    return inverse_factor
 
 
-class Matrices:
-    """Keeps the covariances between the targets and all texts."""
+class MatrixPosterior:
+    """Keeps the covariances between the targets and all candidates."""
 
     def __init__(self, vectors: Vectors, labeled: Vectors, targets: np.ndarray, scale: np.ndarray) -> None:
-        self._vectors, self._explained = vectors, _whitener(labeled).T @ similarities(labeled, vectors)
-        self._covariance = similarities(vectors[targets], vectors)
-        self._covariance -= self._explained[:, targets].T @ self._explained
-        self._covariance *= scale[:, None]
+        self._vectors = vectors
+        self._explained = _whitener(labeled).T @ similarities(labeled, vectors)  # (labeled, candidates)
+        self._scaled_covariance = similarities(vectors[targets], vectors)  # (targets, candidates)
+        self._scaled_covariance -= self._explained[:, targets].T @ self._explained
+        self._scaled_covariance *= scale[:, None]
         self.variance = squared_lengths(vectors) - squared_lengths(self._explained.T)
-        self.reach = squared_lengths(self._covariance.T)
+        self.influence = squared_lengths(self._scaled_covariance.T)
 
-    def with_text(self, position: int) -> np.ndarray:
+    def covariance_with(self, position: int) -> np.ndarray:
         return similarities_to(self._vectors, position) - self._explained[:, position] @ self._explained
 
-    def with_targets(self, weights: np.ndarray) -> np.ndarray:
-        return weights @ self._covariance
+    def covariance_with_targets(self, weights: np.ndarray) -> np.ndarray:
+        return weights @ self._scaled_covariance
 
 
-class Terms:
-    """Goes through the terms each time, which for short texts is quicker than reading a matrix."""
+class TermPosterior:
+    """Works each covariance out from the terms, which for short texts is quicker than reading a large matrix."""
 
     def __init__(self, vectors: Vectors, labeled: Vectors, targets: np.ndarray, scale: np.ndarray) -> None:
-        whitener, scaled = _whitener(labeled), sparse.diags_array(scale) @ vectors[targets]
-        self._vectors, self._labeled, self._labeled_terms, self._target_terms = vectors, labeled, labeled.T, scaled.T
-        self._whitener = whitener
-        self.variance, self.reach = squared_lengths(vectors), np.zeros(vectors.shape[0], np.float32)
-        terms = labeled.T.tocsr()  # for the tables; with one vector, the plain transpose is quicker
+        whitener = _whitener(labeled)  # (labeled, labeled)
+        scaled_targets = sparse.diags_array(scale) @ vectors[targets]  # (targets, terms)
+        self._vectors, self._labeled, self._whitener = vectors, labeled, whitener
+        self._labeled_by_term = labeled.T
+        self._targets_by_term = scaled_targets.T
+        labeled_by_term = labeled.T.tocsr()  # This form is quicker with a matrix, and the other with one vector.
+
+        self.variance = squared_lengths(vectors)
         for start in range(0, len(whitener), COLUMNS):
-            self.variance -= squared_lengths(_times(vectors, _times(terms, whitener[:, start : start + COLUMNS])))
+            directions = labeled_by_term @ whitener[:, start : start + COLUMNS]  # (terms, columns)
+            self.variance -= squared_lengths(vectors @ directions)
+
+        self.influence = np.zeros(vectors.shape[0], np.float32)
         for start in range(0, len(targets), COLUMNS):
-            table = scaled[start : start + COLUMNS].T.toarray(order="C")
-            table -= _times(terms, whitener @ (whitener.T @ _times(labeled, table)))
-            self.reach += squared_lengths(_times(vectors, table))
+            unexplained = scaled_targets[start : start + COLUMNS].T.toarray(order="C")  # (terms, columns)
+            unexplained -= labeled_by_term @ self._label_weights(unexplained)
+            self.influence += squared_lengths(vectors @ unexplained)
 
-    def with_text(self, position: int) -> np.ndarray:
-        return self._with(dense_row(self._vectors, position))
+    def covariance_with(self, position: int) -> np.ndarray:
+        return self._covariance_with_vector(dense_row(self._vectors, position))
 
-    def with_targets(self, weights: np.ndarray) -> np.ndarray:
-        return self._with(self._target_terms @ weights)
+    def covariance_with_targets(self, weights: np.ndarray) -> np.ndarray:
+        return self._covariance_with_vector(self._targets_by_term @ weights)
 
-    def _with(self, vector: np.ndarray) -> np.ndarray:
-        explained = self._whitener @ (self._whitener.T @ (self._labeled @ vector))
-        return self._vectors @ (vector - self._labeled_terms @ explained)
+    def _covariance_with_vector(self, vector: np.ndarray) -> np.ndarray:
+        unexplained = vector - self._labeled_by_term @ self._label_weights(vector)  # (terms,)
+        return self._vectors @ unexplained
 
-
-def _times(left: sparse.csr_array, right: np.ndarray) -> np.ndarray:
-    return _product(left.indptr, left.indices, left.data, np.ascontiguousarray(right))
-
-
-@compiled
-def _product(offsets: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray) -> np.ndarray:
-    """Twice as fast as SciPy's, by adding up four rows at a time."""
-    product = np.zeros((len(offsets) - 1, dense.shape[1]), np.float32)
-    for row in range(len(product)):
-        rest = offsets[row + 1] - (offsets[row + 1] - offsets[row]) % 4
-        for entry in range(offsets[row], rest, 4):
-            a, b, c, d = columns[entry], columns[entry + 1], columns[entry + 2], columns[entry + 3]
-            w, x, y, z = values[entry], values[entry + 1], values[entry + 2], values[entry + 3]
-            for at in range(dense.shape[1]):
-                product[row, at] += w * dense[a, at] + x * dense[b, at] + y * dense[c, at] + z * dense[d, at]
-        for entry in range(rest, offsets[row + 1]):
-            a, w = columns[entry], values[entry]
-            for at in range(dense.shape[1]):
-                product[row, at] += w * dense[a, at]
-    return product
+    def _label_weights(self, by_term: np.ndarray) -> np.ndarray:
+        """From (terms, ...) to (labeled, ...): the mix of labeled texts that best explains each column."""
+        return self._whitener @ (self._whitener.T @ (self._labeled @ by_term))

@@ -1,25 +1,29 @@
-"""The one list of strategies, from which the API's choices and docs come."""
+"""The one list of strategies. The API's choices, the flags and the property tests all follow from it."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from entropick.services.strategies import by_score, diverse
-from entropick.services.strategies.candidates import Pick
-from entropick.services.strategies.teaching import teaching
+from ..models.paper import strategies as paper
+from . import by_score, diverse
+from .candidates import PickFunction
+from .teaching import teaching
+from .variance_reduction import variance_reduction
 
+Purpose = Literal["train", "label"]
 Need = Literal["probabilities", "vectors", "committee"]
+
 PAPER = "Min-entropy sampling might lead to better generalization in deep text classification"
 
 
 @dataclass(frozen=True)
 class Strategy:
-    pick: Pick
+    pick: PickFunction
     summary: str
     source: str
-    good_for: tuple[str, ...]
+    good_for: tuple[Purpose, ...]
     needs: tuple[Need, ...] = ("probabilities",)
-    likes_model: bool = False  # uses probabilities where there are some
-    balanced: bool = False  # unless the request says otherwise
+    uses_model_if_any: bool = False
+    balanced_by_default: bool = False
     balances_itself: bool = False
 
     @property
@@ -32,66 +36,101 @@ class Strategy:
         return self.source == PAPER
 
 
-TRAIN, LABEL = ("train",), ("label",)
-
 STRATEGIES = {
-    "random": Strategy(by_score.random, "A uniform draw: the paper's baseline.", PAPER, TRAIN + LABEL, ()),
-    "min_entropy": Strategy(by_score.min_entropy, "The lowest entropy.", PAPER, TRAIN),
-    "max_entropy": Strategy(by_score.max_entropy, "The highest entropy.", PAPER, LABEL),
-    "mixed_entropy": Strategy(by_score.mixed_entropy, "90% lowest and 10% highest entropy.", PAPER, TRAIN),
-    "least_confidence": Strategy(
-        by_score.least_confidence, "The lowest top probability.", "Lewis and Gale 1994", LABEL
+    "random": Strategy(
+        lambda candidates, size: paper.random(size),
+        summary="A uniform draw: the paper's baseline.",
+        source=PAPER,
+        good_for=("train", "label"),
+        needs=(),
     ),
-    "margin": Strategy(by_score.margin, "The closest race between two classes.", "Scheffer et al. 2001", LABEL),
+    "min_entropy": Strategy(
+        lambda candidates, size: paper.min_entropy(candidates.entropy, size),
+        summary="The lowest entropy.",
+        source=PAPER,
+        good_for=("train",),
+    ),
+    "max_entropy": Strategy(
+        lambda candidates, size: paper.max_entropy(candidates.entropy, size),
+        summary="The highest entropy.",
+        source=PAPER,
+        good_for=("label",),
+    ),
+    "mixed_entropy": Strategy(
+        lambda candidates, size: paper.mixed_entropy(candidates.entropy, size, candidates.uncertain_fraction),
+        summary="90% lowest and 10% highest entropy.",
+        source=PAPER,
+        good_for=("train",),
+    ),
+    "least_confidence": Strategy(
+        by_score.least_confidence,
+        summary="The lowest top probability.",
+        source="Lewis and Gale 1994",
+        good_for=("label",),
+    ),
+    "margin": Strategy(
+        by_score.margin,
+        summary="The closest race between two classes.",
+        source="Scheffer et al. 2001",
+        good_for=("label",),
+    ),
     "bald": Strategy(
         by_score.bald,
-        "Where a committee's members are each sure, and differ.",
-        "Houlsby et al. 2011",
-        LABEL,
-        ("probabilities", "committee"),
+        summary="Where a committee's members are each sure, and differ.",
+        source="Houlsby et al. 2011",
+        good_for=("label",),
+        needs=("probabilities", "committee"),
     ),
     "committee": Strategy(
         by_score.committee,
-        "The most split vote of a committee.",
-        "Seung et al. 1992",
-        LABEL,
-        ("probabilities", "committee"),
+        summary="The most split vote of a committee.",
+        source="Seung et al. 1992",
+        good_for=("label",),
+        needs=("probabilities", "committee"),
     ),
     "badge": Strategy(
-        diverse.badge, "Large and varied gradients.", "Ash et al. 2020", LABEL, ("probabilities", "vectors")
+        diverse.badge,
+        summary="Large and varied gradients.",
+        source="Ash et al. 2020",
+        good_for=("label",),
+        needs=("probabilities", "vectors"),
     ),
     "coreset": Strategy(
-        diverse.coreset, "The farthest from all labels.", "Sener and Savarese 2018", LABEL, ("vectors",)
+        diverse.coreset,
+        summary="The farthest from all labels.",
+        source="Sener and Savarese 2018",
+        good_for=("label",),
+        needs=("vectors",),
     ),
     "coverage": Strategy(
         diverse.coverage,
-        "Items typical of the uncertain parts of the pool.",
-        "After uncertainty herding, Bae et al. 2024",
-        LABEL,
-        ("vectors",),
-        likes_model=True,
+        summary="Items typical of the uncertain regions of the pool.",
+        source="After uncertainty herding, Bae et al. 2024",
+        good_for=("label",),
+        needs=("vectors",),
+        uses_model_if_any=True,
     ),
     "variance_reduction": Strategy(
-        diverse.variance_reduction,
-        "The labels that settle most about the uncertain items.",
-        "After Cohn et al. 1996",
-        LABEL,
-        ("vectors",),
-        likes_model=True,
+        variance_reduction,
+        summary="The labels that settle most about the uncertain items.",
+        source="After Cohn et al. 1996",
+        good_for=("label",),
+        needs=("vectors",),
+        uses_model_if_any=True,
     ),
     "confident": Strategy(
         by_score.confident,
-        "A draw from each class's confident items.",
-        "After Sorscher et al. 2022",
-        TRAIN,
-        balanced=True,
+        summary="A draw from each class's confident items.",
+        source="After Sorscher et al. 2022",
+        good_for=("train",),
+        balanced_by_default=True,
     ),
     "teaching": Strategy(
         teaching,
-        "Confident, balanced items from which a new model learns the scorer's predictions.",
-        "After machine teaching, Zhu 2015",
-        TRAIN,
-        ("probabilities", "vectors"),
+        summary="Confident, balanced items from which a new model learns the scorer's predictions.",
+        source="After machine teaching, Zhu 2015",
+        good_for=("train",),
+        needs=("probabilities", "vectors"),
         balances_itself=True,
     ),
 }

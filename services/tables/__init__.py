@@ -1,1 +1,1 @@
-"""Uploaded bytes to items."""
+"""Files in and out: from uploaded bytes to items, and from records to downloads. Labeling tools' files too."""

@@ -1,17 +1,17 @@
-"""Which column plays which part, and how a row becomes an item."""
+"""Decide which column plays which role, and turn a row into an item."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from pydantic import ValidationError
 
-from entropick.services.errors import InvalidError, Notice, describe_faults, listed, quoted
-from entropick.services.items import Arrival, Item, as_text, plain_item
-from entropick.services.tables.options import TableOptions
+from ..errors import InvalidError, Notice, describe_faults, listed, quoted
+from ..items import Item, as_text
+from .options import TableOptions
 
 
 def matching(names: Sequence[str], wanted: str) -> list[int]:
-    """An exact name wins over one in another letter case, and a name over a number."""
+    """Give the positions that `wanted` names. An exact name wins over another letter case, and a name over a number."""
     exact = [index for index, name in enumerate(names) if name == wanted]
     alike = [index for index, name in enumerate(names) if name.strip().casefold() == wanted.strip().casefold()]
     numbered = [int(wanted) - 1] if wanted.isdecimal() and 0 < int(wanted) <= len(names) else []
@@ -41,7 +41,7 @@ class Columns:
         found = {role: self._find(role, wanted) for role, wanted in self.named.items() if wanted}
         for role in Item.model_fields.keys() - found.keys() - {"text"}:
             index = self._find(role, role)
-            # A column that the request gave one part does not also play the part of its name.
+            # A column that the request gave one role does not also play the role of its name.
             found[role] = None if index in (*self.text, *found.values()) else index
         self.roles = {role: index for role, index in found.items() if index is not None}
         self.others: dict[int, str] = {}
@@ -74,14 +74,13 @@ class Columns:
         )
         return [Notice("no_label_column", f"{detail} If one of them holds labels, name it with label_column.")]
 
-    def item(self, cells: Sequence[Any], place: str, *, spills: bool = False) -> Arrival:
-        """A short row costs only the cells that it has. Those that spill past the last name go to meta too."""
+    def item(self, cells: Sequence[Any], place: str, *, spills: bool = False) -> Item:
+        """A row may be shorter than the header. With `spills`, the cells past the last name go to meta too."""
         record = {role: cells[index] for role, index in self.roles.items() if index < len(cells)}
-        parts = [as_text(cells[index]) for index in self.text if index < len(cells) and cells[index] not in (None, "")]
-        # A part that is no text is passed on as it is, for validation to refuse.
-        record["text"] = next((part for part in parts if not isinstance(part, str)), None)
-        if record["text"] is None:
-            record["text"] = " ".join(parts)
+        texts = [as_text(cells[index]) for index in self.text if index < len(cells) and cells[index] not in (None, "")]
+        # A cell that is no text is passed on as it is, for validation to refuse.
+        not_texts = [text for text in texts if not isinstance(text, str)]
+        record["text"] = not_texts[0] if not_texts else " ".join(texts)
         meta = record.pop("meta", None)
         extra = {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
         if spills:
@@ -91,9 +90,7 @@ class Columns:
         return validated(record | {"meta": extra | meta} if extra or meta else record, place)
 
 
-def validated(record: dict[str, Any], place: str) -> Arrival:
-    if plain := plain_item(record):
-        return plain
+def validated(record: dict[str, Any], place: str) -> Item:
     try:
         return Item.model_validate(record)
     except ValidationError as error:

@@ -10,8 +10,8 @@ from typing import IO
 
 import charset_normalizer
 
-from entropick.services.errors import InvalidError, Notice
-from entropick.services.limits import Limits
+from ..errors import InvalidError, Notice
+from ..limits import Limits
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 BLOCK = 2**20
@@ -47,7 +47,7 @@ def inflated(file: IO[bytes], limits: Limits) -> Iterator[IO[bytes]]:
 
 
 def _first_telling_block(file: IO[bytes]) -> bytes:
-    """ASCII is the same in every encoding, so this is the first block with anything else, cut between characters."""
+    """Give the first block that is not all ASCII, which tells the encodings apart. It ends between characters."""
     block = bytearray(next((block for block in iter(lambda: file.read(BLOCK), b"") if not block.isascii()), b""))
     while block and (len(block) % 2 or block[-1] > 127) and (more := file.read(1)):
         block += more

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any, Literal
 
-from entropick.services.errors import InvalidError, Notice, quoted
-from entropick.services.items import Arrival
-from entropick.services.limits import Limits
-from entropick.services.tables.findings import Findings
-from entropick.services.tables.grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items, names_only_roles
-from entropick.services.tables.options import TableOptions
+from ..errors import InvalidError, Notice, quoted
+from ..items import PlacedItem
+from ..limits import Limits
+from .findings import Findings
+from .grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items, names_only_roles
+from .options import TableOptions
 
 DELIMITERS = ("\t", ",", ";", "|")
 # A table of one column has no delimiter, and its commas are text.
@@ -29,7 +29,7 @@ def delimited_items(
     notices: Findings,
     *,
     kind: Literal["table", "text", "unknown"],
-) -> Iterator[tuple[str, Arrival]]:
+) -> Iterator[PlacedItem]:
     """`kind` is what the file's name or type says. Unless that is a table, it may be one text a line."""
     if options.delimiter == (options.quote or '"') != "none":
         raise InvalidError("invalid_request", "delimiter and quote must be different characters.")
@@ -62,7 +62,7 @@ def _bounded_lines(text: IO[str], longest: int, limits: Limits) -> Iterator[str]
 
 
 def _is_plain_text(head: list[str], delimiter: str, options: TableOptions) -> bool:
-    """No option speaks of a table, and the lines do not look like one."""
+    """Tell whether each line is one text: no option speaks of a table, and the lines do not look like one."""
     named = options.text_column or options.label_column or options.id_column
     if named or options.header or options.delimiter or options.quote not in (None, "none"):
         return False
@@ -91,7 +91,7 @@ def _reader(lines: Iterable[str], delimiter: str, quote: str | None, *, strict: 
 
 
 def _choose_delimiter(head: list[str], options: TableOptions) -> str:
-    """The one under which a row names the text column. Failing that, the one that gives the most even rows."""
+    """Choose the delimiter with which a row names the text column, or else the one that gives the most even rows."""
     samples = {
         delimiter: [("", cells) for cells in _reader(head, delimiter, options.quote, strict=False) if any(cells)]
         for delimiter in DELIMITERS
@@ -138,7 +138,7 @@ def _strict_rows(lines: Iterable[str], delimiter: str, quote: str | None) -> Ite
 
 
 def _looks_like_rows(cells: list[str], delimiter: str) -> bool:
-    """Whether each line of a row that spans several would be a whole row without its quotes.
+    """Tell whether each line of a row that spans several would be a complete row without its quotes.
 
     Commas and semicolons are common in prose, where a space follows them. Those do not count.
     """

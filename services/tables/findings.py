@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from entropick.services.errors import Notice
+from ..errors import Notice
 
 
 class Findings(list[Notice]):

@@ -3,35 +3,39 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from entropick.services.errors import InvalidError, Notice, listed
-from entropick.services.items import Arrival
-from entropick.services.tables.columns import Columns
-from entropick.services.tables.findings import Findings
-from entropick.services.tables.json_items import ITEM_FIELDS, record_items
-from entropick.services.tables.options import TableOptions
-from entropick.services.tools.imports import FLAT_MARKS
+from ..errors import InvalidError, Notice, listed
+from ..items import PlacedItem
+from .columns import Columns
+from .findings import Findings
+from .json_items import ITEM_FIELDS, record_items
+from .options import TableOptions
+from .tool_imports import FLAT_MARKS
 
 HEADER_SEARCH_ROWS = 20
 
 Row = tuple[str, list[str]]  # its place, for messages, and its cells
 
 
-def _folded(cells: Sequence[str]) -> list[str]:
+def _normalized(cells: Sequence[str]) -> list[str]:
     return [cell.strip().casefold() for cell in cells if cell.strip()]
 
 
 def names_only_roles(cells: Sequence[str]) -> bool:
-    return ITEM_FIELDS.issuperset(_folded(cells))
+    return ITEM_FIELDS.issuperset(_normalized(cells))
 
 
 def find_header(rows: Sequence[Row], options: TableOptions) -> int | None:
-    """The first row that names the text column. Below a row that is as full, it must plainly be a header."""
+    """Find the first row that names the text column.
+
+    A row above it with as many cells may be the real header, with this one as data. So it then only counts if it names
+    nothing but the fields of an item, or if the request says that there is a header.
+    """
     wanted = {name.strip().casefold() for name in options.text_column or ["text"] if not name.isdecimal()}
     if options.header is False or not wanted:
         return None
     fullest_title = 0
     for index, (_, cells) in enumerate(rows):
-        if wanted <= set(filled := _folded(cells)):
+        if wanted <= set(filled := _normalized(cells)):
             plainly = names_only_roles(cells) and (len(set(filled)) > 1 or (index, fullest_title) == (1, 1))
             return index if fullest_title < len(filled) or plainly or options.header else None
         fullest_title = max(fullest_title, len(filled))
@@ -48,7 +52,7 @@ def _refuse_a_doubtful_header(head: Sequence[Row], options: TableOptions) -> Non
 
 
 def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
-    """Leave blank rows out, and note before which of the other rows they stood."""
+    """Leave blank rows out. For each, add to `gaps` how many filled rows came before it."""
     count = 0
     for row in rows:
         if any(cell.strip() for cell in row[1]) or row[1] == [""]:  # one quoted, empty cell is a blank text
@@ -60,7 +64,7 @@ def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
 
 def grid_items(
     rows: Iterable[Row], options: TableOptions, notices: Findings, *, delimited: bool = True
-) -> Iterator[tuple[str, Arrival]]:
+) -> Iterator[PlacedItem]:
     """In a `delimited` file, a row of the wrong width is a sign of a misread delimiter or quote."""
     gaps: list[int] = []
     filled = _filled(rows, gaps)

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
 
-from entropick.services.errors import InvalidError
-from entropick.services.items import Arrival, Item
-from entropick.services.limits import Limits
-from entropick.services.tables.columns import Columns, validated
-from entropick.services.tables.findings import Findings
-from entropick.services.tables.json_text import parse_json
-from entropick.services.tables.options import TableOptions
-from entropick.services.tools.imports import FLAT_MARKS, Records, plain_records
+from ..errors import InvalidError
+from ..items import Item, PlacedItem
+from ..limits import Limits
+from .columns import Columns, validated
+from .findings import Findings
+from .json_text import parse_json
+from .options import TableOptions
+from .tool_imports import FLAT_MARKS, Records, plain_records
 
 ITEM_FIELDS = frozenset(Item.model_fields)
 
 
-def held_whole(text: str, limits: Limits) -> str:
-    """`text` was read with a bound of one more than the limit."""
+def require_fits_in_memory(text: str, limits: Limits) -> str:
+    """Give `text` back if it may be parsed. Read it with a bound of one character more than the limit."""
     remedy = "Send the items to POST /v1/pools as JSON Lines or CSV, which are read as a stream."
     if len(text) > limits.max_json_bytes:
         raise limits.refusal("max_json_bytes", "This JSON is too large to hold in memory", remedy)
@@ -28,15 +28,15 @@ def held_whole(text: str, limits: Limits) -> str:
 
 
 def read_json(text: IO[str], limits: Limits) -> tuple[dict[str, Any], Records]:
-    """The fields beside `items`, if the text is such a body, and the records."""
+    """Read JSON or JSON Lines. Give the fields that stand beside `items`, if there are any, and the records."""
     bound = limits.max_json_bytes + 1
-    every_line = iter(lambda: held_whole(text.readline(bound), limits), "")
+    every_line = iter(lambda: require_fits_in_memory(text.readline(bound), limits), "")
     lines = ((number, line) for number, line in enumerate(every_line, 1) if not line.isspace())
     number, line = next(lines)
     try:
         document = parse_json(line, number)
     except InvalidError:
-        document = parse_json(held_whole(line + text.read(bound), limits), number)
+        document = parse_json(require_fits_in_memory(line + text.read(bound), limits), number)
     following = next(lines, None)
     if isinstance(document, dict) and (following or not isinstance(document.get("items"), list)):
         rest = chain([following] if following else [], lines)
@@ -51,8 +51,8 @@ def numbered(records: list[Any]) -> Records:
     return [(f"Row {index + 1} (items[{index}])", record) for index, record in enumerate(records)]
 
 
-def record_items(records: Records, options: TableOptions, notices: Findings) -> Iterator[tuple[str, Arrival]]:
-    """Keys are columns, and each record may have its own."""
+def record_items(records: Records, options: TableOptions, notices: Findings) -> Iterator[PlacedItem]:
+    """Turn records into items. A record's keys are its columns, and may differ from those of the next."""
     flat = isinstance(records, list) and any(
         isinstance(record, dict) and record.keys() >= FLAT_MARKS for _, record in records
     )

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from entropick.services.items import Name, Strict
+from ..items import Name, Strict
 
 
 def _spelled_tab(value: Any) -> Any:

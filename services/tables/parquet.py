@@ -4,21 +4,19 @@ import math
 from collections.abc import Iterator
 from typing import IO, Any
 
-from entropick.services.errors import InvalidError
-from entropick.services.items import Arrival
-from entropick.services.limits import Limits
-from entropick.services.tables.columns import Columns
-from entropick.services.tables.decoding import check_unpacked
-from entropick.services.tables.findings import Findings
-from entropick.services.tables.options import TableOptions
+from ..errors import InvalidError
+from ..items import PlacedItem
+from ..limits import Limits
+from .columns import Columns
+from .decoding import check_unpacked
+from .findings import Findings
+from .options import TableOptions
 
 PARQUET_MAGIC = b"PAR1\x15"
 BATCH_ROWS = 128
 
 
-def parquet_items(
-    file: IO[bytes], options: TableOptions, limits: Limits, notices: Findings
-) -> Iterator[tuple[str, Arrival]]:
+def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, notices: Findings) -> Iterator[PlacedItem]:
     try:
         from pyarrow import ArrowException, parquet
     except ImportError:
@@ -52,7 +50,7 @@ def _as_json(value: Any) -> Any:
     if isinstance(value, float):
         return None if math.isnan(value) else value if math.isfinite(value) else str(value)
     if isinstance(value, dict):
-        return {name: _as_json(part) for name, part in value.items()}
+        return {name: _as_json(inner) for name, inner in value.items()}
     if isinstance(value, list | tuple):
-        return [_as_json(part) for part in value]
+        return [_as_json(inner) for inner in value]
     return value.decode() if isinstance(value, bytes) else str(value)

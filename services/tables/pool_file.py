@@ -1,12 +1,12 @@
-"""A whole pool as JSON Lines that upload as the same pool. The first line also holds the pool's own fields."""
+"""An exported pool: JSON Lines that upload as the same pool. The first line also holds the pool's own fields."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from entropick.services.errors import InvalidError
-from entropick.services.items import Arrival, Item
-from entropick.services.tables.columns import validated
-from entropick.services.tools.imports import Records
+from ..errors import InvalidError
+from ..items import PlacedItem
+from .columns import validated
+from .tool_imports import Records
 
 POOL_KEY, FORMAT = "entropick_pool", 1
 
@@ -22,14 +22,13 @@ def take_pool_fields(first: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def exported_items(records: Records) -> Iterator[tuple[str, Arrival]]:
+def exported_items(records: Records) -> Iterator[PlacedItem]:
     for place, record in records:
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f"{place}: an item is an object.")
         if record.get("split") == "validation" and record.get("label") is None:
-            # Its label was taken back. No other upload may bring such an item.
+            # Its label was taken back. No other upload may hold such an item.
             item = validated(record | {"split": None}, place)
-            split: dict[str, Any] = {"split": "validation"}
-            yield place, item.model_copy(update=split) if isinstance(item, Item) else item._replace(**split)
+            yield place, item.model_copy(update={"split": "validation"})
         else:
             yield place, validated(record, place)

@@ -8,17 +8,17 @@ from itertools import chain
 from pathlib import PurePath
 from typing import IO, Any
 
-from entropick.services.errors import InvalidError, Notice
-from entropick.services.items import Arrival
-from entropick.services.settings import Settings
-from entropick.services.tables.decoding import decoded, inflated, starts_with
-from entropick.services.tables.delimited import delimited_items
-from entropick.services.tables.findings import Findings
-from entropick.services.tables.json_items import read_json, record_items
-from entropick.services.tables.options import TableOptions
-from entropick.services.tables.parquet import PARQUET_MAGIC, parquet_items
-from entropick.services.tables.pool_file import POOL_KEY, exported_items, take_pool_fields
-from entropick.services.tables.workbook import ZIP_MAGIC, workbook_items
+from ..errors import InvalidError, Notice
+from ..items import PlacedItem
+from ..settings import Settings
+from .decoding import decoded, inflated, starts_with
+from .delimited import delimited_items
+from .findings import Findings
+from .json_items import read_json, record_items
+from .options import TableOptions
+from .parquet import PARQUET_MAGIC, parquet_items
+from .pool_file import POOL_KEY, exported_items, take_pool_fields
+from .workbook import ZIP_MAGIC, workbook_items
 
 TABLE_TYPES = (".csv", ".tsv", "text/csv", "text/tab-separated-values")
 TEXT_TYPES = (".txt", "text/plain")
@@ -42,10 +42,10 @@ class Upload:
 
 @dataclass(frozen=True)
 class Table:
-    fields: dict[str, Any]  # what a JSON body has beside its items
-    items: Iterator[tuple[str, Arrival]]  # read lazily, each with its place in the upload
-    notices: list[Notice]  # complete once the items are read
-    origin: dict[str, Any] = field(default_factory=dict)  # the fields of the pool that it was exported from
+    items: Iterator[PlacedItem]  # These are read lazily.
+    warnings: list[Notice]  # These are complete once the items have been read.
+    body_fields: dict[str, Any] = field(default_factory=dict)  # what a JSON body has beside its items
+    exported_fields: dict[str, Any] = field(default_factory=dict)  # those of the pool that it was exported from
 
 
 @contextmanager
@@ -55,9 +55,9 @@ def open_table(
     notices = Findings() if findings is None else findings
     with inflated(upload.file, settings) as file:
         if starts_with(file, ZIP_MAGIC):
-            yield Table({}, workbook_items(file, options, settings, notices), notices)
+            yield Table(workbook_items(file, options, settings, notices), notices)
         elif starts_with(file, PARQUET_MAGIC):
-            yield Table({}, parquet_items(file, options, settings, notices), notices)
+            yield Table(parquet_items(file, options, settings, notices), notices)
         elif starts_with(file, OFFICE_MAGIC):
             detail = "This is an old .xls file, or one with a password. Save it as XLSX without one, or as CSV."
             raise InvalidError("bad_workbook", detail)
@@ -78,17 +78,15 @@ def _text_table(upload: Upload, text: IO[str], options: TableOptions, settings: 
         remedy = "Send CSV, JSON, XLSX or Parquet, or set encoding, such as utf-16-le."
         raise InvalidError("bad_encoding", f"This does not look like text. {remedy}")
     if is_table:
-        return Table({}, delimited_items(text, options, settings, notices, kind="table"), notices)
+        return Table(delimited_items(text, options, settings, notices, kind="table"), notices)
     is_text = upload.says(TEXT_TYPES)
     looks_like_json = JSON_OPENING.match(opening) if is_text else opening[0] in "{["
     if options.delimiter == "none" or not (looks_like_json or "json" in upload.suffix or "json" in upload.media_type):
-        return Table(
-            {}, delimited_items(text, options, settings, notices, kind="text" if is_text else "unknown"), notices
-        )
+        return Table(delimited_items(text, options, settings, notices, kind="text" if is_text else "unknown"), notices)
     fields, records = read_json(text, settings)
     if not isinstance(records, list):
         first = next(records := iter(records))
         records = chain([first], records)
         if POOL_KEY in first[1]:
-            return Table({}, exported_items(records), notices, take_pool_fields(first[1]))
-    return Table(fields, record_items(records, options, notices), notices)
+            return Table(exported_items(records), notices, exported_fields=take_pool_fields(first[1]))
+    return Table(record_items(records, options, notices), notices, body_fields=fields)

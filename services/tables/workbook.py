@@ -1,6 +1,6 @@
 """XLSX workbooks.
 
-They are read with openpyxl, a row at a time. Readers that load a whole sheet allocate the rectangle around all its
+They are read with openpyxl, a row at a time. Readers that load an entire sheet allocate the rectangle around all its
 cells, so that one stray cell far away takes the process down.
 """
 
@@ -13,19 +13,19 @@ from datetime import datetime, time
 from itertools import islice
 from typing import IO, Any
 
-from entropick.services.errors import EntropickError, InvalidError, Notice, listed, quoted
-from entropick.services.items import Arrival
-from entropick.services.limits import Limits
-from entropick.services.tables.columns import matching
-from entropick.services.tables.decoding import check_unpacked
-from entropick.services.tables.findings import Findings
-from entropick.services.tables.grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
-from entropick.services.tables.options import TableOptions
+from ..errors import EntropickError, InvalidError, Notice, listed, quoted
+from ..items import PlacedItem
+from ..limits import Limits
+from .columns import matching
+from .decoding import check_unpacked
+from .findings import Findings
+from .grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
+from .options import TableOptions
 
 ZIP_MAGIC = b"PK\x03\x04"
 LAST_ROW = 2**20
-# Loaded whole, at a hundred times their size.
-SMALL_PARTS, SMALL_PART_BYTES = ("xl/styles.xml", "xl/workbook.xml"), 8 * 2**20
+# openpyxl loads these files of the zip entirely, at a hundred times their size.
+SMALL_FILES, SMALL_FILE_BYTES = ("xl/styles.xml", "xl/workbook.xml"), 8 * 2**20
 ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F])_", re.IGNORECASE)
 
 warnings.filterwarnings("ignore", module="openpyxl")  # they are about styles, and may quote a cell
@@ -42,24 +42,22 @@ def _as_refusal() -> Iterator[None]:
         raise InvalidError("bad_workbook", f"{detail} Unpack it, or save it again as XLSX or CSV.") from None
 
 
-def workbook_items(
-    file: IO[bytes], options: TableOptions, limits: Limits, notices: Findings
-) -> Iterator[tuple[str, Arrival]]:
+def workbook_items(file: IO[bytes], options: TableOptions, limits: Limits, notices: Findings) -> Iterator[PlacedItem]:
     with _as_refusal():
-        _check_parts(zipfile.ZipFile(file).infolist(), limits)
+        _check_files(zipfile.ZipFile(file).infolist(), limits)
         workbook = _load(file, results=False)
     sheet = _choose_sheet(workbook.worksheets, options, limits, notices)
     rows = _rows(_with_results(sheet, file), limits, notices)
     yield from grid_items(rows, options, notices, delimited=False)
 
 
-def _check_parts(parts: list[zipfile.ZipInfo], limits: Limits) -> None:
-    """zipfile never unpacks more than a part declares."""
-    check_unpacked(sum(part.file_size for part in parts), limits)
-    for part in parts:
-        if part.filename.endswith("sharedStrings.xml") and part.file_size > limits.max_json_bytes:
+def _check_files(files: list[zipfile.ZipInfo], limits: Limits) -> None:
+    """Check the sizes that the zip's files declare. zipfile never unpacks more than that."""
+    check_unpacked(sum(file.file_size for file in files), limits)
+    for file in files:
+        if file.filename.endswith("sharedStrings.xml") and file.file_size > limits.max_json_bytes:
             raise limits.refusal("max_json_bytes", "The workbook's texts are too large for memory", "Save it as CSV.")
-        if part.filename in SMALL_PARTS and part.file_size > SMALL_PART_BYTES:
+        if file.filename in SMALL_FILES and file.file_size > SMALL_FILE_BYTES:
             raise InvalidError("bad_workbook", "The workbook has too many styles or names. Save its sheet as CSV.")
 
 
@@ -85,7 +83,7 @@ def _with_results(sheet: Any, file: IO[bytes]) -> Iterator[Sequence[Any]]:
 
 
 def _choose_sheet(sheets: list[Any], options: TableOptions, limits: Limits, notices: Findings) -> Any:
-    """The one that names the text column. A hidden sheet is read only by name."""
+    """Choose the sheet that has the text column. A hidden sheet is only read if the request names it."""
     notices.sheets = names = [sheet.title for sheet in sheets]
     if options.sheet:
         if not (found := matching(names, options.sheet)):
@@ -132,7 +130,7 @@ def _rows(rows: Iterator[Sequence[Any]], limits: Limits, notices: list[Notice]) 
 
 
 def _as_text(cell: Any) -> str:
-    """As a CSV would have it."""
+    """Spell a cell's value as a CSV file of the sheet would."""
     value = getattr(cell.value, "text", cell.value)  # an array formula is an object
     if value is None or isinstance(value, str):
         return ESCAPED_CONTROL.sub(lambda escape: chr(int(escape[1], 16)), value or "")

@@ -1,1 +1,1 @@
-"""Texts to words and token ids."""
+"""From texts to what models and strategies work on: words, TF-IDF vectors, embeddings and near-duplicates."""

@@ -1,6 +1,5 @@
 """A set of texts, and what is derived from them once and then cached."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -11,44 +10,29 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from entropick.services.items import VECTOR_TYPES
-from entropick.services.progress import Progress
-from entropick.services.settings import Settings
-from entropick.services.store import items
-from entropick.services.store.cache import Arrays, Cache, content_key
-from entropick.services.store.database import Store
-from entropick.services.store.snapshots import Snapshot
-from entropick.services.text.words import WORDS_VERSION, Words, join, split_words
+from ..items import VECTOR_TYPES
+from ..runtime.cache import Arrays, Cache, content_key
+from ..runtime.progress import Progress
+from ..settings import Settings
+from .words import WORDS_VERSION, Words, join_segments, split_words
 
 Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
+Value = TypeVar("Value")
 
-
-class WorkSplit(Exception):
-    """Ends a job's turn. It runs again once these requests' parts have left their arrays."""
-
-    def __init__(self, stage: str, requests: list[dict[str, Any]]) -> None:
-        self.stage, self.requests = stage, requests
-
-
-@dataclass(frozen=True)
-class Helpers:
-    """The other workers, as a job that may split its work sees them."""
-
-    count: Callable[[], int]
-    arrays: Callable[[str], Arrays | None]  # what they left under a key
-    left: frozenset[str]  # those keys
+# Gives the bytes of the column "text", "embedding" or "probabilities" at some rows. A missing vector is None.
+ColumnReader = Callable[[str, Sequence[int]], Sequence[Any]]
 
 
 @dataclass
 class Corpus:
-    read: Callable[[str, range], Sequence[Any]]  # a column of the items table, for a segment
-    text_hashes: np.ndarray
-    segment_bounds: np.ndarray
+    """The texts are divided into segments, which are runs of rows that are read, processed and cached together."""
+
+    read: ColumnReader
+    text_hashes: np.ndarray  # (texts,) uint64
+    segment_bounds: np.ndarray  # (segments + 1,)
     settings: Settings
     cache: Cache = field(default_factory=Cache)
     progress: Progress = field(default_factory=Progress)
-    helpers: Helpers | None = None
     _derived: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -59,64 +43,67 @@ class Corpus:
             "text": [text.encode() for text in texts],
             "embedding": [np.array(vector, VECTOR_TYPES["embedding"]).tobytes() for vector in embeddings],
         }
+
+        def read(column: str, rows: Sequence[int]) -> list[bytes]:
+            return [columns[column][row] for row in rows]
+
         hashes = np.array([xxh3_64_intdigest(text) for text in columns["text"]], np.uint64)
-        return cls(lambda column, _segment: columns[column], hashes, np.array([0, len(texts)]), settings or Settings())
+        return cls(read, hashes, np.array([0, len(texts)]), settings or Settings())
 
-    @classmethod
-    def from_pool(cls, store: Store, snapshot: Snapshot, progress: Progress) -> Self:
-        reading = threading.Lock()  # two readers would hand the interpreter to each other at every row
+    def __len__(self) -> int:
+        return len(self.text_hashes)
 
-        def read(column: str, segment: range) -> Sequence[Any]:
-            with reading, store.read() as connection:
-                return items.column_between(connection, snapshot.pool.key, column, segment)
+    def texts(self, rows: Sequence[int]) -> list[str]:
+        return [text.decode() for text in self.read("text", rows)]
 
-        cache = store.cache(snapshot.pool.id)
-        return cls(read, snapshot.text_hashes, snapshot.segment_bounds, store.settings, cache, progress)
+    @cached_property
+    def segments(self) -> list[range]:
+        return [range(start, stop) for start, stop in pairwise(self.segment_bounds.tolist())]
+
+    def segment_numbers(self, rows: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.segment_bounds, rows, side="right") - 1
+
+    def segment_key(self, segment: range, *names: str) -> str:
+        """Give the cache key of something that is derived from a segment's texts."""
+        return content_key(*names, self.text_hashes[segment.start : segment.stop])
 
     def only(self, segment: range) -> "Corpus":
-        """One segment as a corpus of its own, with rows from 0."""
-        hashes, bounds = self.text_hashes[segment.start : segment.stop], np.array([0, len(segment)])
-        return Corpus(lambda column, _: self.read(column, segment), hashes, bounds, self.settings, self.cache)
+        """Give one segment as a corpus of its own, with rows from 0."""
 
-    def stored(self, key: str) -> Arrays | None:
-        """From this machine's cache, or as a helper left it."""
-        arrays = self.cache.get(key)
-        if arrays is None and self.helpers and key in self.helpers.left and (arrays := self.helpers.arrays(key)):
-            self.cache.put(key, arrays)
-        return arrays
+        def read(column: str, rows: Sequence[int]) -> Sequence[Any]:
+            return self.read(column, segment if rows == range(len(segment)) else [segment[row] for row in rows])
+
+        hashes = self.text_hashes[segment.start : segment.stop]
+        return Corpus(read, hashes, np.array([0, len(segment)]), self.settings, self.cache)
 
     def sample(self, rows: np.ndarray, size: int) -> np.ndarray:
-        """A fair sample that the order of `rows` does not decide: those with the lowest text hashes."""
+        """Take the rows with the lowest text hashes: a fair sample that the order of `rows` does not decide."""
         if len(rows) > size:
             rows = rows[np.argpartition(self.text_hashes[rows], size)[:size]]
         return rows[np.argsort(self.text_hashes[rows])]
 
-    def derived(self, name: str, make: Callable[[], Outcome]) -> Outcome:
-        """Made once for this corpus, and kept in memory."""
+    def derived(self, name: str, make: Callable[[], Value]) -> Value:
+        """Make something once for this corpus, and keep it in memory."""
         if name not in self._derived:
             self._derived[name] = make()
         return self._derived[name]
 
-    @property
-    def segments(self) -> list[range]:
-        return [range(start, stop) for start, stop in pairwise(self.segment_bounds.tolist())]
-
     @cached_property
     def words(self) -> Words:
         with self.progress.stage("tokenizing", 0.12):
-            return join(list(self.in_threads(self._segment_words, self.segments)))
+            return join_segments(list(self.in_threads(self._segment_words, self.segments)))
 
     def _segment_words(self, segment: range) -> Arrays:
-        key = content_key("words", WORDS_VERSION, self.text_hashes[segment.start : segment.stop])
+        key = self.segment_key(segment, "words", WORDS_VERSION)
         return self.cache.get_or_compute(key, lambda: split_words(self.read("text", segment)))
 
-    def in_threads(self, work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
-        """Results in the tasks' order, so that they never depend on the number of threads."""
+    def in_threads(self, work: Callable[[Task], Value], tasks: Iterable[Task]) -> Iterator[Value]:
+        """Give the results in the tasks' order, so that they never depend on the number of threads."""
         tasks = list(tasks)
         executor = ThreadPoolExecutor(self.settings.threads)
         try:
-            for done, outcome in enumerate(executor.map(work, tasks), 1):
+            for done, value in enumerate(executor.map(work, tasks), 1):
                 self.progress.advance(done / len(tasks))
-                yield outcome
+                yield value
         finally:
             executor.shutdown(cancel_futures=True)

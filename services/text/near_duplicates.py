@@ -1,107 +1,132 @@
-"""Texts that share most of their words and word pairs.
+"""Find texts that have most of their shingles in common. A shingle is a word, or a pair of neighbouring words.
 
-Up to a thousand are compared exactly. Among more, MinHash proposes pairs, and an exact count confirms them.
+Up to a thousand texts are compared exactly. Among more, MinHash proposes pairs, and an exact count confirms them.
 """
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from entropick.services.store.snapshots import scramble
-from entropick.services.text.word_keys import ODD
-from entropick.services.text.words import Words
+from ..dataset.hashing import scramble
+from .word_keys import MULTIPLIER
+from .words import Words
 
 LEAST_JACCARD = 0.7
-# A pair at the threshold shares a band 999 times in 1,000.
-BANDS, BAND_HASHES = 16, 3
-EXACT_ROWS = 1000
+# With these, a pair at the threshold meets in some band 999 times in 1,000.
+BANDS, HASHES_PER_BAND = 16, 3
+MOST_EXACT_ROWS = 1000
 CHUNK = 4096
-PAIRS_A_BAND = 20_000
-_MULTIPLIERS = np.random.default_rng(0).integers(2**31, size=(BANDS, BAND_HASHES), dtype=np.uint32) * 2 + 1
-
-
-def _shingles(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Hashes of the rows' words and word pairs, and the offsets of each row's."""
-    chosen = words.take(rows)
-    singles = scramble(words.keys[chosen.ids])
-    pairs = scramble(singles * ODD + np.roll(singles, -1))
-    lasts = chosen.offsets[1:] - 1
-    pairs[lasts] = singles[lasts]
-    return (np.c_[singles, pairs].ravel() >> 32).astype(np.uint32), 2 * chosen.offsets
-
-
-def _band_keys(words: Words, rows: np.ndarray) -> np.ndarray:
-    shingles, offsets = _shingles(words, rows)
-    keys = np.zeros((BANDS, len(rows)), np.uint64)
-    for band, multipliers in zip(keys, _MULTIPLIERS, strict=True):
-        for multiplier in multipliers:
-            band[:] = band * ODD + np.minimum.reduceat(shingles * multiplier, offsets[:-1])
-    return keys
-
-
-def _jaccard(words: Words, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    sets = []
-    for rows in (left, right):
-        shingles, offsets = _shingles(words, rows)
-        cells = np.sort(np.repeat(np.arange(len(rows)), np.diff(offsets)) << 32 | shingles)
-        sets.append(cells[np.diff(cells, prepend=-1) > 0])
-    shared = np.bincount(np.intersect1d(sets[0], sets[1], assume_unique=True) >> 32, minlength=len(left))
-    return shared / (np.bincount(sets[0] >> 32) + np.bincount(sets[1] >> 32) - shared)
-
-
-def _all_pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, ...]:
-    shingles, offsets = _shingles(words, rows)
-    columns = np.unique(shingles, return_inverse=True)[1]
-    sets = sparse.csr_array((np.ones(len(columns), np.float32), columns, offsets))
-    sets.sum_duplicates()
-    sets.data[:] = 1
-    shared, sizes = (sets @ sets.T).toarray(), np.diff(sets.indptr)
-    return np.nonzero(np.triu(shared / (sizes[:, None] + sizes - shared) >= LEAST_JACCARD, 1))
-
-
-def _pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Positions in `rows`, the earlier and the later. They link each group, and are far fewer than all its pairs."""
-    worded = np.flatnonzero(words.lengths(rows))
-    if len(worded) < 2:
-        return worded[:0], worded[:0]
-    rows = rows[worded]
-    if len(rows) <= EXACT_ROWS:
-        earlier, later = _all_pairs(words, rows)
-        return worded[earlier], worded[later]
-    keys = np.concatenate([_band_keys(words, rows[start : start + CHUNK]) for start in range(0, len(rows), CHUNK)], 1)
-    proposed = np.empty(0, np.int64)
-    for band in keys:
-        order = np.argsort(band, kind="stable")
-        later = np.flatnonzero(band[order[1:]] == band[order[:-1]]) + 1
-        first = np.searchsorted(band[order], band[order[later]])
-        # Each is paired with its bucket's first and with those just before it: all of them, while that is cheap.
-        steps = range(1, min(max(PAIRS_A_BAND // max(len(later), 1), 1), (later - first).max(initial=0)) + 1)
-        partners = [order[np.maximum(later - step, first)] << 32 | order[later] for step in steps]
-        proposed = np.sort(np.concatenate([proposed, order[first] << 32 | order[later], *partners]))
-        proposed = proposed[np.diff(proposed, prepend=-1) > 0]
-    confirmed = [
-        part[_jaccard(words, rows[part >> 32], rows[part & 0xFFFFFFFF]) >= LEAST_JACCARD]
-        for part in np.split(proposed, range(CHUNK, len(proposed), CHUNK))
-        if len(part)
-    ]
-    pairs = np.concatenate([proposed[:0], *confirmed])
-    return worded[pairs >> 32], worded[pairs & 0xFFFFFFFF]
+PAIRS_PER_BAND = 20_000
+_ODD_NUMBERS = np.random.default_rng(0).integers(2**31, size=(BANDS, HASHES_PER_BAND), dtype=np.uint32) * 2 + 1
 
 
 def group_numbers(words: Words, rows: np.ndarray) -> np.ndarray:
-    """For each row, a number that it shares with its near-duplicates, and with theirs."""
-    earlier, later = _pairs(words, rows)
+    """Give each row a number that it has in common with its near-duplicates, and with theirs."""
+    earlier, later = _similar_pairs(words, rows)
     links = sparse.coo_array((np.ones(len(earlier), bool), (earlier, later)), shape=(len(rows), len(rows)))
-    return connected_components(links, directed=False)[1]
+    _, numbers = connected_components(links, directed=False)
+    return numbers
 
 
-def repeats(words: Words, rows: np.ndarray) -> np.ndarray:
-    """Whether each row is a near-duplicate of an earlier one that is itself no repeat."""
-    repeated = np.zeros(len(rows), bool)
-    while True:  # crowded buckets hide pairs, which show once the first repeats are gone
-        kept = np.flatnonzero(~repeated)
-        earlier, later = _pairs(words, rows[kept])
+def find_repeats(words: Words, rows: np.ndarray) -> np.ndarray:
+    """Tell for each row whether it is a near-duplicate of an earlier row that is not itself a repeat."""
+    is_repeat = np.zeros(len(rows), bool)
+    while True:  # Crowded buckets hide pairs, which show once the first repeats are gone.
+        kept = np.flatnonzero(~is_repeat)
+        earlier, later = _similar_pairs(words, rows[kept])
         if not len(later):
-            return repeated
+            return is_repeat
         for first, second in zip(kept[earlier].tolist(), kept[later].tolist(), strict=True):
-            repeated[second] |= not repeated[first]
+            is_repeat[second] |= not is_repeat[first]
+
+
+def _similar_pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give the earlier and the later position in `rows` of enough pairs to link each group of near-duplicates."""
+    with_words = np.flatnonzero(words.lengths(rows))
+    if len(with_words) < 2:
+        return with_words[:0], with_words[:0]
+    find_pairs = _exact_pairs if len(with_words) <= MOST_EXACT_ROWS else _minhash_pairs
+    earlier, later = find_pairs(words, rows[with_words])
+    return with_words[earlier], with_words[later]
+
+
+def _shingles(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give the 32-bit hashes of the rows' shingles, two for each word, and the offset at which each row's begin."""
+    chosen = words.take(rows)
+    singles = scramble(words.keys[chosen.ids])  # (words,)
+    pairs = scramble(singles * MULTIPLIER + np.roll(singles, -1))  # (words,) each word with the next
+    last_words = chosen.offsets[1:] - 1
+    pairs[last_words] = singles[last_words]  # A text's last word starts no pair.
+    interleaved = np.c_[singles, pairs].ravel()
+    return (interleaved >> 32).astype(np.uint32), 2 * chosen.offsets
+
+
+def _shingle_sets(words: Words, rows: np.ndarray) -> sparse.csr_array:
+    """Give (rows, 2**32), with a 1 for each shingle that a text has."""
+    shingles, offsets = _shingles(words, rows)
+    ones = np.ones(len(shingles), np.float32)
+    sets = sparse.csr_array((ones, shingles.astype(np.int64), offsets), shape=(len(rows), 2**32))
+    sets.sum_duplicates()
+    sets.data[:] = 1
+    return sets
+
+
+def _exact_pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    sets = _shingle_sets(words, rows)
+    _, columns = np.unique(sets.indices, return_inverse=True)
+    sets = sparse.csr_array((sets.data, columns, sets.indptr))  # (rows, shingles that occur)
+    sizes = np.diff(sets.indptr)  # (rows,)
+    intersections = (sets @ sets.T).toarray()  # (rows, rows)
+    unions = sizes[:, None] + sizes - intersections
+    earlier, later = np.nonzero(np.triu(intersections / unions >= LEAST_JACCARD, 1))
+    return earlier, later
+
+
+def _minhash_pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    chunks = [_band_keys(words, rows[start : start + CHUNK]) for start in range(0, len(rows), CHUNK)]
+    proposed = np.empty(0, np.int64)  # (pairs,) each as earlier * len(rows) + later, sorted
+    for band_keys in np.concatenate(chunks, axis=1):
+        earlier, later = _pairs_in_buckets(band_keys)
+        proposed = np.union1d(proposed, earlier * len(rows) + later)
+    earlier, later = np.divmod(proposed, len(rows))
+
+    confirmed = np.zeros(len(proposed), bool)
+    for start in range(0, len(proposed), CHUNK):
+        chunk = slice(start, start + CHUNK)
+        confirmed[chunk] = _jaccard(words, rows[earlier[chunk]], rows[later[chunk]]) >= LEAST_JACCARD
+    return earlier[confirmed], later[confirmed]
+
+
+def _band_keys(words: Words, rows: np.ndarray) -> np.ndarray:
+    """Give (bands, rows). Texts with the same key in a band are in one bucket."""
+    shingles, offsets = _shingles(words, rows)
+    keys = np.zeros((BANDS, len(rows)), np.uint64)
+    for band, odd_numbers in enumerate(_ODD_NUMBERS):
+        for odd_number in odd_numbers:
+            min_hashes = np.minimum.reduceat(shingles * odd_number, offsets[:-1])  # (rows,)
+            keys[band] = keys[band] * MULTIPLIER + min_hashes
+    return keys
+
+
+def _pairs_in_buckets(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pair each text with its bucket's first, and with those just before it. While it is cheap, that is all of them."""
+    order = np.argsort(keys, kind="stable")
+    sorted_keys = keys[order]
+    followers = np.flatnonzero(sorted_keys[1:] == sorted_keys[:-1]) + 1  # places in `order` that start no bucket
+    bucket_starts = np.searchsorted(sorted_keys, sorted_keys[followers])  # (followers,)
+
+    affordable_steps = max(PAIRS_PER_BAND // max(len(followers), 1), 1)
+    useful_steps = (followers - bucket_starts).max(initial=0)
+    partners = [bucket_starts]
+    for step in range(1, min(affordable_steps, useful_steps) + 1):
+        partners.append(np.maximum(followers - step, bucket_starts))
+    return order[np.concatenate(partners)], order[np.tile(followers, len(partners))]
+
+
+def _jaccard(words: Words, left_rows: np.ndarray, right_rows: np.ndarray) -> np.ndarray:
+    """Give the similarity of each left row to the right row at the same position."""
+    left = _shingle_sets(words, left_rows)
+    right = _shingle_sets(words, right_rows)
+    intersections = np.diff(left.multiply(right).indptr)  # (pairs,)
+    unions = np.diff(left.indptr) + np.diff(right.indptr) - intersections
+    return intersections / unions

@@ -1,13 +1,14 @@
-"""TF-IDF vectors, over words and, in scripts without spaces, over pairs of characters too."""
+"""TF-IDF vectors. A term is a word or, in scripts without spaces, also a pair of neighbouring characters."""
 
 from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 
-from entropick.services.text.corpus import Corpus
-from entropick.services.text.words import Words
+from .corpus import Corpus
+from .words import Words
 
+# A term that is in no more texts than this is rare.
 RARE_TEXTS = 2
 
 
@@ -16,39 +17,37 @@ def terms_of(corpus: Corpus) -> Words:
 
 
 def _with_character_pairs(words: Words) -> Words:
-    # The key of a short word is its bytes, and a character of these scripts is three that start with 0xE.
-    single = (words.keys < 2**24) & (words.keys & 0xF0 == 0xE0)
-    if not single.any():
+    # A short word's key is its bytes. A character of a script without spaces is three bytes that start with 0xE.
+    is_character = (words.keys < 2**24) & (words.keys & 0xF0 == 0xE0)  # (distinct words,)
+    if not is_character.any():
         return words
-    is_single = single[words.ids]
-    paired = np.r_[is_single[:-1] & is_single[1:], False]
-    paired[words.offsets[1:] - 1] = False
-    firsts = np.flatnonzero(paired)
-    keys, pair_ids = np.unique(
-        words.keys[words.ids[firsts]] | words.keys[words.ids[firsts + 1]] << 24, return_inverse=True
-    )
+    at_character = is_character[words.ids]  # (words,)
+    starts_pair = np.r_[at_character[:-1] & at_character[1:], False]
+    starts_pair[words.offsets[1:] - 1] = False  # No pair spans two texts.
+    pair_starts = np.flatnonzero(starts_pair)  # (pairs,)
+
+    first_keys = words.keys[words.ids[pair_starts]]
+    second_keys = words.keys[words.ids[pair_starts + 1]]
+    pair_keys, pair_ids = np.unique(first_keys | second_keys << 24, return_inverse=True)
     return Words(
-        np.r_[words.keys, keys],
-        lambda: np.r_[words.spellings, np.full(len(keys), "", object)],
-        np.insert(words.ids, firsts, pair_ids + len(words.keys)),
-        words.offsets + np.searchsorted(firsts, words.offsets),
+        keys=np.r_[words.keys, pair_keys],
+        spell=lambda: np.r_[words.spellings, np.full(len(pair_keys), "", object)],
+        ids=np.insert(words.ids, pair_starts, pair_ids + len(words.keys)),
+        offsets=words.offsets + np.searchsorted(pair_starts, words.offsets),
     )
 
 
 def count_terms(terms: Words, rows: np.ndarray) -> sparse.csr_array:
-    """(rows, all terms)."""
+    """Give how often each text has each term, as (rows, distinct terms)."""
     chosen = terms.take(rows)
-    # One sort of (row, term) numbers is several times as fast as SciPy's sort of each row.
-    width = max(len(terms.keys), 1)
-    cells = np.repeat(np.arange(len(rows)) * width, np.diff(chosen.offsets)) + chosen.ids
-    cells = np.sort(cells.astype(np.min_scalar_type(-width * (len(rows) + 1))))
-    firsts = np.flatnonzero(np.diff(cells, prepend=-1))
-    cells, counts = cells[firsts], np.diff(firsts, append=len(cells)).astype(np.float32)
-    offsets = np.searchsorted(cells, (np.arange(len(rows) + 1) * width).astype(cells.dtype)).astype(np.int32)
-    return sparse.csr_array((counts, (cells % width).astype(np.int32), offsets), shape=(len(rows), len(terms.keys)))
+    ones = np.ones(len(chosen.ids), np.float32)
+    counts = sparse.csr_array((ones, chosen.ids, chosen.offsets.astype(np.int32)), shape=(len(rows), len(terms.keys)))
+    counts.sum_duplicates()
+    return counts
 
 
-def texts_with(counts: sparse.csr_array) -> np.ndarray:
+def document_frequencies(counts: sparse.csr_array) -> np.ndarray:
+    """Give the number of texts that have each term."""
     return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
@@ -56,27 +55,37 @@ def inverse_frequencies(frequencies: np.ndarray, text_count: int) -> np.ndarray:
     return (np.log((1 + text_count) / (1 + frequencies)) + 1).astype(np.float32)
 
 
-def weigh(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
-    """Rows of length 1, or 0."""
-    values = (1 + np.log(counts.data)) * weights[counts.indices]
-    squares = sparse.csr_array((values**2, counts.indices, counts.indptr), shape=counts.shape)
-    values /= np.repeat(np.sqrt(squares @ np.ones(counts.shape[1], np.float32)), np.diff(counts.indptr))
-    return sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+def tfidf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    """Weigh the logarithms of the counts, and scale each row that has a term to length 1."""
+    values = (1 + np.log(counts.data)) * idf[counts.indices]  # (entries,)
+    vectors = sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+    lengths = np.sqrt(vectors.power(2) @ np.ones(counts.shape[1], np.float32))  # (rows,)
+    vectors.data /= _for_each_entry(vectors, lengths)
+    return vectors
+
+
+def _for_each_entry(matrix: sparse.csr_array, row_values: np.ndarray) -> np.ndarray:
+    return np.repeat(row_values, np.diff(matrix.indptr))
 
 
 def tfidf_space(corpus: Corpus, sample: np.ndarray) -> Callable[[np.ndarray], sparse.csr_array]:
-    """From rows to vectors for comparing them. Terms are weighed by the rows of `sample`.
+    """Give a function from rows to vectors for comparing texts. The rows of `sample` decide each term's weight.
 
-    A text's rare terms match nothing, yet TF-IDF gives them most of its length. Half of that goes to its other terms.
+    A text's rare terms match nothing, yet TF-IDF gives them most of its squared length. Half of that is moved to its
+    common terms.
     """
     terms = terms_of(corpus)
-    frequencies = texts_with(count_terms(terms, sample))
-    weights, shared = inverse_frequencies(frequencies, len(sample)), frequencies > RARE_TEXTS
+    frequencies = document_frequencies(count_terms(terms, sample))  # (distinct terms,)
+    idf = inverse_frequencies(frequencies, len(sample))
+    is_common = frequencies > RARE_TEXTS
 
-    def vectors(wanted: np.ndarray) -> sparse.csr_array:
-        plain = weigh(count_terms(terms, wanted), weights)
-        share = np.repeat(plain.power(2) @ shared.astype(np.float32), np.diff(plain.indptr))
-        plain.data *= np.sqrt((1 + np.where(shared[plain.indices], 1 / np.maximum(share, 1e-9), share == 0)) / 2)
-        return plain
+    def vectors_of(rows: np.ndarray) -> sparse.csr_array:
+        vectors = tfidf(count_terms(terms, rows), idf)
+        common_mass = vectors.power(2) @ is_common.astype(np.float32)  # (rows,) from 0 to 1
+        common_mass = _for_each_entry(vectors, common_mass)  # (entries,)
+        # This factor on the squares would leave only the common terms. A text with none keeps its rare ones.
+        only_common = np.where(is_common[vectors.indices], 1 / np.maximum(common_mass, 1e-9), common_mass == 0)
+        vectors.data *= np.sqrt((1 + only_common) / 2)
+        return vectors
 
-    return vectors
+    return vectors_of

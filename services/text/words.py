@@ -8,123 +8,119 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
-from entropick.services.compiled import compiled
-from entropick.services.text.word_keys import distinct, spell_words, word_keys
+from ..runtime.cache import Arrays
+from .word_keys import number_keys, spell_words, word_keys
 
-# Part of the cache keys. Raise it when a text would give other words than before.
+# This goes into the cache keys. Raise it when a text would give other words than before.
 WORDS_VERSION = "1"
 UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
-NON_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # re looks for a first character faster than for a run
+# `re` searches for a first character faster than for a run, so the pattern does not use `+`.
+NON_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 
 
-class _Folding(dict[int, str]):
-    """A table for str.translate that fills itself."""
+class _NormalizedCharacters(dict[int, str]):
+    """A table for `str.translate` that works out each character when it first meets it."""
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
         category = unicodedata.category(character)
         if character in "’\ufe0f" or (category == "Cf" and character != "\u200b"):
-            folded = ""
+            normalized = ""
         elif category[0] not in "LMN" and category != "So":
-            folded = " "
+            normalized = " "
         elif category == "So" or unicodedata.name(character, "").startswith(UNSPACED_SCRIPTS):
-            folded = f" {character} "  # an emoji, or a character of a script without spaces, is a word
+            normalized = f" {character} "  # An emoji is a word, and so is a character of a script without spaces.
         else:
-            folded = character.casefold()
-        self[code] = folded
-        return folded
+            normalized = character.casefold()
+        self[code] = normalized
+        return normalized
 
 
-_FOLDING = _Folding()
+_NORMALIZED_CHARACTERS = _NormalizedCharacters()
 
 
 @dataclass(frozen=True)
 class Words:
-    """Text i is `ids[offsets[i]:offsets[i + 1]]`, and an id is a position in `keys` and `spellings`."""
+    """The words of many texts. Text i is `ids[offsets[i]:offsets[i + 1]]`."""
 
-    keys: np.ndarray  # sorted, so that ids do not depend on the order of the texts
+    keys: np.ndarray  # (distinct words,) sorted, so that ids do not depend on the order of the texts
     spell: Callable[[], np.ndarray]
-    ids: np.ndarray
-    offsets: np.ndarray
+    ids: np.ndarray  # (words in all texts,) positions in `keys` and `spellings`
+    offsets: np.ndarray  # (texts + 1,)
 
     @cached_property
     def spellings(self) -> np.ndarray:
-        """Made only when asked for: most jobs never need a word's letters."""
+        """These are only made on request, because most jobs never need a word's letters."""
         return self.spell()
 
     def lengths(self, rows: np.ndarray) -> np.ndarray:
         return self.offsets[rows + 1] - self.offsets[rows]
 
-    def take(self, rows: np.ndarray) -> Self:
-        offsets = np.r_[0, np.cumsum(self.lengths(rows))]
-        return type(self)(self.keys, lambda: self.spellings, _runs(self.ids, self.offsets[rows], offsets), offsets)
+    def take(self, rows: np.ndarray) -> "Words":
+        lengths = self.lengths(rows)
+        offsets = np.r_[0, np.cumsum(lengths)]
+        shifts = self.offsets[rows] - offsets[:-1]  # (rows,) from a text's new place to its old one
+        positions = np.repeat(shifts, lengths)  # (words in those rows,)
+        positions += np.arange(len(positions))
+        return Words(self.keys, lambda: self.spellings, self.ids[positions], offsets)
 
-    def lookup(self, keys: np.ndarray) -> np.ndarray:
-        """For each of our words, its position in `keys`, or -1."""
+    def positions_in(self, vocabulary: np.ndarray) -> np.ndarray:
+        """Give each distinct word's position among the keys of `vocabulary`, or -1 if it is not there."""
         positions = np.full(len(self.keys), -1, np.int32)
-        _, ours, theirs = np.intersect1d(self.keys, keys, assume_unique=True, return_indices=True)
+        _, ours, theirs = np.intersect1d(self.keys, vocabulary, assume_unique=True, return_indices=True)
         positions[ours] = theirs
         return positions
 
 
-@compiled
-def _runs(ids: np.ndarray, starts: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    taken = np.empty(offsets[-1], ids.dtype)
-    for row, start in enumerate(starts):
-        source, target = ids[start:], taken[offsets[row] : offsets[row + 1]]
-        for place in range(len(target)):
-            target[place] = source[place]
-    return taken
-
-
-def split_words(texts: Sequence[bytes]) -> dict[str, np.ndarray]:
-    """UTF-8 texts to the plain arrays that `join` takes."""
-    cleaned = [text if text.isascii() else _fold_unicode(text) for text in texts]
-    data = np.frombuffer(b" ".join([*cleaned, b""]), np.uint8)
-    keys, starts = word_keys(data)
-    firsts, ids = distinct(keys)
+def split_words(texts: Sequence[bytes]) -> Arrays:
+    """Split one segment's UTF-8 texts, into the plain arrays that are cached and that `join_segments` takes."""
+    normalized = [text if text.isascii() else _normalize_unicode(text) for text in texts]
+    data = np.frombuffer(b" ".join([*normalized, b""]), np.uint8)
+    keys, word_starts = word_keys(data)  # (words,) each
+    firsts, ids = number_keys(keys)
+    text_starts = np.cumsum([0, *(len(text) + 1 for text in normalized)], dtype=word_starts.dtype)
     return {
         "keys": keys[firsts],
-        "spellings": spell_words(data, starts[firsts]),
+        "spellings": spell_words(data, word_starts[firsts]),
         "ids": ids.astype(np.min_scalar_type(len(firsts))),
-        "offsets": np.searchsorted(starts, np.cumsum([0, *(len(text) + 1 for text in cleaned)], dtype=starts.dtype)),
+        "offsets": np.searchsorted(word_starts, text_starts),
     }
 
 
-def join(parts: Sequence[dict[str, np.ndarray]]) -> Words:
-    parts = parts or [split_words([])]
-    keys = np.concatenate([part["keys"] for part in parts])
-    firsts, numbers = distinct(keys)
-    order = np.argsort(keys[firsts])
-    ranks = np.empty(len(order), np.int32)
-    ranks[order] = np.arange(len(order))
-    examples, numbers = firsts[order], ranks[numbers]
-    blobs = [part["spellings"].tobytes() for part in parts]
+def _normalize_unicode(text: bytes) -> bytes:
+    composed = unicodedata.normalize("NFKC", text.decode())
+    return NON_ASCII.sub(lambda run: run[0].translate(_NORMALIZED_CHARACTERS), composed).encode()
+
+
+def join_segments(segments: Sequence[Arrays]) -> Words:
+    """Each segment has numbered its words by itself. Give them one numbering."""
+    segments = segments or [split_words([])]
+    keys = np.concatenate([segment["keys"] for segment in segments])  # A word is here once for each segment.
+    firsts, numbers = number_keys(keys)
+    by_key = np.argsort(keys[firsts])  # (distinct words,)
+    ranks = np.empty(len(by_key), np.int32)
+    ranks[by_key] = np.arange(len(by_key))
+    new_ids = ranks[numbers]  # (keys,)
+    firsts = firsts[by_key]
+
+    ids = np.empty(sum(len(segment["ids"]) for segment in segments), np.int32)
+    offsets = [np.zeros(1, np.int64)]
+    first_key = first_word = 0
+    for segment in segments:
+        last_word = first_word + len(segment["ids"])
+        # The ids are all in range, and "clip" spares NumPy a buffer for checking that.
+        new_ids[first_key:].take(segment["ids"], out=ids[first_word:last_word], mode="clip")
+        offsets.append(segment["offsets"][1:] + first_word)
+        first_key += len(segment["keys"])
+        first_word = last_word
+
+    spelled_segments = [segment["spellings"].tobytes() for segment in segments]
 
     def spell() -> np.ndarray:
-        spelled = b" ".join(blobs).split()
-        return np.array([spelled[example].decode(errors="ignore") for example in examples.tolist()], object)
+        spelled = b" ".join(spelled_segments).split()
+        return np.array([spelled[first].decode(errors="ignore") for first in firsts.tolist()], object)
 
-    ids = np.empty(sum(len(part["ids"]) for part in parts), np.int32)
-    offsets, first_key, first_id = [np.zeros(1, np.int64)], 0, 0
-    for part in parts:
-        _renumber(part["ids"].astype(np.uint32), numbers[first_key:], ids[first_id:])
-        offsets.append(part["offsets"][1:] + first_id)
-        first_key += len(part["keys"])
-        first_id += len(part["ids"])
-    return Words(keys[examples], spell, ids, np.concatenate(offsets))
-
-
-@compiled
-def _renumber(ids: np.ndarray, numbers: np.ndarray, target: np.ndarray) -> None:
-    for place in range(len(ids)):
-        target[place] = numbers[ids[place]]
-
-
-def _fold_unicode(text: bytes) -> bytes:
-    normal = unicodedata.normalize("NFKC", text.decode())
-    return NON_ASCII.sub(lambda run: run[0].translate(_FOLDING), normal).encode()
+    return Words(keys[firsts], spell, ids, np.concatenate(offsets))

@@ -1,0 +1,47 @@
+"""The request bodies that only HTTP needs. A job's request is with its kind, in `services/jobs`."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from ..services.items import Embedding, Item, Label, Strict, Text
+from ..services.jobs.selection.request import SelectionOptions
+from ..services.pools.uploads import PoolFields
+
+
+class NewItems(Strict):
+    items: list[Item]
+
+
+class NewPool(NewItems, PoolFields):
+    pass
+
+
+class SelectFields(SelectionOptions, PoolFields):
+    def selection(self) -> SelectionOptions:
+        fields = self.model_dump(include=set(SelectionOptions.model_fields), exclude_unset=True)
+        return SelectionOptions.model_validate(fields)
+
+
+class SelectRequest(NewItems, SelectFields):
+    pass
+
+
+class NewLabels(Strict):
+    labels: list[Label] = Field(fail_fast=True)
+
+
+class PredictRequest(Strict):
+    text: Text | None = Field(default=None, description="In place of texts: just one.")
+    texts: Annotated[list[Text], Field(max_length=10_000, fail_fast=True)] | None = None
+    embeddings: Annotated[list[Embedding], Field(max_length=10_000, fail_fast=True)] | None = Field(
+        default=None, description="In place of texts, for a model of kind provided."
+    )
+
+    @model_validator(mode="after")
+    def _one_text_joins_texts(self) -> Self:
+        if self.text is not None:
+            if self.texts is not None:
+                raise ValueError("Send text or texts, and not both")
+            self.texts = [self.text]
+        return self

@@ -1,0 +1,69 @@
+"""The routes that start jobs: one for each kind of job, and one that uploads and selects in a single call."""
+
+from fastapi import APIRouter, Response
+
+from ...services.errors import InvalidError, validate_request
+from ...services.jobs.kind import JobKind, Route
+from ...services.jobs.registry import JOB_KINDS
+from ...services.jobs.starting import select_from_new_pool, start_job
+from ...services.tables.findings import Findings
+from ...services.tables.json_items import numbered, record_items
+from ...services.tables.options import TableOptions
+from ..bodies import Received
+from ..context import Id, Running
+from ..openapi import EXAMPLE_ITEMS, json_body
+from ..requests import SelectFields, SelectRequest
+from ..waiting import STARTS_A_JOB, Wait, start_and_answer
+
+router = APIRouter(prefix="/v1")
+
+
+@router.post(
+    "/select",
+    tags=["selections"],
+    openapi_extra=json_body(SelectRequest, {"size": 2, "items": EXAMPLE_ITEMS}),
+    **STARTS_A_JOB,
+)
+async def select(service: Running, body: Received, wait: Wait) -> Response:
+    """A pool and a selection in one call. The pool stays, as the job's `pool_id`."""
+
+    def start() -> str:
+        attempt, document = body.attempt(), body.json()
+        records = document.pop("items", None)
+        if not isinstance(records, list) or not records:
+            raise InvalidError("invalid_request", 'items: send a list of at least one item, such as {"text": "..."}.')
+        fields, warnings = validate_request(SelectFields, document), Findings()
+        return select_from_new_pool(
+            service.store,
+            service.queue,
+            fields.selection(),
+            attempt,
+            name=fields.name,
+            classes=fields.classes,
+            items=record_items(numbered(records), TableOptions(), warnings),
+            warnings=warnings,
+        )
+
+    return await start_and_answer(service, start, wait)
+
+
+def _add_route(kind: type[JobKind], route: Route) -> None:
+    @router.post(
+        f"/pools/{{pool_id}}/{route.path}",
+        name=route.operation_id,
+        description=route.description,
+        tags=[route.path],
+        openapi_extra=json_body(kind.request_type, route.example),
+        **STARTS_A_JOB,
+    )
+    async def start_on_pool(service: Running, pool_id: Id, body: Received, wait: Wait) -> Response:
+        def start() -> str:
+            attempt = body.attempt()
+            return start_job(service.store, service.queue, kind, pool_id, body.parsed(kind.request_type), attempt)
+
+        return await start_and_answer(service, start, wait)
+
+
+for _kind in JOB_KINDS.values():
+    if _kind.route:
+        _add_route(_kind, _kind.route)

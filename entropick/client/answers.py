@@ -1,0 +1,205 @@
+"""The shapes of the answers. `scripts/generate-client-types` writes this file, so do not edit it."""
+
+from datetime import datetime
+from typing import Any
+
+from entropick.client.transport import Answer
+
+
+class AuditedItem(Answer):
+    id: str
+    rank: int
+    label: str
+    predicted_label: str
+    confidence: float
+    wrong_probability: float
+    suspect: bool
+
+
+class Counts(Answer):
+    items: int
+    labeled: int
+    unlabeled: int
+
+
+class Gain(Answer):
+    mean: float
+    low: float | None
+    high: float | None
+    p_value: float | None
+
+
+class Notice(Answer):
+    code: str
+    detail: str
+
+
+class Pick(Answer):
+    id: str
+    rank: int
+    entropy: float | None
+    predicted_label: str | None
+    confidence: float | None
+
+
+class Point(Answer):
+    strategy: str
+    size: int
+    accuracy: float
+    macro_f1: float
+    recall: dict[str, float]
+    class_mix: dict[str, float]
+    sample_ids: list[str]
+    chosen: str
+    entropies: list[int] | None
+    accuracy_std: float | None
+    macro_f1_std: float | None
+    gain: Gain
+    macro_f1_gain: Gain
+    accuracies: list[float]
+
+
+class Pool(Answer):
+    id: str
+    name: str | None
+    version: int
+    classes: list[str]
+    counts: Counts
+    class_counts: dict[str, int]
+    warnings: list[Notice]
+    created_at: datetime
+
+
+class Prediction(Answer):
+    label: str
+    probabilities: dict[str, float]
+    entropy: float
+    raw_entropy: float
+
+
+class Predictions(Answer):
+    predictions: list[Prediction]
+
+
+class Profile(Answer):
+    entropy_edges: list[float]
+    candidate_entropies: list[int]
+    pick_entropies: list[int]
+    candidate_classes: dict[str, int]
+    pick_classes: dict[str, int]
+
+
+class Setup(Answer):
+    strategies: list[str]
+    sizes: list[int]
+    repeats: int
+    successor: dict[str, Any]
+    metric: str
+    train_items: int
+    validation_items: int
+    candidates: int
+    candidate_mix: dict[str, float]
+
+
+class SizeSummary(Answer):
+    size: int
+    best_strategy: str
+    beats_random: bool
+    gain: float
+    random_labels_to_match: int | None
+    text: str
+
+
+class Stopping(Answer):
+    labels: int
+    estimated_accuracy: float | None
+    estimated_macro_f1: float | None
+    estimate_items: int
+    estimate_biased: bool | None
+    estimate_note: str
+    prediction_change: float | None
+    advice: str
+    detail: str
+
+
+class StoredItem(Answer):
+    id: str
+    text: str
+    label: str | None
+    split: str
+    meta: dict[str, Any] | None
+
+
+class Summary(Answer):
+    metric: str
+    text: str
+    sizes: list[SizeSummary]
+
+
+class UsedModel(Answer):
+    temperature: float | None = None
+    device: str | None = None
+    train_items: int = 0
+    train_accuracy: float | None = None
+    validation_items: int = 0
+    validation_accuracy: float | None = None
+    validation_macro_f1: float | None = None
+    validation_recall: dict[str, float] | None = None
+    cross_validation_accuracy: float | None = None
+    cross_validation_macro_f1: float | None = None
+    cross_validation_recall: dict[str, float] | None = None
+    id: str | None
+    kind: str
+    classes: list[str]
+    settings: dict[str, Any]
+    reused: bool
+    folds: int | None = None
+
+
+class AuditResult(Answer):
+    ids: list[str]
+    items: list[AuditedItem]
+    audited: int
+    suspects: int
+    agreement: float | None
+    near_duplicates: list[list[str]]
+    scorer: str | None
+    pool_version: int
+    warnings: list[Notice]
+    timings: dict[str, float]
+
+
+class EvaluationResult(Answer):
+    points: list[Point]
+    summary: Summary
+    warnings: list[Notice]
+    purpose: str
+    seed: int
+    pool_version: int
+    device: str
+    setup: Setup
+    model: UsedModel | None
+    profile: Profile | None
+
+
+class ItemPage(Answer):
+    items: list[StoredItem]
+    next_cursor: str | None
+
+
+class SelectionResult(Answer):
+    ids: list[str]
+    items: list[Pick]
+    strategy: str
+    reason: str
+    purpose: str
+    seed: int
+    pool_version: int
+    model: UsedModel | None
+    warnings: list[Notice]
+    timings: dict[str, float]
+    device: str
+    reserved_until: datetime | None
+    stopping: Stopping | None
+    profile: Profile | None
+    evaluation: EvaluationResult | None = None

@@ -1,0 +1,69 @@
+"""One pool on the service."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from . import answers
+from .results import Evaluation, Selection
+from .sources import Source, as_cell, as_upload
+
+if TYPE_CHECKING:
+    from .pools import Client
+
+
+class Pool:
+    """`info` describes the pool as it was after the last call that changed it."""
+
+    def __init__(self, client: "Client", described: dict[str, Any]) -> None:
+        self._client = client
+        self.info = answers.Pool.model_validate(described)
+        self.id = self.info.id
+        self._path = f"/v1/pools/{self.id}"
+
+    def __repr__(self) -> str:
+        return f"Pool({self.id}, {self.info.counts})"
+
+    def _change(self, method: str, route: str, **options: Any) -> answers.Pool:
+        response = self._client.request(method, self._path + route, **options)
+        self.info = answers.Pool.model_validate_json(response.content)
+        return self.info
+
+    def _run_job(self, route: str, request: dict[str, Any]) -> dict[str, Any]:
+        job = self._client.request("POST", self._path + route, json=request).json()
+        return self._client.wait(job)
+
+    def add(self, source: Source, **table_options: Any) -> answers.Pool:
+        with as_upload(source) as upload:
+            return self._change("POST", "/items", params=table_options, **upload)
+
+    def items(self) -> Iterator[answers.StoredItem]:
+        return map(answers.StoredItem.model_validate, self._client.pages(f"{self._path}/items", "items"))
+
+    def label(self, labels: Mapping[Any, Any]) -> answers.Pool:
+        """Save labels by item id, from a mapping or a pandas Series. None or NaN takes a label or a skip back."""
+        entries = [{"id": as_cell(item_id), "label": as_cell(label)} for item_id, label in labels.items()]
+        return self._change("PUT", "/labels", json={"labels": entries})
+
+    def skip(self, *ids: str) -> answers.Pool:
+        """Keep these items from ever being picked."""
+        entries = [{"id": as_cell(item_id), "skip": True} for item_id in ids]
+        return self._change("PUT", "/labels", json={"labels": entries})
+
+    def select(self, size: int, **options: Any) -> Selection:
+        """Pick a batch, and wait for it. `options` are a selection's fields, such as `purpose="train"`."""
+        job = self._run_job("/selections", {"size": size, **options})
+        return Selection(self._client, job["id"], answers.SelectionResult.model_validate(job["result"]))
+
+    def evaluate(self, **options: Any) -> Evaluation:
+        job = self._run_job("/evaluations", options)
+        return Evaluation.model_validate(job["result"] | {"job_id": job["id"]})
+
+    def audit(self, **options: Any) -> answers.AuditResult:
+        return answers.AuditResult.model_validate(self._run_job("/audits", options)["result"])
+
+    def export(self, format: str = "jsonl") -> bytes:
+        """Give every item with its label. Saved as a file, JSON Lines give `create_pool` the same pool."""
+        return self._client.request("GET", f"{self._path}/export", params={"format": format}).content
+
+    def delete(self) -> None:
+        self._client.request("DELETE", self._path)

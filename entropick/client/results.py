@@ -1,0 +1,43 @@
+"""The results of jobs, with what the client adds to them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from . import answers
+
+if TYPE_CHECKING:
+    from .pools import Client
+
+
+class Pick(answers.Pick):
+    text: str
+    meta: dict[str, Any] | None
+
+
+class Evaluation(answers.EvaluationResult):
+    job_id: str
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Iterate over it for the picks with their texts, the best first."""
+
+    client: "Client"
+    job_id: str
+    result: answers.SelectionResult
+
+    @property
+    def ids(self) -> list[str]:
+        return self.result.ids
+
+    @cached_property
+    def picks(self) -> list[Pick]:
+        return [Pick.model_validate_json(line) for line in self.client.export(self.job_id, "jsonl").splitlines()]
+
+    def __iter__(self) -> Iterator[Pick]:
+        return iter(self.picks)
+
+    def __len__(self) -> int:
+        return len(self.ids)

@@ -1,0 +1,102 @@
+"""A pool at one version. An item's position in the pool is its row in every array."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ..items import Split
+from .hashing import scramble
+
+NO_LABEL = -1
+NO_ROWS = np.empty(0, int)
+
+
+@dataclass(frozen=True)
+class ProvidedVectors:
+    """The embeddings and probabilities that the user sent with the items."""
+
+    has_embedding: np.ndarray  # (items,) bool
+    has_probabilities: np.ndarray  # (items,) bool
+    embedding_size: int
+    probability_classes: list[str]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    version: int
+    classes: list[str]
+    classes_declared: bool
+    labels: np.ndarray  # (items,) a position in `classes`, or NO_LABEL
+    splits: np.ndarray  # (items,) a `Split`
+    text_hashes: np.ndarray  # (items,) uint64
+    id_hashes: np.ndarray  # (items,) uint64
+    blank: np.ndarray  # (items,) bool
+    provided: ProvidedVectors
+    # Every item was uploaded with a label and without a split, so the user wants the pool pruned.
+    uploaded_fully_labeled: bool
+    segment_bounds: np.ndarray  # (segments + 1,) the first row of each segment, and then the number of items
+
+    def rows(self, split: Split) -> np.ndarray:
+        """Give a split's usable rows. They are not blank, and they have a label unless they are candidates."""
+        usable = (self.splits == split) & ~self.blank
+        if split != Split.CANDIDATE:
+            usable &= self.labels != NO_LABEL
+        return np.flatnonzero(usable)
+
+    def can_learn_from(self, rows: np.ndarray) -> bool:
+        """Tell whether these rows have two classes, and more than one text."""
+        return bool(len(rows) and np.ptp(self.labels[rows]) and np.ptp(self.text_hashes[rows]))
+
+    def class_counts(self, rows: np.ndarray) -> np.ndarray:
+        """Count the labels of rows that all have one. The result is (classes,)."""
+        return np.bincount(self.labels[rows], minlength=len(self.classes))
+
+    def with_splits(self, train: np.ndarray, validation: np.ndarray, candidates: np.ndarray) -> Self:
+        """Give the pool as it would be with these splits. All other rows are skipped."""
+        splits = np.full_like(self.splits, Split.SKIPPED)
+        splits[train] = Split.TRAIN
+        splits[validation] = Split.VALIDATION
+        splits[candidates] = Split.CANDIDATE
+        labels = np.where(splits == Split.SKIPPED, NO_LABEL, self.labels)
+        return replace(self, splits=splits, labels=labels, uploaded_fully_labeled=False)
+
+    def without_candidate_labels(self) -> Self:
+        """Give all that a selection may know. An undeclared class that only candidates have is hidden too."""
+        labels = np.where(self.splits == Split.CANDIDATE, NO_LABEL, self.labels)
+        if self.classes_declared:
+            return replace(self, labels=labels)
+        kept = np.unique(labels[labels != NO_LABEL]).tolist()
+        classes = [self.classes[number] for number in kept]
+        return replace(self, classes=classes, labels=renumber(labels, kept, len(self.classes)))
+
+    def without_provided_probabilities(self) -> Self:
+        """Hide the items' own probabilities, for work in which a model must learn from the labels."""
+        return replace(self, provided=replace(self.provided, has_probabilities=np.zeros_like(self.blank)))
+
+    def shuffled(self, rows: np.ndarray, *seeds: int) -> np.ndarray:
+        """Put `rows` in a random order that depends on their texts and the seeds, never on their order in the file."""
+        salt = np.random.SeedSequence(seeds).generate_state(1, np.uint64)
+        keys = scramble(self.text_hashes[rows] ^ salt)  # (rows,) equal for copies of a text
+        order = np.argsort(keys)
+        same_as_next = keys[order[1:]] == keys[order[:-1]]
+        if not same_as_next.any():
+            return rows[order]
+
+        # Copies of a text must scatter like any other items. Number them by their ids, and mix that number in.
+        is_copy = np.r_[same_as_next, False] | np.r_[False, same_as_next]
+        copies = order[is_copy]  # (copies,) positions in `rows`
+        id_keys = scramble(self.id_hashes[rows[copies]] ^ salt)
+        copies = copies[np.lexsort((id_keys, keys[copies]))]
+        first_of_text = np.searchsorted(keys[copies], keys[copies])
+        copy_numbers = np.arange(len(copies)) - first_of_text
+        keys[copies] ^= scramble(copy_numbers.astype(np.uint64))
+        return rows[np.argsort(keys)]
+
+
+def renumber(labels: np.ndarray, kept_classes: Sequence[int], class_count: int) -> np.ndarray:
+    """Replace each label by its position in `kept_classes`."""
+    new_numbers = np.full(class_count + 1, NO_LABEL, np.int32)  # NO_LABEL indexes the spare last entry.
+    new_numbers[list(kept_classes)] = np.arange(len(kept_classes))
+    return new_numbers[labels]

@@ -1,1 +1,0 @@
-"""Train a successor on the picks, and compare it with one trained on random picks."""

@@ -1,0 +1,1 @@
+"""The audit job: find labels that are likely wrong, and groups of near-duplicates."""

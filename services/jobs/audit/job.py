@@ -1,0 +1,166 @@
+"""The audit job, from its request to its result and its files."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
+from ...dataset.training_sets import cross_validation_folds
+from ...errors import Notice, listed
+from ...items import Split
+from ...models.choice import Scorer, choose_scorer, confirm_scorer
+from ...models.estimator import Estimator
+from ...models.label_noise import SUSPECT, doubt_labels
+from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
+from ...models.registry import ModelOptions
+from ...models.trainer import Trainer, judging_folds
+from ...settings import Settings
+from ...tables.writing import Download
+from ...text.near_duplicates import group_numbers
+from ..exports import ExportFormat, JobItems
+from ..kind import JobKind, Outcome, Route
+from ..spreading import spread_embedding
+from .request import AuditOptions
+from .result import AuditedItem, AuditResult
+
+EXPORT_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "wrong_probability", "suspect")
+MOST_GROUPS = 1000
+WEAK_AGREEMENT = 0.75
+
+
+class AuditJob(JobKind[AuditOptions, AuditResult]):
+    name = "audit"
+    request_type = AuditOptions
+    result_type = AuditResult
+    route = Route(
+        path="audits",
+        operation_id="audit",
+        description="Rank the labeled items by how likely their label is wrong, and list groups of near-duplicates.",
+        example={"size": 20},
+    )
+
+    @classmethod
+    def check(cls, request: AuditOptions, snapshot: Snapshot, settings: Settings) -> None:
+        _choose_scorer(snapshot, request, settings)
+
+    @cached_property
+    def scorer(self) -> Scorer | None:
+        """This is None until two classes have labels."""
+        context = self.context
+        rows = _trainable_rows(context.snapshot)
+        if not context.snapshot.can_learn_from(rows):
+            return None
+        return confirm_scorer(_choose_scorer(context.snapshot, self.request, context.settings), context.corpus, rows)
+
+    def steps(self) -> Sequence[Callable[[], Outcome[AuditResult]]]:
+        return [self.embed, self.audit]
+
+    def embed(self) -> Outcome:
+        return spread_embedding(self.context, [self.scorer.estimator] if self.scorer else [])
+
+    def audit(self) -> Outcome[AuditResult]:
+        context = self.context
+        result = AuditResult(
+            ids=[],
+            items=[],
+            audited=0,
+            suspects=0,
+            agreement=None,
+            near_duplicates=[],
+            scorer=None,
+            pool_version=context.snapshot.version,
+            warnings=[],
+            timings={},
+        )
+        if self.scorer:
+            self._add_ranked_labels(result, self.scorer)
+        else:
+            result.warnings.append(Notice("two_classes_needed", "Labels are only checked once two classes have some."))
+        self._add_near_duplicates(result)
+        result.timings = context.progress.timings
+        return Outcome(result)
+
+    def _add_ranked_labels(self, result: AuditResult, scorer: Scorer) -> None:
+        context, snapshot = self.context, self.context.snapshot
+        rows, logits = out_of_fold_logits(context.trainer, snapshot, scorer.estimator)
+        by_content = np.lexsort(
+            (snapshot.id_hashes[rows], snapshot.text_hashes[rows])
+        )  # The file's order must not show.
+        rows, logits = rows[by_content], logits[by_content]
+        labels = snapshot.labels[rows]
+        doubt = doubt_labels(logits, labels)
+        predicted = doubt.probabilities.argmax(axis=1)
+        most_doubted = np.argsort(-doubt.wrong, kind="stable")[: self.request.size]
+
+        result.scorer = scorer.estimator.kind
+        result.audited = len(rows)
+        result.suspects = int((doubt.wrong > SUSPECT).sum())
+        result.agreement = float(np.mean(predicted == labels))
+        result.ids = context.ids_of(rows[most_doubted])
+        result.items = [
+            AuditedItem(
+                id=item_id,
+                rank=rank,
+                label=snapshot.classes[labels[position]],
+                predicted_label=snapshot.classes[predicted[position]],
+                confidence=float(doubt.probabilities[position].max()),
+                wrong_probability=float(doubt.wrong[position]),
+                suspect=bool(doubt.wrong[position] > SUSPECT),
+            )
+            for rank, (item_id, position) in enumerate(zip(result.ids, most_doubted.tolist(), strict=True), 1)
+        ]
+        result.warnings += scorer.warnings
+        if unchecked_ids := context.ids_of(rows[~doubt.judged][:100]):
+            detail = f"No other item teaches the label of {listed(unchecked_ids)}, so it cannot be checked."
+            result.warnings.append(Notice("label_unchecked", f"{detail} Is it a typo?"))
+        if result.agreement < WEAK_AGREEMENT:
+            detail = f"The model agrees with only {result.agreement:.0%} of the labels"
+            result.warnings.append(Notice("weak_model", f"{detail}, so trust the ranking more than the count."))
+
+    def _add_near_duplicates(self, result: AuditResult) -> None:
+        context = self.context
+        with context.progress.stage("grouping", 0.9):
+            rows = context.snapshot.shuffled(np.flatnonzero(~context.snapshot.blank), 0)
+            groups = _groups_of(rows, group_numbers(context.corpus.words, rows)) if len(rows) else []
+        if len(groups) > MOST_GROUPS:
+            detail = f"Only the {MOST_GROUPS} largest of {len(groups)} groups are listed."
+            result.warnings.append(Notice("groups_cut", detail))
+        result.near_duplicates = [context.ids_of(group) for group in groups[:MOST_GROUPS]]
+
+    @classmethod
+    def export(cls, result: AuditResult, items: JobItems, form: ExportFormat) -> Download:
+        return items.export(result.items, EXPORT_COLUMNS, form)
+
+
+def _trainable_rows(snapshot: Snapshot) -> np.ndarray:
+    """Give the labeled rows outside the validation split. In an audit, a candidate's label counts too."""
+    return np.flatnonzero((snapshot.labels != NO_LABEL) & ~snapshot.blank & (snapshot.splits != Split.VALIDATION))
+
+
+def _choose_scorer(snapshot: Snapshot, request: AuditOptions, settings: Settings) -> Scorer:
+    rows, validation_rows = _trainable_rows(snapshot), snapshot.rows(Split.VALIDATION)
+    label_count = len(rows) + len(validation_rows)
+    listed_count = min(request.size, label_count)
+    check_score_size(settings, label_count, len(snapshot.classes), listed_count, bytes_per_score=BYTES_TO_JUDGE)
+    # The items' own probabilities are not used, because their model may have trained on these very labels.
+    labeled = snapshot.with_splits(rows, validation_rows, NO_ROWS).without_provided_probabilities()
+    return choose_scorer(labeled, rows, request.model or ModelOptions(), settings, as_in_paper=False)
+
+
+def out_of_fold_logits(trainer: Trainer, snapshot: Snapshot, estimator: Estimator) -> tuple[np.ndarray, np.ndarray]:
+    """Give all labeled rows, and for each the logits of a model that did not train on it."""
+    rows, validation_rows = _trainable_rows(snapshot), snapshot.rows(Split.VALIDATION)
+    folds = cross_validation_folds(snapshot, rows, judging_folds(estimator), estimator.seed)
+    scores, models = trainer.without_storing().out_of_fold(estimator, folds)
+    validation_scores = trainer.scores(models[0], validation_rows)
+    return np.r_[rows, validation_rows], np.r_[scores.logits, validation_scores.logits]
+
+
+def _groups_of(rows: np.ndarray, numbers: np.ndarray) -> list[np.ndarray]:
+    """Gather the rows that have a group number in common, the largest group first."""
+    in_groups = np.flatnonzero(np.bincount(numbers)[numbers] > 1)
+    in_groups = in_groups[np.argsort(numbers[in_groups], kind="stable")]
+    group_starts = np.flatnonzero(np.diff(numbers[in_groups])) + 1
+    groups = [np.sort(group) for group in np.split(rows[in_groups], group_starts) if len(group)]
+    return sorted(groups, key=len, reverse=True)

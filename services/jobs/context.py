@@ -1,0 +1,49 @@
+"""What a running job works with."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ..models.trainer import Trainer
+from ..runtime.progress import Progress
+from ..store import items, jobs, pools, snapshots
+from ..store.database import Store
+from ..store.job_arrays import JobArrays
+from ..store.jobs import JobRecord
+from ..store.models import PoolModels
+from .queue import Queue
+
+
+class JobContext:
+    """The pool as it was when the job was requested."""
+
+    def __init__(self, store: Store, queue: Queue, job: JobRecord, progress: Progress) -> None:
+        self.store = store
+        self.settings = store.settings
+        self.job = job
+        self.progress = progress
+        self._queue = queue
+        with store.read() as connection:
+            self.checkpoint = jobs.read_checkpoint(connection, job)
+            self.pool = pools.get(connection, job.pool_id)
+            self.snapshot = snapshots.load(connection, self.pool, job.pool_version)
+        self.arrays = JobArrays(store, job.parent_key or job.key)
+        cache = replace(store.cache(self.pool.id), from_other_workers=self.arrays)
+        self.corpus = snapshots.open_corpus(store, self.pool, self.snapshot, cache, progress)
+        model_store = PoolModels(store, self.pool.key, self.pool.id)
+        self.trainer = Trainer(self.corpus, model_store, self.checkpoint.trained_model_ids)
+
+    @cached_property
+    def worker_count(self) -> int:
+        return max(len(self._queue.live_workers() or []), 1)
+
+    def ids_of(self, rows: np.ndarray) -> list[str]:
+        with self.store.read() as connection:
+            return list(items.column_at(connection, self.pool.key, "id", rows.tolist()))
+
+    def rows_of(self, ids: Sequence[str]) -> dict[str, int]:
+        """Unknown ids are left out."""
+        with self.store.read() as connection:
+            return items.positions_of(connection, self.pool.key, ids)

@@ -1,0 +1,128 @@
+"""The evaluation job, from its request to its trials and its files."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from ...dataset.snapshot import NO_ROWS, Snapshot
+from ...errors import InvalidError
+from ...models.memory_limits import BYTES_TO_RANK, check_score_size
+from ...picking.options import PickOptions
+from ...picking.plan import Plan, make_plan
+from ...picking.profile import profile_of
+from ...picking.scoring import score_plan
+from ...settings import Settings
+from ...store.jobs import Priority
+from ...tables.writing import Download, as_csv, as_jsonl
+from ..exports import ExportFormat, JobItems
+from ..kind import JobKind, Outcome, Route
+from ..spreading import spread_embedding, spread_scoring
+from .design import Design, check_trial_count, make_design
+from .points import with_trials
+from .request import EvaluationOptions
+from .result import EvaluationResult, Trial
+from .setup import prepare_trials
+from .simulation import Simulation
+from .successor import make_successor
+from .trial import FRACTION_BEFORE_TRIALS, TrialJob, TrialRequest
+
+SCORE_COLUMNS = ("strategy", "size", "accuracy", "accuracy_std", "macro_f1", "macro_f1_std")
+GAIN_COLUMNS = {f"{gain}_{end}": (gain, end) for gain in ("gain", "macro_f1_gain") for end in ("mean", "low", "high")}
+
+
+class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
+    name = "evaluation"
+    request_type = EvaluationOptions
+    result_type = EvaluationResult
+    priority = Priority.BATCH
+    route = Route(
+        path="evaluations",
+        operation_id="evaluate",
+        description="For each strategy and size: select, reveal the picks' labels, train a new model, and measure it.",
+        example={"strategies": ["auto"], "simulate": True, "successor": {"kind": "linear"}},
+    )
+
+    @classmethod
+    def check(cls, request: EvaluationOptions, snapshot: Snapshot, settings: Settings) -> None:
+        design = make_design(snapshot, request, settings)
+        check_trial_count(settings, len(design.strategies) * len(design.sizes) * request.repeats)
+        make_successor(request, snapshot, design.splits.candidates, settings)
+        check_score_size(settings, len(snapshot.labels), len(snapshot.classes), bytes_per_score=BYTES_TO_RANK)
+        if design.purpose == "train":
+            for name in design.strategies:
+                options = PickOptions(
+                    size=1, strategy=name, purpose="train", model=request.model, balance=request.balance
+                )
+                make_plan(design.splits.applied_to(snapshot), options, settings)
+
+    @property
+    def own_fraction(self) -> float:
+        return FRACTION_BEFORE_TRIALS
+
+    @cached_property
+    def design(self) -> Design:
+        return make_design(self.context.snapshot, self.request, self.context.settings)
+
+    @cached_property
+    def simulation(self) -> Simulation:
+        design = self.design
+        return Simulation(self.context.trainer, self.context.snapshot, design.splits, design.purpose, self.request)
+
+    @cached_property
+    def reference_plan(self) -> Plan | None:
+        return self.simulation.reference_plan(self.design.strategies)
+
+    @cached_property
+    def plans(self) -> list[Plan]:
+        """The plans whose scorers all trials use. A labeling loop trains its own."""
+        strategies = self.design.strategies[1:] if self.design.purpose == "train" else []
+        plans = [self.simulation.plan(strategy) for strategy in strategies]
+        return [*plans, self.reference_plan] if self.reference_plan else plans
+
+    def steps(self) -> Sequence[Callable[[], Outcome[EvaluationResult]]]:
+        return [self.embed, self.score, self.start_trials]
+
+    def embed(self) -> Outcome:
+        context = self.context
+        successor = make_successor(self.request, context.snapshot, self.design.splits.candidates, context.settings)
+        return spread_embedding(context, [successor, *(plan.scorer.estimator for plan in self.plans if plan.scorer)])
+
+    def score(self) -> Outcome:
+        return spread_scoring(self.context, self.plans)
+
+    def start_trials(self) -> Outcome[EvaluationResult]:
+        context, design, options = self.context, self.design, self.request
+        with context.progress.stage("preparing", 1):
+            result = prepare_trials(context, design, options)
+            for plan in self.plans:  # Train the scorers here, once, or else every worker would wait for them.
+                scored = score_plan(context.trainer, plan)
+                if plan is self.reference_plan:
+                    result.model, result.profile = scored.model, profile_of(scored, NO_ROWS)
+        # A labeling loop's trial at one size starts the trial at the next, and hands its picks on.
+        sizes = design.sizes if design.purpose == "train" else design.sizes[:1]
+        trials = [
+            TrialRequest(options=options, purpose=design.purpose, strategy=strategy, size=size, repeat=repeat)
+            for size in sizes
+            for strategy in design.strategies
+            for repeat in range(options.repeats)
+        ]
+        return Outcome(result, [TrialJob.as_subjob(trial) for trial in trials], waiting_stage="evaluating")
+
+    @classmethod
+    def merge(cls, result: EvaluationResult, subjob_results: Sequence[Trial]) -> tuple[EvaluationResult, float]:
+        return with_trials(result, subjob_results)
+
+    @classmethod
+    def export(cls, result: EvaluationResult, items: JobItems, form: ExportFormat) -> Download:
+        points = [point.model_dump() for point in result.points]
+        if form == "jsonl":
+            return as_jsonl(points)
+        if form != "csv":
+            raise InvalidError("invalid_request", "An evaluation's points export as csv or jsonl.")
+        flat = [point | {column: point[gain][end] for column, (gain, end) in GAIN_COLUMNS.items()} for point in points]
+        return as_csv(flat, (*SCORE_COLUMNS, *GAIN_COLUMNS))
+
+    @classmethod
+    def report(cls, result: EvaluationResult, items: JobItems) -> str:
+        from .report import render_report  # Matplotlib takes a second to import, which only a report should pay.
+
+        return render_report(result, items)

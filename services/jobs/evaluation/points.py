@@ -1,0 +1,73 @@
+"""From finished trials to an evaluation's points."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from .result import EvaluationResult, Gain, Metric, Point, Trial
+from .statistics import gain_over_random
+from .summary import collapse_warnings, summarize
+
+NO_GAIN = Gain(mean=0.0, low=0.0, high=0.0, p_value=None)
+
+
+def with_trials(result: EvaluationResult, trials: Sequence[Trial]) -> tuple[EvaluationResult, float]:
+    """Give the result with these trials' points, and the fraction of all trials that they are.
+
+    A point appears once all its repeats are in, and random's at its size too.
+    """
+    setup = result.setup
+    groups = defaultdict(list)
+    for trial in sorted(trials, key=lambda trial: trial.repeat):
+        groups[trial.strategy, trial.size].append(trial)
+    points = [
+        _point(groups[strategy, size], groups["random", size], resolution=1 / setup.validation_items)
+        for strategy in setup.strategies
+        for size in setup.sizes
+        if len(groups[strategy, size]) == len(groups["random", size]) == setup.repeats
+    ]
+    warnings = [warning for warning in result.warnings if warning.code != "one_sided_picks"]
+    warnings += collapse_warnings(points, setup)
+    result = result.model_copy(update={"points": points, "summary": summarize(points, setup), "warnings": warnings})
+    return result, len(trials) / (len(setup.strategies) * len(setup.sizes) * setup.repeats)
+
+
+def _point(trials: list[Trial], random_trials: list[Trial], resolution: float) -> Point:
+    first = trials[0]
+    picked_once = len({trial.picks_digest for trial in trials}) == 1
+
+    def gain(metric: Metric) -> Gain:
+        if first.strategy == "random":
+            return NO_GAIN
+        scores = [trial.score_in(metric) for trial in trials]
+        random_scores = [trial.score_in(metric) for trial in random_trials]
+        return gain_over_random(scores, random_scores, picked_once=picked_once, resolution=resolution)
+
+    accuracies = [trial.accuracy for trial in trials]
+    macro_f1s = [trial.macro_f1 for trial in trials]
+    return Point(
+        strategy=first.strategy,
+        size=first.size,
+        accuracy=float(np.mean(accuracies)),
+        accuracy_std=_standard_deviation(accuracies),
+        macro_f1=float(np.mean(macro_f1s)),
+        macro_f1_std=_standard_deviation(macro_f1s),
+        recall=_mean_by_class([trial.recall for trial in trials]),
+        gain=gain("accuracy"),
+        macro_f1_gain=gain("macro_f1"),
+        class_mix=_mean_by_class([trial.class_mix for trial in trials]),
+        accuracies=accuracies,
+        sample_ids=first.sample_ids,
+        chosen=first.chosen,
+        entropies=first.entropies,
+    )
+
+
+def _standard_deviation(scores: list[float]) -> float | None:
+    return round(float(np.std(scores, ddof=1)), 12) if len(scores) > 1 else None
+
+
+def _mean_by_class(by_trial: list[dict[str, float]]) -> dict[str, float]:
+    classes = dict.fromkeys(name for values in by_trial for name in values)
+    return {name: sum(values.get(name, 0) for values in by_trial) / len(by_trial) for name in classes}

@@ -1,0 +1,133 @@
+"""An evaluation's report, and the charts that a selection's report borrows from it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator, PercentFormatter
+from scipy.special import stdtrit
+
+from ...picking.profile import Profile
+from ...reports import charts
+from ...reports.page import Figure, render_page
+from ..exports import JobItems
+from .result import EvaluationResult, Point, Setup
+
+MARKERS = "os^DvP"
+
+# From a point to the middle, the low end and the high end of what is drawn for it.
+Interval = Callable[[Point], tuple[float, float, float]]
+
+
+def render_report(result: EvaluationResult, items: JobItems) -> str:
+    figures = comparison_figures(result)
+    if result.profile:
+        figures.append(entropy_figure(result.profile, result))
+    return render_page(
+        "jobs/evaluation/report.html",
+        items.job,
+        items.pool,
+        figures=figures,
+        warnings=result.warnings,
+        result=result,
+        sample_items={point.strategy: list(items.read(point.sample_ids)) for point in _telling_points(result)},
+    )
+
+
+def _telling_points(evaluation: EvaluationResult) -> list[Point]:
+    """Give each strategy at the largest size that is still a choice. Near the entire pool, all picks are alike."""
+    sizes = [point.size for point in evaluation.points]
+    small_sizes = [size for size in sizes if size <= evaluation.setup.candidates / 5]
+    size = max(small_sizes, default=min(sizes, default=0))
+    return [point for point in evaluation.points if point.size == size]
+
+
+def comparison_figures(evaluation: EvaluationResult) -> list[Figure]:
+    points, metric_name = _telling_points(evaluation), evaluation.setup.metric_name
+    if not points:
+        return []
+    mixes = {"all candidates": evaluation.setup.candidate_mix} | {point.strategy: point.class_mix for point in points}
+    curves_note = f"The trained model's {metric_name}, with the 95% interval of each mean."
+    gain_note = f"In {metric_name}. A win is a bar that lies wholly above zero."
+    return [
+        Figure("Learning curves", curves_note, _learning_curves(evaluation)),
+        Figure("Gain over random", gain_note, _gain_curves(evaluation)),
+        Figure("Class mix of the picks", f"Their true classes, at {points[0].size:,} picks.", charts.class_mix(mixes)),
+    ]
+
+
+def entropy_figure(profile: Profile, evaluation: EvaluationResult | None) -> Figure:
+    picks = {"picks": (profile.pick_entropies, charts.COLOURS[0])}
+    if evaluation:
+        for point in _telling_points(evaluation):
+            if point.entropies and point.strategy != "random":
+                picks[point.strategy] = (point.entropies, _line_style(evaluation.setup, point.strategy)["color"])
+    histogram = charts.entropy_histogram(profile.entropy_edges, profile.candidate_entropies, picks)
+    return Figure("Entropy", "How sure the scoring model is of each text.", histogram)
+
+
+def _learning_curves(evaluation: EvaluationResult) -> bytes:
+    metric, repeats = evaluation.setup.metric, evaluation.setup.repeats
+
+    def interval(point: Point) -> tuple[float, float, float]:
+        mean, spread = point.score_in(metric), point.std_in(metric)
+        margin = 0 if spread is None else stdtrit(repeats - 1, 0.975) * spread / repeats**0.5
+        return mean, max(mean - margin, 0), min(mean + margin, 1)
+
+    def draw(axes: Axes) -> None:
+        _draw_curves(axes, evaluation, interval)
+        axes.yaxis.set_major_formatter(PercentFormatter(decimals=0))
+
+    return charts.svg(draw)
+
+
+def _gain_curves(evaluation: EvaluationResult) -> bytes:
+    def interval(point: Point) -> tuple[float, float, float]:
+        gain = point.gain_in(evaluation.setup.metric)
+        if gain.low is None or gain.high is None:
+            return gain.mean, gain.mean, gain.mean
+        return gain.mean, gain.low, gain.high
+
+    def draw(axes: Axes) -> None:
+        _draw_curves(axes, evaluation, interval)
+        axes.axhline(0, color=charts.GREY, linewidth=0.8)
+        axes.set_ylabel("Points above random")
+
+    return charts.svg(draw)
+
+
+def _line_style(setup: Setup, strategy: str) -> dict[str, Any]:
+    if strategy == "random":
+        return {"color": charts.GREY, "marker": ".", "linestyle": "--"}
+    number = setup.strategies.index(strategy) - 1  # Random is the first.
+    return {"color": charts.COLOURS[number % len(charts.COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+
+
+def _draw_curves(axes: Axes, evaluation: EvaluationResult, interval: Interval) -> None:
+    setup = evaluation.setup
+    smallest, largest = setup.sizes[0], setup.sizes[-1]
+    # Strategies stand a little apart at each size, so that their intervals do not cover each other.
+    spacing = 1 + max(np.log(largest / smallest), 2) / 90
+    lines, names = [], []
+    for number, strategy in enumerate(setup.strategies):
+        points = [point for point in evaluation.points if point.strategy == strategy]
+        if not points:
+            continue
+        from_centre = number - (len(setup.strategies) - 1) / 2
+        sizes = np.array([point.size for point in points]) * spacing**from_centre
+        middles, lows, highs = 100 * np.array([interval(point) for point in points]).T  # (points,) each
+        style = _line_style(setup, strategy)
+        axes.vlines(sizes, lows, highs, color=style["color"], alpha=0.4, linewidth=2.5)
+        lines += axes.plot(sizes, middles, markersize=4.5, linewidth=1.7, **style)
+        names.append(strategy)
+
+    axes.set_xscale("log")
+    axes.set_xlim(smallest / 1.25, largest * 1.25)
+    next_sizes = [*setup.sizes[1:], np.inf]
+    ticks = [size for size, next_size in zip(setup.sizes, next_sizes, strict=True) if next_size > 1.6 * size]
+    axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlabel("Picks")
+    axes.grid(axis="y", alpha=0.25)
+    charts.add_legend(axes, lines, names)

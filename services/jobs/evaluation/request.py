@@ -1,0 +1,39 @@
+"""What an evaluation may be asked for."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from ...items import Seed, Strict
+from ...models.registry import ModelOptions, SuccessorOptions
+from ...picking.options import Duplicates, MaxShare, OptionalPurpose, Size, StrategyName
+
+Repeats = Annotated[int, Field(ge=1, le=50, description="Times that the successor is trained for each point.")]
+
+
+class EvaluationOptions(Strict):
+    strategies: list[StrategyName] | None = Field(
+        default=None, max_length=20, description="random is always included. Default: auto and the paper's."
+    )
+    sizes: list[Size] | None = Field(
+        default=None, min_length=1, max_length=30, description="Numbers of picks. Default: to suit the pool."
+    )
+    repeats: Repeats = 5
+    purpose: OptionalPurpose = None
+    model: ModelOptions | None = None
+    successor: SuccessorOptions = Field(default_factory=SuccessorOptions)
+    seed: Seed = Field(default=0, description="Draws the splits, the random picks and the successor's weights.")
+    balance: bool | None = Field(default=None, description="As in a selection. The random baseline ignores it.")
+    duplicates: Duplicates = "drop"
+    max_share: MaxShare = 0.1
+    simulate: bool = Field(default=False, description="Split the labeled items 40/10/50, and work on those alone.")
+    round_size: Size | None = Field(
+        default=None, description="Purpose label: picks a round. Default: 50, or a twentieth of the largest size."
+    )
+    initial_labels: int | None = Field(
+        default=None, ge=0, description="Start from only this many of the train items. Default: all of them."
+    )
+
+    @property
+    def model_or_default(self) -> ModelOptions:
+        return self.model or ModelOptions()

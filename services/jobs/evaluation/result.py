@@ -1,0 +1,115 @@
+"""What an evaluation gives, and what each of its trials does."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from ...errors import Notice
+from ...models.trained import UsedModel
+from ...picking.profile import Profile
+from ...strategies.registry import Purpose
+
+Metric = Literal["accuracy", "macro_f1"]
+
+
+class Gain(BaseModel):
+    """The difference from random, with its 95% interval. One repeat gives no interval."""
+
+    mean: float
+    low: float | None
+    high: float | None
+    p_value: float | None
+
+    @property
+    def verdict(self) -> str:
+        if self.low is None or self.high is None:
+            return "unknown"
+        if self.low > 0:
+            return "better"
+        return "worse" if self.high < 0 else "no clear difference"
+
+    @property
+    def in_points(self) -> str:
+        if self.low is None or self.high is None:
+            return f"{100 * self.mean:+.1f}"
+        return f"{100 * self.mean:+.1f} ({100 * self.low:+.1f} to {100 * self.high:+.1f})"
+
+
+class _Measurement(BaseModel):
+    strategy: str
+    size: int
+    accuracy: float
+    macro_f1: float
+    recall: dict[str, float]
+    class_mix: dict[str, float] = Field(description="The share of each true class among the picks.")
+    sample_ids: list[str]
+    chosen: str = Field(description="The strategy that ran, which differs for auto.")
+    entropies: list[int] | None = Field(description="The picks in the bins of profile.entropy_edges.")
+
+    def score_in(self, metric: Metric) -> float:
+        return self.macro_f1 if metric == "macro_f1" else self.accuracy
+
+
+class Trial(_Measurement):
+    repeat: int
+    picks_digest: str  # equal for trials with the same picks
+
+
+class Point(_Measurement):
+    accuracy_std: float | None
+    macro_f1_std: float | None
+    gain: Gain = Field(description="In accuracy.")
+    macro_f1_gain: Gain
+    accuracies: list[float] = Field(description="One for each repeat.")
+
+    def std_in(self, metric: Metric) -> float | None:
+        return self.macro_f1_std if metric == "macro_f1" else self.accuracy_std
+
+    def gain_in(self, metric: Metric) -> Gain:
+        return self.macro_f1_gain if metric == "macro_f1" else self.gain
+
+
+class SizeSummary(BaseModel):
+    size: int
+    best_strategy: str = Field(description="random, unless another strategy's entire interval is above it.")
+    beats_random: bool
+    gain: float
+    random_labels_to_match: int | None = Field(description="Null if random did not get there at any size tried.")
+    text: str
+
+
+class Summary(BaseModel):
+    metric: Metric = Field(description="macro_f1 where the classes are skewed.")
+    text: str
+    sizes: list[SizeSummary]
+
+
+class Setup(BaseModel):
+    strategies: list[str]
+    sizes: list[int]
+    repeats: int
+    successor: dict[str, Any] = Field(description="Its kind, and that kind's options.")
+    metric: Metric
+    train_items: int
+    validation_items: int
+    candidates: int
+    candidate_mix: dict[str, float]
+
+    @property
+    def metric_name(self) -> str:
+        return "macro-F1" if self.metric == "macro_f1" else "accuracy"
+
+
+class EvaluationResult(BaseModel):
+    """While the job runs, it holds the points that are finished."""
+
+    points: list[Point]
+    summary: Summary
+    warnings: list[Notice]
+    purpose: Purpose
+    seed: int
+    pool_version: int
+    device: str = Field(description="Where CNNs are trained: cpu or cuda.")
+    setup: Setup
+    model: UsedModel | None
+    profile: Profile | None

@@ -1,0 +1,46 @@
+"""Prepare what an evaluation's trials have in common, and describe it in a result that has no points yet."""
+
+import numpy as np
+
+from ..context import JobContext
+from .design import Design
+from .request import EvaluationOptions
+from .result import EvaluationResult, Setup
+from .successor import make_successor, prepare_successor
+from .summary import summarize
+from .trial import SPLITS_KEY, SUCCESSOR_KEY, class_mix
+
+# Where one class is over this many times another, accuracy hides a model that ignores the small one.
+SKEW = 2
+
+
+def prepare_trials(context: JobContext, design: Design, options: EvaluationOptions) -> EvaluationResult:
+    snapshot, splits = context.snapshot, design.splits
+    successor = make_successor(options, snapshot, splits.candidates, context.settings)
+    preparation = prepare_successor(successor, context.corpus, snapshot, splits, design.purpose)
+    context.arrays.leave({SPLITS_KEY: vars(splits), SUCCESSOR_KEY: preparation.arrays})
+
+    class_fractions = class_mix(snapshot, np.r_[splits.validation, splits.candidates]).values()
+    setup = Setup(
+        strategies=design.strategies,
+        sizes=design.sizes,
+        repeats=options.repeats,
+        successor={"kind": successor.kind, "encoder": None} | successor.options.model_dump(),
+        metric="macro_f1" if max(class_fractions) > SKEW * min(class_fractions) else "accuracy",
+        train_items=len(splits.train),
+        validation_items=len(splits.validation),
+        candidates=len(splits.candidates),
+        candidate_mix=class_mix(snapshot, splits.candidates),
+    )
+    return EvaluationResult(
+        points=[],
+        summary=summarize([], setup),
+        warnings=design.warnings + preparation.warnings,
+        purpose=design.purpose,
+        seed=options.seed,
+        pool_version=snapshot.version,
+        device=context.settings.device,
+        setup=setup,
+        model=None,
+        profile=None,
+    )

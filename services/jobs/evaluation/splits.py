@@ -1,0 +1,101 @@
+"""Decide which rows an evaluation trains its scorer on, picks from and measures on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...dataset.snapshot import NO_LABEL, Snapshot
+from ...dataset.training_sets import default_training_set, rank_within_class
+from ...errors import InvalidError
+from ...items import Split
+from .request import EvaluationOptions
+
+# This is the paper's split, in tenths.
+TRAIN, VALIDATION, CANDIDATES = 4, 1, 5
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Rows of the pool, all of which have labels."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    candidates: np.ndarray
+
+    def applied_to(self, snapshot: Snapshot) -> Snapshot:
+        return snapshot.with_splits(self.train, self.validation, self.candidates)
+
+
+def _divide(snapshot: Snapshot, rows: np.ndarray, proportions: list[int], seed: int) -> list[np.ndarray]:
+    """Divide each class in these proportions. Copies of a text stay together, and a class's only item goes last."""
+    if not len(rows):
+        return [rows] * len(proportions)
+    ranks, class_sizes = rank_within_class(snapshot, rows, seed)  # (rows,) each
+    cut_fractions = np.cumsum(proportions[:-1]) / sum(proportions)
+    cuts = np.round(class_sizes[:, None] * cut_fractions)  # (rows, cuts) in each row's own class
+    cuts_passed = (ranks[:, None] >= cuts).sum(axis=1)
+    return [rows[cuts_passed == number] for number in range(len(proportions))]
+
+
+def _labeled(snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
+    return rows[snapshot.labels[rows] != NO_LABEL]
+
+
+def papers_splits(snapshot: Snapshot, seed: int) -> Splits:
+    """Divide all labeled rows anew. The pool's validation items, if it has any, keep their role."""
+    rows = _labeled(snapshot, np.r_[snapshot.rows(Split.TRAIN), snapshot.rows(Split.CANDIDATE)])
+    validation = snapshot.rows(Split.VALIDATION)
+    if len(validation):
+        train, candidates = _divide(snapshot, rows, [TRAIN, CANDIDATES], seed)
+        return Splits(train, validation, candidates)
+    return Splits(*_divide(snapshot, rows, [TRAIN, VALIDATION, CANDIDATES], seed))
+
+
+def pools_own_splits(snapshot: Snapshot, options: EvaluationOptions) -> Splits:
+    """Keep the pool's splits. Where it has no validation items to spare, some candidates stand in."""
+    candidates = _labeled(snapshot, snapshot.rows(Split.CANDIDATE))
+    training_set = default_training_set(snapshot.without_candidate_labels(), options.model_or_default.seed)
+    if len(training_set.validation_rows):
+        return Splits(training_set.rows, training_set.validation_rows, candidates)
+    return Splits(training_set.rows, *_divide(snapshot, candidates, [VALIDATION, CANDIDATES], options.seed))
+
+
+def trimmed(snapshot: Snapshot, splits: Splits, options: EvaluationOptions) -> Splits:
+    """Apply `initial_labels`, and keep copies of a text from playing two roles."""
+    train = splits.train
+    if options.initial_labels is not None:
+        train = snapshot.shuffled(train, options.seed)[: options.initial_labels]
+    if options.duplicates == "keep":
+        return Splits(train, splits.validation, splits.candidates)
+    hashes = snapshot.text_hashes
+    is_copy = np.isin(hashes[splits.candidates], hashes[np.r_[train, splits.validation]])
+    return Splits(train, unseen_rows(snapshot, splits.validation, train), splits.candidates[~is_copy])
+
+
+def unseen_rows(snapshot: Snapshot, validation: np.ndarray, trainable: np.ndarray) -> np.ndarray:
+    """Give the validation rows that copy no text of `trainable`. If there are none, give them all."""
+    is_copy = np.isin(snapshot.text_hashes[validation], snapshot.text_hashes[trainable])
+    return validation if is_copy.all() else validation[~is_copy]
+
+
+def require_two_classes(snapshot: Snapshot, splits: Splits) -> None:
+    trainable_classes = np.unique(snapshot.labels[np.r_[splits.train, splits.candidates]])
+    measured_classes = np.unique(snapshot.labels[splits.validation])
+    fewest = min(len(trainable_classes), len(measured_classes))
+    if fewest < 2 or not len(splits.candidates):
+        raise InvalidError(
+            "too_few_labels",
+            f"An evaluation needs labeled items of two classes, both to pick and to validate on. This one would have "
+            f"{len(splits.candidates)} to pick and {len(splits.validation)} to validate on, and {fewest} class(es) in "
+            "one. Label more items: a few hundred give a useful answer.",
+        )
+
+
+def no_labels_to_reveal(snapshot: Snapshot, candidates: int, unlabeled: int) -> InvalidError:
+    labeled = int((snapshot.labels != NO_LABEL).sum())
+    missing = f"{unlabeled} of the {candidates} candidates have none" if candidates else "the pool has no candidates"
+    return InvalidError(
+        "candidate_labels_needed",
+        f"An evaluation reveals the labels of its picks, and {missing}. You can simulate on the pool's {labeled} "
+        "labeled items instead: ask for an evaluation with simulate: true, or run `entropick evaluate --simulate`.",
+    )

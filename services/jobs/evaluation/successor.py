@@ -1,0 +1,42 @@
+"""Make the successor, train it on some picks, and measure it."""
+
+import numpy as np
+
+from ...dataset.snapshot import Snapshot
+from ...dataset.training_sets import make_training_set
+from ...models.estimator import Estimator, EvaluationRows, Preparation
+from ...models.metrics import Quality, measure
+from ...models.registry import MODEL_KINDS
+from ...models.scoring import score
+from ...settings import Settings
+from ...strategies.registry import Purpose
+from ...text.corpus import Corpus
+from .request import EvaluationOptions
+from .splits import Splits
+
+
+def make_successor(options: EvaluationOptions, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Estimator:
+    """Give a successor that can learn from `rows`, or refuse the request."""
+    successor = MODEL_KINDS[options.successor.kind].as_successor(options.successor, options.model_or_default)
+    return successor.checked(snapshot.without_provided_probabilities(), rows, settings)
+
+
+def prepare_successor(
+    successor: Estimator, corpus: Corpus, snapshot: Snapshot, splits: Splits, purpose: Purpose
+) -> Preparation:
+    has_one_scorer = purpose == "train" and snapshot.can_learn_from(splits.train)
+    unmeasured_rows = np.setdiff1d(np.arange(len(corpus)), splits.validation)
+    rows = EvaluationRows(
+        scorer_rows=np.r_[splits.train, splits.validation] if has_one_scorer else None,
+        unmeasured_rows=snapshot.shuffled(unmeasured_rows, 0),
+    )
+    return successor.prepare(corpus, rows)
+
+
+def train_and_measure(
+    successor: Estimator, corpus: Corpus, snapshot: Snapshot, rows: np.ndarray, validation_rows: np.ndarray
+) -> Quality:
+    """The successor is not given the validation rows, so they can choose nothing."""
+    model = successor.fit(corpus, make_training_set(snapshot, rows))
+    predicted = score(model, corpus, validation_rows).logits.argmax(axis=1)
+    return measure(predicted, snapshot.labels[validation_rows], snapshot.classes)

@@ -1,0 +1,124 @@
+"""A trial is the subjob for one strategy, one size and one repeat: it picks, trains the successor, and measures it."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from pydantic import BaseModel
+
+from ...dataset.snapshot import Snapshot
+from ...picking.profile import profile_of
+from ...picking.scoring import score_plan
+from ...runtime.cache import content_key
+from ...strategies.registry import Purpose
+from ..kind import JobKind, Outcome
+from .design import Design, make_design
+from .request import EvaluationOptions
+from .result import Trial
+from .simulation import Simulation, derived_seed
+from .splits import Splits
+from .successor import make_successor, train_and_measure
+
+# This much of a job's progress comes before its trials.
+FRACTION_BEFORE_TRIALS = 0.05
+# The parent leaves the splits and the successor's preparation under these keys.
+SPLITS_KEY, SUCCESSOR_KEY = "splits", "successor"
+SAMPLE_IDS = 4
+# A labeling loop gives its worker back after this long, so that a selection can go first.
+TURN_SECONDS = 5
+
+
+class TrialRequest(BaseModel):
+    options: EvaluationOptions
+    purpose: Purpose
+    strategy: str
+    size: int
+    repeat: int
+    picks: list[int] = []  # the rows that have been picked so far
+    picked_by: str | None = None  # If this names a strategy, the picks are complete and only need measuring.
+
+
+class TrialJob(JobKind[TrialRequest, Trial]):
+    name = "trial"
+    request_type = TrialRequest
+    result_type = Trial
+
+    def steps(self) -> Sequence[Callable[[], Outcome[Trial]]]:
+        if self.request.picked_by:
+            return [lambda: Outcome(self._measure(np.array(self.request.picks), self.request.picked_by or ""))]
+        return [self.select_once if self.request.purpose == "train" else self.label_in_rounds]
+
+    @cached_property
+    def design(self) -> Design:
+        return make_design(self.context.snapshot, self.request.options, self.context.settings)
+
+    @cached_property
+    def splits(self) -> Splits:
+        return Splits(**self.context.arrays[SPLITS_KEY])
+
+    @cached_property
+    def simulation(self) -> Simulation:
+        context, request = self.context, self.request
+        return Simulation(context.trainer, context.snapshot, self.splits, request.purpose, request.options)
+
+    def select_once(self) -> Outcome[Trial]:
+        request = self.request
+        picks = self.simulation.select_once(request.strategy, request.size, request.repeat)
+        return Outcome(self._measure(picks.rows, picks.plan.strategy_name))
+
+    def label_in_rounds(self) -> Outcome[Trial]:
+        request = self.request
+        rows = np.array(request.picks, int)
+        turn_ends = time.monotonic() + TURN_SECONDS
+        while True:
+            round_size = min(self.design.round_size, request.size - len(rows))
+            batch = self.simulation.label_round(request.strategy, round_size, request.repeat, rows)
+            rows = np.r_[rows, batch.rows]
+            if len(rows) == request.size or not len(batch.rows):
+                break
+            if time.monotonic() > turn_ends:
+                return Outcome(subjobs=[self.as_subjob(request.model_copy(update={"picks": rows.tolist()}))])
+
+        next_sizes = [size for size in self.design.sizes if size > request.size][:1]
+        next_trials = [request.model_copy(update={"size": size, "picks": rows.tolist()}) for size in next_sizes]
+        return Outcome(self._measure(rows, batch.plan.strategy_name), [self.as_subjob(trial) for trial in next_trials])
+
+    def _measure(self, picked_rows: np.ndarray, strategy_that_ran: str) -> Trial:
+        context, request, splits = self.context, self.request, self.splits
+        snapshot = context.snapshot
+        successor = make_successor(request.options, snapshot, splits.candidates, context.settings)
+        successor = successor.with_preparation(context.arrays[SUCCESSOR_KEY])
+        seed = derived_seed(request.options.seed, request.strategy, request.size, request.repeat)
+        rows = picked_rows if request.purpose == "train" else np.r_[splits.train, picked_rows]
+        quality = train_and_measure(replace(successor, seed=seed), context.corpus, snapshot, rows, splits.validation)
+        return Trial(
+            strategy=request.strategy,
+            size=request.size,
+            repeat=request.repeat,
+            accuracy=quality.accuracy,
+            macro_f1=quality.macro_f1,
+            recall=quality.recall,
+            class_mix=class_mix(snapshot, picked_rows),
+            picks_digest=content_key(np.sort(picked_rows)),
+            sample_ids=context.ids_of(picked_rows[:SAMPLE_IDS]),
+            chosen=strategy_that_ran,
+            entropies=self._entropy_counts(picked_rows),
+        )
+
+    def _entropy_counts(self, picked_rows: np.ndarray) -> list[int] | None:
+        """A point shows its first repeat's picks in the report's histogram. A selection has a histogram of its own."""
+        if self.request.repeat > 0 or self.request.picked_by:
+            return None
+        plan = self.simulation.reference_plan(self.design.strategies)
+        if plan is None:
+            return None
+        profile = profile_of(score_plan(self.context.trainer, plan), np.searchsorted(plan.rows, picked_rows))
+        return profile.pick_entropies if profile else None
+
+
+def class_mix(snapshot: Snapshot, rows: np.ndarray) -> dict[str, float]:
+    """Give the fraction of these rows in each class that occurs among them."""
+    counts = snapshot.class_counts(rows).tolist()
+    return {name: count / len(rows) for name, count in zip(snapshot.classes, counts, strict=True) if count}

@@ -1,0 +1,55 @@
+"""What the kinds of job use to export the items that their results name."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from ..store import items, pools
+from ..store.database import Store, in_batches
+from ..store.items import StoredItem
+from ..store.jobs import JobRecord
+from ..store.pools import PoolRecord
+from ..tables.tool_exports import TOOLS
+from ..tables.writing import Download, as_csv, as_json_list, as_jsonl
+
+ExportFormat = Literal["csv", "jsonl", "label-studio", "doccano", "argilla", "prodigy"]
+
+
+class RankedItem(BaseModel):
+    id: str
+    rank: int = Field(description="From 1.")
+
+
+@dataclass(frozen=True)
+class JobItems:
+    """The items of a job's pool, with the labels that they had when the job was requested."""
+
+    store: Store
+    job: JobRecord
+    pool: PoolRecord
+
+    def read(self, ids: Sequence[str]) -> Iterator[StoredItem]:
+        for batch in in_batches(ids):
+            with self.store.read() as connection:
+                pool = pools.get(connection, self.pool.id)  # If it is deleted meanwhile, the download must break off.
+                positions = items.positions_of(connection, pool.key, batch)
+                stored = items.read(connection, pool, self.job.pool_version, [positions[item_id] for item_id in batch])
+            yield from stored
+
+    def export(self, ranked: Sequence[RankedItem], columns: Sequence[str], form: ExportFormat) -> Download:
+        """Write the ranked items with their texts. A column is a field of those, or of the stored item."""
+        records = self._records(ranked, columns)
+        if form == "csv":
+            return as_csv(records, columns)
+        if form == "jsonl":
+            return as_jsonl(records)
+        classes = list(self.pool.visible_class_counts())
+        tasks = (TOOLS[form](record, classes) for record in records)
+        return as_json_list(tasks) if form == "label-studio" else as_jsonl(tasks)
+
+    def _records(self, ranked: Sequence[RankedItem], columns: Sequence[str]) -> Iterator[dict[str, Any]]:
+        for entry, stored in zip(ranked, self.read([entry.id for entry in ranked]), strict=True):
+            fields = vars(entry) | vars(stored)
+            yield {name: fields[name] for name in (*columns, "meta")}

@@ -1,0 +1,95 @@
+"""Follow, list, cancel and export jobs."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal, Union
+
+from pydantic import BaseModel, Field
+
+from ..errors import ConflictError, Notice
+from ..store import jobs, pools
+from ..store.database import Store
+from ..store.jobs import JobRecord
+from ..store.paging import split_page
+from ..tables.writing import Download
+from .exports import ExportFormat, JobItems
+from .registry import JOB_KINDS
+
+Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+
+if TYPE_CHECKING:
+    JobResult = BaseModel
+else:
+    JobResult = Union[tuple(kind.result_type for kind in JOB_KINDS.values() if kind.route)]  # noqa: UP007
+
+
+class JobProgress(BaseModel):
+    stage: str
+    fraction: float
+
+
+class Job(BaseModel):
+    id: str
+    kind: str
+    pool_id: str
+    pool_version: int
+    status: Status
+    progress: JobProgress
+    result: JobResult | None
+    error: Notice | None
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+    @property
+    def ended(self) -> bool:
+        return self.status in jobs.ENDED
+
+
+class JobPage(BaseModel):
+    jobs: list[Job] = Field(description="Without their results.")
+    next_cursor: str | None
+
+
+def _describe(job: JobRecord, result: BaseModel | None = None) -> Job:
+    progress = JobProgress(stage=job.stage, fraction=round(job.fraction, 4))
+    return Job.model_validate(vars(job) | {"status": job.public_status, "progress": progress, "result": result})
+
+
+def get_job(store: Store, job_id: str, *, with_result: bool = True) -> Job:
+    with store.read() as connection:
+        job = jobs.get(connection, job_id)
+        result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type) if with_result else None
+    return _describe(job, result)
+
+
+def list_jobs(store: Store, pool_id: str | None, status: Status | None, limit: int, cursor: int | None) -> JobPage:
+    with store.read() as connection:
+        found = jobs.page(connection, limit + 1, cursor, pool_id, status)
+    shown, next_cursor = split_page(found, limit, lambda job: job.key)
+    return JobPage(jobs=[_describe(job) for job in shown], next_cursor=next_cursor)
+
+
+def cancel_job(store: Store, job_id: str) -> Job:
+    with store.write() as connection:
+        jobs.cancel(connection, jobs.get(connection, job_id))
+    return get_job(store, job_id)
+
+
+def export_job(store: Store, job_id: str, form: ExportFormat) -> Download:
+    result, items = _result_and_items(store, job_id)
+    return JOB_KINDS[items.job.kind].export(result, items, form).named(items.job.id)
+
+
+def report_job(store: Store, job_id: str) -> str:
+    result, items = _result_and_items(store, job_id)
+    return JOB_KINDS[items.job.kind].report(result, items)
+
+
+def _result_and_items(store: Store, job_id: str) -> tuple[BaseModel, JobItems]:
+    with store.read() as connection:
+        job = jobs.get(connection, job_id)
+        result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type)
+        pool = pools.get(connection, job.pool_id)
+    if result is None:
+        raise ConflictError("no_result", f"The job is {job.public_status}, and has no result.")
+    return result, JobItems(store, job, pool)

@@ -1,0 +1,18 @@
+"""The one list of the kinds of job. The routes that start them and the shape of a job's result follow from it."""
+
+from .audit.job import AuditJob
+from .evaluation.job import EvaluationJob
+from .evaluation.trial import TrialJob
+from .kind import JobKind
+from .selection.job import SelectionJob
+from .spreading import EmbeddingJob, ScoringJob
+
+_KINDS: list[type[JobKind]] = [
+    SelectionJob,
+    EvaluationJob,
+    AuditJob,
+    TrialJob,
+    EmbeddingJob,
+    ScoringJob,
+]
+JOB_KINDS = {kind.name: kind for kind in _KINDS}

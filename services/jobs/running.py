@@ -1,0 +1,144 @@
+"""A job's life in a worker: claim it, run its steps, and record what came of them."""
+
+import logging
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from ..errors import DiskFullError, EntropickError, Notice
+from ..runtime.progress import Progress
+from ..store import jobs, stage_times, subjobs
+from ..store.database import Store
+from ..store.jobs import Checkpoint, JobRecord
+from ..store.outages import DATABASE_ERRORS, cause_of, is_disk_full
+from .context import JobContext
+from .kind import Outcome
+from .queue import Queue
+from .registry import JOB_KINDS
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Claim:
+    job: JobRecord
+    jobs_on_host: int  # how many are running there, this one included
+
+
+def next_queued_id(store: Store) -> str | None:
+    with store.read() as connection:
+        return next((job.id for job in jobs.untouched(connection, "queued", seconds=0, limit=1)), None)
+
+
+def claim(store: Store, job_id: str, worker: str, host: str) -> Claim | None:
+    """Take a job. The result is None if it is no longer queued."""
+    with store.write() as connection:
+        job = jobs.claim(connection, job_id, worker)
+        if job is None:
+            return None
+        parent = subjobs.parent_of(connection, job) if job.parent_key else None
+        jobs_on_host = jobs.count_running_on(connection, host)
+    log.info("The %s started%s", job.kind, f", for {parent.id}" if parent else "")
+    return Claim(job, jobs_on_host)
+
+
+def run_steps(store: Store, queue: Queue, job: JobRecord, progress: Progress) -> tuple[Outcome, Checkpoint]:
+    """Run the job from its checkpoint, until it is done or must wait for subjobs."""
+    kind = JOB_KINDS[job.kind]
+    with progress.stage("reading", 0.02):
+        context = JobContext(store, queue, job, progress)
+        with store.read() as connection:
+            running_job = kind(context, jobs.read_request(connection, job, kind.request_type))
+    checkpoint, steps = context.checkpoint, running_job.steps()
+    progress.resume(checkpoint.fraction, checkpoint.timings, end=running_job.own_fraction)
+
+    outcome: Outcome = Outcome()
+    next_step = checkpoint.next_step or 0
+    while next_step < len(steps) and not outcome.subjobs:
+        outcome = steps[next_step]()
+        next_step += 1
+    return outcome, Checkpoint(
+        next_step=next_step if next_step < len(steps) else None,
+        fraction=progress.fraction,
+        timings=progress.timings,
+        trained_model_ids=context.trainer.trained_ids,
+        upload_warnings=checkpoint.upload_warnings,
+    )
+
+
+def record_outcome(store: Store, queue: Queue, job: JobRecord, outcome: Outcome, checkpoint: Checkpoint) -> None:
+    """Store what `run_steps` gave, and push the jobs that are now due."""
+    with store.write() as connection:
+        due = []
+        if job.parent_key is not None:
+            due = _finish_subjob(connection, job, outcome)
+        elif not outcome.subjobs:
+            jobs.succeed(connection, job, outcome.result)
+        elif subjobs.wait(connection, job, outcome.waiting_stage, checkpoint, outcome.result):
+            due = subjobs.add(connection, job, outcome.subjobs)
+        if checkpoint.next_step is None:
+            stage_times.add(connection, job.kind, checkpoint.timings)
+    for due_job in due:
+        queue.push(due_job)
+
+
+def _finish_subjob(connection: Connection, job: JobRecord, outcome: Outcome) -> list[JobRecord]:
+    jobs.lock_parent(connection, job)
+    parent = subjobs.parent_of(connection, job)
+    if parent is None or not jobs.succeed(connection, job, outcome.result):
+        return []
+    due = subjobs.add(connection, parent, outcome.subjobs)
+    all_have_ended = not subjobs.any_unfinished(connection, parent)
+    checkpoint = jobs.read_checkpoint(connection, parent)
+    if checkpoint.next_step is not None:
+        return subjobs.resume_parent(connection, parent) if all_have_ended else due
+
+    parent_kind = JOB_KINDS[parent.kind]
+    if result := jobs.read_result(connection, parent, parent_kind.result_type):
+        result, done = parent_kind.merge(result, subjobs.results(connection, parent, JOB_KINDS[job.kind].result_type))
+        subjobs.update_parent(connection, parent, result, checkpoint.fraction + (1 - checkpoint.fraction) * done)
+    if all_have_ended:
+        subjobs.finish_parent(connection, parent)
+    return due
+
+
+def record_error(store: Store, job: JobRecord, error: Exception) -> None:
+    """A failure of the database is no fault of the job's, which then runs again."""
+    if is_disk_full(error):
+        error = DiskFullError()
+    with store.write() as connection:
+        if not jobs.is_still_leased(connection, job):  # Deleting its pool, for one, makes a job stumble anywhere.
+            log.info("It was stopped")
+        elif isinstance(error, DATABASE_ERRORS):
+            jobs.record_crash(connection, job, f"the database failed ({cause_of(error)})")
+        elif isinstance(error, EntropickError):
+            log.warning("It failed: %s", error.code)
+            jobs.fail(connection, job, Notice(error.code, error.detail))
+        else:
+            log.error("It failed", exc_info=error)
+            jobs.fail(connection, job, Notice("internal_error", f"{type(error).__name__}: {error}"[:500]))
+
+
+def report_progress(store: Store, job: JobRecord, progress: Progress) -> bool:
+    """Tell whether the job is still this worker's. It is not once it has been cancelled, deleted or reassigned."""
+    with store.write() as connection:
+        return jobs.report_progress(connection, job, progress.name, progress.fraction)
+
+
+def give_back(store: Store, job: JobRecord) -> None:
+    with store.write() as connection:
+        jobs.requeue(connection, job)
+
+
+def record_timeout(store: Store, job: JobRecord) -> None:
+    detail = f"The job ran for over {store.settings.job_timeout_seconds} s (ENTROPICK_JOB_TIMEOUT_SECONDS)."
+    with store.write() as connection:
+        jobs.fail(connection, job, Notice("timeout", detail))
+
+
+def record_death(store: Store, job_id: str, worker: str, reason: str) -> None:
+    """Note that the process which ran a job for this worker ended without recording an outcome."""
+    with store.write() as connection:
+        job = jobs.get(connection, job_id)
+        if (job.lease or "").startswith(f"{worker}/"):
+            jobs.record_crash(connection, job, reason)

@@ -1,0 +1,1 @@
+"""The selection job: pick from a pool, and say how the labeling stands."""

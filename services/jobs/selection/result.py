@@ -1,0 +1,37 @@
+"""What a selection gives."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from ...errors import Notice
+from ...models.trained import UsedModel
+from ...picking.profile import Profile
+from ...store.rounds import Stopping
+from ...strategies.registry import Purpose
+from ..evaluation.result import EvaluationResult
+from ..exports import RankedItem
+
+
+class Pick(RankedItem):
+    entropy: float | None = Field(description="In nats, before calibration.")
+    predicted_label: str | None
+    confidence: float | None = Field(description="The calibrated probability of that label.")
+
+
+class SelectionResult(BaseModel):
+    ids: list[str]
+    items: list[Pick]
+    strategy: str = Field(description="The strategy that ran, which is auto's choice if you asked for auto.")
+    reason: str
+    purpose: Purpose
+    seed: int
+    pool_version: int
+    model: UsedModel | None
+    warnings: list[Notice]
+    timings: dict[str, float] = Field(description="Seconds in each stage.")
+    device: str = Field(description="Where the scores were computed: cpu or cuda.")
+    reserved_until: datetime | None
+    stopping: Stopping | None = Field(description="For purpose label, unless the strategy needed no model.")
+    profile: Profile | None
+    evaluation: EvaluationResult | None = None

@@ -1,0 +1,50 @@
+"""What a user should know about the picks that they got."""
+
+import numpy as np
+
+from ...errors import Notice, listed, quoted
+from ...picking.picker import Picks
+
+ONE_SIDED_FRACTION, LEAST_ONE_SIDED_PICKS = 0.9, 10
+
+
+def warnings_about(picks: Picks, unknown_excluded_ids: list[str]) -> list[Notice]:
+    warnings = [*picks.warnings, *_too_few(picks), *_without_known_words(picks), *_one_sided(picks)]
+    if unknown_excluded_ids:
+        detail = f"exclude names ids that the pool does not have: {listed(unknown_excluded_ids)}."
+        warnings.append(Notice("unknown_exclude", detail))
+    return warnings
+
+
+def _too_few(picks: Picks) -> list[Notice]:
+    count, candidate_count, options = len(picks.positions), len(picks.plan.rows), picks.plan.options
+    if not candidate_count:
+        detail = 'No candidate with a text is left. Add items, or ask for purpose "train" to prune the labeled ones.'
+        return [Notice("pool_used_up", detail)]
+    if count == options.size:
+        return []
+    detail = f"Only {count} of the {options.size} items asked for could be picked."
+    if count < candidate_count:
+        repeats = ' or repeat a text, exactly or nearly; duplicates: "keep" allows repeats'
+        detail += f" The other {candidate_count - count} candidates are excluded, reserved"
+        detail += f"{repeats if options.duplicates == 'drop' else ''}."
+    return [Notice("fewer_than_requested", detail)]
+
+
+def _without_known_words(picks: Picks) -> list[Notice]:
+    count = int((~picks.scored.scores.known[picks.positions]).sum())
+    detail = f"{count} of the picks hold no word that the model knows, so their scores say nothing."
+    return [Notice("no_known_words", detail)] if count else []
+
+
+def _one_sided(picks: Picks) -> list[Notice]:
+    logits = picks.scored.scores.logits[picks.positions]
+    if not logits.size or len(logits) < LEAST_ONE_SIDED_PICKS:
+        return []
+    fractions = np.bincount(logits.argmax(axis=1)) / len(logits)  # (classes,)
+    if fractions.max() < ONE_SIDED_FRACTION:
+        return []
+    detail = f"{fractions.max():.0%} of the picks are predicted {quoted(picks.scored.classes[fractions.argmax()])}."
+    was_balanced = picks.plan.balance or picks.plan.strategy.balances_itself
+    remedy = "The model finds few of the other classes." if was_balanced else "balance: true evens them out."
+    return [Notice("one_sided_picks", f"{detail} {remedy}")]

@@ -1,0 +1,81 @@
+"""Accept a job's request, or refuse it at once.
+
+A request is checked against a snapshot of the pool with no lock held, so that labels can be saved meanwhile. The job
+then works on the version that was checked.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from pydantic import BaseModel
+
+from ..errors import Notice
+from ..items import PlacedItem
+from ..store import jobs, pools, snapshots
+from ..store.database import Store
+from ..store.idempotency import Attempt, first_answer, write_once
+from ..store.ingest import draft_pool
+from ..store.jobs import Checkpoint
+from ..store.pools import PoolRecord
+from .kind import JobKind
+from .queue import Queue
+from .selection.job import SelectionJob
+from .selection.request import SelectionOptions
+
+
+def start_job(
+    store: Store, queue: Queue, kind: type[JobKind], pool_id: str, request: BaseModel, attempt: Attempt | None = None
+) -> str:
+    """Give the id of a new job, or of the one that an earlier try of this request started."""
+    with store.read() as connection:
+        if job_id := first_answer(connection, attempt, str):
+            return job_id
+        pool = pools.get(connection, pool_id)
+    _check(store, kind, pool, request)
+    with pools.editing(store, pool_id) as edit:
+
+        def create() -> str:
+            return jobs.create(edit.connection, pool, kind.name, request, kind.priority, Checkpoint())
+
+        job_id = write_once(edit.connection, attempt, str, create)
+    return _pushed(store, queue, job_id)
+
+
+def select_from_new_pool(
+    store: Store,
+    queue: Queue,
+    request: SelectionOptions,
+    attempt: Attempt | None,
+    *,
+    name: str | None,
+    classes: Sequence[str] | None,
+    items: Iterable[PlacedItem],
+    warnings: Sequence[Notice],
+) -> str:
+    """Store a pool and start a selection on it, or do neither. The result repeats the upload's warnings."""
+    with store.read() as connection:
+        if job_id := first_answer(connection, attempt, str):
+            return job_id
+    with draft_pool(store, name, classes, items, warnings) as pool:
+        _check(store, SelectionJob, pool, request)
+        with store.write() as connection:
+
+            def publish_and_create() -> str:
+                pools.save(connection, pool)
+                checkpoint = Checkpoint(upload_warnings=pool.warnings)
+                return jobs.create(connection, pool, SelectionJob.name, request, SelectionJob.priority, checkpoint)
+
+            job_id = write_once(connection, attempt, str, publish_and_create)
+    return _pushed(store, queue, job_id)
+
+
+def _check(store: Store, kind: type[JobKind], pool: PoolRecord, request: BaseModel) -> None:
+    with store.read() as connection:
+        snapshot = snapshots.load(connection, pool, pool.version)
+    kind.check(request, snapshot, store.settings)
+
+
+def _pushed(store: Store, queue: Queue, job_id: str) -> str:
+    with store.read() as connection:
+        job = jobs.get(connection, job_id)
+    queue.push(job)
+    return job_id

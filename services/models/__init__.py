@@ -1,0 +1,10 @@
+"""The kinds of model, and how any of them is trained, measured and run. They get arrays, and know no database.
+
+`estimator.py` has the protocol, and `registry.py` lists the kinds. Each kind has one module or folder: `paper/` (the
+CNN), `linear.py`, `encoder/` and `provided.py`.
+"""
+
+import warnings
+
+# scikit-learn suspects a regression problem when most labels differ, as they do with many classes and few labels.
+warnings.filterwarnings("ignore", "The number of unique classes")

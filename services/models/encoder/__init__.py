@@ -1,0 +1,1 @@
+"""Kind `encoder`: logistic regression on the vectors of a frozen sentence encoder."""

@@ -1,0 +1,127 @@
+"""The paper's two networks: CNN-1 scores the candidates, and CNN-2 learns from the picks."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import Self, TypeVar
+
+import numpy as np
+
+from ...dataset.snapshot import Snapshot
+from ...dataset.training_sets import TrainingSet
+from ...errors import Notice
+from ...runtime.cache import Arrays
+from ...settings import Settings
+from ...text.corpus import Corpus
+from ..estimator import Estimator, EvaluationRows, Predictor, Preparation, RequestedOptions
+from ..trained import TrainedModel
+from . import word_vectors
+from .options import Cnn1Options, Cnn2Options, NetworkOptions, check_network_size, network_bytes
+from .preprocessing import most_frequent
+
+Options = TypeVar("Options", bound=NetworkOptions)
+
+LEAST_VECTOR_COVERAGE = 0.7
+
+
+@dataclass(frozen=True)
+class _Network(Estimator[Options]):
+    """What CNN-1 and CNN-2 have in common. Torch and ONNX are imported where they are needed."""
+
+    kind = "cnn"
+    slow_to_fit = True
+    runs_on_onnx_runtime = True
+
+    @abstractmethod
+    def _vocabulary(self, corpus: Corpus, training_set: TrainingSet) -> np.ndarray: ...
+
+    def _train(
+        self, corpus: Corpus, training_set: TrainingSet, vectors: np.ndarray | None = None, *, tune: bool = False
+    ) -> TrainedModel:
+        from .training import train_network
+
+        vocabulary = self._vocabulary(corpus, training_set)
+        return train_network(corpus, training_set, self.options, self.seed, vocabulary, vectors, tune_vectors=tune)
+
+    @classmethod
+    def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
+        from .prediction import NetworkPredictor
+
+        return NetworkPredictor(model, corpus)
+
+    @classmethod
+    def onnx_file(cls, model: TrainedModel) -> bytes:
+        from .onnx_graph import onnx_graph
+
+        return onnx_graph(model)
+
+
+@dataclass(frozen=True)
+class Cnn(_Network[Cnn1Options]):
+    """CNN-1. Its vocabulary is the commonest words of its train and validation texts."""
+
+    options_type = Cnn1Options
+    successor_options_type = Cnn2Options
+
+    def checked(self, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Self:
+        size = network_bytes(self.options, self.options.vocabulary_size, len(snapshot.classes))
+        check_network_size(settings, "model", size)
+        return self
+
+    def _vocabulary(self, corpus: Corpus, training_set: TrainingSet) -> np.ndarray:
+        rows = np.r_[training_set.rows, training_set.validation_rows]
+        return most_frequent(corpus.words, rows, self.options.vocabulary_size)
+
+    def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
+        return self._train(corpus, training_set)
+
+    @classmethod
+    def as_successor(cls, successor: RequestedOptions, scorer: RequestedOptions) -> "Cnn2":
+        return Cnn2(
+            successor.only(Cnn2Options),
+            vocabulary_size=scorer.only(Cnn1Options).vocabulary_size,
+            follows_cnn_1=scorer.kind in ("auto", cls.kind),
+        )
+
+    @classmethod
+    def for_warming_up(cls) -> "Cnn":
+        return cls(Cnn1Options(epochs=1))
+
+
+@dataclass(frozen=True)
+class Cnn2(_Network[Cnn2Options]):
+    """CNN-2. Its vocabulary is CNN-1's, as in the paper. Where no single CNN-1 made the picks, it is the pool's."""
+
+    vocabulary_size: int = 5000
+    follows_cnn_1: bool = True
+    prepared: Arrays = field(default_factory=dict)  # the `vocabulary`, and its `vectors` if they are pretrained
+
+    options_type = Cnn2Options
+
+    def checked(self, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Self:
+        dimensions = word_vectors.most_dimensions(self.options, settings)
+        largest = self.options.model_copy(update={"embedding_dim": dimensions})
+        check_network_size(settings, "successor", network_bytes(largest, self.vocabulary_size, len(snapshot.classes)))
+        return self
+
+    def prepare(self, corpus: Corpus, rows: EvaluationRows) -> Preparation:
+        has_cnn_1 = self.follows_cnn_1 and rows.scorer_rows is not None
+        vocabulary_rows = rows.scorer_rows if has_cnn_1 else np.arange(len(corpus))
+        vocabulary = most_frequent(corpus.words, np.asarray(vocabulary_rows), self.vocabulary_size)
+        if self.options.embedding == "learned":
+            return Preparation({"vocabulary": vocabulary})
+
+        vectors = word_vectors.pretrained(corpus, self.options, vocabulary, rows.unmeasured_rows)
+        coverage = vectors.any(axis=1).mean() if len(vectors) else 1.0
+        warnings = []
+        if coverage < LEAST_VECTOR_COVERAGE:
+            warnings.append(Notice("few_vectors", f"The embedding has only {coverage:.0%} of the vocabulary."))
+        return Preparation({"vocabulary": vocabulary, "vectors": vectors}, warnings)
+
+    def with_preparation(self, arrays: Arrays) -> Self:
+        return replace(self, prepared=arrays)
+
+    def _vocabulary(self, corpus: Corpus, training_set: TrainingSet) -> np.ndarray:
+        return self.prepared["vocabulary"]
+
+    def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
+        return self._train(corpus, training_set, self.prepared.get("vectors"), tune=self.options.tune_embedding)

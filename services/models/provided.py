@@ -1,0 +1,145 @@
+"""Kind `provided`: the probabilities that the user sent with the items, or else a model on their embeddings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from ..dataset.snapshot import Snapshot
+from ..dataset.training_sets import TrainingSet
+from ..errors import InvalidError
+from ..items import VECTOR_TYPES, Split, Strict
+from ..runtime.cache import content_key
+from ..settings import Settings
+from ..text.corpus import Corpus
+from ..text.embeddings import Embeddings, unit_rows
+from .estimator import Estimator, Predictor
+from .logistic import BYTES_PER_WEIGHT, embedding_predictor, fit_logistic
+from .probabilities import ABSENT
+from .trained import Scores, TrainedModel
+
+
+class ProvidedOptions(Strict):
+    pass
+
+
+@dataclass(frozen=True)
+class Provided(Estimator[ProvidedOptions]):
+    uses_probabilities: bool = False
+    uses_embeddings: bool = True
+    probability_classes: list[str] = field(default_factory=list)
+
+    kind = "provided"
+    options_type = ProvidedOptions
+    reads_texts = False
+
+    def with_columns_of(self, snapshot: Snapshot, rows: np.ndarray) -> Self:
+        """Use probabilities if all of `rows` have them, and embeddings if the labeled rows have those too."""
+        provided, in_use = snapshot.provided, rows_in_use(snapshot, rows)
+        return replace(
+            self,
+            uses_probabilities=bool(len(rows) and provided.has_probabilities[rows].all()),
+            uses_embeddings=bool(len(in_use) and provided.has_embedding[in_use].all()),
+            probability_classes=provided.probability_classes,
+        )
+
+    @property
+    def scoring_column(self) -> str | None:
+        if self.uses_probabilities:
+            return "probabilities"
+        return "embeddings" if self.uses_embeddings else None
+
+    def checked(self, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Self:
+        estimator, provided = self.with_columns_of(snapshot, rows), snapshot.provided
+        if len(rows) and estimator.scoring_column is None:
+            without_probabilities = (~provided.has_probabilities[rows]).sum()
+            without_embedding = (~provided.has_embedding[rows_in_use(snapshot, rows)]).sum()
+            raise InvalidError(
+                "vectors_missing",
+                "Kind provided needs probabilities on every candidate, or an embedding on every item. "
+                f"{without_probabilities} candidates have no probabilities, and {without_embedding} items have no "
+                "embedding.",
+            )
+        dimensions, classes = provided.embedding_size, len(snapshot.classes)
+        size = BYTES_PER_WEIGHT * dimensions * classes
+        if estimator.scoring_column == "embeddings" and size > settings.max_model_bytes:
+            what = f"A model of {classes} classes on embeddings of {dimensions} numbers would take about {size} bytes"
+            raise settings.refusal("max_model_bytes", what, "Use shorter embeddings, or model.kind linear.")
+        return estimator
+
+    @property
+    def needs_labels(self) -> bool:
+        return not self.uses_probabilities
+
+    @property
+    def learns(self) -> bool:
+        return not self.uses_probabilities
+
+    @property
+    def has_embeddings(self) -> bool:
+        return self.uses_embeddings
+
+    def predicted_classes(self, pool_classes: list[str]) -> list[str]:
+        return self.probability_classes if self.uses_probabilities else pool_classes
+
+    def fingerprint(self, corpus: Corpus, rows: np.ndarray) -> str:
+        return content_key(self.kind, rows)  # Items with the same text may have different embeddings.
+
+    def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
+        if self.uses_probabilities:
+            return TrainedModel(self.kind, self.probability_classes, arrays={}, settings={})
+        vectors = _embeddings(corpus)(training_set.rows)  # (examples, dimensions)
+        arrays = fit_logistic(vectors, training_set.labels, len(training_set.classes))
+        return TrainedModel(self.kind, training_set.classes, arrays, {"dimensions": vectors.shape[1]})
+
+    @classmethod
+    def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
+        if model.arrays:
+            return embedding_predictor(model.arrays, _embeddings(corpus))
+
+        def take_logarithms(rows: np.ndarray) -> Scores:
+            segment = corpus.segments[corpus.segment_numbers(rows)[0]]
+            given = _read_vectors(corpus, "probabilities", segment)[rows - segment.start]  # (rows, classes)
+            with np.errstate(divide="ignore"):
+                return Scores.all_known(np.maximum(np.log(given), ABSENT))
+
+        return take_logarithms
+
+    def embed(self, corpus: Corpus) -> Embeddings | None:
+        return _embeddings(corpus) if self.uses_embeddings else None
+
+    @classmethod
+    def corpus_of_inputs(
+        cls,
+        model: TrainedModel,
+        texts: Sequence[str] | None,
+        embeddings: Sequence[Sequence[float]] | None,
+        settings: Settings,
+    ) -> Corpus:
+        dimensions = model.settings["dimensions"]
+        if embeddings is None or any(len(vector) != dimensions for vector in embeddings):
+            raise InvalidError("invalid_request", f"This model takes embeddings, each of {dimensions} numbers.")
+        return Corpus.from_texts([""] * len(embeddings), settings, embeddings)
+
+
+def rows_in_use(snapshot: Snapshot, scored_rows: np.ndarray) -> np.ndarray:
+    """Give the rows that a scorer reads: those that it scores, learns from and is measured on."""
+    return np.r_[scored_rows, snapshot.rows(Split.TRAIN), snapshot.rows(Split.VALIDATION)]
+
+
+def _embeddings(corpus: Corpus) -> Embeddings:
+    """The vectors are scaled to length 1, as an encoder's are."""
+
+    def read_segment(segment: range) -> np.ndarray:
+        return unit_rows(_read_vectors(corpus, "embedding", segment))
+
+    return corpus.derived("provided embeddings", lambda: Embeddings(corpus, read_segment))
+
+
+def _read_vectors(corpus: Corpus, column: str, segment: range) -> np.ndarray:
+    """Give (rows in the segment, numbers), with zeros for the items that have no vector."""
+    blobs = corpus.read(column, segment)
+    zeros = bytes(max(len(blob or b"") for blob in blobs))
+    data = b"".join(blob or zeros for blob in blobs)
+    return np.frombuffer(data, VECTOR_TYPES[column]).reshape(len(segment), -1)

@@ -1,0 +1,53 @@
+"""Score rows of a corpus with any model, a segment at a time. A stored model's scores are cached."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..runtime.cache import content_key
+from ..text.corpus import Corpus
+from .registry import MODEL_KINDS
+from .trained import Scores, TrainedModel
+
+
+@dataclass(frozen=True)
+class Block:
+    """The rows to be scored in one segment."""
+
+    segment: int
+    rows: np.ndarray  # sorted
+    cache_key: str
+
+
+def blocks_of(model: TrainedModel, corpus: Corpus, rows: np.ndarray) -> list[Block]:
+    rows = np.sort(rows)
+    by_segment = np.split(rows, np.searchsorted(rows, corpus.segment_bounds[1:-1]))
+    return [
+        Block(segment, block_rows, content_key("scores", model.id or "", block_rows, corpus.text_hashes[block_rows]))
+        for segment, block_rows in enumerate(by_segment)
+        if len(block_rows)
+    ]
+
+
+def score(model: TrainedModel, corpus: Corpus, rows: np.ndarray) -> Scores:
+    if not len(rows):
+        return Scores.all_known(np.empty((0, len(model.classes)), np.float32))
+    blocks = blocks_of(model, corpus, rows)
+    scores = {}
+    for block in blocks:
+        if model.id and (cached := corpus.cache.get(block.cache_key)):
+            scores[block.segment] = Scores(**cached)
+
+    if missing := [block for block in blocks if block.segment not in scores]:
+        kind = MODEL_KINDS[model.kind]
+        predict = kind.predictor(model, corpus)
+        run_each = map if kind.slow_to_embed else corpus.in_threads
+        for block, block_scores in zip(missing, run_each(predict, [block.rows for block in missing]), strict=True):
+            scores[block.segment] = block_scores
+            if model.id:
+                corpus.cache.put(block.cache_key, vars(block_scores))
+
+    in_row_order = Scores.joined([scores[block.segment] for block in blocks])
+    ranks = np.empty(len(rows), int)
+    ranks[np.argsort(rows)] = np.arange(len(rows))
+    return in_row_order.take(ranks)

@@ -1,0 +1,69 @@
+"""A trained model, and how the API describes it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from ..runtime.cache import Arrays
+
+
+class ModelMetrics(BaseModel):
+    temperature: float | None = Field(
+        default=None, description="Divides the logits. Null if too few labels were held out."
+    )
+    device: str | None = Field(default=None, description="Where it was trained.")
+    train_items: int = 0
+    train_accuracy: float | None = None
+    validation_items: int = 0
+    validation_accuracy: float | None = None
+    validation_macro_f1: float | None = None
+    validation_recall: dict[str, float] | None = None
+    cross_validation_accuracy: float | None = Field(default=None, description="Where no label was held out.")
+    cross_validation_macro_f1: float | None = None
+    cross_validation_recall: dict[str, float] | None = None
+
+
+class Model(ModelMetrics):
+    id: str | None = Field(description="Null where the items' own probabilities stood in for a model.")
+    kind: str
+    classes: list[str]
+    settings: dict[str, Any]
+
+
+class UsedModel(Model):
+    reused: bool = Field(description="Whether an earlier job trained it.")
+    folds: int | None = Field(default=None, description="When pruning: it is one of this many, measured together.")
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    kind: str
+    classes: list[str]
+    arrays: Arrays
+    settings: dict[str, Any]  # The kind's options, with every open choice made. Only that kind reads them.
+    metrics: ModelMetrics = field(default_factory=ModelMetrics)
+    id: str | None = None  # None for a model that is not stored
+
+    def describe(self) -> Model:
+        return Model(id=self.id, kind=self.kind, classes=self.classes, settings=self.settings, **dict(self.metrics))
+
+
+@dataclass(frozen=True)
+class Scores:
+    logits: np.ndarray  # (rows, classes)
+    known: np.ndarray  # (rows,) False where the model knows no word of the text, so that its logits say nothing
+
+    @classmethod
+    def all_known(cls, logits: np.ndarray) -> "Scores":
+        return cls(logits, np.ones(len(logits), bool))
+
+    @classmethod
+    def joined(cls, blocks: list["Scores"]) -> "Scores":
+        logits = np.concatenate([block.logits for block in blocks])
+        known = np.concatenate([block.known for block in blocks])
+        return cls(logits, known)
+
+    def take(self, positions: np.ndarray) -> "Scores":
+        return Scores(self.logits[positions], self.known[positions])

@@ -1,0 +1,140 @@
+"""Train, measure and run the models of one pool. A model is trained when it is first needed, and then reused."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+import numpy as np
+
+from ..dataset.training_sets import TrainingSet
+from ..runtime.cache import content_key
+from ..text.corpus import Corpus
+from .calibration import LEAST_LABELS, fit_temperature
+from .estimator import Estimator
+from .metrics import measure
+from .scoring import score
+from .trained import ModelMetrics, Scores, TrainedModel, UsedModel
+
+# This goes into a model's id. Raise it when the same training set would give other weights than before.
+TRAINING_VERSION = "2"
+TRAIN_ACCURACY_SAMPLE = 2000
+MEASURING_FOLDS = 3
+
+
+class ModelStore(Protocol):
+    pool_id: str
+
+    def get_or_train(self, model_id: str, train: Callable[[], TrainedModel]) -> TrainedModel: ...
+
+
+@dataclass
+class Trainer:
+    corpus: Corpus
+    model_store: ModelStore | None = None
+    trained_ids: list[str] = field(default_factory=list)  # the stored models that the running job made
+
+    def without_storing(self) -> "Trainer":
+        """Give a trainer for short-lived models, which are neither measured nor stored."""
+        return Trainer(self.corpus)
+
+    def model(self, estimator: Estimator, training_set: TrainingSet) -> TrainedModel:
+        if not estimator.learns:
+            return estimator.fit(self.corpus, training_set)
+        if self.model_store is None:
+            return self._fit(estimator, training_set)
+        model_id = self._model_id(self.model_store.pool_id, estimator, training_set)
+
+        def train() -> TrainedModel:
+            model = self._fit(estimator, training_set)
+            with self.corpus.progress.stage("validating", 0.2):
+                metrics = self._metrics(model, estimator, training_set)
+            self.trained_ids.append(model_id)
+            return replace(model, id=model_id, metrics=metrics)
+
+        return self.model_store.get_or_train(model_id, train)
+
+    def describe(self, model: TrainedModel) -> UsedModel:
+        reused = model.id is not None and model.id not in self.trained_ids
+        return UsedModel(**dict(model.describe()), reused=reused)
+
+    def scores(self, model: TrainedModel, rows: np.ndarray) -> Scores:
+        with self.corpus.progress.stage("scoring", 0.8):
+            return score(model, self.corpus, rows)
+
+    def out_of_fold(self, estimator: Estimator, folds: list[TrainingSet]) -> tuple[Scores, list[TrainedModel]]:
+        """Score each fold's validation rows with that fold's model. Give the scores by rising row, and the models."""
+        models, scores = [], []
+        for done, fold in enumerate(folds):
+            with self.corpus.progress.stage("training", 0.9 / (len(folds) - done)):
+                models.append(self.model(estimator, fold))
+                scores.append(self.scores(models[-1], fold.validation_rows))
+        rows = np.concatenate([fold.validation_rows for fold in folds])
+        return Scores.joined(scores).take(np.argsort(rows)), models
+
+    def _fit(self, estimator: Estimator, training_set: TrainingSet) -> TrainedModel:
+        with self.corpus.progress.stage("training", 0.8):
+            return estimator.fit(self.corpus, training_set)
+
+    def _model_id(self, pool_id: str, estimator: Estimator, training_set: TrainingSet) -> str:
+        key = content_key(
+            TRAINING_VERSION,
+            pool_id,
+            estimator.fingerprint(self.corpus, np.r_[training_set.rows, training_set.validation_rows]),
+            str(estimator.seed),
+            json.dumps(training_set.classes),
+            training_set.labels,
+            training_set.validation_labels,
+        )
+        return f"model_{key[:20]}"
+
+    def _metrics(self, model: TrainedModel, estimator: Estimator, training_set: TrainingSet) -> ModelMetrics:
+        # The rows are ordered by their hashes, so the first ones are a fair sample.
+        sample_rows = training_set.rows[:TRAIN_ACCURACY_SAMPLE]
+        sample_labels = training_set.labels[:TRAIN_ACCURACY_SAMPLE]
+        logits = score(model, self.corpus, np.r_[sample_rows, training_set.validation_rows]).logits
+        sample_logits, validation_logits = np.split(logits, [len(sample_rows)])
+        metrics = ModelMetrics(
+            device=model.metrics.device or "cpu",
+            train_items=len(training_set.rows),
+            train_accuracy=float(np.mean(sample_logits.argmax(axis=1) == sample_labels)),
+        )
+        if len(training_set.validation_rows):
+            return with_validation(metrics, validation_logits, training_set.validation_labels, training_set.classes)
+        return self._with_cross_validation(metrics, estimator, training_set)
+
+    def _with_cross_validation(
+        self, metrics: ModelMetrics, estimator: Estimator, training_set: TrainingSet
+    ) -> ModelMetrics:
+        folds = training_set.folds(self.corpus.text_hashes, MEASURING_FOLDS)
+        if len(training_set.rows) < LEAST_LABELS or len(folds) < 2:
+            return metrics
+        scores = [score(self._fit(estimator, fold), self.corpus, fold.validation_rows) for fold in folds]
+        logits = Scores.joined(scores).logits
+        labels = np.concatenate([fold.validation_labels for fold in folds])
+        quality = measure(logits.argmax(axis=1), labels, training_set.classes)
+        update = {
+            "cross_validation_accuracy": quality.accuracy,
+            "cross_validation_macro_f1": quality.macro_f1,
+            "cross_validation_recall": quality.recall,
+            "temperature": fit_temperature(logits, labels),
+        }
+        return metrics.model_copy(update=update)
+
+
+def with_validation(metrics: ModelMetrics, logits: np.ndarray, labels: np.ndarray, classes: list[str]) -> ModelMetrics:
+    """Add the quality and the temperature on labels that were not trained on."""
+    quality = measure(logits.argmax(axis=1), labels, classes)
+    update = {
+        "validation_items": len(labels),
+        "validation_accuracy": quality.accuracy,
+        "validation_macro_f1": quality.macro_f1,
+        "validation_recall": quality.recall,
+        "temperature": fit_temperature(logits, labels),
+    }
+    return metrics.model_copy(update=update)
+
+
+def judging_folds(estimator: Estimator) -> int:
+    """Audits and pruning use the same number of folds, so that they suspect the same labels."""
+    return 3 if estimator.slow_to_fit else 5

@@ -1,0 +1,44 @@
+"""Whether the service can work, and how much it has to do."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ..errors import UnavailableError
+from ..jobs.queue import Queue
+from ..store import jobs, stage_times
+from ..store.database import Store
+from ..store.stage_times import StageTime
+
+
+class Readiness(BaseModel):
+    status: Literal["ready"]
+    database: str
+    queue: str
+    workers: int
+
+
+@dataclass(frozen=True)
+class Workload:
+    queued_jobs: int
+    running_jobs: int
+    live_workers: int
+    stage_times: list[StageTime]
+
+
+def check_readiness(store: Store, queue: Queue) -> Readiness:
+    store.ping()
+    workers = queue.live_workers()
+    if workers is None:
+        raise UnavailableError("queue_unavailable", "Redis does not answer. Jobs wait in the database until it does.")
+    if not workers:
+        raise UnavailableError("no_worker", "No worker is alive yet. `entropick worker` starts one.")
+    return Readiness(status="ready", database=store.engine.name, queue=queue.name, workers=len(workers))
+
+
+def measure_workload(store: Store, queue: Queue) -> Workload:
+    live_workers = len(queue.live_workers() or [])
+    with store.read() as connection:
+        queued, running = jobs.count(connection, "queued"), jobs.count(connection, "running")
+        return Workload(queued, running, live_workers, stage_times.totals(connection))

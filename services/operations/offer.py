@@ -1,0 +1,49 @@
+"""What this service can select and evaluate with."""
+
+from pydantic import BaseModel
+
+from ..models.encoder.allowed import allowed_encoders
+from ..models.paper.vector_files import installed
+from ..settings import Settings
+from ..strategies.registry import STRATEGIES, Need, Purpose
+
+
+class Strategy(BaseModel):
+    name: str
+    summary: str
+    source: str
+    good_for: list[Purpose]
+    needs: list[Need]
+
+
+class Strategies(BaseModel):
+    strategies: list[Strategy]
+    needs: dict[Need, str]
+    encoders: list[str]
+
+
+class VectorFiles(BaseModel):
+    vectors: list[str]
+
+
+NEEDS: dict[Need, str] = {
+    "probabilities": "Labels of two classes, or the items' own probabilities.",
+    "vectors": "Nothing from you: texts are compared by the scorer's embeddings, or else by TF-IDF.",
+    "committee": "Labels of two classes, and the time to train five more models.",
+}
+AUTO = Strategy(
+    name="auto",
+    summary="The default. It chooses a strategy and a scorer for the purpose, and says why.",
+    source="Entropick",
+    good_for=["train", "label"],
+    needs=[],
+)
+
+
+def list_strategies(settings: Settings) -> Strategies:
+    named = [Strategy.model_validate(vars(strategy) | {"name": name}) for name, strategy in STRATEGIES.items()]
+    return Strategies(strategies=[AUTO, *named], needs=NEEDS, encoders=list(allowed_encoders(settings)))
+
+
+def list_vector_files(settings: Settings) -> VectorFiles:
+    return VectorFiles(vectors=sorted(installed(settings)))

@@ -1,0 +1,33 @@
+"""The options that decide which items are picked."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field
+
+from ..items import Seed, Strict
+from ..models.registry import ModelOptions
+from ..strategies.registry import STRATEGIES, Purpose
+
+if TYPE_CHECKING:
+    StrategyName = str
+else:
+    StrategyName = Literal[("auto", *STRATEGIES)]
+
+Size = Annotated[int, Field(ge=1, le=10**9)]
+OptionalPurpose = Annotated[Purpose | None, Field(description="Default: train if every candidate has a label.")]
+Duplicates = Literal["drop", "keep"]
+MaxShare = Annotated[float, Field(ge=0, le=1, description="mixed_entropy's share of high-entropy picks.")]
+
+
+class PickOptions(Strict):
+    size: Size = Field(description="How many items to pick.")
+    strategy: StrategyName = Field(
+        default="auto",
+        description=" ".join(f"`{name}`: {strategy.summary}" for name, strategy in STRATEGIES.items()),
+    )
+    purpose: OptionalPurpose = None
+    model: ModelOptions | None = None
+    seed: Seed = Field(default=0, description="Breaks ties, and draws the random picks.")
+    balance: bool | None = Field(default=None, description="An equal number of picks for each predicted class.")
+    duplicates: Duplicates = "drop"
+    max_share: MaxShare = 0.1

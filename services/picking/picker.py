@@ -1,0 +1,162 @@
+"""Carry out a plan: score the candidates, filter them, and let the strategy pick.
+
+In this module, a position is an index into the plan's `rows`, and so into its scores.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..dataset.snapshot import NO_ROWS
+from ..errors import Notice
+from ..items import Split, normalized_label
+from ..models.label_noise import SUSPECT, doubt_labels
+from ..models.trainer import Trainer
+from ..strategies.balance import pick_balanced
+from ..strategies.candidates import Candidates, PickFunction
+from ..text.near_duplicates import find_repeats
+from ..text.words import Words
+from .plan import Plan, confirm_plan
+from .scoring import Scored, committee_votes, score_plan, vector_space
+
+COMMITTEE_CANDIDATES = 20_000
+
+
+@dataclass(frozen=True)
+class Picks:
+    plan: Plan  # as it was carried out
+    scored: Scored
+    positions: np.ndarray  # the best first
+    warnings: list[Notice]
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.plan.rows[self.positions]
+
+
+def pick(trainer: Trainer, plan: Plan, excluded_rows: np.ndarray = NO_ROWS, *, fill: bool = False) -> Picks:
+    """With `fill`, near-duplicates make up a batch that would otherwise be short."""
+    plan = confirm_plan(plan, trainer.corpus)
+    scored = score_plan(trainer, plan)
+    with trainer.corpus.progress.stage("selecting", 0.9):
+        eligible = _positions_of(plan, plan.eligible_rows(excluded_rows))
+        labels = _labels_for_pruning(plan, scored)
+        eligible, warnings = _without_suspects(plan, scored, labels, eligible)
+
+        # A text with no known word has scores that say nothing, so it only fills what the others leave.
+        is_ranked = scored.scores.known[eligible] if plan.strategy.needs_model else np.ones(len(eligible), bool)
+        ranked, spares = eligible[is_ranked], eligible[~is_ranked]
+        if "committee" in plan.strategy.needs:
+            ranked = ranked[: max(COMMITTEE_CANDIDATES, 2 * plan.options.size)]
+        candidates = _candidates(trainer, plan, scored, labels, ranked)
+
+        keeps_duplicates = plan.options.duplicates == "keep"
+        if plan.strategy.from_paper or (keeps_duplicates and plan.options.strategy != "auto"):
+            positions = _pick_plainly(plan, candidates, ranked, spares)
+        else:
+            positions, repeats = _pick_distinct(plan, candidates, ranked, spares, trainer.corpus.words)
+            if fill or keeps_duplicates:
+                positions = np.r_[positions, repeats]
+        return Picks(plan, scored, positions[: plan.options.size], [*plan.warnings, *warnings])
+
+
+def _positions_of(plan: Plan, rows: np.ndarray) -> np.ndarray:
+    position_of_row = np.zeros(len(plan.snapshot.labels), int)
+    position_of_row[plan.rows] = np.arange(len(plan.rows))
+    return position_of_row[rows]
+
+
+def _labels_for_pruning(plan: Plan, scored: Scored) -> np.ndarray | None:
+    """When pruning, give each label as a column of the logits. The result is None if some label has no column."""
+    if not plan.pruning or not scored.scores.logits.size:
+        return None
+    column_of_name = {normalized_label(name): column for column, name in enumerate(scored.classes)}
+    column_of_class = np.array([column_of_name.get(normalized_label(name), -1) for name in plan.snapshot.classes])
+    labels = column_of_class[plan.snapshot.labels[plan.rows]]
+    return labels if labels.min() >= 0 else None
+
+
+def _without_suspects(
+    plan: Plan, scored: Scored, labels: np.ndarray | None, positions: np.ndarray
+) -> tuple[np.ndarray, list[Notice]]:
+    """When pruning, leave out the items whose labels look wrong. The paper's strategies have no such filter."""
+    if labels is None and plan.pruning and scored.model:
+        detail = "The items' probabilities do not name their labels' classes, so the labels were not used."
+        return positions, [Notice("classes_differ", detail)]
+    if labels is None or plan.strategy.from_paper:
+        return positions, []
+    by_content = _positions_of(plan, plan.snapshot.shuffled(plan.rows, 0))  # The file's order must not show.
+    doubt = doubt_labels(scored.scores.logits[by_content], labels[by_content])
+    is_suspect = np.isin(positions, by_content[doubt.wrong > SUSPECT])
+    detail = f"{is_suspect.sum()} items whose label looks wrong were left out. An audit lists such items."
+    return positions[~is_suspect], [Notice("suspects_left_out", detail)] if is_suspect.any() else []
+
+
+def _candidates(
+    trainer: Trainer, plan: Plan, scored: Scored, labels: np.ndarray | None, positions: np.ndarray
+) -> Candidates:
+    rows = plan.rows[positions]
+    votes = None
+    if "committee" in plan.strategy.needs and plan.scorer and len(rows):
+        votes = committee_votes(trainer, plan, plan.scorer.estimator, rows)
+    labeled_rows = NO_ROWS
+    if plan.purpose == "label" and not plan.pruning:
+        labeled_rows = plan.snapshot.shuffled(plan.snapshot.rows(Split.TRAIN), plan.options.seed)
+    return Candidates(
+        logits=scored.scores.logits[positions],
+        rows=rows,
+        vectors=vector_space(trainer.corpus, plan),
+        labeled_rows=labeled_rows,
+        votes=votes,
+        labels=None if labels is None else labels[positions],
+        uncertain_fraction=plan.options.max_share,
+        seed=plan.options.seed,
+    )
+
+
+def _pick_function(plan: Plan) -> PickFunction:
+    if plan.balance and not plan.strategy.balances_itself:
+        return partial(pick_balanced, plan.strategy.pick)
+    return plan.strategy.pick
+
+
+def _pick_plainly(plan: Plan, candidates: Candidates, ranked: np.ndarray, spares: np.ndarray) -> np.ndarray:
+    size = min(plan.options.size, len(candidates))
+    if not size:
+        return spares
+    return np.r_[ranked[_pick_function(plan)(candidates, size)], spares]
+
+
+def _pick_distinct(
+    plan: Plan, candidates: Candidates, ranked: np.ndarray, spares: np.ndarray, words: Words
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give picks of which none is a near-duplicate of another, and the near-duplicates that were passed over."""
+    size = plan.options.size
+    distinct, repeats = _pick_until_distinct(_pick_function(plan), candidates, min(size, len(candidates)), words)
+    picks, repeats = ranked[distinct], ranked[repeats]
+    spares = spares[: 2 * (size - len(picks))]
+    if not len(spares):
+        return picks, repeats
+    picks = np.r_[picks, spares]
+    is_repeat = find_repeats(words, plan.rows[picks])
+    return picks[~is_repeat], np.r_[repeats, picks[is_repeat]]
+
+
+def _pick_until_distinct(
+    pick_function: PickFunction, candidates: Candidates, size: int, words: Words
+) -> tuple[np.ndarray, np.ndarray]:
+    """Ask the strategy for more and more, until `size` picks are no repeats. The results index `candidates`."""
+    distinct = repeats = NO_ROWS
+    remaining = np.arange(len(candidates))
+    oversampling = 1
+    while len(distinct) < size and len(remaining):
+        count = min((size - len(distinct)) * oversampling, len(remaining))
+        offered = candidates.take(remaining).after_labeling(candidates.rows[distinct])
+        tried = remaining[pick_function(offered, count)]
+        is_repeat = find_repeats(words, candidates.rows[np.r_[distinct, tried]])[len(distinct) :]
+        distinct = np.r_[distinct, tried[~is_repeat]]
+        repeats = np.r_[repeats, tried[is_repeat]]
+        remaining = remaining[~np.isin(remaining, tried)]
+        oversampling *= 3
+    return distinct[:size], repeats

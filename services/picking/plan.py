@@ -1,0 +1,170 @@
+"""Decide what a request means for a pool. This reads no text, so the API does it too, and refuses what cannot work."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
+from ..errors import InvalidError, Notice, listed
+from ..items import Split
+from ..models.choice import Scorer, choose_scorer, confirm_scorer, unused_vectors
+from ..models.estimator import Estimator
+from ..models.memory_limits import BYTES_TO_JUDGE, BYTES_TO_RANK, check_score_size
+from ..models.registry import ModelOptions
+from ..settings import Settings
+from ..strategies.registry import STRATEGIES, Purpose, Strategy
+from ..text.corpus import Corpus
+from .options import PickOptions
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: PickOptions
+    snapshot: Snapshot  # without the candidates' labels
+    rows: np.ndarray  # the rows that may be picked, in rising order
+    pruning: bool  # whether those rows are the labeled ones
+    purpose: Purpose
+    strategy_name: str
+    strategy_reason: str
+    balance: bool
+    scorer: Scorer | None  # None where the strategy needs neither scores nor vectors
+    uses_scores: bool
+    warnings: list[Notice]
+
+    @property
+    def strategy(self) -> Strategy:
+        return STRATEGIES[self.strategy_name]
+
+    @property
+    def reason(self) -> str:
+        if self.scorer is None:
+            return self.strategy_reason
+        if self.uses_scores:
+            return f"{self.strategy_reason} {self.scorer.reason}"
+        estimator = self.scorer.estimator
+        vectors = f"the {estimator.kind} scorer's embeddings" if estimator.has_embeddings else "TF-IDF"
+        return f"{self.strategy_reason} Texts are compared by {vectors}."
+
+    def eligible_rows(self, excluded: np.ndarray = NO_ROWS) -> np.ndarray:
+        """Give the rows that may be picked, in the seeded order that breaks ties."""
+        snapshot = self.snapshot
+        rows = snapshot.shuffled(self.rows[~np.isin(self.rows, excluded)], self.options.seed)
+        if self.options.duplicates == "keep":
+            return rows
+        hashes = snapshot.text_hashes[rows]
+        _, firsts = np.unique(hashes, return_index=True)  # (distinct texts,) positions in `rows`
+        if not self.pruning:
+            labeled_hashes = snapshot.text_hashes[snapshot.rows(Split.TRAIN)]
+            firsts = firsts[~np.isin(hashes[firsts], labeled_hashes)]
+        return rows[np.sort(firsts)]
+
+
+def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> Plan:
+    candidates = snapshot.rows(Split.CANDIDATE)
+    pruning = not len(candidates) and (snapshot.uploaded_fully_labeled or options.purpose == "train")
+    candidates_are_labeled = len(candidates) > 0 and bool((snapshot.labels[candidates] != NO_LABEL).all())
+    purpose = options.purpose or ("train" if pruning or candidates_are_labeled else "label")
+
+    snapshot = snapshot.without_candidate_labels()  # Nothing from here on may see them.
+    train_rows = snapshot.rows(Split.TRAIN)
+    rows = train_rows if pruning else candidates
+    named = STRATEGIES.get(options.strategy)
+    as_in_paper = named is not None and named.from_paper
+    scorer = choose_scorer(snapshot, rows, options.model or ModelOptions(), settings, as_in_paper=as_in_paper)
+    estimator = scorer.estimator
+    can_score = not estimator.needs_labels or snapshot.can_learn_from(train_rows)
+
+    name, reason = options.strategy, "The request named this strategy."
+    if named is None:
+        name, reason = _auto_strategy(purpose, estimator, can_score=can_score)
+    strategy = STRATEGIES[name]
+    balance = strategy.balanced_by_default if options.balance is None else options.balance
+    if named is None and not can_score:
+        balance = False
+    if (strategy.needs_model or balance) and not can_score:
+        raise _two_classes_needed(snapshot, f"{name} with balance" if options.balance else name)
+    if "committee" in strategy.needs and (pruning or not estimator.learns):
+        detail = f"{name} trains a committee on the train items, so it can neither prune them nor use the items' own"
+        raise InvalidError("committee_impossible", f"{detail} probabilities. Use margin, or another model.kind.")
+    wants_scores = strategy.needs_model or strategy.uses_model_if_any or balance or options.model is not None
+    uses_scores = can_score and wants_scores
+
+    warnings = []
+    if named is None and not can_score and len(rows):
+        warnings.append(Notice("cold_start", reason))
+    if not as_in_paper and not options.model:
+        warnings += unused_vectors(scorer, snapshot, rows)
+    if named and purpose not in named.good_for:
+        detail = f"{name} tends to do worse than random for purpose {purpose}. Strategy auto follows the purpose."
+        warnings.append(Notice("strategy_poor_for_purpose", detail))
+    if uses_scores and estimator.needs_labels:
+        warnings += _classes_without_examples(snapshot, train_rows)
+
+    plan = Plan(
+        options=options,
+        snapshot=snapshot,
+        rows=rows,
+        pruning=pruning,
+        purpose=purpose,
+        strategy_name=name,
+        strategy_reason=reason,
+        balance=balance,
+        scorer=scorer if uses_scores or "vectors" in strategy.needs else None,
+        uses_scores=uses_scores,
+        warnings=warnings,
+    )
+    _check_memory(plan, estimator, settings)
+    return plan
+
+
+def confirm_plan(plan: Plan, corpus: Corpus) -> Plan:
+    """In a worker, which can look at the texts, settle the scorer and the strategy that goes with it."""
+    if plan.scorer is None or plan.scorer.fallback is None:
+        return plan
+    scorer = confirm_scorer(plan.scorer, corpus, plan.rows)
+    name = plan.strategy_name
+    if plan.options.strategy == "auto":
+        name, _ = _auto_strategy(plan.purpose, scorer.estimator, can_score=plan.uses_scores)
+    return replace(plan, scorer=scorer, strategy_name=name, warnings=[*plan.warnings, *scorer.warnings])
+
+
+def _auto_strategy(purpose: Purpose, estimator: Estimator, *, can_score: bool) -> tuple[str, str]:
+    """Give the strategy's name and the reason for it."""
+    # Similar embeddings mean similar texts, whereas with TF-IDF each word's weight must be learned.
+    spreading = "coverage" if estimator.has_embeddings else "variance_reduction"
+    if not can_score:
+        return spreading, "Cold start: a model needs labels of two classes, so this batch covers the pool's topics."
+    if purpose == "train":
+        return "teaching", "The picks will train a model on their own, so they are confident, balanced and varied."
+    return spreading, "The picks will join your labels, so they are spread over the items that the model is unsure of."
+
+
+def _classes_without_examples(snapshot: Snapshot, train_rows: np.ndarray) -> list[Notice]:
+    missing = [snapshot.classes[number] for number in np.flatnonzero(snapshot.class_counts(train_rows) == 0)]
+    detail = f"No train item is labeled {listed(missing)}, so the model never predicts that: its recall is 0."
+    return [Notice("class_without_examples", detail)] if missing else []
+
+
+def _check_memory(plan: Plan, estimator: Estimator, settings: Settings) -> None:
+    judges_labels = plan.pruning or "committee" in plan.strategy.needs
+    check_score_size(
+        settings,
+        items=int((plan.snapshot.splits != Split.SKIPPED).sum()),
+        classes=len(estimator.predicted_classes(plan.snapshot.classes)) if plan.uses_scores else 0,
+        picks=min(plan.options.size, len(plan.rows)),
+        bytes_per_score=BYTES_TO_JUDGE if judges_labels else BYTES_TO_RANK,
+    )
+
+
+def _two_classes_needed(snapshot: Snapshot, what: str) -> InvalidError:
+    present = [snapshot.classes[number] for number in np.unique(snapshot.labels[snapshot.rows(Split.TRAIN)])]
+    found = "no labels"
+    if present:
+        found = f"only {listed(present)}" if len(present) == 1 else "one text"
+    detail = (
+        f"{what} needs train items of at least two classes, and this pool's have {found}. Label more items, or use "
+        "strategy auto, which can start without labels."
+    )
+    if snapshot.provided.has_probabilities.any():
+        detail += " To use the items' own probabilities, set model.kind to provided."
+    return InvalidError("two_classes_needed", detail)

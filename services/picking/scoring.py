@@ -1,0 +1,105 @@
+"""Work out what a plan's strategy needs to know about the candidates: scores, a committee's votes, and vectors."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from ..dataset.training_sets import TrainingSet, cross_validation_folds, default_training_set
+from ..items import Split
+from ..models.estimator import Estimator
+from ..models.trained import Scores, TrainedModel, UsedModel
+from ..models.trainer import Trainer, judging_folds, with_validation
+from ..strategies.candidates import Vectors
+from ..text.corpus import Corpus
+from ..text.embeddings import unit_rows
+from ..text.tfidf import tfidf_space
+from .plan import Plan
+
+COMMITTEE_SIZE = 5
+SPACE_SAMPLE = 5000
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The scores of a plan's rows, and the model behind them. With no model, the logits have no columns."""
+
+    scores: Scores
+    classes: list[str]
+    model: UsedModel | None
+
+    @property
+    def temperature(self) -> float:
+        return (self.model and self.model.temperature) or 1.0
+
+
+def score_plan(trainer: Trainer, plan: Plan) -> Scored:
+    snapshot, estimator = plan.snapshot, _scoring_estimator(plan)
+    if estimator is None:
+        return Scored(Scores.all_known(np.empty((len(plan.rows), 0))), snapshot.classes, None)
+    if not (plan.pruning and estimator.learns):
+        model = trainer.model(estimator, default_training_set(snapshot, estimator.seed))
+        return Scored(trainer.scores(model, plan.rows), model.classes, trainer.describe(model))
+
+    # Each item is scored by a model that did not train on it. The first of those is described, with the quality of all.
+    scores, models = trainer.out_of_fold(estimator, _pruning_folds(plan, estimator))
+    metrics = with_validation(models[0].metrics, scores.logits, snapshot.labels[plan.rows], snapshot.classes)
+    described = trainer.describe(replace(models[0], metrics=metrics))
+    described.folds = len(models)
+    return Scored(scores, snapshot.classes, described)
+
+
+def train_for_plan(trainer: Trainer, plan: Plan) -> list[tuple[TrainedModel, np.ndarray]]:
+    """Train and store the models that `score_plan` will use. Give each with the rows that it will score."""
+    estimator = _scoring_estimator(plan)
+    if estimator is None or not estimator.learns:
+        return []
+    if plan.pruning:
+        return [(trainer.model(estimator, fold), fold.validation_rows) for fold in _pruning_folds(plan, estimator)]
+    return [(trainer.model(estimator, default_training_set(plan.snapshot, estimator.seed)), plan.rows)]
+
+
+def _scoring_estimator(plan: Plan) -> Estimator | None:
+    if plan.scorer is None or not plan.uses_scores:
+        return None
+    estimator = plan.scorer.estimator
+    # With nothing to pick, a quick model is still worth training, because it predicts for labeling tools.
+    serves_tools = estimator.reads_texts and not estimator.slow_to_fit
+    return estimator if len(plan.rows) or serves_tools else None
+
+
+def _pruning_folds(plan: Plan, estimator: Estimator) -> list[TrainingSet]:
+    return cross_validation_folds(plan.snapshot, plan.rows, judging_folds(estimator), estimator.seed)
+
+
+def committee_votes(trainer: Trainer, plan: Plan, estimator: Estimator, rows: np.ndarray) -> np.ndarray:
+    """Give logits of (rows, members, classes). Each member learns from its own bootstrap sample of each class."""
+    training_set = default_training_set(plan.snapshot, estimator.seed)
+    by_class = [np.flatnonzero(training_set.labels == number) for number in np.unique(training_set.labels)]
+    trainer = trainer.without_storing()
+    votes = []
+    for member in range(COMMITTEE_SIZE):
+        generator = np.random.default_rng([estimator.seed, member])
+        drawn = np.concatenate([generator.choice(positions, len(positions)) for positions in by_class])
+        resampled = replace(training_set, rows=training_set.rows[drawn], labels=training_set.labels[drawn])
+        model = trainer.model(replace(estimator, seed=int(generator.integers(2**31))), resampled)
+        votes.append(trainer.scores(model, rows).logits)
+    return np.stack(votes, axis=1)
+
+
+def vector_space(corpus: Corpus, plan: Plan) -> Callable[[np.ndarray], Vectors]:
+    """Give a function from rows to the scorer's embeddings, or else to TF-IDF. It computes them when called."""
+
+    @cache
+    def space() -> Callable[[np.ndarray], Vectors]:
+        rows = plan.rows if plan.pruning else np.r_[plan.rows, plan.snapshot.rows(Split.TRAIN)]
+        sample = corpus.sample(rows, SPACE_SAMPLE)
+        embeddings = plan.scorer.estimator.embed(corpus) if plan.scorer else None
+        if embeddings is None:
+            return tfidf_space(corpus, sample)
+        # What all of a pool's embeddings have in common says nothing about how its texts differ.
+        centre = embeddings(sample).mean(axis=0)
+        return lambda wanted: unit_rows(embeddings(wanted) - centre)
+
+    return lambda rows: space()(rows)

@@ -1,0 +1,1 @@
+"""The use cases for pools: uploading, labeling, reading, exporting and deleting them, and using their models."""

@@ -1,0 +1,48 @@
+"""List and read pools, their items and their rounds."""
+
+from pydantic import BaseModel
+
+from ..store import items, pools, rounds
+from ..store.database import Store
+from ..store.items import StoredItem
+from ..store.paging import split_page
+from ..store.rounds import Round
+from .description import Pool, describe
+
+
+class PoolPage(BaseModel):
+    pools: list[Pool]
+    next_cursor: str | None
+
+
+class ItemPage(BaseModel):
+    items: list[StoredItem]
+    next_cursor: str | None
+
+
+class Rounds(BaseModel):
+    rounds: list[Round]
+
+
+def get_pool(store: Store, pool_id: str) -> Pool:
+    with store.read() as connection:
+        return describe(pools.get(connection, pool_id))
+
+
+def list_pools(store: Store, limit: int, cursor: int | None) -> PoolPage:
+    with store.read() as connection:
+        found = pools.page(connection, limit + 1, cursor)
+    shown, next_cursor = split_page(found, limit, lambda pool: pool.key)
+    return PoolPage(pools=[describe(pool) for pool in shown], next_cursor=next_cursor)
+
+
+def list_items(store: Store, pool_id: str, limit: int, cursor: int | None) -> ItemPage:
+    with store.read() as connection:
+        pool = pools.get(connection, pool_id)
+        positions, next_cursor = split_page(range(cursor or 0, pool.item_count), limit, lambda position: position + 1)
+        return ItemPage(items=items.read(connection, pool, pool.version, positions), next_cursor=next_cursor)
+
+
+def list_rounds(store: Store, pool_id: str) -> Rounds:
+    with store.read() as connection:
+        return Rounds(rounds=rounds.history(connection, pools.get(connection, pool_id).key))

@@ -1,0 +1,90 @@
+"""Make a pool from an upload, add an upload to one, or show how an upload would be read."""
+
+from itertools import islice
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from ..errors import InvalidError, Notice, validate_request
+from ..items import Name, Strict
+from ..settings import Settings
+from ..store import pools
+from ..store.database import Store
+from ..store.idempotency import Attempt, write_once
+from ..store.ingest import append_items, draft_pool
+from ..tables.findings import Findings
+from ..tables.options import TableOptions
+from ..tables.reader import Upload, open_table
+from .description import Pool, describe
+
+PREVIEW_ITEMS = 6
+
+
+class PoolFields(Strict):
+    name: Name | None = None
+    classes: Annotated[list[Name], Field(fail_fast=True)] | None = Field(
+        default=None, description="If given, any other label is refused."
+    )
+
+
+class NewPoolOptions(PoolFields, TableOptions):
+    pass
+
+
+class PreviewItem(BaseModel):
+    id: str | None
+    text: str
+    label: str | None
+
+
+class Preview(BaseModel):
+    columns: list[str]
+    sheets: list[str] = Field(default_factory=list, description="Of a workbook.")
+    items: list[PreviewItem]
+    warnings: list[Notice]
+    error: Notice | None
+
+
+def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: Attempt | None = None) -> Pool:
+    """The fields of a JSON body win over the options, and those win over the fields of an exported pool."""
+    with open_table(upload, options, store.settings) as table:
+        from_options = options.model_dump(include=set(PoolFields.model_fields), exclude_none=True)
+        fields = validate_request(PoolFields, table.exported_fields | from_options | table.body_fields)
+        with (
+            draft_pool(store, fields.name, fields.classes, table.items, table.warnings) as pool,
+            store.write() as connection,
+        ):
+
+            def publish() -> Pool:
+                pools.save(connection, pool)
+                return describe(pool)
+
+            return write_once(connection, attempt, Pool, publish)
+
+
+def add_items(
+    store: Store, pool_id: str, upload: Upload, options: TableOptions, attempt: Attempt | None = None
+) -> Pool:
+    with open_table(upload, options, store.settings) as table:
+        validate_request(Strict, table.body_fields)  # A body may have nothing beside its items.
+        with pools.editing(store, pool_id) as edit:
+
+            def append() -> Pool:
+                append_items(edit, table.items, table.warnings)
+                return describe(edit.pool)
+
+            return write_once(edit.connection, attempt, Pool, append)
+
+
+def preview(upload: Upload, options: TableOptions, settings: Settings) -> Preview:
+    """If the items cannot be read, the error stands beside the columns that were found, so that one can be chosen."""
+    findings, items, error = Findings(), [], None
+    try:
+        with open_table(upload, options, settings, findings) as table:
+            first_items = islice(table.items, PREVIEW_ITEMS)
+            items = [PreviewItem(id=item.id, text=item.text, label=item.label) for _, item in first_items]
+    except InvalidError as refusal:
+        error = Notice(refusal.code, refusal.detail)
+    columns = [name.encode(errors="replace").decode() for name in findings.columns]
+    warnings = [] if error else list(findings)
+    return Preview(columns=columns, sheets=list(findings.sheets), items=items, warnings=warnings, error=error)

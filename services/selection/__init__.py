@@ -1,1 +1,0 @@
-"""From a pool and a request to picks."""

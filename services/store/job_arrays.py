@@ -1,0 +1,52 @@
+"""Arrays that a job and its subjobs leave for each other, on whichever machines they run. They go when the job ends."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from sqlalchemy import Connection, delete, select
+
+from ..runtime.cache import Arrays, pack, unpack
+from .database import Store, insert_if_absent
+from .jobs import UNFINISHED
+from .schema import jobs, shared_arrays
+
+
+class JobArrays(Mapping[str, Arrays]):
+    """What had been left for a job when its present step began."""
+
+    def __init__(self, store: Store, job_key: int) -> None:
+        self._store = store
+        self._job_key = job_key
+
+    @cached_property
+    def _keys(self) -> frozenset[str]:
+        query = select(shared_arrays.c.key).where(shared_arrays.c.job_key == self._job_key)
+        with self._store.read() as connection:
+            return frozenset(connection.execute(query).scalars())
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __getitem__(self, key: str) -> Arrays:
+        query = select(shared_arrays.c.arrays).filter_by(job_key=self._job_key, key=key)
+        with self._store.read() as connection:
+            packed = connection.execute(query).scalar()
+        if packed is None:
+            raise KeyError(key)
+        return unpack(packed)
+
+    def leave(self, arrays_by_key: Mapping[str, Arrays]) -> None:
+        with self._store.write() as connection:
+            for key, arrays in arrays_by_key.items():
+                insert_if_absent(connection, shared_arrays, job_key=self._job_key, key=key, arrays=pack(arrays))
+
+
+def forget_those_of_ended_jobs(connection: Connection) -> None:
+    ended = select(jobs.c.key).where(jobs.c.key == shared_arrays.c.job_key, ~UNFINISHED)
+    connection.execute(delete(shared_arrays).where(ended.exists()))

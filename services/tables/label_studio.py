@@ -1,0 +1,89 @@
+"""Label Studio's tasks, annotations and labeling configuration, as far as we use them."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated, Any
+from xml.etree import ElementTree
+
+from pydantic import AfterValidator, BaseModel, Field
+
+from ..errors import InvalidError, listed
+from ..items import as_text
+from .votes import single_label
+
+# The key in a task's data that holds an item's id. Not `id`, which the JSON_MIN export overwrites.
+ITEM_KEY = "item_id"
+Number = Annotated[int, Field(ge=0, lt=2**63)]
+Moment = Annotated[datetime, AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC))]
+LONG_AGO = datetime.fromtimestamp(0, UTC)
+
+
+@dataclass(frozen=True)
+class LabelConfig:
+    from_name: str
+    to_name: str
+    text_key: str
+    choices: list[str]
+
+    def suggestion(self, label: str) -> list[dict[str, Any]]:
+        return [
+            {"from_name": self.from_name, "to_name": self.to_name, "type": "choices", "value": {"choices": [label]}}
+        ]
+
+
+def parse_config(xml: str) -> LabelConfig:
+    """Read the first Choices tag of a labeling configuration, and find the text that it is about."""
+    try:
+        tags = list(ElementTree.fromstring(xml).iter())
+    except (ElementTree.ParseError, ValueError) as error:
+        raise InvalidError("bad_label_config", f"The labeling configuration is not valid XML: {error}.") from None
+    sources = {tag.get("name"): tag.get("value", "") for tag in tags if tag.tag in ("Text", "HyperText")}
+    for tag in tags:
+        if tag.tag == "Choices" and (source := sources.get(tag.get("toName"), "")).startswith("$"):
+            choices = [choice.get("alias") or choice.get("value", "") for choice in tag.iter("Choice")]
+            return LabelConfig(tag.get("name", ""), tag.get("toName", ""), source[1:], choices)
+    raise InvalidError("bad_label_config", "The project must classify text: a Choices tag whose toName is a Text tag.")
+
+
+class _Value(BaseModel):
+    choices: list[str | int] = []
+
+
+class _Region(BaseModel):
+    type: str = ""
+    from_name: str = ""
+    to_name: str = ""
+    value: _Value = _Value()
+
+
+class Annotation(BaseModel):
+    id: Number = 0
+    result: list[_Region] | None = None
+    was_cancelled: bool = False
+    created_at: Moment = LONG_AGO
+    updated_at: Moment = LONG_AGO
+
+    def label(self, from_name: str | None, item_id: str) -> str | None:
+        """Give the chosen label. It is None for a skip, and for an annotation that chose nothing."""
+        regions = [r for r in self.result or [] if r.type == "choices" and from_name in (None, r.from_name)]
+        return None if self.was_cancelled else single_label([c for r in regions for c in r.value.choices], item_id)
+
+
+class Task(BaseModel):
+    id: Number | None = None
+    data: dict[str, Any] = {}
+    meta: dict[str, Any] | None = None
+    annotations: list[Annotation] = []
+    created_at: Moment = LONG_AGO
+    updated_at: Moment = LONG_AGO
+
+    @property
+    def item_id(self) -> Any:
+        given = (self.data.get(ITEM_KEY), self.data.get("id"), self.id)
+        return next((as_text(value) for value in given if value not in (None, "")), None)
+
+    def text(self, key: str) -> Any:
+        if key not in self.data:
+            detail = f"Task {self.id} has no {key!r} in its data, only {listed(list(self.data))}."
+            raise InvalidError("column_not_found", f"{detail} In a file, name the right one with text_column.")
+        return self.data[key]

@@ -1,1 +1,0 @@
-"""Labeling tools: their files, and Label Studio's tasks and annotations."""

@@ -1,0 +1,49 @@
+import json
+import re
+
+from playwright.sync_api import expect
+
+from benchmarks import fuzz
+from tests.releases.stores import sqlite_store
+from tests.samples import reviews
+from tests.servers import Server
+
+
+def test_every_example_runs_and_every_reference_resolves(server):
+    document = server.call("GET", "/openapi.json")
+    assert (
+        set(re.findall(r'"#/components/schemas/(\w+)"', json.dumps(document)))
+        <= document["components"]["schemas"].keys()
+    )
+    first = document["paths"]["/v1/select"]["post"]["requestBody"]["content"]["application/json"]["example"]
+    job = server.call("POST", "/v1/select?wait=120", json=first)
+    statuses = []
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            for media_type, content in operation.get("requestBody", {}).get("content", {}).items():
+                if example := content.get("example"):
+                    url = path.format(
+                        pool_id=server.pool(first["items"] + reviews(40, prefix="r")),
+                        model_id=job["result"]["model"]["id"],
+                    )
+                    body = example if isinstance(example, str) else json.dumps(example)
+                    response = server.http.request(method, url, content=body, headers={"Content-Type": media_type})
+                    statuses.append((path, response.is_success or response.text))
+    assert len(statuses) >= 10 and [entry for entry in statuses if entry[1] is not True] == []
+
+
+def test_the_docs_page_runs_a_selection_without_a_cdn(server, page):
+    page.goto(f"{server.url}/docs")
+    page.locator(".opblock-summary-path", has_text="/v1/select").first.click()
+    page.get_by_placeholder("wait").fill("60")
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"succeeded"', timeout=60_000)
+
+
+def test_schemathesis_finds_no_5xx_and_no_answer_outside_its_schema(tmp_path):
+    sqlite_store(tmp_path, "51c95fa")  # it has a model, for which the jobs here get no time
+    with Server(tmp_path, ENTROPICK_JOB_TIMEOUT_SECONDS="1") as server:
+        job = server.job(server.call("GET", "/v1/jobs")["jobs"][-1]["id"])
+        report = fuzz.run(server, job, "examples,fuzzing", examples=8, seed=0)
+        operations = sum(map(len, server.call("GET", "/openapi.json")["paths"].values()))
+    assert sum(map(int, re.findall(r"Tested: (\d+)", report))) == operations

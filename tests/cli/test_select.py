@@ -1,0 +1,62 @@
+import csv
+import json
+import os
+import subprocess
+
+import psutil
+import pytest
+
+from tests.samples import ROOT, TICKETS
+from tests.servers import clean_environment, entropick
+
+
+def test_the_demo_picks_with_a_temporary_service_and_cleans_up(tmp_path):
+    run = subprocess.run(
+        [ROOT / "scripts/demo"], env=clean_environment(TMPDIR=str(tmp_path)), capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr
+    with TICKETS.open() as file:
+        unlabeled = {row["id"] for row in csv.DictReader(file) if not row["label"]}
+    assert len({line.split()[0] for line in run.stdout.splitlines()} & unlabeled) == 10
+    assert list(tmp_path.glob("entropick-*")) == []
+    ours = [
+        p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get("TMPDIR") == os.fspath(tmp_path)
+    ]
+    assert ours == []
+
+
+@pytest.mark.parametrize("name", ["picks.csv", "picks.jsonl"])
+def test_select_prints_ids_and_writes_texts_and_scores(server, tmp_path, name):
+    flags = ["--strategy=mixed_entropy", "--max-share=0.5", "--balance", "--seed=3", "--epochs=5", "--filters=8"]
+    run = entropick("select", TICKETS, "--size=6", f"--url={server.url}", f"--output={tmp_path / name}", *flags)
+    assert run.returncode == 0, run.stderr
+    result = server.result(server.call("GET", "/v1/jobs?limit=1")["jobs"][0]["id"])
+    assert run.stdout.splitlines() == result["ids"]
+    assert (result["strategy"], result["seed"], result["model"]["settings"]["filters"]) == ("mixed_entropy", 3, 8)
+    assert "100%" in run.stderr
+    lines = (tmp_path / name).read_text("utf-8-sig").splitlines()
+    picks = list(csv.DictReader(lines) if name.endswith("csv") else map(json.loads, lines))
+    assert [(pick["id"], float(pick["entropy"])) for pick in picks] == [
+        (i["id"], i["entropy"]) for i in result["items"]
+    ]
+    assert all(pick["text"] for pick in picks)
+
+
+def test_an_id_stays_one_inert_line(server, tmp_path):
+    (tmp_path / "pool.jsonl").write_text(json.dumps({"id": "a\n\x1b[2Jb", "text": "t"}))
+    assert entropick("select", tmp_path / "pool.jsonl", "--size=1", f"--url={server.url}").stdout == "a\\n\\x1b[2Jb\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        (["--size=0"], "size"),
+        (["--size=1", "--text-column=body"], "'id', 'text', 'label'"),
+        (["--size=1", "--output=/no/such/folder/picks.csv"], "cannot be written"),
+        (["--size=1", f"--output={TICKETS}"], "overwrite"),
+    ],
+)
+def test_a_mistake_is_one_clear_message(server, flags, named):
+    run = entropick("select", TICKETS, f"--url={server.url}", *flags)
+    assert run.returncode and not run.stdout
+    assert named in run.stderr and "Traceback" not in run.stderr

@@ -1,0 +1,34 @@
+"""The JSON Schema from which the client's types are generated: the service's own, made open to new values."""
+
+import json
+
+from pydantic.json_schema import models_json_schema
+
+from entropick.services.jobs.registry import JOB_KINDS
+from entropick.services.pools.description import Pool
+from entropick.services.pools.models import Predictions
+from entropick.services.pools.reading import ItemPage
+
+ANSWERS = [Pool, ItemPage, Predictions, *(kind.result_type for kind in JOB_KINDS.values() if kind.route)]
+
+
+def opened(schema):
+    """Drop the lists of allowed values, to which a newer service may add, and the fields' descriptions."""
+    kept = {key: value for key, value in schema.items() if key not in ("enum", "const", "title", "description")}
+    for key in ("items", "additionalProperties"):
+        if isinstance(kept.get(key), dict):
+            kept[key] = opened(kept[key])
+    if "anyOf" in kept:
+        kept["anyOf"] = [opened(choice) for choice in kept["anyOf"]]
+    if "properties" in kept:
+        kept["properties"] = {name: opened(field) for name, field in kept["properties"].items()}
+    return kept
+
+
+def answer_schemas(models=ANSWERS):
+    _, document = models_json_schema([(model, "serialization") for model in models])
+    return {name: opened(schema) for name, schema in document["$defs"].items()}
+
+
+if __name__ == "__main__":
+    print(json.dumps({"$defs": answer_schemas()}))

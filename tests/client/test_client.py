@@ -1,0 +1,88 @@
+import subprocess
+import sys
+
+import datasets
+import httpx2
+import pandas
+import pytest
+
+from entropick import Client, ServiceError
+from entropick.client import answers
+from tests.client.answer_schemas import answer_schemas
+from tests.samples import reviews, true_class
+
+ROWS = {"id": ["007", "b"], "text": ["é one", "two"]}
+
+
+@pytest.fixture
+def client(server):
+    with Client(server.url, progress=False) as client:
+        yield client
+
+
+def test_the_client_loads_none_of_the_services_libraries():
+    code = "import sys; from entropick import Client; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split())
+    assert "httpx2" in loaded
+    assert not loaded & {"numpy", "scipy", "numba", "torch", "fastapi", "sqlalchemy", "entropick.services"}
+
+
+def test_the_clients_types_have_the_services_fields():
+    """If this fails, run scripts/generate-client-types."""
+    for name, schema in answer_schemas().items():
+        assert getattr(answers, name).model_fields.keys() == schema["properties"].keys(), name
+
+
+def test_new_fields_and_values_from_a_newer_service_are_accepted(client):
+    def as_from_a_newer_service(response):
+        content = response.read().replace(b'"purpose":"label"', b'"purpose":"dream","mood":"good"')
+        response._content = content.replace(b'"candidate"', b'"archived"').replace(b'"queued"', b'"sleeping"')
+
+    client._http.event_hooks["response"].append(as_from_a_newer_service)
+    pool = client.create_pool(["one", "two"])
+    result = pool.select(1).result
+    assert (result.purpose, result.mood, next(pool.items()).split) == ("dream", "good", "archived")
+
+
+def test_lists_files_frames_and_datasets_give_the_same_pool(client, tmp_path):
+    (tmp_path / "pool.csv").write_text("id,text,label\n007,é one,1\nb,two,\n", "utf-8")
+    dataset = datasets.Dataset.from_dict(ROWS | {"label": [0, -1]}).cast_column(
+        "label", datasets.ClassLabel(names=["1", "2"])
+    )
+    plain = [{"id": "007", "text": "é one", "label": 1}, {"id": "b", "text": "two"}]
+    for source in (plain, tmp_path / "pool.csv", pandas.DataFrame(ROWS | {"label": [1, None]}), dataset):
+        items = client.create_pool(source).items()
+        assert [(item.id, item.text, item.label) for item in items] == [("007", "é one", "1"), ("b", "two", None)]
+
+
+def test_a_labeling_loop(client):
+    pool = client.create_pool([item["text"] for item in reviews(60)])
+    for _ in range(2):
+        batch = pool.select(15)
+        pool.label({pick.id: true_class(pick.text) for pick in batch})
+    assert pool.skip(batch.ids[0]).counts.labeled == pool.audit().audited == 29
+    assert client.predict(batch.result.model.id, ["superb lovely"])[0].label == "pos"
+    pool.delete()
+    with pytest.raises(ServiceError, match="There is no pool") as refused:
+        pool.select(1)
+    assert (refused.value.code, refused.value.status) == ("pool_not_found", 404)
+
+
+def test_an_upload_whose_answer_was_lost_is_stored_once(client, tmp_path):
+    (tmp_path / "lost.csv").write_text("text\none\n")
+    losses = [httpx2.ReadError("lost")]
+
+    def lose_the_first_answer(_response):
+        if losses:
+            raise losses.pop()
+
+    client._http.event_hooks["response"].append(lose_the_first_answer)
+    pool = client.create_pool(tmp_path / "lost.csv", name="lost")
+    assert not losses and [each.id for each in client.pools() if each.info.name == "lost"] == [pool.id]
+
+
+def test_labels_out_of_a_frame_are_those_of_its_upload(client):
+    frame = pandas.DataFrame({"text": list("abcd"), "label": [2, None, 3, None]})
+    pool = client.create_pool(frame)
+    pool.label({frame.index.to_numpy()[1]: frame.label[0], "2": frame.label[1], "3": pandas.NA})
+    assert [item.label for item in pool.items()] == ["2", "2", None, None]

@@ -1,0 +1,89 @@
+"""No container engine is needed: the compose file's commands and settings run as plain processes."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import httpx2
+import pytest
+
+from tests.samples import ROOT, reviews
+from tests.servers import clean_environment, find_program, free_port, require, running, until
+
+
+@pytest.fixture(scope="module")
+def services():
+    command = [require("docker-compose"), "--env-file", os.devnull, "config", "--format=json"]
+    return json.loads(subprocess.check_output(command, cwd=ROOT, env=clean_environment()))["services"]
+
+
+def test_only_the_api_is_published_and_on_loopback(services):
+    published = {name: [port["host_ip"] for port in s["ports"]] for name, s in services.items() if "ports" in s}
+    assert published == {"api": ["127.0.0.1"]}
+    assert all("healthcheck" in service and "container_name" not in service for service in services.values())
+
+
+def test_compose_does_not_waive_the_key_by_itself(services):
+    assert services["api"]["environment"]["ENTROPICK_ALLOW_NO_KEY"] == ""
+
+
+def test_the_image_has_cpu_torch_at_the_pinned_version_and_no_root():
+    dockerfile = (ROOT / "Dockerfile").read_text()
+    pin = re.search(r"torch==[\d.]+", (ROOT / "pyproject.toml").read_text())[0]
+    assert f"{pin} --index-url https://download.pytorch.org/whl/cpu" in dockerfile
+    assert re.findall(r"^USER (.+)", dockerfile, re.MULTILINE) == ["10001"]
+
+
+def test_the_composed_services_select_together(services, postgres, tmp_path):
+    require("redis-server")
+    api_port, redis_port = str(free_port()), str(free_port())
+    addresses = {
+        "0.0.0.0": "127.0.0.1",
+        "8000": api_port,
+        "redis:6379": f"127.0.0.1:{redis_port}",
+        "postgres:5432": f"127.0.0.1:{postgres.port}",
+    }
+    extra_flags = {"redis": ["--bind", "127.0.0.1", "--port", redis_port]}
+    check_flags = {"redis": ["-p", redis_port], "postgres": ["--port", str(postgres.port)]}
+
+    def local(text):
+        return re.sub("|".join(map(re.escape, addresses)), lambda match: addresses[match[0]], text)
+
+    def options(name, folder):
+        variables = {key: local(value) for key, value in services[name].get("environment", {}).items()}
+        path = f"{Path(sys.executable).parent}:{Path(find_program('pg_isready')).parent}:{os.environ['PATH']}"
+        environment = clean_environment(PATH=path, ENTROPICK_DATA_DIR=str(tmp_path / folder), **variables)
+        return {"env": environment, "cwd": tmp_path, "stdout": subprocess.DEVNULL}
+
+    def healthy(name):
+        program, *arguments = map(local, services[name]["healthcheck"]["test"][1:])
+        command = [program, *check_flags.get(name, []), *arguments]
+        return subprocess.run(command, stderr=subprocess.DEVNULL, **options(name, "check")).returncode == 0
+
+    database = services["postgres"]["environment"]
+    postgres.execute(f"CREATE USER {database['POSTGRES_USER']} PASSWORD '{database['POSTGRES_PASSWORD']}'")
+    postgres.execute(f"CREATE DATABASE {database['POSTGRES_DB']} OWNER {database['POSTGRES_USER']}")
+    assert healthy("postgres")
+    with ExitStack() as stack:
+
+        def start(name, folder):
+            command = [*map(local, services[name]["command"]), *extra_flags.get(name, [])]
+            stack.enter_context(running(command, **options(name, folder)))
+
+        start("redis", "redis")
+        until(lambda: healthy("redis"))
+        assert not healthy("worker")
+        for folder, name in enumerate(["api", "worker", "worker"]):
+            start(name, str(folder))
+        until(lambda: healthy("api") and healthy("worker"))
+        http = stack.enter_context(httpx2.Client(base_url=f"http://127.0.0.1:{api_port}", timeout=130))
+        ready = {"status": "ready", "database": "postgresql", "queue": "redis", "workers": 2}
+        until(lambda: http.get("/readyz").json() == ready)
+        job = http.post(
+            "/v1/select?wait=120", json={"size": 1, "items": reviews(10) + reviews(1, labeled=False)}
+        ).json()
+        assert job["result"]["ids"] == ["u0"]

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from scipy.stats import ttest_ind
+
+from entropick.services.jobs.evaluation.result import Point, Setup
+from entropick.services.jobs.evaluation.statistics import gain_over_random, labels_to_match
+from entropick.services.jobs.evaluation.summary import summarize
+
+TRIALS = 3000
+
+
+@pytest.mark.parametrize("picked_once", [False, True])
+@pytest.mark.parametrize(("picking", "training"), [(1, 0), (1, 0.3), (1, 1), (0.3, 1)])
+def test_random_against_random_wins_about_as_rarely_as_the_interval_says(picked_once, picking, training):
+    generator = np.random.default_rng(0)
+
+    def scores(picks):
+        return generator.normal(0, picking, picks) + generator.normal(0, training, 5)
+
+    wins = sum(
+        gain_over_random(scores(1 if picked_once else 5), scores(5), picked_once=picked_once).low > 0
+        for _ in range(TRIALS)
+    )
+    # A 95% interval lies above the truth 2.5% of the time.
+    assert 0.004 < wins / TRIALS < 0.05
+
+
+def test_a_summary_of_twenty_comparisons_is_fooled_no_more_often_than_one():
+    generator = np.random.default_rng(0)
+    strategies = ["random", *"abcd"]
+    setup = Setup.model_construct(
+        metric="accuracy", repeats=5, sizes=[1, 2, 3, 4, 5], strategies=strategies, validation_items=500
+    )
+
+    def claims_a_win():
+        points = []
+        for size in setup.sizes:
+            scores = dict(zip(strategies, generator.normal(size=(5, 5)), strict=True))
+            for name in strategies:
+                gain = gain_over_random(scores[name], scores["random"], picked_once=False)
+                points.append(Point.model_construct(strategy=name, size=size, accuracy=scores[name].mean(), gain=gain))
+        return "beats random" in summarize(points, setup).text
+
+    assert sum(claims_a_win() for _ in range(400)) / 400 < 0.05
+
+
+def test_one_validation_item_proves_nothing():
+    assert gain_over_random([0.6] * 5, [0.55] * 5, picked_once=True, resolution=1 / 20).low < 0
+
+
+def test_the_interval_is_welchs():
+    ours, theirs = [0.8, 0.82, 0.79, 0.85, 0.81], [0.7, 0.6, 0.75, 0.72, 0.66]
+    low, high = ttest_ind(ours, theirs, equal_var=False).confidence_interval()
+    assert dict(gain_over_random(ours, theirs, picked_once=False)) == pytest.approx(
+        {"mean": 0.128, "low": low, "high": high, "p_value": ttest_ind(ours, theirs, equal_var=False).pvalue}
+    )
+
+
+@pytest.mark.parametrize(("score", "expected"), [(0.5, 100), (0.7, 200), (0.8, 400), (0.81, None)])
+def test_the_labels_that_random_needs_are_read_from_its_curve(score, expected):
+    assert labels_to_match(score, [100, 400], [0.6, 0.8]) == expected
