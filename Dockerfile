@@ -8,7 +8,7 @@ ENV ENTROPICK_DATA_DIR=/data \
 # The CPU build, in a layer of its own. The default one brings gigabytes of CUDA libraries.
 RUN pip install torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu
 
-COPY pyproject.toml README.md /src/
+COPY pyproject.toml setup.py README.md /src/
 COPY entropick /src/entropick
 COPY api /src/api
 COPY services /src/services

@@ -54,7 +54,7 @@ def _host_name(address: str) -> str:
 
 
 def _require_own_host(request: Request, settings: Settings) -> None:
-    """Another site can point its own name at this machine, and then counts as our origin. It cannot with an address."""
+    """Guard against DNS rebinding, in which another site points its own name at this machine. An IP address is safe."""
     name = _host_name(request.headers.get("host", "localhost"))
     if name in ("localhost", socket.gethostname().lower(), *map(_host_name, settings.host_names)):
         return

@@ -21,7 +21,7 @@ POLLS_A_SECOND = 200
 
 
 @dataclass(frozen=True)
-class Patience:
+class WaitLimit:
     """How long a request is willing to wait."""
 
     seconds: float
@@ -29,7 +29,7 @@ class Patience:
 
 
 @contextmanager
-def _counted_as_waiting(service: Service, request: Request, seconds: float) -> Iterator[Patience]:
+def _counted_as_waiting(service: Service, request: Request, seconds: float) -> Iterator[WaitLimit]:
     """This is entered before the job is made, so that a refusal leaves no job behind."""
     limits = service.store.settings
     if seconds and len(service.waiting) >= limits.max_waiting:
@@ -37,7 +37,7 @@ def _counted_as_waiting(service: Service, request: Request, seconds: float) -> I
     if seconds:
         service.waiting.add(id(request))
     try:
-        yield Patience(seconds, request)
+        yield WaitLimit(seconds, request)
     finally:
         service.waiting.discard(id(request))
 
@@ -46,18 +46,18 @@ async def _for_a_while(
     service: Running,
     request: Request,
     wait: Annotated[float, Query(ge=0, le=300, description="Seconds to wait for the job to end.")] = 0,
-) -> AsyncIterator[Patience]:
-    with _counted_as_waiting(service, request, wait) as patience:
-        yield patience
+) -> AsyncIterator[WaitLimit]:
+    with _counted_as_waiting(service, request, wait) as limit:
+        yield limit
 
 
-async def _to_the_end(service: Running, request: Request) -> AsyncIterator[Patience]:
-    with _counted_as_waiting(service, request, math.inf) as patience:
-        yield patience
+async def _to_the_end(service: Running, request: Request) -> AsyncIterator[WaitLimit]:
+    with _counted_as_waiting(service, request, math.inf) as limit:
+        yield limit
 
 
-Wait = Annotated[Patience, Depends(_for_a_while)]
-Endless = Annotated[Patience, Depends(_to_the_end)]
+Wait = Annotated[WaitLimit, Depends(_for_a_while)]
+Endless = Annotated[WaitLimit, Depends(_to_the_end)]
 STARTS_A_JOB: dict[str, Any] = {
     "status_code": 202,
     "response_model": Job,
@@ -66,7 +66,7 @@ STARTS_A_JOB: dict[str, Any] = {
 }
 
 
-async def watch(service: Service, job_id: str, wait: Patience) -> AsyncIterator[Job]:
+async def watch(service: Service, job_id: str, wait: WaitLimit) -> AsyncIterator[Job]:
     """Poll the job, without its result, until it has ended, the time is up or the client has gone."""
     started = time.monotonic()
     while True:
@@ -91,19 +91,19 @@ async def read_as_json(service: Service, job_id: str) -> tuple[Job, str]:
     return await run_in_threadpool(read)
 
 
-async def _after_waiting(service: Service, job_id: str, wait: Patience) -> tuple[Job, str]:
+async def _after_waiting(service: Service, job_id: str, wait: WaitLimit) -> tuple[Job, str]:
     if wait.seconds:
         async for _ in watch(service, job_id, wait):
             pass
     return await read_as_json(service, job_id)
 
 
-async def answer_with_job(service: Service, job_id: str, wait: Patience) -> Response:
+async def answer_with_job(service: Service, job_id: str, wait: WaitLimit) -> Response:
     _, body = await _after_waiting(service, job_id, wait)
     return Response(body, media_type="application/json")
 
 
-async def start_and_answer(service: Service, start: Callable[[], str], wait: Patience) -> Response:
+async def start_and_answer(service: Service, start: Callable[[], str], wait: WaitLimit) -> Response:
     """`start` runs in a thread. It reads the request, starts a job and gives the job's id."""
     job_id = await run_in_threadpool(start)
     log.info("%s is queued", job_id)

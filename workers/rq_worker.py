@@ -41,7 +41,7 @@ def work(settings: Settings) -> None:
             tidy()
 
         def handle_exception(self, job: rq.job.Job, *error: Any) -> None:
-            """RQ's own books fail when Redis has lost a delivery. The job's outcome is in the database."""
+            """RQ's bookkeeping raises when Redis has lost a delivery. The job's outcome is in the database."""
             log.warning("The delivery %s was not closed: %s", job.id, error[0].__name__)
 
         def subscribe(self) -> None:

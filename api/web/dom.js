@@ -13,7 +13,7 @@ export function fill(node, ...children) {
 }
 
 export const count = (number) => number.toLocaleString("en");
-export const percent = (share) => (share === null ? "" : `${Math.round(100 * share)}%`);
+export const percent = (fraction) => (fraction === null ? "" : `${Math.round(100 * fraction)}%`);
 export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);
 export const field = (name, control) => h("label", {}, name, Object.assign(control, { ariaLabel: name }));
 export const warnings = (list) => list.map((warning) => h("p.notice", {}, warning.detail));

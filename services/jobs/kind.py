@@ -60,7 +60,7 @@ class JobKind(ABC, Generic[Request, Result]):
 
     @classmethod
     def check(cls, request: Request, snapshot: Snapshot, settings: Settings) -> None:
-        """Refuse a request that cannot work. This may read no text, because the client is waiting."""
+        """Refuse a request that cannot work. This must not read the texts, because the client is waiting."""
 
     # In a worker
 
@@ -74,7 +74,10 @@ class JobKind(ABC, Generic[Request, Result]):
 
     @classmethod
     def as_subjob(cls, request: Request) -> Subjob:
-        """A subjob may itself return subjobs, which join those of its parent."""
+        """A subjob has one step. It may itself return subjobs, which join those of its parent.
+
+        Only the last step's subjobs give results, all of one type, for `merge`. Earlier ones save to `context.arrays`.
+        """
         return Subjob(cls.name, request, cls.priority)
 
     @classmethod

@@ -107,7 +107,7 @@ def record_error(store: Store, job: JobRecord, error: Exception) -> None:
     if is_disk_full(error):
         error = DiskFullError()
     with store.write() as connection:
-        if not jobs.is_still_leased(connection, job):  # Deleting its pool, for one, makes a job stumble anywhere.
+        if not jobs.is_still_leased(connection, job):  # Its pool may be gone, which can raise any error.
             log.info("It was stopped")
         elif isinstance(error, DATABASE_ERRORS):
             jobs.record_crash(connection, job, f"the database failed ({cause_of(error)})")

@@ -49,7 +49,7 @@ class EmbeddingJob(JobKind[EmbeddingRequest, NoResult]):
         embeddings = MODEL_KINDS[options.kind].from_request(options).embed(corpus)
         segment = corpus.segments[self.request.segment]
         if isinstance(embeddings, ComputedEmbeddings):
-            self.context.arrays.leave({embeddings.key_of(segment): embeddings.arrays_of(segment)})
+            self.context.arrays.save({embeddings.key_of(segment): embeddings.arrays_of(segment)})
         return Outcome()
 
 
@@ -105,12 +105,12 @@ class ScoringJob(JobKind[ScoringRequest, NoResult]):
 
         with corpus.progress.stage("scoring", 0.9):
             scores = list(corpus.in_threads(score_block, blocks))
-        self.context.arrays.leave({block.cache_key: arrays for block, arrays in zip(blocks, scores, strict=True)})
+        self.context.arrays.save({block.cache_key: arrays for block, arrays in zip(blocks, scores, strict=True)})
         return Outcome()
 
 
 def spread_scoring(context: JobContext, plans: Iterable[Plan]) -> Outcome:
-    """Train the plans' models. Give subjobs to score with each one that has many rows left to score."""
+    """Train the plans' models. Give scoring subjobs for each model that has at least `split_items` unscored rows."""
     requests = {}  # by model id
     for plan in plans:
         if len(plan.rows) < context.settings.split_items or context.worker_count == 1:

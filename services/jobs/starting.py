@@ -40,6 +40,20 @@ def start_job(
     return _pushed(store, queue, job_id)
 
 
+def start_unless_queued(
+    store: Store, queue: Queue, kind: type[JobKind], pool_id: str, request: BaseModel
+) -> str | None:
+    """Give the id of a new job, or None if one is already queued for the pool."""
+    with store.read() as connection:
+        pool = pools.get(connection, pool_id)
+    _check(store, kind, pool, request)
+    with pools.editing(store, pool_id) as edit:
+        if jobs.page(edit.connection, 1, None, pool_id, "queued"):
+            return None
+        job_id = jobs.create(edit.connection, pool, kind.name, request, kind.priority, Checkpoint())
+    return _pushed(store, queue, job_id)
+
+
 def select_from_new_pool(
     store: Store,
     queue: Queue,

@@ -1,4 +1,4 @@
-"""Apply news of a project, from a webhook or from the connector, to its pool."""
+"""Apply a project's events, from a webhook or from the connector, to its pool."""
 
 from pydantic import BaseModel, Field
 
@@ -6,7 +6,7 @@ from ..errors import BusyError, InvalidError
 from ..jobs.queue import Queue
 from ..jobs.selection.job import SelectionJob
 from ..jobs.selection.request import SelectionOptions
-from ..jobs.starting import start_job
+from ..jobs.starting import start_unless_queued
 from ..pools.description import Pool, describe
 from ..store import jobs, pools
 from ..store.database import Store
@@ -77,7 +77,7 @@ def mirror_tasks(store: Store, pool_id: str, request: MirroredTasks) -> Mirrored
 
 
 def receive_webhook(store: Store, queue: Queue, pool_id: str, event: Event) -> str | None:
-    """Store a webhook's news. If that starts a job to train a newer model, give the job's id."""
+    """Store a webhook's event. If that starts a job to train a newer model, give the job's id."""
     with pools.editing(store, pool_id) as edit:
         if event.action not in HANDLED_ACTIONS:
             return None
@@ -93,7 +93,7 @@ def receive_webhook(store: Store, queue: Queue, pool_id: str, event: Event) -> s
     if not _should_train(store, edit.pool, was_asked=event.action == "START_TRAINING"):
         return None
     try:
-        return start_job(store, queue, SelectionJob, pool_id, SelectionOptions(size=1, purpose="label"))
+        return start_unless_queued(store, queue, SelectionJob, pool_id, SelectionOptions(size=1, purpose="label"))
     except (BusyError, InvalidError):  # The labels are stored, so the webhook has done its work.
         return None
 

@@ -1,9 +1,9 @@
 """Estimate the chance that each label is wrong, by Bayes's rule, from the logits of models that did not train on it.
 
 A label is taken to be the true class, except for random slips. Slips land on the classes in proportion to their sizes,
-or else a rare class that the model misses would pass for noise. The evidence can lean them toward small classes. The
-rate and the lean are fitted together with a temperature, and with a bias for each class that undoes the class weights
-of training.
+or else a rare class that the model misses would pass for noise. The *lean* is how much they favour small classes.
+The rate and the lean are fitted together with a temperature, and with a bias for each class that undoes the class
+weights of training.
 """
 
 from dataclasses import dataclass

@@ -16,7 +16,7 @@ else:
 Size = Annotated[int, Field(ge=1, le=10**9)]
 OptionalPurpose = Annotated[Purpose | None, Field(description="Default: train if every candidate has a label.")]
 Duplicates = Literal["drop", "keep"]
-MaxShare = Annotated[float, Field(ge=0, le=1, description="mixed_entropy's share of high-entropy picks.")]
+MaxShare = Annotated[float, Field(ge=0, le=1, description="mixed_entropy's fraction of high-entropy picks.")]
 
 
 class PickOptions(Strict):

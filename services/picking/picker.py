@@ -36,7 +36,7 @@ class Picks:
 
 
 def pick(trainer: Trainer, plan: Plan, excluded_rows: np.ndarray = NO_ROWS, *, fill: bool = False) -> Picks:
-    """With `fill`, near-duplicates make up a batch that would otherwise be short."""
+    """Pick the plan's batch. With `fill`, near-duplicates are added when too few distinct texts remain."""
     plan = confirm_plan(plan, trainer.corpus)
     scored = score_plan(trainer, plan)
     with trainer.corpus.progress.stage("selecting", 0.9):
@@ -146,7 +146,7 @@ def _pick_distinct(
 def _pick_until_distinct(
     pick_function: PickFunction, candidates: Candidates, size: int, words: Words
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Ask the strategy for more and more, until `size` picks are no repeats. The results index `candidates`."""
+    """Ask for larger batches until `size` picks are no near-duplicates of each other. They index `candidates`."""
     distinct = repeats = NO_ROWS
     remaining = np.arange(len(candidates))
     oversampling = 1

@@ -32,7 +32,7 @@ def content_key(*contents: str | np.ndarray) -> str:
 
 def pack(arrays: Arrays) -> bytes:
     buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **arrays)
+    np.savez(buffer, **arrays)  # type: ignore[arg-type]
     return buffer.getvalue()
 
 

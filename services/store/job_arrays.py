@@ -12,7 +12,7 @@ from .schema import jobs, shared_arrays
 
 
 class JobArrays(Mapping[str, Arrays]):
-    """What had been left for a job when its present step began."""
+    """The arrays by cache key. The keys are those that were saved when the present step began."""
 
     def __init__(self, store: Store, job_key: int) -> None:
         self._store = store
@@ -41,7 +41,7 @@ class JobArrays(Mapping[str, Arrays]):
             raise KeyError(key)
         return unpack(packed)
 
-    def leave(self, arrays_by_key: Mapping[str, Arrays]) -> None:
+    def save(self, arrays_by_key: Mapping[str, Arrays]) -> None:
         with self._store.write() as connection:
             for key, arrays in arrays_by_key.items():
                 insert_if_absent(connection, shared_arrays, job_key=self._job_key, key=key, arrays=pack(arrays))

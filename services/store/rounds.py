@@ -22,7 +22,7 @@ class Stopping(BaseModel):
     estimate_biased: bool | None
     estimate_note: str
     prediction_change: float | None = Field(
-        description="The share that changed since the last round with fewer labels."
+        description="The fraction that changed since the last round with fewer labels."
     )
     advice: Advice
     detail: str
@@ -42,7 +42,7 @@ class EarlierRound(NamedTuple):
 def record(
     connection: Connection, pool_key: int, version: int, scorer: str, stopping: Stopping, predictions: Arrays
 ) -> None:
-    """The first selection on a version makes the round, for each kind of scorer."""
+    """Record a round, unless this pool version already has one for this kind of scorer."""
     insert_if_absent(
         connection,
         rounds,

@@ -23,17 +23,17 @@ PRODIGY_ANSWERS = ("accept", "reject", "ignore")
 
 
 @dataclass
-class _Opinions:
-    """All that an export says of one item."""
+class _ItemAnnotations:
+    """All annotations of one item in an export."""
 
     place: str
     record: Record
     votes: list[tuple[Any, str]] = field(default_factory=list)  # (when, label)
 
 
-def _merged(rows: Iterable[tuple[Any, _Opinions]], notices: list[Notice]) -> Iterator[tuple[str, Record]]:
+def _merged(rows: Iterable[tuple[Any, _ItemAnnotations]], notices: list[Notice]) -> Iterator[tuple[str, Record]]:
     """Make one item of all rows with the same key, and give it the majority's label."""
-    items: dict[str, _Opinions] = {}
+    items: dict[str, _ItemAnnotations] = {}
     for key, row in rows:
         first = items.setdefault(repr(key), row)
         if first is not row:
@@ -54,7 +54,7 @@ def _text_key(record: Record, options: TableOptions, default: str = "text") -> s
     return options.text_column[0] if options.text_column else "text" if "text" in record else default
 
 
-def _tasks(records: Records, options: TableOptions) -> Iterator[tuple[Any, _Opinions]]:
+def _tasks(records: Records, options: TableOptions) -> Iterator[tuple[Any, _ItemAnnotations]]:
     for place, record in records:
         try:
             task = Task.model_validate(record)
@@ -70,7 +70,7 @@ def _tasks(records: Records, options: TableOptions) -> Iterator[tuple[Any, _Opin
         item = _item(item_id, task.text(key), (task.meta or {}) | extra | {"task_id": task.id})
         yield (
             (item_id or place, item["text"]),
-            _Opinions(place, item, [(when, label) for when, label in labels if label]),
+            _ItemAnnotations(place, item, [(when, label) for when, label in labels if label]),
         )
 
 
@@ -88,7 +88,7 @@ def _flat_label_column(records: list[tuple[str, Record]], options: TableOptions,
     return possible[0] if possible else None
 
 
-def _flat_rows(records: list[tuple[str, Record]], options: TableOptions) -> Iterator[tuple[Any, _Opinions]]:
+def _flat_rows(records: list[tuple[str, Record]], options: TableOptions) -> Iterator[tuple[Any, _ItemAnnotations]]:
     text_key = _text_key(records[0][1], options)
     label_key = _flat_label_column(records, options, text_key)
     for place, record in records:
@@ -106,10 +106,10 @@ def _flat_rows(records: list[tuple[str, Record]], options: TableOptions) -> Iter
         choices = label.get("choices", []) if isinstance(label, dict) else [] if label in (None, "") else [label]
         votes = [(str(record.get("updated_at")), str(single_label(choices, item_id)))] if choices else []
         extra = {name: v for name, v in record.items() if name not in FLAT_COLUMNS | {text_key, label_key, ITEM_KEY}}
-        yield (item_id, record[text_key]), _Opinions(place, _item(item_id, record[text_key], extra), votes)
+        yield (item_id, record[text_key]), _ItemAnnotations(place, _item(item_id, record[text_key], extra), votes)
 
 
-def _prodigy_rows(records: Records, notices: list[Notice]) -> Iterator[tuple[Any, _Opinions]]:
+def _prodigy_rows(records: Records, notices: list[Notice]) -> Iterator[tuple[Any, _ItemAnnotations]]:
     rejected = 0
     for order, (place, record) in enumerate(records):
         if not isinstance(record, dict):
@@ -121,7 +121,7 @@ def _prodigy_rows(records: Records, notices: list[Notice]) -> Iterator[tuple[Any
         item = _item(item_id, record.get("text"), record["meta"] if isinstance(record.get("meta"), dict) else {})
         yield (
             (item_id or record.get("_input_hash", place), item["text"]),
-            _Opinions(place, item, [(order, str(label))] if label else []),
+            _ItemAnnotations(place, item, [(order, str(label))] if label else []),
         )
     if rejected:
         notices.append(Notice("rejected_answers", f"{rejected} answer(s) are 'reject', which names no label."))

@@ -36,7 +36,7 @@ def as_json_list(records: Records) -> Download:
 
 
 def as_csv(records: Records, columns: Sequence[str], *, byte_order_mark: bool = False) -> Download:
-    """Without the mark, Excel does not read the file as UTF-8."""
+    """Write CSV. Excel needs the byte-order mark to read it as UTF-8."""
     header = ("\ufeff" if byte_order_mark else "") + _csv_line(columns)
     rows = (_csv_line([record[name] for name in columns]) for record in records)
     return Download("csv", chain([header], rows))

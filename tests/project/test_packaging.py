@@ -33,7 +33,9 @@ def source(tmp_path):
     copy = tmp_path / "source"
     for folder in (*SOURCES, "client"):
         shutil.copytree(ROOT / folder, copy / folder, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
+    for link in SOURCES[1:]:  # A zip archive and some checkouts have no links.
+        (copy / "entropick" / link).unlink()
+    for name in ("pyproject.toml", "setup.py", "README.md"):
         shutil.copy(ROOT / name, copy)
     return copy
 
@@ -76,9 +78,7 @@ def test_the_wheel_is_complete_and_selects(source, tmp_path):
     assert len(run.stdout.split()) == 3, run.stderr
 
 
-def test_the_client_alone_needs_no_links_and_runs_a_labeling_loop(source, tmp_path, server):
-    for link in SOURCES[1:]:
-        (source / "entropick" / link).unlink()
+def test_the_client_alone_runs_a_labeling_loop(source, tmp_path, server):
     site_packages = install(build_wheel(source / "client", "--wheel"), tmp_path / "environment")
     requirements = next(Distribution.discover(path=[str(site_packages)])).requires
     assert {Requirement(line).name for line in requirements} == {"httpx2", "pydantic", "tqdm"}

@@ -19,7 +19,7 @@ class AuditResult(BaseModel):
     items: list[AuditedItem]
     audited: int
     suspects: int
-    agreement: float | None = Field(description="The share of labels that the out-of-fold model agrees with.")
+    agreement: float | None = Field(description="The fraction of labels that the out-of-fold model agrees with.")
     near_duplicates: list[list[str]] = Field(description="Groups of ids, the largest first.")
     scorer: str | None
     pool_version: int

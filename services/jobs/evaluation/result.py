@@ -41,7 +41,7 @@ class _Measurement(BaseModel):
     accuracy: float
     macro_f1: float
     recall: dict[str, float]
-    class_mix: dict[str, float] = Field(description="The share of each true class among the picks.")
+    class_mix: dict[str, float] = Field(description="The fraction of each true class among the picks.")
     sample_ids: list[str]
     chosen: str = Field(description="The strategy that ran, which differs for auto.")
     entropies: list[int] | None = Field(description="The picks in the bins of profile.entropy_edges.")

@@ -18,13 +18,14 @@ def prepare_trials(context: JobContext, design: Design, options: EvaluationOptio
     snapshot, splits = context.snapshot, design.splits
     successor = make_successor(options, snapshot, splits.candidates, context.settings)
     preparation = prepare_successor(successor, context.corpus, snapshot, splits, design.purpose)
-    context.arrays.leave({SPLITS_KEY: vars(splits), SUCCESSOR_KEY: preparation.arrays})
+    context.arrays.save({SPLITS_KEY: vars(splits), SUCCESSOR_KEY: preparation.arrays})
 
     class_fractions = class_mix(snapshot, np.r_[splits.validation, splits.candidates]).values()
     setup = Setup(
         strategies=design.strategies,
         sizes=design.sizes,
         repeats=options.repeats,
+        # Clients may read `encoder` for any kind.
         successor={"kind": successor.kind, "encoder": None} | successor.options.model_dump(),
         metric="macro_f1" if max(class_fractions) > SKEW * min(class_fractions) else "accuracy",
         train_items=len(splits.train),

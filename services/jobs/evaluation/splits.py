@@ -27,7 +27,7 @@ class Splits:
 
 
 def _divide(snapshot: Snapshot, rows: np.ndarray, proportions: list[int], seed: int) -> list[np.ndarray]:
-    """Divide each class in these proportions. Copies of a text stay together, and a class's only item goes last."""
+    """Divide each class in these proportions. Copies of a text stay together. A lone item joins the last split."""
     if not len(rows):
         return [rows] * len(proportions)
     ranks, class_sizes = rank_within_class(snapshot, rows, seed)  # (rows,) each

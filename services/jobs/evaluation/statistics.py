@@ -36,7 +36,7 @@ def gain_over_random(
 
 
 def any_win_is_real(gains: Sequence[Gain]) -> bool:
-    """Among many comparisons one wins by luck. This is Simes's test of whether all the wins together could be that."""
+    """Test whether any gain over random is significant, with Simes's correction for multiple comparisons."""
     one_sided = np.sort([gain.p_value / 2 if gain.mean > 0 and gain.p_value is not None else 1 for gain in gains])
     thresholds = 0.025 * np.arange(1, len(gains) + 1) / len(gains)
     return bool((one_sided <= thresholds).any())

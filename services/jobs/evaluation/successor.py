@@ -36,7 +36,7 @@ def prepare_successor(
 def train_and_measure(
     successor: Estimator, corpus: Corpus, snapshot: Snapshot, rows: np.ndarray, validation_rows: np.ndarray
 ) -> Quality:
-    """The successor is not given the validation rows, so they can choose nothing."""
+    """Train on `rows`, and measure on `validation_rows`, which the training never sees."""
     model = successor.fit(corpus, make_training_set(snapshot, rows))
     predicted = score(model, corpus, validation_rows).logits.argmax(axis=1)
     return measure(predicted, snapshot.labels[validation_rows], snapshot.classes)

@@ -70,7 +70,7 @@ def _no_win_at_size(rivals: list[Point], setup: Setup) -> SizeSummary:
 
 
 def _headline(rivals: list[Point], leads: list[Point], wins: list[Point], setup: Setup) -> str:
-    """A lead is a point whose interval is above random. Leads are wins if they cannot all be luck."""
+    """`leads` are the points whose interval is above random. They are also `wins` if Simes's test passes."""
     if not rivals:
         return "Only random was evaluated." if len(setup.strategies) == 1 else "No comparison is finished yet."
     if setup.repeats == 1:

@@ -36,7 +36,7 @@ def find(settings: Settings, name: str) -> Path:
 
 
 class _WantedLines:
-    """The numbers of the file's first vector, which sets the size, and then those of each wanted word."""
+    """Yields the numeric fields of the first line, which sets the dimension, and then of each wanted word's line."""
 
     def __init__(self, lines: Iterable[str], words: Sequence[str]) -> None:
         self._lines = lines

@@ -71,7 +71,7 @@ def spread_gradient(
     pool_size: int,
     by_products: np.ndarray,
 ) -> None:
-    """Add each feature's gradient to the products of the window that won it.
+    """Backpropagate through max-pooling: each gradient goes to the products of the window that had the maximum.
 
     A window without a word adds to the padding's first product, so that the bias gets its gradient too.
     """

@@ -1,6 +1,6 @@
 """Give jobs a checkpoint, and store their requests as clients send them.
 
-A job that was spread over workers starts again, and gives the result that it would have given.
+A job that was spread over workers starts again.
 """
 
 import sqlalchemy as sa
@@ -17,6 +17,7 @@ jobs = sa.table(
     sa.column("stage"),
     sa.column("fraction"),
     sa.column("lease"),
+    sa.column("result"),
     sa.column("request", sa.JSON),
     sa.column("checkpoint", sa.JSON),
 )
@@ -26,7 +27,9 @@ def upgrade() -> None:
     op.add_column("jobs", sa.Column("checkpoint", sa.JSON(none_as_null=True)))
     op.execute(jobs.delete().where(jobs.c.parent_key.is_not(None)))
     op.execute(
-        jobs.update().where(jobs.c.status == "waiting").values(status="queued", stage="queued", fraction=0, lease=None)
+        jobs.update()
+        .where(jobs.c.status == "waiting")
+        .values(status="queued", stage="queued", fraction=0, lease=None, result=None)
     )
     op.execute("DELETE FROM models WHERE kind = 'vectors'")  # These now go with their evaluation.
 
