@@ -14,7 +14,7 @@ from .access import require_access
 from .context import Service
 from .openapi import PROBLEMS, add_body_schemas
 from .problems import answer_errors_as_problems
-from .routes import health, jobs, label_studio, models, offer, pools, starting_jobs
+from .routes import health, jobs, label_studio, labels, models, offer, pools, starting_jobs
 from .routes.page import add_page
 from .tracing import Tracing
 
@@ -44,7 +44,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.metrics = registry = CollectorRegistry()
     registry.register(metrics.JobCollector(service))
     app.add_middleware(Tracing, metrics=metrics.RequestMetrics(registry))
-    for routes in (starting_jobs, offer, pools, jobs, models, label_studio, metrics):
+    for routes in (starting_jobs, offer, pools, labels, jobs, models, label_studio, metrics):
         app.include_router(routes.router, dependencies=[Depends(require_access)])
     app.include_router(health.router)
     add_page(app)

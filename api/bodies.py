@@ -85,7 +85,7 @@ async def _receive(
     request: Request,
     service: Running,
     idempotency_key: Annotated[
-        str | None, Header(max_length=200, description="Makes a repeat of a POST return the first answer.")
+        str | None, Header(max_length=200, description="Makes a repeat of this request return the first answer.")
     ] = None,
 ) -> AsyncIterator[Body]:
     settings = service.store.settings

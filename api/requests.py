@@ -2,11 +2,14 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import BaseModel, Field, model_validator
 
-from ..services.items import Embedding, Item, Label, Strict, Text
+from ..services.items import Embedding, Item, Strict, Text
 from ..services.jobs.selection.request import SelectionOptions
+from ..services.pools.annotators import HistoryFilters
+from ..services.pools.search import ItemFilters
 from ..services.pools.uploads import PoolFields
+from .context import Cursor, Limit
 
 
 class NewItems(Strict):
@@ -27,8 +30,17 @@ class SelectRequest(NewItems, SelectFields):
     pass
 
 
-class NewLabels(Strict):
-    labels: list[Label] = Field(fail_fast=True)
+class Paging(BaseModel):
+    limit: Limit = 100
+    cursor: Cursor = None
+
+
+class ItemQuery(ItemFilters, Paging):
+    pass
+
+
+class HistoryQuery(HistoryFilters, Paging):
+    pass
 
 
 class PredictRequest(Strict):

@@ -29,16 +29,16 @@ CLIENTS, MOST_OPEN_JOBS = 2, 4
 # A worker's job runs in its child, and either may die without the other.
 VICTIMS = ("api", "redis", "worker", "worker's child", "worker and child")
 JOBS = [
-    ("selections", {"size": 10}),
-    ("selections", {"size": 10, "strategy": "mixed_entropy", "model": QUICK | {"epochs": 30}}),
-    ("audits", {"size": 10}),
-    ("evaluations", {"simulate": True, "strategies": ["auto"], "sizes": [20], "repeats": 2}),
+    ("/selections", {"size": 10}),
+    ("/selections", {"size": 10, "strategy": "mixed_entropy", "model": QUICK | {"epochs": 30}}),
+    ("/audits", {"size": 10}),
+    ("/evaluations", {"simulate": True, "strategies": ["auto"], "sizes": [20], "repeats": 2}),
 ]
 COMPARED = ("ids", "items", "points", "pool_version")
 
 
 class Service:
-    """Its parts as separate processes, each started again as soon as it has been killed."""
+    """The API, Redis and a worker as separate processes, each started again as soon as it has been killed."""
 
     def __init__(self, folder: Path, database_url: str) -> None:
         api_port, redis_port = free_port(), free_port()
@@ -99,19 +99,23 @@ class Service:
         return until(acknowledged, seconds=120)
 
 
+def _without_times(items: list[dict]) -> list[dict]:
+    return [item | {"annotations": [answer | {"at": None} for answer in item["annotations"]]} for item in items]
+
+
 class Labeler:
     """A client with a pool of its own, and a record of all that was acknowledged to it."""
 
     def __init__(self, service: Service, name: str) -> None:
         self._service, self._name, self._random = service, name, random.Random(name)
         self._items = reviews(200, prefix="l", seed=name) + reviews(400, labeled=False, seed=name)
-        self._labels = {item["id"]: item.get("label") for item in self._items}
+        self._spare_ids = [f"u{number}" for number in range(300, 400)]  # for editing and deleting
         self._ledger: list[tuple[str, str, dict, dict]] = []
         self._open: list[str] = []
 
     def _send(self, method: str, route: str, body: dict) -> dict:
         headers = {"Idempotency-Key": f"{self._name}-{len(self._ledger)}"}
-        answer = self._service.send(method, f"{self._pool}/{route}", json=body, headers=headers)
+        answer = self._service.send(method, self._pool + route, json=body, headers=headers)
         self._ledger.append((method, route, body, answer))
         return answer
 
@@ -119,28 +123,52 @@ class Labeler:
         self._open = [path for path in self._open if not self._service.send("GET", path)["finished_at"]]
         return len(self._open)
 
+    def _write_labels(self) -> None:
+        choose = self._random.choice
+        answers = [{"label": "pos"}, {"label": "neg"}, {"label": None}, {"label": "pos", "final": True}, {"skip": True}]
+        annotator, source = choose([(None, "human"), ("one", "human"), ("two", "human"), ("rule", "model")])
+        ids = self._random.sample(range(300), 3)
+        labels = [{"id": f"u{number}", **choose(answers[:3] if source == "model" else answers)} for number in ids]
+        self._send("PUT", "/labels", {"labels": labels, "annotator": annotator, "source": source})
+
+    def _change_classes(self) -> None:
+        name = f"class {len(self._ledger)}"
+        self._send(
+            "PATCH", "", {"add_classes": [{"name": name, "description": "It will be merged."}], "guidelines": name}
+        )
+        self._send("PUT", "/labels", {"labels": [{"id": f"u{self._random.randrange(300)}", "label": name}]})
+        self._send("PATCH", "", {"rename_classes": {name: "pos"}})
+
+    def _change_an_item(self) -> None:
+        if not self._spare_ids:
+            return
+        item_id = self._spare_ids.pop()
+        if self._random.random() < 0.5:
+            self._send("POST", "/items/delete", {"ids": [item_id]})
+        else:
+            self._send("PATCH", "/items", {"items": [{"id": item_id, "text": f"a great edit of {item_id}"}]})
+
     def work(self, stop: threading.Event) -> None:
         headers = {"Idempotency-Key": self._name}
         self._pool = "/v1/pools/" + self._service.send("POST", "/v1/pools", json=self._items, headers=headers)["id"]
         while not stop.wait(0.1):
-            labels = {f"u{self._random.randrange(300)}": self._random.choice(["pos", "neg", None]) for _ in range(3)}
-            self._send("PUT", "labels", {"labels": [{"id": name, "label": label} for name, label in labels.items()]})
-            self._labels |= labels
+            self._write_labels()
             if self._random.random() < 0.1:
-                fresh = reviews(3, labeled=False, prefix=f"n{len(self._ledger)}-")
-                self._send("POST", "items", {"items": fresh})
-                self._labels |= {item["id"]: None for item in fresh}
+                self._send("POST", "/items", {"items": reviews(3, labeled=False, prefix=f"n{len(self._ledger)}-")})
+            if self._random.random() < 0.05:
+                self._change_classes()
+            # A job that is not finished would see the new texts, and its replay would not.
+            if self._random.random() < 0.3 and not self._open_jobs():
+                self._change_an_item()
             if self._random.random() < 0.3 and self._open_jobs() < MOST_OPEN_JOBS:
                 self._open.append("/v1/jobs/" + self._send("POST", *self._random.choice(JOBS))["id"])
         until(lambda: time.sleep(0.5) or not self._open_jobs(), seconds=240)
 
     def verify(self, undisturbed: Server) -> Counter:
-        items = self._service.send("GET", f"{self._pool}/items?limit=10000")["items"]
-        assert {item["id"]: item["label"] for item in items} == self._labels, "an acknowledged write was lost"
         tally, twin = Counter(), undisturbed.pool(self._items)
         for method, route, body, answer in self._ledger:
-            if route in ("labels", "items"):
-                version = undisturbed.call(method, f"/v1/pools/{twin}/{route}", json=body)["version"]
+            if "version" in answer:
+                version = undisturbed.call(method, f"/v1/pools/{twin}{route}", json=body)["version"]
                 assert version == answer["version"], "a write was lost, or took effect twice"
                 tally["writes"] += 1
                 continue
@@ -149,11 +177,12 @@ class Labeler:
                 tally["jobs that failed after three kills"] += 1
                 continue
             assert job["status"] == "succeeded", job["error"]
-            expected = undisturbed.result(undisturbed.start(twin, route, **body))
-            assert [job["result"].get(name) for name in COMPARED] == [expected.get(name) for name in COMPARED], job[
-                "id"
-            ]
+            expected = undisturbed.result(undisturbed.start(twin, route[1:], **body))
+            differing = [name for name in COMPARED if job["result"].get(name) != expected.get(name)]
+            assert not differing, f"{job['id']} has other {differing}"
             tally["equal results"] += 1
+        items = self._service.send("GET", f"{self._pool}/items?limit=10000")["items"]
+        assert _without_times(items) == _without_times(undisturbed.items(twin)), "an acknowledged write was lost"
         return tally
 
 

@@ -27,6 +27,6 @@ def open_pool(work: Path, name: str, items: Items, *, encoder: bool = True) -> t
     pool_id = create_pool(store, upload, NewPoolOptions(name=name), Attempt(name, str(len(items)))).id
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
-        snapshot = snapshots.load(connection, pool, pool.version)
+        snapshot = snapshots.load(connection, pool)
     corpus = snapshots.open_corpus(store, pool, snapshot, store.cache(pool.id), Progress())
-    return Trainer(corpus, PoolModels(store, pool.key, pool.id)), snapshot
+    return Trainer(corpus, PoolModels(store, pool)), snapshot

@@ -1,8 +1,10 @@
-"""What clients send: items and labels."""
+"""What clients send: items and classes."""
 
 import json
 import math
 import unicodedata
+from contextlib import suppress
+from datetime import UTC, datetime
 from enum import IntEnum
 from typing import Annotated, Any, Literal, Self
 
@@ -13,6 +15,8 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    TypeAdapter,
+    ValidationError,
     field_validator,
     model_validator,
 )
@@ -29,6 +33,7 @@ class Split(IntEnum):
     TRAIN = 1
     VALIDATION = 2
     SKIPPED = 3
+    DELETED = 4  # Only the item's position is left.
 
 
 class SpelledFloat(float):
@@ -76,6 +81,26 @@ def _from_cell(value: Any) -> Any:
         raise ValueError("is nested too deeply") from None
 
 
+def _trimmed(name: str) -> str:
+    if not name.strip():
+        raise ValueError("is only spaces")
+    return unicodedata.normalize("NFC", name.strip())
+
+
+def _as_class(value: Any) -> Any:
+    """A query or a form can only hold a class with a description as JSON text."""
+    if isinstance(value, str) and value.startswith('{"name"'):
+        with suppress(ValueError):
+            return json.loads(value)
+    return value if isinstance(value, dict | NewClass) else {"name": value}
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1970 <= moment.year < 9999:
+        raise ValueError("is out of range")
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
 def _split_name(value: Any) -> Any:
     return (value.strip().lower() or None) if isinstance(value, str) else value
 
@@ -83,6 +108,11 @@ def _split_name(value: Any) -> Any:
 _Scalar = BeforeValidator(as_text, json_schema_input_type=str | float | bool)
 Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME), AfterValidator(_storable), _Scalar]
 OptionalName = Annotated[Name | None, BeforeValidator(_blank_as_none)]
+Annotator = Annotated[Name, AfterValidator(_trimmed)]
+_Paragraph = Annotated[str, StringConstraints(max_length=5000), AfterValidator(_storable)]
+_Pages = Annotated[str, StringConstraints(max_length=100_000), AfterValidator(_storable)]
+Description = Annotated[_Paragraph | None, BeforeValidator(_blank_as_none)]
+Guidelines = Annotated[_Pages | None, BeforeValidator(_blank_as_none)]
 # The constraint makes pydantic refuse lone surrogates, which a bare str lets through.
 Text = Annotated[str, StringConstraints(min_length=0), _Scalar]
 Embedding = Annotated[
@@ -102,6 +132,23 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
+class NewClass(Strict):
+    name: Name
+    description: Description = None
+
+
+ClassList = Annotated[
+    list[Annotated[NewClass, BeforeValidator(_as_class, json_schema_input_type=Name | NewClass)]], Field(fail_fast=True)
+]
+
+
+class Annotation(Strict):
+    annotator: Annotator | None
+    label: Annotated[Name, AfterValidator(_trimmed)]
+    at: Annotated[datetime, AfterValidator(_in_utc)] | None = None
+    final: bool = False
+
+
 class Item(Strict):
     id: OptionalName = Field(default=None, description="Default: the item's position in the pool, from 0.")
     text: Text
@@ -116,6 +163,8 @@ class Item(Strict):
     probabilities: Annotated[Probabilities | None, BeforeValidator(_from_cell)] = Field(
         default=None, description="Your own model's prediction: by class name, or in the order of the pool's classes."
     )
+    annotations: list[Annotation] | None = Field(default=None, description="People's answers, the latest last.")
+    suggestion: OptionalName = Field(default=None, description="A model's label.")
 
     @field_validator("text", mode="before")
     @classmethod
@@ -124,7 +173,7 @@ class Item(Strict):
 
     @model_validator(mode="after")
     def _split_fits_label(self) -> Self:
-        if self.label is None and self.split in ("train", "validation"):
+        if self.label is None and self.split in ("train", "validation") and not self.annotations:
             raise ValueError(f"a {self.split} item needs a label; give it one, or leave its split out")
         if self.label is not None and self.split == "skipped":
             raise ValueError("a skipped item has no label; leave one of the two out")
@@ -135,13 +184,40 @@ class Item(Strict):
 PlacedItem = tuple[str, Item]
 
 
-class Label(Strict):
-    id: Name
-    label: OptionalName = Field(default=None, description="null takes a label or a skip back.")
-    skip: bool | None = Field(default=None, description="In place of a label. True: never pick it. False: undo that.")
+class LabelingState(Strict):
+    """What only a pool's export says of an item, so that its upload goes on exactly where the pool was."""
 
-    @model_validator(mode="after")
-    def _one_thing_to_do(self) -> Self:
-        if (self.label is not None and self.skip) or (self.skip is None and "label" not in self.model_fields_set):
-            raise ValueError("give a label, or null, or skip: true")
-        return self
+    overridden: bool = False
+    skipped_by: list[Annotator | None] = []
+    validation: bool = False
+
+
+class ExportedItem(Item):
+    labeling: LabelingState
+
+
+class ItemChange(Strict):
+    id: Name
+    text: Text | None = None
+    meta: dict[str, Any] | None = Field(default=None, description="Replaces all of it. null removes it.")
+    split: Annotated[SplitName | None, BeforeValidator(_split_name)] = None
+
+
+# A file may use these names for something else, which then goes to `meta`.
+SHAPED_FIELDS: dict[str, TypeAdapter] = {
+    "annotations": TypeAdapter(list[Annotation] | None),
+    "suggestion": TypeAdapter(OptionalName),
+}
+
+
+def with_misshapen_in_meta(record: dict[str, Any]) -> dict[str, Any]:
+    for name, shape in SHAPED_FIELDS.items():
+        try:
+            shape.validate_python(record.get(name))
+        except ValidationError:
+            rest = {key: value for key, value in record.items() if key != name}
+            meta = rest.get("meta") or {}
+            record = (
+                rest | {"meta": {name: record[name]} | meta} if record[name] != "" and isinstance(meta, dict) else rest
+            )
+    return record

@@ -1,5 +1,6 @@
 """Real servers on loopback, for the tests and the benchmarks."""
 
+import json
 import os
 import secrets
 import shutil
@@ -139,12 +140,36 @@ class Server:
     def pool(self, items, **fields):
         return self.call("POST", "/v1/pools", 201, json={"items": items, **fields})["id"]
 
-    def items(self, pool_id):
-        return self.call("GET", f"/v1/pools/{pool_id}/items?limit=10000")["items"]
+    def items(self, pool_id, **filters):
+        return self.call("GET", f"/v1/pools/{pool_id}/items", params={"limit": 10000, **filters})["items"]
 
-    def label(self, pool_id, labels):
-        body = {"labels": [{"id": item_id, "label": label} for item_id, label in labels.items()]}
-        return self.call("PUT", f"/v1/pools/{pool_id}/labels", json=body)
+    def label(self, pool_id, labels, final=False, **fields):
+        entries = [
+            {"id": item_id, "label": label} | ({"final": True} if final else {}) for item_id, label in labels.items()
+        ]
+        return self.call("PUT", f"/v1/pools/{pool_id}/labels", json={"labels": entries, **fields})
+
+    def skip(self, pool_id, item_id, skip=True, **fields):
+        return self.call(
+            "PUT", f"/v1/pools/{pool_id}/labels", json={"labels": [{"id": item_id, "skip": skip}], **fields}
+        )
+
+    def change(self, pool_id, **changes):
+        return self.call("PATCH", f"/v1/pools/{pool_id}", json=changes)
+
+    def edit(self, pool_id, *changes):
+        return self.call("PATCH", f"/v1/pools/{pool_id}/items", json={"items": changes})
+
+    def delete(self, pool_id, *ids):
+        return self.call("POST", f"/v1/pools/{pool_id}/items/delete", json={"ids": ids})
+
+    def exported(self, job_id):
+        lines = self.http.get(f"/v1/jobs/{job_id}/export?format=jsonl").raise_for_status().content.splitlines()
+        return [json.loads(line) for line in lines]
+
+    def copy_of(self, pool_id):
+        """Upload a pool's export, and give the new pool's id."""
+        return self.call("POST", "/v1/pools", 201, content=self.http.get(f"/v1/pools/{pool_id}/export").content)["id"]
 
     def start(self, pool_id, kind="selections", **request):
         return self.call("POST", f"/v1/pools/{pool_id}/{kind}", 202, json=request)["id"]

@@ -63,7 +63,7 @@ def _run_claimed(store: Store, job: JobRecord, worker_pid: int) -> bool:
 
 
 def tidy() -> None:
-    """The worker itself calls this, between jobs."""
+    """The worker itself calls this, and not its job process."""
     try:
         trim_caches(process_store())
     except (*DATABASE_ERRORS, OSError) as error:

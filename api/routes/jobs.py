@@ -43,6 +43,12 @@ def cancel_job(service: Running, job_id: Id) -> reading.Job:
     return reading.cancel_job(service.store, job_id)
 
 
+@router.post("/{job_id}/release")
+def release_job(service: Running, job_id: Id) -> reading.Job:
+    """End a selection's reservation, so that others can get its items."""
+    return reading.release_job(service.store, job_id)
+
+
 @router.get("/{job_id}/export", **downloads("csv", "jsonl", "json"))
 def export_job(service: Running, job_id: Id, format: ExportFormat = "csv") -> Response:
     """A selection's picks in rank order, with their texts and scores, or an evaluation's points."""

@@ -1,4 +1,4 @@
-"""Pools, their items and their labels."""
+"""Pools and their items."""
 
 from typing import Annotated
 
@@ -11,7 +11,7 @@ from ..bodies import Received
 from ..context import Cursor, Id, Limit, Running
 from ..downloads import downloads, stream
 from ..openapi import EXAMPLE_ITEMS, json_body
-from ..requests import NewItems, NewLabels, NewPool
+from ..requests import ItemQuery, NewItems, NewPool
 
 router = APIRouter(prefix="/v1", tags=["pools"])
 
@@ -41,6 +41,13 @@ def get_pool(service: Running, pool_id: Id) -> Pool:
     return reading.get_pool(service.store, pool_id)
 
 
+@router.patch("/pools/{pool_id}", openapi_extra=json_body(editing.PoolChanges, {"guidelines": "A refund is billing."}))
+def change_pool(service: Running, pool_id: Id, body: Received) -> Pool:
+    """Name the pool, give it guidelines, or change its classes. Old jobs and models keep the names that they had."""
+    attempt = body.attempt()
+    return editing.change_pool(service.store, pool_id, body.parsed(editing.PoolChanges), attempt)
+
+
 @router.delete("/pools/{pool_id}", status_code=204)
 def delete_pool(service: Running, pool_id: Id) -> None:
     """Its items, labels, jobs and models go with it."""
@@ -56,23 +63,32 @@ def append_items(service: Running, pool_id: Id, body: Received, query: Annotated
 
 
 @router.get("/pools/{pool_id}/items")
-def list_items(service: Running, pool_id: Id, limit: Limit = 100, cursor: Cursor = None) -> reading.ItemPage:
-    """In the order in which they came, with their current labels."""
-    return reading.list_items(service.store, pool_id, limit, cursor)
+def list_items(service: Running, pool_id: Id, query: Annotated[ItemQuery, Query()]) -> reading.ItemPage:
+    """The items that pass all the filters, in the order in which they came, with their current labels."""
+    return reading.list_items(service.store, pool_id, query, query.limit, query.cursor)
+
+
+@router.patch(
+    "/pools/{pool_id}/items",
+    openapi_extra=json_body(editing.ItemChanges, {"items": [{"id": "g", "text": "Where is my invoice?"}]}),
+)
+def change_items(service: Running, pool_id: Id, body: Received) -> Pool:
+    """Edit texts or meta, or move items to another split. A replaced text is erased."""
+    attempt = body.attempt()
+    return editing.change_items(service.store, pool_id, body.parsed(editing.ItemChanges), attempt)
+
+
+@router.post("/pools/{pool_id}/items/delete", openapi_extra=json_body(editing.ItemIds, {"ids": ["f"]}))
+def delete_items(service: Running, pool_id: Id, body: Received) -> Pool:
+    """Erase items, with their labels and their history."""
+    attempt = body.attempt()
+    return editing.delete_items(service.store, pool_id, body.parsed(editing.ItemIds), attempt)
 
 
 @router.get("/pools/{pool_id}/export", **downloads("jsonl", "csv"))
 def download_pool(service: Running, pool_id: Id, format: export.PoolFormat = "jsonl") -> Response:
     """Every item with its label. As `jsonl`, the file uploads as the same pool. `csv` is for spreadsheets."""
     return stream(export.export_pool(service.store, pool_id, format))
-
-
-@router.put(
-    "/pools/{pool_id}/labels", openapi_extra=json_body(NewLabels, {"labels": [{"id": "e", "label": "billing"}]})
-)
-def set_labels(service: Running, pool_id: Id, body: Received) -> Pool:
-    """A labeled candidate moves to `train`. Null takes a label back."""
-    return editing.set_labels(service.store, pool_id, body.parsed(NewLabels).labels)
 
 
 @router.get("/pools/{pool_id}/rounds")

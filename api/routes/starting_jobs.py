@@ -38,8 +38,7 @@ async def select(service: Running, body: Received, wait: Wait) -> Response:
             service.queue,
             fields.selection(),
             attempt,
-            name=fields.name,
-            classes=fields.classes,
+            fields=fields,
             items=record_items(numbered(records), TableOptions(), warnings),
             warnings=warnings,
         )

@@ -22,6 +22,16 @@ export async function itemsOf(job) {
   return lines.split("\n").filter(Boolean).map((line) => JSON.parse(line));
 }
 
+/** These items as they are now, by id. */
+export async function currentItems(pool, ids) {
+  const found = new Map();
+  for (let start = 0; start < ids.length; start += 25) {
+    const query = new URLSearchParams(ids.slice(start, start + 25).map((id) => ["id", id]));
+    for (const item of (await call("GET", `pools/${pool.id}/items?${query}`)).items) found.set(item.id, item);
+  }
+  return found;
+}
+
 export async function download(path, name) {
   const href = URL.createObjectURL(await (await send("GET", path)).blob());
   h("a", { href, download: name }).click();

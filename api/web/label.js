@@ -1,6 +1,7 @@
 // Label the current batch from the keyboard. Each answer is stored before the next text shows.
 
-import { call, follow, itemsOf, latestJob, run } from "./api.js";
+import { annotator, keep, keepBatch, kept, setAnnotator } from "./annotator.js";
+import { call, currentItems, run } from "./api.js";
 import { count, field, fill, guarded, h, percent, warnings } from "./dom.js";
 import { suspectsPanel } from "./suspects.js";
 
@@ -25,14 +26,21 @@ function showAdvice(place, stopping) {
   );
 }
 
+function existingLabel(item) {
+  const names = item.annotations.filter((answer) => answer.label === item.label).map((answer) => answer.annotator);
+  const by = names.some(Boolean) ? ` by ${names.filter(Boolean).join(", ")}` : "";
+  return h("p.notice", {}, `Already labeled ${item.label}${by}. Your answer is kept beside that.`);
+}
+
 export async function labelView(body, pool, changed) {
   const [card, status, counts, advice, suspects] = [h("div"), h("div"), h("section.card"), h("section.card"), h("section.card")];
-  fill(body, h("div.columns", {}, h("div", {}, card, status), h("div", {}, advice, counts, suspects)));
-  // A reload must neither move a class to another key nor lose the place in the batch.
-  const kept = JSON.parse(localStorage.getItem(pool.id)) ?? { classes: [] };
-  const classes = [...new Set([...kept.classes, ...pool.classes])];
-  let [picks, done, notes, jobId] = [[], [], [], null];
-  const keep = () => localStorage.setItem(pool.id, JSON.stringify({ classes, jobId, done: done.length, version: pool.version }));
+  let me = annotator();
+  const myName = h("input", { value: me, required: true, maxLength: 500 });
+  const who = h("section.card", {}, field("Your name", myName), h("p.quiet", {}, "Your answers are saved under it."));
+  fill(body, h("div.columns", {}, h("div", {}, card, status), h("div", {}, who, advice, counts, suspects)));
+  // A reload must not move a class to another key.
+  const classes = [...new Set([...kept(pool).classes.filter((name) => pool.classes.includes(name)), ...pool.classes])];
+  let [picks, done, notes] = [[], [], []];
   // One change at a time, however fast the keys come.
   let turn = Promise.resolve();
   const inTurn = (work) => (event) => {
@@ -41,10 +49,10 @@ export async function labelView(body, pool, changed) {
   };
 
   async function store(entry) {
-    pool = await call("PUT", `pools/${pool.id}/labels`, { labels: [entry] });
+    pool = await call("PUT", `pools/${pool.id}/labels`, { annotator: me, labels: [entry] });
     classes.push(...pool.classes.filter((name) => !classes.includes(name)));
     fill(status);
-    keep();
+    keep(pool, { classes });
     changed(pool);
     showCounts(counts, pool);
   }
@@ -67,22 +75,45 @@ export async function labelView(body, pool, changed) {
     show();
   });
 
-  async function open(job, answered = 0) {
-    [picks, notes, jobId] = [await itemsOf(job), job.result.warnings, job.id];
-    done = picks.splice(0, answered);
+  async function open(job) {
+    const found = await currentItems(pool, job.result.ids);
+    const items = job.result.ids.map((id) => found.get(id)).filter(Boolean);
+    const isMine = (item) => item.annotations.some((answer) => answer.annotator === me);
+    const isDone = (item) => isMine(item) || item.split === "skipped";
+    [picks, done, notes] = [items.filter((item) => !isDone(item)), items.filter(isDone), job.result.warnings];
     showAdvice(advice, job.result.stopping);
     show();
     if (classes.length > 1) suspectsPanel(suspects, pool, store);
   }
 
   const nextBatch = inTurn(async () => {
-    if (!picks.length) await open(await run(pool, "selections", { size: done.length > 1 ? done.length : BATCH, purpose: "label" }, status));
+    if (picks.length) return;
+    const job = await run(pool, "selections", { size: done.length > 1 ? done.length : BATCH, purpose: "label", annotator: me }, status);
+    keepBatch(pool, job, me);
+    await open(job);
   });
+
+  myName.onchange = inTurn(async () => {
+    const name = myName.value.trim().normalize();
+    myName.value = name || me;
+    myName.blur();
+    if (!name || name === me) return;
+    if (kept(pool).jobId) await call("POST", `jobs/${kept(pool).jobId}/release`);
+    setAnnotator((me = name));
+    keepBatch(pool, null);
+    [picks, done, notes] = [[], [], []];
+    show();
+  });
+
+  /** Someone may have labeled the text since the batch was made. */
+  async function showExistingLabel(place, id) {
+    const item = (await currentItems(pool, [id]).catch(() => new Map())).get(id);
+    if (item?.label) fill(place, existingLabel(item));
+  }
 
   const key = (name, words, onclick, more = {}) => h("button", { onclick, ...more }, name && h("kbd", { ariaHidden: "true" }, name), words);
 
   function show() {
-    if (jobId) keep();
     const undoButton = key("U", "Undo", undo, { disabled: !done.length });
     if (!picks.length) {
       const title = done.length ? "This batch is done" : "No batch is open";
@@ -90,6 +121,8 @@ export async function labelView(body, pool, changed) {
       const note = h("p.quiet", {}, "The next one is picked with all your labels so far. Press N.");
       return fill(card, h("section.card", {}, h("h2", {}, title), note, !done.length && warnings(notes), actions));
     }
+    const existing = h("div");
+    showExistingLabel(existing, picks[0].id);
     const total = picks.length + done.length;
     const name = h("input", { required: true, maxLength: 500 });
     const known = h("datalist", { id: "classes" }, classes.map((value) => h("option", { value })));
@@ -104,6 +137,7 @@ export async function labelView(body, pool, changed) {
         h("progress", { value: done.length / total }),
         h("p.reading", { dir: "auto" }, picks[0].text),
         h("div.row.classes", {}, classes.map((label, i) => key(i < 9 && `${i + 1}`, label, answer({ label })))),
+        existing,
         h("form.row", { onsubmit }, field(classes.length > 9 ? "Find or add a class" : "Another class", name), known, h("button", {}, "Label")),
         h("div.row", {}, key("S", "Skip for good", answer({ skip: true })), undoButton),
       ),
@@ -121,12 +155,10 @@ export async function labelView(body, pool, changed) {
   fill(suspects, h("h2", {}, "Suspect labels"), h("p.quiet", {}, "Labels are checked with each batch, once two classes have some."));
   show();
   await guarded(status, async () => {
-    const earlier = await latestJob(pool, "selection");
-    // Any other batch from an older version may be labeled already.
-    const ours = kept.jobId && kept.version === pool.version && !(earlier?.pool_version === pool.version && earlier.id !== kept.jobId);
-    if (!ours && earlier?.pool_version !== pool.version) return;
-    const job = await follow(ours ? { id: kept.jobId } : earlier, status);
-    if (ours) await open(job, kept.done);
-    else if (job.result.purpose === "label" && job.result.ids.length > 1) await open(job);
+    const { jobId, heldFor } = kept(pool);
+    if (!jobId || heldFor !== me) return;
+    const job = await call("GET", `jobs/${jobId}`);
+    // Once the hold has run out, others may have the same texts.
+    if (new Date(job.result.reserved_until) > Date.now()) await open(job);
   })();
 }

@@ -1,5 +1,6 @@
 // Make a selection, read its picks, and download them.
 
+import { annotator, keepBatch, kept } from "./annotator.js";
 import { call, download, follow, itemsOf, latestJob, run } from "./api.js";
 import { choice, count, field, fill, guarded, h, percent, shortened, table, warnings } from "./dom.js";
 
@@ -23,7 +24,7 @@ async function showPicks(place, job) {
     {},
     Object.assign(format, { ariaLabel: "Format" }),
     h("button", { onclick: save }, "Download"),
-    job.result.purpose === "label" && h("a.button.primary", { href: `#${job.pool_id}/label` }, "Label these"),
+    kept({ id: job.pool_id }).jobId === job.id && h("a.button.primary", { href: `#${job.pool_id}/label` }, "Label these"),
   );
   fill(
     place,
@@ -48,7 +49,10 @@ export async function selectView(body, pool) {
   const strategy = choice(strategies.map(({ name }) => [name, name]));
   const onsubmit = guarded(place, async () => {
     const request = { size: size.valueAsNumber, purpose: purpose.value, strategy: strategy.value };
-    await showPicks(place, await run(pool, "selections", request, place));
+    if (request.purpose === "label") request.annotator = annotator();
+    const job = await run(pool, "selections", request, place);
+    if (request.annotator) keepBatch(pool, job, request.annotator);
+    await showPicks(place, job);
   });
   const fields = [field("How many", size), field("The picks will", purpose), field("Strategy", strategy)];
   fill(body, h("form.card.row", { onsubmit }, fields, h("button.primary", {}, "Select")), place);

@@ -10,7 +10,7 @@ export function suspectsPanel(panel, pool, store) {
   const entry = (item) => {
     const node = h("div.suspect", {}, h("p", { dir: "auto" }, shortened(item.text, 140)), h("p.quiet", {}, `Labeled ${item.label}`));
     const relabel = guarded(place, async () => {
-      await store({ id: item.id, label: item.predicted_label });
+      await store({ id: item.id, label: item.predicted_label, final: true });
       node.remove();
     });
     node.append(h("button.small", { onclick: relabel }, `Change to ${item.predicted_label}`));

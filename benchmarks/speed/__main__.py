@@ -18,7 +18,7 @@ from benchmarks.speed.measuring import Run
 from entropick.services.reports.charts import COLOURS, GREY
 from tests.servers import Postgres, Server
 
-PARTS = ("imdb", "round", "million", "workers")
+PARTS = ("imdb", "round", "million", "search", "workers")
 PEERS = {"scikit-learn": peers.scikit_learn, "small-text": peers.small_text}
 
 
@@ -84,6 +84,23 @@ def million(server: Server, data: Path, runs: int) -> None:
     click.echo(f"The largest process: {max(run['peak MB'] for _, run in pairs):.0f} MB (target: at most 2,000)")
 
 
+def search(data: Path, _runs: int) -> None:
+    body, _ = workloads.short_texts(data, 1_000_000)
+    with Postgres() as postgres:
+        for database, variables in {
+            "SQLite": {},
+            "PostgreSQL": {"ENTROPICK_DATABASE_URL": postgres.new_database()},
+        }.items():
+            with TemporaryDirectory() as folder, Server(folder, **variables) as server:
+                run = medians(database, [workloads.searches(server, body)])
+            slowest = max(run[name] for name in workloads.SEARCHES)
+            ratio(
+                f"The slowest search against an unfiltered page, on {database}",
+                slowest / run["unfiltered"],
+                "at most 20",
+            )
+
+
 def _sample(items: Items) -> bytes:
     return as_jsonl([item for split in ("train", "validation", "candidate") for item in of_split(items, split, 2500)])
 
@@ -127,7 +144,7 @@ def main(data: Path, parts: tuple[str, ...], runs: int, plot_file: Path) -> None
     on_one_service = {"imdb": partial(imdb, plot_file=plot_file), "round": rounds, "million": million}
     for part in parts:
         if part not in on_one_service:
-            {"workers": two_workers, "gpu": gpu}[part](data, runs)
+            {"search": search, "workers": two_workers, "gpu": gpu}[part](data, runs)
             continue
         with TemporaryDirectory() as folder, Server(folder) as server:
             if server.call("GET", "/readyz")["queue"] != "redis":

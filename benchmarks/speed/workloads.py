@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks.datasets import Items, as_jsonl, load
@@ -100,6 +102,45 @@ def large_pool(server: Server, body: bytes) -> Run:
             shutil.rmtree(server.data_dir / "cache" / pool_id)
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
     return run
+
+
+SEARCHES = {
+    "unfiltered": {},
+    "a common word": {"q": "movie"},
+    "two rarer words": {"q": "battery terrible"},
+    "no match": {"q": "zzzzqq"},
+    "a class": {"label": "pos"},
+    "a split with no items": {"split": "validation"},
+    "disputed": {"disputed": True},
+}
+
+
+def searches(server: Server, body: bytes) -> Run:
+    """The seconds for a page of 100, as the median of nine. A label is saved before each."""
+    run: Run = {}
+    pool_id = _upload(server, body)
+    with timed(run, "the first search, right after the upload"):
+        server.items(pool_id, q="zzzzqq", limit=100)
+    for name, filters in SEARCHES.items():
+        pages: Run = {}
+        for number in range(9):
+            server.label(pool_id, {"0": ["pos", "neg"][number % 2]})
+            with timed(pages, str(number)):
+                server.items(pool_id, limit=100, **filters)
+        run[name] = median(pages.values())
+    if "ENTROPICK_DATABASE_URL" not in server.environment:
+        server.delete(pool_id, "1")
+        run["the slowest label while erasing"] = max(
+            _seconds_to_label(server, pool_id, number) for number in range(100)
+        )
+    return run
+
+
+def _seconds_to_label(server: Server, pool_id: str, number: int) -> float:
+    time.sleep(0.1)
+    started = time.perf_counter()
+    server.label(pool_id, {"0": ["pos", "neg"][number % 2]})
+    return time.perf_counter() - started
 
 
 def evaluation(server: Server, body: bytes) -> tuple[Run, list]:

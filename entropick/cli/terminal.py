@@ -15,6 +15,7 @@ FLAGS = {
     "header=false": "--no-header",
     "header=true": "--header",
     "quote=": "--quote=",
+    "set prune: true": "add --prune",
     "Set sheet": "Set --sheet",
     "set encoding": "set --encoding",
     "Send Authorization: Bearer KEY": "Set --api-key or ENTROPICK_API_KEY",

@@ -6,6 +6,12 @@ from typing import Any
 from entropick.client.transport import Answer
 
 
+class AnnotatorAgreement(Answer):
+    name: str
+    labels: int
+    agreement: float | None
+
+
 class AuditedItem(Answer):
     id: str
     rank: int
@@ -27,6 +33,35 @@ class Gain(Answer):
     low: float | None
     high: float | None
     p_value: float | None
+
+
+class LabelChange(Answer):
+    id: str
+    action: str
+    label: str | None
+    annotator: str | None
+    source: str
+    final: bool
+    origin: str
+    at: datetime | None
+    pool_version: int
+
+
+class ListedAnnotation(Answer):
+    annotator: str | None
+    label: str
+    at: datetime | None
+    final: bool
+
+
+class ListedItem(Answer):
+    id: str
+    text: str
+    label: str | None
+    split: str
+    meta: dict[str, Any] | None
+    annotations: list[ListedAnnotation]
+    suggestion: str | None
 
 
 class Notice(Answer):
@@ -68,6 +103,10 @@ class Pool(Answer):
     class_counts: dict[str, int]
     warnings: list[Notice]
     created_at: datetime
+    class_descriptions: dict[str, str] = {}
+    guidelines: str | None = None
+    multi_label: bool = False
+    disputed: int = 0
 
 
 class Prediction(Answer):
@@ -122,14 +161,6 @@ class Stopping(Answer):
     detail: str
 
 
-class StoredItem(Answer):
-    id: str
-    text: str
-    label: str | None
-    split: str
-    meta: dict[str, Any] | None
-
-
 class Summary(Answer):
     metric: str
     text: str
@@ -154,6 +185,12 @@ class UsedModel(Answer):
     settings: dict[str, Any]
     reused: bool
     folds: int | None = None
+
+
+class Agreement(Answer):
+    alpha: float | None
+    items: int
+    annotators: list[AnnotatorAgreement]
 
 
 class AuditResult(Answer):
@@ -182,8 +219,13 @@ class EvaluationResult(Answer):
     profile: Profile | None
 
 
+class History(Answer):
+    history: list[LabelChange]
+    next_cursor: str | None
+
+
 class ItemPage(Answer):
-    items: list[StoredItem]
+    items: list[ListedItem]
     next_cursor: str | None
 
 

@@ -1,6 +1,6 @@
 """One pool on the service."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import answers
@@ -36,18 +36,54 @@ class Pool:
         with as_upload(source) as upload:
             return self._change("POST", "/items", params=table_options, **upload)
 
-    def items(self) -> Iterator[answers.StoredItem]:
-        return map(answers.StoredItem.model_validate, self._client.pages(f"{self._path}/items", "items"))
+    def update(self, **changes: Any) -> answers.Pool:
+        """Change the pool's `name` or `guidelines`, or its classes, as in `rename_classes={"old": "new"}`."""
+        return self._change("PATCH", "", json=changes)
 
-    def label(self, labels: Mapping[Any, Any]) -> answers.Pool:
-        """Save labels by item id, from a mapping or a pandas Series. None or NaN takes a label or a skip back."""
-        entries = [{"id": as_cell(item_id), "label": as_cell(label)} for item_id, label in labels.items()]
-        return self._change("PUT", "/labels", json={"labels": entries})
+    def items(self, **filters: Any) -> Iterator[answers.ListedItem]:
+        """List the items. The filters are `q`, `id`, `label`, `split`, `annotator` and `disputed`."""
+        if filters.get("id") == []:  # A URL cannot say this, and would match every item.
+            return iter(())
+        return map(answers.ListedItem.model_validate, self._client.pages(f"{self._path}/items", "items", **filters))
 
-    def skip(self, *ids: str) -> answers.Pool:
-        """Keep these items from ever being picked."""
-        entries = [{"id": as_cell(item_id), "skip": True} for item_id in ids]
-        return self._change("PUT", "/labels", json={"labels": entries})
+    def edit_items(self, changes: Iterable[Mapping[str, Any]]) -> answers.Pool:
+        """Each change has an `id`, and a new `text`, `meta` or `split`."""
+        entries = [{**change, "id": as_cell(change["id"])} for change in changes]
+        return self._change("PATCH", "/items", json={"items": entries})
+
+    def delete_items(self, ids: Iterable[Any]) -> answers.Pool:
+        listed = [ids] if isinstance(ids, str) else ids
+        return self._change("POST", "/items/delete", json={"ids": [as_cell(item_id) for item_id in listed]})
+
+    def label(
+        self, labels: Mapping[Any, Any], *, annotator: str | None = None, source: str = "human", final: bool = False
+    ) -> answers.Pool:
+        """Save labels by item id, from a mapping or a pandas Series. None or NaN takes a label or a skip back.
+
+        With `source="model"` they are suggestions. With `final`, they settle their items, whatever the votes.
+        """
+        settling = {"final": True} if final else {}
+        entries = [{"id": as_cell(item_id), "label": as_cell(label), **settling} for item_id, label in labels.items()]
+        return self._save_labels(entries, annotator, source)
+
+    def skip(self, *ids: str, annotator: str | None = None) -> answers.Pool:
+        """Keep these items from being picked."""
+        return self._save_labels([{"id": as_cell(item_id), "skip": True} for item_id in ids], annotator, "human")
+
+    def _save_labels(self, entries: list[dict[str, Any]], annotator: str | None, source: str) -> answers.Pool:
+        body: dict[str, Any] = {"labels": entries}
+        if (annotator, source) != (None, "human"):  # An older service knows neither field.
+            body |= {"annotator": annotator, "source": source}
+        return self._change("PUT", "/labels", json=body)
+
+    def history(self, **filters: Any) -> Iterator[answers.LabelChange]:
+        """List the changes to labels, the newest first. The filters are `id` and `annotator`."""
+        return map(
+            answers.LabelChange.model_validate, self._client.pages(f"{self._path}/history", "history", **filters)
+        )
+
+    def agreement(self) -> answers.Agreement:
+        return answers.Agreement.model_validate_json(self._client.request("GET", f"{self._path}/agreement").content)
 
     def select(self, size: int, **options: Any) -> Selection:
         """Pick a batch, and wait for it. `options` are a selection's fields, such as `purpose="train"`."""

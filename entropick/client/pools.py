@@ -14,12 +14,30 @@ __all__ = ["Client", "Evaluation", "Pick", "Pool", "Selection"]
 
 class Client(Transport):
     def create_pool(
-        self, source: Source, *, name: str | None = None, classes: list[str] | None = None, **table_options: Any
+        self,
+        source: Source,
+        *,
+        name: str | None = None,
+        classes: Iterable[str | dict[str, str]] | None = None,
+        guidelines: str | None = None,
+        **table_options: Any,
     ) -> Pool:
-        """Upload items as a new pool. `table_options` say how to read a table, as in `text_column="body"`."""
-        fields = {key: value for key, value in {"name": name, "classes": classes}.items() if value}
+        """Upload items as a new pool. A class is a name, or `{"name": ..., "description": ...}`.
+
+        `table_options` say how to read a table, as in `text_column="body"`.
+        """
+        given = list(classes or [])
+        names = [entry["name"] if isinstance(entry, dict) else entry for entry in given]
+        fields = {key: value for key, value in {"name": name, "classes": names}.items() if value}
         with as_upload(source) as upload:
-            return Pool(self, self.request("POST", "/v1/pools", params=fields | table_options, **upload).json())
+            pool = Pool(self, self.request("POST", "/v1/pools", params=fields | table_options, **upload).json())
+        # These can be too long for a URL.
+        described = [entry for entry in given if isinstance(entry, dict)]
+        if changes := {
+            key: value for key, value in {"add_classes": described, "guidelines": guidelines}.items() if value
+        }:
+            pool.update(**changes)
+        return pool
 
     def pool(self, pool_id: str) -> Pool:
         return Pool(self, self.request("GET", f"/v1/pools/{pool_id}").json())
@@ -39,9 +57,13 @@ class Client(Transport):
         """Give a job's report, which is one HTML page."""
         return self.request("GET", f"/v1/jobs/{job_id}/report").content
 
-    def pages(self, path: str, key: str) -> Iterator[dict[str, Any]]:
+    def release(self, job_id: str) -> None:
+        """End a selection's reservation."""
+        self.request("POST", f"/v1/jobs/{job_id}/release")
+
+    def pages(self, path: str, key: str, **filters: Any) -> Iterator[dict[str, Any]]:
         """Give every entry of a list that the service answers in pages."""
-        query: dict[str, Any] = {"limit": 1000}
+        query: dict[str, Any] = {"limit": 1000} | {name: value for name, value in filters.items() if value is not None}
         while True:
             page = self.request("GET", path, params=query).json()
             yield from page[key]

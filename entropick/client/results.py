@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 class Pick(answers.Pick):
     text: str
+    label: str | None = None
     meta: dict[str, Any] | None
 
 
@@ -35,6 +36,10 @@ class Selection:
     @cached_property
     def picks(self) -> list[Pick]:
         return [Pick.model_validate_json(line) for line in self.client.export(self.job_id, "jsonl").splitlines()]
+
+    def release(self) -> None:
+        """End the reservation, so that others can get the items that are still open."""
+        self.client.release(self.job_id)
 
     def __iter__(self) -> Iterator[Pick]:
         return iter(self.picks)

@@ -60,8 +60,8 @@ class Transport:
         self._http.close()
 
     def request(self, method: str, path: str, **options: Any) -> httpx2.Response:
-        """Call any route. All tries of a POST carry one Idempotency-Key, so it takes effect once."""
-        if method == "POST":
+        """Call any route. All tries of a POST or a PATCH carry one Idempotency-Key, so it takes effect once."""
+        if method in ("POST", "PATCH"):
             options["headers"] = {"Idempotency-Key": uuid.uuid4().hex} | options.get("headers", {})
         for tries in range(self._retries + 1):
             time.sleep(0.125 * 2**tries if tries else 0)

@@ -27,9 +27,11 @@ class ProvidedVectors:
 class Snapshot:
     version: int
     classes: list[str]
-    classes_declared: bool
+    named_classes: dict[str, str | None]  # those that a user declared, added or described, with their descriptions
     labels: np.ndarray  # (items,) a position in `classes`, or NO_LABEL
     splits: np.ndarray  # (items,) a `Split`
+    suggestions: np.ndarray  # (items,) a model's label, as in `labels`
+    settled: np.ndarray  # (items,) bool: a reviewer has had the final word
     text_hashes: np.ndarray  # (items,) uint64
     id_hashes: np.ndarray  # (items,) uint64
     blank: np.ndarray  # (items,) bool
@@ -37,6 +39,7 @@ class Snapshot:
     # Every item was uploaded with a label and without a split, so the user wants the pool pruned.
     uploaded_fully_labeled: bool
     segment_bounds: np.ndarray  # (segments + 1,) the first row of each segment, and then the number of items
+    segment_stamps: list[str]
 
     def rows(self, split: Split) -> np.ndarray:
         """Give a split's usable rows. They are not blank, and they have a label unless they are candidates."""
@@ -65,11 +68,16 @@ class Snapshot:
     def without_candidate_labels(self) -> Self:
         """Give all that a selection may know. An undeclared class that only candidates have is hidden too."""
         labels = np.where(self.splits == Split.CANDIDATE, NO_LABEL, self.labels)
-        if self.classes_declared:
+        named = [number for number, name in enumerate(self.classes) if name in self.named_classes]
+        kept = sorted({*named, *np.unique(labels[labels != NO_LABEL]).tolist()})
+        if len(kept) == len(self.classes):
             return replace(self, labels=labels)
-        kept = np.unique(labels[labels != NO_LABEL]).tolist()
-        classes = [self.classes[number] for number in kept]
-        return replace(self, classes=classes, labels=renumber(labels, kept, len(self.classes)))
+        return replace(
+            self,
+            classes=[self.classes[number] for number in kept],
+            labels=renumber(labels, kept, len(self.classes)),
+            suggestions=renumber(self.suggestions, kept, len(self.classes)),
+        )
 
     def without_provided_probabilities(self) -> Self:
         """Hide the items' own probabilities, for work in which a model must learn from the labels."""

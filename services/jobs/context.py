@@ -25,14 +25,14 @@ class JobContext:
         self.job = job
         self.progress = progress
         self._queue = queue
-        with store.read() as connection:
+        with store.read_consistently() as connection:
             self.checkpoint = jobs.read_checkpoint(connection, job)
-            self.pool = pools.get(connection, job.pool_id)
-            self.snapshot = snapshots.load(connection, self.pool, job.pool_version)
-        self.arrays = JobArrays(store, job.parent_key or job.key)
+            self.pool = pools.at_version(connection, job.pool_id, job.pool_version)
+            self.snapshot = snapshots.load(connection, self.pool)
+        self.arrays = JobArrays(store, job)
         cache = replace(store.cache(self.pool.id), from_other_workers=self.arrays)
         self.corpus = snapshots.open_corpus(store, self.pool, self.snapshot, cache, progress)
-        model_store = PoolModels(store, self.pool.key, self.pool.id)
+        model_store = PoolModels(store, self.pool, job)
         self.trainer = Trainer(self.corpus, model_store, self.checkpoint.trained_model_ids)
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, Union
 from pydantic import BaseModel, Field
 
 from ..errors import ConflictError, Notice
-from ..store import jobs, pools
+from ..store import jobs, pools, reservations
 from ..store.database import Store
 from ..store.jobs import JobRecord
 from ..store.paging import split_page
@@ -75,6 +75,17 @@ def cancel_job(store: Store, job_id: str) -> Job:
     return get_job(store, job_id)
 
 
+def release_job(store: Store, job_id: str) -> Job:
+    with store.write() as connection:
+        job = jobs.get(connection, job_id)
+        if not job.ended:
+            raise ConflictError(
+                "no_result", f"The job is {job.public_status}, and has no batch yet. Cancel it instead."
+            )
+        reservations.release(connection, job.key)
+    return get_job(store, job_id)
+
+
 def export_job(store: Store, job_id: str, form: ExportFormat) -> Download:
     result, items = _result_and_items(store, job_id)
     return JOB_KINDS[items.job.kind].export(result, items, form).named(items.job.id)
@@ -89,7 +100,7 @@ def _result_and_items(store: Store, job_id: str) -> tuple[BaseModel, JobItems]:
     with store.read() as connection:
         job = jobs.get(connection, job_id)
         result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type)
-        pool = pools.get(connection, job.pool_id)
+        pool = pools.at_version(connection, job.pool_id, job.pool_version)
     if result is None:
         raise ConflictError("no_result", f"The job is {job.public_status}, and has no result.")
     return result, JobItems(store, job, pool)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from ..errors import DiskFullError, EntropickError, Notice
 from ..runtime.progress import Progress
-from ..store import jobs, stage_times, subjobs
+from ..store import jobs, models, stage_times, subjobs
 from ..store.database import Store
 from ..store.jobs import Checkpoint, JobRecord
 from ..store.outages import DATABASE_ERRORS, cause_of, is_disk_full
@@ -78,6 +78,7 @@ def record_outcome(store: Store, queue: Queue, job: JobRecord, outcome: Outcome,
             due = subjobs.add(connection, job, outcome.subjobs)
         if checkpoint.next_step is None:
             stage_times.add(connection, job.kind, checkpoint.timings)
+            models.delete_oldest(connection, job.pool_key, store.settings.models_kept)
     for due_job in due:
         queue.push(due_job)
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from ..errors import Notice
 from ..items import PlacedItem
+from ..pools.uploads import PoolFields
 from ..store import jobs, pools, snapshots
 from ..store.database import Store
 from ..store.idempotency import Attempt, first_answer, write_once
@@ -60,8 +61,7 @@ def select_from_new_pool(
     request: SelectionOptions,
     attempt: Attempt | None,
     *,
-    name: str | None,
-    classes: Sequence[str] | None,
+    fields: PoolFields,
     items: Iterable[PlacedItem],
     warnings: Sequence[Notice],
 ) -> str:
@@ -69,7 +69,7 @@ def select_from_new_pool(
     with store.read() as connection:
         if job_id := first_answer(connection, attempt, str):
             return job_id
-    with draft_pool(store, name, classes, items, warnings) as pool:
+    with draft_pool(store, fields.as_pool(store.settings), items, warnings) as pool:
         _check(store, SelectionJob, pool, request)
         with store.write() as connection:
 
@@ -84,7 +84,7 @@ def select_from_new_pool(
 
 def _check(store: Store, kind: type[JobKind], pool: PoolRecord, request: BaseModel) -> None:
     with store.read() as connection:
-        snapshot = snapshots.load(connection, pool, pool.version)
+        snapshot = snapshots.load(connection, pool)
     kind.check(request, snapshot, store.settings)
 
 

@@ -34,7 +34,7 @@ class PreLabels(BaseModel):
 
 def served_model(connection: Connection, pool_id: str) -> Model | None:
     kinds = [name for name, kind in MODEL_KINDS.items() if kind.reads_texts]
-    return models.latest(connection, pools.get(connection, pool_id).key, kinds)
+    return models.served(connection, pools.get(connection, pool_id).key, kinds)
 
 
 def model_version(store: Store, pool_id: str) -> str:

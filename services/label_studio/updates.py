@@ -72,7 +72,7 @@ def mirror_tasks(store: Store, pool_id: str, request: MirroredTasks) -> Mirrored
         item_ids = mirror.record_tasks(request.tasks, config, are_current=True)
         if request.task_ids is not None:
             mirror.keep_only(request.task_ids)
-        mirror.update_labels()
+        mirror.finish()
     return Mirrored(pool=describe(edit.pool), item_ids=item_ids)
 
 
@@ -89,7 +89,7 @@ def receive_webhook(store: Store, queue: Queue, pool_id: str, event: Event) -> s
         elif event.action in CHANGES:
             tasks = event.tasks_with_annotations()
             mirror.record_tasks(tasks, parse_config(event.project.label_config or ""), are_current=False)
-        mirror.update_labels()
+        mirror.finish()
     if not _should_train(store, edit.pool, was_asked=event.action == "START_TRAINING"):
         return None
     try:
@@ -103,6 +103,7 @@ def _should_train(store: Store, pool: PoolRecord, *, was_asked: bool) -> bool:
         model = served_model(connection, pool.id)
         has_queued_job = bool(jobs.page(connection, 1, None, pool.id, "queued"))
     labels_learned = model.train_items + model.validation_items if model else 0
-    has_grown = sum(pool.class_counts) > RETRAIN_GROWTH * labels_learned
-    has_two_classes = sum(count > 0 for count in pool.class_counts) >= 2
+    class_counts = [entry.count for entry in pool.classes.entries if entry.count]
+    has_grown = sum(class_counts) > RETRAIN_GROWTH * labels_learned
+    has_two_classes = len(class_counts) >= 2
     return (was_asked or has_grown) and has_two_classes and not has_queued_job

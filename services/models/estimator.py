@@ -161,6 +161,16 @@ class Estimator(ABC, Generic[Options]):
         return Corpus.from_texts(texts, settings)
 
     @classmethod
+    def known_words(cls, model: TrainedModel) -> np.ndarray:
+        """Give the keys of the pool's words that the model holds. A kind that holds any needs `with_only_words`."""
+        return model.arrays.get("vocabulary", np.empty(0, np.uint64))
+
+    @classmethod
+    def with_only_words(cls, model: TrainedModel, is_kept: np.ndarray) -> TrainedModel:
+        """Forget the words of erased texts. `is_kept` has an entry for each of `known_words`."""
+        raise NotImplementedError
+
+    @classmethod
     def onnx_file(cls, model: TrainedModel) -> bytes:
         detail = f"A model of kind {cls.kind} is plain arrays, and only kind cnn has an ONNX file."
         raise NotFoundError("no_onnx_file", detail)

@@ -1,6 +1,6 @@
 """Kind `linear`: logistic regression on TF-IDF, with character n-grams where they help."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pydantic import Field
@@ -88,6 +88,12 @@ class Linear(Estimator[LinearOptions]):
             return Scores(logits + arrays["bias"], known)
 
         return predict
+
+    @classmethod
+    def with_only_words(cls, model: TrainedModel, is_kept: np.ndarray) -> TrainedModel:
+        erased = np.flatnonzero(~is_kept)
+        kept = {name: np.delete(model.arrays[name], erased, axis=0) for name in ("vocabulary", "idf", "weights")}
+        return replace(model, arrays=model.arrays | kept)
 
     @classmethod
     def for_warming_up(cls) -> "Linear":

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..runtime.cache import content_key
 from ..text.corpus import Corpus
 from .registry import MODEL_KINDS
 from .trained import Scores, TrainedModel
@@ -23,7 +22,7 @@ def blocks_of(model: TrainedModel, corpus: Corpus, rows: np.ndarray) -> list[Blo
     rows = np.sort(rows)
     by_segment = np.split(rows, np.searchsorted(rows, corpus.segment_bounds[1:-1]))
     return [
-        Block(segment, block_rows, content_key("scores", model.id or "", block_rows, corpus.text_hashes[block_rows]))
+        Block(segment, block_rows, corpus.segment_key(corpus.segments[segment], "scores", model.id or "", block_rows))
         for segment, block_rows in enumerate(by_segment)
         if len(block_rows)
     ]

@@ -23,7 +23,9 @@ MEASURING_FOLDS = 3
 
 
 class ModelStore(Protocol):
-    pool_id: str
+    @property
+    def scope(self) -> str:
+        """Models are only reused within this."""
 
     def get_or_train(self, model_id: str, train: Callable[[], TrainedModel]) -> TrainedModel: ...
 
@@ -43,7 +45,7 @@ class Trainer:
             return estimator.fit(self.corpus, training_set)
         if self.model_store is None:
             return self._fit(estimator, training_set)
-        model_id = self._model_id(self.model_store.pool_id, estimator, training_set)
+        model_id = self._model_id(self.model_store.scope, estimator, training_set)
 
         def train() -> TrainedModel:
             model = self._fit(estimator, training_set)
@@ -76,10 +78,10 @@ class Trainer:
         with self.corpus.progress.stage("training", 0.8):
             return estimator.fit(self.corpus, training_set)
 
-    def _model_id(self, pool_id: str, estimator: Estimator, training_set: TrainingSet) -> str:
+    def _model_id(self, scope: str, estimator: Estimator, training_set: TrainingSet) -> str:
         key = content_key(
             TRAINING_VERSION,
-            pool_id,
+            scope,
             estimator.fingerprint(self.corpus, np.r_[training_set.rows, training_set.validation_rows]),
             str(estimator.seed),
             json.dumps(training_set.classes),

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from ..store import idempotency, job_arrays, pools, reservations
+from ..store import idempotency, job_arrays, pools, reservations, segments
 from ..store.database import Store
 
 
@@ -15,16 +15,27 @@ def delete_expired(store: Store) -> None:
         pools.remove_abandoned_drafts(connection)
 
 
-def trim_caches(store: Store) -> None:
-    """Drop this machine's caches of deleted pools, and then the files that were used longest ago."""
-    folders = list(store.cache_folder.glob("*"))
+def drop_stale_caches(store: Store) -> None:
+    """Delete what this machine has cached for pools and texts that are gone."""
+    # The files are listed first, so that none is newer than what the database says below.
+    files_by_pool = {folder.name: list(folder.glob("*")) for folder in store.cache_folder.glob("*")}
     with store.read() as connection:
-        pool_ids = pools.all_ids(connection)
+        present = pools.with_ids(connection, list(files_by_pool))
+        edited = [pool for pool in present if pool.text_revision]
+        stamps_by_pool = {pool.id: {pool.text_stamp, *segments.stamps(connection, pool.key)} for pool in edited}
+    for pool_id in files_by_pool.keys() - {pool.id for pool in present}:
+        store.cache(pool_id).clear()
+    for pool_id, stamps in stamps_by_pool.items():
+        for file in files_by_pool[pool_id]:
+            if file.name.partition(".")[0] not in stamps:
+                file.unlink(missing_ok=True)
+
+
+def trim_caches(store: Store) -> None:
+    """Drop this machine's stale caches, and then the files that were used longest ago."""
+    drop_stale_caches(store)
     files: list[tuple[float, int, Path]] = []  # when each was used, its size and its path
-    for folder in folders:
-        if folder.name not in pool_ids:
-            store.cache(folder.name).clear()
-            continue
+    for folder in store.cache_folder.glob("*"):
         with suppress(FileNotFoundError):  # Another worker may be trimming too.
             for file in folder.iterdir():
                 status = file.stat()

@@ -29,5 +29,8 @@ class PickOptions(Strict):
     model: ModelOptions | None = None
     seed: Seed = Field(default=0, description="Breaks ties, and draws the random picks.")
     balance: bool | None = Field(default=None, description="An equal number of picks for each predicted class.")
+    prune: bool = Field(
+        default=False, description="Pick among the labeled train items, even while candidates are left."
+    )
     duplicates: Duplicates = "drop"
     max_share: MaxShare = 0.1

@@ -88,7 +88,7 @@ def _without_suspects(
         return positions, []
     by_content = _positions_of(plan, plan.snapshot.shuffled(plan.rows, 0))  # The file's order must not show.
     doubt = doubt_labels(scored.scores.logits[by_content], labels[by_content])
-    is_suspect = np.isin(positions, by_content[doubt.wrong > SUSPECT])
+    is_suspect = np.isin(positions, by_content[doubt.wrong > SUSPECT]) & ~plan.snapshot.settled[plan.rows[positions]]
     detail = f"{is_suspect.sum()} items whose label looks wrong were left out. An audit lists such items."
     return positions[~is_suspect], [Notice("suspects_left_out", detail)] if is_suspect.any() else []
 

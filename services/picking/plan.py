@@ -45,6 +45,9 @@ class Plan:
         vectors = f"the {estimator.kind} scorer's embeddings" if estimator.has_embeddings else "TF-IDF"
         return f"{self.strategy_reason} Texts are compared by {vectors}."
 
+    def with_size(self, size: int) -> "Plan":
+        return replace(self, options=self.options.model_copy(update={"size": size}))
+
     def eligible_rows(self, excluded: np.ndarray = NO_ROWS) -> np.ndarray:
         """Give the rows that may be picked, in the seeded order that breaks ties."""
         snapshot = self.snapshot
@@ -61,7 +64,8 @@ class Plan:
 
 def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> Plan:
     candidates = snapshot.rows(Split.CANDIDATE)
-    pruning = not len(candidates) and (snapshot.uploaded_fully_labeled or options.purpose == "train")
+    is_used_up = not len(candidates)
+    pruning = options.prune or (is_used_up and (snapshot.uploaded_fully_labeled or options.purpose == "train"))
     candidates_are_labeled = len(candidates) > 0 and bool((snapshot.labels[candidates] != NO_LABEL).all())
     purpose = options.purpose or ("train" if pruning or candidates_are_labeled else "label")
 
@@ -97,6 +101,12 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
     if named and purpose not in named.good_for:
         detail = f"{name} tends to do worse than random for purpose {purpose}. Strategy auto follows the purpose."
         warnings.append(Notice("strategy_poor_for_purpose", detail))
+    if pruning and purpose == "label":
+        warnings.append(Notice("already_labeled", "These items have labels already. Add unlabeled ones to label more."))
+    if purpose == "train" and not pruning and len(rows) < min(options.size, len(train_rows)):
+        detail = f"The picks come from the {len(rows)} candidates alone."
+        remedy = f"To pick among the {len(train_rows)} labeled items, set prune: true."
+        warnings.append(Notice("labeled_items_left_out", f"{detail} {remedy}"))
     if uses_scores and estimator.needs_labels:
         warnings += _classes_without_examples(snapshot, train_rows)
 

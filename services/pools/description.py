@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ..errors import Notice
 from ..store.pools import PoolRecord
@@ -23,18 +23,26 @@ class Pool(BaseModel):
     class_counts: dict[str, int]
     warnings: list[Notice]
     created_at: datetime
+    # These have defaults, because the stored answer to an Idempotency-Key may be from before they existed.
+    class_descriptions: dict[str, str] = {}
+    guidelines: str | None = None
+    multi_label: bool = False
+    disputed: int = Field(default=0, description="The items whose answers differ, with no final one.")
 
 
 def describe(pool: PoolRecord) -> Pool:
-    class_counts = pool.visible_class_counts()
-    labeled = sum(class_counts.values())
+    classes = pool.classes.visible()
+    item_count, labeled = pool.item_count - pool.deleted_count, sum(entry.count for entry in classes)
     return Pool(
         id=pool.id,
         name=pool.name,
         version=pool.version,
-        classes=list(class_counts),
-        counts=Counts(items=pool.item_count, labeled=labeled, unlabeled=pool.item_count - labeled),
-        class_counts=class_counts,
+        classes=[entry.name for entry in classes],
+        counts=Counts(items=item_count, labeled=labeled, unlabeled=item_count - labeled),
+        class_counts={entry.name: entry.count for entry in classes},
         warnings=pool.warnings,
         created_at=pool.created_at,
+        class_descriptions={entry.name: entry.description for entry in classes if entry.description},
+        guidelines=pool.guidelines,
+        disputed=pool.disputed_count,
     )

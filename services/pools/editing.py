@@ -1,22 +1,124 @@
-"""Change a pool's labels, or delete it."""
+"""Change a pool, its items or its labels, or delete it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Self
 
-from ..items import Label
-from ..store import pools
-from ..store.database import Store
-from ..store.labels import put_labels
+from pydantic import Field, model_validator
+
+from ..errors import InvalidError, quoted
+from ..items import ClassList, Description, Guidelines, ItemChange, Name, Strict, normalized_label
+from ..labels import class_changes
+from ..labels.classes import Classes
+from ..labels.entries import NewLabels
+from ..store import erasures, item_changes, item_states, label_records, pools
+from ..store.database import Store, limits_of
+from ..store.idempotency import Attempt, write_once
+from ..store.labels import LabelWriter, put_labels
+from ..store.pools import PoolEdit
 from .description import Pool, describe
 
 
-def set_labels(store: Store, pool_id: str, labels: Sequence[Label]) -> Pool:
+class PoolChanges(Strict):
+    """Classes are renamed first, then removed, then added, and then described."""
+
+    name: Name | None = None
+    guidelines: Guidelines = None
+    rename_classes: dict[Name, Name] = Field(default={}, description="Renaming to a class that exists merges the two.")
+    remove_classes: list[Name] = Field(default=[], fail_fast=True, description="They must have no labels.")
+    add_classes: ClassList = []
+    class_descriptions: dict[Name, Description] = Field(default={}, description="By name. null removes one.")
+
+
+class ItemChanges(Strict):
+    items: list[ItemChange] = Field(fail_fast=True)
+
+    @model_validator(mode="after")
+    def _one_change_each(self) -> Self:
+        seen = set()
+        for change in self.items:
+            if change.id in seen:
+                raise ValueError(f"the item {quoted(change.id)} is listed twice; give all its changes in one entry")
+            seen.add(change.id)
+        return self
+
+
+class ItemIds(Strict):
+    ids: Annotated[list[Name], Field(fail_fast=True)]
+
+
+def _edited(store: Store, pool_id: str, attempt: Attempt | None, change: Callable[[PoolEdit], None]) -> Pool:
     with pools.editing(store, pool_id) as edit:
-        put_labels(edit, labels)
-    return describe(edit.pool)
+
+        def write() -> Pool:
+            change(edit)
+            return describe(edit.pool)
+
+        return write_once(edit.connection, attempt, Pool, write)
+
+
+def set_labels(store: Store, pool_id: str, labels: NewLabels) -> Pool:
+    entries = labels.entries()
+    return _edited(store, pool_id, None, lambda edit: put_labels(edit, entries))
+
+
+def change_items(store: Store, pool_id: str, changes: ItemChanges, attempt: Attempt | None = None) -> Pool:
+    return _edited(store, pool_id, attempt, lambda edit: item_changes.change_items(edit, changes.items))
+
+
+def delete_items(store: Store, pool_id: str, wanted: ItemIds, attempt: Attempt | None = None) -> Pool:
+    return _edited(store, pool_id, attempt, lambda edit: item_changes.delete_items(edit, wanted.ids))
+
+
+def change_pool(store: Store, pool_id: str, changes: PoolChanges, attempt: Attempt | None = None) -> Pool:
+    return _edited(store, pool_id, attempt, lambda edit: _change_pool(edit, changes))
 
 
 def delete_pool(store: Store, pool_id: str) -> None:
-    """Workers on other machines drop their own caches of it when they next tidy up."""
     with pools.editing(store, pool_id) as edit:
+        erasures.begin(edit)
         pools.remove(edit)
     store.cache(edit.pool.id).clear()
+
+
+def _change_pool(edit: PoolEdit, changes: PoolChanges) -> None:
+    before = edit.pool
+    classes = class_changes.with_renamed(before.classes, changes.rename_classes)
+    has_merged = len(classes.numbers) < len(before.classes.numbers)
+    classes = class_changes.with_removed(classes, _unused(edit, classes, changes.remove_classes))
+    classes = class_changes.with_added(classes, changes.add_classes, limits_of(edit.connection))
+    classes = class_changes.with_descriptions(classes, changes.class_descriptions)
+    edit.pool = replace(
+        before,
+        classes=classes,
+        vector_shapes=_with_renamed_columns(before.vector_shapes, changes.rename_classes),
+        **changes.model_dump(include={"name", "guidelines"}, exclude_unset=True),
+    )
+    if edit.pool == before:
+        return
+    # These are about classes that may be gone, and any that still holds comes back below.
+    stale = ("similar_labels", "labels_merged") if changes.rename_classes else ()
+    edit.pool = replace(edit.pool, warnings=[warning for warning in before.warnings if warning.code not in stale])
+    writer = LabelWriter(edit)
+    if has_merged:  # Answers that differed may now agree, and the majority may change.
+        writer.derive_again(item_states.ever_disputed(edit.connection, before.key))
+    writer.commit(new_version=True)
+
+
+def _unused(edit: PoolEdit, classes: Classes, names: list[str]) -> list[int]:
+    numbers = [classes.require(name, "remove_classes:") for name in names]
+    for number in numbers:
+        entry = classes.entries[number]
+        if entry.count or label_records.has_answers(edit.connection, replace(edit.pool, classes=classes), number):
+            used = f"is the label of {entry.count} item(s)" if entry.count else "is still someone's answer"
+            detail = f"The class {quoted(entry.name)} {used}. Merge it into another with rename_classes, or relabel."
+            raise InvalidError("class_in_use", detail)
+    return numbers
+
+
+def _with_renamed_columns(vector_shapes: dict, new_names: dict[str, str]) -> dict:
+    """The items' own probabilities follow a renaming. After a merge they keep their columns, and so their names."""
+    by_normalized = {normalized_label(old): new.strip() for old, new in new_names.items()}
+    columns = [by_normalized.get(normalized_label(name), name) for name in vector_shapes.get("probabilities", [])]
+    are_distinct = len(set(map(normalized_label, columns))) == len(columns)
+    return vector_shapes | {"probabilities": columns} if columns and are_distinct else vector_shapes

@@ -1,20 +1,22 @@
-"""Write an entire pool as a file, as it was at one version."""
+"""Write an entire pool as a file."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
 
-from ..items import VECTOR_TYPES
-from ..store import items, pools, snapshots
-from ..store.database import Store
+from ..items import VECTOR_TYPES, Split
+from ..labels.rules import ItemLabels
+from ..store import items, pools, segments, snapshots
+from ..store.database import Store, in_batches
 from ..store.pools import PoolRecord
 from ..tables.pool_file import pool_fields
 from ..tables.writing import Download, as_csv, as_jsonl
+from .listed_items import ListedAnnotation, listed_fields, read_with_labels
 
 PoolFormat = Literal["jsonl", "csv"]
 CSV_COLUMNS = ("id", "text", "label", "split")
+ITEMS_PER_READ = 2000
 
 
 def export_pool(store: Store, pool_id: str, form: PoolFormat) -> Download:
@@ -27,30 +29,64 @@ def export_pool(store: Store, pool_id: str, form: PoolFormat) -> Download:
 
 
 def _with_pool_fields(records: Iterator[dict[str, Any]], pool: PoolRecord) -> Iterator[dict[str, Any]]:
-    classes = pool.classes if pool.classes_declared else None
-    if not pool.item_count:
-        yield {"name": pool.name, "classes": classes, "items": []}
-    for position, record in enumerate(records):
+    fields = _pool_fields(pool)
+    if pool.item_count == pool.deleted_count:
+        yield fields | {"items": []}
+    for number, record in enumerate(records):
         filled = {name: value for name, value in record.items() if value is not None}
-        yield filled if position else filled | pool_fields(pool.name, classes)
+        yield filled if number else filled | pool_fields(fields)
+
+
+def _pool_fields(pool: PoolRecord) -> dict[str, Any]:
+    classes = pool.classes
+    named = [classes.entries[number] for number in classes.numbers.values() if classes.is_named(number)]
+    names = [entry.name for entry in named]
+    columns = pool.vector_shapes.get("probabilities")
+    optional = {
+        "guidelines": pool.guidelines,
+        "add_classes": None if classes.declared else names,
+        "class_descriptions": {entry.name: entry.description for entry in named if entry.description},
+        "probability_classes": columns if classes.declared and columns != names else None,
+    }
+    fields = {"name": pool.name, "classes": names if classes.declared else None}
+    return fields | {name: value for name, value in optional.items() if value}
 
 
 def _records(store: Store, pool: PoolRecord) -> Iterator[dict[str, Any]]:
+    """Each item has its labels as they are when it is read."""
     with store.read() as connection:
-        snapshot = snapshots.load(connection, pool, pool.version)
+        facts = segments.load(connection, pool.key, pool.version).facts
     # A pool that is uploaded without splits gets pruned, and one with them does not, so the file must not add any.
-    hides_train_split = snapshot.uploaded_fully_labeled
-    for start, stop in pairwise(snapshot.segment_bounds.tolist()):
-        positions = range(start, stop)
-        with store.read() as connection:
-            pools.get(connection, pool.id)  # If it is deleted meanwhile, the download must break off.
-            stored = items.read(connection, pool, pool.version, positions)
+    hides_train_split = snapshots.was_uploaded_fully_labeled(facts)
+    for positions in in_batches(range(len(facts)), ITEMS_PER_READ):
+        with store.read_consistently() as connection:
+            now = pools.get(connection, pool.id)  # If it is deleted meanwhile, the download must break off.
+            found = read_with_labels(connection, now, positions)
             vectors = {name: items.column_at(connection, pool.key, name, positions) for name in pool.vector_shapes}
-        for number, item in enumerate(stored):
-            record = vars(item) | {name: _vector(pool, name, blobs[number]) for name, blobs in vectors.items()}
-            if hides_train_split and item.split == "train":
+        for position, item, labels in found:
+            record = listed_fields(now, item, labels)
+            record |= _exact_state(record["annotations"], labels)
+            record |= {name: _vector(pool, name, blobs[position - positions[0]]) for name, blobs in vectors.items()}
+            if hides_train_split and record["split"] == "train":
                 record["split"] = None
             yield record
+
+
+def _exact_state(annotations: list[dict[str, Any]], labels: ItemLabels) -> dict[str, Any]:
+    """Give what an upload needs beyond `label` and `split`. An item that is as a file gave it needs nothing."""
+    is_set_aside = labels.placement.split == Split.VALIDATION and labels.split == Split.SKIPPED
+    has_more = any(answer.at is not None or answer.final for answer in labels.answers)
+    if not (has_more or is_set_aside or labels.skipped_by - {None}):
+        return {"annotations": None}
+    state = {
+        "overridden": labels.overridden,
+        "skipped_by": sorted(labels.skipped_by, key=lambda name: name or ""),
+        "validation": is_set_aside,
+    }
+    return {
+        "annotations": [ListedAnnotation(**annotation).model_dump(mode="json") for annotation in annotations],
+        "labeling": {name: value for name, value in state.items() if value},
+    }
 
 
 def _vector(pool: PoolRecord, name: str, blob: bytes | None) -> list[float] | dict[str, float] | None:

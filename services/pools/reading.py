@@ -2,12 +2,13 @@
 
 from pydantic import BaseModel
 
-from ..store import items, pools, rounds
+from ..store import pools, rounds
 from ..store.database import Store
-from ..store.items import StoredItem
 from ..store.paging import split_page
 from ..store.rounds import Round
 from .description import Pool, describe
+from .listed_items import ListedItem, listed_fields, read_with_labels
+from .search import ItemFilters, find_items
 
 
 class PoolPage(BaseModel):
@@ -16,7 +17,7 @@ class PoolPage(BaseModel):
 
 
 class ItemPage(BaseModel):
-    items: list[StoredItem]
+    items: list[ListedItem]
     next_cursor: str | None
 
 
@@ -36,11 +37,17 @@ def list_pools(store: Store, limit: int, cursor: int | None) -> PoolPage:
     return PoolPage(pools=[describe(pool) for pool in shown], next_cursor=next_cursor)
 
 
-def list_items(store: Store, pool_id: str, limit: int, cursor: int | None) -> ItemPage:
+def list_items(store: Store, pool_id: str, filters: ItemFilters, limit: int, cursor: int | None) -> ItemPage:
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
-        positions, next_cursor = split_page(range(cursor or 0, pool.item_count), limit, lambda position: position + 1)
-        return ItemPage(items=items.read(connection, pool, pool.version, positions), next_cursor=next_cursor)
+    found = find_items(store, pool, filters, cursor or 0, limit + 1)
+    positions, next_cursor = split_page(found, limit, lambda position: position + 1)
+    with store.read_consistently() as connection:
+        pool = pools.get(connection, pool_id)
+        listed = [
+            listed_fields(pool, item, labels) for _, item, labels in read_with_labels(connection, pool, positions)
+        ]
+    return ItemPage.model_validate({"items": listed, "next_cursor": next_cursor})
 
 
 def list_rounds(store: Store, pool_id: str) -> Rounds:

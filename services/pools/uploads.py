@@ -1,17 +1,20 @@
 """Make a pool from an upload, add an upload to one, or show how an upload would be read."""
 
+from dataclasses import replace
 from itertools import islice
-from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError, Notice, validate_request
-from ..items import Name, Strict
+from ..items import ClassList, Description, Guidelines, Name, Strict, normalized_label
+from ..labels import class_changes
+from ..limits import Limits
 from ..settings import Settings
 from ..store import pools
 from ..store.database import Store
 from ..store.idempotency import Attempt, write_once
 from ..store.ingest import append_items, draft_pool
+from ..store.pools import PoolRecord
 from ..tables.findings import Findings
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
@@ -22,13 +25,35 @@ PREVIEW_ITEMS = 6
 
 class PoolFields(Strict):
     name: Name | None = None
-    classes: Annotated[list[Name], Field(fail_fast=True)] | None = Field(
-        default=None, description="If given, any other label is refused."
-    )
+    classes: ClassList | None = Field(default=None, description="If given, any other label is refused.")
+    guidelines: Guidelines = None
+
+    def as_pool(self, limits: Limits) -> PoolRecord:
+        classes = class_changes.declared(self.classes or [], limits)
+        return pools.new_pool(name=self.name, guidelines=self.guidelines, classes=classes)
 
 
-class NewPoolOptions(PoolFields, TableOptions):
-    pass
+class _RestoredFields(PoolFields):
+    """A pool's export holds these too."""
+
+    add_classes: ClassList = []
+    class_descriptions: dict[Name, Description] = {}
+    probability_classes: list[Name] | None = None
+
+    def as_pool(self, limits: Limits) -> PoolRecord:
+        pool = super().as_pool(limits)
+        classes = pool.classes if self.classes else class_changes.with_added(pool.classes, self.add_classes, limits)
+        known = {
+            name: text for name, text in self.class_descriptions.items() if normalized_label(name) in classes.numbers
+        }
+        shapes = {"probabilities": self.probability_classes} if self.probability_classes else {}
+        return replace(pool, classes=class_changes.with_descriptions(classes, known), vector_shapes=shapes)
+
+
+class NewPoolOptions(TableOptions):
+    name: Name | None = None
+    classes: list[str] | None = Field(default=None, description='Each a name, or {"name": …, "description": …}.')
+    guidelines: Guidelines = None
 
 
 class PreviewItem(BaseModel):
@@ -49,9 +74,9 @@ def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: 
     """The fields of a JSON body win over the options, and those win over the fields of an exported pool."""
     with open_table(upload, options, store.settings) as table:
         from_options = options.model_dump(include=set(PoolFields.model_fields), exclude_none=True)
-        fields = validate_request(PoolFields, table.exported_fields | from_options | table.body_fields)
+        fields = validate_request(_RestoredFields, table.exported_fields | from_options | table.body_fields)
         with (
-            draft_pool(store, fields.name, fields.classes, table.items, table.warnings) as pool,
+            draft_pool(store, fields.as_pool(store.settings), table.items, table.warnings) as pool,
             store.write() as connection,
         ):
 

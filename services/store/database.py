@@ -32,6 +32,16 @@ class Store:
             yield connection
 
     @contextmanager
+    def read_consistently(self) -> Iterator[Connection]:
+        """Open a connection whose queries all see one moment. It keeps SQLite's log from being emptied, so be brief."""
+        with self.engine.connect() as connection:
+            if connection.dialect.name == "sqlite":
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
     def write(self) -> Iterator[Connection]:
         """Open a transaction, of which all is stored or none."""
         with self.engine.begin() as connection:
@@ -95,6 +105,8 @@ def _configure_sqlite(connection: Any, _record: Any) -> None:
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple]) -> None:
     """Insert tuples in the table's column order, by the driver's fastest route."""
+    if not rows:
+        return
     columns = ", ".join(f'"{column.name}"' for column in table.columns)
     if connection.dialect.name == "postgresql":
         driver: Any = connection.connection.driver_connection
@@ -124,6 +136,6 @@ def insert_if_absent(connection: Connection, table: Table, **values: Any) -> boo
     return connection.execute(statement).first() is not None
 
 
-def in_batches(values: Sequence) -> Iterator[Sequence]:
-    for start in range(0, len(values), VALUES_PER_QUERY):
-        yield values[start : start + VALUES_PER_QUERY]
+def in_batches(values: Sequence, size: int = VALUES_PER_QUERY) -> Iterator[Sequence]:
+    for start in range(0, len(values), size):
+        yield values[start : start + size]

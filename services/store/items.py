@@ -7,10 +7,12 @@ from typing import Any, cast
 
 from sqlalchemy import Connection, select
 
+from ..errors import InvalidError, listed
 from ..items import Split, SplitName
 from .database import in_batches
+from .item_states import states_at
 from .pools import PoolRecord
-from .schema import items, label_changes
+from .schema import items
 
 
 @dataclass(frozen=True)
@@ -31,51 +33,50 @@ def positions_of(connection: Connection, pool_key: int, ids: Sequence[str]) -> d
     return positions
 
 
+def require_positions(connection: Connection, pool_key: int, ids: Sequence[str]) -> dict[str, int]:
+    positions = positions_of(connection, pool_key, ids)
+    if unknown := [item_id for item_id in dict.fromkeys(ids) if item_id not in positions]:
+        raise InvalidError("unknown_item", f"The pool has no item {listed(unknown)}. Nothing was changed.")
+    return positions
+
+
+def positions_from(connection: Connection, pool_key: int, start: int, limit: int) -> Sequence[int]:
+    query = select(items.c.position).where(items.c.pool_key == pool_key, items.c.position >= start)
+    return connection.execute(query.order_by(items.c.position).limit(limit)).scalars().all()
+
+
 def column_at(connection: Connection, pool_key: int, column: str, positions: Sequence[int]) -> Sequence[Any]:
-    """Give one column's values, in the order of `positions`."""
+    """Give one column's values, in the order of `positions`. A deleted item has an empty text, and nothing else."""
     of_pool = items.c.pool_key == pool_key
     if isinstance(positions, range):
         within = items.c.position.between(positions.start, positions.stop - 1)
         in_order = select(items.c[column]).where(of_pool, within).order_by(items.c.position)
-        return connection.execute(in_order).scalars().all()
+        if len(found := connection.execute(in_order).scalars().all()) == len(positions):
+            return found
     query = select(items.c.position, items.c[column]).where(of_pool)
     values: dict[int, Any] = {}
     for batch in in_batches(positions):
         values.update(connection.execute(query.where(items.c.position.in_(batch))).all())
-    return [values[position] for position in positions]
+    missing = b"" if column == "text" else None
+    return [values.get(position, missing) for position in positions]
 
 
-def states_at(
-    connection: Connection, pool_key: int, version: int, positions: Sequence[int]
-) -> dict[int, tuple[int | None, int]]:
-    """Give each position's label and split."""
-    states = {}
-    for batch in in_batches(positions):
-        uploaded = select(*items.c["position", "label", "split"]).where(
-            items.c.pool_key == pool_key, items.c.position.in_(batch)
-        )
-        changes = label_changes.c
-        changed = select(*changes["position", "label", "split"]).where(
-            changes.pool_key == pool_key, changes.position.in_(batch), changes.version <= version
-        )
-        for query in (uploaded, changed.order_by(changes.version)):
-            states.update({position: (label, split) for position, label, split in connection.execute(query)})
-    return states
-
-
-def read(connection: Connection, pool: PoolRecord, version: int, positions: Sequence[int]) -> list[StoredItem]:
-    states = states_at(connection, pool.key, version, positions)
-    ids, texts, metas = (column_at(connection, pool.key, column, positions) for column in ("id", "text", "meta"))
-    stored = []
-    for position, item_id, text, meta in zip(positions, ids, texts, metas, strict=True):
-        label, split = states[position]
-        stored.append(
-            StoredItem(
+def read(connection: Connection, pool: PoolRecord, positions: Sequence[int]) -> dict[int, StoredItem]:
+    """Give the items by position, as they were at the version that `pool` has. Deleted ones are left out."""
+    states = states_at(connection, pool.key, pool.version, positions)
+    query = select(*items.c["position", "id", "text", "meta"]).where(items.c.pool_key == pool.key)
+    stored = {}
+    for batch in in_batches(list(states)):
+        for position, item_id, text, meta in connection.execute(query.where(items.c.position.in_(batch))):
+            stored[position] = StoredItem(
                 id=item_id,
                 text=text.decode(),
-                label=None if label is None else pool.classes[label],
-                split=cast(SplitName, Split(split).name.lower()),
+                label=pool.classes.name_of(states[position].label),
+                split=split_name(states[position].split),
                 meta=None if meta is None else json.loads(meta),
             )
-        )
-    return stored
+    return {position: stored[position] for position in positions if position in stored}
+
+
+def split_name(split: int) -> SplitName:
+    return cast(SplitName, Split(split).name.lower())

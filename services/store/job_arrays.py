@@ -7,16 +7,17 @@ from sqlalchemy import Connection, delete, select
 
 from ..runtime.cache import Arrays, pack, unpack
 from .database import Store, insert_if_absent
-from .jobs import UNFINISHED
+from .jobs import UNFINISHED, JobRecord, is_still_leased
 from .schema import jobs, shared_arrays
 
 
 class JobArrays(Mapping[str, Arrays]):
     """The arrays by cache key. The keys are those that were saved when the present step began."""
 
-    def __init__(self, store: Store, job_key: int) -> None:
+    def __init__(self, store: Store, job: JobRecord) -> None:
         self._store = store
-        self._job_key = job_key
+        self._job = job
+        self._job_key = job.parent_key or job.key
 
     @cached_property
     def _keys(self) -> frozenset[str]:
@@ -43,6 +44,8 @@ class JobArrays(Mapping[str, Arrays]):
 
     def save(self, arrays_by_key: Mapping[str, Arrays]) -> None:
         with self._store.write() as connection:
+            if not is_still_leased(connection, self._job):  # The arrays may come from texts that are gone.
+                return
             for key, arrays in arrays_by_key.items():
                 insert_if_absent(connection, shared_arrays, job_key=self._job_key, key=key, arrays=pack(arrays))
 

@@ -10,12 +10,12 @@ from enum import IntEnum
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, Row, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
 from ..errors import NotFoundError, Notice, quoted
 from .database import limits_of
 from .pools import PoolRecord, new_id
-from .schema import jobs, pools
+from .schema import jobs, pools, shared_arrays
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -200,7 +200,8 @@ def claim(connection: Connection, job_id: str, worker: str) -> JobRecord | None:
     """Take a queued job. Of several workers that try, one gets it."""
     queued = (jobs.c.id == job_id) & (jobs.c.status == "queued")
     lease = f"{worker}/{secrets.token_hex(4)}"
-    taken = change(connection, queued, status="running", stage="starting", lease=lease, started_at=time.time())
+    values = {"stage": "starting", "lease": lease, "started_at": time.time(), "training_model_id": None}
+    taken = change(connection, queued, status="running", **values)
     return get(connection, job_id) if taken else None
 
 
@@ -235,6 +236,17 @@ def cancel(connection: Connection, job: JobRecord) -> None:
 def requeue(connection: Connection, job: JobRecord, *, crashed: bool = False) -> None:
     values = {"status": "queued", "stage": "queued", "fraction": 0.0, "lease": None, "crashes": job.crashes + crashed}
     change(connection, still_leased(job), **values)
+
+
+def restart_those_of(connection: Connection, pool_key: int) -> None:
+    """Queue a pool's begun jobs again, with nothing kept of their work. Their workers stop at their next report."""
+    begun = (jobs.c.pool_key == pool_key) & UNFINISHED & jobs.c.parent_key.is_(None) & jobs.c.started_at.is_not(None)
+    for job in find_all(connection, begun):
+        checkpoint = Checkpoint(upload_warnings=read_checkpoint(connection, job).upload_warnings)
+        values = {"status": "queued", "stage": "queued", "fraction": 0.0, "lease": None, "result": None}
+        if change(connection, (jobs.c.key == job.key) & UNFINISHED, **values, checkpoint=as_json(checkpoint)):
+            connection.execute(delete(jobs).where(jobs.c.parent_key == job.key))
+            connection.execute(delete(shared_arrays).where(shared_arrays.c.job_key == job.key))
 
 
 def record_crash(connection: Connection, job: JobRecord, reason: str) -> None:

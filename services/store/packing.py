@@ -2,18 +2,23 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from ..dataset.snapshot import NO_LABEL
-from ..errors import InvalidError, Notice, quoted
-from ..items import Item, PlacedItem, Split
+from ..errors import InvalidError, Notice
+from ..items import ExportedItem, Item, PlacedItem, Split
+from ..labels.counting import ClassCounter
+from ..labels.uploaded import uploaded_labels
 from ..limits import Limits
+from . import label_records
+from .item_states import ItemState
+from .label_records import StoredRecord
 from .pools import PoolRecord
-from .snapshots import FACTS
+from .segments import FACTS
 from .vectors import VectorPacker
 
 SEGMENT_ITEMS = 8192
@@ -21,19 +26,23 @@ SEGMENT_BYTES = 4 * 2**20
 SPLITS = {split.name.lower(): split.value for split in Split}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Segment:
-    rows: list[tuple]  # of the items table, whose first columns are the pool's key, the position and the id
-    facts: np.ndarray  # (rows,) of FACTS
-    size: int  # about its bytes
+    start: int
+    size: int = 0  # about its bytes
+    # These four have one entry for each item.
+    ids: list[str | None] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)
+    contents: list[tuple] = field(default_factory=list)  # the columns of the items table that follow the id
+    facts: list[tuple] = field(default_factory=list)
+    # These are the rows of other tables, for the items that have more than a plain label.
+    records: list[tuple] = field(default_factory=list)
+    states: list[tuple] = field(default_factory=list)
 
-    @property
-    def start(self) -> int:
-        return self.rows[0][1]
-
-    @property
-    def ids(self) -> list[str]:
-        return [row[2] for row in self.rows]
+    def facts_with(self, ids: Sequence[str]) -> np.ndarray:
+        facts = np.array(self.facts, FACTS)
+        facts["id_hash"] = np.array([xxh3_64_intdigest(item_id.encode()) for item_id in ids], np.uint64)
+        return facts
 
 
 class Packer:
@@ -42,80 +51,106 @@ class Packer:
     def __init__(self, pool: PoolRecord, limits: Limits) -> None:
         self._pool = pool
         self._limits = limits
-        self._classes = pool.class_counter(limits)
+        self._classes = ClassCounter(pool.classes, limits)
         self._vectors = VectorPacker(pool)
         self._blank_count = 0
         self._total_size = 0
-        self.place_of_id: dict[str, str] = {}
+        self._record_count = pool.record_count
+        self._disputed_count = pool.disputed_count
+        self.item_count = pool.item_count
 
     def segments(self, new_items: Iterable[PlacedItem]) -> Iterator[Segment]:
-        rows, facts, size = [], [], 0
-        for position, (place, item) in enumerate(new_items, self._pool.item_count):
-            row, item_facts, item_size = self._pack(position, place, item)
-            rows.append(row)
-            facts.append(item_facts)
-            size += item_size
-            if len(rows) == SEGMENT_ITEMS or size >= SEGMENT_BYTES:
-                yield self._segment(rows, facts, size)
-                rows, facts, size = [], [], 0
-        if rows:
-            yield self._segment(rows, facts, size)
+        segment = Segment(self.item_count)
+        for place, item in new_items:
+            self._pack(segment, place, item)
+            self.item_count += 1
+            if len(segment.ids) == SEGMENT_ITEMS or segment.size >= SEGMENT_BYTES:
+                yield self._checked(segment)
+                segment = Segment(self.item_count)
+        if segment.ids:
+            yield self._checked(segment)
 
     def next_version(self, warnings: Sequence[Notice]) -> PoolRecord:
         """Give the pool as it is with the items that have been packed."""
         if self._blank_count:
             detail = f"{self._blank_count} item(s) have a blank text. They are stored, and never picked."
             warnings = [*warnings, Notice("blank_texts", detail)]
-        pool = replace(self._pool, vector_shapes=self._vectors.shapes)
-        return pool.next_version(self._classes, warnings, added_items=len(self.place_of_id))
+        pool = replace(
+            self._pool,
+            vector_shapes=self._vectors.shapes,
+            item_count=self.item_count,
+            record_count=self._record_count,
+            disputed_count=self._disputed_count,
+        )
+        return pool.next_version(self._classes, warnings)
 
-    def _pack(self, position: int, place: str, item: Item) -> tuple[tuple, tuple, int]:
-        """Give an item's row, its facts and its size."""
+    def _pack(self, segment: Segment, place: str, item: Item) -> None:
         limits = self._limits
-        if position >= limits.max_items:
+        if self.item_count - self._pool.deleted_count >= limits.max_items:
             raise limits.refusal("max_items", f"{place} is one item too many for a pool", "Make several pools.")
         if len(item.text) > limits.max_text_chars:
             raise limits.text_too_long(place, item.text)
-        item_id = str(position) if item.id is None else item.id
-        if item_id in self.place_of_id:
-            raise repeated_id(item_id, f"in {self.place_of_id[item_id].lower()} and in {place.lower()}")
-        self.place_of_id[item_id] = place
+        if item.suggestion is not None and not self._classes.can_be_suggested(item.suggestion):
+            item = item.model_copy(
+                update={"suggestion": None, "meta": {"suggestion": item.suggestion} | (item.meta or {})}
+            )
 
-        label = None if item.label is None else self._classes.add(item.label, place)
-        split = SPLITS[item.split or ("candidate" if label is None else "train")]
+        if item.annotations or item.suggestion is not None or type(item) is ExportedItem:
+            label, split = self._pack_records(segment, place, item)
+        else:
+            label = None if item.label is None else self._classes.number_of(item.label, place)
+            split = SPLITS[item.split or ("candidate" if label is None else "train")]
+        if label is not None:
+            self._classes.count(None, label)
+
         text = item.text.encode()
-        size = len(text)
+        segment.size += len(text)
         meta = embedding = probabilities = None
         if item.meta:
-            meta = _meta_json(item.meta, place, limits)
-            size += len(meta)
+            meta = meta_json(item.meta, place, limits)
+            segment.size += len(meta)
         if item.embedding:
             embedding = self._vectors.embedding(item.embedding, place)
-            size += len(embedding) // 4
+            segment.size += len(embedding) // 4
         if item.probabilities:
             probabilities = self._vectors.probabilities(item.probabilities, place)
-            size += len(probabilities) // 4
+            segment.size += len(probabilities) // 4
+        is_blank = not text or item.text.isspace()
+        self._blank_count += is_blank
 
-        row = (self._pool.key, position, item_id, label, split, meta, text, embedding, probabilities)
+        segment.ids.append(item.id)
+        segment.places.append(place)
+        segment.contents.append((label, split, meta, text, embedding, probabilities))
         facts = (
             xxh3_64_intdigest(text),
-            xxh3_64_intdigest(item_id.encode()),
+            0,  # The id is not settled yet.
             NO_LABEL if label is None else label,
             split,
-            not text or item.text.isspace(),
+            is_blank,
             label is not None and item.split is None,
             embedding is not None,
             probabilities is not None,
         )
-        return row, facts, size
+        segment.facts.append(facts)
 
-    def _segment(self, rows: list[tuple], facts: list[tuple], size: int) -> Segment:
-        self._total_size += size
+    def _pack_records(self, segment: Segment, place: str, item: Item) -> tuple[int | None, int]:
+        """Give the label and the split that the item's records come to."""
+        key, version, position = self._pool.key, self._pool.version + 1, self.item_count
+        labels = uploaded_labels(item, place, self._classes, version)
+        for record in labels.records:
+            stored = StoredRecord(position, record, is_current=True)
+            segment.records.append(label_records.as_row(key, self._record_count, stored))
+            segment.size += len(record.annotator or "")
+            self._record_count += 1
+        segment.states.append((key, position, version, *ItemState.of(labels)))
+        self._disputed_count += labels.disputed
+        return labels.label, labels.split.value
+
+    def _checked(self, segment: Segment) -> Segment:
+        self._total_size += segment.size
         # The items can be far larger than their file, which may hold a repeated text or a column's name only once.
         if self._total_size > self._limits.max_body_bytes:
             raise self._limits.refusal("max_body_bytes", "As items, the upload is too large", "Send it in parts.")
-        segment = Segment(rows, np.array(facts, FACTS), size)
-        self._blank_count += int(segment.facts["blank"].sum())
         return segment
 
 
@@ -126,7 +161,7 @@ def _is_nested_deeper(value: Any, levels: int) -> bool:
     return levels == 0 or any(_is_nested_deeper(child, levels - 1) for child in children)
 
 
-def _meta_json(meta: dict[str, Any], place: str, limits: Limits) -> str:
+def meta_json(meta: dict[str, Any], place: str, limits: Limits) -> str:
     if _is_nested_deeper(meta, limits.max_nesting):
         what = f"{place}: meta is nested more than {limits.max_nesting} levels deep"
         raise limits.refusal("max_nesting", what, "Flatten it.")
@@ -136,8 +171,3 @@ def _meta_json(meta: dict[str, Any], place: str, limits: Limits) -> str:
     except UnicodeEncodeError:
         raise InvalidError("invalid_item", f"{place}: meta holds a lone surrogate, which is not text.") from None
     return spelled
-
-
-def repeated_id(item_id: str, where: str) -> InvalidError:
-    detail = f"The id {quoted(item_id)} is {where}. Give each item an id of its own. Nothing was stored."
-    return InvalidError("duplicate_id", detail)

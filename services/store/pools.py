@@ -7,16 +7,16 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, insert, select, update
 
-from ..errors import InvalidError, NotFoundError, Notice, listed, quoted
-from ..items import normalized_label
-from ..limits import Limits
-from .classes import ClassCounter
-from .database import Store, limits_of
+from ..errors import NotFoundError, Notice, quoted
+from ..labels.classes import Classes
+from ..labels.counting import ClassCounter
+from . import class_lists
+from .database import Store, in_batches
 from .schema import items, pools
 
 WARNINGS_KEPT = 20
@@ -27,58 +27,48 @@ DRAFT_SECONDS = 15 * 60
 class PoolRecord:
     key: int
     id: str
-    name: str | None
-    version: int
-    item_count: int
-    classes: list[str]  # A label is stored as a position in this list.
-    class_counts: list[int]
-    classes_declared: bool
-    vector_shapes: dict[str, Any]  # the length of an "embedding", and the class names of "probabilities"
-    warnings: list[Notice]
     created_at: float
+    name: str | None = None
+    guidelines: str | None = None
+    version: int = 0
+    classes: Classes = field(default_factory=Classes)
+    item_count: int = 0  # with the deleted ones, so this is the next item's position
+    deleted_count: int = 0
+    disputed_count: int = 0
+    record_count: int = 0
+    text_revision: int = 0  # how often texts were deleted or replaced
+    # The length of an "embedding", and the class names of "probabilities".
+    vector_shapes: dict[str, Any] = field(default_factory=dict)
+    warnings: list[Notice] = field(default_factory=list)
 
-    def class_counter(self, limits: Limits) -> ClassCounter:
-        return ClassCounter(self.classes, self.class_counts, self.classes_declared, limits)
+    @property
+    def text_stamp(self) -> str:
+        """What is cached for the pool's texts together has this in its name."""
+        return f"r{self.text_revision}"
 
-    def class_order(self) -> list[int]:
-        """Give the stored class numbers in an order that does not depend on the order of the file."""
-        numbers = list(range(len(self.classes)))
-        if not self.classes_declared:
-            numbers.sort(key=lambda number: normalized_label(self.classes[number]))
-        return numbers
+    def has_the_texts_of(self, other: "PoolRecord") -> bool:
+        return (self.item_count, self.text_revision) == (other.item_count, other.text_revision)
 
-    def visible_class_counts(self) -> dict[str, int]:
-        """An undeclared class is only shown while it has labels."""
-        return {
-            self.classes[number]: self.class_counts[number]
-            for number in self.class_order()
-            if self.classes_declared or self.class_counts[number]
-        }
-
-    def next_version(self, counter: ClassCounter, warnings: Sequence[Notice] = (), added_items: int = 0) -> Self:
+    def next_version(self, counter: ClassCounter, warnings: Sequence[Notice] = ()) -> Self:
         classes, class_warnings = counter.finish()
         new_warnings = [*warnings, *class_warnings]
         old_warnings = [warning for warning in self.warnings if warning not in new_warnings]
-        return replace(
-            self,
-            version=self.version + 1,
-            item_count=self.item_count + added_items,
-            classes=classes,
-            class_counts=counter.counts,
-            warnings=(old_warnings + new_warnings)[-WARNINGS_KEPT:],
-        )
+        kept_warnings = (old_warnings + new_warnings)[-WARNINGS_KEPT:]
+        return replace(self, version=self.version + 1, classes=classes, warnings=kept_warnings)
 
 
-@dataclass
 class PoolEdit:
     """A transaction in which no other writer can change the pool. Every function that changes one takes this."""
 
-    connection: Connection
-    pool: PoolRecord
+    def __init__(self, connection: Connection, pool: PoolRecord) -> None:
+        self.connection = connection
+        self.pool = pool
+        self._saved_classes = pool.classes
 
     def save(self, pool: PoolRecord) -> None:
+        class_lists.keep_former(self.connection, pool.key, pool.version, self._saved_classes, pool.classes)
         save(self.connection, pool)
-        self.pool = pool
+        self.pool, self._saved_classes = pool, pool.classes
 
 
 @contextmanager
@@ -89,10 +79,21 @@ def editing(store: Store, pool_id: str) -> Iterator[PoolEdit]:
 
 
 _PUBLISHED = select(pools).where(pools.c.version > 0)
+_PLAIN_FIELDS = [field.name for field in fields(PoolRecord) if field.name not in ("classes", "warnings")]
 
 
 def _record(row: Row) -> PoolRecord:
-    return replace(PoolRecord(**row._asdict()), warnings=[Notice(**warning) for warning in row.warnings])
+    columns = row._asdict()
+    return PoolRecord(
+        **{name: columns[name] for name in _PLAIN_FIELDS},
+        classes=class_lists.from_columns(columns),
+        warnings=[Notice(**warning) for warning in row.warnings],
+    )
+
+
+def _columns(pool: PoolRecord) -> dict[str, Any]:
+    plain = {name: getattr(pool, name) for name in _PLAIN_FIELDS if name != "key"}
+    return plain | class_lists.as_columns(pool.classes) | {"warnings": [asdict(warning) for warning in pool.warnings]}
 
 
 def _find(connection: Connection, query: Select, pool_id: str) -> PoolRecord:
@@ -106,6 +107,12 @@ def get(connection: Connection, pool_id: str) -> PoolRecord:
     return _find(connection, _PUBLISHED, pool_id)
 
 
+def at_version(connection: Connection, pool_id: str, version: int) -> PoolRecord:
+    """Give the pool for reading an earlier version, whose classes have the names that they had then."""
+    pool = get(connection, pool_id)
+    return replace(pool, version=version, classes=class_lists.former(connection, pool.key, version) or pool.classes)
+
+
 def page(connection: Connection, limit: int, before_key: int | None) -> list[PoolRecord]:
     query = _PUBLISHED.order_by(pools.c.key.desc()).limit(limit)
     if before_key is not None:
@@ -113,41 +120,32 @@ def page(connection: Connection, limit: int, before_key: int | None) -> list[Poo
     return [_record(row) for row in connection.execute(query)]
 
 
-def all_ids(connection: Connection) -> set[str]:
-    return set(connection.execute(select(pools.c.id)).scalars())
+def with_ids(connection: Connection, pool_ids: Sequence[str]) -> list[PoolRecord]:
+    batches = (select(pools).where(pools.c.id.in_(batch)) for batch in in_batches(pool_ids))
+    return [_record(row) for batch in batches for row in connection.execute(batch)]
+
+
+def has_drafts(connection: Connection) -> bool:
+    return connection.execute(select(pools.c.key).where(pools.c.version == 0).limit(1)).first() is not None
 
 
 def save(connection: Connection, pool: PoolRecord) -> None:
     """Publish a draft. A pool that others can see is saved through a `PoolEdit`."""
-    changing = ("version", "item_count", "classes", "class_counts", "vector_shapes", "created_at")
-    values = {name: getattr(pool, name) for name in changing}
-    values["warnings"] = [asdict(warning) for warning in pool.warnings]
-    connection.execute(update(pools).where(pools.c.key == pool.key).values(values))
+    changing = {name: value for name, value in _columns(pool).items() if name != "id"}
+    connection.execute(update(pools).where(pools.c.key == pool.key).values(changing))
 
 
 def new_id(prefix: str) -> str:
     return f"{prefix}_{secrets.token_hex(10)}"
 
 
-def create_draft(connection: Connection, name: str | None, classes: Sequence[str] | None) -> PoolRecord:
-    names = [name.strip() for name in classes or []]
-    if len({normalized_label(name) for name in names if name}) < len(names):
-        raise InvalidError("bad_classes", f"Classes must differ in more than case or spacing: {listed(names)}.")
-    if len(names) > (limits := limits_of(connection)).max_classes:
-        raise limits.refusal("max_classes", f"{len(names)} classes are too many", "Merge some.")
-    statement = insert(pools).values(
-        id=new_id("pool"),
-        name=name,
-        version=0,
-        item_count=0,
-        classes=names,
-        class_counts=[0] * len(names),
-        classes_declared=bool(names),
-        vector_shapes={},
-        warnings=[],
-        created_at=time.time(),
-    )
-    return _record(connection.execute(statement.returning(pools)).one())
+def new_pool(**values: Any) -> PoolRecord:
+    """Give a pool that is not stored yet."""
+    return PoolRecord(key=0, id=new_id("pool"), created_at=time.time(), **values)
+
+
+def create_draft(connection: Connection, pool: PoolRecord) -> PoolRecord:
+    return _record(connection.execute(insert(pools).values(_columns(pool)).returning(pools)).one())
 
 
 def renew_draft(connection: Connection, key: int) -> None:

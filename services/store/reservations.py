@@ -1,36 +1,53 @@
-"""Picks that are held for an annotator. A hold ends when its time runs out, or if its job did not succeed."""
+"""Picks that are held for someone. A hold ends when its time runs out, or if its job did not succeed."""
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, update
 
-from .database import insert_rows
+from .database import in_batches, insert_rows
 from .schema import jobs, reservations
 
-
-def held_by_others(connection: Connection, pool_key: int, job_key: int) -> Sequence[int]:
-    """Give the positions of the items that other jobs hold."""
-    query = (
-        select(reservations.c.position)
-        .join(jobs)
-        .where(
-            jobs.c.pool_key == pool_key,
-            jobs.c.key != job_key,
-            jobs.c.status.not_in(("failed", "cancelled")),
-            reservations.c.until > time.time(),
-        )
-    )
-    return connection.execute(query).scalars().all()
+# A hold that has ended still tells a queued selection that someone may have been labeling the item.
+REMEMBERED_SECONDS = 24 * 3600
 
 
-def hold(connection: Connection, job_key: int, positions: Sequence[int], seconds: float) -> float:
-    """Replace a job's holds, and return when they end."""
-    until = time.time() + seconds
+class Hold(NamedTuple):
+    job_key: int
+    position: int
+    until: float
+    annotator: str | None
+    purpose: str | None
+    is_overlap: bool
+    rank: int
+
+
+def in_force(connection: Connection, pool_key: int) -> list[Hold]:
+    """Give the pool's holds in the order in which their items were offered."""
+    query = select(reservations).join(jobs).where(jobs.c.pool_key == pool_key, reservations.c.until > time.time())
+    query = query.where(jobs.c.status.not_in(("failed", "cancelled"))).order_by(jobs.c.key, reservations.c.rank)
+    return [Hold(*row) for row in connection.execute(query)]
+
+
+def ever_held(connection: Connection, pool_key: int, positions: Sequence[int]) -> list[int]:
+    query = select(reservations.c.position).join(jobs).where(jobs.c.pool_key == pool_key)
+    batches = (query.where(reservations.c.position.in_(batch)) for batch in in_batches(positions))
+    return [position for batch in batches for position in connection.execute(batch).scalars()]
+
+
+def hold(connection: Connection, job_key: int, holds: Sequence[Hold], taken_over: Sequence[Hold]) -> None:
+    """Replace a job's holds. Those that it takes over from the same person's earlier batches end."""
     connection.execute(delete(reservations).where(reservations.c.job_key == job_key))
-    insert_rows(connection, reservations, [(job_key, position, until) for position in positions])
-    return until
+    for old in taken_over:
+        connection.execute(delete(reservations).filter_by(job_key=old.job_key, position=old.position))
+    insert_rows(connection, reservations, holds)
+
+
+def release(connection: Connection, job_key: int) -> None:
+    held = update(reservations).where(reservations.c.job_key == job_key, reservations.c.until > time.time())
+    connection.execute(held.values(until=time.time()))
 
 
 def forget_old(connection: Connection) -> None:
-    connection.execute(delete(reservations).where(reservations.c.until < time.time()))
+    connection.execute(delete(reservations).where(reservations.c.until < time.time() - REMEMBERED_SECONDS))

@@ -40,14 +40,29 @@ pools = Table(
     # Classes are only ever appended, because labels are stored as positions in this list.
     Column("classes", JSON, nullable=False),
     Column("class_counts", JSON, nullable=False),
+    Column("class_details", JSON, nullable=False),
     Column("classes_declared", Boolean, nullable=False),
     Column("vector_shapes", JSON, nullable=False),
     Column("warnings", JSON, nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("guidelines", Text),
+    Column("deleted_count", Integer, nullable=False),
+    Column("disputed_count", Integer, nullable=False),
+    Column("record_count", Integer, nullable=False),
+    Column("text_revision", Integer, nullable=False),
     sqlite_autoincrement=True,
 )
 
-# Items as they arrived. Rows never change: later labels go to label_changes.
+# A pool's classes as they were before a version that renamed, merged, removed, added or described some.
+former_classes = Table(
+    "former_classes",
+    metadata,
+    _pool_key(primary_key=True),
+    Column("until_version", Integer, primary_key=True),
+    Column("classes", JSON, nullable=False),
+)
+
+# The label and the split here are those of the upload. Later ones are in item_states.
 items = Table(
     "items",
     metadata,
@@ -72,18 +87,60 @@ segments = Table(
     _pool_key(primary_key=True),
     Column("start", Integer, primary_key=True),
     Column("version", Integer, nullable=False),
-    # One snapshots.FACTS record for each item, so that a job need not read a row for each.
+    # One segments.FACTS record for each item, so that a job need not read a row for each.
     Column("facts", LargeBinary, nullable=False),
+    Column("stamp", Text, nullable=False),  # a random name that its cache files start with, until a text changes
 )
 
-label_changes = Table(
-    "label_changes",
+# Who said what. An uploaded label that is all there is to say of its item stays in `items` alone.
+label_records = Table(
+    "label_records",
+    metadata,
+    _pool_key(primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("position", Integer),
+    Column("annotator", Text),
+    Column("source", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("label", Text),  # a JSON list of class numbers, which has one entry
+    Column("final", Boolean, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("at", Double),
+    Column("origin", Text, nullable=False),
+    Column("is_current", Boolean, nullable=False),
+    Column("annotation_id", BigInteger),
+    Column("task_id", BigInteger),
+    Column("annotation_created_at", Double),
+    Column("annotation_deleted", Boolean),
+    *(Index(f"ix_label_records_{name}", "pool_key", name) for name in ("position", "annotation_id", "task_id")),
+    Index("ix_label_records_annotator", "pool_key", "annotator", "position"),
+)
+
+item_states = Table(
+    "item_states",
     metadata,
     _pool_key(primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("version", Integer, primary_key=True),
     Column("label", Integer),
     Column("split", SmallInteger, nullable=False),
+    Column("suggestion", Integer),
+    Column("disputed", Boolean, nullable=False),
+    Column("settled", Boolean, nullable=False),
+    Column("overridden", Boolean, nullable=False),
+    Column("placed_split", SmallInteger, nullable=False),
+    Column("placed_version", Integer, nullable=False),
+    Index("ix_item_states_version", "pool_key", "version"),
+)
+
+# Texts of these pools are gone, and their traces are yet to be removed.
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("pool_id", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    sqlite_autoincrement=True,
 )
 
 jobs = Table(
@@ -110,6 +167,7 @@ jobs = Table(
     Column("request", JSON, nullable=False),
     Column("result", JSON(none_as_null=True)),
     Column("checkpoint", JSON(none_as_null=True)),
+    Column("training_model_id", Text),
     sqlite_autoincrement=True,
 )
 
@@ -124,6 +182,7 @@ models = Table(
     Column("settings", JSON, nullable=False),
     Column("metrics", JSON, nullable=False),
     Column("arrays", LargeBinary, nullable=False),
+    Column("served_at", Double),
 )
 
 # What a job and its subjobs leave for each other, until the job ends.
@@ -141,27 +200,24 @@ reservations = Table(
     Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("until", Double, nullable=False),
+    Column("annotator", Text),
+    Column("purpose", Text),
+    Column("is_overlap", Boolean, nullable=False),
+    Column("rank", Integer, nullable=False),
 )
 
-
-def _mirrored(name: str, *columns: Column) -> Table:
-    """Define a table of Label Studio's records, which keep its ids and its times."""
-    return Table(
-        name,
-        metadata,
-        _pool_key(primary_key=True),
-        Column("id", BigInteger, primary_key=True),
-        Column("item_id", Text, nullable=False),
-        Column("created_at", Double, nullable=False),
-        Column("updated_at", Double, nullable=False),
-        Column("deleted", Boolean, nullable=False),
-        *columns,
-        Index(f"ix_{name}_item", "pool_key", "item_id"),
-    )
-
-
-tool_tasks = _mirrored("tool_tasks")
-tool_annotations = _mirrored("tool_annotations", Column("task_id", BigInteger, index=True), Column("label", Text))
+# Which item each task of a labeling tool is. It holds no labels.
+tool_tasks = Table(
+    "tool_tasks",
+    metadata,
+    _pool_key(primary_key=True),
+    Column("id", BigInteger, primary_key=True),
+    Column("item_id", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    Column("deleted", Boolean, nullable=False),
+    Index("ix_tool_tasks_item", "pool_key", "item_id"),
+)
 
 stage_times = Table(
     "stage_times",

@@ -2,57 +2,71 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
-from ..dataset.snapshot import NO_LABEL, ProvidedVectors, Snapshot, renumber
+from ..dataset.snapshot import NO_LABEL, ProvidedVectors, Snapshot
 from ..runtime.cache import Cache
 from ..runtime.progress import Progress
-from ..text.corpus import Corpus
-from . import items
+from ..text.corpus import Corpus, Stamps
+from . import items, segments
 from .database import Store
 from .pools import PoolRecord
-from .schema import label_changes, segments
+from .schema import item_states
+from .segments import Segments
 
-# What a segment records about each item as it was uploaded. This is a stored format.
-FACTS = np.dtype(
-    [
-        ("text_hash", "<u8"),
-        ("id_hash", "<u8"),
-        ("label", "<i4"),
-        ("split", "u1"),
-        ("blank", "?"),
-        ("label_without_split", "?"),
-        ("has_embedding", "?"),
-        ("has_probabilities", "?"),
-    ]
-)
+STATES = np.dtype([("label", "i4"), ("split", "u1"), ("suggestion", "i4"), ("disputed", "?"), ("settled", "?")])
 
 
-def load(connection: Connection, pool: PoolRecord, version: int) -> Snapshot:
-    query = select(segments.c.facts).where(segments.c.pool_key == pool.key, segments.c.version <= version)
-    packed_segments = connection.execute(query.order_by(segments.c.start)).scalars().all()
-    facts = np.frombuffer(b"".join(packed_segments), FACTS)  # (items,)
-    segment_sizes = [len(packed) // FACTS.itemsize for packed in packed_segments]
+@dataclass(frozen=True)
+class PoolArrays:
+    """A pool at one version, with its classes still by their stored numbers."""
 
-    labels, splits = facts["label"].copy(), facts["split"].copy()
-    changes = select(*label_changes.c["position", "label", "split"]).where(
-        label_changes.c.pool_key == pool.key, label_changes.c.version <= version
-    )
-    for position, label, split in connection.execute(changes.order_by(label_changes.c.version)):
-        labels[position] = NO_LABEL if label is None else label
-        splits[position] = split
+    pool: PoolRecord
+    segments: Segments
+    states: np.ndarray  # (items,) of STATES
 
-    class_order = pool.class_order()
-    label_without_split = facts["label_without_split"]
+
+def load_arrays(connection: Connection, pool: PoolRecord, earlier: PoolArrays | None = None) -> PoolArrays:
+    """If only labels have changed since `earlier`, only those are read."""
+    if earlier and earlier.pool.version == pool.version:
+        return replace(earlier, pool=pool)
+    if earlier and earlier.pool.version < pool.version and earlier.pool.has_the_texts_of(pool):
+        loaded, states, since = earlier.segments, earlier.states.copy(), earlier.pool.version
+    else:
+        loaded, since = segments.load(connection, pool.key, pool.version), 0
+        states = np.zeros(len(loaded.facts), STATES)
+        states["label"], states["split"], states["suggestion"] = loaded.facts["label"], loaded.facts["split"], NO_LABEL
+
+    table = item_states.c
+    label, suggestion = func.coalesce(table.label, NO_LABEL), func.coalesce(table.suggestion, NO_LABEL)
+    query = select(table.position, label, table.split, suggestion, table.disputed, table.settled)
+    query = query.where(table.pool_key == pool.key, table.version > since, table.version <= pool.version)
+    latest = {row[0]: row[1:] for row in connection.execute(query.order_by(table.version))}
+    states[list(latest)] = list(latest.values())
+    return PoolArrays(pool, loaded, states)
+
+
+def load(connection: Connection, pool: PoolRecord) -> Snapshot:
+    arrays, classes = load_arrays(connection, pool), pool.classes
+    facts, states = arrays.segments.facts, arrays.states
+    numbers = list(classes.numbers.values())
+    column_of_number = {number: column for column, number in enumerate(numbers)} | {None: NO_LABEL}
+    resolved = [classes.resolve(stored) for stored in range(len(classes.entries))]
+    columns = np.array([column_of_number[number] for number in (*resolved, None)], np.int32)  # NO_LABEL takes the last.
+
+    named = [classes.entries[number] for number in numbers if classes.is_named(number)]
     return Snapshot(
-        version=version,
-        classes=[pool.classes[number] for number in class_order],
-        classes_declared=pool.classes_declared,
-        labels=renumber(labels, class_order, len(class_order)),
-        splits=splits,
+        version=pool.version,
+        classes=[classes.entries[number].name for number in numbers],
+        named_classes={entry.name: entry.description for entry in named},
+        labels=columns[states["label"]],
+        splits=states["split"].copy(),
+        suggestions=columns[states["suggestion"]],
+        settled=states["settled"].copy(),
         text_hashes=facts["text_hash"].copy(),
         id_hashes=facts["id_hash"].copy(),
         blank=facts["blank"].copy(),
@@ -62,16 +76,34 @@ def load(connection: Connection, pool: PoolRecord, version: int) -> Snapshot:
             embedding_size=pool.vector_shapes.get("embedding", 0),
             probability_classes=pool.vector_shapes.get("probabilities", []),
         ),
-        uploaded_fully_labeled=bool(label_without_split.any() and (label_without_split | facts["blank"]).all()),
-        segment_bounds=np.cumsum([0, *segment_sizes]),
+        uploaded_fully_labeled=was_uploaded_fully_labeled(facts),
+        segment_bounds=arrays.segments.bounds,
+        segment_stamps=arrays.segments.stamps,
     )
 
 
-def open_corpus(store: Store, pool: PoolRecord, snapshot: Snapshot, cache: Cache, progress: Progress) -> Corpus:
+def was_uploaded_fully_labeled(facts: np.ndarray) -> bool:
+    label_without_split = facts["label_without_split"]
+    return bool(label_without_split.any() and (label_without_split | facts["blank"]).all())
+
+
+def open_corpus(
+    store: Store,
+    pool: PoolRecord,
+    texts: Snapshot | Segments,
+    cache: Cache | None = None,
+    progress: Progress | None = None,
+) -> Corpus:
     reading = threading.Lock()  # Two readers would hand the interpreter to each other at every row.
 
     def read(column: str, rows: Sequence[int]) -> Sequence[Any]:
         with reading, store.read() as connection:
             return items.column_at(connection, pool.key, column, rows)
 
-    return Corpus(read, snapshot.text_hashes, snapshot.segment_bounds, store.settings, cache, progress)
+    if isinstance(texts, Snapshot):
+        hashes, bounds, stamps = texts.text_hashes, texts.segment_bounds, texts.segment_stamps
+    else:
+        hashes, bounds, stamps = texts.facts["text_hash"], texts.bounds, texts.stamps
+    by_start = dict(zip(bounds.tolist(), stamps, strict=False))
+    cache, progress = cache or store.cache(pool.id), progress or Progress()
+    return Corpus(read, hashes, bounds, store.settings, cache, progress, Stamps(pool.text_stamp, by_start))

@@ -14,7 +14,7 @@ class VectorPacker:
 
     def __init__(self, pool: PoolRecord) -> None:
         self.shapes: dict[str, Any] = dict(pool.vector_shapes)
-        self._declared_classes = pool.classes if pool.classes_declared else None
+        self._declared_classes = [entry.name for entry in pool.classes.visible()] if pool.classes.declared else None
 
     def embedding(self, given: list[float], place: str) -> bytes:
         length = self.shapes.setdefault("embedding", len(given))

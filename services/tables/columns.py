@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..errors import InvalidError, Notice, describe_faults, listed, quoted
-from ..items import Item, as_text
+from ..items import SHAPED_FIELDS, Item, as_text, with_misshapen_in_meta
 from .options import TableOptions
 
 
@@ -16,6 +16,10 @@ def matching(names: Sequence[str], wanted: str) -> list[int]:
     alike = [index for index, name in enumerate(names) if name.strip().casefold() == wanted.strip().casefold()]
     numbered = [int(wanted) - 1] if wanted.isdecimal() and 0 < int(wanted) <= len(names) else []
     return exact or alike or numbered
+
+
+def _only_index(names: Sequence[str], name: str) -> int | None:
+    return names.index(name) if names.count(name) == 1 else None
 
 
 def no_such_column(role: str, wanted: str, names: Sequence[str], place: str) -> InvalidError:
@@ -40,7 +44,7 @@ class Columns:
         self.named = {"label": options.label_column, "id": options.id_column}
         found = {role: self._find(role, wanted) for role, wanted in self.named.items() if wanted}
         for role in Item.model_fields.keys() - found.keys() - {"text"}:
-            index = self._find(role, role)
+            index = self._find(role, role) if role not in SHAPED_FIELDS else _only_index(names, role)
             # A column that the request gave one role does not also play the role of its name.
             found[role] = None if index in (*self.text, *found.values()) else index
         self.roles = {role: index for role, index in found.items() if index is not None}
@@ -67,7 +71,7 @@ class Columns:
                 raise no_such_column(role, wanted, self.names, self._place)
 
     def notices(self) -> list[Notice]:
-        if "label" in self.roles or not self.others:
+        if "label" in self.roles or "annotations" in self.roles or not self.others:
             return []
         detail = (
             f"No column is named 'label', so no item has one, and {listed(list(self.others.values()))} went to meta."
@@ -90,9 +94,11 @@ class Columns:
         return validated(record | {"meta": extra | meta} if extra or meta else record, place)
 
 
-def validated(record: dict[str, Any], place: str) -> Item:
+def validated(record: dict[str, Any], place: str, shape: type[Item] = Item) -> Item:
+    if "annotations" in record or "suggestion" in record:
+        record = with_misshapen_in_meta(record)
     try:
-        return Item.model_validate(record)
+        return shape.model_validate(record)
     except ValidationError as error:
         name = f" (id {quoted(record['id'])})" if record.get("id") not in (None, "") else ""
         raise InvalidError("invalid_item", f"{place}{name}: {describe_faults(error.errors())}.") from None

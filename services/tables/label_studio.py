@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from pydantic import AfterValidator, BaseModel, Field
 
 from ..errors import InvalidError, listed
-from ..items import as_text
+from ..items import MAX_NAME, as_text
 from .votes import single_label
 
 # The key in a task's data that holds an item's id. Not `id`, which the JSON_MIN export overwrites.
@@ -60,8 +60,15 @@ class Annotation(BaseModel):
     id: Number = 0
     result: list[_Region] | None = None
     was_cancelled: bool = False
+    completed_by: Any = None  # a user's number, or an object with it
     created_at: Moment = LONG_AGO
     updated_at: Moment = LONG_AGO
+
+    @property
+    def annotator(self) -> str:
+        """Webhooks give only a user's number, so that is the name, whatever else is known."""
+        user = self.completed_by.get("id") if isinstance(self.completed_by, dict) else self.completed_by
+        return f"label-studio user {user}"[:MAX_NAME] if isinstance(user, int) else f"label-studio annotation {self.id}"
 
     def label(self, from_name: str | None, item_id: str) -> str | None:
         """Give the chosen label. It is None for a skip, and for an annotation that chose nothing."""

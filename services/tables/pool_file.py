@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import InvalidError
-from ..items import PlacedItem
+from ..items import ExportedItem, Item, PlacedItem
 from .columns import validated
 from .tool_imports import Records
 
 POOL_KEY, FORMAT = "entropick_pool", 1
 
 
-def pool_fields(name: str | None, classes: list[str] | None) -> dict[str, Any]:
-    return {POOL_KEY: {"format": FORMAT, "name": name, "classes": classes}}
+def pool_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    return {POOL_KEY: {"format": FORMAT, **fields}}
 
 
 def take_pool_fields(first: dict[str, Any]) -> dict[str, Any]:
@@ -26,9 +26,10 @@ def exported_items(records: Records) -> Iterator[PlacedItem]:
     for place, record in records:
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f"{place}: an item is an object.")
+        shape = ExportedItem if "labeling" in record else Item
         if record.get("split") == "validation" and record.get("label") is None:
             # Its label was taken back. No other upload may hold such an item.
-            item = validated(record | {"split": None}, place)
+            item = validated(record | {"split": None}, place, shape)
             yield place, item.model_copy(update={"split": "validation"})
         else:
-            yield place, validated(record, place)
+            yield place, validated(record, place, shape)

@@ -23,6 +23,17 @@ Value = TypeVar("Value")
 ColumnReader = Callable[[str, Sequence[int]], Sequence[Any]]
 
 
+@dataclass(frozen=True)
+class Stamps:
+    """A cache file's name starts with a stamp, which changes with its texts. A file with an old stamp is erased."""
+
+    of_all: str = "texts"
+    by_start: dict[int, str] = field(default_factory=dict)
+
+    def of(self, segment: range) -> str:
+        return self.by_start.get(segment.start, self.of_all)
+
+
 @dataclass
 class Corpus:
     """The texts are divided into segments, which are runs of rows that are read, processed and cached together."""
@@ -33,6 +44,7 @@ class Corpus:
     settings: Settings
     cache: Cache = field(default_factory=Cache)
     progress: Progress = field(default_factory=Progress)
+    stamps: Stamps = field(default_factory=Stamps)
     _derived: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -63,9 +75,13 @@ class Corpus:
     def segment_numbers(self, rows: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.segment_bounds, rows, side="right") - 1
 
-    def segment_key(self, segment: range, *names: str) -> str:
+    def segment_key(self, segment: range, *names: str | np.ndarray) -> str:
         """Give the cache key of something that is derived from a segment's texts."""
-        return content_key(*names, self.text_hashes[segment.start : segment.stop])
+        return f"{self.stamps.of(segment)}.{content_key(*names, self.text_hashes[segment.start : segment.stop])}"
+
+    def key(self, *contents: str | np.ndarray) -> str:
+        """Give the cache key of something that is derived from all the texts."""
+        return f"{self.stamps.of_all}.{content_key(*contents)}"
 
     def only(self, segment: range) -> "Corpus":
         """Give one segment as a corpus of its own, with rows from 0."""
@@ -74,7 +90,8 @@ class Corpus:
             return self.read(column, segment if rows == range(len(segment)) else [segment[row] for row in rows])
 
         hashes = self.text_hashes[segment.start : segment.stop]
-        return Corpus(read, hashes, np.array([0, len(segment)]), self.settings, self.cache)
+        stamps = Stamps(self.stamps.of(segment))
+        return Corpus(read, hashes, np.array([0, len(segment)]), self.settings, self.cache, stamps=stamps)
 
     def sample(self, rows: np.ndarray, size: int) -> np.ndarray:
         """Take the rows with the lowest text hashes: a fair sample that the order of `rows` does not decide."""

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ..runtime.cache import Arrays, content_key
+from ..runtime.cache import Arrays
 from .corpus import Corpus
 from .tfidf import terms_of
 from .word_keys import MULTIPLIER
@@ -17,7 +17,7 @@ def ngrams_of(corpus: Corpus) -> sparse.csr_array:
     terms = terms_of(corpus)
 
     def make() -> sparse.csr_array:
-        key = content_key("ngrams", terms.keys)
+        key = corpus.key("ngrams", terms.keys)
         hashed = corpus.cache.get_or_compute(key, lambda: _hash_ngrams(terms.spellings))
         counts = np.diff(hashed["offsets"])  # (terms,)
         values = np.repeat(np.maximum(counts, 1).astype(np.float32) ** -0.5, counts)

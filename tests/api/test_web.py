@@ -88,3 +88,22 @@ def test_plain_lines_start_cold_and_a_class_keeps_its_key_through_a_reload(serve
         expect(page.get_by_text(f"Text {number} of 20")).to_be_visible()
     page.reload()
     expect(page.locator(".classes button")).to_have_text(["1spam", "2ham"])
+
+
+def test_the_page_names_its_annotator_holds_its_batch_and_undoes_only_its_own(server, page):
+    pool_id = server.pool(reviews(6) + reviews(30, labeled=False))
+    page.goto(f"{server.url}/#{pool_id}/label")
+    page.get_by_label("Your name").fill("ann")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Get the next batch").click()
+    expect(page.get_by_text("Text 1 of 20")).to_be_visible()
+    assert len(server.select(pool_id, size=99)["ids"]) == 10
+
+    item_id = page.locator(".count .quiet").inner_text()
+    server.label(pool_id, {item_id: "pos"}, annotator="bob")
+    page.reload()
+    expect(page.get_by_text("Already labeled pos by bob")).to_be_visible()
+    for key, number, annotators in (("1", 2, ["bob", "ann"]), ("u", 1, ["bob"])):
+        page.keyboard.press(key)
+        expect(page.get_by_text(f"Text {number} of 20")).to_be_visible()
+        assert [answer["annotator"] for answer in server.items(pool_id, id=item_id)[0]["annotations"]] == annotators

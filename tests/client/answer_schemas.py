@@ -5,11 +5,20 @@ import json
 from pydantic.json_schema import models_json_schema
 
 from entropick.services.jobs.registry import JOB_KINDS
+from entropick.services.labels.agreement import Agreement
+from entropick.services.pools.annotators import History
 from entropick.services.pools.description import Pool
 from entropick.services.pools.models import Predictions
 from entropick.services.pools.reading import ItemPage
 
-ANSWERS = [Pool, ItemPage, Predictions, *(kind.result_type for kind in JOB_KINDS.values() if kind.route)]
+ANSWERS = [
+    Pool,
+    ItemPage,
+    History,
+    Agreement,
+    Predictions,
+    *(kind.result_type for kind in JOB_KINDS.values() if kind.route),
+]
 
 
 def opened(schema):

@@ -91,11 +91,13 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         labels = snapshot.labels[rows]
         doubt = doubt_labels(logits, labels)
         predicted = doubt.probabilities.argmax(axis=1)
-        most_doubted = np.argsort(-doubt.wrong, kind="stable")[: self.request.size]
+        is_open = ~snapshot.settled[rows]  # A reviewer's final word is not questioned.
+        by_doubt = np.argsort(-doubt.wrong, kind="stable")
+        most_doubted = by_doubt[is_open[by_doubt]][: self.request.size]
 
         result.scorer = scorer.estimator.kind
         result.audited = len(rows)
-        result.suspects = int((doubt.wrong > SUSPECT).sum())
+        result.suspects = int((doubt.wrong[is_open] > SUSPECT).sum())
         result.agreement = float(np.mean(predicted == labels))
         result.ids = context.ids_of(rows[most_doubted])
         result.items = [
@@ -111,7 +113,7 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
             for rank, (item_id, position) in enumerate(zip(result.ids, most_doubted.tolist(), strict=True), 1)
         ]
         result.warnings += scorer.warnings
-        if unchecked_ids := context.ids_of(rows[~doubt.judged][:100]):
+        if unchecked_ids := context.ids_of(rows[~doubt.judged & is_open][:100]):
             detail = f"No other item teaches the label of {listed(unchecked_ids)}, so it cannot be checked."
             result.warnings.append(Notice("label_unchecked", f"{detail} Is it a typo?"))
         if result.agreement < WEAK_AGREEMENT:

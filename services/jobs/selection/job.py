@@ -1,22 +1,20 @@
 """The selection job, from its request to its result and its files."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
-from datetime import UTC, datetime
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 
 from ...dataset.snapshot import Snapshot
 from ...models.probabilities import entropy, probabilities
-from ...picking.picker import Picks, pick
+from ...picking.picker import Picks
 from ...picking.plan import Plan, confirm_plan, make_plan
 from ...picking.profile import profile_of
 from ...runtime.onnx_sessions import onnx_device
 from ...settings import Settings
-from ...store import reservations
+from ...store import models
 from ...store.jobs import Priority
-from ...store.locks import exclusively
 from ...tables.writing import Download
 from ..evaluation.points import with_trials
 from ..evaluation.result import Trial
@@ -24,6 +22,7 @@ from ..evaluation.trial import FRACTION_BEFORE_TRIALS
 from ..exports import ExportFormat, JobItems
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding, spread_scoring
+from .batch import BatchMaker
 from .evaluating import check_picks_can_be_evaluated, start_evaluating_picks
 from .request import SelectionOptions
 from .result import Pick, SelectionResult
@@ -73,9 +72,9 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         context, request = self.context, self.request
         excluded = context.rows_of(request.exclude)
         excluded_rows = np.array(list(excluded.values()), int)
-        picks, reserved_until = self._pick_and_reserve(excluded_rows)
+        batch = BatchMaker(context, request, self.plan, excluded_rows).make()
 
-        plan, ids = picks.plan, context.ids_of(picks.rows)
+        picks, plan, ids = batch.picks, batch.picks.plan, context.ids_of(batch.rows)
         unknown_ids = [item_id for item_id in request.exclude if item_id not in excluded]
         on_onnx_runtime = plan.scorer is not None and plan.scorer.estimator.runs_on_onnx_runtime
         result = SelectionResult(
@@ -87,39 +86,20 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
             seed=request.seed,
             pool_version=context.snapshot.version,
             model=picks.scored.model,
-            warnings=context.checkpoint.upload_warnings + warnings_about(picks, unknown_ids),
+            warnings=context.checkpoint.upload_warnings + warnings_about(batch, request, unknown_ids),
             timings=context.progress.timings,
             device=onnx_device(context.settings.device) if on_onnx_runtime else "cpu",
-            reserved_until=reserved_until,
+            reserved_until=batch.reserved_until,
             stopping=record_round(context, picks) if plan.purpose == "label" else None,
             profile=profile_of(picks.scored, picks.positions),
         )
+        if result.model and result.model.id:
+            with context.store.write() as connection:
+                models.serve(connection, result.model.id)
         if not (request.evaluate and ids):
             return Outcome(result)
         result.evaluation, trials = start_evaluating_picks(context, request, picks, excluded_rows)
         return Outcome(result, trials, waiting_stage="evaluating")
-
-    def _pick_and_reserve(self, excluded_rows: np.ndarray) -> tuple[Picks, datetime | None]:
-        """Give the picks, and the time at which their reservation ends."""
-        context, seconds = self.context, self.request.reserve_seconds
-        # Selections that reserve take turns, so that each sees what all earlier ones hold.
-        with exclusively(context.store, "reserve", context.pool.id) if seconds else nullcontext():
-            picks = pick(context.trainer, self.plan, np.r_[excluded_rows, self._held_rows()])
-            if not seconds:
-                return picks, None
-            with context.store.write() as connection:
-                until = reservations.hold(connection, context.job.key, picks.rows.tolist(), seconds)
-        return picks, datetime.fromtimestamp(until, UTC)
-
-    def _held_rows(self) -> np.ndarray:
-        """Give the rows that other selections hold and, unless duplicates are kept, the copies of their texts."""
-        context, hashes = self.context, self.context.snapshot.text_hashes
-        with context.store.read() as connection:
-            held = np.array(reservations.held_by_others(connection, context.pool.key, context.job.key), int)
-        if not len(held) or self.request.duplicates == "keep":
-            return held
-        held = held[held < len(hashes)]  # A later selection may hold items that were added since.
-        return np.flatnonzero(np.isin(hashes, hashes[held]))
 
     @classmethod
     def merge(cls, result: SelectionResult, subjob_results: Sequence[Trial]) -> tuple[SelectionResult, float]:
@@ -140,15 +120,15 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
 
 
 def _describe_picks(picks: Picks, ids: list[str]) -> list[Pick]:
+    """The ids beyond the picks' own are the overlap, which has no scores."""
     scored = picks.scored
     logits = scored.scores.logits[picks.positions]  # (picks, classes)
-    entropies = labels = confidences = [None] * len(ids)
+    entropies, labels, confidences = [], [], []
     if logits.size:
         entropies = entropy(logits).tolist()
         labels = [scored.classes[number] for number in logits.argmax(axis=1)]
         confidences = probabilities(logits / scored.temperature).max(axis=1).tolist()
-    rows = zip(ids, entropies, labels, confidences, strict=True)
     return [
         Pick(id=item_id, rank=rank, entropy=nats, predicted_label=label, confidence=confidence)
-        for rank, (item_id, nats, label, confidence) in enumerate(rows, 1)
+        for rank, (item_id, nats, label, confidence) in enumerate(zip_longest(ids, entropies, labels, confidences), 1)
     ]

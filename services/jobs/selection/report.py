@@ -24,5 +24,5 @@ def render_report(result: SelectionResult, items: JobItems) -> str:
         figures=figures,
         warnings=result.warnings + (evaluation.warnings if evaluation else []),
         result=result,
-        picks=list(zip(picks, items.read([pick.id for pick in picks]), strict=True)),
+        picks=list(items.beside(picks)),
     )

@@ -1,11 +1,15 @@
 """What a selection may be asked for."""
 
-from pydantic import Field
+from typing import Self
 
-from ...items import Name
+from pydantic import Field, model_validator
+
+from ...items import Annotator, Name
 from ...models.registry import SuccessorOptions
 from ...picking.options import PickOptions
 from ..evaluation.request import Repeats
+
+ANNOTATORS_HOLD_SECONDS = 3600
 
 
 class SelectionOptions(PickOptions):
@@ -13,6 +17,28 @@ class SelectionOptions(PickOptions):
     reserve_seconds: float | None = Field(
         default=None, gt=0, le=30 * 86400, description="Hold the picks this long, so that no other selection gets them."
     )
+    annotator: Annotator | None = Field(
+        default=None, description="Who will label the picks. They are held for an hour, unless reserve_seconds is set."
+    )
+    overlap: float = Field(
+        default=0, ge=0, le=1, description="The fraction of the batch drawn from what one other annotator has answered."
+    )
     evaluate: bool = Field(default=False, description="Also compare these picks with random ones. Needs their labels.")
     successor: SuccessorOptions = Field(default_factory=SuccessorOptions, description="With evaluate.")
     repeats: Repeats = 5
+
+    @model_validator(mode="after")
+    def _overlap_is_for_an_annotator(self) -> Self:
+        if self.overlap and self.annotator is None:
+            raise ValueError("overlap needs an annotator, whose own answers it leaves out")
+        if self.overlap and self.evaluate:
+            raise ValueError("overlap is a random draw, so it cannot go with evaluate")
+        return self
+
+    @property
+    def hold_seconds(self) -> float | None:
+        return self.reserve_seconds or (ANNOTATORS_HOLD_SECONDS if self.annotator else None)
+
+    @property
+    def overlap_count(self) -> int:
+        return int(self.size * self.overlap + 0.5)

@@ -104,7 +104,8 @@ def _sampled_predictions(corpus: Corpus, picks: Picks) -> Arrays:
 def _compare(now: Arrays, earlier: EarlierRound) -> _Change | None:
     before = earlier.predictions
     _, in_now, in_before = np.intersect1d(now["hashes"], before["hashes"], return_indices=True)
-    if len(in_now) < LEAST_COMPARED:
+    was_renamed = not set(before["classes"]) <= set(now["classes"])
+    if len(in_now) < LEAST_COMPARED or was_renamed:
         return None
     # The rounds may have different classes, so number them anew by their names.
     _, numbers = np.unique(np.r_[now["classes"], before["classes"]], return_inverse=True)

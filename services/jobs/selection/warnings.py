@@ -4,12 +4,20 @@ import numpy as np
 
 from ...errors import Notice, listed, quoted
 from ...picking.picker import Picks
+from .batch import Batch
+from .request import SelectionOptions
 
 ONE_SIDED_FRACTION, LEAST_ONE_SIDED_PICKS = 0.9, 10
 
 
-def warnings_about(picks: Picks, unknown_excluded_ids: list[str]) -> list[Notice]:
+def warnings_about(batch: Batch, request: SelectionOptions, unknown_excluded_ids: list[str]) -> list[Notice]:
+    picks = batch.picks
     warnings = [*picks.warnings, *_too_few(picks), *_without_known_words(picks), *_one_sided(picks)]
+    if len(batch.overlap_rows) < request.overlap_count:
+        detail = f"Only {len(batch.overlap_rows)} picks are overlap, and not {request.overlap_count}."
+        warnings.append(
+            Notice("less_overlap", f"{detail} Overlap is drawn from what one other annotator has answered.")
+        )
     if unknown_excluded_ids:
         detail = f"exclude names ids that the pool does not have: {listed(unknown_excluded_ids)}."
         warnings.append(Notice("unknown_exclude", detail))
@@ -18,7 +26,7 @@ def warnings_about(picks: Picks, unknown_excluded_ids: list[str]) -> list[Notice
 
 def _too_few(picks: Picks) -> list[Notice]:
     count, candidate_count, options = len(picks.positions), len(picks.plan.rows), picks.plan.options
-    if not candidate_count:
+    if not candidate_count and options.size:
         detail = 'No candidate with a text is left. Add items, or ask for purpose "train" to prune the labeled ones.'
         return [Notice("pool_used_up", detail)]
     if count == options.size:

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Self, TypeVar
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..estimator import Estimator, EvaluationRows, Predictor, Preparation, Reque
 from ..trained import TrainedModel
 from . import word_vectors
 from .options import Cnn1Options, Cnn2Options, NetworkOptions, check_network_size, network_bytes
-from .preprocessing import most_frequent
+from .preprocessing import FIRST_WORD, most_frequent
 
 Options = TypeVar("Options", bound=NetworkOptions)
 
@@ -47,6 +48,19 @@ class _Network(Estimator[Options]):
         from .prediction import NetworkPredictor
 
         return NetworkPredictor(model, corpus)
+
+    @classmethod
+    def with_only_words(cls, model: TrainedModel, is_kept: np.ndarray) -> TrainedModel:
+        arrays = model.arrays
+        is_kept_token = np.r_[np.ones(FIRST_WORD, bool), is_kept]
+        spellings = compress(arrays["spellings"].tobytes().split(b" "), is_kept)
+        kept = {
+            "vocabulary": arrays["vocabulary"][is_kept],
+            "spellings": np.frombuffer(b" ".join(spellings), np.uint8),
+            "embedding": arrays["embedding"][is_kept_token],
+            "trained": arrays["trained"][is_kept_token],
+        }
+        return replace(model, arrays=arrays | kept)
 
     @classmethod
     def onnx_file(cls, model: TrainedModel) -> bytes:

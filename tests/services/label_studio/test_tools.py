@@ -10,6 +10,7 @@ from tests.endless import start_endless
 from tests.fake_label_studio import CONFIG, choice, stamped
 from tests.files import read, rows
 from tests.samples import BESIDE, reviews, texts
+from tests.servers import Server
 
 RECORDINGS = BESIDE / "label-studio"
 recorded = pytest.mark.skipif(
@@ -180,3 +181,36 @@ def test_annotations_alone_train_a_model_and_a_skip_erases_no_label(server):
         )
     assert states(server, pool_id) == {"0": "pos", "1": "neg"}
     assert server.result(answer["job_id"])["model"]["train_items"] == 2
+
+
+def test_annotations_are_named_answers_beside_other_peoples(server):
+    pool_id = server.pool([{"id": "1", "text": "great"}])
+    server.label(pool_id, {"1": "pos"}, annotator="ann")
+    notes = [stamped(id=n, result=choice("neg"), completed_by=user) for n, user in enumerate([7, {"id": 8}])]
+    body = {"label_config": CONFIG, "tasks": [stamped(id=1, data={"text": "great"}, annotations=notes)]}
+    pool = server.call("PUT", f"/v1/pools/{pool_id}/label-studio/tasks", json=body)["pool"]
+    assert server.call("PUT", f"/v1/pools/{pool_id}/label-studio/tasks", json=body)["pool"] == pool
+    [item] = server.items(pool_id)
+    assert [answer["annotator"] for answer in item["annotations"]] == [
+        "ann",
+        "label-studio user 7",
+        "label-studio user 8",
+    ]
+    body["tasks"][0]["annotations"] = []
+    server.call("PUT", f"/v1/pools/{pool_id}/label-studio/tasks", json=body)
+    assert (item["label"], states(server, pool_id)) == ("neg", {"1": "pos"})
+
+
+def test_an_evaluation_neither_replaces_nor_evicts_the_served_model_or_its_own(tmp_path):
+    with Server(tmp_path, ENTROPICK_MODELS_KEPT="1") as server:
+        pool_id = server.pool(reviews(150) + texts("great"))
+        model_id = server.select(pool_id, size=1)["model"]["id"]
+        request = {
+            "simulate": True,
+            "purpose": "train",
+            "strategies": ["auto", "min_entropy"],
+            "sizes": [10],
+            "repeats": 1,
+        }
+        server.result(server.start(pool_id, "evaluations", **request, successor={"embedding": "word2vec", "epochs": 1}))
+        assert server.call("GET", f"/v1/pools/{pool_id}/label-studio/health")["model_version"] == model_id

@@ -7,7 +7,7 @@ from tests.samples import codes, refusal, reviews, texts
 
 
 def stored(server, pool_id):
-    return server.call("GET", f"/v1/pools/{pool_id}/items", params={"limit": 10_000})["items"]
+    return [{name: item[name] for name in ("id", "text", "label", "split", "meta")} for item in server.items(pool_id)]
 
 
 def pool_ids(server):

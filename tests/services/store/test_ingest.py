@@ -22,7 +22,7 @@ def test_an_upload_blocks_no_other_write_and_is_hidden_until_complete(tmp_path):
             yield f"Row {row}", validated({"text": "t"}, "")
 
     def upload(name, count):
-        with draft_pool(store, name, None, arrivals(count)) as pool, store.write() as connection:
+        with draft_pool(store, pools.new_pool(name=name), arrivals(count)) as pool, store.write() as connection:
             pools.save(connection, pool)
 
     def names():

@@ -229,6 +229,6 @@ def test_any_text_survives_the_store_and_an_export(request, which):
         items = [{"id": item_id, "text": text, "label": label, "meta": {text: text}} for item_id, text, label in table]
         exported = server.http.get(f"/v1/pools/{server.pool(items)}/export").content
         again = server.call("POST", "/v1/pools", 201, content=exported)["id"]
-        assert server.items(again) == [item | {"split": "train"} for item in items]
+        assert [{name: item[name] for name in items[0]} for item in server.items(again)] == items
 
     check()

@@ -1,0 +1,34 @@
+"""Labels, and the people who give them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from ...services.labels.agreement import Agreement
+from ...services.labels.entries import NewLabels
+from ...services.pools import annotators, editing
+from ...services.pools.description import Pool
+from ..bodies import Received
+from ..context import Id, Running
+from ..openapi import json_body
+from ..requests import HistoryQuery
+
+router = APIRouter(prefix="/v1/pools/{pool_id}", tags=["labels"])
+
+
+@router.put("/labels", openapi_extra=json_body(NewLabels, {"labels": [{"id": "e", "label": "billing"}]}))
+def set_labels(service: Running, pool_id: Id, body: Received) -> Pool:
+    """A labeled candidate moves to `train`. Each named annotator has one answer, and null takes that one back."""
+    return editing.set_labels(service.store, pool_id, body.parsed(NewLabels))
+
+
+@router.get("/history")
+def list_history(service: Running, pool_id: Id, query: Annotated[HistoryQuery, Query()]) -> annotators.History:
+    """The changes to labels, the newest first."""
+    return annotators.list_history(service.store, pool_id, query, query.limit, query.cursor)
+
+
+@router.get("/agreement")
+def get_agreement(service: Running, pool_id: Id) -> Agreement:
+    """How many items each annotator has answered, and how far they agree."""
+    return annotators.get_agreement(service.store, pool_id)

@@ -1,0 +1,61 @@
+"""What a request to save labels holds."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from ..errors import InvalidError, quoted
+from ..items import Annotator, Name, OptionalName, Strict, normalized_label
+from .records import Action, Source
+
+
+class Label(Strict):
+    id: Name
+    label: OptionalName = Field(default=None, description="null takes a label or a skip back.")
+    skip: bool | None = Field(default=None, description="In place of a label. True: never pick it. False: undo that.")
+    annotator: Annotator | None = Field(default=None, description="Who says so.")
+    source: Source = Field(default="human", description="model: a suggestion, which leaves the item unlabeled.")
+    final: bool = Field(default=False, description="Settle the item's label, whatever the votes.")
+
+    @model_validator(mode="after")
+    def _one_thing_to_do(self) -> Self:
+        if (self.label is not None and self.skip) or (self.skip is None and "label" not in self.model_fields_set):
+            raise ValueError("give a label, or null, or skip: true")
+        if self.final and self.label is None:
+            raise ValueError("final needs a label")
+        return self
+
+    @property
+    def action(self) -> Action:
+        if self.label is not None:
+            return Action.LABEL
+        if self.skip:
+            return Action.SKIP
+        return Action.WITHDRAW if "label" in self.model_fields_set else Action.UNSKIP
+
+
+class NewLabels(Strict):
+    labels: list[Label] = Field(fail_fast=True)
+    annotator: Annotator | None = Field(default=None, description="For the entries that name none.")
+    source: Source = Field(default="human", description="For the entries that name none.")
+
+    def entries(self) -> list[Label]:
+        """Give the entries with their annotator and source, without repeats. Contradictions are refused."""
+        distinct: dict[tuple, Label] = {}
+        for given in self.labels:
+            source = given.source if "source" in given.model_fields_set else self.source
+            entry = given.model_copy(update={"annotator": given.annotator or self.annotator, "source": source})
+            if source == "model" and (entry.final or entry.action in (Action.SKIP, Action.UNSKIP)):
+                detail = f"Item {quoted(entry.id)}: only a person can skip an item or settle its label."
+                raise InvalidError("invalid_request", detail)
+            first = distinct.setdefault((entry.id, entry.annotator, source), entry)
+            _require_agreement(first, entry)
+            first.final |= entry.final
+        return list(distinct.values())
+
+
+def _require_agreement(first: Label, second: Label) -> None:
+    labels_differ = normalized_label(first.label or "") != normalized_label(second.label or "")
+    if labels_differ or bool(first.skip) != bool(second.skip):
+        both = " and ".join("a skip" if each.skip else quoted(each.label) for each in (first, second))
+        raise InvalidError("conflicting_labels", f"Item {quoted(first.id)} is given both {both}. Send one of them.")

@@ -1,0 +1,43 @@
+"""The records of an uploaded item that has more than a plain label."""
+
+import time
+
+from ..items import Annotation, ExportedItem, Item, Split
+from .counting import ClassCounter
+from .records import Action, LabelRecord
+from .rules import ItemLabels, Placement
+
+
+def uploaded_labels(item: Item, place: str, classes: ClassCounter, version: int) -> ItemLabels:
+    now = time.time()
+    state = item.labeling if isinstance(item, ExportedItem) else None
+
+    def answer(given: Annotation) -> LabelRecord:
+        at = given.at.timestamp() if given.at else now if given.annotator else None
+        number = classes.number_of(given.label, place)
+        return LabelRecord(
+            Action.LABEL, number, given.annotator, final=given.final, origin="upload", at=at, version=version
+        )
+
+    def other(action: Action, annotator: str | None = None) -> LabelRecord:
+        return LabelRecord(action, annotator=annotator, origin="upload", at=now, version=version)
+
+    answers = list(item.annotations or [])
+    # In an export, the label is what the answers gave, and is no further answer.
+    if item.label is not None and not (answers and state) and all(given.annotator for given in answers):
+        answers.insert(0, Annotation(annotator=None, label=item.label))
+    skipped_by = state.skipped_by if state else []
+    if item.split == "skipped" and not skipped_by:
+        skipped_by = [None]
+    records = [*map(answer, answers), *(other(Action.SKIP, annotator) for annotator in skipped_by)]
+    if item.suggestion is not None:
+        number = classes.number_of(item.suggestion, place)
+        records.append(LabelRecord(Action.LABEL, number, source="model", origin="upload", at=now, version=version))
+
+    labels = ItemLabels()
+    for record in records:
+        labels = labels.after(record)
+    split = Split.CANDIDATE if item.split == "candidate" and answers else Split.TRAIN
+    if item.split == "validation" or (state and state.validation):
+        split = Split.VALIDATION
+    return ItemLabels(labels.records, bool(state and state.overridden), Placement(split, version))

@@ -1,0 +1,50 @@
+"""Remove the traces of deleted and replaced texts: their words in models, their caches, and their bytes in SQLite."""
+
+import numpy as np
+
+from ..models.registry import MODEL_KINDS
+from ..store import erasures, job_arrays, models, pools, segments, snapshots
+from ..store.database import Store
+from ..store.pools import PoolRecord
+from ..text.word_index import index_of
+from .housekeeping import drop_stale_caches
+
+# By then, the jobs that had read the texts have stopped, and write no more caches.
+DELAY_SECONDS = 2
+
+
+def erase_traces(store: Store) -> bool:
+    """Tell whether there were any. Every step may be repeated, so a crash in between loses nothing."""
+    with store.read() as connection:
+        due = erasures.older_than(connection, DELAY_SECONDS)
+        changed_pools = pools.with_ids(connection, [erasure.pool_id for erasure in due]) if due else []
+    if not due:
+        return False
+    for pool in changed_pools:
+        _erase_words(store, pool)
+    with store.write() as connection:
+        job_arrays.forget_those_of_ended_jobs(connection)
+    drop_stale_caches(store)
+    if erasures.rewrite_database(store):
+        with store.write() as connection:
+            erasures.finish(connection, due)
+    return True
+
+
+def _erase_words(store: Store, pool: PoolRecord) -> None:
+    """A model learned its words from the pool, so one that no text holds any more must have been erased."""
+    with store.read_consistently() as connection:
+        stored = [models.get(connection, model_id) for model_id in models.ids_of_pool(connection, pool.key)]
+        texts = segments.load(connection, pool.key, None)
+    words_of_model = [MODEL_KINDS[model.kind].known_words(model) for model in stored]
+    erased = np.unique(np.concatenate([np.empty(0, np.uint64), *words_of_model]))
+    corpus = snapshots.open_corpus(store, pool, texts)
+    for segment in corpus.segments:
+        if len(erased):
+            erased = np.setdiff1d(erased, index_of(corpus, segment).keys, assume_unique=True)
+
+    for model, words in zip(stored, words_of_model, strict=True):
+        is_kept = ~np.isin(words, erased)
+        if not is_kept.all():
+            with store.write() as connection:
+                models.replace_arrays(connection, MODEL_KINDS[model.kind].with_only_words(model, is_kept))

@@ -1,0 +1,76 @@
+"""Who said what: the history of a pool's labels, and its annotators' agreement."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cache
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from ..items import Annotator, Name
+from ..labels.agreement import Agreement, measure_agreement
+from ..labels.classes import Classes
+from ..labels.records import LabelRecord, Origin, Source
+from ..store import item_states, items, label_records, pools
+from ..store.database import Store, in_batches
+from ..store.paging import split_page
+
+
+class HistoryFilters(BaseModel):
+    id: list[Name] = Field(default_factory=list, description="May repeat.")
+    annotator: Annotator | None = None
+
+
+class LabelChange(BaseModel):
+    id: str
+    action: Literal["label", "withdraw", "skip", "unskip"]
+    label: str | None = Field(description="With the name that its class had then.")
+    annotator: str | None
+    source: Source
+    final: bool
+    origin: Origin
+    at: datetime | None = Field(description="Null for a change from before times were kept.")
+    pool_version: int
+
+
+class History(BaseModel):
+    history: list[LabelChange]
+    next_cursor: str | None
+
+
+def list_history(store: Store, pool_id: str, filters: HistoryFilters, limit: int, cursor: int | None) -> History:
+    with store.read_consistently() as connection:
+        pool = pools.get(connection, pool_id)
+
+        @cache
+        def classes_at(version: int) -> Classes:
+            return pools.at_version(connection, pool_id, version).classes
+
+        positions = list(items.positions_of(connection, pool.key, filters.id).values()) if filters.id else None
+        found = label_records.history(connection, pool, limit + 1, cursor, positions, filters.annotator)
+        shown, next_cursor = split_page(found, limit, lambda stored: stored.record.number or 0)
+        ids = items.column_at(connection, pool.key, "id", [stored.position or 0 for stored in shown])
+        changes = [
+            LabelChange.model_validate(
+                vars(record)
+                | {
+                    "id": item_id,
+                    "action": record.action.value,
+                    "label": classes_at(record.version).name_of(record.label),
+                    "pool_version": record.version,
+                }
+            )
+            for item_id, (_, record, _) in zip(ids, shown, strict=True)
+        ]
+    return History(history=changes, next_cursor=next_cursor)
+
+
+def get_agreement(store: Store, pool_id: str) -> Agreement:
+    with store.read_consistently() as connection:
+        pool = pools.get(connection, pool_id)
+
+        def answers_by_item() -> Iterator[list[LabelRecord]]:
+            for batch in in_batches(label_records.answered_by_named(connection, pool)):
+                yield from (labels.answers for labels in item_states.current_labels(connection, pool, batch).values())
+
+        return measure_agreement(answers_by_item())

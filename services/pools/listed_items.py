@@ -1,0 +1,50 @@
+"""An item as clients see it, with all that people and models have said of it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection
+
+from ..items import SplitName
+from ..labels.rules import ItemLabels
+from ..store import item_states, items
+from ..store.items import StoredItem, split_name
+from ..store.pools import PoolRecord
+
+
+class ListedAnnotation(BaseModel):
+    annotator: str | None = Field(description="Null for a file's own label, or one that was saved without a name.")
+    label: str
+    at: datetime | None = Field(description="Null for a file's own label.")
+    final: bool
+
+
+class ListedItem(BaseModel):
+    id: str
+    text: str
+    label: str | None
+    split: SplitName
+    meta: dict[str, Any] | None
+    annotations: list[ListedAnnotation] = Field(description="Each person's current answer, the latest last.")
+    suggestion: str | None = Field(description="A model's label, which is never the item's.")
+
+
+def read_with_labels(
+    connection: Connection, pool: PoolRecord, positions: Sequence[int]
+) -> list[tuple[int, StoredItem, ItemLabels]]:
+    """Give the position, the item and its labels. Deleted items are left out."""
+    stored = items.read(connection, pool, positions)
+    labels = item_states.current_labels(connection, pool, list(stored))
+    return [(position, item, labels[position]) for position, item in stored.items() if position in labels]
+
+
+def listed_fields(pool: PoolRecord, item: StoredItem, labels: ItemLabels) -> dict[str, Any]:
+    name_of = pool.classes.name_of
+    annotations = [
+        {"annotator": answer.annotator, "label": name_of(answer.label), "at": answer.at, "final": answer.final}
+        for answer in labels.answers
+    ]
+    said = {"label": name_of(labels.label), "split": split_name(labels.split)}
+    return vars(item) | said | {"annotations": annotations, "suggestion": name_of(labels.suggestion)}

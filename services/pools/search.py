@@ -1,0 +1,128 @@
+"""Find the positions of the items that pass some filters.
+
+Labels and splits are filtered in arrays, which stay in memory and are brought up to date with each request. Words are
+looked up in `text/word_index.py`, so the database needs no index, and uploads pay nothing for it.
+"""
+
+import threading
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+from cachetools import LRUCache
+from pydantic import BaseModel, Field
+
+from ..items import Annotator, Name, Split, SplitName, normalized_label
+from ..store import items, jobs, label_records, pools, snapshots
+from ..store.database import Store
+from ..store.pools import PoolRecord
+from ..store.snapshots import PoolArrays
+from ..text.word_index import index_of, query_keys, rows_with_words
+
+ITEMS_IN_MEMORY = 6_000_000
+ANSWERS_PER_QUERY = 1000
+# A smaller pool's index is made quickly enough by its first search.
+LEAST_ITEMS_TO_PREPARE, POOLS_TO_PREPARE = 50_000, 3
+
+_arrays_by_pool: LRUCache[str, PoolArrays] = LRUCache(
+    ITEMS_IN_MEMORY, lambda arrays: min(len(arrays.states) + 1000, ITEMS_IN_MEMORY)
+)
+_lock = threading.Lock()
+
+
+class ItemFilters(BaseModel):
+    q: str | None = Field(default=None, max_length=1000, description="Texts that hold all these words.")
+    id: list[Name] = Field(default_factory=list, description="May repeat.")
+    label: Name | None = None
+    split: SplitName | None = None
+    annotator: Annotator | None = Field(default=None, description="Items that they have answered.")
+    disputed: bool | None = Field(default=None, description="Items whose answers differ, with no final one.")
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self.q and self.q.strip())
+
+    @property
+    def needs_arrays(self) -> bool:
+        return self.has_words or (self.label, self.split, self.disputed) != (None, None, None)
+
+
+def find_items(store: Store, pool: PoolRecord, filters: ItemFilters, start: int, limit: int) -> list[int]:
+    """Give the first `limit` positions from `start` on."""
+    arrays = _arrays_of(store, pool) if filters.needs_arrays else None
+    blocks = _blocks(store, pool, arrays, filters, start, limit)
+    if arrays is not None:
+        blocks = (_passing(arrays, filters, block) for block in blocks)
+    if arrays is not None and filters.has_words:
+        corpus = snapshots.open_corpus(store, pool, arrays.segments)
+        keys = query_keys(filters.q or "", corpus)
+        blocks = (rows_with_words(corpus, keys, block) for block in blocks)
+    return list(islice((position for block in blocks for position in block[:limit].tolist()), limit))
+
+
+def _arrays_of(store: Store, pool: PoolRecord) -> PoolArrays:
+    with _lock:
+        earlier = _arrays_by_pool.get(pool.id)
+    with store.read() as connection:
+        arrays = snapshots.load_arrays(connection, pool, earlier)
+    with _lock:
+        _arrays_by_pool[pool.id] = arrays
+    return arrays
+
+
+def _blocks(
+    store: Store, pool: PoolRecord, arrays: PoolArrays | None, filters: ItemFilters, start: int, limit: int
+) -> Iterator[np.ndarray]:
+    """Give the positions that pass the filters which the database applies, in rising order, some at a time."""
+    if arrays is not None and not filters.id and not filters.annotator:
+        bounds = np.r_[start, arrays.segments.bounds[arrays.segments.bounds > start]].tolist()
+        yield from map(np.arange, bounds[:-1], bounds[1:])
+        return
+    with store.read() as connection:
+        wanted = np.array(sorted(items.positions_of(connection, pool.key, filters.id).values()), int)
+        if filters.annotator is None:
+            yield (
+                wanted[wanted >= start]
+                if filters.id
+                else np.array(items.positions_from(connection, pool.key, start, limit))
+            )
+            return
+        while answered := label_records.answered_by(connection, pool, filters.annotator, start, ANSWERS_PER_QUERY):
+            yield np.intersect1d(answered, wanted) if filters.id else np.array(answered)
+            start = answered[-1] + 1
+
+
+def _passing(arrays: PoolArrays, filters: ItemFilters, positions: np.ndarray) -> np.ndarray:
+    states, classes = arrays.states, arrays.pool.classes
+    positions = positions[positions < len(states)]  # Items may have been added just now.
+    if filters.label is not None:
+        number = classes.numbers.get(normalized_label(filters.label))
+        stored_numbers = [] if number is None else classes.stored_numbers(number)
+        positions = positions[np.isin(states["label"][positions], stored_numbers, kind="sort")]
+    if filters.split is not None:
+        positions = positions[states["split"][positions] == Split[filters.split.upper()].value]
+    if filters.disputed is not None:
+        is_present = states["split"][positions] != Split.DELETED.value
+        positions = positions[is_present & (states["disputed"][positions] == filters.disputed)]
+    return positions
+
+
+def prepare_search(store: Store, prepared: set[str]) -> None:
+    """Index the newest large pools while the service has nothing else to do, so that their first search is quick."""
+    with store.read() as connection:
+        newest = pools.page(connection, POOLS_TO_PREPARE, None)
+    for pool in newest:
+        state = f"{pool.id} {pool.item_count} {pool.text_revision}"
+        if pool.item_count < LEAST_ITEMS_TO_PREPARE or state in prepared or not _is_idle(store):
+            continue
+        corpus = snapshots.open_corpus(store, pool, _arrays_of(store, pool).segments)
+        for segment in corpus.segments:
+            if not _is_idle(store):
+                return
+            index_of(corpus, segment)
+        prepared.add(state)
+
+
+def _is_idle(store: Store) -> bool:
+    with store.read() as connection:
+        return not (pools.has_drafts(connection) or jobs.find_all(connection, jobs.UNFINISHED, limit=1))
