@@ -11,7 +11,7 @@ export async function send(method, path, body) {
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({ detail: `The service answered ${response.status}. Try again.` }));
-  throw Object.assign(new Error(problem.detail), { status: response.status });
+  throw Object.assign(new Error(problem.detail), { status: response.status, code: problem.code });
 }
 
 export const call = async (method, path, body) => (await send(method, path, body)).json();

@@ -29,7 +29,7 @@ function showAdvice(place, stopping) {
 function existingLabel(item) {
   const names = item.annotations.filter((answer) => answer.label === item.label).map((answer) => answer.annotator);
   const by = names.some(Boolean) ? ` by ${names.filter(Boolean).join(", ")}` : "";
-  return h("p.notice", {}, `Already labeled ${item.label}${by}. Your answer is kept beside that.`);
+  return h("p.notice", {}, `Already labeled ${item.label}${by}. Yours is one more vote, and breaks a tie.`);
 }
 
 export async function labelView(body, pool, changed) {
@@ -62,8 +62,15 @@ export async function labelView(body, pool, changed) {
     const shown = picks[0];
     inTurn(async () => {
       if (!shown || shown !== picks[0]) return;
-      await store({ id: shown.id, ...entry });
-      done.push(picks.shift());
+      if (await followClasses()) return fill(status, h("p.notice", {}, "Someone has changed the classes. Choose again."));
+      try {
+        await store({ id: shown.id, ...entry });
+        done.push(shown);
+      } catch (error) {
+        if (error.code !== "unknown_item") throw error;
+        fill(status, h("p.notice", {}, "That text has been deleted from the pool."));
+      }
+      picks.shift();
       show();
     })(event);
   };
@@ -111,6 +118,18 @@ export async function labelView(body, pool, changed) {
     if (item?.label) fill(place, existingLabel(item));
   }
 
+  /** A class that someone has renamed or removed must not be offered, or a key would bring it back. */
+  async function followClasses() {
+    const now = await call("GET", `pools/${pool.id}`).catch(() => pool);
+    const isGone = (name) => pool.classes.includes(name) && !now.classes.includes(name);
+    if (now.version <= pool.version || !classes.some(isGone)) return;
+    classes.splice(0, Infinity, ...new Set([...classes.filter((name) => !isGone(name)), ...now.classes]));
+    pool = now;
+    showCounts(counts, pool);
+    show();
+    return true;
+  }
+
   const key = (name, words, onclick, more = {}) => h("button", { onclick, ...more }, name && h("kbd", { ariaHidden: "true" }, name), words);
 
   function show() {
@@ -137,9 +156,9 @@ export async function labelView(body, pool, changed) {
         h("progress", { value: done.length / total }),
         h("p.reading", { dir: "auto" }, picks[0].text),
         h("div.row.classes", {}, classes.map((label, i) => key(i < 9 && `${i + 1}`, label, answer({ label })))),
-        existing,
         h("form.row", { onsubmit }, field(classes.length > 9 ? "Find or add a class" : "Another class", name), known, h("button", {}, "Label")),
         h("div.row", {}, key("S", "Skip for good", answer({ skip: true })), undoButton),
+        existing,
       ),
     );
   }

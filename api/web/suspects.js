@@ -8,7 +8,7 @@ const SHOWN = 4;
 export function suspectsPanel(panel, pool, store) {
   const place = h("div");
   const entry = (item) => {
-    const node = h("div.suspect", {}, h("p", { dir: "auto" }, shortened(item.text, 140)), h("p.quiet", {}, `Labeled ${item.label}`));
+    const node = h("div.suspect", {}, h("p", { dir: "auto" }, shortened(item.text, 140)), h("p.quiet", {}, `Labeled ${item.label}. A change here is final.`));
     const relabel = guarded(place, async () => {
       await store({ id: item.id, label: item.predicted_label, final: true });
       node.remove();

@@ -1,6 +1,6 @@
 """Follow, list, cancel and export jobs."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Literal, Union
 
 from pydantic import BaseModel, Field
@@ -13,6 +13,7 @@ from ..store.paging import split_page
 from ..tables.writing import Download
 from .exports import ExportFormat, JobItems
 from .registry import JOB_KINDS
+from .selection.result import SelectionResult
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
@@ -82,7 +83,11 @@ def release_job(store: Store, job_id: str) -> Job:
             raise ConflictError(
                 "no_result", f"The job is {job.public_status}, and has no batch yet. Cancel it instead."
             )
-        reservations.release(connection, job.key)
+        reservations.release(connection, job.pool_key, job.key)
+        result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type)
+        if isinstance(result, SelectionResult) and result.reserved_until:
+            result.reserved_until = min(result.reserved_until, datetime.now(UTC))
+            jobs.replace_result(connection, job, result)
     return get_job(store, job_id)
 
 

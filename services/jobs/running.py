@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from ..errors import DiskFullError, EntropickError, Notice
 from ..runtime.progress import Progress
-from ..store import jobs, models, stage_times, subjobs
+from ..store import erasures, jobs, models, stage_times, subjobs
 from ..store.database import Store
 from ..store.jobs import Checkpoint, JobRecord
 from ..store.outages import DATABASE_ERRORS, cause_of, is_disk_full
@@ -74,6 +74,8 @@ def record_outcome(store: Store, queue: Queue, job: JobRecord, outcome: Outcome,
             due = _finish_subjob(connection, job, outcome)
         elif not outcome.subjobs:
             jobs.succeed(connection, job, outcome.result)
+        elif erasures.began_during(connection, job):
+            jobs.restart(connection, jobs.still_leased(job))
         elif subjobs.wait(connection, job, outcome.waiting_stage, checkpoint, outcome.result):
             due = subjobs.add(connection, job, outcome.subjobs)
         if checkpoint.next_step is None:
@@ -110,6 +112,8 @@ def record_error(store: Store, job: JobRecord, error: Exception) -> None:
     with store.write() as connection:
         if not jobs.is_still_leased(connection, job):  # Its pool may be gone, which can raise any error.
             log.info("It was stopped")
+        elif job.parent_key is None and erasures.began_during(connection, job):  # One of its items may be gone.
+            jobs.restart(connection, jobs.still_leased(job))
         elif isinstance(error, DATABASE_ERRORS):
             jobs.record_crash(connection, job, f"the database failed ({cause_of(error)})")
         elif isinstance(error, EntropickError):

@@ -149,6 +149,7 @@ class Mirror:
         record = LabelRecord(
             Action.WITHDRAW, None, given.annotator, annotation=annotation, origin="label-studio", at=at
         )
+        label = label and self._edit.pool.classes.present_name(label)
         if old and self._is_known(old, record, position, label):
             return
         if position is None or label is None:  # A skip says nothing, and must not erase a label from elsewhere.
@@ -162,15 +163,15 @@ class Mirror:
         self._news[given.id] = StoredRecord(position, record, is_current=True)
 
     def _is_known(self, old: StoredRecord, new: LabelRecord, position: int | None, label: str | None) -> bool:
-        """A label whose class has since been renamed here is no news."""
+        """An annotation is no news just because its class has since been renamed here."""
         was = old.record
         if (was.annotation, was.annotator, was.at) != (new.annotation, new.annotator, new.at):
             return False
         if was.label is None or label is None:
             return was.label is None and label is None
         classes = self._edit.pool.classes
-        same_name = classes.numbers.get(normalized_label(label))
-        return old.position == position and same_name in (None, classes.resolve(was.label))
+        is_same_class = classes.numbers.get(normalized_label(label)) == classes.resolve(was.label)
+        return old.position == position and (is_same_class or classes.was_named(was.label, label))
 
     def _withdraw(self, old: StoredRecord | None, withdrawal: LabelRecord) -> None:
         if old and old.position is not None and old.is_current:

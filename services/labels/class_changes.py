@@ -56,8 +56,11 @@ def with_renamed(classes: Classes, new_names: Mapping[str, str]) -> Classes:
     for numbers in by_name.values():
         kept, *others = sorted(numbers, key=lambda number: (not is_established(number), number not in renamed))
         merged = [entries[number] for number in (kept, *others)]
+        name = renamed.get(kept, entries[kept].name)
+        all_names = {old for entry in merged for old in (entry.name, *(entry.former_names or []))}
         entries[kept] = PoolClass(
-            name=renamed.get(kept, entries[kept].name),
+            name=name,
+            former_names=sorted(all_names - {name}) or None,
             count=sum(entry.count for entry in merged),
             description=next((entry.description for entry in merged if entry.description), None),
             added=any(entry.added for entry in merged),

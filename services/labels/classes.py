@@ -16,6 +16,7 @@ class PoolClass:
     description: str | None = None
     added: bool = False  # Someone added or described it, so it is shown even while it has no labels.
     merged_into: int | None = None  # the number of the class that took its place, or REMOVED
+    former_names: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,19 @@ class Classes:
         present = enumerate(self.entries)
         numbers = {normalized_label(entry.name): number for number, entry in present if entry.merged_into is None}
         return numbers if self.declared else dict(sorted(numbers.items()))
+
+    def present_name(self, name: str) -> str:
+        """Follow a name through renamings and merges, for a labeling tool that still offers it."""
+        if normalized_label(name) in self.numbers:
+            return name
+        return next(
+            (self.entries[number].name for number in self.numbers.values() if self.was_named(number, name)), name
+        )
+
+    def was_named(self, number: int, name: str) -> bool:
+        present = self.resolve(number)
+        former_names = [] if present is None else self.entries[present].former_names or []
+        return normalized_label(name) in map(normalized_label, former_names)
 
     def require(self, name: str, place: str) -> int:
         number = self.numbers.get(normalized_label(name))

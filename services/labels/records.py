@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Literal
 
 Source = Literal["human", "model"]
-Origin = Literal["api", "upload", "label-studio"]
+Origin = Literal["api", "upload", "move", "label-studio"]
 
 
 class Action(StrEnum):

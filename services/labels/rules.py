@@ -105,5 +105,6 @@ class ItemLabels:
         if new.annotation:
             return old.annotation is not None and old.annotation.id == new.annotation.id
         if new.action == Action.SKIP:
-            return is_own and new.annotator is None  # A named annotator's skip erases nothing.
+            # Only a skip in place of a nameless label erases that. A move to the split, for one, just hides it.
+            return is_own and new.annotator is None and new.origin in ("api", "label-studio")
         return is_own and new.action != Action.UNSKIP

@@ -13,7 +13,7 @@ def uploaded_labels(item: Item, place: str, classes: ClassCounter, version: int)
     state = item.labeling if isinstance(item, ExportedItem) else None
 
     def answer(given: Annotation) -> LabelRecord:
-        at = given.at.timestamp() if given.at else now if given.annotator else None
+        at = min(given.at.timestamp(), now) if given.at else now if given.annotator else None
         number = classes.number_of(given.label, place)
         return LabelRecord(
             Action.LABEL, number, given.annotator, final=given.final, origin="upload", at=at, version=version

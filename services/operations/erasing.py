@@ -1,25 +1,29 @@
 """Remove the traces of deleted and replaced texts: their words in models, their caches, and their bytes in SQLite."""
 
+import time
+
 import numpy as np
 
 from ..models.registry import MODEL_KINDS
-from ..store import erasures, job_arrays, models, pools, segments, snapshots
+from ..store import erasures, job_arrays, jobs, models, pools, segments, snapshots
 from ..store.database import Store
+from ..store.erasures import Erasure
 from ..store.pools import PoolRecord
 from ..text.word_index import index_of
 from .housekeeping import drop_stale_caches
 
-# By then, the jobs that had read the texts have stopped, and write no more caches.
 DELAY_SECONDS = 2
+# A job that may have read the texts gets this long to finish, and then starts again.
+PATIENCE_SECONDS = 20
 
 
 def erase_traces(store: Store) -> bool:
     """Tell whether there were any. Every step may be repeated, so a crash in between loses nothing."""
-    with store.read() as connection:
-        due = erasures.older_than(connection, DELAY_SECONDS)
-        changed_pools = pools.with_ids(connection, [erasure.pool_id for erasure in due]) if due else []
+    due = _due_erasures(store)
     if not due:
         return False
+    with store.read() as connection:
+        changed_pools = pools.with_ids(connection, [erasure.pool_id for erasure in due])
     for pool in changed_pools:
         _erase_words(store, pool)
     with store.write() as connection:
@@ -29,6 +33,18 @@ def erase_traces(store: Store) -> bool:
         with store.write() as connection:
             erasures.finish(connection, due)
     return True
+
+
+def _due_erasures(store: Store) -> list[Erasure]:
+    """Give those whose texts no running job can still write into a cache or a model."""
+    with store.read() as connection:
+        noted = erasures.older_than(connection, DELAY_SECONDS)
+        still_read = [erasure for erasure in noted if jobs.find_all(connection, erasures.readers_of(erasure), limit=1)]
+    for erasure in still_read:
+        if erasure.created_at < time.time() - PATIENCE_SECONDS:
+            with store.write() as connection:
+                jobs.restart(connection, erasures.readers_of(erasure))
+    return [erasure for erasure in noted if erasure not in still_read]
 
 
 def _erase_words(store: Store, pool: PoolRecord) -> None:

@@ -6,12 +6,12 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from ..errors import InvalidError, quoted
+from ..errors import InvalidError, listed, quoted
 from ..items import ClassList, Description, Guidelines, ItemChange, Name, Strict, normalized_label
 from ..labels import class_changes
 from ..labels.classes import Classes
 from ..labels.entries import NewLabels
-from ..store import erasures, item_changes, item_states, label_records, pools
+from ..store import erasures, item_changes, item_states, items, label_records, pools
 from ..store.database import Store, limits_of
 from ..store.idempotency import Attempt, write_once
 from ..store.labels import LabelWriter, put_labels
@@ -109,8 +109,10 @@ def _unused(edit: PoolEdit, classes: Classes, names: list[str]) -> list[int]:
     numbers = [classes.require(name, "remove_classes:") for name in names]
     for number in numbers:
         entry = classes.entries[number]
-        if entry.count or label_records.has_answers(edit.connection, replace(edit.pool, classes=classes), number):
-            used = f"is the label of {entry.count} item(s)" if entry.count else "is still someone's answer"
+        answered = label_records.with_answer(edit.connection, replace(edit.pool, classes=classes), number, limit=5)
+        if entry.count or answered:
+            ids = listed(items.column_at(edit.connection, edit.pool.key, "id", answered))
+            used = f"is the label of {entry.count} item(s)" if entry.count else f"is still someone's answer to {ids}"
             detail = f"The class {quoted(entry.name)} {used}. Merge it into another with rename_classes, or relabel."
             raise InvalidError("class_in_use", detail)
     return numbers

@@ -75,7 +75,7 @@ def _records(store: Store, pool: PoolRecord) -> Iterator[dict[str, Any]]:
 def _exact_state(annotations: list[dict[str, Any]], labels: ItemLabels) -> dict[str, Any]:
     """Give what an upload needs beyond `label` and `split`. An item that is as a file gave it needs nothing."""
     is_set_aside = labels.placement.split == Split.VALIDATION and labels.split == Split.SKIPPED
-    has_more = any(answer.at is not None or answer.final for answer in labels.answers)
+    has_more = any(answer.at is not None or answer.final or labels.label is None for answer in labels.answers)
     if not (has_more or is_set_aside or labels.skipped_by - {None}):
         return {"annotations": None}
     state = {

@@ -52,7 +52,7 @@ class _RestoredFields(PoolFields):
 
 class NewPoolOptions(TableOptions):
     name: Name | None = None
-    classes: list[str] | None = Field(default=None, description='Each a name, or {"name": …, "description": …}.')
+    classes: list[Name] | None = Field(default=None, description='Each a name, or {"name": …, "description": …}.')
     guidelines: Guidelines = None
 
 

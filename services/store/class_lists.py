@@ -10,7 +10,7 @@ from ..labels.classes import Classes, PoolClass
 from .database import insert_if_absent
 from .schema import former_classes
 
-DETAILS = ("description", "added", "merged_into")
+DETAILS = ("description", "added", "merged_into", "former_names")
 
 
 def as_columns(classes: Classes) -> dict[str, Any]:

@@ -55,9 +55,9 @@ def _set_column(edit: PoolEdit, position: int, name: str, value: bytes | str | N
 
 def _move(writer: LabelWriter, position: int, split: Split, place: str) -> None:
     if split == Split.SKIPPED:
-        writer.add(position, LabelRecord(Action.SKIP))
+        writer.add(position, LabelRecord(Action.SKIP, origin="move"))
         return
-    writer.add(position, LabelRecord(Action.UNSKIP))
+    writer.add(position, LabelRecord(Action.UNSKIP, origin="move"))
     if split == Split.TRAIN and writer.labels[position].label is None:
         raise InvalidError("invalid_item", f"{place}: a train item needs a label. Labeling it moves it to train.")
     writer.place(position, Placement(split, writer.version))

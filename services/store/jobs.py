@@ -238,10 +238,13 @@ def requeue(connection: Connection, job: JobRecord, *, crashed: bool = False) ->
     change(connection, still_leased(job), **values)
 
 
-def restart_those_of(connection: Connection, pool_key: int) -> None:
-    """Queue a pool's begun jobs again, with nothing kept of their work. Their workers stop at their next report."""
-    begun = (jobs.c.pool_key == pool_key) & UNFINISHED & jobs.c.parent_key.is_(None) & jobs.c.started_at.is_not(None)
-    for job in find_all(connection, begun):
+def replace_result(connection: Connection, job: JobRecord, result: BaseModel) -> None:
+    change(connection, jobs.c.key == job.key, result=as_json(result))
+
+
+def restart(connection: Connection, condition: ColumnElement[bool]) -> None:
+    """Queue unfinished jobs again, with nothing kept of their work. Their workers stop at their next report."""
+    for job in find_all(connection, condition, UNFINISHED, jobs.c.parent_key.is_(None)):
         checkpoint = Checkpoint(upload_warnings=read_checkpoint(connection, job).upload_warnings)
         values = {"status": "queued", "stage": "queued", "fraction": 0.0, "lease": None, "result": None}
         if change(connection, (jobs.c.key == job.key) & UNFINISHED, **values, checkpoint=as_json(checkpoint)):

@@ -110,9 +110,10 @@ def answered_by_named(connection: Connection, pool: PoolRecord, *, just_one: boo
     return connection.execute(query).scalars().all()
 
 
-def has_answers(connection: Connection, pool: PoolRecord, class_number: int) -> bool:
+def with_answer(connection: Connection, pool: PoolRecord, class_number: int, limit: int) -> Sequence[int]:
+    """Give some items to which this class is someone's answer."""
     labels = [_spelled(number) for number in pool.classes.stored_numbers(class_number)]
-    return connection.execute(_of_pool(pool, IS_ANSWER, table.c.label.in_(labels)).limit(1)).first() is not None
+    return connection.execute(_positions(pool, IS_ANSWER, table.c.label.in_(labels)).limit(limit)).scalars().all()
 
 
 def latest_of_annotations(connection: Connection, pool: PoolRecord, ids: Iterable[int]) -> dict[int, StoredRecord]:

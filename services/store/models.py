@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, func, select, update
 
-from ..errors import ConflictError, NotFoundError, quoted
+from ..errors import NotFoundError, quoted
 from ..models.trained import Model, ModelMetrics, TrainedModel
 from ..runtime.cache import pack, unpack
 from . import jobs, pools
@@ -115,8 +115,8 @@ class PoolModels:
     def _save(self, model: TrainedModel) -> TrainedModel:
         values = vars(model) | {"arrays": pack(model.arrays), "metrics": model.metrics.model_dump()}
         with pools.editing(self.store, self.pool.id) as edit:
-            if edit.pool.text_revision != self.pool.text_revision:
-                raise ConflictError("texts_changed", "Texts were deleted or edited during the training.")
+            if self.job and not jobs.is_still_leased(edit.connection, self.job):
+                return model  # Its job was stopped, perhaps because the model holds the words of erased texts.
             insert_if_absent(edit.connection, models, pool_key=self.pool.key, used_at=time.time(), **values)
             if self.job:
                 jobs.change(edit.connection, jobs.still_leased(self.job), training_model_id=None)

@@ -36,17 +36,21 @@ def ever_held(connection: Connection, pool_key: int, positions: Sequence[int]) -
     return [position for batch in batches for position in connection.execute(batch).scalars()]
 
 
-def hold(connection: Connection, job_key: int, holds: Sequence[Hold], taken_over: Sequence[Hold]) -> None:
-    """Replace a job's holds. Those that it takes over from the same person's earlier batches end."""
+def hold(connection: Connection, job_key: int, holds: Sequence[Hold]) -> None:
+    """Replace a job's holds."""
     connection.execute(delete(reservations).where(reservations.c.job_key == job_key))
-    for old in taken_over:
-        connection.execute(delete(reservations).filter_by(job_key=old.job_key, position=old.position))
     insert_rows(connection, reservations, holds)
 
 
-def release(connection: Connection, job_key: int) -> None:
-    held = update(reservations).where(reservations.c.job_key == job_key, reservations.c.until > time.time())
-    connection.execute(held.values(until=time.time()))
+def release(connection: Connection, pool_key: int, job_key: int) -> None:
+    """End a job's holds, and those on the same items by the same annotator, who may have asked for the batch twice."""
+    own = [Hold(*row) for row in connection.execute(select(reservations).filter_by(job_key=job_key))]
+    named = {(hold.annotator, hold.position) for hold in own if hold.annotator}
+    twins = [hold for hold in in_force(connection, pool_key) if (hold.annotator, hold.position) in named]
+    ending = update(reservations).where(reservations.c.until > time.time()).values(until=time.time())
+    connection.execute(ending.filter_by(job_key=job_key))
+    for hold in twins:
+        connection.execute(ending.filter_by(job_key=hold.job_key, position=hold.position))
 
 
 def forget_old(connection: Connection) -> None:

@@ -42,7 +42,8 @@ class _Offer:
 
 
 def _rows_of(holds: list[Hold]) -> np.ndarray:
-    return np.array([hold.position for hold in holds], np.int64)
+    """A batch that was asked for twice is held twice, and each of its rows is given once."""
+    return np.array(list(dict.fromkeys(hold.position for hold in holds)), np.int64)
 
 
 class BatchMaker:
@@ -100,8 +101,7 @@ class BatchMaker:
             for rank, row in enumerate(batch.rows.tolist())
             if is_free[rank]
         ]
-        held_rows = {hold.position for hold in holds}
-        reservations.hold(connection, job_key, holds, [old for old in offer.own_holds if old.position in held_rows])
+        reservations.hold(connection, job_key, holds)
         return holds
 
     def _offer(self, connection: Connection) -> _Offer:

@@ -14,7 +14,7 @@ def warnings_about(batch: Batch, request: SelectionOptions, unknown_excluded_ids
     picks = batch.picks
     warnings = [*picks.warnings, *_too_few(picks), *_without_known_words(picks), *_one_sided(picks)]
     if len(batch.overlap_rows) < request.overlap_count:
-        detail = f"Only {len(batch.overlap_rows)} picks are overlap, and not {request.overlap_count}."
+        detail = f"The batch has {len(batch.overlap_rows)} of the {request.overlap_count} overlap picks asked for."
         warnings.append(
             Notice("less_overlap", f"{detail} Overlap is drawn from what one other annotator has answered.")
         )

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 
@@ -42,7 +43,8 @@ def test_an_annotator_gets_their_open_batch_back_until_they_release_it(each_serv
     assert again[:8] == first[2:] and len(set(again) - set(first)) == 2
 
     assert len(server.select(pool_id, size=99)["ids"]) == 8
-    server.call("POST", f"/v1/jobs/{job_id}/release")
+    released = server.call("POST", f"/v1/jobs/{job_id}/release")["result"]
+    assert datetime.fromisoformat(released["reserved_until"]) <= datetime.now(UTC)
     assert set(again) <= set(server.select(pool_id, size=99)["ids"])
 
 

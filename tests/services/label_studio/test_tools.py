@@ -214,3 +214,16 @@ def test_an_evaluation_neither_replaces_nor_evicts_the_served_model_or_its_own(t
         }
         server.result(server.start(pool_id, "evaluations", **request, successor={"embedding": "word2vec", "epochs": 1}))
         assert server.call("GET", f"/v1/pools/{pool_id}/label-studio/health")["model_version"] == model_id
+
+
+def test_a_renamed_class_stays_renamed_while_the_project_offers_its_old_name(server):
+    pool_id = server.pool([])
+    tasks = [stamped(id=n, data={"text": f"t{n}"}, annotations=[stamped(id=n, result=choice("pos"))]) for n in (1, 2)]
+
+    def sync(count):
+        body = {"label_config": CONFIG, "tasks": tasks[:count]}
+        return server.call("PUT", f"/v1/pools/{pool_id}/label-studio/tasks", json=body)["pool"]["class_counts"]
+
+    sync(1)
+    server.change(pool_id, rename_classes={"pos": "good"})
+    assert sync(2) == sync(2) == {"good": 2}

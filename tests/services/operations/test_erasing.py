@@ -47,7 +47,8 @@ def test_a_running_job_starts_again_after_an_edit_and_stops_quietly_with_its_poo
     until(lambda: server.job(job_id)["progress"]["stage"] == "training")
     started = server.job(job_id)["started_at"]
     server.edit(pool_id, {"id": "l0", "text": "great"})
-    until(lambda: server.job(job_id)["started_at"] != started)
+    if "ENTROPICK_DATABASE_URL" not in server.environment:  # This takes 20 seconds, so one database will do.
+        until(lambda: server.job(job_id)["started_at"] != started)
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
 
     for _ in range(5):

@@ -107,3 +107,20 @@ def test_picking_among_labeled_items_is_explained_and_can_be_asked_for(server):
     result = server.select(pool_id, size=10, purpose="train")
     assert len(result["ids"]) == 2 and "prune" in result["warnings"][0]["detail"]
     assert [item_id[0] for item_id in server.select(pool_id, size=10, prune=True)["ids"]] == ["l"] * 10
+
+
+def test_a_move_to_skipped_and_back_keeps_the_label(server):
+    pool_id = server.pool([{"id": "x", "text": "t", "label": "a"}])
+    assert server.edit(pool_id, {"id": "x", "split": "skipped"})["counts"]["labeled"] == 0
+    for each in (server.copy_of(pool_id), pool_id):
+        assert server.edit(each, {"id": "x", "split": "train"})["class_counts"] == {"a": 1}
+
+
+def test_a_selection_finishes_while_texts_keep_being_edited(server):
+    pool_id = server.pool(reviews(40) + reviews(3000, labeled=False))
+    job_id = server.start(pool_id, size=200, annotator="ann")
+    for number in range(300):
+        server.edit(pool_id, {"id": "u0", "text": f"edit {number}"})
+        if server.job(job_id, wait=0.05)["status"] == "succeeded":
+            break
+    assert server.job(job_id)["status"] == "succeeded"
