@@ -8,7 +8,7 @@ import click
 from matplotlib.figure import Figure
 
 from benchmarks import paper_figures as paper
-from benchmarks.datasets import data_flag
+from benchmarks.datasets import as_jsonl, data_flag, load, of_split
 from entropick.client import Client
 from entropick.services.reports.charts import COLOURS, GREY
 from entropick.services.runtime.cache import content_key
@@ -16,6 +16,22 @@ from tests.servers import Server
 
 TABLES = {2: (paper.TABLE_2, paper.SIZES), 3: (paper.TABLE_3, paper.GLOVE_SIZES)}
 LINE_COLOURS = {"min_entropy": COLOURS[0], "mixed_entropy": COLOURS[2], "max_entropy": COLOURS[3], "random": GREY}
+
+
+def even_sample(data: Path, work: Path) -> Path:
+    """Write `amazon_tablets` with as many positive as negative reviews in each split, as the paper's sample had."""
+    items, kept = load(data, "amazon_tablets"), []
+    for split in ("train", "validation", "candidate"):
+        by_class = [[item for item in of_split(items, split) if item["label"] == label] for label in ("neg", "pos")]
+        kept += [item for pair in zip(*by_class, strict=False) for item in pair]
+    work.mkdir(parents=True, exist_ok=True)
+    (work / "amazon_even.jsonl").write_bytes(as_jsonl(kept))
+    return work / "amazon_even.jsonl"
+
+
+def in_paper(name: str) -> str:
+    """Both of our Amazon samples are set beside the paper's one."""
+    return "amazon_tablets" if name == "amazon_even" else name
 
 
 def evaluate(client: Client, file: Path, request: dict[str, Any]) -> dict[str, Any]:
@@ -34,7 +50,7 @@ def compare(result: dict[str, Any], name: str, table: int) -> dict[str, tuple[li
     """For each strategy, our accuracies and the paper's."""
     return {
         strategy: ([100 * p["accuracy"] for p in result["points"] if p["strategy"] == strategy], theirs)
-        for strategy, theirs in TABLES[table][0][name].items()
+        for strategy, theirs in TABLES[table][0][in_paper(name)].items()
     }
 
 
@@ -73,11 +89,16 @@ def plot(results: dict[tuple[str, int], dict[str, Any]], path: Path) -> None:
 @data_flag
 @click.option("--glove", required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--yelp", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A labeled table of yours.")
+@click.option("--only", multiple=True, help="A set, such as amazon_even. Default: all.")
 @click.option("--amazon-up-to", default=2500, show_default=True)
 @click.option("--work", default="benchmarks/work/paper", show_default=True, type=click.Path(path_type=Path))
 @click.option("--workers", default=2, show_default=True)
-def main(data: Path, glove: Path, yelp: Path | None, amazon_up_to: int, work: Path, workers: int) -> None:
-    files = {name: data / f"{name}.jsonl.gz" for name in ("imdb", "amazon_tablets")} | ({"yelp": yelp} if yelp else {})
+def main(
+    data: Path, glove: Path, yelp: Path | None, only: list[str], amazon_up_to: int, work: Path, workers: int
+) -> None:
+    files = {name: data / f"{name}.jsonl.gz" for name in ("imdb", "amazon_tablets")}
+    files |= {"amazon_even": even_sample(data, work)} | ({"yelp": yelp} if yelp else {})
+    files = {name: file for name, file in files.items() if not only or name in only}
     results = {}
     with (
         Server(work, workers, ENTROPICK_VECTORS_DIR=str(glove.parent.resolve())) as server,
@@ -86,8 +107,8 @@ def main(data: Path, glove: Path, yelp: Path | None, amazon_up_to: int, work: Pa
         for name, file in files.items():
             for table, (figures, sizes) in TABLES.items():
                 request = {
-                    "strategies": list(figures[name]),
-                    "sizes": [size for size in sizes if name != "amazon_tablets" or size <= amazon_up_to],
+                    "strategies": list(figures[in_paper(name)]),
+                    "sizes": [size for size in sizes if not name.startswith("amazon") or size <= amazon_up_to],
                     "purpose": "train",
                     "duplicates": "keep",
                     "successor": {"embedding": glove.name if table == 3 else "learned"},
@@ -99,7 +120,10 @@ def main(data: Path, glove: Path, yelp: Path | None, amazon_up_to: int, work: Pa
                 )
                 if table == 2:
                     ours = [100 * result["model"][f"{split}_accuracy"] for split in ("train", "validation")]
-                    cells = [f"{our:.1f} ({their:.1f})" for our, their in zip(ours, paper.TABLE_1[name], strict=True)]
+                    cells = [
+                        f"{our:.1f} ({their:.1f})"
+                        for our, their in zip(ours, paper.TABLE_1[in_paper(name)], strict=True)
+                    ]
                     click.echo(f"Table 1, {name}: training {cells[0]}, validation {cells[1]}\n")
                 click.echo(markdown(result, name, table))
     plot(results, work / "paper.png")

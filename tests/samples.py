@@ -8,6 +8,7 @@ BESIDE = ROOT.parent / "shared"  # public files that are not ours to ship; their
 TICKETS = ROOT / "examples" / "tickets.csv"
 
 HUB_NAME = "Xenova/all-MiniLM-L6-v2"
+TRAINABLE_HUB_NAME = "sentence-transformers/all-MiniLM-L6-v2"
 
 CUES = {
     "pos": ["great", "lovely", "superb", "charming", "moving", "clever"],

@@ -10,11 +10,27 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from benchmarks.datasets import data_flag
-from benchmarks.quality import labeling, suspects, tables, training
+from benchmarks.quality import (
+    all_labels,
+    encoders,
+    labeling,
+    own_model,
+    own_model_tables,
+    suspects,
+    tables,
+    training,
+    transformer,
+)
 from entropick.services.runtime.memory import keep_freed_memory
 
 SETS = ["imdb", "amazon_tablets", "banking77", "trec6", "agnews", "airline_tweets", "sms_spam", "waimai_zh"]
+SHORT_SETS = ["banking77", "trec6", "airline_tweets"]
 PARTS = {
+    "own": (own_model.OwnModel, SETS, own_model_tables.own_model),
+    "all-labels": (all_labels.AllLabels, SETS, tables.means),
+    "int8": (encoders.Precisions, [*SHORT_SETS, "waimai_zh"], tables.means),
+    "finetuned": (transformer.FineTuning, SHORT_SETS, tables.fine_tuning),
+    "setfit": (transformer.BesideSetFit, SHORT_SETS, tables.means),
     "label": (labeling.Loops, [*SETS, "sms_spam+rare", "airline_tweets+rare", "agnews+noisy"], tables.labeling),
     "train": (training.Picks, [*SETS[:2], "imdb+few", "amazon_tablets+few", *SETS[2:]], tables.training),
     "suspects": (suspects.Flips, ["agnews", "airline_tweets", "amazon_tablets"], tables.suspects),
@@ -56,7 +72,10 @@ def main(
         tasks = (
             delayed(measure)(data, work, part, variant, range(first_seed, first_seed + seeds)) for variant in variants
         )
-        click.echo(render(dict(zip(variants, Parallel(processes)(tasks), strict=True))))
+        results = dict(zip(variants, Parallel(processes)(tasks), strict=True))
+        click.echo(render(results))
+        if part == "own":
+            own_model_tables.plot(results, work / "quality.png")
 
 
 if __name__ == "__main__":

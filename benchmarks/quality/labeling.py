@@ -15,7 +15,8 @@ from benchmarks.quality.successors import PlainTfidf, macro_f1
 from entropick.services.jobs.evaluation.request import EvaluationOptions
 from entropick.services.jobs.evaluation.simulation import Simulation
 from entropick.services.jobs.evaluation.splits import Splits
-from entropick.services.models.encoder.estimator import Encoder, EncoderOptions
+from entropick.services.models.encoder.estimator import Encoder
+from entropick.services.models.encoder.reference import EncoderOptions
 from entropick.services.models.registry import ModelOptions
 
 # Each seed draws its candidates from a few more. Embedding is slow, so the encoder is measured on fewer items.
@@ -39,6 +40,7 @@ class Loops:
         self.truth = np.array([self.snapshot.classes.index(item["label"]) for item in candidates + validation])
         self.tfidf = PlainTfidf([item["text"] for item in candidates + validation], chinese=self.name.endswith("_zh"))
         self.embeddings = Encoder(EncoderOptions()).embed(self.trainer.corpus)(np.arange(len(pooled)))
+        self.trainer.corpus.settings.encoders = ""  # The encoder is the user's own, and the picks are made without it.
 
     def _draw(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """The candidates' rows, and the labels that the annotator gives."""
@@ -74,12 +76,10 @@ class Loops:
             picks = np.r_[picks, simulation.label_round("auto", ROUND, 0, picks).rows]
         return self._curves(picks, labels, SIZES, ("linear", "encoder"))
 
-    def peer(self, strategy: str, kind: str, seed: int) -> dict:
-        """small-text's strategy on the successor's own features, after a random first batch."""
+    def peer(self, strategy: str, seed: int) -> dict:
+        """small-text's strategy on the TF-IDF successor's own features, after a random first batch."""
         rows, labels = self._draw(seed)
-        features = (
-            self.embeddings[rows] if kind == "encoder" else TfidfTransformer().fit_transform(self.tfidf.counts[rows])
-        )
+        features = TfidfTransformer().fit_transform(self.tfidf.counts[rows])
         picks = np.arange(ROUND)
         while len(picks) < SIZES[-1]:
             rest = np.setdiff1d(np.arange(len(rows)), picks)
@@ -93,11 +93,11 @@ class Loops:
                 )
                 batch = getattr(small_text, strategy)().query(model, pool, rest, picks, known, n=ROUND)
             picks = np.r_[picks, batch]
-        return self._curves(rows[picks], labels, SIZES, (kind,))
+        return self._curves(rows[picks], labels, SIZES, ("linear",))
 
     def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
         yield "random", lambda: self.random(seed)
-        for kind in ("linear", "encoder"):
-            yield f"auto {kind}", lambda kind=kind: self.auto(kind, seed)
-            for strategy in () if self.twist else PEER_STRATEGIES:
-                yield f"{strategy} {kind}", lambda kind=kind, strategy=strategy: self.peer(strategy, kind, seed)
+        for kind in ("hybrid", "linear"):
+            yield kind, lambda kind=kind: self.auto(kind, seed)
+        for strategy in () if self.twist else PEER_STRATEGIES:
+            yield strategy, lambda strategy=strategy: self.peer(strategy, seed)

@@ -7,7 +7,6 @@ from benchmarks.quality.labeling import PEER_STRATEGIES, RANDOM_SIZES, SIZES
 from entropick.services.jobs.evaluation.statistics import labels_to_match
 
 Results = dict[str, dict[str, list[dict]]]
-KINDS = ("linear", "encoder")
 
 
 def interval(values: np.ndarray, sign: str = "+") -> str:
@@ -20,6 +19,29 @@ def interval(values: np.ndarray, sign: str = "+") -> str:
 
 def table(head: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *rows]) + "\n"
+
+
+def with_mean(figures: dict[str, list[float]]) -> list[list[str]]:
+    """Give a row for each set, and one for the mean of each column's figures."""
+    rows = figures | {"**Mean**": np.nanmean(list(figures.values()), axis=0).tolist()}
+    return [[name, *("" if np.isnan(value) else f"{value:.1f}" for value in row)] for name, row in rows.items()]
+
+
+def means(results: Results) -> str:
+    """Every figure of every run, as its mean over the seeds."""
+    first = next(iter(results.values()))
+    columns = [(run, key) for run, seeds in first.items() for key in seeds[0]]
+    figures = {name: [_scores(runs, *column).mean() for column in columns] for name, runs in results.items()}
+    return table(["Set", *(f"{run}: {key}" for run, key in columns)], with_mean(figures))
+
+
+def fine_tuning(results: Results) -> str:
+    rows = []
+    for name, runs in results.items():
+        random = _scores(runs, "random", "f1")
+        gains = [interval(_scores(runs, purpose, "f1") - random) for purpose in ("label", "train")]
+        rows.append([name, f"{random.mean():.1f}", *gains])
+    return table(["Set", "Random", "Purpose `label`", "Purpose `train`"], rows)
 
 
 def _scores(runs: dict[str, list[dict]], run: str, successor: str) -> np.ndarray:
@@ -36,30 +58,31 @@ def labeling(results: Results) -> str:
         runs = results[variant]
         return (_scores(runs, run, successor) - _scores(runs, "random", successor)[:, : len(SIZES)]).mean(axis=1)
 
-    def to_match(variant: str, kind: str) -> str:
-        ours, theirs = (_scores(results[variant], run, kind).mean(axis=0) for run in (f"auto {kind}", "random"))
+    def to_match(variant: str) -> str:
+        ours, theirs = (_scores(results[variant], run, "linear").mean(axis=0) for run in ("hybrid", "random"))
         labels = labels_to_match(ours[-1], RANDOM_SIZES, theirs)
         return f"over {RANDOM_SIZES[-1]:,}" if labels is None else f"{round(labels, -1):,}"
 
-    text = ""
-    for kind, other in zip(KINDS, reversed(KINDS), strict=True):
-        peers = [f"{strategy} {kind}" for strategy in PEER_STRATEGIES]
-        peer = max(peers, key=lambda run, kind=kind: np.mean([gains(variant, run, kind) for variant in plain]))
-        columns = [(f"auto {kind}", kind), (peer, kind), (f"auto {kind}", other)]
-        rows = [
-            [
-                variant,
-                f"{_scores(runs, 'random', kind)[:, : len(SIZES)].mean():.1f}",
-                *(interval(gains(variant, *column)) if column[0] in runs else "" for column in columns),
-                to_match(variant, kind),
-            ]
-            for variant, runs in results.items()
+    peer = max(PEER_STRATEGIES, key=lambda run: np.mean([gains(variant, run, "linear") for variant in plain]))
+    columns = {
+        "TF-IDF, `auto`": ("hybrid", "linear"),
+        "With scorer `linear`": ("linear", "linear"),
+        f"small-text {peer}": (peer, "linear"),
+        "MiniLM, `auto`": ("hybrid", "encoder"),
+        "MiniLM, with scorer `linear`": ("linear", "encoder"),
+    }
+    rows = [
+        [
+            variant,
+            f"{_scores(runs, 'random', 'linear')[:, : len(SIZES)].mean():.1f}",
+            *(interval(gains(variant, *column)) if column[0] in runs else "" for column in columns.values()),
+            to_match(variant),
         ]
-        means = [interval(np.mean([gains(variant, *column) for variant in plain], axis=0)) for column in columns]
-        rows.insert(len(plain), [f"**Mean of {len(plain)}**", "", *(f"**{mean}**" for mean in means), ""])
-        head = [f"Scorer `{kind}`", "Random", "`auto`", f"small-text {peer.split()[0]}", "`auto`, other successor"]
-        text += table([*head, f"Random labels for `auto`'s {SIZES[-1]}"], rows) + "\n"
-    return text
+        for variant, runs in results.items()
+    ]
+    overall = [interval(np.mean([gains(name, *column) for name in plain], axis=0)) for column in columns.values()]
+    rows.insert(len(plain), [f"**Mean of {len(plain)}**", "", *(f"**{mean}**" for mean in overall), ""])
+    return table(["Set", "TF-IDF, random", *columns, f"Random labels for `auto`'s {SIZES[-1]}"], rows)
 
 
 def training(results: Results) -> str:

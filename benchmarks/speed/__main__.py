@@ -68,7 +68,9 @@ def plot(middle: dict[str, Run], file: Path) -> None:
 
 def rounds(server: Server, data: Path, runs: int) -> None:
     body, labels = workloads.short_texts(data, 100_000)
-    ours = medians("100,000 short texts", [workloads.labeling_round(server, body, labels) for _ in range(runs)])
+    measured = [workloads.labeling_round(server, body, labels, kind) for kind in ("auto", "linear") * runs]
+    ours, linear = medians("100,000 short texts", measured[::2]), medians("With linear", measured[1::2])
+    ratio("A round against linear's", ours["round"] / linear["round"], "at most 2")
     ratio("A round against the upload and first selection", ours["upload and first selection"] / ours["round"], "10")
 
 
@@ -81,6 +83,7 @@ def million(server: Server, data: Path, runs: int) -> None:
     )
     for strategy in ("mixed_entropy", "auto"):
         ratio(f"A million against 100,000, {strategy}", large[strategy] / small[strategy], "at most 12")
+    ratio("A million, against linear", large["auto"] / large["linear"], "at most 3")
     click.echo(f"The largest process: {max(run['peak MB'] for _, run in pairs):.0f} MB (target: at most 2,000)")
 
 

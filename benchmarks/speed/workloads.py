@@ -15,6 +15,11 @@ from benchmarks.speed.peers import PICKS
 from tests.servers import Server
 
 SHORT_WORDS, SHORT_LABELS = 12, 500
+LARGE_POOL_REQUESTS: dict[str, dict[str, Any]] = {
+    "mixed_entropy": {"strategy": "mixed_entropy"},
+    "auto": {},
+    "linear": {"model": {"kind": "linear"}},
+}
 EVALUATION = {"strategies": ["random"], "sizes": [500, 1000], "repeats": 6}
 
 
@@ -77,14 +82,14 @@ def short_texts(data: Path, count: int) -> tuple[bytes, list[str]]:
     return "".join(lines).encode(), list(labels)
 
 
-def labeling_round(server: Server, body: bytes, labels: list[str]) -> Run:
+def labeling_round(server: Server, body: bytes, labels: list[str], kind: str) -> Run:
     run: Run = {}
     with timed(run, "upload and first selection"):
         pool_id = _upload(server, body)
-        ids = _job(server, pool_id, size=50)["ids"]
+        ids = _job(server, pool_id, size=50, model={"kind": kind})["ids"]
     with timed(run, "round"):
         server.label(pool_id, {item_id: labels[int(item_id)] for item_id in ids})
-        timings = _job(server, pool_id, size=50)["timings"]
+        timings = _job(server, pool_id, size=50, model={"kind": kind})["timings"]
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
     return run | timings
 
@@ -95,10 +100,10 @@ def large_pool(server: Server, body: bytes) -> Run:
     with peak_memory(run, server.process.pid):
         with timed(run, "upload"):
             pool_id = _upload(server, body)
-        for strategy in ("mixed_entropy", "auto"):
-            run[strategy] = run["upload"]
-            with timed(run, strategy):
-                _job(server, pool_id, size=100, strategy=strategy)
+        for name, request in LARGE_POOL_REQUESTS.items():
+            run[name] = run["upload"]
+            with timed(run, name):
+                _job(server, pool_id, size=100, **request)
             shutil.rmtree(server.data_dir / "cache" / pool_id)
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
     return run

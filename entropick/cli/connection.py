@@ -13,6 +13,7 @@ import click
 
 from entropick.cli.children import spawn
 from entropick.cli.flags import flags_for, given
+from entropick.cli.serve import allow_encoder_flag
 from entropick.cli.terminal import show_warnings
 from entropick.client import Client, Pool
 from entropick.services.settings import Settings
@@ -24,12 +25,26 @@ SHARED_STATE = ("ENTROPICK_DATABASE_URL", "ENTROPICK_REDIS_URL", "ENTROPICK_API_
 def service_flags(command: Callable) -> Callable:
     url = click.option("--url", help="A running service. Without it, a temporary one is started.")
     key = click.option("--api-key", envvar="ENTROPICK_API_KEY", show_envvar=True, help="The key for --url.")
-    return url(key(command))
+    return url(key(allow_encoder_flag(command)))
 
 
 def file_flags(command: Callable) -> Callable:
     file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-    return file(flags_for(TableOptions)(command))
+    classes = click.option(
+        "--classes",
+        multiple=True,
+        metavar="NAME[=DESCRIPTION]",
+        help="Declares a class, which lets a model guess before the first label. Repeat the flag for each.",
+    )
+    return file(classes(flags_for(TableOptions)(command)))
+
+
+def _declared_classes(values: dict[str, Any]) -> list[str | dict[str, str]]:
+    entries = values["classes"]
+    if len(entries) == 1 and "=" not in entries[0]:  # One class is no choice, so this must be a list.
+        entries = entries[0].split(",")
+    parts = [entry.partition("=") for entry in entries]
+    return [{"name": name.strip(), "description": text} if text else name.strip() for name, _, text in parts]
 
 
 def output_flag(flag: str, text: str) -> Callable:
@@ -91,11 +106,15 @@ def temporary_service(workers: int) -> Iterator[str]:
 def uploaded_pool(values: dict[str, Any], workers: int = 1) -> Iterator[tuple[Client, Pool]]:
     """Upload the command's file, and give the client and the new pool."""
     _check_outputs(values)
+    if values["url"] and values["allow_encoder"]:
+        detail = "the service at --url decides which encoders it allows. Name one of those with --encoder."
+        raise click.BadParameter(detail, param_hint="--allow-encoder")
     table_options = given(values, TableOptions)
     TableOptions.model_validate(table_options)
     with ExitStack() as stack:
         url = values["url"] or stack.enter_context(temporary_service(workers))
         client = stack.enter_context(Client(url, values["api_key"]))
-        pool = client.create_pool(values["file"], name=click.format_filename(values["file"].name), **table_options)
+        name = click.format_filename(values["file"].name)
+        pool = client.create_pool(values["file"], name=name, classes=_declared_classes(values), **table_options)
         show_warnings(pool.info.warnings)
         yield client, pool

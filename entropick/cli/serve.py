@@ -18,6 +18,22 @@ data_dir_flag = click.option(
 )
 
 
+def _allow_encoders(_context: click.Context, _flag: click.Parameter, sources: tuple[str, ...]) -> tuple[str, ...]:
+    if sources:
+        # Through the environment, which workers and their jobs inherit.
+        os.environ["ENTROPICK_ENCODERS"] = ",".join(dict.fromkeys([*sources, *Settings().encoder_sources]))
+    return sources
+
+
+allow_encoder_flag = click.option(
+    "--allow-encoder",
+    multiple=True,
+    metavar="NAME",
+    callback=_allow_encoders,
+    help="A sentence encoder's folder, or its name on the Hugging Face hub, which is then fetched. Repeat for each.",
+)
+
+
 def settings_for(data_dir: Path | None) -> Settings:
     # Through the environment, which workers and their jobs inherit.
     os.environ["ENTROPICK_DATA_DIR"] = str((data_dir or Settings().data_dir).expanduser().resolve())
@@ -32,7 +48,8 @@ def settings_for(data_dir: Path | None) -> Settings:
 @click.option(
     "--allow-no-key", is_flag=True, help="Listen beyond loopback with no API key. Anyone there can then call."
 )
-def serve(host: str, port: int, data_dir: Path | None, workers: int, allow_no_key: bool) -> None:
+@allow_encoder_flag
+def serve(host: str, port: int, data_dir: Path | None, workers: int, allow_no_key: bool, **_: object) -> None:
     """Run the API, the queue and the workers."""
     from entropick.cli.supervisor import supervise
 
@@ -45,7 +62,8 @@ def serve(host: str, port: int, data_dir: Path | None, workers: int, allow_no_ke
 @click.command()
 @data_dir_flag
 @click.option("--check", is_flag=True, help="Start none: fail unless a worker is alive on this host.")
-def worker(data_dir: Path | None, check: bool) -> None:
+@allow_encoder_flag
+def worker(data_dir: Path | None, check: bool, **_: object) -> None:
     """Run one more worker.
 
     On another machine, set ENTROPICK_DATABASE_URL and ENTROPICK_REDIS_URL. Beside `entropick serve`, give it the

@@ -69,7 +69,9 @@ class Snapshot:
         """Give all that a selection may know. An undeclared class that only candidates have is hidden too."""
         labels = np.where(self.splits == Split.CANDIDATE, NO_LABEL, self.labels)
         named = [number for number, name in enumerate(self.classes) if name in self.named_classes]
-        kept = sorted({*named, *np.unique(labels[labels != NO_LABEL]).tolist()})
+        # One or two suggestions of a class are more likely a model's slip, or free text, than a class.
+        suggested = np.flatnonzero(np.bincount(self.suggestions[self.suggestions != NO_LABEL]) > 2).tolist()
+        kept = sorted({*named, *suggested, *np.unique(labels[labels != NO_LABEL]).tolist()})
         if len(kept) == len(self.classes):
             return replace(self, labels=labels)
         return replace(

@@ -66,11 +66,13 @@ def rank_within_class(snapshot: Snapshot, rows: np.ndarray, seed: int) -> tuple[
     return ranks[text_of_row], class_sizes[labels[text_of_row]]
 
 
-def default_training_set(snapshot: Snapshot, seed: int) -> TrainingSet:
+def default_training_set(
+    snapshot: Snapshot, seed: int, least_to_hold_out: int = LEAST_LABELS_TO_HOLD_OUT
+) -> TrainingSet:
     """Follow the pool's own splits. With no validation items and many labels, hold out a tenth of each class."""
     rows = snapshot.rows(Split.TRAIN)
     validation_rows = snapshot.rows(Split.VALIDATION)
-    if len(validation_rows) or len(rows) < LEAST_LABELS_TO_HOLD_OUT:
+    if len(validation_rows) or len(rows) < least_to_hold_out:
         return make_training_set(snapshot, rows, validation_rows)
     ranks, class_sizes = rank_within_class(snapshot, rows, seed)
     fraction = min(VALIDATION_FRACTION, MAX_VALIDATION / len(rows))

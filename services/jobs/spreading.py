@@ -57,7 +57,7 @@ def spread_embedding(context: JobContext, estimators: Iterable[Estimator]) -> Ou
     """Give a subjob for each segment that is yet to be embedded, if there are several, and several workers."""
     requests = {}  # by cache key, because two estimators may use the same embeddings
     for estimator in estimators:
-        if not estimator.slow_to_embed or context.worker_count == 1:
+        if not estimator.uses_encoder or context.worker_count == 1:
             continue
         embeddings = estimator.embed(context.corpus)
         if isinstance(embeddings, ComputedEmbeddings):
@@ -125,7 +125,7 @@ def _scoring_requests(context: JobContext, model: TrainedModel, rows: np.ndarray
     corpus = context.corpus
     missing = [block for block in blocks_of(model, corpus, rows) if not corpus.cache.has(block.cache_key)]
     is_large = sum(len(block.rows) for block in missing) >= context.settings.split_items
-    if model.id is None or MODEL_KINDS[model.kind].slow_to_embed or not is_large:
+    if model.id is None or model.uses_encoder or not is_large:
         return []
 
     def packed(block: Block) -> PackedBlock:

@@ -13,13 +13,12 @@ from typing import ClassVar, Generic, Self, TypeVar
 import numpy as np
 
 from ..dataset.snapshot import Snapshot
-from ..dataset.training_sets import TrainingSet
+from ..dataset.training_sets import LEAST_LABELS_TO_HOLD_OUT, TrainingSet
 from ..errors import InvalidError, NotFoundError, Notice
 from ..items import Strict
 from ..runtime.cache import Arrays, content_key
 from ..settings import Settings
 from ..text.corpus import Corpus
-from ..text.embeddings import Embeddings
 from .trained import Scores, TrainedModel
 
 Options = TypeVar("Options", bound=Strict)
@@ -57,6 +56,15 @@ class Preparation:
 
 
 @dataclass(frozen=True)
+class Confirmed:
+    """An estimator with every choice made that depends on the texts."""
+
+    estimator: "Estimator"
+    note: str = ""  # a sentence on those choices
+    warnings: list[Notice] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Estimator(ABC, Generic[Options]):
     """A kind of model with its options, ready to be fitted."""
 
@@ -71,8 +79,12 @@ class Estimator(ABC, Generic[Options]):
     reads_texts: ClassVar[bool] = True
     # A slow kind is cross-validated in fewer folds, and is not trained when there is nothing to pick.
     slow_to_fit: ClassVar[bool] = False
-    # Embedding is then nearly all the work of scoring, and is spread over threads and workers in place of it.
-    slow_to_embed: ClassVar[bool] = False
+    # With fewer labels, a model trains on them all, and is measured by cross-validation if it can afford that.
+    least_labels_to_hold_out: ClassVar[int] = LEAST_LABELS_TO_HOLD_OUT
+    cross_validates: ClassVar[bool] = True
+    # Set these where `auto` should take another strategy than its usual one.
+    strategy_for_labeling: ClassVar[str | None] = None
+    strategy_for_large_training: ClassVar[str | None] = None
     runs_on_onnx_runtime: ClassVar[bool] = False
 
     # Before a job is queued
@@ -102,7 +114,20 @@ class Estimator(ABC, Generic[Options]):
 
     @property
     def has_embeddings(self) -> bool:
-        """Whether `embed` gives any. Without them, strategies compare texts by TF-IDF."""
+        """Whether strategies should compare texts by what `embed` gives, and not by TF-IDF."""
+        return False
+
+    @property
+    def predicts_classes_without_examples(self) -> bool:
+        return False
+
+    @property
+    def uses_suggestions(self) -> bool:
+        return False
+
+    @property
+    def uses_encoder(self) -> bool:
+        """Encoding is then nearly all the work of scoring, and is spread over threads and workers in place of it."""
         return False
 
     def predicted_classes(self, pool_classes: list[str]) -> list[str]:
@@ -123,12 +148,16 @@ class Estimator(ABC, Generic[Options]):
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
         """Get ready to score rows of `corpus`. The API does this too, so it must not need torch."""
 
-    def embed(self, corpus: Corpus) -> Embeddings | None:
+    def embed(self, corpus: Corpus) -> Callable[[np.ndarray], np.ndarray] | None:
+        """Give a function from rows to dense vectors, if the kind has any."""
         return None
 
-    def can_read(self, corpus: Corpus, rows: np.ndarray) -> bool:
-        """Tell whether its pretrained weights, if it has any, know the script of these texts."""
-        return True
+    def confirmed(self, corpus: Corpus, rows: np.ndarray) -> Confirmed:
+        return Confirmed(self)
+
+    def with_own_suggestions(self, model: TrainedModel, rows: np.ndarray, scores: Scores) -> Scores:
+        """Add what the items' own suggestions say to the scores of their texts."""
+        return scores
 
     def prepare(self, corpus: Corpus, rows: EvaluationRows) -> Preparation:
         """As a successor, do the work that is the same for all picks."""

@@ -4,9 +4,11 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, create_model
 
-from ..items import Seed
+from ..items import Seed, Strict
 from .encoder.estimator import Encoder
 from .estimator import Estimator, RequestedOptions
+from .finetuned.estimator import Finetuned
+from .hybrid.estimator import Hybrid
 from .linear import Linear
 from .paper.estimator import Cnn
 from .provided import Provided
@@ -16,6 +18,8 @@ _KINDS: list[type[Estimator]] = [
     Linear,
     Encoder,
     Provided,
+    Hybrid,
+    Finetuned,
 ]
 MODEL_KINDS = {kind.kind: kind for kind in _KINDS}
 
@@ -23,6 +27,12 @@ MODEL_KINDS = {kind.kind: kind for kind in _KINDS}
 class _SeededOptions(RequestedOptions):
     kind: str = "auto"
     seed: Seed = Field(default=0, description="Seeds the weights, and the draw of the validation items.")
+
+
+def _side_by_side(option_types: list[type[Strict]]) -> list[type[Strict]]:
+    """Kinds may have one type in common, or extend another's. Python wants each base once, and no base of a base."""
+    distinct = list(dict.fromkeys(option_types))
+    return [own for own in distinct if not any(other is not own and issubclass(other, own) for other in distinct)]
 
 
 if TYPE_CHECKING:
@@ -35,13 +45,16 @@ if TYPE_CHECKING:
 else:
     ModelOptions = create_model(
         "ModelOptions",
-        __base__=(_SeededOptions, *(kind.options_type for kind in _KINDS)),
+        __base__=(_SeededOptions, *_side_by_side([kind.options_type for kind in _KINDS])),
         __doc__="The scorer. Each kind uses its own options, and ignores the others.",
         kind=(Literal[("auto", *MODEL_KINDS)], Field(default="auto", description="The scorer.")),
     )
     SuccessorOptions = create_model(
         "SuccessorOptions",
-        __base__=(RequestedOptions, *(kind.successor_options_type or kind.options_type for kind in _KINDS)),
+        __base__=(
+            RequestedOptions,
+            *_side_by_side([kind.successor_options_type or kind.options_type for kind in _KINDS]),
+        ),
         __doc__="The model that an evaluation trains on the picks.",
         kind=(Literal[tuple(MODEL_KINDS)], Field(default=Cnn.kind, description="cnn is CNN-2. linear is quicker.")),
     )

@@ -46,6 +46,10 @@ class TrainedModel:
     metrics: ModelMetrics = field(default_factory=ModelMetrics)
     id: str | None = None  # None for a model that is not stored
 
+    @property
+    def uses_encoder(self) -> bool:
+        return bool(self.settings.get("encoder"))
+
     def describe(self) -> Model:
         return Model(id=self.id, kind=self.kind, classes=self.classes, settings=self.settings, **dict(self.metrics))
 

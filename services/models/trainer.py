@@ -91,6 +91,8 @@ class Trainer:
         return f"model_{key[:20]}"
 
     def _metrics(self, model: TrainedModel, estimator: Estimator, training_set: TrainingSet) -> ModelMetrics:
+        if not len(training_set.rows) + len(training_set.validation_rows):
+            return ModelMetrics(device="cpu")
         # The rows are ordered by their hashes, so the first ones are a fair sample.
         sample_rows = training_set.rows[:TRAIN_ACCURACY_SAMPLE]
         sample_labels = training_set.labels[:TRAIN_ACCURACY_SAMPLE]
@@ -99,7 +101,7 @@ class Trainer:
         metrics = ModelMetrics(
             device=model.metrics.device or "cpu",
             train_items=len(training_set.rows),
-            train_accuracy=float(np.mean(sample_logits.argmax(axis=1) == sample_labels)),
+            train_accuracy=float(np.mean(sample_logits.argmax(axis=1) == sample_labels)) if len(sample_rows) else None,
         )
         if len(training_set.validation_rows):
             return with_validation(metrics, validation_logits, training_set.validation_labels, training_set.classes)
@@ -109,7 +111,7 @@ class Trainer:
         self, metrics: ModelMetrics, estimator: Estimator, training_set: TrainingSet
     ) -> ModelMetrics:
         folds = training_set.folds(self.corpus.text_hashes, MEASURING_FOLDS)
-        if len(training_set.rows) < LEAST_LABELS or len(folds) < 2:
+        if len(training_set.rows) < LEAST_LABELS or len(folds) < 2 or not estimator.cross_validates:
             return metrics
         scores = [score(self._fit(estimator, fold), self.corpus, fold.validation_rows) for fold in folds]
         logits = Scores.joined(scores).logits

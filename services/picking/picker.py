@@ -9,12 +9,14 @@ from functools import partial
 import numpy as np
 
 from ..dataset.snapshot import NO_ROWS
+from ..dataset.training_sets import make_training_set
 from ..errors import Notice
 from ..items import Split, normalized_label
 from ..models.label_noise import SUSPECT, doubt_labels
 from ..models.trainer import Trainer
 from ..strategies.balance import pick_balanced
 from ..strategies.candidates import Candidates, PickFunction
+from ..strategies.shortlists import LABELED_KEPT
 from ..text.near_duplicates import find_repeats
 from ..text.words import Words
 from .plan import Plan, confirm_plan
@@ -100,14 +102,18 @@ def _candidates(
     votes = None
     if "committee" in plan.strategy.needs and plan.scorer and len(rows):
         votes = committee_votes(trainer, plan, plan.scorer.estimator, rows)
-    labeled_rows = NO_ROWS
+    labeled_rows, examples = NO_ROWS, None
     if plan.purpose == "label" and not plan.pruning:
         labeled_rows = plan.snapshot.shuffled(plan.snapshot.rows(Split.TRAIN), plan.options.seed)
+        examples = make_training_set(plan.snapshot, labeled_rows[-LABELED_KEPT:])
     return Candidates(
         logits=scored.scores.logits[positions],
         rows=rows,
-        vectors=vector_space(trainer.corpus, plan),
+        vectors=vector_space(trainer.corpus, plan, dense=plan.uses_embeddings),
+        meanings=vector_space(trainer.corpus, plan, dense=True),
         labeled_rows=labeled_rows,
+        examples=examples,
+        has_suggestions=plan.scorer is not None and plan.scorer.estimator.uses_suggestions,
         votes=votes,
         labels=None if labels is None else labels[positions],
         uncertain_fraction=plan.options.max_share,

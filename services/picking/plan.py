@@ -13,6 +13,7 @@ from ..models.memory_limits import BYTES_TO_JUDGE, BYTES_TO_RANK, check_score_si
 from ..models.registry import ModelOptions
 from ..settings import Settings
 from ..strategies.registry import STRATEGIES, Purpose, Strategy
+from ..strategies.teaching import MOST_TAUGHT
 from ..text.corpus import Corpus
 from .options import PickOptions
 
@@ -36,6 +37,10 @@ class Plan:
         return STRATEGIES[self.strategy_name]
 
     @property
+    def uses_embeddings(self) -> bool:
+        return self.scorer is not None and self.scorer.estimator.has_embeddings
+
+    @property
     def reason(self) -> str:
         if self.scorer is None:
             return self.strategy_reason
@@ -43,6 +48,8 @@ class Plan:
             return f"{self.strategy_reason} {self.scorer.reason}"
         estimator = self.scorer.estimator
         vectors = f"the {estimator.kind} scorer's embeddings" if estimator.has_embeddings else "TF-IDF"
+        if self.strategy_name == "blend" and estimator.strategy_for_labeling == "blend":
+            vectors = "their words and their pretrained vectors"
         return f"{self.strategy_reason} Texts are compared by {vectors}."
 
     def with_size(self, size: int) -> "Plan":
@@ -76,17 +83,20 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
     as_in_paper = named is not None and named.from_paper
     scorer = choose_scorer(snapshot, rows, options.model or ModelOptions(), settings, as_in_paper=as_in_paper)
     estimator = scorer.estimator
-    can_score = not estimator.needs_labels or snapshot.can_learn_from(train_rows)
+    can_guess = not estimator.needs_labels and not (pruning and estimator.learns)
+    can_score = can_guess or snapshot.can_learn_from(train_rows)
 
     name, reason = options.strategy, "The request named this strategy."
     if named is None:
-        name, reason = _auto_strategy(purpose, estimator, can_score=can_score)
+        name, reason = _auto_strategy(purpose, options.size, estimator, can_score=can_score)
     strategy = STRATEGIES[name]
     balance = strategy.balanced_by_default if options.balance is None else options.balance
     if named is None and not can_score:
         balance = False
     if (strategy.needs_model or balance) and not can_score:
         raise _two_classes_needed(snapshot, f"{name} with balance" if options.balance else name)
+    if "committee" in strategy.needs and estimator.learns and not snapshot.can_learn_from(train_rows):
+        raise _two_classes_needed(snapshot, name)
     if "committee" in strategy.needs and (pruning or not estimator.learns):
         detail = f"{name} trains a committee on the train items, so it can neither prune them nor use the items' own"
         raise InvalidError("committee_impossible", f"{detail} probabilities. Use margin, or another model.kind.")
@@ -107,8 +117,8 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
         detail = f"The picks come from the {len(rows)} candidates alone."
         remedy = f"To pick among the {len(train_rows)} labeled items, set prune: true."
         warnings.append(Notice("labeled_items_left_out", f"{detail} {remedy}"))
-    if uses_scores and estimator.needs_labels:
-        warnings += _classes_without_examples(snapshot, train_rows)
+    if uses_scores and estimator.learns:
+        warnings += _classes_without_examples(snapshot, train_rows, estimator)
 
     plan = Plan(
         options=options,
@@ -128,30 +138,32 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
 
 
 def confirm_plan(plan: Plan, corpus: Corpus) -> Plan:
-    """In a worker, which can look at the texts, settle the scorer and the strategy that goes with it."""
-    if plan.scorer is None or plan.scorer.fallback is None:
+    """In a worker, which can look at the texts, settle the scorer."""
+    if plan.scorer is None or plan.scorer.is_confirmed:
         return plan
     scorer = confirm_scorer(plan.scorer, corpus, plan.rows)
-    name = plan.strategy_name
-    if plan.options.strategy == "auto":
-        name, _ = _auto_strategy(plan.purpose, scorer.estimator, can_score=plan.uses_scores)
-    return replace(plan, scorer=scorer, strategy_name=name, warnings=[*plan.warnings, *scorer.warnings])
+    return replace(plan, scorer=scorer, warnings=[*plan.warnings, *scorer.warnings])
 
 
-def _auto_strategy(purpose: Purpose, estimator: Estimator, *, can_score: bool) -> tuple[str, str]:
+def _auto_strategy(purpose: Purpose, size: int, estimator: Estimator, *, can_score: bool) -> tuple[str, str]:
     """Give the strategy's name and the reason for it."""
     # Similar embeddings mean similar texts, whereas with TF-IDF each word's weight must be learned.
     spreading = "coverage" if estimator.has_embeddings else "variance_reduction"
+    spreading = estimator.strategy_for_labeling or spreading
     if not can_score:
         return spreading, "Cold start: a model needs labels of two classes, so this batch covers the pool's topics."
+    if purpose == "train" and size > MOST_TAUGHT and (name := estimator.strategy_for_large_training):
+        return name, "The picks will train a model on their own, so they are balanced, and go from clear to varied."
     if purpose == "train":
         return "teaching", "The picks will train a model on their own, so they are confident, balanced and varied."
     return spreading, "The picks will join your labels, so they are spread over the items that the model is unsure of."
 
 
-def _classes_without_examples(snapshot: Snapshot, train_rows: np.ndarray) -> list[Notice]:
+def _classes_without_examples(snapshot: Snapshot, train_rows: np.ndarray, estimator: Estimator) -> list[Notice]:
     missing = [snapshot.classes[number] for number in np.flatnonzero(snapshot.class_counts(train_rows) == 0)]
     detail = f"No train item is labeled {listed(missing)}, so the model never predicts that: its recall is 0."
+    if estimator.predicts_classes_without_examples:
+        detail = f"No train item is labeled {listed(missing)} yet, so those guesses rest on names and any suggestions."
     return [Notice("class_without_examples", detail)] if missing else []
 
 

@@ -11,14 +11,14 @@ from ..items import Split
 from ..models.estimator import Estimator
 from ..models.trained import Scores, TrainedModel, UsedModel
 from ..models.trainer import Trainer, judging_folds, with_validation
-from ..strategies.candidates import Vectors
 from ..text.corpus import Corpus
 from ..text.embeddings import unit_rows
+from ..text.geometry import Vectors
 from ..text.tfidf import tfidf_space
 from .plan import Plan
 
 COMMITTEE_SIZE = 5
-SPACE_SAMPLE = 5000
+SPACE_SAMPLE, CENTRE_SAMPLE = 5000, 500
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,9 @@ def score_plan(trainer: Trainer, plan: Plan) -> Scored:
     if estimator is None:
         return Scored(Scores.all_known(np.empty((len(plan.rows), 0))), snapshot.classes, None)
     if not (plan.pruning and estimator.learns):
-        model = trainer.model(estimator, default_training_set(snapshot, estimator.seed))
-        return Scored(trainer.scores(model, plan.rows), model.classes, trainer.describe(model))
+        model = trainer.model(estimator, training_set_of(plan, estimator))
+        scores = estimator.with_own_suggestions(model, plan.rows, trainer.scores(model, plan.rows))
+        return Scored(scores, model.classes, trainer.describe(model))
 
     # Each item is scored by a model that did not train on it. The first of those is described, with the quality of all.
     scores, models = trainer.out_of_fold(estimator, _pruning_folds(plan, estimator))
@@ -57,7 +58,11 @@ def train_for_plan(trainer: Trainer, plan: Plan) -> list[tuple[TrainedModel, np.
         return []
     if plan.pruning:
         return [(trainer.model(estimator, fold), fold.validation_rows) for fold in _pruning_folds(plan, estimator)]
-    return [(trainer.model(estimator, default_training_set(plan.snapshot, estimator.seed)), plan.rows)]
+    return [(trainer.model(estimator, training_set_of(plan, estimator)), plan.rows)]
+
+
+def training_set_of(plan: Plan, estimator: Estimator) -> TrainingSet:
+    return default_training_set(plan.snapshot, estimator.seed, estimator.least_labels_to_hold_out)
 
 
 def _scoring_estimator(plan: Plan) -> Estimator | None:
@@ -75,7 +80,7 @@ def _pruning_folds(plan: Plan, estimator: Estimator) -> list[TrainingSet]:
 
 def committee_votes(trainer: Trainer, plan: Plan, estimator: Estimator, rows: np.ndarray) -> np.ndarray:
     """Give logits of (rows, members, classes). Each member learns from its own bootstrap sample of each class."""
-    training_set = default_training_set(plan.snapshot, estimator.seed)
+    training_set = training_set_of(plan, estimator)
     by_class = [np.flatnonzero(training_set.labels == number) for number in np.unique(training_set.labels)]
     trainer = trainer.without_storing()
     votes = []
@@ -88,18 +93,18 @@ def committee_votes(trainer: Trainer, plan: Plan, estimator: Estimator, rows: np
     return np.stack(votes, axis=1)
 
 
-def vector_space(corpus: Corpus, plan: Plan) -> Callable[[np.ndarray], Vectors]:
-    """Give a function from rows to the scorer's embeddings, or else to TF-IDF. It computes them when called."""
+def vector_space(corpus: Corpus, plan: Plan, *, dense: bool) -> Callable[[np.ndarray], Vectors]:
+    """Give a function from rows to the scorer's dense vectors if it has any, or to TF-IDF. It works when called."""
 
     @cache
     def space() -> Callable[[np.ndarray], Vectors]:
         rows = plan.rows if plan.pruning else np.r_[plan.rows, plan.snapshot.rows(Split.TRAIN)]
         sample = corpus.sample(rows, SPACE_SAMPLE)
-        embeddings = plan.scorer.estimator.embed(corpus) if plan.scorer else None
+        embeddings = plan.scorer.estimator.embed(corpus) if dense and plan.scorer else None
         if embeddings is None:
             return tfidf_space(corpus, sample)
         # What all of a pool's embeddings have in common says nothing about how its texts differ.
-        centre = embeddings(sample).mean(axis=0)
+        centre = embeddings(sample if plan.uses_embeddings else sample[:CENTRE_SAMPLE]).mean(axis=0)
         return lambda wanted: unit_rows(embeddings(wanted) - centre)
 
     return lambda rows: space()(rows)

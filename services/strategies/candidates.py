@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
+from ..dataset.training_sets import TrainingSet
 from ..models.probabilities import entropy, margin
-
-Vectors = Any  # A dense or a sparse matrix of (texts, dimensions). Each row has length 1, or is all zeros.
+from ..text.geometry import Vectors
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,10 @@ class Candidates:
     logits: np.ndarray  # (candidates, classes), with no columns where there is no model
     rows: np.ndarray  # (candidates,) their rows in the pool
     vectors: Callable[[np.ndarray], Vectors]  # takes rows, so that only the vectors asked for are in memory
+    meanings: Callable[[np.ndarray], Vectors] | None = field(default=None, kw_only=True)  # dense ones beside TF-IDF
     labeled_rows: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    examples: TrainingSet | None = field(default=None, kw_only=True)  # the labeled rows whose labels are known
+    has_suggestions: bool = field(default=False, kw_only=True)  # whether the logits rest on any
     votes: np.ndarray | None = None  # (candidates, members, classes) a committee's logits
     labels: np.ndarray | None = None  # (candidates,) only when a labeled pool is pruned
     uncertain_fraction: float = 0.1  # for mixed_entropy

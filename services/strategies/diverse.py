@@ -6,7 +6,7 @@ import numpy as np
 
 from ..models.probabilities import probabilities
 from ..models.ranking import lowest
-from .geometry import similarities, similarities_to, squared_lengths
+from ..text.geometry import similarities, similarities_to, squared_lengths
 from .shortlists import Shortlist, on_shortlists
 
 # A pick is judged by what it does for this many of the most uncertain candidates.

@@ -9,8 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cholesky, lapack
 
-from .candidates import Vectors
-from .geometry import dense_row, similarities, similarities_to, squared_lengths
+from ..text.geometry import Vectors, dense_row, similarities, similarities_to, squared_lengths
 
 LABEL_NOISE = 0.25  # The variance of a label, where a text's own is 1.
 FEW_TERMS = 32  # At about this many terms a text, the two ways take the same time.

@@ -5,7 +5,9 @@ from typing import Literal
 
 from ..models.paper import strategies as paper
 from . import by_score, diverse
+from .blend import blend
 from .candidates import PickFunction
+from .curriculum import curriculum
 from .teaching import teaching
 from .variance_reduction import variance_reduction
 
@@ -118,6 +120,14 @@ STRATEGIES = {
         needs=("vectors",),
         uses_model_if_any=True,
     ),
+    "blend": Strategy(
+        blend,
+        summary="Half by coverage of the scorer's pretrained vectors, and half by variance_reduction on words.",
+        source="Entropick",
+        good_for=("label",),
+        needs=("vectors",),
+        uses_model_if_any=True,
+    ),
     "confident": Strategy(
         by_score.confident,
         summary="A draw from each class's confident items.",
@@ -129,6 +139,14 @@ STRATEGIES = {
         teaching,
         summary="Confident, balanced items from which a new model learns the scorer's predictions.",
         source="After machine teaching, Zhu 2015",
+        good_for=("train",),
+        needs=("probabilities", "vectors"),
+        balances_itself=True,
+    ),
+    "curriculum": Strategy(
+        curriculum,
+        summary="For thousands of picks: 500 by teaching, and the rest spread over each class's words.",
+        source="After curriculum learning, Bengio et al. 2009",
         good_for=("train",),
         needs=("probabilities", "vectors"),
         balances_itself=True,

@@ -8,8 +8,8 @@ from functools import wraps
 import numpy as np
 
 from ..models.ranking import lowest
-from .candidates import Candidates, PickFunction, Vectors
-from .geometry import without_unused_terms
+from ..text.geometry import Vectors, without_unused_terms
+from .candidates import Candidates, PickFunction
 
 SHORTLIST, MOST_UNCERTAIN = 3000, 500
 PICKS_PER_BLOCK = 250
@@ -41,7 +41,7 @@ def on_shortlists(pick: Callable[[Shortlist, int], np.ndarray]) -> PickFunction:
         block_count = math.ceil(size / PICKS_PER_BLOCK)
         picks = np.empty(0, int)
         for block in range(block_count):
-            positions = _shortlisted(candidates, np.arange(block, len(candidates), block_count))
+            positions = shortlisted(candidates, np.arange(block, len(candidates), block_count))
             listed = candidates.take(positions)
             labeled_rows = np.r_[candidates.labeled_rows, candidates.rows[picks]][-LABELED_KEPT:]
             vectors = without_unused_terms(candidates.vectors(np.r_[listed.rows, labeled_rows]))
@@ -53,12 +53,12 @@ def on_shortlists(pick: Callable[[Shortlist, int], np.ndarray]) -> PickFunction:
     return pick_in_blocks
 
 
-def _shortlisted(candidates: Candidates, positions: np.ndarray) -> np.ndarray:
+def shortlisted(candidates: Candidates, positions: np.ndarray, length: int = SHORTLIST) -> np.ndarray:
     """Keep the most uncertain of these positions, and a random sample of the others."""
-    if len(positions) <= SHORTLIST:
+    if len(positions) <= length:
         return positions
     is_listed = np.zeros(len(positions), bool)
     is_listed[lowest(candidates.margin[positions], MOST_UNCERTAIN)] = True
     others = np.flatnonzero(~is_listed)  # The candidates' own order is random.
-    is_listed[others[: SHORTLIST - MOST_UNCERTAIN]] = True
+    is_listed[others[: length - MOST_UNCERTAIN]] = True
     return positions[is_listed]

@@ -9,10 +9,10 @@ from scipy.special import softmax
 
 from ..models.probabilities import probabilities
 from ..models.ranking import lowest
+from ..text.geometry import Vectors, similarities, similarities_to, squared_lengths, without_unused_terms
 from .balance import pick_balanced
 from .by_score import confidence_in_class
-from .candidates import Candidates, Vectors
-from .geometry import similarities, similarities_to, squared_lengths, without_unused_terms
+from .candidates import Candidates
 
 SHORTLIST, SAMPLE = 4000, 2000
 # Past this many picks a student has the gist. A plain draw then does as well, and is less narrow.

@@ -17,7 +17,9 @@ def test_the_demo_picks_with_a_temporary_service_and_cleans_up(tmp_path):
     assert run.returncode == 0, run.stderr
     with TICKETS.open() as file:
         unlabeled = {row["id"] for row in csv.DictReader(file) if not row["label"]}
-    assert len({line.split()[0] for line in run.stdout.splitlines()} & unlabeled) == 10
+    from_names, from_labels = (part.splitlines()[2:] for part in run.stdout.split("\n\n"))
+    assert len(from_names) == 10 and {line.split()[1] for line in from_names} == {"account", "billing", "shipping"}
+    assert len({line.split()[0] for line in from_labels} & unlabeled) == 10
     assert list(tmp_path.glob("entropick-*")) == []
     ours = [
         p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get("TMPDIR") == os.fspath(tmp_path)

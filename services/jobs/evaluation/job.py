@@ -22,7 +22,7 @@ from .request import EvaluationOptions
 from .result import EvaluationResult, Trial
 from .setup import prepare_trials
 from .simulation import Simulation
-from .successor import make_successor
+from .successor import confirmed_successor, make_successor
 from .trial import FRACTION_BEFORE_TRIALS, TrialJob, TrialRequest
 
 SCORE_COLUMNS = ("strategy", "size", "accuracy", "accuracy_std", "macro_f1", "macro_f1_std")
@@ -83,7 +83,7 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
 
     def embed(self) -> Outcome:
         context = self.context
-        successor = make_successor(self.request, context.snapshot, self.design.splits.candidates, context.settings)
+        successor = confirmed_successor(self.request, context.snapshot, self.design.splits, context.corpus).estimator
         return spread_embedding(context, [successor, *(plan.scorer.estimator for plan in self.plans if plan.scorer)])
 
     def score(self) -> Outcome:

@@ -6,7 +6,7 @@ from ..context import JobContext
 from .design import Design
 from .request import EvaluationOptions
 from .result import EvaluationResult, Setup
-from .successor import make_successor, prepare_successor
+from .successor import confirmed_successor, prepare_successor
 from .summary import summarize
 from .trial import SPLITS_KEY, SUCCESSOR_KEY, class_mix
 
@@ -16,7 +16,8 @@ SKEW = 2
 
 def prepare_trials(context: JobContext, design: Design, options: EvaluationOptions) -> EvaluationResult:
     snapshot, splits = context.snapshot, design.splits
-    successor = make_successor(options, snapshot, splits.candidates, context.settings)
+    confirmed = confirmed_successor(options, snapshot, splits, context.corpus)
+    successor = confirmed.estimator
     preparation = prepare_successor(successor, context.corpus, snapshot, splits, design.purpose)
     context.arrays.save({SPLITS_KEY: vars(splits), SUCCESSOR_KEY: preparation.arrays})
 
@@ -36,7 +37,7 @@ def prepare_trials(context: JobContext, design: Design, options: EvaluationOptio
     return EvaluationResult(
         points=[],
         summary=summarize([], setup),
-        warnings=design.warnings + preparation.warnings,
+        warnings=design.warnings + confirmed.warnings + preparation.warnings,
         purpose=design.purpose,
         seed=options.seed,
         pool_version=snapshot.version,

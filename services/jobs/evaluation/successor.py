@@ -4,7 +4,7 @@ import numpy as np
 
 from ...dataset.snapshot import Snapshot
 from ...dataset.training_sets import make_training_set
-from ...models.estimator import Estimator, EvaluationRows, Preparation
+from ...models.estimator import Confirmed, Estimator, EvaluationRows, Preparation
 from ...models.metrics import Quality, measure
 from ...models.registry import MODEL_KINDS
 from ...models.scoring import score
@@ -19,6 +19,12 @@ def make_successor(options: EvaluationOptions, snapshot: Snapshot, rows: np.ndar
     """Give a successor that can learn from `rows`, or refuse the request."""
     successor = MODEL_KINDS[options.successor.kind].as_successor(options.successor, options.model_or_default)
     return successor.checked(snapshot.without_provided_probabilities(), rows, settings)
+
+
+def confirmed_successor(options: EvaluationOptions, snapshot: Snapshot, splits: Splits, corpus: Corpus) -> Confirmed:
+    """In a worker, give the successor for these splits. It learns nothing from the validation texts."""
+    successor = make_successor(options, splits.applied_to(snapshot), splits.candidates, corpus.settings)
+    return successor.confirmed(corpus, splits.candidates)
 
 
 def prepare_successor(

@@ -19,7 +19,7 @@ from .request import EvaluationOptions
 from .result import Trial
 from .simulation import Simulation, derived_seed
 from .splits import Splits
-from .successor import make_successor, train_and_measure
+from .successor import confirmed_successor, train_and_measure
 
 # This much of a job's progress comes before its trials.
 FRACTION_BEFORE_TRIALS = 0.05
@@ -88,7 +88,7 @@ class TrialJob(JobKind[TrialRequest, Trial]):
     def _measure(self, picked_rows: np.ndarray, strategy_that_ran: str) -> Trial:
         context, request, splits = self.context, self.request, self.splits
         snapshot = context.snapshot
-        successor = make_successor(request.options, snapshot, splits.candidates, context.settings)
+        successor = confirmed_successor(request.options, snapshot, splits, context.corpus).estimator
         successor = successor.with_preparation(context.arrays[SUCCESSOR_KEY])
         seed = derived_seed(request.options.seed, request.strategy, request.size, request.repeat)
         rows = picked_rows if request.purpose == "train" else np.r_[splits.train, picked_rows]

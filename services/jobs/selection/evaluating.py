@@ -9,6 +9,7 @@ from ...items import Split
 from ...models.registry import ModelOptions
 from ...picking.picker import Picks
 from ...picking.plan import Plan
+from ...picking.scoring import training_set_of
 from ...settings import Settings
 from ...store.subjobs import Subjob
 from ..context import JobContext
@@ -73,6 +74,8 @@ def start_evaluating_picks(
 def _own_validation_rows(plan: Plan) -> np.ndarray:
     if plan.pruning:
         return plan.snapshot.rows(Split.VALIDATION)
+    if plan.scorer:
+        return training_set_of(plan, plan.scorer.estimator).validation_rows
     return default_training_set(plan.snapshot, (plan.options.model or ModelOptions()).seed).validation_rows
 
 

@@ -76,7 +76,8 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
 
         picks, plan, ids = batch.picks, batch.picks.plan, context.ids_of(batch.rows)
         unknown_ids = [item_id for item_id in request.exclude if item_id not in excluded]
-        on_onnx_runtime = plan.scorer is not None and plan.scorer.estimator.runs_on_onnx_runtime
+        estimator = plan.scorer and plan.scorer.estimator
+        on_onnx_runtime = estimator and (estimator.runs_on_onnx_runtime or estimator.uses_encoder)
         result = SelectionResult(
             ids=ids,
             items=_describe_picks(picks, ids),

@@ -6,6 +6,10 @@ from ...errors import InvalidError, listed, quoted
 from ...settings import Settings
 
 
+class UnusableEncoderError(Exception):
+    """Its message says why an encoder cannot be loaded, in words that may be shown to a client."""
+
+
 def allowed_encoders(settings: Settings) -> dict[str, str]:
     """Give each encoder's source by its name. A folder is named without its path, so that no request holds a path."""
     return {Path(source).name if is_folder(source) else source: source for source in settings.encoder_sources}
@@ -19,8 +23,8 @@ def require_allowed(settings: Settings, name: str | None) -> str:
     """Give the name of an allowed encoder. The first one is the default."""
     names = list(allowed_encoders(settings))
     if not names:
-        detail = "No encoder is allowed. The operator lists hub names or folders in ENTROPICK_ENCODERS."
-        raise InvalidError("encoder_not_allowed", f"{detail} Kind linear needs none.")
+        detail = "No encoder is allowed. The operator allows one with --allow-encoder, or in ENTROPICK_ENCODERS."
+        raise InvalidError("encoder_not_allowed", f"{detail} The default model needs none.")
     if name is not None and name not in names:
         raise InvalidError("encoder_not_allowed", f"The encoder {quoted(name)} is not one of {listed(names)}.")
     return name or names[0]

@@ -4,7 +4,8 @@ import numpy as np
 import psutil
 import pytest
 
-from entropick.services.models.encoder.estimator import Encoder, EncoderOptions
+from entropick.services.models.encoder.estimator import Encoder
+from entropick.services.models.encoder.reference import EncoderOptions
 from entropick.services.settings import Settings
 from entropick.services.text.corpus import Corpus
 from tests.samples import HUB_NAME, QUICK, codes, refusal, reviews, texts
@@ -158,11 +159,11 @@ def test_the_encoder_scores_predicts_succeeds_and_gives_way(encoder_folder, tmp_
         chinese = server.select(
             server.pool(labeled(good=["味道很好吃"], bad=["送餐太慢了"]) + texts("这家好吃")), size=1
         )
-        assert chinese["model"]["kind"] == "linear" and "cannot read" in chinese["reason"]
-        assert server.select(pool_id, size=1)["model"]["kind"] == "encoder"
+        assert "encoder" not in chinese["model"]["settings"] and "cannot read" in chinese["reason"]
+        assert server.select(pool_id, size=1)["model"]["settings"]["encoder"] == "mini"
         (encoder_folder / "tokenizer.json").unlink()
         result = server.select(pool_id, size=1)
-        assert (result["model"]["kind"], codes(result)[0]) == ("linear", "encoder_unavailable")
+        assert (result["model"]["settings"]["encoder"], codes(result)[0]) == (HUB_NAME, "encoder_unavailable")
 
 
 def test_a_model_on_embeddings_is_held_to_the_memory_limit(server):

@@ -1,9 +1,11 @@
 """Products of vectors, alike for dense embeddings and for sparse TF-IDF."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
-from .candidates import Vectors
+Vectors = Any  # A dense or a sparse matrix of (texts, dimensions). Each row has length 1, or is all zeros.
 
 # A term in more than this fraction of the texts is common.
 COMMON_FRACTION = 1 / 40

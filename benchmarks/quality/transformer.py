@@ -1,0 +1,87 @@
+"""Whether the picks help a fine-tuned transformer, and how small-text with SetFit compares. Both are slow on a CPU."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import small_text
+
+from benchmarks.quality.own_model import HYBRID, SIZES, OwnModel
+from entropick.services.dataset.snapshot import NO_ROWS
+from entropick.services.jobs.evaluation.successor import train_and_measure
+from entropick.services.models.finetuned.estimator import Finetuned, FinetunedOptions
+from entropick.services.models.metrics import measure
+from entropick.services.models.registry import ModelOptions
+from entropick.services.picking.options import PickOptions
+from entropick.services.picking.picker import pick
+from entropick.services.picking.plan import make_plan
+
+TRAINABLE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+PICKS, TEACHER_LABELS = 400, 1000
+# By default SetFit trains on every pair of labels, which for 400 takes hours here.
+SETFIT_STEPS = 100
+
+
+class FineTuning(OwnModel):
+    def macro_f1(self, rows: np.ndarray, seed: int) -> dict:
+        corpus = self.trainer.corpus
+        corpus.settings.encoders = TRAINABLE_ENCODER
+        successor = Finetuned(FinetunedOptions(encoder=TRAINABLE_ENCODER), seed)
+        return {"f1": 100 * train_and_measure(successor, corpus, self.snapshot, rows, self.split(seed)[1]).macro_f1}
+
+    def to_train_on(self, seed: int) -> np.ndarray:
+        candidates, teacher = np.split(self.split(seed)[0], [-TEACHER_LABELS])
+        settings = self.trainer.corpus.settings
+        settings.encoders = ""
+        options = PickOptions(size=PICKS, purpose="train", seed=seed)
+        plan = make_plan(self.snapshot.with_splits(teacher, NO_ROWS, candidates), options, settings)
+        return pick(self.trainer, plan, fill=True).rows
+
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        yield "random", lambda: self.macro_f1(self.split(seed)[0][:PICKS], seed)
+        yield "label", lambda: self.macro_f1(self.picks(seed, HYBRID, self.snapshot, PICKS), seed)
+        yield "train", lambda: self.macro_f1(self.to_train_on(seed), seed)
+
+
+class BesideSetFit(OwnModel):
+    """A time covers picking all 400, and predicting the unseen texts at 100, 200 and 400 labels."""
+
+    def ours(self, seed: int, model: ModelOptions) -> dict:
+        with TemporaryDirectory() as empty_folder:  # Nothing is embedded yet.
+            fresh = OwnModel(self.data, Path(empty_folder), self.name)
+            started = time.perf_counter()
+            results = fresh.loop(seed, model, fresh.snapshot, SIZES[1:])
+        mean = np.mean([results[str(size)]["f1"] for size in SIZES[1:]])
+        return {"f1": float(mean), "seconds": time.perf_counter() - started}
+
+    def setfit(self, seed: int) -> dict:
+        """The batches double, which spares it half of our rounds. The first is random, and the others BreakingTies."""
+        (rows, unseen), labels, classes = self.split(seed), self.snapshot.labels, self.snapshot.classes
+        picks, scores, started = np.arange(SIZES[1] // 2), [], time.perf_counter()
+        while True:
+            present, known = np.unique(labels[rows[picks]], return_inverse=True)
+            with TemporaryDirectory() as folder:
+                options = {"max_steps": SETFIT_STEPS, "seed": seed, "show_progress_bar": False, "output_dir": folder}
+                arguments = small_text.SetFitModelArguments(TRAINABLE_ENCODER, **options)
+                model = small_text.SetFitClassification(arguments, len(present), device="cpu")
+                model.fit(self._dataset(rows[picks], known, len(present)))
+            if len(picks) in SIZES:
+                predicted = present[model.predict(self._dataset(unseen, None, len(present)))]
+                scores.append(100 * measure(predicted, labels[unseen], classes).macro_f1)
+            if len(picks) == SIZES[-1]:
+                return {"f1": float(np.mean(scores)), "seconds": time.perf_counter() - started}
+            pool, rest = self._dataset(rows, None, len(present)), np.setdiff1d(np.arange(len(rows)), picks)
+            picks = np.r_[picks, small_text.BreakingTies().query(model, pool, rest, picks, known, n=len(picks))]
+
+    def _dataset(self, rows: np.ndarray, labels: np.ndarray | None, class_count: int) -> small_text.TextDataset:
+        labels = np.full(len(rows), -1) if labels is None else labels
+        texts = list(self.trainer.corpus.texts(rows.tolist()))
+        return small_text.TextDataset.from_arrays(texts, labels, target_labels=np.arange(class_count))
+
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        with_encoder = ModelOptions(kind="hybrid", encoder=TRAINABLE_ENCODER)
+        yield "The default", lambda: self.ours(seed, HYBRID)
+        yield "With MiniLM", lambda: self.ours(seed, with_encoder)
+        yield "small-text, SetFit on MiniLM", lambda: self.setfit(seed)

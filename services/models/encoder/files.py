@@ -1,0 +1,116 @@
+"""Find an encoder's files in a folder, or fetch them from the hub. That happens once, so later jobs make no call."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import onnx
+from huggingface_hub import HfApi, cached_assets_path, hf_hub_download, try_to_load_from_cache
+from onnx.external_data_helper import ExternalDataInfo, uses_external_data
+from xxhash import xxh3_128
+
+from .allowed import UnusableEncoderError, is_folder
+
+GRAPHS = ("model.onnx", "onnx/model.onnx")
+CONFIGURATION = (
+    "config.json",
+    "tokenizer_config.json",
+    "sentence_bert_config.json",
+    "config_sentence_transformers.json",
+    "modules.json",
+)
+
+
+def derived_folder(*names: str) -> Path:
+    """Give a folder for what is made from an encoder. It is in the hub's cache, beside the downloads."""
+    return cached_assets_path("entropick", *names)
+
+
+@dataclass(frozen=True)
+class EncoderFiles:
+    folder: Path
+    revision: str | None = None  # the hub's commit
+
+    @property
+    def tokenizer(self) -> Path:
+        return self.folder / "tokenizer.json"
+
+    @property
+    def graph(self) -> Path | None:
+        return next((self.folder / name for name in GRAPHS if (self.folder / name).exists()), None)
+
+    @property
+    def safetensors(self) -> list[Path]:
+        return sorted(self.folder.glob("model*.safetensors"))
+
+    @cached_property
+    def graph_data(self) -> list[Path]:
+        """A large graph keeps its weights in files of their own."""
+        return [self.graph.parent / name for name in _external_data(self.graph)] if self.graph else []
+
+    def changed_at(self) -> tuple[int, ...]:
+        files = [*self.folder.glob("*"), *self.folder.glob("*/*")]
+        return tuple(file.stat().st_mtime_ns for file in sorted(files) if file.is_file())
+
+    @cached_property
+    def digest(self) -> str:
+        """This covers every byte of the weights and of the tokenizer, and no path, so that machines agree."""
+        weights = [self.graph, *self.graph_data] if self.graph else self.safetensors
+        if not weights:
+            raise UnusableEncoderError("it has neither onnx/model.onnx nor model.safetensors")
+        digest = xxh3_128()
+        for path in (*weights, *sorted(self.folder.glob("*_Dense/model.safetensors")), self.tokenizer):
+            with path.open("rb") as file:
+                while block := file.read(2**22):
+                    digest.update(block)
+        return digest.hexdigest()
+
+
+def _external_data(graph: Path) -> list[str]:
+    tensors = onnx.load(graph, load_external_data=False).graph.initializer
+    return sorted({ExternalDataInfo(tensor).location for tensor in tensors if uses_external_data(tensor)})
+
+
+def find_files(source: str, *, for_training: bool = False) -> EncoderFiles:
+    if is_folder(source):
+        return EncoderFiles(Path(source).expanduser())
+    # What is cached is used as it is, so an update on the hub changes no picks.
+    cached = try_to_load_from_cache(source, "tokenizer.json")
+    files = _in_snapshot(cached if isinstance(cached, str) else hf_hub_download(source, "tokenizer.json"))
+    complete = derived_folder("fetched", source) / f"{files.revision}-{'training' if for_training else 'scoring'}"
+    has_weights = files.safetensors or (files.graph and not for_training)
+    if complete.exists() and (files.safetensors or files.graph):
+        return files
+    try:
+        _fetch(source, files, for_training=for_training)
+        complete.touch()
+    except Exception:
+        if not has_weights:  # With weights in the cache, a machine that cannot reach the hub goes on.
+            raise
+    return files
+
+
+def _in_snapshot(tokenizer: str) -> EncoderFiles:
+    folder = Path(tokenizer).parent
+    return EncoderFiles(folder, revision=folder.name)
+
+
+def _fetch(repository: str, files: EncoderFiles, *, for_training: bool) -> None:
+    offered = HfApi().list_repo_files(repository, revision=files.revision)
+
+    def download(name: str) -> None:
+        hf_hub_download(repository, name, revision=files.revision)
+
+    for name in offered:
+        is_module = name.split("/")[0].endswith(("_Pooling", "_Dense")) and name.endswith((".json", ".safetensors"))
+        if name in CONFIGURATION or is_module:
+            download(name)
+    graph = next((name for name in reversed(GRAPHS) if name in offered), None)
+    if graph:
+        download(graph)
+        for location in _external_data(files.folder / graph):
+            download((Path(graph).parent / location).as_posix())
+    if for_training or not graph:
+        for name in offered:
+            if name.startswith("model") and ".safetensors" in name:
+                download(name)

@@ -1,0 +1,79 @@
+"""Load an allowed encoder. A process keeps it for later jobs, until the operator replaces one of its files."""
+
+from functools import lru_cache
+from typing import Literal
+
+from ...errors import UnavailableError, quoted
+from ...settings import Settings
+from ...text.embeddings import unit_rows
+from .allowed import UnusableEncoderError, allowed_encoders, require_allowed
+from .files import EncoderFiles, derived_folder, find_files
+from .recipe import Recipe, read_recipe
+from .reference import Variant
+from .sentence_encoder import SentenceEncoder
+
+# int8 is used if its vectors for the probes are this close to float32's. docs/models.md has what that costs.
+LEAST_INT8_COSINE = 0.98
+PROBES = (
+    "My card was charged twice for one order.",
+    "Where is the parcel that I ordered last week?",
+    "The film is slow at first, but the last half hour makes up for it.",
+    "Shares fell sharply after the company cut its forecast for the year.",
+    "thanks!! see u at 8",
+    "How many moons does Mars have?",
+    "Die Lieferung kam zu spät, und der Karton war beschädigt.",
+    "We compared both treatments in a randomized trial of 240 patients, and found no difference after six months.",
+)
+
+
+def load_encoder(
+    settings: Settings, name: str | None, variant: Variant | Literal["quickest", "simplest"]
+) -> SentenceEncoder:
+    """The quickest variant is int8 where that is faithful. The simplest is plain, for a mean-pooled ONNX graph."""
+    name = require_allowed(settings, name)
+    try:
+        found = find_files(allowed_encoders(settings)[name])
+        return _load(name, _remembered(found, found.changed_at()), variant, settings.device, found.changed_at())
+    except Exception as error:  # The hub, the file system, the tokenizer and ONNX each have errors of their own.
+        raise _unavailable(name, error) from error
+
+
+def _unavailable(name: str, error: Exception) -> UnavailableError:
+    usual_cause = "it needs tokenizer.json, and onnx/model.onnx or model.safetensors, on the hub or in its folder"
+    cause = str(error) if isinstance(error, UnusableEncoderError) else usual_cause
+    detail = f"The encoder {quoted(name)} cannot be loaded: {cause}. The default model needs no download."
+    return UnavailableError("encoder_unavailable", detail)
+
+
+@lru_cache(maxsize=8)
+def _remembered(files: EncoderFiles, _changed_at: tuple[int, ...]) -> EncoderFiles:
+    """Give the first of equal objects, which has already worked out its digest."""
+    return files
+
+
+@lru_cache(maxsize=4)
+def _load(name: str, files: EncoderFiles, variant: str, device: str, changed_at: tuple[int, ...]) -> SentenceEncoder:
+    recipe = Recipe() if variant == "plain" else read_recipe(files.folder, name)
+    if variant == "simplest" and files.graph and recipe.pooling == "mean":
+        return _load(name, files, "plain", device, changed_at)
+    if variant in ("simplest", "quickest"):
+        use_int8 = device != "cuda" and _is_faithful_in_int8(name, files, recipe)
+        encoder = SentenceEncoder(name, files, recipe, "int8" if use_int8 else "float32", device)
+        _ = encoder.session  # Any failure to convert it shows now, while another model can still stand in.
+        return encoder
+    return SentenceEncoder(name, files, recipe, variant, device)  # type: ignore[arg-type]
+
+
+def _is_faithful_in_int8(name: str, files: EncoderFiles, recipe: Recipe) -> bool:
+    record = derived_folder("graphs", files.digest) / "int8-cosine"
+    if not (record.exists() and record.read_text()):
+        exact = SentenceEncoder(name, files, recipe, "float32", "cpu").embed(PROBES)
+        try:
+            rounded = SentenceEncoder(name, files, recipe, "int8", "cpu").embed(PROBES)
+        except Exception:  # Not every graph can be quantized, and float32 will do.
+            rounded = 0 * exact
+        # Some encoders give all texts nearly one direction, which would hide the differences that matter.
+        centre = exact.mean(axis=0)
+        cosines = (unit_rows(exact - centre) * unit_rows(rounded - centre)).sum(axis=1)
+        record.write_text(str(cosines.mean()))
+    return float(record.read_text()) >= LEAST_INT8_COSINE

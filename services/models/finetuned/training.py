@@ -1,0 +1,133 @@
+"""Train an encoder and a linear head together."""
+
+import io
+import math
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from ...dataset.training_sets import TrainingSet
+from ...errors import InvalidError, quoted
+from ...runtime.progress import Progress
+from ...text.corpus import Corpus
+from ..encoder.allowed import allowed_encoders
+from ..encoder.conversion import export_graph, load_transformer
+from ..encoder.files import find_files
+from ..encoder.reference import can_read, load
+from ..trained import ModelMetrics, TrainedModel
+from .estimator import FinetunedOptions
+
+# A few labels need more passes than many.
+STEPS, LEAST_EPOCHS, MOST_EPOCHS = 120, 3, 10
+HEAD_RATE_FACTOR = 30  # The head starts from nothing, and the encoder only needs adjusting.
+WARM_UP_FRACTION = 0.1
+BATCHES_PER_BUCKET = 8
+# The weights are stored in one database value, and PostgreSQL's hold at most 1 GB.
+MOST_BYTES = 900 * 2**20
+
+
+class Classifier(nn.Module):
+    def __init__(self, transformer: nn.Module, dimensions: int, class_count: int, pooling: str) -> None:
+        super().__init__()
+        self.transformer = transformer
+        self.head = nn.Linear(dimensions, class_count)
+        self._uses_first_token = pooling == "cls"
+
+    def forward(self, input_ids: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
+        output = self.transformer(input_ids=input_ids, attention_mask=mask)
+        states = output.last_hidden_state  # (texts, length, dimensions)
+        if self._uses_first_token:
+            return self.head(states[:, 0])
+        if mask is None:
+            return self.head(states.mean(dim=1))
+        return self.head((states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True))
+
+
+def first_trainable(corpus: Corpus, rows: np.ndarray) -> str:
+    """Name the first allowed encoder that has weights to train, and prefer one that can read the texts."""
+    sources = allowed_encoders(corpus.settings)
+    readers_first = sorted(sources, key=lambda name: not can_read(name, corpus, rows))
+    trainable = (name for name in readers_first if find_files(sources[name], for_training=True).safetensors)
+    return next(trainable, readers_first[0])
+
+
+def fine_tune(corpus: Corpus, training_set: TrainingSet, options: FinetunedOptions, seed: int) -> TrainedModel:
+    settings, name = corpus.settings, options.encoder or ""
+    encoder = load(settings, name, "float32")
+    files = find_files(allowed_encoders(settings)[name], for_training=True)
+    _require_trainable(name, sum(path.stat().st_size for path in files.safetensors), settings.max_model_bytes)
+    steps_per_epoch = math.ceil(len(training_set.rows) / options.batch_size)
+    epochs = options.epochs or int(np.clip(round(STEPS / steps_per_epoch), LEAST_EPOCHS, MOST_EPOCHS))
+    options = options.model_copy(update={"epochs": epochs})
+
+    torch.manual_seed(seed)
+    torch.set_num_threads(settings.threads)
+    transformer, class_count = load_transformer(files.folder), len(training_set.classes)
+    classifier = Classifier(transformer, transformer.config.hidden_size, class_count, encoder.recipe.pooling)  # type: ignore[arg-type,union-attr]
+    device = "cuda" if settings.device == "cuda" else "cpu"
+    tokens = [torch.tensor(text) for text in encoder.tokenize(corpus.texts(training_set.rows.tolist()))]
+    _fit(classifier.to(device), tokens, torch.from_numpy(training_set.labels).long(), options, corpus.progress)
+
+    graph = io.BytesIO()
+    export_graph(classifier, graph)
+    has_examples = np.bincount(training_set.labels, minlength=class_count) > 0
+    arrays = {"graph": np.frombuffer(graph.getbuffer(), np.uint8), "has_examples": has_examples}
+    model_settings = options.model_dump() | dict(encoder.reference)
+    return TrainedModel("finetuned", training_set.classes, arrays, model_settings, ModelMetrics(device=device))
+
+
+def _require_trainable(name: str, size: int, max_model_bytes: int) -> None:
+    if not size:
+        detail = f"The encoder {quoted(name)} has only an ONNX graph, which cannot be trained."
+        raise InvalidError("encoder_not_trainable", f"{detail} Allow one that has model.safetensors.")
+    if size > min(MOST_BYTES, max_model_bytes):
+        detail = f"The encoder {quoted(name)} has {size} bytes of weights, and a stored model may have"
+        raise InvalidError("model_too_large", f"{detail} {min(MOST_BYTES, max_model_bytes)}. Allow a smaller one.")
+
+
+def _fit(
+    classifier: Classifier,
+    tokens: list[torch.Tensor],
+    labels: torch.Tensor,
+    options: FinetunedOptions,
+    progress: Progress,
+) -> None:
+    device, rate = classifier.head.weight.device, options.learning_rate
+    groups = [
+        {"params": classifier.transformer.parameters(), "lr": rate},
+        {"params": classifier.head.parameters(), "lr": rate * HEAD_RATE_FACTOR},
+    ]
+    optimizer = torch.optim.AdamW(groups, fused=True)
+    lengths = torch.tensor([len(text) for text in tokens])
+    batches = [batch for _ in range(options.epochs or 1) for batch in _batches(lengths, options.batch_size)]
+
+    def rate_factor(step: int) -> float:
+        return min((step + 1) / (WARM_UP_FRACTION * len(batches) + 1), 1 - step / len(batches))
+
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, rate_factor)
+    class_sizes = torch.bincount(labels, minlength=classifier.head.out_features)
+    class_weights = (1 / class_sizes.clamp(min=1)).to(device)
+    classifier.train()
+    for step, batch in enumerate(batches):
+        padded = pad_sequence([tokens[position] for position in batch], batch_first=True)  # (batch, longest)
+        mask = (torch.arange(padded.shape[1]) < lengths[batch, None]).long()
+        logits = classifier(padded.to(device), mask.to(device))
+        loss = functional.cross_entropy(logits, labels[batch].to(device), weight=class_weights)
+        if not loss.isfinite():
+            raise InvalidError("training_diverged", "Training diverged. Lower learning_rate.")
+        optimizer.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(classifier.parameters(), 1.0)
+        optimizer.step()
+        schedule.step()
+        progress.advance(step / len(batches))
+
+
+def _batches(lengths: torch.Tensor, size: int) -> list[torch.Tensor]:
+    """Give one epoch's positions. Texts of like lengths go together, so that little time goes to padding."""
+    buckets = torch.randperm(len(lengths)).split(size * BATCHES_PER_BUCKET)
+    batches = [batch for bucket in buckets for batch in bucket[lengths[bucket].argsort(stable=True)].split(size)]
+    return [batches[number] for number in torch.randperm(len(batches))]

@@ -1,0 +1,172 @@
+"""The estimator of kind `hybrid`."""
+
+import json
+from dataclasses import dataclass, field, fields, replace
+from typing import Self
+
+import numpy as np
+
+from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
+from ...dataset.training_sets import TrainingSet
+from ...errors import Notice, UnavailableError
+from ...items import Split
+from ...runtime.cache import Arrays, content_key
+from ...settings import Settings
+from ...text.corpus import Corpus
+from ...text.embeddings import unit_rows
+from ..encoder.allowed import allowed_encoders, require_allowed
+from ..encoder.reference import EncoderOptions, can_read, reading_warnings
+from ..estimator import Confirmed, Estimator, Predictor, RequestedOptions
+from ..term_features import term_predictor, with_only_terms
+from ..trained import Scores, TrainedModel
+from .logits import Guesses, Joining
+from .pool_shape import SAMPLE_SIZE, PoolShape, learn_shape, name_phrases
+from .training import MOST_FOR_RIDGE, Suggested, fit_hybrid
+from .vectors import ByRows, Pretrained, pretrained, pretrained_of
+
+# An encoder that nobody asked for is worth its time while labels are few, and while the pool takes minutes to embed.
+ENCODER_LABELS, ENCODER_ITEMS = 2000, 50_000
+MOST_SUGGESTIONS = 20_000
+
+
+@dataclass(frozen=True)
+class Hybrid(Estimator[EncoderOptions]):
+    # `checked` takes these from the pool.
+    descriptions: dict[str, str | None] = field(default_factory=dict)  # of the classes that a user named
+    pool_rows: np.ndarray = field(default_factory=NO_ROWS.copy)  # whose texts show the pool's shape
+    suggested: Suggested = field(default_factory=lambda: Suggested(NO_ROWS, NO_ROWS))
+    encoders_to_try: tuple[str, ...] = ()
+    learns_from_suggestions: bool = True
+
+    kind = "hybrid"
+    options_type = EncoderOptions
+    least_labels_to_hold_out = MOST_FOR_RIDGE
+    strategy_for_labeling = "blend"
+    strategy_for_large_training = "curriculum"
+
+    @classmethod
+    def as_successor(cls, successor: RequestedOptions, scorer: RequestedOptions) -> "Hybrid":
+        return cls(successor.only(EncoderOptions), learns_from_suggestions=False)  # It must learn from the picks alone.
+
+    def checked(self, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Self:
+        pool_rows = np.flatnonzero(~snapshot.blank & (snapshot.splits <= Split.TRAIN))
+        candidates = snapshot.rows(Split.CANDIDATE)
+        suggested_rows = (
+            candidates[snapshot.suggestions[candidates] != NO_LABEL] if self.learns_from_suggestions else NO_ROWS
+        )
+        suggested_rows = snapshot.shuffled(suggested_rows, 0)[:MOST_SUGGESTIONS]
+        if len(np.unique(snapshot.suggestions[suggested_rows])) < 2:
+            suggested_rows = NO_ROWS
+
+        encoders: tuple[str, ...] = ()
+        if self.options.encoder:
+            require_allowed(settings, self.options.encoder)
+        elif len(snapshot.rows(Split.TRAIN)) < ENCODER_LABELS and len(snapshot.labels) <= ENCODER_ITEMS:
+            encoders = tuple(allowed_encoders(settings))
+        suggested = Suggested(suggested_rows, snapshot.suggestions)
+        return replace(
+            self,
+            descriptions=snapshot.named_classes,
+            pool_rows=pool_rows,
+            suggested=suggested,
+            encoders_to_try=encoders,
+        )
+
+    @property
+    def needs_labels(self) -> bool:
+        can_guess = len(self.descriptions) > 1 or self.uses_suggestions
+        return not (can_guess and len(self.pool_rows))
+
+    @property
+    def predicts_classes_without_examples(self) -> bool:
+        return True
+
+    @property
+    def uses_suggestions(self) -> bool:
+        return len(self.suggested.rows) > 0
+
+    @property
+    def uses_encoder(self) -> bool:
+        return self.options.encoder is not None
+
+    def confirmed(self, corpus: Corpus, rows: np.ndarray) -> Confirmed:
+        if self.options.encoder:
+            return Confirmed(self, warnings=reading_warnings(self.options.encoder, corpus, self.pool_rows))
+        warnings: list[Notice] = []
+        for name in self.encoders_to_try:
+            try:
+                if can_read(name, corpus, self.pool_rows):
+                    pretrained(name, corpus.settings)
+                    chosen = replace(self, options=EncoderOptions(encoder=name), encoders_to_try=())
+                    return Confirmed(chosen, f"Its vectors are those of the encoder {name}.", warnings)
+            except UnavailableError as error:
+                warnings.append(Notice(error.code, error.detail))
+        cause = "cannot be loaded" if warnings else "cannot read these texts"
+        note = f"It uses its built-in vectors, because the encoder {cause}." if self.encoders_to_try else ""
+        return Confirmed(replace(self, encoders_to_try=()), note, warnings)
+
+    def _pretrained(self, corpus: Corpus) -> Pretrained:
+        return pretrained(self.options.encoder, corpus.settings)
+
+    def embed(self, corpus: Corpus) -> ByRows:
+        return self._pretrained(corpus).of_rows(corpus)
+
+    def _shape_rows(self, corpus: Corpus) -> np.ndarray:
+        rows = self.pool_rows if len(self.pool_rows) else np.arange(len(corpus))
+        return corpus.derived(content_key("shape rows", rows), lambda: corpus.sample(rows, SAMPLE_SIZE))
+
+    def fingerprint(self, corpus: Corpus, rows: np.ndarray) -> str:
+        hashes, suggested = corpus.text_hashes, self.suggested
+        described = json.dumps([self._pretrained(corpus).reference, self.descriptions])
+        suggestions = suggested.labels[np.r_[rows, suggested.rows]] if len(suggested.rows) else NO_ROWS
+        known = (hashes[self._shape_rows(corpus)], hashes[suggested.rows], suggestions)
+        return content_key(super().fingerprint(corpus, rows), described, *known)
+
+    def _shape(self, corpus: Corpus, classes: list[str]) -> PoolShape:
+        vectors, rows = self._pretrained(corpus), self._shape_rows(corpus)
+        descriptions = [self.descriptions.get(name) or "" for name in classes]
+        phrases = [*name_phrases(classes), *descriptions]
+
+        def learn() -> Arrays:
+            has_words = np.array([bool(phrase) for phrase in phrases])
+            by_name, by_description = np.split(vectors.of_texts(phrases, corpus.settings) * has_words[:, None], 2)
+            return vars(learn_shape(vectors.of_rows(corpus)(rows), unit_rows(by_name + by_description)))
+
+        key = corpus.key("shape", json.dumps([vectors.reference, phrases]), corpus.text_hashes[rows])
+        return corpus.derived(key, lambda: PoolShape(**corpus.cache.get_or_compute(key, learn)))
+
+    def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
+        vectors, shape = self._pretrained(corpus), self._shape(corpus, training_set.classes)
+        arrays, trusted = fit_hybrid(corpus, training_set, vectors.of_rows(corpus), shape, self.suggested)
+        return TrainedModel(self.kind, training_set.classes, arrays, vectors.reference | trusted)
+
+    @classmethod
+    def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
+        arrays, class_count = model.arrays, len(model.classes)
+        by_words = term_predictor(arrays, corpus)
+        by_vectors = pretrained_of(model.settings, corpus.settings).times(corpus, arrays["vector_weights"])
+        joining = Joining(**{part.name: arrays[part.name] for part in fields(Joining)})
+
+        def predict(rows: np.ndarray) -> Scores:
+            scores = by_vectors(rows) + arrays["bias"]  # (rows, parts * classes)
+            scores[:, :-class_count] += by_words(rows).logits
+            learned, *suggested, names = np.split(scores, scores.shape[1] // class_count, axis=1)
+            logits = joining.logits(learned, Guesses(names, suggested[0] if suggested else None))
+            return Scores(logits, corpus.words.lengths(rows) > 0)
+
+        return predict
+
+    def with_own_suggestions(self, model: TrainedModel, rows: np.ndarray, scores: Scores) -> Scores:
+        """Where the model and an item's suggestion differ, the item is then in doubt, and so gets picked."""
+        if not (bonus := model.settings.get("suggestion_bonus")):
+            return scores
+        is_suggested = self.suggested.labels[rows, None] == np.arange(len(model.classes))
+        return replace(scores, logits=scores.logits + np.float32(bonus) * is_suggested)
+
+    @classmethod
+    def with_only_words(cls, model: TrainedModel, is_kept: np.ndarray) -> TrainedModel:
+        return replace(model, arrays=with_only_terms(model.arrays, is_kept))
+
+    @classmethod
+    def for_warming_up(cls) -> "Hybrid":
+        return cls(EncoderOptions())

@@ -1,0 +1,163 @@
+"""Fit a hybrid model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+
+from ...dataset.snapshot import NO_LABEL
+from ...dataset.training_sets import TrainingSet
+from ...runtime.cache import Arrays
+from ...text.corpus import Corpus
+from ...text.geometry import similarities
+from ..probabilities import ABSENT
+from ..term_features import term_features
+from . import trust
+from .logits import Guesses, Joining
+from .pool_shape import PoolShape
+from .softmax_regression import Weights, fit_softmax
+from .vectors import ByRows
+
+# Up to this many labels, ridge regression is as good as logistic regression, and much quicker.
+MOST_FOR_RIDGE = 1000
+# With few labels, the common words tell more than the rare ones that inverse frequencies favour.
+FEW_LABELS_IDF_POWER = 0.25
+INVERSE_PENALTY, SUGGESTIONS_INVERSE_PENALTY = 10, 2
+# Names alone are trusted so little that their confidence stays below their accuracy on every set that we measured.
+NAME_SCALE_PER_LOG_CLASS = 0.27
+USUAL_SUGGESTION_BONUS = 1.0
+
+
+@dataclass(frozen=True)
+class Suggested:
+    rows: np.ndarray  # unlabeled ones, whose suggestions a model learns from
+    labels: np.ndarray  # (items,) of every item, or NO_LABEL
+
+
+@dataclass(frozen=True)
+class _Examples:
+    words: sparse.csr_array  # (examples, term features)
+    vectors: np.ndarray  # (examples, dimensions) smoothed
+    labels: np.ndarray  # (examples,) positions among the classes that occur
+    present: np.ndarray  # those classes
+
+    def spread_over(self, weights: Weights, class_count: int, missing_bias: float) -> Weights:
+        """Give a column to every class."""
+        spread = [np.zeros((*part.shape[:-1], class_count), np.float32) for part in vars(weights).values()]
+        spread[-1][:] = missing_bias
+        for target, part in zip(spread, vars(weights).values(), strict=True):
+            target[..., self.present] = part
+        return Weights(*spread)
+
+
+def fit_hybrid(
+    corpus: Corpus, training_set: TrainingSet, vectors_of: ByRows, shape: PoolShape, suggested: Suggested
+) -> tuple[Arrays, dict[str, float]]:
+    """Give the model's arrays, and how far it trusts each part."""
+    rows, class_count = training_set.rows, len(training_set.classes)
+    has_many_labels = len(rows) > MOST_FOR_RIDGE
+    all_rows = np.r_[rows, suggested.rows]
+    ngrams, idf_power = (None, 1.0) if has_many_labels else (False, FEW_LABELS_IDF_POWER)
+    terms = term_features(corpus, all_rows, class_count, ngrams, idf_power)
+    vectors = vectors_of(all_rows) if len(all_rows) else np.empty((0, len(shape.centre)), np.float32)
+
+    def examples_at(positions: slice, labels: np.ndarray) -> _Examples:
+        present, renumbered = np.unique(labels, return_inverse=True)
+        return _Examples(terms.matrix[positions], shape.smoothed(vectors[positions]), renumbered, present)
+
+    labeled = examples_at(slice(len(rows)), training_set.labels)
+    parts = []
+    suggested_logits = None
+    if len(suggested.rows):
+        parts.append(
+            _fit_suggestions(examples_at(slice(len(rows), None), suggested.labels[suggested.rows]), class_count)
+        )
+        suggested_logits = parts[0].scores(labeled.words, labeled.vectors)
+    guesses = Guesses(shape.name_scores(vectors[: len(rows)]), suggested_logits)
+
+    learned, blend, scale = _fit_labels(labeled, guesses)
+    parts.insert(0, labeled.spread_over(learned, class_count, 0))
+    guess_scales, log_shortfall = _for_classes_without_examples(labeled, guesses)
+    has_examples = np.isin(np.arange(class_count), labeled.present)
+    joining = Joining(scale * blend.guess_weights, guess_scales, log_shortfall, has_examples)
+
+    # The columns are the labels' model, any model of the suggestions, and last the names.
+    vector_weights = np.hstack([*(shape.smoothing @ part.vectors for part in parts), shape.name_weights])
+    bias = np.concatenate([*(part.bias for part in parts), np.zeros(class_count)]) - shape.centre @ vector_weights
+    arrays = terms.as_arrays(np.hstack([part.words for part in parts])) | vars(joining)
+    arrays |= {"vector_weights": vector_weights.astype(np.float32), "bias": bias.astype(np.float32)}
+    trusted = {"vector_weight": blend.vector_weight, "name_weight": float(blend.guess_weights[0])}
+    if len(suggested.rows):
+        own_suggestions = suggested.labels[rows[: len(blend.held_out)]]
+        trusted["suggestion_weight"] = float(blend.guess_weights[1])
+        trusted["suggestion_bonus"] = _suggestion_bonus(labeled, scale * blend.held_out, own_suggestions)
+    return arrays, {name: round(value, 3) for name, value in trusted.items()}
+
+
+def _fit_suggestions(examples: _Examples, class_count: int) -> Weights:
+    offsets = np.zeros((len(examples.labels), len(examples.present)), np.float32)
+    weights = fit_softmax(examples.words, examples.vectors, examples.labels, offsets, 0.5, SUGGESTIONS_INVERSE_PENALTY)
+    return examples.spread_over(weights, class_count, ABSENT)
+
+
+def _fit_labels(examples: _Examples, guesses: Guesses) -> tuple[Weights, trust.Blend, float]:
+    """Give the weights, the blend that they follow, and the factor from the blend's scores to logits."""
+    words, vectors, labels = examples.words, examples.vectors, examples.labels
+    guessed = guesses.probabilities()[:, :, examples.present]  # (guesses, examples, present classes)
+    if len(examples.present) < 2:
+        none = [np.zeros((size, len(examples.present))) for size in (words.shape[1], vectors.shape[1], len(labels))]
+        return (
+            Weights(none[0], none[1], np.zeros(len(examples.present))),
+            trust.Blend(0.5, np.ones(len(guessed)), none[2], none[2], 0),
+            1.0,
+        )
+
+    # The rows are ordered by their hashes, so the first ones are a fair sample.
+    first = slice(MOST_FOR_RIDGE)
+    penalties = [trust.PENALTY, trust.PENALTY_BESIDE_SUGGESTIONS][: len(guessed)]
+    word_kernel = similarities(words[first], words[first]).astype(np.float64)
+    word_kernel /= (word_scale := max(word_kernel.diagonal().mean(), 1e-9))
+    blend = trust.best_blend(
+        word_kernel, vectors[first] @ vectors[first].T, guessed[:, first], labels[first], penalties
+    )
+    scale = trust.logit_scale(blend.held_out, labels[first])
+    if len(labels) > MOST_FOR_RIDGE:
+        offsets = scale * np.tensordot(blend.guess_weights, guessed, 1)
+        vector_weight = min(blend.vector_weight, 0.5)  # The words gain on the vectors as the labels grow.
+        return (
+            fit_softmax(words, vectors, labels, offsets.astype(np.float32), vector_weight, INVERSE_PENALTY),
+            blend,
+            scale,
+        )
+    coefficients = scale * blend.coefficients
+    word_weights = (1 - blend.vector_weight) / word_scale * (words.T @ coefficients)
+    return (
+        Weights(word_weights, blend.vector_weight * (vectors.T @ coefficients), coefficients.sum(axis=0)),
+        blend,
+        scale,
+    )
+
+
+def _for_classes_without_examples(examples: _Examples, guesses: Guesses) -> tuple[np.ndarray, np.ndarray]:
+    """Give the guesses' scales, and each class's shortfall: one that should have turned up by now must be rare."""
+    class_count = guesses.name_scores.shape[1]
+    usual = [NAME_SCALE_PER_LOG_CLASS * np.log(class_count), 1.0]
+    if len(examples.present) == class_count:
+        return np.array(usual), np.zeros(class_count)
+    sample = guesses.take(np.arange(min(len(examples.labels), MOST_FOR_RIDGE)))
+    labels = examples.labels[:MOST_FOR_RIDGE]
+    scales = trust.likeliest(lambda tried: sample.logits(tried)[:, examples.present], labels, usual, spread=0.5)
+    expected_counts = softmax(guesses.logits(scales), axis=1).sum(axis=0) if len(labels) else np.zeros(class_count)
+    expected_counts[examples.present] = 0
+    return scales, -np.log1p(expected_counts)
+
+
+def _suggestion_bonus(examples: _Examples, held_out_logits: np.ndarray, suggestions: np.ndarray) -> float:
+    """Find what an item's own suggestion adds to that class's logit, from the labeled items that have one."""
+    has_one = np.flatnonzero(suggestions != NO_LABEL)
+    is_suggested = suggestions[has_one, None] == examples.present  # (those examples, present classes)
+    logits, labels = held_out_logits[has_one], examples.labels[has_one]
+    return float(
+        trust.likeliest(lambda bonus: logits + bonus * is_suggested, labels, [USUAL_SUGGESTION_BONUS], spread=1.5)[0]
+    )

@@ -1,0 +1,76 @@
+"""The pretrained vectors that a hybrid model stands on: the static ones, or an encoder's."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from ...errors import ConflictError
+from ...settings import Settings
+from ...text.corpus import Corpus
+from ..encoder.reference import encoder_of, load
+
+if TYPE_CHECKING:
+    from ..encoder.sentence_encoder import SentenceEncoder
+
+ByRows = Callable[[np.ndarray], np.ndarray]
+
+
+class Pretrained(Protocol):
+    reference: dict[str, Any]  # what a model records of them
+
+    def of_rows(self, corpus: Corpus) -> ByRows: ...
+
+    def of_texts(self, texts: Sequence[str], settings: Settings) -> np.ndarray: ...
+
+    def times(self, corpus: Corpus, weights: np.ndarray) -> ByRows:
+        """Give a function from the rows of one segment to their vectors times `weights`."""
+
+
+class _Static:
+    def __init__(self) -> None:
+        from . import static_vectors
+
+        self._type = static_vectors.StaticVectors
+        self.reference = {"vectors": static_vectors.NAME, "vectors_fingerprint": static_vectors.package().fingerprint}
+
+    def of_rows(self, corpus: Corpus) -> Any:
+        return corpus.derived("static vectors", lambda: self._type(corpus))
+
+    def of_texts(self, texts: Sequence[str], settings: Settings) -> np.ndarray:
+        return self._type(Corpus.from_texts(texts, settings))(np.arange(len(texts)))
+
+    def times(self, corpus: Corpus, weights: np.ndarray) -> ByRows:
+        return self.of_rows(corpus).times(weights)
+
+
+class _Encoded:
+    def __init__(self, encoder: "SentenceEncoder") -> None:
+        self._encoder = encoder
+        self.reference = dict(encoder.reference)
+
+    def of_rows(self, corpus: Corpus) -> ByRows:
+        return self._encoder.embeddings(corpus)
+
+    def of_texts(self, texts: Sequence[str], settings: Settings) -> np.ndarray:
+        return self._encoder.embed(texts)
+
+    def times(self, corpus: Corpus, weights: np.ndarray) -> ByRows:
+        embeddings, by_output = self.of_rows(corpus), np.ascontiguousarray(weights.T)
+        # BLAS would round a row differently at another place in the matrix, and so break ties by file order.
+        return lambda rows: np.einsum("ij,kj->ik", embeddings(rows), by_output)
+
+
+def pretrained(encoder: str | None, settings: Settings) -> Pretrained:
+    return _Encoded(load(settings, encoder, "quickest")) if encoder else _Static()
+
+
+def pretrained_of(model_settings: dict[str, Any], settings: Settings) -> Pretrained:
+    """Load the vectors that a model was trained with, or refuse."""
+    if model_settings.get("encoder"):
+        return _Encoded(encoder_of(model_settings, settings))
+    static = _Static()
+    if static.reference["vectors_fingerprint"] != model_settings["vectors_fingerprint"]:
+        detail = "The installed wordllama has other vectors than this model was trained with."
+        raise ConflictError("vectors_changed", f"{detail} Select again for a new model.")
+    return static
