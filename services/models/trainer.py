@@ -13,6 +13,7 @@ from ..text.corpus import Corpus
 from .calibration import LEAST_LABELS, fit_temperature
 from .estimator import Estimator
 from .metrics import measure
+from .probabilities import ABSENT
 from .scoring import score
 from .trained import ModelMetrics, Scores, TrainedModel, UsedModel
 
@@ -71,6 +72,8 @@ class Trainer:
             with self.corpus.progress.stage("training", 0.9 / (len(folds) - done)):
                 models.append(self.model(estimator, fold))
                 scores.append(self.scores(models[-1], fold.validation_rows))
+            if estimator.predicts_classes_without_examples:  # A guess from a name is too weak to judge a label by.
+                scores[-1].logits[:, np.bincount(fold.labels, minlength=len(fold.classes)) == 0] = ABSENT
         rows = np.concatenate([fold.validation_rows for fold in folds])
         return Scores.joined(scores).take(np.argsort(rows)), models
 

@@ -106,6 +106,7 @@ def _candidates(
     if plan.purpose == "label" and not plan.pruning:
         labeled_rows = plan.snapshot.shuffled(plan.snapshot.rows(Split.TRAIN), plan.options.seed)
         examples = make_training_set(plan.snapshot, labeled_rows[-LABELED_KEPT:])
+    uses_suggestions = plan.uses_scores and plan.scorer is not None and plan.scorer.estimator.uses_suggestions
     return Candidates(
         logits=scored.scores.logits[positions],
         rows=rows,
@@ -113,7 +114,7 @@ def _candidates(
         meanings=vector_space(trainer.corpus, plan, dense=True),
         labeled_rows=labeled_rows,
         examples=examples,
-        has_suggestions=plan.scorer is not None and plan.scorer.estimator.uses_suggestions,
+        suggestions=plan.snapshot.suggestions[rows] if uses_suggestions else None,
         votes=votes,
         labels=None if labels is None else labels[positions],
         uncertain_fraction=plan.options.max_share,

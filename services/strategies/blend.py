@@ -10,7 +10,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import solve
 
+from ..dataset.snapshot import NO_LABEL
 from ..models.hybrid.trust import USUAL_SCALE, balancing_weights
+from ..models.probabilities import probabilities
+from ..models.ranking import lowest
 from ..text.geometry import similarities, without_unused_terms
 from .candidates import Candidates
 from .diverse import coverage
@@ -18,6 +21,7 @@ from .shortlists import PICKS_PER_BLOCK, SHORTLIST, shortlisted
 from .variance_reduction import variance_reduction
 
 BIAS_VARIANCE = 0.3
+DOUBTED_FRACTION = 0.15
 
 
 def blend(candidates: Candidates, size: int) -> np.ndarray:
@@ -25,15 +29,24 @@ def blend(candidates: Candidates, size: int) -> np.ndarray:
     positions = shortlisted(candidates, np.arange(len(candidates)), SHORTLIST * math.ceil(size / PICKS_PER_BLOCK))
     listed = candidates.take(positions)
     for_words = replace(listed, logits=_word_logits(listed))
-    # Only the scorer knows where it doubts the suggestions, and people should go there.
-    for_meanings = listed if listed.has_suggestions else for_words
-    by_meaning = coverage(replace(for_meanings, vectors=candidates.meanings or candidates.vectors), size - size // 2)
+    meaning_count = size - size // 2
+    offered = np.arange(len(listed)) if listed.suggestions is None else _least_trusted(listed, meaning_count)
+    for_meanings = replace(for_words.take(offered), vectors=candidates.meanings or candidates.vectors)
+    by_meaning = offered[coverage(for_meanings, meaning_count)]
 
     others = np.setdiff1d(np.arange(len(positions)), by_meaning)
     remaining = for_words.take(others).after_labeling(for_words.rows[by_meaning])
     by_words = others[variance_reduction(remaining, size // 2)]
     turns = np.r_[np.arange(len(by_meaning)), np.arange(len(by_words))]
     return positions[np.r_[by_meaning, by_words][np.argsort(turns, kind="stable")]]
+
+
+def _least_trusted(candidates: Candidates, count: int) -> np.ndarray:
+    """Give positions whose suggestions the scorer doubts most. Where there is none, its own best guess stands in."""
+    assert candidates.suggestions is not None
+    guesses = np.where(candidates.suggestions == NO_LABEL, candidates.classes, candidates.suggestions)
+    trust = probabilities(candidates.logits)[np.arange(len(candidates)), guesses]
+    return np.sort(lowest(trust, max(count, int(DOUBTED_FRACTION * len(candidates)))))
 
 
 def _word_logits(candidates: Candidates) -> np.ndarray:

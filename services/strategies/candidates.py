@@ -22,7 +22,7 @@ class Candidates:
     meanings: Callable[[np.ndarray], Vectors] | None = field(default=None, kw_only=True)  # dense ones beside TF-IDF
     labeled_rows: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     examples: TrainingSet | None = field(default=None, kw_only=True)  # the labeled rows whose labels are known
-    has_suggestions: bool = field(default=False, kw_only=True)  # whether the logits rest on any
+    suggestions: np.ndarray | None = field(default=None, kw_only=True)  # (candidates,) where the logits rest on some
     votes: np.ndarray | None = None  # (candidates, members, classes) a committee's logits
     labels: np.ndarray | None = None  # (candidates,) only when a labeled pool is pruned
     uncertain_fraction: float = 0.1  # for mixed_entropy
@@ -54,6 +54,7 @@ class Candidates:
             self,
             logits=self.logits[positions],
             rows=self.rows[positions],
+            suggestions=None if self.suggestions is None else self.suggestions[positions],
             votes=None if self.votes is None else self.votes[positions],
             labels=None if self.labels is None else self.labels[positions],
         )

@@ -64,7 +64,7 @@ def fine_tune(corpus: Corpus, training_set: TrainingSet, options: FinetunedOptio
     options = options.model_copy(update={"epochs": epochs})
 
     torch.manual_seed(seed)
-    torch.set_num_threads(settings.threads)
+    torch.set_num_threads(1)  # More would make the weights depend on their number, and crawl on a busy machine.
     transformer, class_count = load_transformer(files.folder), len(training_set.classes)
     classifier = Classifier(transformer, transformer.config.hidden_size, class_count, encoder.recipe.pooling)  # type: ignore[arg-type,union-attr]
     device = "cuda" if settings.device == "cuda" else "cpu"

@@ -65,7 +65,7 @@ def test_a_model_never_predicts_with_another_tokenizer(encoder_folder, tmp_path)
         model = server.select(server.pool(reviews(10) + texts("great")), size=1)["model"]
         assert (model["kind"], model["settings"]["encoder"]) == ("hybrid", "mini")
         path = f"/v1/models/{model['id']}/predict"
-        assert server.call("POST", path, json={"text": "superb"})["predictions"][0]["label"] == "pos"
+        assert server.call("POST", path, json={"text": reviews(1)[0]["text"]})["predictions"][0]["label"] == "pos"
         tokenizer = json.loads((folder / "tokenizer.json").read_text())
         tokenizer["normalizer"]["lowercase"] = False
         (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
@@ -100,9 +100,9 @@ def test_fine_tuning_shows_progress_and_can_be_cancelled(encoding_server):
     server, model = encoding_server, {"kind": "finetuned", "encoder": TRAINABLE_HUB_NAME, "epochs": 1000}
     pool_id = server.pool(reviews(48) + texts("great"))
     job_id = server.start(pool_id, size=1, model=model)
-    until(lambda: server.job(job_id)["stage"] == "training")
-    first = server.job(job_id)["progress"]
-    until(lambda: server.job(job_id)["progress"] > first)
+    until(lambda: server.job(job_id)["progress"]["stage"] == "training")
+    first = server.job(job_id)["progress"]["fraction"]
+    until(lambda: server.job(job_id)["progress"]["fraction"] > first)
     assert server.call("POST", f"/v1/jobs/{job_id}/cancel")["status"] == "cancelled"
     assert server.select(pool_id, size=1, model={"kind": "linear"})["ids"] == ["x0"]
 

@@ -35,8 +35,8 @@ def test_each_strategy_runs_and_ignores_file_order(server, name):
 def test_a_named_scorer_is_honoured_and_the_result_says_why(server, strategy):
     pool_id = server.pool(reviews(30) + reviews(9, labeled=False))
     default, named = (server.select(pool_id, size=2, strategy=strategy, model=model) for model in (None, QUICK))
-    assert (default["model"]["kind"], named["model"]["kind"]) == ("linear", "cnn")
-    assert "linear" in default["reason"] and "named the cnn" in named["reason"] and named["strategy"] in STRATEGIES
+    assert (default["model"]["kind"], named["model"]["kind"]) == ("hybrid", "cnn")
+    assert "hybrid" in default["reason"] and "named the cnn" in named["reason"] and named["strategy"] in STRATEGIES
 
 
 def test_a_cold_start_covers_the_topics_and_finds_the_rare_one(server):
