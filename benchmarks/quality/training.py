@@ -15,7 +15,7 @@ from entropick.services.jobs.evaluation.simulation import Simulation, derived_se
 from entropick.services.jobs.evaluation.splits import Splits
 from entropick.services.jobs.evaluation.successor import make_successor, prepare_successor, train_and_measure
 
-SIZES, OTHER_SIZES, FEW_LABELS_SIZES = (100, 250, 500, 1000, 2500, 10_000), (100, 500, 2000), (100, 250, 500)
+SIZES, OTHER_SIZES, FEW_LABELS_SIZES = (100, 250, 500, 1000, 2000), (100, 500, 2000), (100, 250, 500)
 FEW_LABELS = 3000
 
 
