@@ -4,9 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from ..services.items import Embedding, Item, Strict, Text
+from ..services.items import Embedding, Item, Name, Strict, Text
 from ..services.jobs.selection.request import SelectionOptions
 from ..services.pools.annotators import HistoryFilters
+from ..services.pools.export import PoolFormat
 from ..services.pools.search import ItemFilters
 from ..services.pools.uploads import PoolFields
 from .context import Cursor, Limit
@@ -41,6 +42,18 @@ class ItemQuery(ItemFilters, Paging):
 
 class HistoryQuery(HistoryFilters, Paging):
     pass
+
+
+class ExportQuery(BaseModel):
+    format: PoolFormat = "jsonl"
+    completion: Name | None = Field(default=None, description="A completion's job id. Its labels join people's.")
+    guess_open: bool = Field(default=False, description="With completion: label the open items too, with no guarantee.")
+
+    @model_validator(mode="after")
+    def _guesses_are_a_completions(self) -> Self:
+        if self.guess_open and self.completion is None:
+            raise ValueError("guess_open needs a completion")
+        return self
 
 
 class PredictRequest(Strict):

@@ -1,7 +1,9 @@
 """Use the models that jobs have trained."""
 
 from fastapi import APIRouter, Response
+from fastapi.responses import StreamingResponse
 
+from ...services.models.model_file import SUFFIX
 from ...services.models.trained import Model
 from ...services.pools import models
 from ..bodies import Received
@@ -21,6 +23,16 @@ def get_model(service: Running, model_id: Id) -> Model:
 def predict(service: Running, model_id: Id, body: Received) -> models.Predictions:
     request = body.parsed(PredictRequest)
     return models.predict_with(service.store, model_id, request.texts, request.embeddings)
+
+
+@router.get(
+    "/{model_id}/export", response_class=StreamingResponse, responses={200: {"content": {"application/zip": {}}}}
+)
+def download_model(service: Running, model_id: Id) -> Response:
+    """One file for `entropick.load_model` and `entropick predict`, which need no service."""
+    blocks = models.model_file(service.store, model_id)  # Past this line, the id is known to be one of ours.
+    headers = {"Content-Disposition": f'attachment; filename="{model_id}.{SUFFIX}"'}
+    return StreamingResponse(blocks, media_type="application/zip", headers=headers)
 
 
 @router.get("/{model_id}/onnx", response_class=Response, responses={200: {"content": {"application/octet-stream": {}}}})

@@ -5,13 +5,14 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from ...services.pools import editing, export, reading, uploads
+from ...services.pools.completed import export_completed
 from ...services.pools.description import Pool
 from ...services.tables.options import TableOptions
 from ..bodies import Received
 from ..context import Cursor, Id, Limit, Running
 from ..downloads import downloads, stream
 from ..openapi import EXAMPLE_ITEMS, json_body
-from ..requests import ItemQuery, NewItems, NewPool
+from ..requests import ExportQuery, ItemQuery, NewItems, NewPool
 
 router = APIRouter(prefix="/v1", tags=["pools"])
 
@@ -86,9 +87,11 @@ def delete_items(service: Running, pool_id: Id, body: Received) -> Pool:
 
 
 @router.get("/pools/{pool_id}/export", **downloads("jsonl", "csv"))
-def download_pool(service: Running, pool_id: Id, format: export.PoolFormat = "jsonl") -> Response:
+def download_pool(service: Running, pool_id: Id, query: Annotated[ExportQuery, Query()]) -> Response:
     """Every item with its label. As `jsonl`, the file uploads as the same pool. `csv` is for spreadsheets."""
-    return stream(export.export_pool(service.store, pool_id, format))
+    if query.completion is None:
+        return stream(export.export_pool(service.store, pool_id, query.format))
+    return stream(export_completed(service.store, pool_id, query.completion, query.format, guess_open=query.guess_open))
 
 
 @router.get("/pools/{pool_id}/rounds")

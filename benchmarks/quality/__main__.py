@@ -13,6 +13,7 @@ from benchmarks.datasets import data_flag
 from benchmarks.quality import (
     all_labels,
     encoders,
+    finishing,
     labeling,
     own_model,
     own_model_tables,
@@ -33,6 +34,9 @@ PARTS = {
     "setfit": (transformer.BesideSetFit, SHORT_SETS, tables.means),
     "label": (labeling.Loops, [*SETS, "sms_spam+rare", "airline_tweets+rare", "agnews+noisy"], tables.labeling),
     "train": (training.Picks, [*SETS[:2], "imdb+few", "amazon_tablets+few", *SETS[2:]], tables.training),
+    "finish": (finishing.Finishing, [*SHORT_SETS, "agnews", "sms_spam"], tables.means),
+    "finish-whole": (finishing.Finishing, [f"{name}+whole" for name in own_model.SHORT_ENGLISH], tables.means),
+    "finish-again": (finishing.RepeatedCompletions, [*SHORT_SETS, "agnews", "sms_spam"], tables.means),
     "suspects": (suspects.Flips, ["agnews", "airline_tweets", "amazon_tablets"], tables.suspects),
 }
 

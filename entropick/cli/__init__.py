@@ -7,8 +7,10 @@ from pydantic import ValidationError
 
 from entropick import __version__
 from entropick.cli.backup import backup, restore
+from entropick.cli.complete import complete
 from entropick.cli.evaluate import evaluate
 from entropick.cli.label_studio import label_studio
+from entropick.cli.predict import predict
 from entropick.cli.select import select
 from entropick.cli.serve import serve, worker
 from entropick.cli.terminal import as_flags, printable
@@ -35,7 +37,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[backup, evaluate, label_studio, restore, select, serve, worker],
+    commands=[backup, complete, evaluate, label_studio, predict, restore, select, serve, worker],
     context_settings={"max_content_width": 110},
 )
 @click.version_option(__version__)

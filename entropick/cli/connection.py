@@ -19,6 +19,7 @@ from entropick.client import Client, Pool
 from entropick.services.settings import Settings
 from entropick.services.tables.options import TableOptions
 
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 SHARED_STATE = ("ENTROPICK_DATABASE_URL", "ENTROPICK_REDIS_URL", "ENTROPICK_API_KEYS")
 
 
@@ -29,7 +30,7 @@ def service_flags(command: Callable) -> Callable:
 
 
 def file_flags(command: Callable) -> Callable:
-    file = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+    file = click.argument("file", type=EXISTING_FILE)
     classes = click.option(
         "--classes",
         multiple=True,
@@ -51,25 +52,30 @@ def output_flag(flag: str, text: str) -> Callable:
     return click.option(flag, type=click.Path(dir_okay=False, path_type=Path), help=text)
 
 
-def _check_outputs(values: dict[str, Any]) -> None:
+def format_of(output: Path | None) -> str:
+    return "jsonl" if output and output.suffix.lower() in (".jsonl", ".ndjson") else "csv"
+
+
+def check_outputs(values: dict[str, Any]) -> None:
     """Fail before the work, not after it."""
     if values.get("format") and not values["output"]:
         raise click.BadParameter("it is the format of --output, so name that file too.", param_hint="--format")
-    for name in ("output", "report"):
-        if (path := values[name]) is None:
+    for name in ("output", "report", "save-model"):
+        if (path := values.get(name.replace("-", "_"))) is None:
             continue
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise click.BadParameter(f"{path} cannot be written. Does its folder exist?", param_hint=f"--{name}")
         if name == "output" and not values.get("format") and path.suffix.lower() in (".json", ".xlsx", ".parquet"):
-            raise click.BadParameter("name a .csv or a .jsonl file, or set --format.", param_hint="--output")
-        if path.exists() and path.samefile(values["file"]):
-            raise click.BadParameter("it would overwrite FILE.", param_hint=f"--{name}")
+            or_format = ", or set --format" if "format" in values else ""
+            raise click.BadParameter(f"name a .csv or a .jsonl file{or_format}.", param_hint="--output")
+        for source in ("file", "model_file"):
+            if source in values and path.exists() and path.samefile(values[source]):
+                raise click.BadParameter(f"it would overwrite {source.upper()}.", param_hint=f"--{name}")
 
 
 def save_outputs(client: Client, job_id: str, values: dict[str, Any]) -> None:
     if output := values["output"]:
-        form: Any = values.get("format") or ("jsonl" if output.suffix.lower() in (".jsonl", ".ndjson") else "csv")
-        output.write_bytes(client.export(job_id, form))
+        output.write_bytes(client.export(job_id, values.get("format") or format_of(output)))
     if report := values["report"]:
         report.write_bytes(client.report(job_id))
 
@@ -105,7 +111,7 @@ def temporary_service(workers: int) -> Iterator[str]:
 @contextmanager
 def uploaded_pool(values: dict[str, Any], workers: int = 1) -> Iterator[tuple[Client, Pool]]:
     """Upload the command's file, and give the client and the new pool."""
-    _check_outputs(values)
+    check_outputs(values)
     if values["url"] and values["allow_encoder"]:
         detail = "the service at --url decides which encoders it allows. Name one of those with --encoder."
         raise click.BadParameter(detail, param_hint="--allow-encoder")

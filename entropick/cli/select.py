@@ -13,7 +13,7 @@ from entropick.services.jobs.selection.request import SelectionOptions
 
 
 @click.command()
-@flags_for(SelectionOptions, skip=["model", "successor"])
+@flags_for(SelectionOptions, skip=["model", "successor", "completion"])
 @output_flag("--output", "Also write the picks with their texts and scores: JSON Lines for .jsonl, else CSV.")
 @click.option("--format", type=click.Choice(get_args(ExportFormat)), help="Of --output, such as a labeling tool's.")
 @output_flag("--report", "Also write an HTML report.")
@@ -25,10 +25,14 @@ def select(**values: Any) -> None:
     """Pick from FILE, and print the ids, one a line, the best first."""
     request = given(values, SelectionOptions) | given_models(values)
     SelectionOptions.model_validate(request)
+    if request.get("purpose") == "check" and not values["url"]:
+        raise click.UsageError("A check sample counts only in the pool that it was drawn from, so it needs --url.")
     with uploaded_pool(values) as (client, pool):
         selection = pool.select(**request)
         save_outputs(client, selection.job_id, values)
     result = selection.result
+    if result.purpose == "check":
+        say(f"Label these in the pool {pool.id}, and start a completion there.")
     say(f"Picked {len(result.ids)} with {result.strategy} for purpose {result.purpose}. {result.reason}")
     show_warnings(warning for warning in result.warnings if warning.code != "cold_start")
     if result.evaluation:

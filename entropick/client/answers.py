@@ -28,11 +28,24 @@ class Counts(Answer):
     unlabeled: int
 
 
+class CurvePoint(Answer):
+    model_share: float
+    estimated_error: float
+    error_bound: float
+
+
 class Gain(Answer):
     mean: float
     low: float | None
     high: float | None
     p_value: float | None
+
+
+class Interval(Answer):
+    estimate: float | None
+    low: float
+    high: float
+    items: int
 
 
 class LabelChange(Answer):
@@ -62,6 +75,24 @@ class ListedItem(Answer):
     meta: dict[str, Any] | None
     annotations: list[ListedAnnotation]
     suggestion: str | None
+
+
+class Model(Answer):
+    temperature: float | None = None
+    device: str | None = None
+    train_items: int = 0
+    train_accuracy: float | None = None
+    validation_items: int = 0
+    validation_accuracy: float | None = None
+    validation_macro_f1: float | None = None
+    validation_recall: dict[str, float] | None = None
+    cross_validation_accuracy: float | None = None
+    cross_validation_macro_f1: float | None = None
+    cross_validation_recall: dict[str, float] | None = None
+    id: str | None
+    kind: str
+    classes: list[str]
+    settings: dict[str, Any]
 
 
 class Notice(Answer):
@@ -149,13 +180,23 @@ class SizeSummary(Answer):
     text: str
 
 
+class SourceCounts(Answer):
+    human: int
+    model: int
+    open: int
+
+
 class Stopping(Answer):
-    labels: int
     estimated_accuracy: float | None
     estimated_macro_f1: float | None
     estimate_items: int
+    estimate_method: str | None = None
     estimate_biased: bool | None
     estimate_note: str
+    labels: int
+    accuracy: Interval | None = None
+    recall: dict[str, Interval] | None = None
+    precision: dict[str, Interval] | None = None
     prediction_change: float | None
     advice: str
     detail: str
@@ -185,6 +226,12 @@ class UsedModel(Answer):
     settings: dict[str, Any]
     reused: bool
     folds: int | None = None
+
+
+class Way(Answer):
+    action: str
+    labels: int
+    labels_to_finish: int
 
 
 class Agreement(Answer):
@@ -219,6 +266,15 @@ class EvaluationResult(Answer):
     profile: Profile | None
 
 
+class FinishingAdvice(Answer):
+    action: str
+    labels: int
+    labels_to_finish: int
+    detail: str
+    checks_needed: int
+    ways: list[Way]
+
+
 class History(Answer):
     history: list[LabelChange]
     next_cursor: str | None
@@ -245,3 +301,26 @@ class SelectionResult(Answer):
     stopping: Stopping | None
     profile: Profile | None
     evaluation: EvaluationResult | None = None
+
+
+class TrainingResult(Answer):
+    model: UsedModel
+    pool_version: int
+    warnings: list[Notice]
+    timings: dict[str, float]
+
+
+class CompletionResult(Answer):
+    accuracy: Interval
+    recall: dict[str, Interval]
+    precision: dict[str, Interval]
+    model: UsedModel
+    counts: SourceCounts
+    max_error: float
+    confidence: float
+    error_bound: float
+    curve: list[CurvePoint]
+    advice: FinishingAdvice
+    pool_version: int
+    warnings: list[Notice]
+    timings: dict[str, float]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import answers
-from .results import Evaluation, Selection
+from .results import Completion, Evaluation, Selection
 from .sources import Source, as_cell, as_upload
 
 if TYPE_CHECKING:
@@ -97,9 +97,23 @@ class Pool:
     def audit(self, **options: Any) -> answers.AuditResult:
         return answers.AuditResult.model_validate(self._run_job("/audits", options)["result"])
 
-    def export(self, format: str = "jsonl") -> bytes:
-        """Give every item with its label. Saved as a file, JSON Lines give `create_pool` the same pool."""
-        return self._client.request("GET", f"{self._path}/export", params={"format": format}).content
+    def complete(self, **options: Any) -> Completion:
+        """Give the model's label to as many candidates as the check sample allows, as in `max_error=0.05`."""
+        job = self._run_job("/completions", options)
+        return Completion.model_validate(job["result"] | {"job_id": job["id"]})
+
+    def train(self, **options: Any) -> answers.TrainingResult:
+        """Train a model on every train label."""
+        return answers.TrainingResult.model_validate(self._run_job("/models", options)["result"])
+
+    def export(self, format: str = "jsonl", *, completion: str | None = None, guess_open: bool = False) -> bytes:
+        """Give every item with its label. Saved as a file, JSON Lines give `create_pool` the same pool.
+
+        With a completion's job id, that completion's labels join people's, and each has its `source`.
+        """
+        query = {"format": format, "completion": completion, "guess_open": guess_open}
+        given = {name: value for name, value in query.items() if value}
+        return self._client.request("GET", f"{self._path}/export", params=given).content
 
     def delete(self) -> None:
         self._client.request("DELETE", self._path)

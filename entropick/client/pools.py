@@ -1,9 +1,10 @@
 """The client, which creates and finds pools."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from . import answers
+from .batches import prediction_requests
 from .pool import Pool
 from .results import Evaluation, Pick, Selection
 from .sources import Source, as_upload
@@ -46,9 +47,19 @@ class Client(Transport):
         """List all pools, the newest first."""
         return (Pool(self, described) for described in self.pages("/v1/pools", "pools"))
 
-    def predict(self, model_id: str, texts: Iterable[str]) -> list[answers.Prediction]:
-        answer = self.request("POST", f"/v1/models/{model_id}/predict", json={"texts": list(texts)})
-        return answers.Predictions.model_validate_json(answer.content).predictions
+    def predict(
+        self, model_id: str, texts: Iterable[str] | None = None, *, embeddings: Iterable[Sequence[float]] | None = None
+    ) -> list[answers.Prediction]:
+        """Predict any number of texts. A model of kind `provided` takes `embeddings` in their place."""
+        predictions = []
+        for request in prediction_requests(texts, embeddings):
+            answer = self.request("POST", f"/v1/models/{model_id}/predict", json=request)
+            predictions += answers.Predictions.model_validate_json(answer.content).predictions
+        return predictions
+
+    def export_model(self, model_id: str) -> bytes:
+        """Give the file that `entropick.load_model` opens."""
+        return self.request("GET", f"/v1/models/{model_id}/export").content
 
     def export(self, job_id: str, format: str = "csv") -> bytes:
         return self.request("GET", f"/v1/jobs/{job_id}/export", params={"format": format}).content

@@ -21,6 +21,10 @@ class Evaluation(answers.EvaluationResult):
     job_id: str
 
 
+class Completion(answers.CompletionResult):
+    job_id: str
+
+
 @dataclass(frozen=True)
 class Selection:
     """Iterate over it for the picks with their texts, the best first."""

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..items import Split
+from ..items import Split, normalized_label
 from .hashing import scramble
 
 NO_LABEL = -1
@@ -55,6 +55,11 @@ class Snapshot:
     def class_counts(self, rows: np.ndarray) -> np.ndarray:
         """Count the labels of rows that all have one. The result is (classes,)."""
         return np.bincount(self.labels[rows], minlength=len(self.classes))
+
+    def positions_of_classes(self, names: Sequence[str]) -> np.ndarray:
+        """Find a model's classes among the pool's. One that the pool lacks gives NO_LABEL."""
+        position_of = {normalized_label(name): position for position, name in enumerate(self.classes)}
+        return np.array([position_of.get(normalized_label(name), NO_LABEL) for name in names], int)
 
     def with_splits(self, train: np.ndarray, validation: np.ndarray, candidates: np.ndarray) -> Self:
         """Give the pool as it would be with these splits. All other rows are skipped."""

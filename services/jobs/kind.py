@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel
+from sqlalchemy import Connection
 
 from ..dataset.snapshot import Snapshot
 from ..errors import InvalidError, NotFoundError
 from ..settings import Settings
 from ..store.jobs import Priority
+from ..store.pools import PoolRecord
 from ..store.subjobs import Subjob
 from ..tables.writing import Download
 from .context import JobContext
@@ -61,6 +63,10 @@ class JobKind(ABC, Generic[Request, Result]):
     @classmethod
     def check(cls, request: Request, snapshot: Snapshot, settings: Settings) -> None:
         """Refuse a request that cannot work. This must not read the texts, because the client is waiting."""
+
+    @classmethod
+    def check_references(cls, request: Request, connection: Connection, pool: PoolRecord) -> None:
+        """Refuse a request that names something which the store does not have."""
 
     # In a worker
 

@@ -13,6 +13,7 @@ from ..store.paging import split_page
 from ..tables.writing import Download
 from .exports import ExportFormat, JobItems
 from .registry import JOB_KINDS
+from .selection.checking import release_checks
 from .selection.result import SelectionResult
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -77,13 +78,16 @@ def cancel_job(store: Store, job_id: str) -> Job:
 
 
 def release_job(store: Store, job_id: str) -> Job:
-    with store.write() as connection:
+    # The pool is locked, so that no check item is labeled while it is being released.
+    with pools.editing(store, get_job(store, job_id, with_result=False).pool_id) as edit:
+        connection = edit.connection
         job = jobs.get(connection, job_id)
         if not job.ended:
             raise ConflictError(
                 "no_result", f"The job is {job.public_status}, and has no batch yet. Cancel it instead."
             )
         reservations.release(connection, job.pool_key, job.key)
+        release_checks(connection, job)
         result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type)
         if isinstance(result, SelectionResult) and result.reserved_until:
             result.reserved_until = min(result.reserved_until, datetime.now(UTC))

@@ -1,16 +1,20 @@
 """The one list of the kinds of job. The routes that start them and the shape of a job's result follow from it."""
 
 from .audit.job import AuditJob
+from .completion.job import CompletionJob
 from .evaluation.job import EvaluationJob
 from .evaluation.trial import TrialJob
 from .kind import JobKind
 from .selection.job import SelectionJob
 from .spreading import EmbeddingJob, ScoringJob
+from .training.job import TrainingJob
 
 _KINDS: list[type[JobKind]] = [
     SelectionJob,
     EvaluationJob,
     AuditJob,
+    CompletionJob,
+    TrainingJob,
     TrialJob,
     EmbeddingJob,
     ScoringJob,

@@ -84,6 +84,7 @@ def select_from_new_pool(
 
 def _check(store: Store, kind: type[JobKind], pool: PoolRecord, request: BaseModel) -> None:
     with store.read() as connection:
+        kind.check_references(request, connection, pool)
         snapshot = snapshots.load(connection, pool)
     kind.check(request, snapshot, store.settings)
 

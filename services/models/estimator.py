@@ -8,6 +8,7 @@ the method that needs them.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -19,6 +20,7 @@ from ..items import Strict
 from ..runtime.cache import Arrays, content_key
 from ..settings import Settings
 from ..text.corpus import Corpus
+from .encoder.reference import bundle_of
 from .trained import Scores, TrainedModel
 
 Options = TypeVar("Options", bound=Strict)
@@ -133,6 +135,10 @@ class Estimator(ABC, Generic[Options]):
     def predicted_classes(self, pool_classes: list[str]) -> list[str]:
         return pool_classes
 
+    def can_score(self, snapshot: Snapshot) -> np.ndarray:
+        """Tell for each item whether it has what this model reads."""
+        return ~snapshot.blank
+
     # In a worker
 
     def fingerprint(self, corpus: Corpus, rows: np.ndarray) -> str:
@@ -198,6 +204,16 @@ class Estimator(ABC, Generic[Options]):
     def with_only_words(cls, model: TrainedModel, is_kept: np.ndarray) -> TrainedModel:
         """Forget the words of erased texts. `is_kept` has an entry for each of `known_words`."""
         raise NotImplementedError
+
+    @classmethod
+    def arrays_for_export(cls, model: TrainedModel) -> Arrays:
+        """Leave out whatever of the pool a file can predict without."""
+        return model.arrays
+
+    @classmethod
+    def encoder_files(cls, model: TrainedModel, settings: Settings) -> dict[str, Path | bytes]:
+        """Give what an exported model needs of its encoder, by file name."""
+        return bundle_of(model, settings, with_graph=True) if model.uses_encoder else {}
 
     @classmethod
     def onnx_file(cls, model: TrainedModel) -> bytes:

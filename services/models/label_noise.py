@@ -9,7 +9,7 @@ weights of training.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 
 from .calibration import has_known_class
 from .probabilities import ABSENT, probabilities
@@ -17,6 +17,8 @@ from .probabilities import ABSENT, probabilities
 SUSPECT = 0.5  # A label is suspect when it is more likely wrong than right.
 # The prior: the odds of a slip, the spread of their logarithm, and the spread of the lean.
 USUAL_NOISE, NOISE_SPREAD, LEAN_SPREAD = 0.03, 1.0, 0.35
+NO_SLIPS, FEWEST_HUMAN_SLIPS = 1e-4, 0.01
+LEAST_LIKELIHOOD_RATIO, LEAST_DISAGREEMENT = 20, 0.04
 
 
 @dataclass(frozen=True)
@@ -68,12 +70,32 @@ class _NoiseModel:
         # Every parameter has a standard normal prior, which keeps small classes and small pools from extremes.
         return parameters @ parameters / 2 - log_likelihood, parameters - gradient
 
+    def fit(self, slip_odds: float | None = None) -> OptimizeResult:
+        """With `slip_odds`, the rate of slips is held there."""
+        start = np.zeros(3 + self.class_count)
+        bounds = [(-6.0, 6.0)] * len(start)
+        if slip_odds is not None:
+            start[1] = np.log(slip_odds / USUAL_NOISE) / NOISE_SPREAD
+            bounds[1] = (start[1], start[1])
+        return minimize(self.loss_and_gradient, start, jac=True, bounds=bounds, options={"maxiter": 60})
+
+
+def looks_generated(logits: np.ndarray, labels: np.ndarray) -> bool:
+    """People slip even on clear texts. A model's or a rule's labels are only ever contradicted near a boundary.
+
+    An easy task has no contradictions at all, and so says nothing.
+    """
+    if not len(labels) or np.mean(logits.argmax(axis=1) != labels) < LEAST_DISAGREEMENT:
+        return False
+    model = _NoiseModel(logits, labels)
+    fits = (model.fit(slip_odds) for slip_odds in (NO_SLIPS, FEWEST_HUMAN_SLIPS))
+    without_slips, with_slips = (fit.x[1] ** 2 / 2 - fit.fun for fit in fits)  # The rate's own prior is taken out.
+    return bool(without_slips - with_slips > np.log(LEAST_LIKELIHOOD_RATIO))
+
 
 def doubt_labels(logits: np.ndarray, labels: np.ndarray) -> LabelDoubt:
     model = _NoiseModel(logits, labels)
-    start = np.zeros(3 + model.class_count)
-    bounds = [(-6, 6)] * len(start)
-    parameters = minimize(model.loss_and_gradient, start, jac=True, bounds=bounds, options={"maxiter": 60}).x
+    parameters = model.fit().x
 
     true_classes = model.true_classes(parameters)
     label_is_true = true_classes[model.is_label]  # (items,)

@@ -83,6 +83,10 @@ class Provided(Estimator[ProvidedOptions]):
     def predicted_classes(self, pool_classes: list[str]) -> list[str]:
         return self.probability_classes if self.uses_probabilities else pool_classes
 
+    def can_score(self, snapshot: Snapshot) -> np.ndarray:
+        provided = snapshot.provided
+        return ~snapshot.blank & (provided.has_probabilities if self.uses_probabilities else provided.has_embedding)
+
     def fingerprint(self, corpus: Corpus, rows: np.ndarray) -> str:
         return content_key(self.kind, rows)  # Items with the same text may have different embeddings.
 

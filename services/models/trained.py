@@ -1,6 +1,7 @@
 """A trained model, and how the API describes it."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,9 @@ class ModelMetrics(BaseModel):
     validation_accuracy: float | None = None
     validation_macro_f1: float | None = None
     validation_recall: dict[str, float] | None = None
-    cross_validation_accuracy: float | None = Field(default=None, description="Where no label was held out.")
+    cross_validation_accuracy: float | None = Field(
+        default=None, description="Over the train items, where fewer than 100 labels were held out."
+    )
     cross_validation_macro_f1: float | None = None
     cross_validation_recall: dict[str, float] | None = None
 
@@ -45,6 +48,7 @@ class TrainedModel:
     settings: dict[str, Any]  # The kind's options, with every open choice made. Only that kind reads them.
     metrics: ModelMetrics = field(default_factory=ModelMetrics)
     id: str | None = None  # None for a model that is not stored
+    own_encoder: Path | None = None  # A model from a file brings its encoder along, in this folder.
 
     @property
     def uses_encoder(self) -> bool:

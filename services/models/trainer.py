@@ -21,6 +21,8 @@ from .trained import ModelMetrics, Scores, TrainedModel, UsedModel
 TRAINING_VERSION = "2"
 TRAIN_ACCURACY_SAMPLE = 2000
 MEASURING_FOLDS = 3
+# With fewer held-out labels than this, a model is cross-validated too.
+LEAST_TO_MEASURE = 100
 
 
 class ModelStore(Protocol):
@@ -107,7 +109,9 @@ class Trainer:
             train_accuracy=float(np.mean(sample_logits.argmax(axis=1) == sample_labels)) if len(sample_rows) else None,
         )
         if len(training_set.validation_rows):
-            return with_validation(metrics, validation_logits, training_set.validation_labels, training_set.classes)
+            metrics = with_validation(metrics, validation_logits, training_set.validation_labels, training_set.classes)
+        if metrics.validation_items >= LEAST_TO_MEASURE:
+            return metrics
         return self._with_cross_validation(metrics, estimator, training_set)
 
     def _with_cross_validation(
@@ -124,7 +128,7 @@ class Trainer:
             "cross_validation_accuracy": quality.accuracy,
             "cross_validation_macro_f1": quality.macro_f1,
             "cross_validation_recall": quality.recall,
-            "temperature": fit_temperature(logits, labels),
+            "temperature": metrics.temperature or fit_temperature(logits, labels),
         }
         return metrics.model_copy(update=update)
 

@@ -15,6 +15,7 @@ else:
 
 Size = Annotated[int, Field(ge=1, le=10**9)]
 OptionalPurpose = Annotated[Purpose | None, Field(description="Default: train if every candidate has a label.")]
+SelectionPurpose = Literal["train", "label", "check"]  # A check is a plain draw, and needs no plan.
 Duplicates = Literal["drop", "keep"]
 MaxShare = Annotated[float, Field(ge=0, le=1, description="mixed_entropy's fraction of high-entropy picks.")]
 
@@ -25,7 +26,10 @@ class PickOptions(Strict):
         default="auto",
         description=" ".join(f"`{name}`: {strategy.summary}" for name, strategy in STRATEGIES.items()),
     )
-    purpose: OptionalPurpose = None
+    purpose: SelectionPurpose | None = Field(
+        default=None,
+        description="check draws a sample that measures the model. Default: train if every candidate has a label.",
+    )
     model: ModelOptions | None = None
     seed: Seed = Field(default=0, description="Breaks ties, and draws the random picks.")
     balance: bool | None = Field(default=None, description="An equal number of picks for each predicted class.")

@@ -1,6 +1,7 @@
 """Decide what a request means for a pool. This reads no text, so the API does it too, and refuses what cannot work."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -74,7 +75,7 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
     is_used_up = not len(candidates)
     pruning = options.prune or (is_used_up and (snapshot.uploaded_fully_labeled or options.purpose == "train"))
     candidates_are_labeled = len(candidates) > 0 and bool((snapshot.labels[candidates] != NO_LABEL).all())
-    purpose = options.purpose or ("train" if pruning or candidates_are_labeled else "label")
+    purpose = cast(Purpose, options.purpose or ("train" if pruning or candidates_are_labeled else "label"))
 
     snapshot = snapshot.without_candidate_labels()  # Nothing from here on may see them.
     train_rows = snapshot.rows(Split.TRAIN)
@@ -118,7 +119,7 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
         remedy = f"To pick among the {len(train_rows)} labeled items, set prune: true."
         warnings.append(Notice("labeled_items_left_out", f"{detail} {remedy}"))
     if uses_scores and estimator.learns:
-        warnings += _classes_without_examples(snapshot, train_rows, estimator)
+        warnings += classes_without_examples(snapshot, train_rows, estimator)
 
     plan = Plan(
         options=options,
@@ -159,7 +160,7 @@ def _auto_strategy(purpose: Purpose, size: int, estimator: Estimator, *, can_sco
     return spreading, "The picks will join your labels, so they are spread over the items that the model is unsure of."
 
 
-def _classes_without_examples(snapshot: Snapshot, train_rows: np.ndarray, estimator: Estimator) -> list[Notice]:
+def classes_without_examples(snapshot: Snapshot, train_rows: np.ndarray, estimator: Estimator) -> list[Notice]:
     missing = [snapshot.classes[number] for number in np.flatnonzero(snapshot.class_counts(train_rows) == 0)]
     detail = f"No train item is labeled {listed(missing)}, so the model never predicts that: its recall is 0."
     if estimator.predicts_classes_without_examples:

@@ -28,6 +28,7 @@ class Scored:
     scores: Scores
     classes: list[str]
     model: UsedModel | None
+    trained: TrainedModel | None = None  # where one model gave all the scores
 
     @property
     def temperature(self) -> float:
@@ -41,7 +42,7 @@ def score_plan(trainer: Trainer, plan: Plan) -> Scored:
     if not (plan.pruning and estimator.learns):
         model = trainer.model(estimator, training_set_of(plan, estimator))
         scores = estimator.with_own_suggestions(model, plan.rows, trainer.scores(model, plan.rows))
-        return Scored(scores, model.classes, trainer.describe(model))
+        return Scored(scores, model.classes, trainer.describe(model), model)
 
     # Each item is scored by a model that did not train on it. The first of those is described, with the quality of all.
     scores, models = trainer.out_of_fold(estimator, _pruning_folds(plan, estimator))

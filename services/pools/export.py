@@ -1,6 +1,6 @@
 """Write an entire pool as a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -22,18 +22,21 @@ ITEMS_PER_READ = 2000
 def export_pool(store: Store, pool_id: str, form: PoolFormat) -> Download:
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
-    records = _records(store, pool)
+    records = (record for _, record in pool_records(store, pool))
     if form == "csv":
         return as_csv(records, CSV_COLUMNS, byte_order_mark=True).named(pool.id)
-    return as_jsonl(_with_pool_fields(records, pool)).named(pool.id)
+    return as_jsonl(with_pool_fields(records, pool)).named(pool.id)
 
 
-def _with_pool_fields(records: Iterator[dict[str, Any]], pool: PoolRecord) -> Iterator[dict[str, Any]]:
+def with_pool_fields(
+    records: Iterator[dict[str, Any]], pool: PoolRecord, always: Sequence[str] = ()
+) -> Iterator[dict[str, Any]]:
+    """A field that is null is left out, unless it is one of `always`."""
     fields = _pool_fields(pool)
     if pool.item_count == pool.deleted_count:
         yield fields | {"items": []}
     for number, record in enumerate(records):
-        filled = {name: value for name, value in record.items() if value is not None}
+        filled = {name: value for name, value in record.items() if value is not None or name in always}
         yield filled if number else filled | pool_fields(fields)
 
 
@@ -52,8 +55,8 @@ def _pool_fields(pool: PoolRecord) -> dict[str, Any]:
     return fields | {name: value for name, value in optional.items() if value}
 
 
-def _records(store: Store, pool: PoolRecord) -> Iterator[dict[str, Any]]:
-    """Each item has its labels as they are when it is read."""
+def pool_records(store: Store, pool: PoolRecord) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Give each item after its position. It has its labels as they are when it is read."""
     with store.read() as connection:
         facts = segments.load(connection, pool.key, pool.version).facts
     # A pool that is uploaded without splits gets pruned, and one with them does not, so the file must not add any.
@@ -69,7 +72,7 @@ def _records(store: Store, pool: PoolRecord) -> Iterator[dict[str, Any]]:
             record |= {name: _vector(pool, name, blobs[position - positions[0]]) for name, blobs in vectors.items()}
             if hides_train_split and record["split"] == "train":
                 record["split"] = None
-            yield record
+            yield position, record
 
 
 def _exact_state(annotations: list[dict[str, Any]], labels: ItemLabels) -> dict[str, Any]:

@@ -1,9 +1,12 @@
 """Use the models that jobs have trained."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from tempfile import TemporaryFile
 
 from pydantic import BaseModel
 
+from ..models.model_file import write_model
 from ..models.predictions import Prediction, predict
 from ..models.registry import MODEL_KINDS
 from ..models.trained import Model, TrainedModel
@@ -28,6 +31,21 @@ def predict_with(
     store: Store, model_id: str, texts: Sequence[str] | None, embeddings: Sequence[Sequence[float]] | None
 ) -> Predictions:
     return Predictions(predictions=predict(_load(store, model_id), store.settings, texts, embeddings))
+
+
+def model_file(store: Store, model_id: str) -> Iterator[bytes]:
+    """Write the file now, so that a refusal comes before the answer has begun, and give it in blocks."""
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(TemporaryFile())  # With an encoder, it can have hundreds of megabytes.
+        write_model(_load(store, model_id), store.settings, file)
+        on_failure.pop_all()
+
+    def blocks() -> Iterator[bytes]:
+        with file:
+            file.seek(0)
+            yield from iter(lambda: file.read(2**20), b"")
+
+    return blocks()
 
 
 def onnx_file(store: Store, model_id: str) -> bytes:

@@ -10,7 +10,7 @@ from ..items import ItemChange, Split
 from ..labels.counting import ClassCounter
 from ..labels.records import Action, LabelRecord
 from ..labels.rules import Placement
-from . import erasures, items, schema, segments
+from . import erasures, items, schema, segments, text_edits
 from .database import in_batches, limits_of
 from .item_states import states_at
 from .labels import LabelWriter
@@ -41,6 +41,7 @@ def change_items(edit: PoolEdit, changes: Sequence[ItemChange]) -> None:
             _move(writer, position, Split[change.split.upper()], place)
     if new_facts:
         segments.change_facts(connection, pool_key, new_facts)
+        text_edits.note(connection, pool_key, new_facts, writer.version)
         erasures.begin(edit)
     writer.commit(new_version=has_changed or bool(new_facts))
 

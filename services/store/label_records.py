@@ -36,7 +36,7 @@ def as_row(pool_key: int, number: int, stored: StoredRecord) -> tuple:
     return (pool_key, number, stored.position, *who_said_what, *when, *mirrored)
 
 
-def _stored(row: Row) -> StoredRecord:
+def stored_record(row: Row) -> StoredRecord:
     _, number, position, annotator, source, action, label, final, version, at, origin, is_current, *mirrored = row
     annotation = None if mirrored[0] is None else ToolAnnotation(*mirrored)
     label = None if label is None else json.loads(label)[0]
@@ -54,7 +54,7 @@ def current(connection: Connection, pool: PoolRecord, positions: Sequence[int]) 
     for batch in in_batches(positions):
         rows = connection.execute(_of_pool(pool, table.c.position.in_(batch), table.c.is_current))
         for row in sorted(rows, key=lambda row: row.number):
-            record = _stored(row).record
+            record = stored_record(row).record
             label = pool.classes.resolve(record.label)
             if label == record.label:
                 by_position[row.position].append(record)
@@ -85,7 +85,7 @@ def history(
         query = query.where(table.c.position.in_(positions))
     if annotator is not None:
         query = query.where(table.c.annotator == annotator)
-    return [_stored(row) for row in connection.execute(query.order_by(table.c.number.desc()).limit(limit))]
+    return [stored_record(row) for row in connection.execute(query.order_by(table.c.number.desc()).limit(limit))]
 
 
 def _positions(pool: PoolRecord, *conditions: ColumnElement[bool]) -> Select:
@@ -121,7 +121,7 @@ def latest_of_annotations(connection: Connection, pool: PoolRecord, ids: Iterabl
     latest = {}
     for batch in in_batches(list(ids)):
         rows = connection.execute(_of_pool(pool, table.c.annotation_id.in_(batch)))
-        latest.update({row.annotation_id: _stored(row) for row in sorted(rows, key=lambda row: row.number)})
+        latest.update({row.annotation_id: stored_record(row) for row in sorted(rows, key=lambda row: row.number)})
     return latest
 
 

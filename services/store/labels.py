@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..errors import quoted
+from ..items import Split
 from ..labels.counting import ClassCounter
 from ..labels.entries import Label
 from ..labels.records import LabelRecord
 from ..labels.rules import ItemLabels, Placement
-from . import item_states, items, label_records, schema
+from . import checks, item_states, items, label_records, schema
 from .database import insert_rows, limits_of
 from .item_states import ItemState
 from .label_records import StoredRecord
@@ -28,6 +29,7 @@ class LabelWriter:
         self._stored_states: dict[int, ItemState] = {}
         self._new_records: list[tuple[int | None, LabelRecord]] = []
         self._changed: set[int] = set()
+        self._checks: set[int] = set()
 
     def load(self, positions: Iterable[int]) -> None:
         connection, pool = self._edit.connection, self._edit.pool
@@ -36,6 +38,7 @@ class LabelWriter:
         self._stored_states |= states
         self._stored_labels |= labels
         self.labels |= labels
+        self._checks |= checks.drawn_among(connection, pool.key, list(states))
 
     def add(self, position: int, record: LabelRecord) -> None:
         """A record that changes nothing is dropped, unless it is news from a tool."""
@@ -44,6 +47,8 @@ class LabelWriter:
         at = max([time.time(), *(answer.at or 0 for answer in before.answers)]) if record.at is None else record.at
         record = replace(record, at=at, version=self.version)
         after = before.after(record)
+        if record.is_answer and position in self._checks:
+            after = replace(after, placement=Placement(Split.VALIDATION, self.version))
         if record.annotation or not after.says_the_same_as(before):
             self._change(position, after)
             self._new_records.append((position, record))

@@ -113,7 +113,8 @@ class PoolModels:
         return True
 
     def _save(self, model: TrainedModel) -> TrainedModel:
-        values = vars(model) | {"arrays": pack(model.arrays), "metrics": model.metrics.model_dump()}
+        values = {name: getattr(model, name) for name in ("id", "kind", "classes", "settings")}
+        values |= {"arrays": pack(model.arrays), "metrics": model.metrics.model_dump()}
         with pools.editing(self.store, self.pool.id) as edit:
             if self.job and not jobs.is_still_leased(edit.connection, self.job):
                 return model  # Its job was stopped, perhaps because the model holds the words of erased texts.

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select
 
+from ..finishing.intervals import Interval
 from ..runtime.cache import Arrays, pack, unpack
 from .database import insert_if_absent
 from .schema import rounds
@@ -14,13 +15,20 @@ from .schema import rounds
 Advice = Literal["too_early", "unknown", "keep_labeling", "consider_stopping"]
 
 
-class Stopping(BaseModel):
-    labels: int
+class Estimate(BaseModel):
     estimated_accuracy: float | None
     estimated_macro_f1: float | None
     estimate_items: int = Field(description="How many labels the estimate rests on.")
+    estimate_method: Literal["validation", "held_out", "cross_validation"] | None = None
     estimate_biased: bool | None
     estimate_note: str
+
+
+class Stopping(Estimate):
+    labels: int
+    accuracy: Interval | None = Field(default=None, description="On the check sample, with an exact 95% interval.")
+    recall: dict[str, Interval] | None = None
+    precision: dict[str, Interval] | None = None
     prediction_change: float | None = Field(
         description="The fraction that changed since the last round with fewer labels."
     )
@@ -36,6 +44,7 @@ class Round(Stopping):
 
 class EarlierRound(NamedTuple):
     labels: int
+    advice: Advice
     predictions: Arrays
 
 
@@ -60,14 +69,14 @@ def latest_before(
     connection: Connection, pool_key: int, version: int, scorer: str, most_labels: int
 ) -> EarlierRound | None:
     """Find the last round before a version that had at most so many labels."""
-    query = select(rounds.c.labels, rounds.c.probe).where(
+    query = select(rounds.c.labels, rounds.c.summary, rounds.c.probe).where(
         rounds.c.pool_key == pool_key,
         rounds.c.pool_version < version,
         rounds.c.scorer == scorer,
         rounds.c.labels <= most_labels,
     )
     row = connection.execute(query.order_by(rounds.c.pool_version.desc()).limit(1)).first()
-    return None if row is None else EarlierRound(row.labels, unpack(row.probe))
+    return None if row is None else EarlierRound(row.labels, row.summary["advice"], unpack(row.probe))
 
 
 def history(connection: Connection, pool_key: int) -> list[Round]:

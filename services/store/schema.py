@@ -206,6 +206,43 @@ reservations = Table(
     Column("rank", Integer, nullable=False),
 )
 
+# The uniform draws of purpose check, in the order in which they were made.
+check_draws = Table(
+    "check_draws",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), nullable=False, unique=True),
+    Column("pool_version", Integer, nullable=False),
+    Column("eligible", LargeBinary, nullable=False),  # one bit for each position: whether it could be drawn
+    Column("annotator", Text),
+    sqlite_autoincrement=True,
+)
+
+# A row outlasts its item, because a check that was deleted still counts.
+check_items = Table(
+    "check_items",
+    metadata,
+    Column("job_key", ForeignKey("check_draws.job_key", ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("rank", Integer, nullable=False),
+)
+
+text_edits = Table(
+    "text_edits",
+    metadata,
+    _pool_key(primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("version", Integer, nullable=False),
+)
+
+completion_blocks = Table(
+    "completion_blocks",
+    metadata,
+    Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
+    Column("start", Integer, primary_key=True),
+    Column("verdicts", LargeBinary, nullable=False),  # one completions.VERDICTS record for each position
+)
+
 # Which item each task of a labeling tool is. It holds no labels.
 tool_tasks = Table(
     "tool_tasks",

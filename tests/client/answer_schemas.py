@@ -6,6 +6,7 @@ from pydantic.json_schema import models_json_schema
 
 from entropick.services.jobs.registry import JOB_KINDS
 from entropick.services.labels.agreement import Agreement
+from entropick.services.models.trained import Model
 from entropick.services.pools.annotators import History
 from entropick.services.pools.description import Pool
 from entropick.services.pools.models import Predictions
@@ -17,6 +18,7 @@ ANSWERS = [
     History,
     Agreement,
     Predictions,
+    Model,
     *(kind.result_type for kind in JOB_KINDS.values() if kind.route),
 ]
 

@@ -11,22 +11,23 @@ from ...errors import Notice, listed
 from ...items import Split
 from ...models.choice import Scorer, choose_scorer, confirm_scorer
 from ...models.estimator import Estimator
-from ...models.label_noise import SUSPECT, doubt_labels
+from ...models.label_noise import SUSPECT
 from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
 from ...models.registry import ModelOptions
 from ...models.trainer import Trainer, judging_folds
 from ...settings import Settings
+from ...store.reviews import reviews_of
 from ...tables.writing import Download
 from ...text.near_duplicates import group_numbers
 from ..exports import ExportFormat, JobItems
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding
+from .labels import JudgedLabels
 from .request import AuditOptions
 from .result import AuditedItem, AuditResult
 
 EXPORT_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "wrong_probability", "suspect")
 MOST_GROUPS = 1000
-WEAK_AGREEMENT = 0.75
 
 
 class AuditJob(JobKind[AuditOptions, AuditResult]):
@@ -84,21 +85,21 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
     def _add_ranked_labels(self, result: AuditResult, scorer: Scorer) -> None:
         context, snapshot = self.context, self.context.snapshot
         rows, logits = out_of_fold_logits(context.trainer, snapshot, scorer.estimator)
-        by_content = np.lexsort(
-            (snapshot.id_hashes[rows], snapshot.text_hashes[rows])
-        )  # The file's order must not show.
-        rows, logits = rows[by_content], logits[by_content]
-        labels = snapshot.labels[rows]
-        doubt = doubt_labels(logits, labels)
-        predicted = doubt.probabilities.argmax(axis=1)
-        is_open = ~snapshot.settled[rows]  # A reviewer's final word is not questioned.
+        # The file's order must not show.
+        by_content = np.lexsort((snapshot.id_hashes[rows], snapshot.text_hashes[rows]))
+        with context.store.read() as connection:
+            reviews = reviews_of(connection, context.pool)
+        judged = JudgedLabels(snapshot, context.pool, rows[by_content], logits[by_content], reviews)
+        rows, labels, predicted, doubt = judged.rows, judged.labels, judged.predicted, judged.doubt
+        is_open = ~judged.is_confirmed
         by_doubt = np.argsort(-doubt.wrong, kind="stable")
         most_doubted = by_doubt[is_open[by_doubt]][: self.request.size]
 
         result.scorer = scorer.estimator.kind
         result.audited = len(rows)
         result.suspects = int((doubt.wrong[is_open] > SUSPECT).sum())
-        result.agreement = float(np.mean(predicted == labels))
+        result.estimated_wrong = judged.wrong_count()
+        result.agreement = judged.agreement
         result.ids = context.ids_of(rows[most_doubted])
         result.items = [
             AuditedItem(
@@ -116,9 +117,7 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         if unchecked_ids := context.ids_of(rows[~doubt.judged & is_open][:100]):
             detail = f"No other item teaches the label of {listed(unchecked_ids)}, so it cannot be checked."
             result.warnings.append(Notice("label_unchecked", f"{detail} Is it a typo?"))
-        if result.agreement < WEAK_AGREEMENT:
-            detail = f"The model agrees with only {result.agreement:.0%} of the labels"
-            result.warnings.append(Notice("weak_model", f"{detail}, so trust the ranking more than the count."))
+        result.warnings += judged.warnings()
 
     def _add_near_duplicates(self, result: AuditResult) -> None:
         context = self.context

@@ -15,7 +15,7 @@ from ...dataset.snapshot import NO_ROWS
 from ...items import Split
 from ...picking.picker import Picks, pick
 from ...picking.plan import Plan
-from ...store import item_states, label_records, pools, reservations
+from ...store import checks, item_states, label_records, pools, reservations
 from ...store.reservations import Hold
 from ..context import JobContext
 from .request import SelectionOptions
@@ -115,7 +115,8 @@ class BatchMaker:
         ruled_out = np.r_[self._excluded_rows, np.array(done, int)]
 
         held = self._with_copies(self._known(_rows_of(other_holds)))
-        taken = np.r_[ruled_out, held, self._answered_since_request(connection)]
+        drawn_as_checks = NO_ROWS if self._plan.pruning else checks.drawn(connection, pool.key)
+        taken = np.r_[ruled_out, held, drawn_as_checks, self._answered_since_request(connection)]
         if not annotator or not (self._request.overlap or any(hold.is_overlap for hold in own_holds)):
             return _Offer(own_holds, taken, NO_ROWS)
         held_for_overlap = _rows_of([hold for hold in other_holds if hold.is_overlap])

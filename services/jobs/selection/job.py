@@ -1,10 +1,12 @@
 """The selection job, from its request to its result and its files."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
 
 import numpy as np
+from sqlalchemy import Connection
 
 from ...dataset.snapshot import Snapshot
 from ...models.probabilities import entropy, probabilities
@@ -13,8 +15,9 @@ from ...picking.plan import Plan, confirm_plan, make_plan
 from ...picking.profile import profile_of
 from ...runtime.onnx_sessions import onnx_device
 from ...settings import Settings
-from ...store import models
+from ...store import completions, models
 from ...store.jobs import Priority
+from ...store.pools import PoolRecord
 from ...tables.writing import Download
 from ..evaluation.points import with_trials
 from ..evaluation.result import Trial
@@ -23,7 +26,9 @@ from ..exports import ExportFormat, JobItems
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding, spread_scoring
 from .batch import BatchMaker
+from .checking import select_checks
 from .evaluating import check_picks_can_be_evaluated, start_evaluating_picks
+from .open_items import rows_not_open, waiting_checks, with_unlabeled_as_candidates
 from .request import SelectionOptions
 from .result import Pick, SelectionResult
 from .stopping import record_round
@@ -46,9 +51,16 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
 
     @classmethod
     def check(cls, request: SelectionOptions, snapshot: Snapshot, settings: Settings) -> None:
-        plan = make_plan(snapshot, request, settings)
+        if request.purpose == "check":
+            return
+        plan = _plan_for(snapshot, request, settings)
         if request.evaluate:
             check_picks_can_be_evaluated(snapshot, plan, request, settings)
+
+    @classmethod
+    def check_references(cls, request: SelectionOptions, connection: Connection, pool: PoolRecord) -> None:
+        if request.completion:
+            completions.require(connection, pool, request.completion)
 
     @property
     def own_fraction(self) -> float:
@@ -57,10 +69,14 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
     @cached_property
     def plan(self) -> Plan:
         context = self.context
-        return confirm_plan(make_plan(context.snapshot, self.request, context.settings), context.corpus)
+        return confirm_plan(_plan_for(context.snapshot, self.request, context.settings), context.corpus)
 
     def steps(self) -> Sequence[Callable[[], Outcome[SelectionResult]]]:
-        return [self.embed, self.score, self.select]
+        return [self.draw] if self.request.purpose == "check" else [self.embed, self.score, self.select]
+
+    def draw(self) -> Outcome[SelectionResult]:
+        excluded_rows = np.array(list(self.context.rows_of(self.request.exclude).values()), int)
+        return Outcome(select_checks(self.context, self.request, excluded_rows))
 
     def embed(self) -> Outcome:
         return spread_embedding(self.context, [self.plan.scorer.estimator] if self.plan.scorer else [])
@@ -72,6 +88,8 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         context, request = self.context, self.request
         excluded = context.rows_of(request.exclude)
         excluded_rows = np.array(list(excluded.values()), int)
+        if request.completion:
+            excluded_rows = np.r_[excluded_rows, rows_not_open(context, request.completion)]
         batch = BatchMaker(context, request, self.plan, excluded_rows).make()
 
         picks, plan, ids = batch.picks, batch.picks.plan, context.ids_of(batch.rows)
@@ -94,6 +112,8 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
             stopping=record_round(context, picks) if plan.purpose == "label" else None,
             profile=profile_of(picks.scored, picks.positions),
         )
+        if request.completion and len(ids) < request.size:
+            result.warnings += waiting_checks(context)
         if result.model and result.model.id:
             with context.store.write() as connection:
                 models.serve(connection, result.model.id)
@@ -118,6 +138,12 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         from .report import render_report  # Matplotlib takes a second to import, which only a report should pay.
 
         return render_report(result, items)
+
+
+def _plan_for(snapshot: Snapshot, request: SelectionOptions, settings: Settings) -> Plan:
+    if request.completion:
+        snapshot = replace(with_unlabeled_as_candidates(snapshot), uploaded_fully_labeled=False)
+    return make_plan(snapshot, request, settings)
 
 
 def _describe_picks(picks: Picks, ids: list[str]) -> list[Pick]:

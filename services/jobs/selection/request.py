@@ -23,6 +23,9 @@ class SelectionOptions(PickOptions):
     overlap: float = Field(
         default=0, ge=0, le=1, description="The fraction of the batch drawn from what one other annotator has answered."
     )
+    completion: Name | None = Field(
+        default=None, description="A completion's job id. Pick among its open items, repeated texts included."
+    )
     evaluate: bool = Field(default=False, description="Also compare these picks with random ones. Needs their labels.")
     successor: SuccessorOptions = Field(default_factory=SuccessorOptions, description="With evaluate.")
     repeats: Repeats = 5
@@ -33,6 +36,25 @@ class SelectionOptions(PickOptions):
             raise ValueError("overlap needs an annotator, whose own answers it leaves out")
         if self.overlap and self.evaluate:
             raise ValueError("overlap is a random draw, so it cannot go with evaluate")
+        return self
+
+    @model_validator(mode="after")
+    def _a_check_is_uniform(self) -> Self:
+        bending = {
+            "strategy": self.strategy not in ("auto", "random"),
+            **{name: getattr(self, name) for name in ("balance", "prune", "overlap", "completion", "evaluate")},
+        }
+        if self.purpose == "check" and (name := next(filter(bending.get, bending), None)):
+            raise ValueError(f"purpose check is a uniform draw from all candidates, so leave {name} out")
+        return self
+
+    @model_validator(mode="after")
+    def _open_items_are_for_labeling(self) -> Self:
+        if self.completion is None:
+            return self
+        if self.prune or self.evaluate or self.purpose == "train":
+            raise ValueError("a completion's open items are for purpose label, with neither prune nor evaluate")
+        self.purpose, self.duplicates = "label", "keep"
         return self
 
     @property

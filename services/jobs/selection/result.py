@@ -6,9 +6,9 @@ from pydantic import BaseModel, Field
 
 from ...errors import Notice
 from ...models.trained import UsedModel
+from ...picking.options import SelectionPurpose
 from ...picking.profile import Profile
 from ...store.rounds import Stopping
-from ...strategies.registry import Purpose
 from ..evaluation.result import EvaluationResult
 from ..exports import RankedItem
 
@@ -24,7 +24,7 @@ class SelectionResult(BaseModel):
     items: list[Pick]
     strategy: str = Field(description="The strategy that ran, which is auto's choice if you asked for auto.")
     reason: str
-    purpose: Purpose
+    purpose: SelectionPurpose
     seed: int
     pool_version: int
     model: UsedModel | None

@@ -12,7 +12,8 @@ ONE_SIDED_FRACTION, LEAST_ONE_SIDED_PICKS = 0.9, 10
 
 def warnings_about(batch: Batch, request: SelectionOptions, unknown_excluded_ids: list[str]) -> list[Notice]:
     picks = batch.picks
-    warnings = [*picks.warnings, *_too_few(picks), *_without_known_words(picks), *_one_sided(picks)]
+    too_few = _nothing_more_open(picks) if request.completion else _too_few(picks)
+    warnings = [*picks.warnings, *too_few, *_without_known_words(picks), *_one_sided(picks)]
     if len(batch.overlap_rows) < request.overlap_count:
         detail = f"The batch has {len(batch.overlap_rows)} of the {request.overlap_count} overlap picks asked for."
         warnings.append(
@@ -22,6 +23,13 @@ def warnings_about(batch: Batch, request: SelectionOptions, unknown_excluded_ids
         detail = f"exclude names ids that the pool does not have: {listed(unknown_excluded_ids)}."
         warnings.append(Notice("unknown_exclude", detail))
     return warnings
+
+
+def _nothing_more_open(picks: Picks) -> list[Notice]:
+    detail = (
+        f"{len(picks.positions)} of the completion's open items are left, apart from any that are held or excluded."
+    )
+    return [Notice("fewer_than_requested", detail)] if len(picks.positions) < picks.plan.options.size else []
 
 
 def _too_few(picks: Picks) -> list[Notice]:
@@ -34,7 +42,7 @@ def _too_few(picks: Picks) -> list[Notice]:
     detail = f"Only {count} of the {options.size} items asked for could be picked."
     if count < candidate_count:
         repeats = ' or repeat a text, exactly or nearly; duplicates: "keep" allows repeats'
-        detail += f" The other {candidate_count - count} candidates are excluded, reserved"
+        detail += f" The other {candidate_count - count} candidates are excluded, reserved, drawn as checks"
         detail += f"{repeats if options.duplicates == 'drop' else ''}."
     return [Notice("fewer_than_requested", detail)]
 

@@ -57,4 +57,4 @@ class Encoder(Estimator[EncoderOptions]):
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
-        return embedding_predictor(model.arrays, encoder_of(model.settings, corpus.settings).embeddings(corpus))
+        return embedding_predictor(model.arrays, encoder_of(model, corpus.settings).embeddings(corpus))

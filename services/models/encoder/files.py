@@ -46,7 +46,7 @@ class EncoderFiles:
     @cached_property
     def graph_data(self) -> list[Path]:
         """A large graph keeps its weights in files of their own."""
-        return [self.graph.parent / name for name in _external_data(self.graph)] if self.graph else []
+        return [self.graph.parent / name for name in external_data(self.graph)] if self.graph else []
 
     def changed_at(self) -> tuple[int, ...]:
         files = [*self.folder.glob("*"), *self.folder.glob("*/*")]
@@ -66,7 +66,7 @@ class EncoderFiles:
         return digest.hexdigest()
 
 
-def _external_data(graph: Path) -> list[str]:
+def external_data(graph: Path) -> list[str]:
     tensors = onnx.load(graph, load_external_data=False).graph.initializer
     return sorted({ExternalDataInfo(tensor).location for tensor in tensors if uses_external_data(tensor)})
 
@@ -108,7 +108,7 @@ def _fetch(repository: str, files: EncoderFiles, *, for_training: bool) -> None:
     graph = next((name for name in reversed(GRAPHS) if name in offered), None)
     if graph:
         download(graph)
-        for location in _external_data(files.folder / graph):
+        for location in external_data(files.folder / graph):
             download((Path(graph).parent / location).as_posix())
     if for_training or not graph:
         for name in offered:

@@ -58,18 +58,18 @@ def _load(name: str, files: EncoderFiles, variant: str, device: str, changed_at:
         return _load(name, files, "plain", device, changed_at)
     if variant in ("simplest", "quickest"):
         use_int8 = device != "cuda" and _is_faithful_in_int8(name, files, recipe)
-        encoder = SentenceEncoder(name, files, recipe, "int8" if use_int8 else "float32", device)
+        encoder = SentenceEncoder.of_files(name, files, recipe, "int8" if use_int8 else "float32", device)
         _ = encoder.session  # Any failure to convert it shows now, while another model can still stand in.
         return encoder
-    return SentenceEncoder(name, files, recipe, variant, device)  # type: ignore[arg-type]
+    return SentenceEncoder.of_files(name, files, recipe, variant, device)  # type: ignore[arg-type]
 
 
 def _is_faithful_in_int8(name: str, files: EncoderFiles, recipe: Recipe) -> bool:
     record = derived_folder("graphs", files.digest) / "int8-cosine"
     if not (record.exists() and record.read_text()):
-        exact = SentenceEncoder(name, files, recipe, "float32", "cpu").embed(PROBES)
+        exact = SentenceEncoder.of_files(name, files, recipe, "float32", "cpu").embed(PROBES)
         try:
-            rounded = SentenceEncoder(name, files, recipe, "int8", "cpu").embed(PROBES)
+            rounded = SentenceEncoder.of_files(name, files, recipe, "int8", "cpu").embed(PROBES)
         except Exception:  # Not every graph can be quantized, and float32 will do.
             rounded = 0 * exact
         # Some encoders give all texts nearly one direction, which would hide the differences that matter.

@@ -1,6 +1,7 @@
 """What a request and a stored model say of an encoder. The API imports this, and none of the encoder's libraries."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -9,6 +10,7 @@ from ...errors import ConflictError, Notice, quoted
 from ...items import Name, Strict
 from ...settings import Settings
 from ...text.corpus import Corpus
+from ..trained import TrainedModel
 
 if TYPE_CHECKING:
     from .sentence_encoder import SentenceEncoder
@@ -39,9 +41,13 @@ def load(settings: Settings, name: str | None, variant: Variant | Literal["quick
     return load_encoder(settings, name, variant)
 
 
-def encoder_of(model_settings: dict[str, Any], settings: Settings) -> "SentenceEncoder":
+def encoder_of(model: TrainedModel, settings: Settings) -> "SentenceEncoder":
     """Load the encoder that a model was trained with, or refuse."""
-    stored = EncoderReference.model_validate(model_settings)
+    if model.own_encoder:
+        from .bundles import load_bundled
+
+        return load_bundled(model.own_encoder, settings.device)
+    stored = EncoderReference.model_validate(model.settings)
     encoder = load(settings, stored.encoder, stored.encoder_variant)
     if stored.encoder_fingerprint not in (None, encoder.reference.encoder_fingerprint):
         revision = f" (revision {stored.encoder_revision})" if stored.encoder_revision else ""
@@ -51,6 +57,12 @@ def encoder_of(model_settings: dict[str, Any], settings: Settings) -> "SentenceE
             "Select again for a new model, or have the operator put the earlier files back.",
         )
     return encoder
+
+
+def bundle_of(model: TrainedModel, settings: Settings, *, with_graph: bool) -> dict[str, Path | bytes]:
+    from .bundles import files_to_bundle
+
+    return files_to_bundle(encoder_of(model, settings), with_graph=with_graph)
 
 
 def can_read(name: str | None, corpus: Corpus, rows: np.ndarray) -> bool:

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -29,7 +29,12 @@ MOST_UNKNOWN, LEAST_LETTERS_PER_TOKEN = 0.1, 1.6
 
 
 class SentenceEncoder:
-    def __init__(self, name: str, files: EncoderFiles, recipe: Recipe, variant: Variant, device: str) -> None:
+    def __init__(
+        self, reference: EncoderReference, files: EncoderFiles, recipe: Recipe, graph: Callable[[], Path], device: str
+    ) -> None:
+        """`graph` may have to convert the weights, so it is only called once a text is embedded."""
+        self.reference = reference
+        self.graph = graph
         self.files = files
         self.recipe = recipe
         self._device = device
@@ -37,17 +42,20 @@ class SentenceEncoder:
         self._tokenizer.enable_truncation(recipe.max_tokens)
         self._tokenizer.no_padding()
         self._dense_layers = [DenseLayer(files.folder / path) for path in recipe.dense_layers]
-        self.reference = EncoderReference(
+
+    @classmethod
+    def of_files(cls, name: str, files: EncoderFiles, recipe: Recipe, variant: Variant, device: str) -> Self:
+        reference = EncoderReference(
             encoder=name,
             encoder_revision=files.revision,
             encoder_fingerprint=content_key(files.digest, repr(recipe), variant),
             encoder_variant=variant,
         )
+        return cls(reference, files, recipe, partial(int8_graph if variant == "int8" else float_graph, files), device)
 
     @cached_property
     def session(self) -> "InferenceSession":
-        graph: Path = (int8_graph if self.reference.encoder_variant == "int8" else float_graph)(self.files)
-        return open_session(str(graph), self._device)
+        return open_session(str(self.graph()), self._device)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         recipe = self.recipe

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from ...runtime.onnx_sessions import open_session
 from ...settings import Settings
 from ...text.corpus import Corpus
 from ..encoder.allowed import require_allowed
-from ..encoder.reference import EncoderOptions, encoder_of, load, reading_warnings
+from ..encoder.reference import EncoderOptions, bundle_of, encoder_of, load, reading_warnings
 from ..estimator import Confirmed, Estimator, Predictor
 from ..probabilities import ABSENT
 from ..trained import Scores, TrainedModel
@@ -62,10 +63,14 @@ class Finetuned(Estimator[FinetunedOptions]):
         return fine_tune(corpus, training_set, self.options, self.seed)
 
     @classmethod
+    def encoder_files(cls, model: TrainedModel, settings: Settings) -> dict[str, Path | bytes]:
+        return bundle_of(model, settings, with_graph=False)
+
+    @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
         from ..encoder.sentence_encoder import in_equal_lengths
 
-        encoder = encoder_of(model.settings, corpus.settings)
+        encoder = encoder_of(model, corpus.settings)
         session = open_session(model.arrays["graph"].tobytes(), corpus.settings.device)
 
         def run(tokens: np.ndarray) -> np.ndarray:

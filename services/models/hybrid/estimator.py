@@ -144,7 +144,7 @@ class Hybrid(Estimator[EncoderOptions]):
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
         arrays, class_count = model.arrays, len(model.classes)
         by_words = term_predictor(arrays, corpus)
-        by_vectors = pretrained_of(model.settings, corpus.settings).times(corpus, arrays["vector_weights"])
+        by_vectors = pretrained_of(model, corpus.settings).times(corpus, arrays["vector_weights"])
         joining = Joining(**{part.name: arrays[part.name] for part in fields(Joining)})
 
         def predict(rows: np.ndarray) -> Scores:

@@ -9,6 +9,7 @@ from ...errors import ConflictError
 from ...settings import Settings
 from ...text.corpus import Corpus
 from ..encoder.reference import encoder_of, load
+from ..trained import TrainedModel
 
 if TYPE_CHECKING:
     from ..encoder.sentence_encoder import SentenceEncoder
@@ -65,12 +66,12 @@ def pretrained(encoder: str | None, settings: Settings) -> Pretrained:
     return _Encoded(load(settings, encoder, "quickest")) if encoder else _Static()
 
 
-def pretrained_of(model_settings: dict[str, Any], settings: Settings) -> Pretrained:
+def pretrained_of(model: TrainedModel, settings: Settings) -> Pretrained:
     """Load the vectors that a model was trained with, or refuse."""
-    if model_settings.get("encoder"):
-        return _Encoded(encoder_of(model_settings, settings))
+    if model.uses_encoder:
+        return _Encoded(encoder_of(model, settings))
     static = _Static()
-    if static.reference["vectors_fingerprint"] != model_settings["vectors_fingerprint"]:
+    if static.reference["vectors_fingerprint"] != model.settings["vectors_fingerprint"]:
         detail = "The installed wordllama has other vectors than this model was trained with."
         raise ConflictError("vectors_changed", f"{detail} Select again for a new model.")
     return static

@@ -63,6 +63,10 @@ class _Network(Estimator[Options]):
         return replace(model, arrays=arrays | kept)
 
     @classmethod
+    def arrays_for_export(cls, model: TrainedModel) -> Arrays:
+        return model.arrays | {"spellings": np.empty(0, np.uint8)}  # Predicting needs only the words' keys.
+
+    @classmethod
     def onnx_file(cls, model: TrainedModel) -> bytes:
         from .onnx_graph import onnx_graph
 

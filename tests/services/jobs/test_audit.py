@@ -1,4 +1,8 @@
-from tests.samples import codes, refusal, reviews, texts
+import numpy as np
+import pytest
+
+from entropick.services.models.label_noise import looks_generated
+from tests.samples import codes, refusal, reviews, texts, true_class
 
 
 def with_flips(items, count):
@@ -38,3 +42,37 @@ def test_pruning_leaves_suspects_out(server):
     assert len(result["ids"]) > 470 and not suspects & set(result["ids"])
     assert "suspects_left_out" in codes(result)
     assert "prune" in refusal(server.http.post(f"/v1/pools/{pool_id}/selections", json={"size": 1, "strategy": "bald"}))
+
+
+def weakly_labeled(count):
+    """A rule that knows only one cue of `pos` takes the other positive texts for `neg`."""
+    items = reviews(count)
+    return [item | {"label": "pos" if {"great", "lovely"} & set(item["text"].split()) else "neg"} for item in items]
+
+
+def test_checked_labels_expose_a_rules_consistent_errors(server):
+    items = weakly_labeled(600)
+    wrong = sum(item["label"] != true_class(item["text"]) for item in items)
+    result = server.result(server.start(server.pool(items + reviews(150, prefix="v", split="validation")), "audits"))
+    estimate = result["estimated_wrong"]
+    assert "labels_look_generated" in codes(result) and (estimate["basis"], estimate["items"]) == ("validation", 150)
+    assert estimate["low"] <= wrong <= estimate["high"] and abs(estimate["estimate"] - wrong) < 50
+
+
+def test_reviews_estimate_the_rest_and_are_not_listed_again(each_server):
+    items = weakly_labeled(600)
+    pool_id = each_server.pool(items)
+    each_server.label(pool_id, {item["id"]: true_class(item["text"]) for item in items[:50]}, final=True)
+    each_server.label(pool_id, {item["id"]: true_class(item["text"]) for item in items[50:100]}, annotator="ann")
+    result = each_server.result(each_server.start(pool_id, "audits"))
+    assert set(result["ids"]) == {item["id"] for item in items[100:]}
+    estimate, wrong = result["estimated_wrong"], sum(item["label"] != true_class(item["text"]) for item in items[100:])
+    assert estimate["items"] == 100 and estimate["low"] <= wrong <= estimate["high"]
+
+
+@pytest.mark.parametrize(("slip_rate", "expected"), [(0, True), (0.03, False)])
+def test_labels_without_any_slip_look_generated(slip_rate, expected):
+    generator = np.random.default_rng(0)
+    leads = generator.normal(0, 6, 3000)
+    labels = (leads + generator.logistic(size=3000) > 0) ^ (generator.random(3000) < slip_rate)
+    assert looks_generated(np.c_[np.zeros(3000), leads], labels.astype(int)) is expected

@@ -1,0 +1,116 @@
+"""How much of a pool people must read to finish it, with at most 5% wrong at 95% confidence.
+
+Every step is a real job, which runs in this process.
+"""
+
+import io
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from benchmarks.datasets import as_jsonl, load
+from benchmarks.pools import ENCODER, open_store, run_job
+from benchmarks.quality.own_model import TEXTS, with_names
+from entropick.services.jobs.completion.job import CompletionJob
+from entropick.services.jobs.kind import JobKind
+from entropick.services.jobs.selection.job import SelectionJob
+from entropick.services.labels.entries import NewLabels
+from entropick.services.pools import editing
+from entropick.services.pools.completed import export_completed
+from entropick.services.pools.uploads import NewPoolOptions, create_pool
+from entropick.services.store.database import Store
+from entropick.services.tables.reader import Upload
+
+PICKS, CHECKS, ROUND, MAX_ERROR = 1000, 300, 100, 0.05
+FIRST_PICKS = 200
+
+
+class Project:
+    """One pool, and a person who knows every label."""
+
+    def __init__(self, store: Store, items: list[dict], seed: int, model: dict[str, str]) -> None:
+        self.store, self.seed, self.model = store, seed, model
+        self.truth = {item["id"]: item["label"] for item in items}
+        upload = Upload(io.BytesIO(as_jsonl([{"id": item["id"], "text": item["text"]} for item in items])))
+        self.pool_id = create_pool(store, upload, NewPoolOptions(classes=sorted(set(self.truth.values())))).id
+
+    def run(self, kind: type[JobKind], **request: Any) -> tuple[str, Any]:
+        fields: BaseModel = kind.request_type.model_validate(request)
+        return run_job(self.store, kind, self.pool_id, fields)
+
+    def label(self, size: int, **request: Any) -> None:
+        _, selection = self.run(SelectionJob, size=size, seed=self.seed, **request)
+        labels = [{"id": item_id, "label": self.truth[item_id]} for item_id in selection.ids]
+        editing.set_labels(self.store, self.pool_id, NewLabels.model_validate({"labels": labels}))
+
+    def label_in_rounds(self, size: int) -> None:
+        for _ in range(size // ROUND):
+            self.label(ROUND, model=self.model)
+
+    def complete(self) -> tuple[str, Any]:
+        return self.run(CompletionJob, model=self.model)
+
+    def outcome(self, job_id: str) -> dict:
+        rows = [json.loads(line) for line in export_completed(self.store, self.pool_id, job_id, "jsonl").lines]
+        editing.delete_pool(self.store, self.pool_id)
+        by_model = [row for row in rows if row["source"] == "model"]
+        wrong = sum(row["label"] != self.truth[row["id"]] for row in by_model) / len(rows)
+        return {
+            "read": 100 - 100 * len(by_model) / len(rows),
+            "wrong": 100 * wrong,
+            "broken": 100 * (wrong > MAX_ERROR),
+        }
+
+
+class Finishing:
+    """`variant` is a set's name, with `+whole` for all of its texts."""
+
+    def __init__(self, data: Path, work: Path, variant: str) -> None:
+        name, _, self.twist = variant.partition("+")
+        self.items = with_names(load(data, name))[: None if self.twist else TEXTS]
+        self.store = open_store(work, encoder=False)
+
+    def _project(self, seed: int, **model: str) -> Project:
+        self.store.settings.encoders = model.get("encoder", "")
+        return Project(self.store, self.items, seed, model)
+
+    def as_planned(self, seed: int, **model: str) -> dict:
+        project = self._project(seed, **model)
+        project.label_in_rounds(PICKS)
+        project.label(CHECKS, purpose="check")
+        return project.outcome(project.complete()[0])
+
+    def with_random_labels(self, seed: int) -> dict:
+        project = self._project(seed, kind="linear")
+        project.label(PICKS // 2, strategy="random")
+        project.label(CHECKS, purpose="check")
+        return project.outcome(project.complete()[0])
+
+    def as_advised(self, seed: int) -> dict:
+        project = self._project(seed)
+        project.label_in_rounds(FIRST_PICKS)
+        while True:
+            job_id, completion = project.complete()
+            advice = completion.advice
+            if advice.action in ("label_open", "done"):
+                return project.outcome(job_id)
+            project.label(
+                advice.labels, **({"purpose": "check"} if advice.action == "more_checks" else {"completion": job_id})
+            )
+
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        yield "advice", lambda: self.as_advised(seed)
+        yield "default", lambda: self.as_planned(seed)
+        if not self.twist:
+            yield "random, TF-IDF", lambda: self.with_random_labels(seed)
+            yield "MiniLM", lambda: self.as_planned(seed, encoder=ENCODER)
+
+
+class RepeatedCompletions(Finishing):
+    """Only the advice, for the many seeds that its rate of broken bounds needs."""
+
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        yield "advice", lambda: self.as_advised(seed)

@@ -1,0 +1,44 @@
+"""`entropick complete`."""
+
+from typing import Any
+
+import click
+
+from entropick.cli.connection import file_flags, format_of, output_flag, service_flags, uploaded_pool
+from entropick.cli.flags import given, model_flags
+from entropick.cli.terminal import say, show_warnings
+from entropick.services.models.registry import ModelOptions
+
+
+@click.command()
+@output_flag("--output", "Write the rows here: JSON Lines for .jsonl, else CSV. Default: CSV on stdout.")
+@output_flag("--save-model", "Also write the model, for entropick predict.")
+@service_flags
+@file_flags
+@model_flags
+def complete(**values: Any) -> None:
+    """Give a partly labeled FILE back with a label and a confidence for every row. These carry no guarantee."""
+    options = given(values, ModelOptions, "model_")
+    ModelOptions.model_validate(options)
+    output = values["output"]
+    with uploaded_pool(values) as (client, pool):
+        completion = pool.complete(model=options or None)
+        with click.open_file(output or "-", "wb") as file:
+            file.write(pool.export(format_of(output), completion=completion.job_id, guess_open=True))
+        if values["save_model"]:
+            if completion.model.id is None:
+                raise click.ClickException(
+                    "The file's own probabilities gave the labels, so there is no model to save."
+                )
+            values["save_model"].write_bytes(client.export_model(completion.model.id))
+
+    show_warnings(warning for warning in completion.warnings if warning.code != "too_few_checks")
+    counts = completion.counts
+    say(f"{counts.human} rows had a label, and the {completion.model.kind} model labeled {counts.open}.")
+    if counts.open:
+        where = f"on the pool {pool.id}" if values["url"] else "on a pool in entropick serve"
+        say(
+            "The model's labels carry no guarantee, because no check sample has measured them. For one, label at least "
+            f'{completion.advice.checks_needed} random texts {where}: select them with purpose "check", and then '
+            "start a completion. docs/guide.md shows each step."
+        )

@@ -1,0 +1,73 @@
+"""`entropick predict`."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import click
+
+from entropick.cli.connection import EXISTING_FILE, check_outputs, format_of, output_flag
+from entropick.cli.flags import flags_for, given
+from entropick.cli.terminal import as_flags, say
+from entropick.local_model import LocalModel, load_model
+from entropick.services.errors import InvalidError
+from entropick.services.items import PlacedItem
+from entropick.services.settings import Settings
+from entropick.services.tables.options import TableOptions
+from entropick.services.tables.reader import Upload, open_table
+from entropick.services.tables.writing import as_csv, as_jsonl
+
+COLUMNS = ("id", "text", "predicted_label", "confidence")
+ITEMS_PER_BATCH = 2000
+
+
+@click.command()
+@click.argument("model_file", type=EXISTING_FILE)
+@click.argument("file", type=EXISTING_FILE)
+@output_flag("--output", "Write the rows here: JSON Lines for .jsonl, else CSV. Default: CSV on stdout.")
+@flags_for(TableOptions)
+def predict(**values: Any) -> None:
+    """Predict each text of FILE with an exported model. No service is needed."""
+    check_outputs(values)
+    model, output = load_model(values["model_file"]), values["output"]
+    options = TableOptions.model_validate(given(values, TableOptions))
+    path: Path = values["file"]
+    with path.open("rb") as file, open_table(Upload(file, path.name), options, Settings()) as table:
+        records = _predicted(model, table.items)
+        download = (
+            as_jsonl(records)
+            if format_of(output) == "jsonl"
+            else as_csv(records, COLUMNS, byte_order_mark=bool(output))
+        )
+        content = "".join(download.lines).encode()  # A fault in a late row must leave no half a file.
+    with click.open_file(output or "-", "wb") as target:
+        target.write(content)
+    for warning in table.warnings:
+        if warning.code != "no_label_column":
+            say(f"Warning: {as_flags(warning.detail)}")
+
+
+def _predicted(model: LocalModel, placed_items: Iterator[PlacedItem]) -> Iterator[dict[str, Any]]:
+    numbered = enumerate(placed_items)
+    while batch := list(islice(numbered, ITEMS_PER_BATCH)):
+        if model.reads_texts:
+            predictions = model.predict([item.text for _, (_, item) in batch])
+        else:
+            predictions = model.predict(embeddings=[_embedding_of(placed) for _, placed in batch])
+        for (position, (_, item)), prediction in zip(batch, predictions, strict=True):
+            yield {
+                "id": item.id or str(position),
+                "text": item.text,
+                "predicted_label": prediction.label,
+                "confidence": prediction.probabilities[prediction.label],
+                "probabilities": prediction.probabilities,
+                "meta": item.meta,
+            }
+
+
+def _embedding_of(placed: PlacedItem) -> list[float]:
+    place, item = placed
+    if item.embedding is None:
+        raise InvalidError("vectors_missing", f"{place} has no embedding, and this model predicts from those.")
+    return item.embedding

@@ -1,0 +1,39 @@
+"""Divide any number of inputs into prediction requests that stay within the service's limits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from .sources import as_cell
+
+MOST_INPUTS = 2000
+MOST_SIZE = 2_000_000  # characters, or an embedding's numbers
+
+
+def prediction_requests(
+    texts: Iterable[str] | None, embeddings: Iterable[Sequence[float]] | None
+) -> Iterator[dict[str, list[Any]]]:
+    if isinstance(texts, str) or (texts is None) == (embeddings is None):
+        raise TypeError("Pass a list of texts, or else embeddings.")
+    field, inputs = "texts", map(_as_text, () if texts is None else texts)
+    if embeddings is not None:
+        field, inputs = "embeddings", map(_as_numbers, embeddings)
+
+    batch: list[Any] = []
+    size = 0
+    for value in inputs:
+        if len(batch) == MOST_INPUTS or size > MOST_SIZE:
+            yield {field: batch}
+            batch, size = [], 0
+        batch.append(value)
+        size += len(value)
+    yield {field: batch}
+
+
+def _as_text(value: Any) -> Any:
+    """A frame's missing value is a blank text, as in an upload."""
+    cell = as_cell(value)
+    return "" if cell is None else str(cell)
+
+
+def _as_numbers(vector: Any) -> Any:
+    return [float(number) for number in vector]

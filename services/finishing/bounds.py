@@ -1,0 +1,52 @@
+"""Exact bounds for samples without replacement, drawn in one go or in several."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+
+class DrawSize(NamedTuple):
+    population: int
+    size: int
+
+
+def chance_of_at_most(found: int, wrong: int, draws: Sequence[DrawSize]) -> float:
+    """Give the chance that the draws, one after the other, take at most `found` of `wrong` given items."""
+    counts = np.arange(found + 1)
+    chances = (counts == 0).astype(float)  # (found + 1,) of having taken so many so far
+    for population, size in draws:
+        so_far = np.flatnonzero(chances > 1e-30)[:, None]  # (likely counts, 1)
+        left = np.clip(wrong - so_far, 0, population)
+        new = counts - so_far  # (likely counts, found + 1)
+        logs = _log_choose(left, new) + _log_choose(population - left, size - new) - _log_choose(population, size)
+        chances = chances[so_far[:, 0]] @ np.exp(logs)
+    return float(chances.sum())
+
+
+def _log_choose(total: np.ndarray | int, taken: np.ndarray | int) -> np.ndarray:
+    """An impossible choice gives minus infinity, because gamma has poles at 0 and the negative integers."""
+    return gammaln(total + 1) - gammaln(taken + 1) - gammaln(total - taken + 1)
+
+
+def _rules_out(unseen: int, found: int, draws: Sequence[DrawSize], confidence: float) -> bool:
+    """Tell whether `found` errors in the sample show that those outside it are at most `unseen`."""
+    return chance_of_at_most(found, found + unseen + 1, draws) <= 1 - confidence
+
+
+def most_errors_found(budget: int, draws: Sequence[DrawSize], confidence: float) -> int:
+    """Give the most errors that the sample may show, for at most `budget` outside it. -1: the sample is too small."""
+    sampled = sum(draw.size for draw in draws)
+    # Doubling first keeps the search, whose cost grows with the count, near the answer.
+    end = 1
+    while end < sampled and _rules_out(budget, end, draws, confidence):
+        end *= 2
+    too_many = bisect_left(range(min(end, sampled)), True, key=lambda n: not _rules_out(budget, n, draws, confidence))
+    return too_many - 1
+
+
+def most_errors_unseen(found: int, draws: Sequence[DrawSize], confidence: float, most: int) -> int:
+    """Give the upper bound on the errors outside the sample, which cannot be more than `most`."""
+    return bisect_left(range(most), True, key=lambda unseen: _rules_out(unseen, found, draws, confidence))

@@ -1,0 +1,111 @@
+"""Rank the labels by how likely they are wrong, and estimate how many are."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...dataset.snapshot import Snapshot
+from ...errors import Notice
+from ...items import Split
+from ...models.label_noise import LabelDoubt, doubt_labels, looks_generated
+from ...store.pools import PoolRecord
+from ...store.reviews import Review
+from . import wrong_count
+from .result import WrongCount
+
+WEAK_AGREEMENT = 0.75
+
+
+@dataclass(frozen=True)
+class JudgedLabels:
+    """Every array here has an entry for each of `rows`."""
+
+    snapshot: Snapshot
+    pool: PoolRecord
+    rows: np.ndarray
+    logits: np.ndarray  # from a model that did not train on the row
+    reviews: dict[int, Review]
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        return self.snapshot.labels[self.rows]
+
+    @cached_property
+    def doubt(self) -> LabelDoubt:
+        return doubt_labels(self.logits, self.labels)
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        return self.doubt.probabilities.argmax(axis=1)
+
+    @cached_property
+    def agreement(self) -> float:
+        return float(np.mean(self.predicted == self.labels))
+
+    @cached_property
+    def _reviewed(self) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.rows, list(self.reviews)))
+
+    def _reviewed_labels(self, which: str) -> np.ndarray:
+        """Give the "first" or the "last" label of each reviewed row."""
+        records = (getattr(self.reviews[row], which) for row in self.rows[self._reviewed].tolist())
+        return self.snapshot.positions_of_classes([self.pool.classes.name_of(said.label) or "" for said in records])
+
+    @cached_property
+    def is_confirmed(self) -> np.ndarray:
+        """A person has settled the label, or agreed with it, or corrected a nameless one to it."""
+        first, last = self._reviewed_labels("first"), self._reviewed_labels("last")
+        was_nameless = np.array([self.reviews[row].first.annotator is None for row in self.rows[self._reviewed]], bool)
+        is_confirmed = self.snapshot.settled[self.rows]
+        is_confirmed[self._reviewed] |= (last == self.labels[self._reviewed]) & ((first == last) | was_nameless)
+        return is_confirmed
+
+    @cached_property
+    def _is_validation(self) -> np.ndarray:
+        return self.snapshot.splits[self.rows] == Split.VALIDATION
+
+    @cached_property
+    def _is_questioned(self) -> np.ndarray:
+        return ~self._is_validation & ~self.is_confirmed
+
+    @cached_property
+    def _is_right_on_validation(self) -> np.ndarray:
+        return (self.predicted == self.labels)[self._is_validation]
+
+    @cached_property
+    def _disagreement(self) -> float:
+        return float(np.mean((self.predicted != self.labels)[~self._is_validation]))
+
+    @cached_property
+    def looks_generated(self) -> bool:
+        if wrong_count.is_worse_on_validation(self._is_right_on_validation, self._disagreement):
+            return True
+        return looks_generated(self.logits[self._is_questioned], self.labels[self._is_questioned])
+
+    def wrong_count(self) -> WrongCount | None:
+        """Estimate the wrong ones among the labels that are neither validation nor confirmed."""
+        if self.looks_generated and len(self._is_right_on_validation) >= wrong_count.LEAST_CHECKED:
+            count = int(self._is_questioned.sum())
+            return wrong_count.from_validation(self._is_right_on_validation, self._disagreement, count)
+        if len(self._reviewed) < wrong_count.LEAST_CHECKED:
+            return None
+        first_labels = self.labels.copy()
+        first_labels[self._reviewed] = self._reviewed_labels("first")
+        doubt = 1 - self.doubt.probabilities[np.arange(len(first_labels)), first_labels]
+        was_wrong = (first_labels != self.labels)[self._reviewed]
+        return wrong_count.from_reviews(doubt[self._reviewed], was_wrong, doubt[self._is_questioned])
+
+    def warnings(self) -> list[Notice]:
+        warnings = []
+        if self.agreement < WEAK_AGREEMENT:
+            detail = f"The model agrees with only {self.agreement:.0%} of the labels"
+            warnings.append(Notice("weak_model", f"{detail}, so trust the ranking more than the count."))
+        if self.looks_generated:
+            detail = (
+                "These labels are more consistent than people's usually are, as if a model or a rule gave them. "
+                "Suspects are random slips, so far more may be wrong. For estimated_wrong, review a random hundred "
+                "with final: true, or label a check sample."
+            )
+            warnings.append(Notice("labels_look_generated", detail))
+        return warnings

@@ -1,0 +1,137 @@
+"""The completion job, from its request to its result and its files."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ...dataset.snapshot import NO_LABEL, Snapshot
+from ...errors import InvalidError
+from ...finishing.advice import advise
+from ...finishing.cut import Cut, Guarantee, rank
+from ...finishing.intervals import checked_quality
+from ...finishing.sample import CheckSample, Draw, choose_sample, drawn_rows, is_waiting, without_check_labels
+from ...items import Split
+from ...models.choice import Scorer, confirm_scorer
+from ...models.memory_limits import BYTES_TO_RANK, check_score_size
+from ...models.probabilities import log_confidence
+from ...models.trained import TrainedModel
+from ...pools.completed import export_completed
+from ...settings import Settings
+from ...store import checks, completions, jobs, snapshots
+from ...store.completions import NO_PREDICTION, VERDICTS
+from ...tables.writing import Download
+from ..exports import ExportFormat, JobItems
+from ..kind import JobKind, Outcome, Route
+from ..spreading import spread_embedding
+from ..training.job import scorer_on_all_labels, train_on_all_labels
+from .request import CompletionOptions
+from .result import CompletionResult, SourceCounts
+from .warnings import warnings_about
+
+
+class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
+    name = completions.KIND
+    request_type = CompletionOptions
+    result_type = CompletionResult
+    route = Route(
+        path="completions",
+        operation_id="complete",
+        description="Give the model's label to as many candidates as the check sample allows, within max_error.",
+        example={"max_error": 0.05, "confidence": 0.95},
+    )
+
+    @classmethod
+    def check(cls, request: CompletionOptions, snapshot: Snapshot, settings: Settings) -> None:
+        scorer = scorer_on_all_labels(snapshot.without_candidate_labels(), request.model, settings)
+        class_count = len(scorer.estimator.predicted_classes(snapshot.classes))
+        check_score_size(settings, len(snapshot.labels), class_count, bytes_per_score=BYTES_TO_RANK)
+
+    @cached_property
+    def draws(self) -> list[Draw]:
+        with self.context.store.read_consistently() as connection:
+            return checks.draws_of(connection, self.context.pool, len(self.context.snapshot.labels))
+
+    @cached_property
+    def sample(self) -> CheckSample:
+        return choose_sample(self.context.snapshot, self.draws)
+
+    @cached_property
+    def blind_snapshot(self) -> Snapshot:
+        """All that the model may see. A suggestion from after the draw could treat the checks unlike the others."""
+        context, snapshot, draws = self.context, self.context.snapshot, self.sample.draws
+        if draws and draws[0].predates_suggestions:
+            with context.store.read_consistently() as connection:
+                earlier = snapshots.load(connection, replace(context.pool, version=draws[0].version)).suggestions
+            added_count = len(snapshot.labels) - len(earlier)
+            snapshot = replace(snapshot, suggestions=np.pad(earlier, (0, added_count), constant_values=NO_LABEL))
+        return without_check_labels(snapshot, self.draws)
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        context, snapshot = self.context, self.blind_snapshot
+        scorer = scorer_on_all_labels(snapshot, self.request.model, context.settings)
+        return confirm_scorer(scorer, context.corpus, np.flatnonzero(snapshot.splits <= Split.TRAIN))
+
+    def steps(self) -> Sequence[Callable[[], Outcome[CompletionResult]]]:
+        return [self.embed, self.complete]
+
+    def embed(self) -> Outcome:
+        return spread_embedding(self.context, [self.scorer.estimator])
+
+    def complete(self) -> Outcome[CompletionResult]:
+        context, request, snapshot, sample = self.context, self.request, self.context.snapshot, self.sample
+        model, warnings = train_on_all_labels(context.trainer, self.blind_snapshot, self.scorer)
+        verdicts = self._predict(model)
+        predicted = snapshot.positions_of_classes(model.classes)[verdicts["predicted"]]  # (items,)
+
+        is_counted = ~snapshot.blank & (snapshot.splits < Split.SKIPPED)
+        is_unlabeled = is_counted & (snapshot.labels == NO_LABEL)
+        drawn = drawn_rows(self.draws)
+        candidates = np.setdiff1d(np.flatnonzero(is_unlabeled & (snapshot.splits == Split.CANDIDATE)), drawn)
+        guarantee = Guarantee(request.max_error, request.confidence, int(is_counted.sum()))
+        cut = Cut(rank(snapshot, sample, candidates, predicted, verdicts["confidence"]), sample, guarantee)
+        verdicts["by_model"][cut.model_rows] = True
+        with context.store.write() as connection:
+            if jobs.is_still_leased(connection, context.job):
+                completions.save(connection, context.job, verdicts)
+
+        open_count, answered = int(is_unlabeled.sum()) - len(cut.model_rows), sample.answered_rows
+        quality = checked_quality(predicted[answered], snapshot.labels[answered], snapshot.classes, request.confidence)
+        result = CompletionResult(
+            **dict(quality),
+            model=context.trainer.describe(model),
+            counts=SourceCounts(human=(is_counted & ~is_unlabeled).sum(), model=len(cut.model_rows), open=open_count),
+            max_error=request.max_error,
+            confidence=request.confidence,
+            error_bound=cut.at(cut.end).error_bound,
+            curve=cut.curve(),
+            advice=advise(cut, open_count, model.metrics.train_items, int(is_waiting(snapshot, drawn).sum())),
+            pool_version=snapshot.version,
+            warnings=warnings_about(snapshot, self.draws, cut) + warnings,
+            timings=context.progress.timings,
+        )
+        return Outcome(result)
+
+    def _predict(self, model: TrainedModel) -> np.ndarray:
+        snapshot, estimator = self.context.snapshot, self.scorer.estimator
+        rows = np.flatnonzero(estimator.can_score(snapshot))
+        scores = estimator.with_own_suggestions(model, rows, self.context.trainer.scores(model, rows))
+        verdicts = np.zeros(len(snapshot.labels), VERDICTS)
+        verdicts["predicted"] = NO_PREDICTION
+        verdicts["predicted"][rows] = scores.logits.argmax(axis=1)
+        verdicts["confidence"][rows] = np.exp(log_confidence(scores.logits / (model.metrics.temperature or 1)))
+        return verdicts
+
+    @classmethod
+    def export(cls, result: CompletionResult, items: JobItems, form: ExportFormat) -> Download:
+        if form not in ("csv", "jsonl"):
+            raise InvalidError("invalid_request", "A completion exports as csv or jsonl.")
+        return export_completed(items.store, items.pool.id, items.job.id, "csv" if form == "csv" else "jsonl")
+
+    @classmethod
+    def report(cls, result: CompletionResult, items: JobItems) -> str:
+        from .report import render_report  # Matplotlib takes a second to import, which only a report should pay.
+
+        return render_report(result, items)

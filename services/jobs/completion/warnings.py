@@ -1,0 +1,54 @@
+"""Why a completion gave fewer model labels than it might have, or none."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...dataset.snapshot import Snapshot
+from ...errors import Notice
+from ...finishing.cut import Cut
+from ...finishing.sample import Draw, drawn_rows, is_waiting
+from ...items import Split
+
+
+def warnings_about(snapshot: Snapshot, draws: Sequence[Draw], cut: Cut) -> list[Notice]:
+    sample, ranking = cut.sample, cut.ranking
+    warnings = []
+
+    def warn(count: int, code: str, detail: str) -> None:
+        if count:
+            warnings.append(Notice(code, detail.format(count)))
+
+    if cut.allowed_errors < 0 and ranking.is_candidate.any():
+        detail = f"{len(sample.answered_rows)} usable check labels are too few for this guarantee"
+        warnings.append(Notice("too_few_checks", f"{detail}, so no candidate has a model label."))
+    for draw in draws:
+        effect = "and each counts as an error" if any(draw is used for used in sample.draws) else "and are open"
+        detail = f"{{}} check items of {draw.job_id} have no answer, {effect}."
+        warn(int(is_waiting(snapshot, draw.rows).sum()), "checks_unanswered", detail)
+    warn(
+        int((snapshot.splits[sample.unanswered_rows] == Split.SKIPPED).sum()),
+        "checks_skipped",
+        "{} check items were skipped. Each counts as an error, because the candidates may hold more like it.",
+    )
+    warn(
+        sample.lost_count,
+        "checks_lost",
+        "{} check items were edited, deleted or moved to train. Each counts as an error, until a new sample is drawn.",
+    )
+    warn(
+        int((ranking.is_candidate & ~ranking.is_covered).sum()) if sample.draws else 0,
+        "not_covered",
+        "{} candidates were added or edited after the draw, or left out of it. They need a new sample.",
+    )
+    warn(
+        len(np.setdiff1d(snapshot.rows(Split.VALIDATION), drawn_rows(draws))),
+        "validation_not_drawn",
+        "{} validation items were not drawn with purpose check. They may be no fair sample, so they do not count.",
+    )
+    if sample.draws and sample.draws[0].predates_suggestions:
+        detail = "Suggestions that came after the check sample was drawn are not used."
+        warnings.append(
+            Notice("suggestions_after_draw", f"{detail} A new sample, larger than the old, lets them count.")
+        )
+    return warnings

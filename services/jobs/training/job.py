@@ -1,0 +1,86 @@
+"""The training job, from its request to its result."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from pydantic import BaseModel
+
+from ...dataset.snapshot import Snapshot
+from ...dataset.training_sets import make_training_set
+from ...errors import InvalidError, Notice
+from ...items import Split, Strict
+from ...models.choice import Scorer, choose_scorer, confirm_scorer
+from ...models.registry import ModelOptions
+from ...models.trained import TrainedModel, UsedModel
+from ...models.trainer import Trainer
+from ...picking.plan import classes_without_examples
+from ...settings import Settings
+from ...store import models
+from ..kind import JobKind, Outcome, Route
+
+
+class TrainingOptions(Strict):
+    model: ModelOptions | None = None
+
+
+class TrainingResult(BaseModel):
+    model: UsedModel
+    pool_version: int
+    warnings: list[Notice]
+    timings: dict[str, float]
+
+
+class TrainingJob(JobKind[TrainingOptions, TrainingResult]):
+    name = "training"
+    request_type = TrainingOptions
+    result_type = TrainingResult
+    route = Route(
+        path="models",
+        operation_id="train_model",
+        description="Train a model on every train label. `/v1/models/{id}/export` then gives it as one file.",
+        example={},
+    )
+
+    @classmethod
+    def check(cls, request: TrainingOptions, snapshot: Snapshot, settings: Settings) -> None:
+        scorer_on_all_labels(_for_learning(snapshot), request.model, settings)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return _for_learning(self.context.snapshot)
+
+    def steps(self) -> Sequence[Callable[[], Outcome[TrainingResult]]]:
+        return [self.train]
+
+    def train(self) -> Outcome[TrainingResult]:
+        context, snapshot = self.context, self.snapshot
+        scorer = scorer_on_all_labels(snapshot, self.request.model, context.settings)
+        scorer = confirm_scorer(scorer, context.corpus, snapshot.rows(Split.TRAIN))
+        model, warnings = train_on_all_labels(context.trainer, snapshot, scorer)
+        with context.store.write() as connection:
+            models.serve(connection, model.id or "")
+        described, timings = context.trainer.describe(model), context.progress.timings
+        return Outcome(
+            TrainingResult(model=described, pool_version=snapshot.version, warnings=warnings, timings=timings)
+        )
+
+
+def _for_learning(snapshot: Snapshot) -> Snapshot:
+    return snapshot.without_candidate_labels().without_provided_probabilities()
+
+
+def scorer_on_all_labels(snapshot: Snapshot, options: ModelOptions | None, settings: Settings) -> Scorer:
+    """Choose the model for a snapshot whose candidates' labels are hidden, or refuse."""
+    train, candidates = snapshot.rows(Split.TRAIN), snapshot.rows(Split.CANDIDATE)
+    scored_rows = candidates if len(candidates) else train
+    scorer = choose_scorer(snapshot, scored_rows, options or ModelOptions(), settings, as_in_paper=False)
+    if scorer.estimator.needs_labels and not snapshot.can_learn_from(train):
+        detail = "A model needs train items of at least two classes. Label more items."
+        raise InvalidError("two_classes_needed", f"{detail} The default model can also start from declared classes.")
+    return scorer
+
+
+def train_on_all_labels(trainer: Trainer, snapshot: Snapshot, scorer: Scorer) -> tuple[TrainedModel, list[Notice]]:
+    estimator, rows = scorer.estimator, snapshot.rows(Split.TRAIN)
+    model = trainer.model(estimator, make_training_set(snapshot, rows, snapshot.rows(Split.VALIDATION)))
+    return model, scorer.warnings + (classes_without_examples(snapshot, rows, estimator) if estimator.learns else [])

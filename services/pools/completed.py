@@ -1,0 +1,78 @@
+"""Write a pool with a completion's labels beside people's."""
+
+import json
+from typing import Any
+
+from ..errors import InvalidError
+from ..store import completions, items, pools
+from ..store.completions import NO_PREDICTION, StoredCompletion
+from ..store.database import Store, in_batches
+from ..store.pools import PoolRecord
+from ..tables.writing import Download, as_csv, as_jsonl
+from .export import CSV_COLUMNS, PoolFormat, pool_records, with_pool_fields
+
+# These stand in every record, also where they are null.
+COLUMNS = ("label", "source", "predicted_label", "confidence")
+MOST_OWN_COLUMNS = 1000
+
+
+def export_completed(
+    store: Store, pool_id: str, job_id: str, form: PoolFormat, *, guess_open: bool = False
+) -> Download:
+    with store.read_consistently() as connection:
+        pool = pools.get(connection, pool_id)
+        completion = completions.load(connection, pool, job_id)
+    records = (
+        record | _verdict(completion, position, record, guess_open=guess_open)
+        for position, record in pool_records(store, pool)
+    )
+    if form == "jsonl":
+        return as_jsonl(with_pool_fields(records, pool, always=COLUMNS)).named(pool.id)
+
+    ours = [*dict.fromkeys([*CSV_COLUMNS[:2], *COLUMNS, *(["guaranteed"] if guess_open else []), *CSV_COLUMNS])]
+    own = _own_columns(store, pool, ours)
+    flat = (
+        record | {column: _cell((record["meta"] or {}).get(key)) for key, column in own.items()} for record in records
+    )
+    return as_csv(flat, [*ours, *own.values()], byte_order_mark=True).named(pool.id)
+
+
+def _verdict(
+    completion: StoredCompletion, position: int, record: dict[str, Any], *, guess_open: bool
+) -> dict[str, Any]:
+    is_seen = position < len(completion.verdicts)
+    column, confidence, is_guaranteed = completion.verdicts[position].item() if is_seen else (NO_PREDICTION, 0, False)
+    predicted = None if column == NO_PREDICTION else completion.classes[column]
+    fields: dict[str, Any] = {"source": None, "predicted_label": predicted}
+    fields["confidence"] = None if predicted is None else round(confidence, 6)
+    if record["label"] is not None:
+        fields["source"] = "human"
+    elif predicted is not None and record["split"] != "skipped" and (is_guaranteed or guess_open):
+        fields |= {"label": predicted, "source": "model"}
+    if guess_open:
+        fields["guaranteed"] = is_guaranteed if fields["source"] == "model" else None
+    return fields
+
+
+def _own_columns(store: Store, pool: PoolRecord, ours: list[str]) -> dict[str, str]:
+    """Give a column's name for each key of the items' `meta`. One that we use too gets `meta_` in front."""
+    keys: dict[str, None] = {}
+    for positions in in_batches(range(pool.item_count)):
+        with store.read() as connection:
+            for meta in filter(None, items.column_at(connection, pool.key, "meta", positions)):
+                keys.update(dict.fromkeys(json.loads(meta)))
+        if len(keys) > MOST_OWN_COLUMNS:
+            detail = f"The items' meta has over {MOST_OWN_COLUMNS} different keys, too many for columns."
+            raise InvalidError("too_many_columns", f"{detail} Export it as jsonl.")
+
+    columns: dict[str, str] = {}
+    for key in keys:
+        column = key
+        while column.strip().casefold() in ours or (column != key and column in (*keys, *columns.values())):
+            column = f"meta_{column}"
+        columns[key] = column
+    return columns
+
+
+def _cell(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else value

@@ -1,0 +1,62 @@
+"""What a completion says of each item. It is stored apart from the job's result, in rows of several thousand items."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import Connection, delete, select
+
+from ..errors import ConflictError, InvalidError, quoted
+from ..items import normalized_label
+from . import jobs, pools, text_edits
+from .database import insert_rows
+from .jobs import JobRecord
+from .pools import PoolRecord
+from .schema import completion_blocks
+from .schema import jobs as job_table
+
+KIND = "completion"
+NO_PREDICTION = -1
+# `predicted` is a position among the classes of the completion's model.
+VERDICTS = np.dtype([("predicted", "<i2"), ("confidence", "<f4"), ("by_model", "?")])
+ITEMS_PER_BLOCK = 8192
+
+
+def save(connection: Connection, job: JobRecord, verdicts: np.ndarray) -> None:
+    connection.execute(delete(completion_blocks).filter_by(job_key=job.key))  # The job may have run before.
+    starts = range(0, len(verdicts), ITEMS_PER_BLOCK)
+    blocks = [(job.key, start, verdicts[start : start + ITEMS_PER_BLOCK].tobytes()) for start in starts]
+    insert_rows(connection, completion_blocks, blocks)
+
+
+def require(connection: Connection, pool: PoolRecord, job_id: str) -> JobRecord:
+    job = jobs.get(connection, job_id)
+    if (job.kind, job.pool_key) != (KIND, pool.key):
+        raise InvalidError("not_a_completion", f"completion: the job {quoted(job_id)} is no completion of this pool.")
+    if job.status != "succeeded":
+        raise ConflictError("no_result", f"The completion is {job.public_status}, and has no result.")
+    return job
+
+
+@dataclass(frozen=True)
+class StoredCompletion:
+    verdicts: np.ndarray  # (the items that it saw,) of VERDICTS
+    classes: list[str | None]  # the present names of its model's classes, or None for one that has been removed
+
+
+def load(connection: Connection, pool: PoolRecord, job_id: str) -> StoredCompletion:
+    """A prediction for a text that has been replaced since, or of a class that has been removed, is taken back."""
+    job = require(connection, pool, job_id)
+    query = select(completion_blocks.c.verdicts).filter_by(job_key=job.key).order_by(completion_blocks.c.start)
+    verdicts = np.frombuffer(b"".join(connection.execute(query).scalars()), VERDICTS).copy()
+
+    result = connection.execute(select(job_table.c.result).filter_by(key=job.key)).scalar_one()
+    numbers_then = pools.at_version(connection, pool.id, job.pool_version).classes.numbers
+    classes = [
+        pool.classes.name_of(numbers_then[key]) if (key := normalized_label(name)) in numbers_then else name
+        for name in result["model"]["classes"]
+    ]
+    edited = text_edits.since(connection, pool.key, job.pool_version)
+    is_void = np.isin(verdicts["predicted"], [column for column, name in enumerate(classes) if name is None])
+    is_void[edited[edited < len(verdicts)]] = True
+    verdicts[is_void] = (NO_PREDICTION, 0, False)
+    return StoredCompletion(verdicts, classes)
