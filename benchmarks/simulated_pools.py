@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from entropick.services.dataset.snapshot import NO_LABEL, NO_ROWS, ProvidedVectors, Snapshot
-from entropick.services.finishing.cut import Cut, Guarantee, rank
+from entropick.services.finishing.cut import Cut, Guarantee, Guesses, rank
 from entropick.services.finishing.sample import Draw, choose_sample, drawn_rows
 from entropick.services.items import Split
 
@@ -33,7 +33,7 @@ class SimulatedPool:
         eligible = (self.splits == Split.CANDIDATE) & (True if among is None else among)
         eligible[drawn_rows(self.draws)] = False
         rows = self.generator.choice(np.flatnonzero(eligible), size, replace=False)
-        self.draws.append(Draw("job", 0, int(eligible.sum()), eligible, rows, NO_ROWS))
+        self.draws.append(Draw("job", 0, ITEMS, int(eligible.sum()), eligible, rows, NO_ROWS))
         return rows
 
     def label(self, rows: np.ndarray, split: Split = Split.VALIDATION) -> None:
@@ -71,7 +71,7 @@ class SimulatedPool:
         )
         sample, items = choose_sample(snapshot, self.draws), int((self.splits < Split.SKIPPED).sum())
         candidates = np.setdiff1d(snapshot.rows(Split.CANDIDATE), drawn_rows(self.draws))
-        ranking = rank(snapshot, sample, candidates, np.zeros(ITEMS, int), 1 - self.doubt)
+        ranking = rank(snapshot, sample, candidates, Guesses(np.zeros(ITEMS, int), 1 - self.doubt, 1 - self.doubt))
         cut = Cut(ranking, sample, Guarantee(MAX_ERROR, 1 - loosened_by * (1 - CONFIDENCE), items))
         bound = cut.at(cut.end).error_bound
         assert bound <= MAX_ERROR + 1e-9
@@ -95,6 +95,16 @@ def topped_up_after_training(pool: SimulatedPool) -> None:
 def errors_unanswered(pool: SimulatedPool) -> None:
     rows = pool.draw()
     pool.label(np.setdiff1d(rows, pool.some_wrong(rows)))
+
+
+def released_at_errors(pool: SimulatedPool) -> None:
+    """People stop at a hard check, and release the rest. The one that they stopped at stays in the sample."""
+    for _ in range(8):
+        rows = pool.draw(40)
+        hard = np.flatnonzero(np.isin(rows, pool.some_wrong(rows, 0.2)))
+        stop = hard[0] if len(hard) else len(rows)
+        pool.label(rows[:stop])
+        pool.draws[-1] = replace(pool.draws[-1], rows=rows[: stop + 1])
 
 
 def errors_skipped(pool: SimulatedPool) -> None:
@@ -143,6 +153,7 @@ CASES = [
     plain,
     topped_up_after_training,
     errors_unanswered,
+    released_at_errors,
     errors_skipped,
     errors_deleted,
     errors_deleted_and_topped_up,

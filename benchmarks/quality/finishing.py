@@ -47,8 +47,8 @@ class Project:
         editing.set_labels(self.store, self.pool_id, NewLabels.model_validate({"labels": labels}))
 
     def label_in_rounds(self, size: int) -> None:
-        for _ in range(size // ROUND):
-            self.label(ROUND, model=self.model)
+        for done in range(0, size, ROUND):
+            self.label(min(ROUND, size - done), model=self.model)
 
     def complete(self) -> tuple[str, Any]:
         return self.run(CompletionJob, model=self.model)
@@ -97,9 +97,12 @@ class Finishing:
             advice = completion.advice
             if advice.action in ("label_open", "done"):
                 return project.outcome(job_id)
-            project.label(
-                advice.labels, **({"purpose": "check"} if advice.action == "more_checks" else {"completion": job_id})
-            )
+            if advice.action == "more_checks":
+                project.label(advice.labels, purpose="check")
+            elif advice.checks_needed:
+                project.label_in_rounds(advice.labels)
+            else:
+                project.label(advice.labels, completion=job_id)
 
     def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
         yield "advice", lambda: self.as_advised(seed)

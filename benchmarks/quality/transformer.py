@@ -21,7 +21,7 @@ from entropick.services.picking.plan import make_plan
 TRAINABLE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PICKS, TEACHER_LABELS = 400, 1000
 # By default SetFit trains on every pair of labels, which for 400 takes hours here.
-SETFIT_STEPS = 100
+SETFIT_STEPS = 60
 
 
 class FineTuning(OwnModel):
@@ -57,9 +57,9 @@ class BesideSetFit(OwnModel):
         return {"f1": float(mean), "seconds": time.perf_counter() - started}
 
     def setfit(self, seed: int) -> dict:
-        """The batches double, which spares it half of our rounds. The first is random, and the others BreakingTies."""
+        """It trains three times, where we have eight rounds. Its first 100 are random, and the others BreakingTies."""
         (rows, unseen), labels, classes = self.split(seed), self.snapshot.labels, self.snapshot.classes
-        picks, scores, started = np.arange(SIZES[1] // 2), [], time.perf_counter()
+        picks, scores, started = np.arange(SIZES[1]), [], time.perf_counter()
         while True:
             present, known = np.unique(labels[rows[picks]], return_inverse=True)
             with TemporaryDirectory() as folder:
@@ -67,9 +67,8 @@ class BesideSetFit(OwnModel):
                 arguments = small_text.SetFitModelArguments(TRAINABLE_ENCODER, **options)
                 model = small_text.SetFitClassification(arguments, len(present), device="cpu")
                 model.fit(self._dataset(rows[picks], known, len(present)))
-            if len(picks) in SIZES:
-                predicted = present[model.predict(self._dataset(unseen, None, len(present)))]
-                scores.append(100 * measure(predicted, labels[unseen], classes).macro_f1)
+            predicted = present[model.predict(self._dataset(unseen, None, len(present)))]
+            scores.append(100 * measure(predicted, labels[unseen], classes).macro_f1)
             if len(picks) == SIZES[-1]:
                 return {"f1": float(np.mean(scores)), "seconds": time.perf_counter() - started}
             pool, rest = self._dataset(rows, None, len(present)), np.setdiff1d(np.arange(len(rows)), picks)

@@ -16,7 +16,7 @@ from entropick.services.items import PlacedItem
 from entropick.services.settings import Settings
 from entropick.services.tables.options import TableOptions
 from entropick.services.tables.reader import Upload, open_table
-from entropick.services.tables.writing import as_csv, as_jsonl
+from entropick.services.tables.writing import as_csv_with_meta, as_jsonl
 
 COLUMNS = ("id", "text", "predicted_label", "confidence")
 ITEMS_PER_BATCH = 2000
@@ -34,15 +34,14 @@ def predict(**values: Any) -> None:
     options = TableOptions.model_validate(given(values, TableOptions))
     path: Path = values["file"]
     with path.open("rb") as file, open_table(Upload(file, path.name), options, Settings()) as table:
-        records = _predicted(model, table.items)
-        download = (
-            as_jsonl(records)
-            if format_of(output) == "jsonl"
-            else as_csv(records, COLUMNS, byte_order_mark=bool(output))
-        )
-        content = "".join(download.lines).encode()  # A fault in a late row must leave no half a file.
+        records = list(_predicted(model, table.items))  # A fault in a late row must not leave half a file.
+    if format_of(output) == "jsonl":
+        download = as_jsonl(records)
+    else:
+        meta_keys = list({key: None for record in records for key in record["meta"] or ()})
+        download = as_csv_with_meta(records, COLUMNS, meta_keys, byte_order_mark=output is not None)
     with click.open_file(output or "-", "wb") as target:
-        target.write(content)
+        target.writelines(line.encode() for line in download.lines)
     for warning in table.warnings:
         if warning.code != "no_label_column":
             say(f"Warning: {as_flags(warning.detail)}")

@@ -234,6 +234,14 @@ class Way(Answer):
     labels_to_finish: int
 
 
+class WrongCount(Answer):
+    estimate: int
+    low: int
+    high: int
+    items: int
+    basis: str
+
+
 class Agreement(Answer):
     alpha: float | None
     items: int
@@ -245,6 +253,7 @@ class AuditResult(Answer):
     items: list[AuditedItem]
     audited: int
     suspects: int
+    estimated_wrong: WrongCount | None = None
     agreement: float | None
     near_duplicates: list[list[str]]
     scorer: str | None

@@ -48,6 +48,10 @@ class Snapshot:
             usable &= self.labels != NO_LABEL
         return np.flatnonzero(usable)
 
+    def has_split(self, *splits: Split) -> np.ndarray:
+        """Tell for each item whether it has a text, and one of these splits."""
+        return np.isin(self.splits, splits) & ~self.blank
+
     def can_learn_from(self, rows: np.ndarray) -> bool:
         """Tell whether these rows have two classes, and more than one text."""
         return bool(len(rows) and np.ptp(self.labels[rows]) and np.ptp(self.text_hashes[rows]))

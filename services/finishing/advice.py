@@ -14,11 +14,14 @@ from .cut import Cut, Ranking
 Action = Literal["label_open", "more_training", "more_checks", "answer_checks", "done"]
 
 CHECK_SIZES = (50, 100, 150, 200, 300, 500, 800, 1200, 2000)
-LEAST_TRAINING_BATCH = 50
-# A model's errors fall about as its labels to this power.
-LEARNING_EXPONENT = -0.3
-# Each further completion is another chance to break the bound, so it must promise to save this many labels.
-LEAST_SAVING = 25
+USUAL_TRAINING_BATCH = 200
+# A model's errors fall about as its labels to this power. After the draw, the bound gains much less from that: the hard
+# items in the sample stay errors, while their like among the candidates get labeled.
+EXPONENT_BEFORE_CHECKS, EXPONENT_AFTER_CHECKS = -0.3, -0.1
+# This fraction of a selection's picks would have been open anyway.
+OPEN_FRACTION_OF_PICKS = 0.85
+# Each further completion on a sample is another chance to break the bound, so it must promise to save this much.
+LEAST_SAVING, LEAST_SAVING_FRACTION = 25, 0.01
 
 
 class Way(BaseModel):
@@ -37,10 +40,15 @@ def advise(cut: Cut, open_count: int, train_count: int, waiting_checks: int) -> 
     forecast = _Forecast(cut, open_count)
     needed = forecast.checks_needed() if open_count else 0
     ways = [Way(action="label_open", labels=open_count, labels_to_finish=open_count)]
-    ways += forecast.more_checks(needed)
-    ways += forecast.more_training(train_count) if cut.allowed_errors >= 0 else []
-
-    best = min(ways, key=lambda way: way.labels_to_finish + (LEAST_SAVING if way.action != "label_open" else 0))
+    checking = forecast.more_checks(needed)
+    if cut.allowed_errors >= 0:
+        ways += checking + forecast.training_after_checks(train_count)
+        handicap = max(LEAST_SAVING, LEAST_SAVING_FRACTION * cut.guarantee.items)
+        handicaps = {"more_checks": handicap, "more_training": handicap}
+    else:
+        ways += checking + [way for then in checking for way in forecast.training_before_checks(train_count, then)]
+        handicaps = {"more_training": LEAST_SAVING}
+    best = min(ways, key=lambda way: way.labels_to_finish + handicaps.get(way.action, 0))
     if waiting_checks:
         best = Way(action="answer_checks", labels=waiting_checks, labels_to_finish=best.labels_to_finish)
     if not open_count:
@@ -51,14 +59,19 @@ def advise(cut: Cut, open_count: int, train_count: int, waiting_checks: int) -> 
 def _in_words(way: Way, open_count: int, checks_needed: int) -> str:
     saving = f"Finishing should then take about {way.labels_to_finish} labels in all, in place of {open_count}."
     from_open = "with this job's id as completion"
+    training = "with purpose label, in a few batches" if checks_needed else from_open
     step = {
-        "done": "Nothing is open. Export the pool with this job's id as completion.",
-        "answer_checks": f"Label the {way.labels} check items that are still waiting, and complete again.",
-        "label_open": f"Label the {open_count} open items: select {from_open} until no ids come. Then export.",
+        "done": f"Nothing is open. Export the pool {from_open}.",
+        "label_open": f"It is cheapest to label what is open, which is {open_count}: select {from_open}.",
+        "answer_checks": f"Label the check items that are still waiting, {way.labels} in all, and complete again.",
         "more_checks": f"Select {way.labels} with purpose check, label them, and complete again. {saving}",
-        "more_training": f"Select {way.labels} {from_open}, label them, and complete again. {saving}",
+        "more_training": f"First train more: select {way.labels} {training}, label them, and complete again. {saving}",
     }[way.action]
-    return f"A guarantee needs at least {checks_needed} more check labels. {step}" if checks_needed else step
+    return (
+        f"{step} The model labels nothing until at least {checks_needed} more checks are labeled."
+        if checks_needed
+        else step
+    )
 
 
 class _Forecast:
@@ -98,16 +111,27 @@ class _Forecast:
         end = np.searchsorted(np.cumsum(errors), allowed + 0.7) if allowed >= 0 else 0  # the next error's median place
         return round(self._open_count + len(self._cut.model_rows) - is_covered[:end].sum() * (1 - rate))
 
-    def more_training(self, train_count: int) -> list[Way]:
-        """Picks from the open items had to be read anyway, so all that they teach is gained."""
-        size = min(max(train_count // 2, LEAST_TRAINING_BATCH), self._open_count // 2)
-        if size < LEAST_SAVING:
+    def training_before_checks(self, train_count: int, checking: Way) -> list[Way]:
+        open_count = checking.labels_to_finish - checking.labels
+        end = max(self._candidate_count - open_count, 0)
+        ways = self._training(train_count, open_count, end, self._ranking.is_candidate, EXPONENT_BEFORE_CHECKS)
+        for way in ways:
+            way.labels_to_finish += checking.labels + round((1 - OPEN_FRACTION_OF_PICKS) * way.labels)
+        return ways
+
+    def training_after_checks(self, train_count: int) -> list[Way]:
+        is_covered = self._ranking.is_covered
+        return self._training(train_count, self._open_count, self._cut.end, is_covered, EXPONENT_AFTER_CHECKS)
+
+    def _training(self, train_count: int, open_count: int, end: int, counted: np.ndarray, exponent: float) -> list[Way]:
+        """A better model reaches further down the order with the same errors. Its labels come from the open items."""
+        size = min(max(train_count // 2, USUAL_TRAINING_BATCH), open_count // 2)
+        if size < LEAST_SAVING or not counted.any():
             return []
-        is_covered, end = self._ranking.is_covered, self._cut.end
-        errors = np.cumsum(self._error_chances * is_covered)  # (ranked,)
-        remaining_fraction = (1 + size / max(train_count, LEAST_TRAINING_BATCH)) ** LEARNING_EXPONENT
-        new_end = np.searchsorted(remaining_fraction * errors, errors[min(end, len(errors) - 1)]) if len(errors) else 0
-        total = max(self._open_count - int(is_covered[end:new_end].sum()), size)
+        errors = np.cumsum(self._error_chances * counted)  # (ranked,)
+        remaining_fraction = (1 + size / max(train_count, LEAST_SAVING)) ** exponent
+        new_end = np.searchsorted(remaining_fraction * errors, errors[min(end, len(errors) - 1)])
+        total = max(open_count - int(counted[end:new_end].sum()), size)
         return [Way(action="more_training", labels=size, labels_to_finish=total)]
 
 

@@ -17,13 +17,24 @@ def chance_of_at_most(found: int, wrong: int, draws: Sequence[DrawSize]) -> floa
     """Give the chance that the draws, one after the other, take at most `found` of `wrong` given items."""
     counts = np.arange(found + 1)
     chances = (counts == 0).astype(float)  # (found + 1,) of having taken so many so far
-    for population, size in draws:
-        so_far = np.flatnonzero(chances > 1e-30)[:, None]  # (likely counts, 1)
+    for population, size in _joined(draws):
+        so_far = np.flatnonzero(chances > 1e-15)[:, None]  # (likely counts, 1)
         left = np.clip(wrong - so_far, 0, population)
         new = counts - so_far  # (likely counts, found + 1)
         logs = _log_choose(left, new) + _log_choose(population - left, size - new) - _log_choose(population, size)
         chances = chances[so_far[:, 0]] @ np.exp(logs)
     return float(chances.sum())
+
+
+def _joined(draws: Sequence[DrawSize]) -> list[DrawSize]:
+    """A top-up from just what the last draw left makes one larger draw with it, which is quicker to work out."""
+    joined: list[DrawSize] = []
+    for draw in draws:
+        if joined and joined[-1].population - joined[-1].size == draw.population:
+            joined[-1] = DrawSize(joined[-1].population, joined[-1].size + draw.size)
+        else:
+            joined.append(draw)
+    return joined
 
 
 def _log_choose(total: np.ndarray | int, taken: np.ndarray | int) -> np.ndarray:

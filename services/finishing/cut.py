@@ -30,6 +30,15 @@ class Guarantee:
 
 
 @dataclass(frozen=True)
+class Guesses:
+    """What the model says of the pool. Every array is (items,)."""
+
+    predicted: np.ndarray
+    confidence: np.ndarray
+    margin: np.ndarray  # the likeliest class's lead over the next
+
+
+@dataclass(frozen=True)
 class Ranking:
     """The unlabeled candidates and the check items, the surest first. Every array is (ranked,)."""
 
@@ -41,17 +50,14 @@ class Ranking:
     counts_as_error: np.ndarray
 
 
-def rank(
-    snapshot: Snapshot, sample: CheckSample, candidates: np.ndarray, predicted: np.ndarray, confidence: np.ndarray
-) -> Ranking:
-    """`predicted` and `confidence` are (items,). Ids break ties, so that copies of a text have an order too."""
+def rank(snapshot: Snapshot, sample: CheckSample, candidates: np.ndarray, guesses: Guesses) -> Ranking:
+    """Ids break ties, so that copies of a text have an order too."""
     rows = np.r_[candidates, sample.answered_rows, sample.unanswered_rows]
-    order = np.lexsort((snapshot.id_hashes[rows], -confidence[rows]))
-    rows, is_candidate = rows[order], order < len(candidates)
-    is_answered = ~is_candidate & (order < len(candidates) + len(sample.answered_rows))
-    is_right = is_answered & (predicted[rows] == snapshot.labels[rows])
+    rows = rows[np.lexsort((snapshot.id_hashes[rows], -guesses.margin[rows]))]
+    is_candidate, is_answered = np.isin(rows, candidates), np.isin(rows, sample.answered_rows)
+    is_right = is_answered & (guesses.predicted[rows] == snapshot.labels[rows])
     is_covered = is_candidate & sample.covered[rows]
-    return Ranking(rows, confidence[rows], is_candidate, is_covered, is_answered, ~is_candidate & ~is_right)
+    return Ranking(rows, guesses.confidence[rows], is_candidate, is_covered, is_answered, ~is_candidate & ~is_right)
 
 
 class CurvePoint(BaseModel):

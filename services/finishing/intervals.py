@@ -20,24 +20,25 @@ class CheckedQuality(BaseModel):
     precision: dict[str, Interval]
 
 
-def exact_interval(is_hit: np.ndarray, confidence: float = USUAL_CONFIDENCE) -> Interval:
+def exact_interval(is_hit: np.ndarray, confidence: float = USUAL_CONFIDENCE, missing: int = 0) -> Interval:
+    """The interval holds whatever the `missing` answers would have been."""
     hits, items, tail = int(is_hit.sum()), len(is_hit), (1 - confidence) / 2
+    misses = items - hits
     return Interval(
         estimate=hits / items if items else None,
-        low=betaincinv(hits, items - hits + 1, tail) if hits else 0,
-        high=betaincinv(hits + 1, items - hits, 1 - tail) if hits < items else 1,
+        low=betaincinv(hits, misses + missing + 1, tail) if hits else 0,
+        high=betaincinv(hits + missing + 1, misses, 1 - tail) if misses else 1,
         items=items,
     )
 
 
 def checked_quality(
-    predicted: np.ndarray, labels: np.ndarray, classes: list[str], confidence: float = USUAL_CONFIDENCE
+    predicted: np.ndarray, labels: np.ndarray, classes: list[str], missing: int, confidence: float = USUAL_CONFIDENCE
 ) -> CheckedQuality:
     is_right = predicted == labels
 
     def by_class(numbers: np.ndarray) -> dict[str, Interval]:
-        return {name: exact_interval(is_right[numbers == number], confidence) for number, name in enumerate(classes)}
+        return {name: exact_interval(is_right[numbers == n], confidence, missing) for n, name in enumerate(classes)}
 
-    return CheckedQuality(
-        accuracy=exact_interval(is_right, confidence), recall=by_class(labels), precision=by_class(predicted)
-    )
+    accuracy = exact_interval(is_right, confidence, missing)
+    return CheckedQuality(accuracy=accuracy, recall=by_class(labels), precision=by_class(predicted))

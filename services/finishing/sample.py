@@ -16,12 +16,15 @@ from .bounds import DrawSize
 # To choose among samples, a check that counts as an error is taken to cost as much as this many answers bring.
 COST_OF_LOST, COST_OF_UNANSWERED = 30, 10
 WORTH_WITHOUT_SUGGESTIONS = 0.5
+# A text with so many copies that a sample should hold this many is in nearly every sample.
+SURELY_DRAWN = 3
 
 
 @dataclass(frozen=True)
 class Draw:
     job_id: str
     version: int  # of the pool
+    item_count: int  # then
     population: int
     eligible: np.ndarray  # (items,) bool: what it could have taken
     rows: np.ndarray  # what it took
@@ -41,6 +44,10 @@ class CheckSample:
     def sizes(self) -> list[DrawSize]:
         return [DrawSize(draw.population, len(draw.rows)) for draw in self.draws]
 
+    @property
+    def missing_count(self) -> int:
+        return len(self.unanswered_rows) + self.lost_count
+
 
 def drawn_rows(draws: Sequence[Draw]) -> np.ndarray:
     return np.concatenate([NO_ROWS, *(draw.rows for draw in draws)])
@@ -48,9 +55,8 @@ def drawn_rows(draws: Sequence[Draw]) -> np.ndarray:
 
 def is_waiting(snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
     """Tell for each drawn row whether it still needs its answer."""
-    splits = snapshot.splits[rows]
-    was_taken_back = (splits == Split.VALIDATION) & (snapshot.labels[rows] == NO_LABEL)
-    return ((splits == Split.CANDIDATE) | was_taken_back) & ~snapshot.blank[rows]
+    is_usable = snapshot.has_split(Split.CANDIDATE, Split.VALIDATION)
+    return is_usable[rows] & (snapshot.labels[rows] == NO_LABEL)
 
 
 def choose_sample(snapshot: Snapshot, draws: Sequence[Draw]) -> CheckSample:
@@ -69,7 +75,8 @@ def choose_sample(snapshot: Snapshot, draws: Sequence[Draw]) -> CheckSample:
         eligible = eligible & draws[first].eligible
         sample = _sample_of(snapshot, draws[first:], eligible)
         missing_cost = COST_OF_LOST * sample.lost_count + COST_OF_UNANSWERED * len(sample.unanswered_rows)
-        # Where all are worthless, the earliest start wins, and its warnings tell the whole story.
+        # A sample is worth the more, the more answers it has and the more candidates it speaks for. Where all are
+        # worthless, the earliest start wins, and its warnings tell the whole story.
         worth = max(len(sample.answered_rows) - missing_cost, 0) * (1 + (sample.covered & is_candidate).sum())
         worth *= WORTH_WITHOUT_SUGGESTIONS if draws[first].predates_suggestions else 1
         if worth >= best_worth:
@@ -87,8 +94,24 @@ def _sample_of(snapshot: Snapshot, draws: Sequence[Draw], eligible: np.ndarray) 
         is_edited = np.r_[is_edited[could_be_taken], np.isin(draw.rows, draw.edited_rows)]
     splits = snapshot.splits[rows]
     is_lost = is_edited | (splits == Split.DELETED) | (splits == Split.TRAIN)
-    is_answered = (splits == Split.VALIDATION) & (snapshot.labels[rows] != NO_LABEL) & ~is_lost
+    is_answered = (snapshot.labels[rows] != NO_LABEL) & ~is_lost
     return CheckSample(draws, covered, rows[is_answered], rows[~is_answered & ~is_lost], int(is_lost.sum()))
+
+
+def leaked_rows(snapshot: Snapshot, draws: Sequence[Draw]) -> np.ndarray:
+    """Give the copies of check texts that have been labeled since the draw, perhaps with the checks' own answers.
+
+    A model that learned from them would be right on the sample, and on nothing else.
+    """
+    train, hashes = snapshot.rows(Split.TRAIN), snapshot.text_hashes
+    is_leaked = np.zeros(len(train), bool)
+    for draw in draws:
+        is_later = draw.eligible[train] | (train >= draw.item_count)
+        is_leaked |= is_later & np.isin(hashes[train], hashes[draw.rows])
+    copies = train[is_leaked]
+    texts, copy_counts = np.unique(hashes[np.isin(hashes, hashes[copies])], return_counts=True)
+    drawn_fraction = len(drawn_rows(draws)) / len(hashes)
+    return copies[np.isin(hashes[copies], texts[copy_counts * drawn_fraction < SURELY_DRAWN])]
 
 
 def without_check_labels(snapshot: Snapshot, draws: Sequence[Draw]) -> Snapshot:
@@ -96,6 +119,5 @@ def without_check_labels(snapshot: Snapshot, draws: Sequence[Draw]) -> Snapshot:
     train, drawn = snapshot.rows(Split.TRAIN), drawn_rows(draws)
     checks = np.setdiff1d(drawn[~snapshot.blank[drawn]], train)
     validation = np.setdiff1d(snapshot.rows(Split.VALIDATION), checks)
-    return snapshot.with_splits(
-        train, validation, np.r_[snapshot.rows(Split.CANDIDATE), checks]
-    ).without_candidate_labels()
+    candidates = np.r_[snapshot.rows(Split.CANDIDATE), checks, leaked_rows(snapshot, draws)]
+    return snapshot.with_splits(train, validation, candidates).without_candidate_labels()

@@ -206,6 +206,11 @@ class Estimator(ABC, Generic[Options]):
         raise NotImplementedError
 
     @classmethod
+    def unforgettable_texts(cls, model: TrainedModel) -> np.ndarray:
+        """Give the hashes of the texts whose words the model cannot lose. If one is erased, the model is deleted."""
+        return np.empty(0, np.uint64)
+
+    @classmethod
     def arrays_for_export(cls, model: TrainedModel) -> Arrays:
         """Leave out whatever of the pool a file can predict without."""
         return model.arrays

@@ -61,6 +61,9 @@ def _erase_words(store: Store, pool: PoolRecord) -> None:
 
     for model, words in zip(stored, words_of_model, strict=True):
         is_kept = ~np.isin(words, erased)
-        if not is_kept.all():
+        if not np.isin(MODEL_KINDS[model.kind].unforgettable_texts(model), corpus.text_hashes).all():
+            with store.write() as connection:
+                models.remove(connection, model)
+        elif not is_kept.all():
             with store.write() as connection:
                 models.replace_arrays(connection, MODEL_KINDS[model.kind].with_only_words(model, is_kept))

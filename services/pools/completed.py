@@ -8,8 +8,9 @@ from ..store import completions, items, pools
 from ..store.completions import NO_PREDICTION, StoredCompletion
 from ..store.database import Store, in_batches
 from ..store.pools import PoolRecord
-from ..tables.writing import Download, as_csv, as_jsonl
-from .export import CSV_COLUMNS, PoolFormat, pool_records, with_pool_fields
+from ..tables.completed import LEADING_COLUMNS
+from ..tables.writing import Download, as_csv_with_meta, as_jsonl
+from .export import PoolFormat, pool_records, with_pool_fields
 
 # These stand in every record, also where they are null.
 COLUMNS = ("label", "source", "predicted_label", "confidence")
@@ -29,12 +30,8 @@ def export_completed(
     if form == "jsonl":
         return as_jsonl(with_pool_fields(records, pool, always=COLUMNS)).named(pool.id)
 
-    ours = [*dict.fromkeys([*CSV_COLUMNS[:2], *COLUMNS, *(["guaranteed"] if guess_open else []), *CSV_COLUMNS])]
-    own = _own_columns(store, pool, ours)
-    flat = (
-        record | {column: _cell((record["meta"] or {}).get(key)) for key, column in own.items()} for record in records
-    )
-    return as_csv(flat, [*ours, *own.values()], byte_order_mark=True).named(pool.id)
+    ours = [*LEADING_COLUMNS, *(["guaranteed"] if guess_open else []), "split"]
+    return as_csv_with_meta(records, ours, _meta_keys(store, pool), byte_order_mark=True).named(pool.id)
 
 
 def _verdict(
@@ -54,8 +51,7 @@ def _verdict(
     return fields
 
 
-def _own_columns(store: Store, pool: PoolRecord, ours: list[str]) -> dict[str, str]:
-    """Give a column's name for each key of the items' `meta`. One that we use too gets `meta_` in front."""
+def _meta_keys(store: Store, pool: PoolRecord) -> list[str]:
     keys: dict[str, None] = {}
     for positions in in_batches(range(pool.item_count)):
         with store.read() as connection:
@@ -64,15 +60,4 @@ def _own_columns(store: Store, pool: PoolRecord, ours: list[str]) -> dict[str, s
         if len(keys) > MOST_OWN_COLUMNS:
             detail = f"The items' meta has over {MOST_OWN_COLUMNS} different keys, too many for columns."
             raise InvalidError("too_many_columns", f"{detail} Export it as jsonl.")
-
-    columns: dict[str, str] = {}
-    for key in keys:
-        column = key
-        while column.strip().casefold() in ours or (column != key and column in (*keys, *columns.values())):
-            column = f"meta_{column}"
-        columns[key] = column
-    return columns
-
-
-def _cell(value: Any) -> Any:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else value
+    return list(keys)

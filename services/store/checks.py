@@ -6,7 +6,7 @@ import numpy as np
 from sqlalchemy import Connection, Select, delete, func, insert, select
 
 from ..finishing.sample import Draw
-from . import text_edits
+from . import segments, text_edits
 from .database import in_batches, insert_rows
 from .pools import PoolRecord
 from .schema import check_draws, check_items, jobs, label_records
@@ -74,6 +74,7 @@ def draws_of(connection: Connection, pool: PoolRecord, item_count: int) -> list[
             Draw(
                 job_id=row.id,
                 version=row.pool_version,
+                item_count=segments.first_position_after(connection, pool.key, row.pool_version) or item_count,
                 population=int(eligible.sum()),
                 eligible=eligible,
                 rows=np.array(of_job(connection, row.job_key), int),

@@ -43,6 +43,10 @@ def replace_arrays(connection: Connection, model: TrainedModel) -> None:
     connection.execute(update(models).where(models.c.id == model.id).values(arrays=pack(model.arrays)))
 
 
+def remove(connection: Connection, model: TrainedModel) -> None:
+    connection.execute(delete(models).where(models.c.id == model.id))
+
+
 def serve(connection: Connection, model_id: str) -> None:
     """Make a model the one that gives the pool's pre-labels."""
     connection.execute(update(models).where(models.c.id == model_id).values(served_at=time.time()))

@@ -36,7 +36,8 @@ class Columns:
     def __init__(self, names: Sequence[str], options: TableOptions, place: str) -> None:
         self.names = names
         self._place = place
-        self._has_marks = completed.is_completed(names, None)
+        self._has_sources = completed.has_sources(names)
+        self._is_our_export = completed.is_untouched_table(names)
         self.text = []
         for wanted in options.text_column or ["text"]:
             index = self._find("text", wanted)
@@ -89,9 +90,10 @@ class Columns:
         record["text"] = not_texts[0] if not_texts else " ".join(texts)
         meta = record.pop("meta", None)
         extra = {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
-        if self._has_marks and completed.is_completed(self.names, extra.get("source")):
-            record = completed.as_uploaded(record, extra.get("source"))
-            extra = {name: cell for name, cell in extra.items() if name not in completed.ADDED_FIELDS}
+        if self._has_sources:
+            record = completed.by_source(record, extra.get("source"))
+        if self._is_our_export:
+            extra = completed.without_added_fields(extra)
         if spills:
             extra |= {f"column_{n}": cell for n, cell in enumerate(cells, 1) if n > len(self.names) and cell}
         if not isinstance(meta, dict):

@@ -1,17 +1,25 @@
 """A completion's export, uploaded again: a model's labels must not pass for people's."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
-MARKS = frozenset({"source", "predicted_label", "confidence"})
-ADDED_FIELDS = MARKS | {"guaranteed"}
+LEADING_COLUMNS = ("id", "text", "label", "source", "predicted_label", "confidence")
+# An export's own copy of these would go stale, so they are not kept.
+ADDED_FIELDS = frozenset({"source", "predicted_label", "confidence", "guaranteed"})
 
 
-def is_completed(names: Collection[str], source: Any) -> bool:
-    """Only a record with all the marks is ours. In any other file, `source` is a column like the rest."""
-    return MARKS.issubset(names) and source in ("human", "model", "", None)
+def is_untouched_table(columns: Sequence[str]) -> bool:
+    return tuple(columns[: len(LEADING_COLUMNS)]) == LEADING_COLUMNS and "split" in columns
 
 
-def as_uploaded(record: dict[str, Any], source: Any) -> dict[str, Any]:
-    plain = {name: value for name, value in record.items() if name not in ADDED_FIELDS}
-    return plain | {"label": None, "suggestion": plain.get("label")} if source == "model" else plain
+def has_sources(names: Collection[str]) -> bool:
+    """A user may have dropped or moved columns. Without either of these two, `source` is a column like any other."""
+    return "source" in names and ("predicted_label" in names or "confidence" in names)
+
+
+def without_added_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name not in ADDED_FIELDS}
+
+
+def by_source(record: dict[str, Any], source: Any) -> dict[str, Any]:
+    return record | {"label": None, "suggestion": record.get("label")} if source == "model" else record

@@ -27,8 +27,8 @@ def exported_items(records: Records) -> Iterator[PlacedItem]:
     for place, record in records:
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f"{place}: an item is an object.")
-        if completed.is_completed(record, record.get("source")):
-            record = completed.as_uploaded(record, record["source"])
+        if "source" in record:
+            record = completed.by_source(completed.without_added_fields(record), record["source"])
         shape = ExportedItem if "labeling" in record else Item
         if record.get("split") == "validation" and record.get("label") is None:
             # Its label was taken back. No other upload may hold such an item.

@@ -42,6 +42,28 @@ def as_csv(records: Records, columns: Sequence[str], *, byte_order_mark: bool = 
     return Download("csv", chain([header], rows))
 
 
+def as_csv_with_meta(
+    records: Records, columns: Sequence[str], meta_keys: Sequence[str], *, byte_order_mark: bool
+) -> Download:
+    """Give each key of the records' `meta` a column too. One that is named like ours gets `meta_` in front."""
+    column_of_key: dict[str, str] = {}
+    for key in meta_keys:
+        name = key
+        while name.strip().casefold() in columns or (name != key and name in (*meta_keys, *column_of_key.values())):
+            name = f"meta_{name}"
+        column_of_key[key] = name
+
+    def flattened(record: Mapping[str, Any]) -> dict[str, Any]:
+        meta = record["meta"] or {}
+        return {**record, **{name: _as_cell(meta.get(key)) for key, name in column_of_key.items()}}
+
+    return as_csv(map(flattened, records), [*columns, *column_of_key.values()], byte_order_mark=byte_order_mark)
+
+
+def _as_cell(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else value
+
+
 def _csv_line(cells: Sequence[Any]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(map(_never_a_formula, cells))

@@ -16,6 +16,7 @@ from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
 from ...models.registry import ModelOptions
 from ...models.trainer import Trainer, judging_folds
 from ...settings import Settings
+from ...store import checks
 from ...store.reviews import reviews_of
 from ...tables.writing import Download
 from ...text.near_duplicates import group_numbers
@@ -88,10 +89,11 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         # The file's order must not show.
         by_content = np.lexsort((snapshot.id_hashes[rows], snapshot.text_hashes[rows]))
         with context.store.read() as connection:
-            reviews = reviews_of(connection, context.pool)
+            reviews, drawn = reviews_of(connection, context.pool), checks.drawn(connection, context.pool.key)
         judged = JudgedLabels(snapshot, context.pool, rows[by_content], logits[by_content], reviews)
         rows, labels, predicted, doubt = judged.rows, judged.labels, judged.predicted, judged.doubt
-        is_open = ~judged.is_confirmed
+        # Mending only those checks that a model disputes would bias the sample toward the model.
+        is_open = ~judged.is_confirmed & ~np.isin(rows, drawn)
         by_doubt = np.argsort(-doubt.wrong, kind="stable")
         most_doubted = by_doubt[is_open[by_doubt]][: self.request.size]
 

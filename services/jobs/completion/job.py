@@ -9,13 +9,13 @@ import numpy as np
 from ...dataset.snapshot import NO_LABEL, Snapshot
 from ...errors import InvalidError
 from ...finishing.advice import advise
-from ...finishing.cut import Cut, Guarantee, rank
+from ...finishing.cut import Cut, Guarantee, Guesses, rank
 from ...finishing.intervals import checked_quality
 from ...finishing.sample import CheckSample, Draw, choose_sample, drawn_rows, is_waiting, without_check_labels
 from ...items import Split
 from ...models.choice import Scorer, confirm_scorer
 from ...models.memory_limits import BYTES_TO_RANK, check_score_size
-from ...models.probabilities import log_confidence
+from ...models.probabilities import log_confidence, margin
 from ...models.trained import TrainedModel
 from ...pools.completed import export_completed
 from ...settings import Settings
@@ -72,7 +72,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
     def scorer(self) -> Scorer:
         context, snapshot = self.context, self.blind_snapshot
         scorer = scorer_on_all_labels(snapshot, self.request.model, context.settings)
-        return confirm_scorer(scorer, context.corpus, np.flatnonzero(snapshot.splits <= Split.TRAIN))
+        return confirm_scorer(scorer, context.corpus, np.flatnonzero(snapshot.has_split(Split.CANDIDATE, Split.TRAIN)))
 
     def steps(self) -> Sequence[Callable[[], Outcome[CompletionResult]]]:
         return [self.embed, self.complete]
@@ -83,22 +83,22 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
     def complete(self) -> Outcome[CompletionResult]:
         context, request, snapshot, sample = self.context, self.request, self.context.snapshot, self.sample
         model, warnings = train_on_all_labels(context.trainer, self.blind_snapshot, self.scorer)
-        verdicts = self._predict(model)
-        predicted = snapshot.positions_of_classes(model.classes)[verdicts["predicted"]]  # (items,)
+        verdicts, guesses = self._predict(model)
 
-        is_counted = ~snapshot.blank & (snapshot.splits < Split.SKIPPED)
+        is_counted = snapshot.has_split(Split.CANDIDATE, Split.TRAIN, Split.VALIDATION)
         is_unlabeled = is_counted & (snapshot.labels == NO_LABEL)
         drawn = drawn_rows(self.draws)
         candidates = np.setdiff1d(np.flatnonzero(is_unlabeled & (snapshot.splits == Split.CANDIDATE)), drawn)
         guarantee = Guarantee(request.max_error, request.confidence, int(is_counted.sum()))
-        cut = Cut(rank(snapshot, sample, candidates, predicted, verdicts["confidence"]), sample, guarantee)
+        cut = Cut(rank(snapshot, sample, candidates, guesses), sample, guarantee)
         verdicts["by_model"][cut.model_rows] = True
         with context.store.write() as connection:
             if jobs.is_still_leased(connection, context.job):
                 completions.save(connection, context.job, verdicts)
 
         open_count, answered = int(is_unlabeled.sum()) - len(cut.model_rows), sample.answered_rows
-        quality = checked_quality(predicted[answered], snapshot.labels[answered], snapshot.classes, request.confidence)
+        predicted, labels = guesses.predicted[answered], snapshot.labels[answered]
+        quality = checked_quality(predicted, labels, snapshot.classes, sample.missing_count, request.confidence)
         result = CompletionResult(
             **dict(quality),
             model=context.trainer.describe(model),
@@ -114,15 +114,19 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         )
         return Outcome(result)
 
-    def _predict(self, model: TrainedModel) -> np.ndarray:
+    def _predict(self, model: TrainedModel) -> tuple[np.ndarray, Guesses]:
         snapshot, estimator = self.context.snapshot, self.scorer.estimator
         rows = np.flatnonzero(estimator.can_score(snapshot))
         scores = estimator.with_own_suggestions(model, rows, self.context.trainer.scores(model, rows))
         verdicts = np.zeros(len(snapshot.labels), VERDICTS)
         verdicts["predicted"] = NO_PREDICTION
         verdicts["predicted"][rows] = scores.logits.argmax(axis=1)
-        verdicts["confidence"][rows] = np.exp(log_confidence(scores.logits / (model.metrics.temperature or 1)))
-        return verdicts
+        calibrated = scores.logits / (model.metrics.temperature or 1)
+        verdicts["confidence"][rows] = np.exp(log_confidence(calibrated))
+        margins = np.zeros(len(verdicts))
+        margins[rows] = margin(calibrated)
+        predicted = snapshot.positions_of_classes(model.classes)[verdicts["predicted"]]
+        return verdicts, Guesses(predicted, verdicts["confidence"], margins)
 
     @classmethod
     def export(cls, result: CompletionResult, items: JobItems, form: ExportFormat) -> Download:

@@ -7,7 +7,7 @@ import numpy as np
 from ...dataset.snapshot import Snapshot
 from ...errors import Notice
 from ...finishing.cut import Cut
-from ...finishing.sample import Draw, drawn_rows, is_waiting
+from ...finishing.sample import Draw, drawn_rows, is_waiting, leaked_rows
 from ...items import Split
 
 
@@ -23,7 +23,8 @@ def warnings_about(snapshot: Snapshot, draws: Sequence[Draw], cut: Cut) -> list[
         detail = f"{len(sample.answered_rows)} usable check labels are too few for this guarantee"
         warnings.append(Notice("too_few_checks", f"{detail}, so no candidate has a model label."))
     for draw in draws:
-        effect = "and each counts as an error" if any(draw is used for used in sample.draws) else "and are open"
+        is_used = any(draw is used for used in sample.draws)
+        effect = "and each counts as an error. Label them, or release that job" if is_used else "and are open"
         detail = f"{{}} check items of {draw.job_id} have no answer, {effect}."
         warn(int(is_waiting(snapshot, draw.rows).sum()), "checks_unanswered", detail)
     warn(
@@ -45,6 +46,11 @@ def warnings_about(snapshot: Snapshot, draws: Sequence[Draw], cut: Cut) -> list[
         len(np.setdiff1d(snapshot.rows(Split.VALIDATION), drawn_rows(draws))),
         "validation_not_drawn",
         "{} validation items were not drawn with purpose check. They may be no fair sample, so they do not count.",
+    )
+    warn(
+        len(leaked_rows(snapshot, draws)),
+        "copies_of_checks",
+        "{} train items repeat a check's text and were labeled after the draw, so this model did not learn from them.",
     )
     if sample.draws and sample.draws[0].predates_suggestions:
         detail = "Suggestions that came after the check sample was drawn are not used."

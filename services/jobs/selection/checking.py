@@ -40,6 +40,13 @@ def select_checks(context: JobContext, request: SelectionOptions, excluded_rows:
         detail = f"Only {len(ids)} of the {request.size} items asked for could be drawn."
         cause = "Checks come from the candidates that are not excluded, reserved or drawn already."
         warnings.append(Notice("fewer_than_requested", f"{detail} {cause}"))
+    with context.store.read() as connection:
+        held_count = len(set(_Taken.now(connection, context.pool).held) & set(context.snapshot.rows(Split.CANDIDATE)))
+    if held_count:
+        detail = (
+            f"{held_count} candidates are reserved, so the sample does not speak for them, and they will stay open."
+        )
+        warnings.append(Notice("reserved_left_out", detail))
     unscored = {"entropy": None, "predicted_label": None, "confidence": None}
     return SelectionResult(
         ids=ids,
@@ -96,8 +103,9 @@ def _eligible(snapshot: Snapshot, ruled_out: np.ndarray) -> np.ndarray:
 
 
 def release_checks(connection: Connection, job: jobs.JobRecord) -> None:
-    """Take back the end of a draw that nobody has got to. A gap before that stays in the sample."""
+    """Take back the end of a draw that nobody has got to. The item that they stopped at stays: it may be a hard one."""
     positions = checks.of_job(connection, job.key)
     states = item_states.states_at(connection, job.pool_key, None, positions)
     is_touched = [position not in states or states[position].split != Split.CANDIDATE for position in positions]
-    checks.shorten(connection, job.key, max((rank for rank, touched in enumerate(is_touched, 1) if touched), default=0))
+    touched_count = max((rank for rank, touched in enumerate(is_touched, 1) if touched), default=0)
+    checks.shorten(connection, job.key, touched_count + 1)

@@ -114,10 +114,10 @@ def _on_check_sample(context: JobContext, picks: Picks) -> CheckedQuality | None
         return None
     with context.store.read() as connection:
         draws = checks.draws_of(connection, context.pool, len(snapshot.labels))
-    rows = choose_sample(snapshot, draws).answered_rows
-    rows = rows[scorer.estimator.can_score(snapshot)[rows]]
+    sample = choose_sample(snapshot, draws)
+    rows = sample.answered_rows[scorer.estimator.can_score(snapshot)[sample.answered_rows]]
     if not len(rows):
         return None
     scores = scorer.estimator.with_own_suggestions(model, rows, context.trainer.scores(model, rows))
     predicted = snapshot.positions_of_classes(model.classes)[scores.logits.argmax(axis=1)]
-    return checked_quality(predicted, snapshot.labels[rows], snapshot.classes)
+    return checked_quality(predicted, snapshot.labels[rows], snapshot.classes, sample.missing_count)

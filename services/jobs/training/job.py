@@ -76,7 +76,9 @@ def scorer_on_all_labels(snapshot: Snapshot, options: ModelOptions | None, setti
     scorer = choose_scorer(snapshot, scored_rows, options or ModelOptions(), settings, as_in_paper=False)
     if scorer.estimator.needs_labels and not snapshot.can_learn_from(train):
         detail = "A model needs train items of at least two classes. Label more items."
-        raise InvalidError("two_classes_needed", f"{detail} The default model can also start from declared classes.")
+        raise InvalidError(
+            "two_classes_needed", f"{detail} The default model needs only declared classes and candidates."
+        )
     return scorer
 
 

@@ -11,7 +11,7 @@ from pydantic import Field
 from ...dataset.snapshot import Snapshot
 from ...dataset.training_sets import TrainingSet
 from ...errors import InvalidError
-from ...runtime.cache import content_key
+from ...runtime.cache import Arrays, content_key
 from ...runtime.onnx_sessions import open_session
 from ...settings import Settings
 from ...text.corpus import Corpus
@@ -61,6 +61,14 @@ class Finetuned(Estimator[FinetunedOptions]):
         from .training import fine_tune
 
         return fine_tune(corpus, training_set, self.options, self.seed)
+
+    @classmethod
+    def unforgettable_texts(cls, model: TrainedModel) -> np.ndarray:
+        return model.arrays["learned_texts"]
+
+    @classmethod
+    def arrays_for_export(cls, model: TrainedModel) -> Arrays:
+        return {name: array for name, array in model.arrays.items() if name != "learned_texts"}
 
     @classmethod
     def encoder_files(cls, model: TrainedModel, settings: Settings) -> dict[str, Path | bytes]:

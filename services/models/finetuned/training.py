@@ -75,6 +75,7 @@ def fine_tune(corpus: Corpus, training_set: TrainingSet, options: FinetunedOptio
     export_graph(classifier, graph)
     has_examples = np.bincount(training_set.labels, minlength=class_count) > 0
     arrays = {"graph": np.frombuffer(graph.getbuffer(), np.uint8), "has_examples": has_examples}
+    arrays["learned_texts"] = corpus.text_hashes[training_set.rows]
     model_settings = options.model_dump() | dict(encoder.reference)
     return TrainedModel("finetuned", training_set.classes, arrays, model_settings, ModelMetrics(device=device))
 
@@ -110,11 +111,18 @@ def _fit(
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, rate_factor)
     class_sizes = torch.bincount(labels, minlength=classifier.head.out_features)
     class_weights = (1 / class_sizes.clamp(min=1)).to(device)
+    # Where the hardware has bfloat16, it saves two fifths of the time. Elsewhere it would be emulated, and slow.
+    has_bfloat16 = (
+        torch.cuda.is_bf16_supported()
+        if device.type == "cuda"
+        else torch.cpu.get_capabilities().get("avx512_bf16", False)
+    )
     classifier.train()
     for step, batch in enumerate(batches):
         padded = pad_sequence([tokens[position] for position in batch], batch_first=True)  # (batch, longest)
         mask = (torch.arange(padded.shape[1]) < lengths[batch, None]).long()
-        logits = classifier(padded.to(device), mask.to(device))
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16):
+            logits = classifier(padded.to(device), mask.to(device)).float()
         loss = functional.cross_entropy(logits, labels[batch].to(device), weight=class_weights)
         if not loss.isfinite():
             raise InvalidError("training_diverged", "Training diverged. Lower learning_rate.")

@@ -21,7 +21,7 @@ from ..term_features import term_predictor, with_only_terms
 from ..trained import Scores, TrainedModel
 from .logits import Guesses, Joining
 from .pool_shape import SAMPLE_SIZE, PoolShape, learn_shape, name_phrases
-from .training import MOST_FOR_RIDGE, Suggested, fit_hybrid
+from .training import Suggested, fit_hybrid
 from .vectors import ByRows, Pretrained, pretrained, pretrained_of
 
 # An encoder that nobody asked for is worth its time while labels are few, and while the pool takes minutes to embed.
@@ -40,7 +40,7 @@ class Hybrid(Estimator[EncoderOptions]):
 
     kind = "hybrid"
     options_type = EncoderOptions
-    least_labels_to_hold_out = MOST_FOR_RIDGE
+    least_labels_to_hold_out = 1000
     strategy_for_labeling = "blend"
     strategy_for_large_training = "curriculum"
 
@@ -49,7 +49,7 @@ class Hybrid(Estimator[EncoderOptions]):
         return cls(successor.only(EncoderOptions), learns_from_suggestions=False)  # It must learn from the picks alone.
 
     def checked(self, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Self:
-        pool_rows = np.flatnonzero(~snapshot.blank & (snapshot.splits <= Split.TRAIN))
+        pool_rows = np.flatnonzero(snapshot.has_split(Split.CANDIDATE, Split.TRAIN))
         candidates = snapshot.rows(Split.CANDIDATE)
         suggested_rows = (
             candidates[snapshot.suggestions[candidates] != NO_LABEL] if self.learns_from_suggestions else NO_ROWS

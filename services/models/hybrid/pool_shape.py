@@ -85,4 +85,9 @@ def name_phrases(names: list[str]) -> list[str]:
     in_all = set(words[0]).intersection(*words) if len(names) > 1 else set()
     phrases = ["" if set(own) <= in_all else " ".join(own) for own in words]
     # "spam" and "not spam" differ, though the one has only words of the other.
-    return [phrase or (" ".join(own) if any(phrases) else "") for phrase, own in zip(phrases, words, strict=True)]
+    phrases = [phrase or (" ".join(own) if any(phrases) else "") for phrase, own in zip(phrases, words, strict=True)]
+    # "2 stars" and "5 stars" differ only in what was dropped.
+    in_full = [name.replace("_", " ") for name in spaced]
+    return [
+        full if phrase and phrases.count(phrase) > 1 else phrase for phrase, full in zip(phrases, in_full, strict=True)
+    ]

@@ -1,6 +1,6 @@
 """Fit a hybrid model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -20,10 +20,15 @@ from .softmax_regression import Weights, fit_softmax
 from .vectors import ByRows
 
 # Up to this many labels, ridge regression is as good as logistic regression, and much quicker.
-MOST_FOR_RIDGE = 1000
+MOST_FOR_RIDGE = 500
 # With few labels, the common words tell more than the rare ones that inverse frequencies favour.
 FEW_LABELS_IDF_POWER = 0.25
-INVERSE_PENALTY, SUGGESTIONS_INVERSE_PENALTY = 10, 2
+# Logistic regression's inverse penalty, at so many labels.
+INVERSE_PENALTIES = {1000: 30, 5000: 10}
+SUGGESTIONS_INVERSE_PENALTY = 2
+# Picked labels are those on which the words fail, so they flatter the vectors and the names. With many labels, that
+# would make the model sure of its mistakes.
+MOST_VECTOR_WEIGHT, NAME_WEIGHT_FRACTION = 0.3, 0.2
 # Names alone are trusted so little that their confidence stays below their accuracy on every set that we measured.
 NAME_SCALE_PER_LOG_CLASS = 0.27
 USUAL_SUGGESTION_BONUS = 1.0
@@ -106,12 +111,11 @@ def _fit_labels(examples: _Examples, guesses: Guesses) -> tuple[Weights, trust.B
     words, vectors, labels = examples.words, examples.vectors, examples.labels
     guessed = guesses.probabilities()[:, :, examples.present]  # (guesses, examples, present classes)
     if len(examples.present) < 2:
-        none = [np.zeros((size, len(examples.present))) for size in (words.shape[1], vectors.shape[1], len(labels))]
-        return (
-            Weights(none[0], none[1], np.zeros(len(examples.present))),
-            trust.Blend(0.5, np.ones(len(guessed)), none[2], none[2], 0),
-            1.0,
+        word_weights, vector_weights, residuals = (
+            np.zeros((size, len(examples.present))) for size in (words.shape[1], vectors.shape[1], len(labels))
         )
+        nothing_learned = Weights(word_weights, vector_weights, np.zeros(len(examples.present)))
+        return nothing_learned, trust.Blend(0.5, np.ones(len(guessed)), residuals, residuals, 0), 1.0
 
     # The rows are ordered by their hashes, so the first ones are a fair sample.
     first = slice(MOST_FOR_RIDGE)
@@ -123,13 +127,11 @@ def _fit_labels(examples: _Examples, guesses: Guesses) -> tuple[Weights, trust.B
     )
     scale = trust.logit_scale(blend.held_out, labels[first])
     if len(labels) > MOST_FOR_RIDGE:
-        offsets = scale * np.tensordot(blend.guess_weights, guessed, 1)
-        vector_weight = min(blend.vector_weight, 0.5)  # The words gain on the vectors as the labels grow.
-        return (
-            fit_softmax(words, vectors, labels, offsets.astype(np.float32), vector_weight, INVERSE_PENALTY),
-            blend,
-            scale,
-        )
+        guess_weights = np.r_[NAME_WEIGHT_FRACTION * blend.guess_weights[0], blend.guess_weights[1:]]
+        blend = replace(blend, vector_weight=min(blend.vector_weight, MOST_VECTOR_WEIGHT), guess_weights=guess_weights)
+        offsets = (scale * np.tensordot(guess_weights, guessed, 1)).astype(np.float32)
+        inverse_penalty = float(np.interp(len(labels), list(INVERSE_PENALTIES), list(INVERSE_PENALTIES.values())))
+        return fit_softmax(words, vectors, labels, offsets, blend.vector_weight, inverse_penalty), blend, scale
     coefficients = scale * blend.coefficients
     word_weights = (1 - blend.vector_weight) / word_scale * (words.T @ coefficients)
     return (

@@ -100,7 +100,7 @@ def test_without_checks_of_our_own_nothing_is_labeled_and_the_advice_gives_enoug
     result = project.complete()
     assert result["counts"]["model"] == 0 and codes(result) == ["too_few_checks", "validation_not_drawn"]
     needed = result["advice"]["checks_needed"]
-    assert str(needed) in result["advice"]["detail"] and result["advice"]["action"] == "more_checks"
+    assert str(needed) in result["advice"]["detail"]
     project.label(project.draw(needed - 1))
     assert project.complete()["counts"]["model"] == 0
     project.label(project.draw(1))
@@ -117,6 +117,16 @@ def test_check_labels_touch_neither_the_model_nor_the_order(project):
     assert [row["confidence"] for row in after.values()] == [row["confidence"] for row in before.values()]
 
 
+def test_labeling_the_copies_of_checks_teaches_the_model_nothing(server):
+    items = [{"id": f"{n}{copy}", "text": f"w{n}x"} for n in range(300) for copy in "ab"]
+    pool_id = server.pool(reviews(20) + items)
+    checks = server.select(pool_id, size=100, purpose="check")["ids"]
+    server.label(pool_id, {key[:-1] + copy: ["pos", "neg"][int(key[:-1]) % 2] for key in checks for copy in "ab"})
+    result = server.result(server.start(pool_id, "completions"))
+    assert result["model"]["train_items"] == 20 and "copies_of_checks" in codes(result)
+    assert not set(checks) & set(server.result(server.start(pool_id, "audits"))["ids"])
+
+
 def test_gaps_count_as_errors_and_a_release_takes_back_only_the_end(project):
     job_id = project.server.start(project.id, size=200, purpose="check")
     ids = project.server.result(job_id)["ids"]
@@ -125,7 +135,8 @@ def test_gaps_count_as_errors_and_a_release_takes_back_only_the_end(project):
     assert "checks_unanswered" in codes(held_back) and held_back["advice"]["action"] == "answer_checks"
     project.server.call("POST", f"/v1/jobs/{job_id}/release")
     released = project.complete()
-    assert released["advice"]["labels"] == 1 and released["counts"]["model"] > held_back["counts"]["model"] + 100
+    assert held_back["accuracy"]["low"] < 0.6 < released["accuracy"]["low"]
+    assert released["advice"]["labels"] == 2 and released["counts"]["model"] > held_back["counts"]["model"] + 100
 
 
 def test_lost_checks_withhold_the_labels_until_a_new_sample(project):
@@ -199,6 +210,13 @@ def test_uploaded_again_the_models_labels_are_suggestions(project, form):
 def test_any_other_files_source_column_stays_in_meta(server):
     [item] = server.items(server.pool([{"text": "t", "label": "generated", "source": "model"}]))
     assert (item["label"], item["meta"]) == ("generated", {"source": "model"})
+
+
+def test_an_export_with_columns_dropped_still_keeps_the_sources_apart(server):
+    table = "text,label,source,confidence\na,x,model,0.9\nb,x,human,0.8\nc,x,,0.7\n"
+    items = server.items(server.call("POST", "/v1/pools", 201, content=table)["id"])
+    assert [(item["label"], item["suggestion"]) for item in items] == [(None, "x"), ("x", None), ("x", None)]
+    assert [item["meta"]["confidence"] for item in items] == ["0.9", "0.8", "0.7"]
 
 
 def test_the_csv_has_the_users_own_columns(server):

@@ -80,13 +80,16 @@ def test_naming_an_encoder_that_cannot_read_the_texts_gets_a_warning(encoding_se
 def test_a_fine_tuned_model_scores_predicts_and_records_its_encoder(encoding_server):
     items = reviews(10, labeled=False)
     model = {"kind": "finetuned", "encoder": TRAINABLE_HUB_NAME, "epochs": 6}
-    result = encoding_server.select(encoding_server.pool(reviews(48) + items), size=10, strategy="margin", model=model)
+    pool_id = encoding_server.pool(reviews(48) + items)
+    result = encoding_server.select(pool_id, size=10, strategy="margin", model=model)
     truth = {item["id"]: true_class(item["text"]) for item in items}
     assert sum(pick["predicted_label"] == truth[pick["id"]] for pick in result["items"]) >= 9
     revision = hf_hub_download(TRAINABLE_HUB_NAME, "tokenizer.json").split("/")[-2]
     assert result["model"]["settings"]["encoder_revision"] == revision
     answer = encoding_server.call("POST", f"/v1/models/{result['model']['id']}/predict", json={"text": "awful, boring"})
     assert answer["predictions"][0]["label"] == "neg"
+    encoding_server.delete(pool_id, "l0")  # It cannot forget a text, so it goes with it.
+    until(lambda: encoding_server.http.get(f"/v1/models/{result['model']['id']}").status_code == 404)
 
 
 def test_a_fine_tuned_model_succeeds(encoding_server):

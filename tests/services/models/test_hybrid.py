@@ -71,6 +71,7 @@ def test_labels_overrule_misleading_names(server):
         (["card_arrival", "lostCard"], ["card arrival", "lost card"]),
         (["LABEL_0", "LABEL_1"], ["", ""]),
         (["spam", "not spam"], ["spam", "not spam"]),
+        (["1 star", "2 stars", "5_stars"], ["star", "2 stars", "5 stars"]),
         (["好", "差"], ["好", "差"]),
     ],
 )
