@@ -3,7 +3,7 @@
 import click
 from scipy.stats import binom
 
-from benchmarks.simulated_pools import CASES, CONFIDENCE, POOLS, simulate
+from benchmarks.simulated_pools import CASES, CONFIDENCE, POOLS, following_the_advice, simulate
 
 
 def most_breaks(draws: int) -> int:
@@ -16,11 +16,12 @@ def most_breaks(draws: int) -> int:
 def main(draws: int) -> None:
     click.echo(f"| Case | {' | '.join(POOLS)} |\n|---{'|--:' * len(POOLS)}|")
     worst = 0
-    for case in CASES:
+    for case in (*CASES, following_the_advice):
         results = [simulate(kind, case, draws) for kind in POOLS]
         cells = [f"{broken / draws:.1%} ({share:.0%})" for broken, share in results]
         click.echo(f"| {case.__name__.replace('_', ' ').capitalize()} | {' | '.join(cells)} |")
-        worst = max(worst, *(broken for broken, _ in results))
+        if case in CASES:
+            worst = max(worst, *(broken for broken, _ in results))
     if worst > most_breaks(draws):
         raise click.ClickException(f"The bound broke in {worst} of {draws} draws.")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from entropick.services.dataset.snapshot import NO_LABEL, NO_ROWS, ProvidedVectors, Snapshot
+from entropick.services.finishing.advice import advise
 from entropick.services.finishing.cut import Cut, Guarantee, Guesses, rank
 from entropick.services.finishing.sample import Draw, choose_sample, drawn_rows
 from entropick.services.items import Split
@@ -50,8 +51,7 @@ class SimulatedPool:
     def some_wrong(self, rows: np.ndarray, fraction: float = 0.5) -> np.ndarray:
         return rows[(self.truth[rows] == 1) & (self.generator.random(len(rows)) < fraction)]
 
-    def complete(self, loosened_by: float = 1) -> tuple[bool, float]:
-        """Tell whether the wrong model labels exceed the reported bound, and give the model's share of the pool."""
+    def cut(self, loosened_by: float = 1) -> Cut:
         ids, nowhere = np.arange(ITEMS, dtype=np.uint64), np.zeros(ITEMS, bool)
         snapshot = Snapshot(
             version=1,
@@ -71,9 +71,13 @@ class SimulatedPool:
         )
         sample, items = choose_sample(snapshot, self.draws), int((self.splits < Split.SKIPPED).sum())
         candidates = np.setdiff1d(snapshot.rows(Split.CANDIDATE), drawn_rows(self.draws))
-        ranking = rank(snapshot, sample, candidates, Guesses(np.zeros(ITEMS, int), 1 - self.doubt, 1 - self.doubt))
-        cut = Cut(ranking, sample, Guarantee(MAX_ERROR, 1 - loosened_by * (1 - CONFIDENCE), items))
-        bound = cut.at(cut.end).error_bound
+        ranking = rank(snapshot, sample, candidates, Guesses(np.zeros(ITEMS, int), 1 - self.doubt / 2, 1 - self.doubt))
+        return Cut(ranking, sample, Guarantee(MAX_ERROR, 1 - loosened_by * (1 - CONFIDENCE), items))
+
+    def complete(self, loosened_by: float = 1) -> tuple[bool, float]:
+        """Tell whether the wrong model labels exceed the reported bound, and give the model's share of the pool."""
+        cut = self.cut(loosened_by)
+        bound, items = cut.at(cut.end).error_bound, cut.guarantee.items
         assert bound <= MAX_ERROR + 1e-9
         return bool(self.truth[cut.model_rows].sum() > round(bound * items)), len(cut.model_rows) / items
 
@@ -147,6 +151,22 @@ def wrong_texts_added_and_topped_up(pool: SimulatedPool) -> None:
 def easy_validation_uploaded(pool: SimulatedPool) -> None:
     pool.label(np.flatnonzero(pool.truth == 0)[:500])
     pool.label(pool.draw())
+
+
+def following_the_advice(pool: SimulatedPool) -> None:
+    """This completes several times on one sample, so the confidence makes no promise for it."""
+    pool.label(np.argsort(-pool.doubt)[:500], Split.TRAIN)
+    while True:
+        cut = pool.cut()
+        open_rows = np.setdiff1d(np.flatnonzero(pool.labels == NO_LABEL), cut.model_rows)
+        advice = advise(cut, len(open_rows), int((pool.splits == Split.TRAIN).sum()), waiting_checks=0)
+        if advice.action == "more_checks":
+            pool.label(pool.draw(advice.labels))
+        elif advice.action == "more_training":
+            pool.label(open_rows[np.argsort(-pool.doubt[open_rows])[: advice.labels]], Split.TRAIN)
+            pool.doubt = np.clip(pool.doubt + pool.generator.normal(0, 0.05, ITEMS), 0, 1)  # A new model, a new order.
+        else:
+            return
 
 
 CASES = [

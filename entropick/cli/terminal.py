@@ -17,6 +17,7 @@ FLAGS = {
     "quote=": "--quote=",
     "set prune: true": "add --prune",
     "Set sheet": "Set --sheet",
+    "declare the classes": "name the classes with --classes",
     "set encoding": "set --encoding",
     "Send Authorization: Bearer KEY": "Set --api-key or ENTROPICK_API_KEY",
 }

@@ -1,6 +1,6 @@
 """The client, which creates and finds pools."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from . import answers
@@ -19,14 +19,18 @@ class Client(Transport):
         source: Source,
         *,
         name: str | None = None,
-        classes: Iterable[str | dict[str, str]] | None = None,
+        classes: Iterable[str | dict[str, str]] | Mapping[str, str] | None = None,
         guidelines: str | None = None,
         **table_options: Any,
     ) -> Pool:
-        """Upload items as a new pool. A class is a name, or `{"name": ..., "description": ...}`.
+        """Upload items as a new pool. `table_options` say how to read a table, as in `text_column="body"`.
 
-        `table_options` say how to read a table, as in `text_column="body"`.
+        A class is a name, or `{"name": ..., "description": ...}`. `classes` may also map names to descriptions.
         """
+        if isinstance(classes, Mapping):
+            classes = [
+                {"name": key, "description": text} if isinstance(text, str) else key for key, text in classes.items()
+            ]
         given = list(classes or [])
         names = [entry["name"] if isinstance(entry, dict) else entry for entry in given]
         fields = {key: value for key, value in {"name": name, "classes": names}.items() if value}

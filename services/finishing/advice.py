@@ -51,21 +51,28 @@ def advise(cut: Cut, open_count: int, train_count: int, waiting_checks: int) -> 
     best = min(ways, key=lambda way: way.labels_to_finish + handicaps.get(way.action, 0))
     if waiting_checks:
         best = Way(action="answer_checks", labels=waiting_checks, labels_to_finish=best.labels_to_finish)
+        ways.append(best)
     if not open_count:
         best = Way(action="done", labels=0, labels_to_finish=0)
     return FinishingAdvice(**dict(best), detail=_in_words(best, open_count, needed), checks_needed=needed, ways=ways)
 
 
 def _in_words(way: Way, open_count: int, checks_needed: int) -> str:
-    saving = f"Finishing should then take about {way.labels_to_finish} labels in all, in place of {open_count}."
+    saving = f"At a rough estimate, finishing then takes {way.labels_to_finish} more labels in place of {open_count}."
     from_open = "with this job's id as completion"
     training = "with purpose label, in a few batches" if checks_needed else from_open
     step = {
         "done": f"Nothing is open. Export the pool {from_open}.",
-        "label_open": f"It is cheapest to label what is open, which is {open_count}: select {from_open}.",
-        "answer_checks": f"Label the check items that are still waiting, {way.labels} in all, and complete again.",
+        "label_open": (
+            f"No way is clearly cheaper than to label the open items, {open_count} in all. Select {from_open} "
+            "until no ids come, and export with that same id. There is no need to complete again."
+        ),
+        "answer_checks": (
+            f"Label the checks that are still waiting, {way.labels} in all, and complete again. If far too many "
+            "were drawn, release their selection first, which takes back the end that nobody got to."
+        ),
         "more_checks": f"Select {way.labels} with purpose check, label them, and complete again. {saving}",
-        "more_training": f"First train more: select {way.labels} {training}, label them, and complete again. {saving}",
+        "more_training": f"Train more. Select {way.labels} {training}, label them, and complete again. {saving}",
     }[way.action]
     return (
         f"{step} The model labels nothing until at least {checks_needed} more checks are labeled."

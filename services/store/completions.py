@@ -37,6 +37,12 @@ def require(connection: Connection, pool: PoolRecord, job_id: str) -> JobRecord:
     return job
 
 
+def newer_than(connection: Connection, job_id: str) -> str | None:
+    job = jobs.get(connection, job_id)
+    query = select(job_table.c.id).filter_by(pool_key=job.pool_key, kind=KIND, status="succeeded")
+    return connection.execute(query.where(job_table.c.key > job.key).order_by(job_table.c.key.desc())).scalar()
+
+
 @dataclass(frozen=True)
 class StoredCompletion:
     verdicts: np.ndarray  # (the items that it saw,) of VERDICTS

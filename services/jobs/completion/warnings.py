@@ -24,8 +24,8 @@ def warnings_about(snapshot: Snapshot, draws: Sequence[Draw], cut: Cut) -> list[
         warnings.append(Notice("too_few_checks", f"{detail}, so no candidate has a model label."))
     for draw in draws:
         is_used = any(draw is used for used in sample.draws)
-        effect = "and each counts as an error. Label them, or release that job" if is_used else "and are open"
-        detail = f"{{}} check items of {draw.job_id} have no answer, {effect}."
+        effect = "and each counts as an error" if is_used else "and are open"
+        detail = f"{{}} check items of {draw.job_id} have no answer, {effect}. That job's export lists them."
         warn(int(is_waiting(snapshot, draw.rows).sum()), "checks_unanswered", detail)
     warn(
         int((snapshot.splits[sample.unanswered_rows] == Split.SKIPPED).sum()),

@@ -47,6 +47,7 @@ def select_checks(context: JobContext, request: SelectionOptions, excluded_rows:
             f"{held_count} candidates are reserved, so the sample does not speak for them, and they will stay open."
         )
         warnings.append(Notice("reserved_left_out", detail))
+    warnings += [] if request.annotator else waiting_checks(context)
     unscored = {"entropy": None, "predicted_label": None, "confidence": None}
     return SelectionResult(
         ids=ids,
@@ -64,6 +65,18 @@ def select_checks(context: JobContext, request: SelectionOptions, excluded_rows:
         stopping=None,
         profile=None,
     )
+
+
+def waiting_checks(context: JobContext) -> list[Notice]:
+    """Tell of the other selections' checks that have no answer yet."""
+    with context.store.read() as connection:
+        draws = checks.draws_of(connection, context.pool, len(context.snapshot.labels))
+    counts = {draw.job_id: int(is_waiting(context.snapshot, draw.rows).sum()) for draw in draws}
+    return [
+        Notice("checks_waiting", f"{count} earlier checks still need an answer. /v1/jobs/{job_id}/export lists them.")
+        for job_id, count in counts.items()
+        if count and job_id != context.job.id
+    ]
 
 
 def _draw(context: JobContext, request: SelectionOptions, excluded_rows: np.ndarray) -> tuple[np.ndarray, int]:

@@ -28,7 +28,7 @@ from ..spreading import spread_embedding, spread_scoring
 from .batch import BatchMaker
 from .checking import select_checks
 from .evaluating import check_picks_can_be_evaluated, start_evaluating_picks
-from .open_items import rows_not_open, waiting_checks, with_unlabeled_as_candidates
+from .open_items import OpenItems, with_unlabeled_as_candidates
 from .request import SelectionOptions
 from .result import Pick, SelectionResult
 from .stopping import record_round
@@ -88,8 +88,9 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         context, request = self.context, self.request
         excluded = context.rows_of(request.exclude)
         excluded_rows = np.array(list(excluded.values()), int)
-        if request.completion:
-            excluded_rows = np.r_[excluded_rows, rows_not_open(context, request.completion)]
+        open_items = OpenItems(context, request.completion) if request.completion else None
+        if open_items:
+            excluded_rows = np.r_[excluded_rows, open_items.closed_rows()]
         batch = BatchMaker(context, request, self.plan, excluded_rows).make()
 
         picks, plan, ids = batch.picks, batch.picks.plan, context.ids_of(batch.rows)
@@ -112,8 +113,8 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
             stopping=record_round(context, picks) if plan.purpose == "label" else None,
             profile=profile_of(picks.scored, picks.positions),
         )
-        if request.completion and len(ids) < request.size:
-            result.warnings += waiting_checks(context)
+        if open_items:
+            result.warnings += open_items.warnings(is_used_up=len(ids) < request.size)
         if result.model and result.model.id:
             with context.store.write() as connection:
                 models.serve(connection, result.model.id)

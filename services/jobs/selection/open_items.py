@@ -6,10 +6,10 @@ import numpy as np
 
 from ...dataset.snapshot import NO_LABEL, Snapshot
 from ...errors import Notice
-from ...finishing.sample import is_waiting
 from ...items import Split
-from ...store import checks, completions
+from ...store import completions
 from ..context import JobContext
+from .checking import waiting_checks
 
 
 def with_unlabeled_as_candidates(snapshot: Snapshot) -> Snapshot:
@@ -18,21 +18,26 @@ def with_unlabeled_as_candidates(snapshot: Snapshot) -> Snapshot:
     return replace(snapshot, splits=np.where(is_unlabeled, np.uint8(Split.CANDIDATE), snapshot.splits))
 
 
-def rows_not_open(context: JobContext, completion_id: str) -> np.ndarray:
-    with context.store.read() as connection:
-        verdicts = completions.load(connection, context.pool, completion_id).verdicts
-    is_closed = context.snapshot.labels != NO_LABEL
-    is_closed[: len(verdicts)] |= verdicts["by_model"][: len(is_closed)]
-    is_closed[len(verdicts) :] = True
-    return np.flatnonzero(is_closed)
+class OpenItems:
+    def __init__(self, context: JobContext, completion_id: str) -> None:
+        self._context = context
+        with context.store.read() as connection:
+            self._verdicts = completions.load(connection, context.pool, completion_id).verdicts
+            self._newer_id = completions.newer_than(connection, completion_id)
 
+    def closed_rows(self) -> np.ndarray:
+        """Give the candidates that are not open. Labeled items are no candidates, and can still be an overlap."""
+        snapshot, seen_count = self._context.snapshot, len(self._verdicts)
+        is_closed = snapshot.labels != NO_LABEL
+        is_closed[:seen_count] |= self._verdicts["by_model"][: len(is_closed)]
+        is_closed[seen_count:] = True
+        return np.flatnonzero(is_closed & (snapshot.splits == Split.CANDIDATE))
 
-def waiting_checks(context: JobContext) -> list[Notice]:
-    with context.store.read() as connection:
-        draws = checks.draws_of(connection, context.pool, len(context.snapshot.labels))
-    counts = {draw.job_id: int(is_waiting(context.snapshot, draw.rows).sum()) for draw in draws}
-    return [
-        Notice("checks_waiting", f"{count} open items are checks, and only their own selection, {job_id}, lists them.")
-        for job_id, count in counts.items()
-        if count
-    ]
+    def warnings(self, *, is_used_up: bool) -> list[Notice]:
+        warnings = []
+        if self._newer_id:
+            warnings.append(Notice("newer_completion", f"The pool has a newer completion, {self._newer_id}."))
+        if added_count := int((self._context.snapshot.rows(Split.CANDIDATE) >= len(self._verdicts)).sum()):
+            detail = f"{added_count} candidates came after this completion, so it neither labels nor offers them."
+            warnings.append(Notice("added_after_completion", f"{detail} Complete again to take them in."))
+        return warnings + (waiting_checks(self._context) if is_used_up else [])

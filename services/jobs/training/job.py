@@ -75,10 +75,9 @@ def scorer_on_all_labels(snapshot: Snapshot, options: ModelOptions | None, setti
     scored_rows = candidates if len(candidates) else train
     scorer = choose_scorer(snapshot, scored_rows, options or ModelOptions(), settings, as_in_paper=False)
     if scorer.estimator.needs_labels and not snapshot.can_learn_from(train):
-        detail = "A model needs train items of at least two classes. Label more items."
-        raise InvalidError(
-            "two_classes_needed", f"{detail} The default model needs only declared classes and candidates."
-        )
+        detail = "This model needs train items of at least two classes."
+        remedy = "Label more items, or declare the classes, from which the default model can guess the candidates."
+        raise InvalidError("two_classes_needed", f"{detail} {remedy}")
     return scorer
 
 

@@ -226,6 +226,19 @@ def test_the_csv_has_the_users_own_columns(server):
     assert (row["meta_source"], row["tags"], row["source"], row["guaranteed"]) == ("'=web", '["a"]', "model", "False")
 
 
+def test_picks_from_a_completion_can_overlap_and_tell_of_what_is_newer(project):
+    server = project.server
+    project.complete()
+    old_id = project.job_id
+    first = server.select(project.id, size=4, completion=old_id, annotator="ann")["ids"]
+    project.label(first, annotator="ann")
+    server.call("POST", f"/v1/pools/{project.id}/items", json={"items": texts("late")})
+    project.complete()
+    second = server.select(project.id, size=4, completion=old_id, annotator="bob", overlap=0.5)
+    assert len(set(second["ids"]) & set(first)) == 2
+    assert {"newer_completion", "added_after_completion"} <= set(codes(second))
+
+
 def test_only_a_finished_completion_of_the_pool_can_be_named(project):
     server, other = project.server, Project(project.server, 10)
     other.complete()
