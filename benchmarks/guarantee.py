@@ -17,8 +17,9 @@ def main(draws: int) -> None:
     click.echo(f"| Case | {' | '.join(POOLS)} |\n|---{'|--:' * len(POOLS)}|")
     worst = 0
     for case in (*CASES, following_the_advice):
-        results = [simulate(kind, case, draws) for kind in POOLS]
-        cells = [f"{broken / draws:.1%} ({share:.0%})" for broken, share in results]
+        count = draws if case in CASES else draws // 4  # Following the advice takes many completions.
+        results = [simulate(kind, case, count) for kind in POOLS]
+        cells = [f"{broken / count:.1%} ({share:.0%})" for broken, share in results]
         click.echo(f"| {case.__name__.replace('_', ' ').capitalize()} | {' | '.join(cells)} |")
         if case in CASES:
             worst = max(worst, *(broken for broken, _ in results))
