@@ -36,7 +36,7 @@ class Columns:
     def __init__(self, names: Sequence[str], options: TableOptions, place: str) -> None:
         self.names = names
         self._place = place
-        self._has_sources = completed.has_sources(names)
+        self._source = completed.source_column(names)
         self._is_our_export = completed.is_untouched_table(names)
         self.text = []
         for wanted in options.text_column or ["text"]:
@@ -90,8 +90,8 @@ class Columns:
         record["text"] = not_texts[0] if not_texts else " ".join(texts)
         meta = record.pop("meta", None)
         extra = {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
-        if self._has_sources:
-            record = completed.by_source(record, extra.get("source"))
+        if self._source is not None and self._source < len(cells):
+            record = completed.by_source(record, cells[self._source])
         if self._is_our_export:
             extra = completed.without_added_fields(extra)
         if spills:

@@ -1,7 +1,9 @@
 """A completion's export, uploaded again: a model's labels must not pass for people's."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
+
+from ..items import normalized_label
 
 LEADING_COLUMNS = ("id", "text", "label", "source", "predicted_label", "confidence")
 # An export's own copy of these would go stale, so they are not kept.
@@ -12,9 +14,10 @@ def is_untouched_table(columns: Sequence[str]) -> bool:
     return tuple(columns[: len(LEADING_COLUMNS)]) == LEADING_COLUMNS and "split" in columns
 
 
-def has_sources(names: Collection[str]) -> bool:
+def source_column(columns: Sequence[str]) -> int | None:
     """A user may have dropped or moved columns. Without either of these two, `source` is a column like any other."""
-    return "source" in names and ("predicted_label" in names or "confidence" in names)
+    names = [normalized_label(name) for name in columns]
+    return names.index("source") if "source" in names and {"predicted_label", "confidence"} & set(names) else None
 
 
 def without_added_fields(fields: dict[str, Any]) -> dict[str, Any]:
@@ -22,4 +25,5 @@ def without_added_fields(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def by_source(record: dict[str, Any], source: Any) -> dict[str, Any]:
-    return record | {"label": None, "suggestion": record.get("label")} if source == "model" else record
+    is_models = isinstance(source, str) and normalized_label(source) == "model"
+    return record | {"label": None, "suggestion": record.get("label")} if is_models else record

@@ -213,7 +213,7 @@ def test_any_other_files_source_column_stays_in_meta(server):
 
 
 def test_an_export_with_columns_dropped_still_keeps_the_sources_apart(server):
-    table = "text,label,source,confidence\na,x,model,0.9\nb,x,human,0.8\nc,x,,0.7\n"
+    table = "text,label, Source,confidence\na,x, Model,0.9\nb,x,human,0.8\nc,x,,0.7\n"
     items = server.items(server.call("POST", "/v1/pools", 201, content=table)["id"])
     assert [(item["label"], item["suggestion"]) for item in items] == [(None, "x"), ("x", None), ("x", None)]
     assert [item["meta"]["confidence"] for item in items] == ["0.9", "0.8", "0.7"]
