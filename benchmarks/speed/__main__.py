@@ -18,7 +18,7 @@ from benchmarks.speed.measuring import Run
 from entropick.services.reports.charts import COLOURS, GREY
 from tests.servers import Postgres, Server
 
-PARTS = ("imdb", "round", "million", "search", "workers")
+PARTS = ("imdb", "round", "million", "completion", "search", "workers")
 PEERS = {"scikit-learn": peers.scikit_learn, "small-text": peers.small_text}
 
 
@@ -87,6 +87,11 @@ def million(server: Server, data: Path, runs: int) -> None:
     click.echo(f"The largest process: {max(run['peak MB'] for _, run in pairs):.0f} MB (target: at most 2,000)")
 
 
+def completion(server: Server, data: Path, runs: int) -> None:
+    body, labels = workloads.short_texts(data, 1_000_000)
+    medians("Completing a million", [workloads.completion(server, body, labels) for _ in range(runs)])
+
+
 def search(data: Path, _runs: int) -> None:
     body, _ = workloads.short_texts(data, 1_000_000)
     with Postgres() as postgres:
@@ -144,7 +149,12 @@ def gpu(data: Path, runs: int) -> None:
     "--plot", "plot_file", default="benchmarks/work/speed.png", show_default=True, type=click.Path(path_type=Path)
 )
 def main(data: Path, parts: tuple[str, ...], runs: int, plot_file: Path) -> None:
-    on_one_service = {"imdb": partial(imdb, plot_file=plot_file), "round": rounds, "million": million}
+    on_one_service = {
+        "imdb": partial(imdb, plot_file=plot_file),
+        "round": rounds,
+        "million": million,
+        "completion": completion,
+    }
     for part in parts:
         if part not in on_one_service:
             {"search": search, "workers": two_workers, "gpu": gpu}[part](data, runs)

@@ -109,6 +109,25 @@ def large_pool(server: Server, body: bytes) -> Run:
     return run
 
 
+def completion(server: Server, body: bytes, labels: list[str]) -> Run:
+    run: Run = {}
+    with peak_memory(run, server.process.pid):
+        pool_id = _upload(server, body)
+        with timed(run, "drawing checks"):
+            ids = _job(server, pool_id, size=300, purpose="check")["ids"]
+        server.label(pool_id, {item_id: labels[int(item_id)] for item_id in ids})
+        with timed(run, "completion"):
+            server.result(job_id := server.start(pool_id, "completions"))
+        with (
+            timed(run, "export"),
+            server.http.stream("GET", f"/v1/pools/{pool_id}/export", params={"completion": job_id}) as file,
+        ):
+            line_count = sum(block.count(b"\n") for block in file.iter_bytes())
+    assert line_count == len(labels)
+    server.call("DELETE", f"/v1/pools/{pool_id}", 204)
+    return run
+
+
 SEARCHES = {
     "unfiltered": {},
     "a common word": {"q": "movie"},
