@@ -42,11 +42,14 @@ def run_job(store: Store, kind: type[JobKind], pool_id: str, request: BaseModel)
     return job_id, outcome.result
 
 
-def open_pool(work: Path, name: str, items: Items, *, encoder: bool = True) -> tuple[Trainer, Snapshot]:
+def open_pool(
+    work: Path, name: str, items: Items, *, encoder: bool = True, multi_label: bool = False
+) -> tuple[Trainer, Snapshot]:
     """A pool of this name from an earlier run is reused, with its embeddings and models."""
     store = open_store(work, encoder=encoder)
     upload = Upload(io.BytesIO(as_jsonl(items)))
-    pool_id = create_pool(store, upload, NewPoolOptions(name=name), Attempt(name, str(len(items)))).id
+    options = NewPoolOptions(name=name, multi_label=multi_label)
+    pool_id = create_pool(store, upload, options, Attempt(name, str(len(items)))).id
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
         snapshot = snapshots.load(connection, pool)

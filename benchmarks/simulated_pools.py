@@ -10,6 +10,7 @@ from entropick.services.finishing.advice import advise
 from entropick.services.finishing.cut import Cut, Guarantee, Guesses, rank
 from entropick.services.finishing.sample import Draw, choose_sample, drawn_rows
 from entropick.services.items import Split
+from entropick.services.tasks.single_label import SINGLE_LABEL
 
 ITEMS, CHECKS, MAX_ERROR, CONFIDENCE = 3000, 300, 0.05, 0.95
 # The chance that the model is wrong, from how unsure it is, between 0 and 1.
@@ -57,6 +58,8 @@ class SimulatedPool:
             version=1,
             classes=["0", "1"],
             named_classes={},
+            task=SINGLE_LABEL,
+            label_sets=np.eye(2, dtype=bool),
             labels=self.labels,
             splits=self.splits,
             suggestions=np.full(ITEMS, NO_LABEL),

@@ -14,6 +14,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     StringConstraints,
     TypeAdapter,
     ValidationError,
@@ -50,6 +51,15 @@ class SpelledFloat(float):
 def normalized_label(label: str) -> str:
     """Labels that differ only in letter case, spacing or Unicode form name one class, and are equal in this form."""
     return " ".join(unicodedata.normalize("NFC", label).casefold().split())
+
+
+def as_list(label: "LabelValue") -> list[str]:
+    return [label] if isinstance(label, str) else label
+
+
+def label_key(label: "LabelValue") -> frozenset[str]:
+    """Two spellings of one label have one key, in whatever order they name its classes."""
+    return frozenset(map(normalized_label, as_list(label)))
 
 
 def as_text(value: Any) -> Any:
@@ -109,6 +119,17 @@ _Scalar = BeforeValidator(as_text, json_schema_input_type=str | float | bool)
 Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME), AfterValidator(_storable), _Scalar]
 OptionalName = Annotated[Name | None, BeforeValidator(_blank_as_none)]
 Annotator = Annotated[Name, AfterValidator(_trimmed)]
+_ONE_CLASS, _SEVERAL_CLASSES = TypeAdapter(Name), TypeAdapter(Annotated[list[Annotator], Field(fail_fast=True)])
+
+
+def _as_label(value: Any) -> "LabelValue":
+    """A plain union would report a fault once for each of its two forms."""
+    return (_SEVERAL_CLASSES if isinstance(value, list) else _ONE_CLASS).validate_python(value)
+
+
+LabelValue = str | list[str]  # a class or, in a multi-label pool, a list of classes
+GivenLabel = Annotated[LabelValue, PlainValidator(_as_label, json_schema_input_type=Name | list[Name])]
+OptionalLabel = Annotated[GivenLabel | None, BeforeValidator(_blank_as_none)]
 _Paragraph = Annotated[str, StringConstraints(max_length=5000), AfterValidator(_storable)]
 _Pages = Annotated[str, StringConstraints(max_length=100_000), AfterValidator(_storable)]
 Description = Annotated[_Paragraph | None, BeforeValidator(_blank_as_none)]
@@ -144,15 +165,19 @@ ClassList = Annotated[
 
 class Annotation(Strict):
     annotator: Annotator | None
-    label: Annotated[Name, AfterValidator(_trimmed)]
+    label: Annotated[GivenLabel, AfterValidator(lambda label: _trimmed(label) if isinstance(label, str) else label)]
     at: Annotated[datetime, AfterValidator(_in_utc)] | None = None
     final: bool = False
+
+
+class SingleLabelAnnotation(Annotation):
+    label: Annotated[Name, AfterValidator(_trimmed)]
 
 
 class Item(Strict):
     id: OptionalName = Field(default=None, description="Default: the item's position in the pool, from 0.")
     text: Text
-    label: OptionalName = None
+    label: OptionalLabel = Field(default=None, description="In a multi-label pool, a list. [] says that none applies.")
     split: Annotated[SplitName | None, BeforeValidator(_split_name)] = Field(
         default=None, description="Default: train with a label, candidate without."
     )
@@ -164,7 +189,7 @@ class Item(Strict):
         default=None, description="Your own model's prediction: by class name, or in the order of the pool's classes."
     )
     annotations: list[Annotation] | None = Field(default=None, description="People's answers, the latest last.")
-    suggestion: OptionalName = Field(default=None, description="A model's label.")
+    suggestion: OptionalLabel = Field(default=None, description="A model's label.")
 
     @field_validator("text", mode="before")
     @classmethod
@@ -203,15 +228,8 @@ class ItemChange(Strict):
     split: Annotated[SplitName | None, BeforeValidator(_split_name)] = None
 
 
-# A file may use these names for something else, which then goes to `meta`.
-SHAPED_FIELDS: dict[str, TypeAdapter] = {
-    "annotations": TypeAdapter(list[Annotation] | None),
-    "suggestion": TypeAdapter(OptionalName),
-}
-
-
-def with_misshapen_in_meta(record: dict[str, Any]) -> dict[str, Any]:
-    for name, shape in SHAPED_FIELDS.items():
+def with_misshapen_in_meta(record: dict[str, Any], shapes: dict[str, TypeAdapter]) -> dict[str, Any]:
+    for name, shape in shapes.items():
         try:
             shape.validate_python(record.get(name))
         except ValidationError:

@@ -15,6 +15,7 @@ class Limits(BaseModel):
     max_text_chars: PositiveInt = 1_000_000
     max_nesting: Annotated[int, Field(ge=1, le=200)] = 32  # pydantic writes no deeper JSON
     max_classes: PositiveInt = 2000
+    max_label_sets: PositiveInt = 50_000
     max_model_bytes: PositiveInt = 2**30
     max_score_bytes: PositiveInt = 4 * 2**30
     max_trials: PositiveInt = 2000
@@ -37,6 +38,7 @@ REFUSALS: dict[str, tuple[type[EntropickError], str]] = {
     "max_text_chars": (InvalidError, "text_too_long"),
     "max_nesting": (InvalidError, "invalid_item"),
     "max_classes": (InvalidError, "too_many_classes"),
+    "max_label_sets": (InvalidError, "too_many_label_sets"),
     "max_model_bytes": (InvalidError, "model_too_large"),
     "max_score_bytes": (InvalidError, "job_too_large"),
     "max_trials": (InvalidError, "too_many_trials"),

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..services.dataset.training_sets import TrainingSet
-from ..services.models.metrics import measure
 from ..services.models.registry import MODEL_KINDS
 from ..services.models.scoring import score
 from ..services.settings import Settings
+from ..services.tasks.metrics import measure
 from ..services.text.corpus import Corpus
 
 

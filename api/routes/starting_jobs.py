@@ -39,7 +39,7 @@ async def select(service: Running, body: Received, wait: Wait) -> Response:
             fields.selection(),
             attempt,
             fields=fields,
-            items=record_items(numbered(records), TableOptions(), warnings),
+            items=record_items(numbered(records), TableOptions(multi_label=fields.multi_label), warnings),
             warnings=warnings,
         )
 

@@ -13,8 +13,10 @@ from benchmarks.datasets import data_flag
 from benchmarks.quality import (
     all_labels,
     encoders,
+    finding,
     finishing,
     labeling,
+    multi_label,
     own_model,
     own_model_tables,
     suspects,
@@ -37,6 +39,10 @@ PARTS = {
     "finish": (finishing.Finishing, [*SHORT_SETS, "agnews", "sms_spam"], tables.means),
     "finish-whole": (finishing.Finishing, [f"{name}+whole" for name in own_model.SHORT_ENGLISH], tables.means),
     "finish-again": (finishing.RepeatedCompletions, [*SHORT_SETS, "agnews", "sms_spam"], tables.means),
+    "find": (finding.Searches, list(finding.SETS), tables.means),
+    "find-stop": (finding.Stops, list(finding.SETS), tables.means),
+    "find-clusters": (finding.SecondCluster, ["banking77", "agnews"], tables.means),
+    "multi-label": (multi_label.Loops, ["nlupp_banking", "goemotions"], tables.means_by_run),
     "suspects": (suspects.Flips, ["agnews", "airline_tweets", "amazon_tablets"], tables.suspects),
 }
 

@@ -9,14 +9,13 @@ import numpy as np
 from benchmarks.datasets import load
 from benchmarks.pools import ENCODER, open_pool
 from entropick.services.dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
-from entropick.services.models.metrics import measure
-from entropick.services.models.probabilities import probabilities
 from entropick.services.models.registry import ModelOptions
 from entropick.services.models.scoring import score
 from entropick.services.picking.options import PickOptions
 from entropick.services.picking.picker import pick
 from entropick.services.picking.plan import Plan, make_plan
 from entropick.services.picking.scoring import training_set_of
+from entropick.services.tasks.probabilities import probabilities
 
 TEXTS, CANDIDATES = 5000, 3000
 ROUND, SIZES = 50, (0, 100, 200, 400)
@@ -57,7 +56,7 @@ class OwnModel:
         estimator, unseen = plan.scorer.estimator, self.split(seed)[1]
         model = self.trainer.model(estimator, training_set_of(plan, estimator))
         logits = score(model, self.trainer.corpus, unseen).logits
-        quality = measure(logits.argmax(axis=1), self.snapshot.labels[unseen], model.classes)
+        quality = model.task.measure(logits, self.snapshot.memberships(unseen), model.classes)
         confidence = float(probabilities(logits).max(axis=1).mean())
         return {"f1": 100 * quality.macro_f1, "accuracy": 100 * quality.accuracy, "confidence": 100 * confidence}
 

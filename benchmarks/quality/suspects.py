@@ -13,7 +13,7 @@ from benchmarks.pools import open_pool
 from entropick.services.jobs.audit.job import out_of_fold_logits
 from entropick.services.models.label_noise import doubt_labels
 from entropick.services.models.linear import Linear, LinearOptions
-from entropick.services.models.probabilities import probabilities
+from entropick.services.tasks.probabilities import probabilities
 
 ITEMS = 3000
 
@@ -28,7 +28,7 @@ class Flips:
         labels, wrong, predicted = noisy[rows], (noisy != self.snapshot.labels)[rows], probabilities(logits)
         quality = get_label_quality_scores(labels, predicted)
         rankings = {
-            "Entropick": np.argsort(-doubt_labels(logits, labels).wrong),
+            "Entropick": np.argsort(-doubt_labels(self.snapshot.task, logits, self.snapshot.label_sets[labels]).wrong),
             "cleanlab, quality scores": np.argsort(quality),
             "cleanlab, issues first": np.lexsort((quality, ~find_label_issues(labels, predicted, n_jobs=1))),
         }

@@ -35,6 +35,17 @@ def means(results: Results) -> str:
     return table(["Set", *(f"{run}: {key}" for run, key in columns)], with_mean(figures))
 
 
+def means_by_run(results: Results) -> str:
+    """The same with a row for each run, where the runs are many and have the same figures."""
+    keys = list(next(iter(next(iter(results.values())).values()))[0])
+    rows = [
+        [name, run, *(" / ".join(f"{mean:.1f}" for mean in _scores(runs, run, key).mean(axis=0)) for key in keys)]
+        for name, runs in results.items()
+        for run in runs
+    ]
+    return table(["Set", "Picks", *keys], rows)
+
+
 def fine_tuning(results: Results) -> str:
     rows = []
     for name, runs in results.items():

@@ -12,11 +12,11 @@ from benchmarks.quality.own_model import HYBRID, SIZES, OwnModel
 from entropick.services.dataset.snapshot import NO_ROWS
 from entropick.services.jobs.evaluation.successor import train_and_measure
 from entropick.services.models.finetuned.estimator import Finetuned, FinetunedOptions
-from entropick.services.models.metrics import measure
 from entropick.services.models.registry import ModelOptions
 from entropick.services.picking.options import PickOptions
 from entropick.services.picking.picker import pick
 from entropick.services.picking.plan import make_plan
+from entropick.services.tasks.metrics import measure
 
 TRAINABLE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PICKS, TEACHER_LABELS = 400, 1000
@@ -68,7 +68,8 @@ class BesideSetFit(OwnModel):
                 model = small_text.SetFitClassification(arguments, len(present), device="cpu")
                 model.fit(self._dataset(rows[picks], known, len(present)))
             predicted = present[model.predict(self._dataset(unseen, None, len(present)))]
-            scores.append(100 * measure(predicted, labels[unseen], classes).macro_f1)
+            memberships = self.snapshot.label_sets[predicted], self.snapshot.memberships(unseen)
+            scores.append(100 * measure(*memberships, classes).macro_f1)
             if len(picks) == SIZES[-1]:
                 return {"f1": float(np.mean(scores)), "seconds": time.perf_counter() - started}
             pool, rest = self._dataset(rows, None, len(present)), np.setdiff1d(np.arange(len(rows)), picks)

@@ -9,7 +9,7 @@ from entropick.cli.flags import flags_for, given, given_models, model_flags, suc
 from entropick.cli.terminal import printable, show_warnings
 from entropick.client import answers
 from entropick.services.jobs.evaluation.request import EvaluationOptions
-from entropick.services.jobs.evaluation.result import EvaluationResult
+from entropick.services.jobs.evaluation.result import EvaluationResult, Finding
 from entropick.services.settings import Settings
 
 MOST_WORKERS = 4
@@ -35,14 +35,30 @@ def evaluate(**values: Any) -> None:
 
 def show_evaluation(answer: answers.EvaluationResult, *, err: bool = False) -> None:
     result = EvaluationResult.model_validate(answer.model_dump())  # The service's own type can word a gain.
-    setup, summary = result.setup, result.summary
-    lines = [f"{'size':>7}  {'strategy':<18}{'accuracy':>8}{'macro-F1':>10}  {setup.metric_name} gain (95% interval)"]
+    lines = _curve_lines(result.finding) if result.finding else _point_lines(result)
+    for line in [*lines, "", result.summary.text]:
+        click.echo(printable(line), err=err)
+    show_warnings(answer.warnings)
+
+
+def _point_lines(result: EvaluationResult) -> list[str]:
+    setup = result.setup
+    head = f"{'size':>7}  {'strategy':<18}{'accuracy':>8}{'macro-F1':>10}"
+    lines = [f"{head}{'micro-F1':>10}" if setup.multi_label else head]
+    lines[0] += f"  {setup.metric_name} gain (95% interval)"
     for point in sorted(result.points, key=lambda point: point.size):
         gain = point.gain_in(setup.metric)
         compared = "" if point.strategy == "random" else f"{gain.in_points:<26}{gain.verdict}"
         scores = f"{point.accuracy:>8.1%}{point.macro_f1:>10.1%}"
+        scores += f"{point.micro_f1:>10.1%}" if setup.multi_label else ""
         lines.append(f"{point.size:>7,}  {point.strategy:<18}{scores}  {compared}".rstrip())
-    lines += ["", *(size.text for size in summary.sizes), "", summary.text]
-    for line in lines:
-        click.echo(printable(line), err=err)
-    show_warnings(answer.warnings)
+    return [*lines, "", *(size.text for size in result.summary.sizes)]
+
+
+def _curve_lines(finding: Finding) -> list[str]:
+    lines = [f"{'strategy':<10}{'WSS@95':>8}{'read for 95%':>14}{'for the first':>15}"]
+    for curve in finding.curves:
+        lines.append(
+            f"{curve.strategy:<10}{curve.wss_95:>8.1%}{curve.read_for_95:>14,.0f}{curve.read_for_first:>15,.0f}"
+        )
+    return lines

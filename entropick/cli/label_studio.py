@@ -12,7 +12,7 @@ from entropick.label_studio.project import Project
 from entropick.label_studio.sync import Connector, Pass
 from entropick.services.jobs.selection.request import SelectionOptions
 
-OFFERED = ("strategy", "seed", "balance", "duplicates")
+OFFERED = ("strategy", "seed", "balance", "duplicates", "target", "recall", "confidence")
 
 
 @click.group("label-studio")
@@ -69,6 +69,6 @@ def _show(done: Pass) -> None:
         f"Pool {pool.id}: {pool.counts.labeled} of {pool.counts.items} labeled. "
         f"{len(result.ids)} picks are next under Label All Tasks."
     )
-    if result.stopping:
-        say(result.stopping.detail)
+    if standing := result.stopping or result.recall:
+        say(standing.detail)
     show_warnings([*pool.warnings, *result.warnings])

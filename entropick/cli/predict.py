@@ -32,6 +32,8 @@ def predict(**values: Any) -> None:
     check_outputs(values)
     model, output = load_model(values["model_file"]), values["output"]
     options = TableOptions.model_validate(given(values, TableOptions))
+    if "thresholds" in model.info.settings:  # The file may then have several labels for a text too.
+        options = options.for_pool(multi_label=True)
     path: Path = values["file"]
     with path.open("rb") as file, open_table(Upload(file, path.name), options, Settings()) as table:
         records = list(_predicted(model, table.items))  # A fault in a late row must not leave half a file.
@@ -59,7 +61,7 @@ def _predicted(model: LocalModel, placed_items: Iterator[PlacedItem]) -> Iterato
                 "id": item.id or str(position),
                 "text": item.text,
                 "predicted_label": prediction.label,
-                "confidence": prediction.probabilities[prediction.label],
+                "confidence": prediction.confidence,
                 "probabilities": prediction.probabilities,
                 "meta": item.meta,
             }

@@ -34,6 +34,8 @@ def select(**values: Any) -> None:
     if result.purpose == "check":
         say(f"Label these in the pool {pool.id}, and start a completion there.")
     say(f"Picked {len(result.ids)} with {result.strategy} for purpose {result.purpose}. {result.reason}")
+    if result.recall:
+        say(result.recall.detail)
     show_warnings(warning for warning in result.warnings if warning.code != "cold_start")
     if result.evaluation:
         show_evaluation(result.evaluation, err=True)

@@ -15,8 +15,8 @@ class AnnotatorAgreement(Answer):
 class AuditedItem(Answer):
     id: str
     rank: int
-    label: str
-    predicted_label: str
+    label: str | list[str]
+    predicted_label: str | list[str]
     confidence: float
     wrong_probability: float
     suspect: bool
@@ -51,7 +51,7 @@ class Interval(Answer):
 class LabelChange(Answer):
     id: str
     action: str
-    label: str | None
+    label: str | list[str] | None
     annotator: str | None
     source: str
     final: bool
@@ -62,7 +62,7 @@ class LabelChange(Answer):
 
 class ListedAnnotation(Answer):
     annotator: str | None
-    label: str
+    label: str | list[str]
     at: datetime | None
     final: bool
 
@@ -70,11 +70,11 @@ class ListedAnnotation(Answer):
 class ListedItem(Answer):
     id: str
     text: str
-    label: str | None
+    label: str | list[str] | None
     split: str
     meta: dict[str, Any] | None
     annotations: list[ListedAnnotation]
-    suggestion: str | None
+    suggestion: str | list[str] | None
 
 
 class Model(Answer):
@@ -85,9 +85,11 @@ class Model(Answer):
     validation_items: int = 0
     validation_accuracy: float | None = None
     validation_macro_f1: float | None = None
+    validation_micro_f1: float | None = None
     validation_recall: dict[str, float] | None = None
     cross_validation_accuracy: float | None = None
     cross_validation_macro_f1: float | None = None
+    cross_validation_micro_f1: float | None = None
     cross_validation_recall: dict[str, float] | None = None
     id: str | None
     kind: str
@@ -104,7 +106,7 @@ class Pick(Answer):
     id: str
     rank: int
     entropy: float | None
-    predicted_label: str | None
+    predicted_label: str | list[str] | None
     confidence: float | None
 
 
@@ -113,6 +115,7 @@ class Point(Answer):
     size: int
     accuracy: float
     macro_f1: float
+    micro_f1: float | None = None
     recall: dict[str, float]
     class_mix: dict[str, float]
     sample_ids: list[str]
@@ -122,6 +125,7 @@ class Point(Answer):
     macro_f1_std: float | None
     gain: Gain
     macro_f1_gain: Gain
+    micro_f1_gain: Gain | None = None
     accuracies: list[float]
 
 
@@ -141,7 +145,9 @@ class Pool(Answer):
 
 
 class Prediction(Answer):
-    label: str
+    label: str | list[str]
+    labels: list[str]
+    confidence: float
     probabilities: dict[str, float]
     entropy: float
     raw_entropy: float
@@ -159,6 +165,25 @@ class Profile(Answer):
     pick_classes: dict[str, int]
 
 
+class Recall(Answer):
+    found: int
+    target: float
+    confidence: float
+    reached: bool
+    detail: str
+    unread: int
+    more_to_read: int
+
+
+class RecallCurve(Answer):
+    strategy: str
+    recall: list[float]
+    wss_95: float
+    wss_95_gain: Gain | None
+    read_for_first: float
+    read_for_95: float
+
+
 class Setup(Answer):
     strategies: list[str]
     sizes: list[int]
@@ -169,6 +194,7 @@ class Setup(Answer):
     validation_items: int
     candidates: int
     candidate_mix: dict[str, float]
+    multi_label: bool = False
 
 
 class SizeSummary(Answer):
@@ -189,6 +215,7 @@ class SourceCounts(Answer):
 class Stopping(Answer):
     estimated_accuracy: float | None
     estimated_macro_f1: float | None
+    estimated_micro_f1: float | None = None
     estimate_items: int
     estimate_method: str | None = None
     estimate_biased: bool | None
@@ -216,9 +243,11 @@ class UsedModel(Answer):
     validation_items: int = 0
     validation_accuracy: float | None = None
     validation_macro_f1: float | None = None
+    validation_micro_f1: float | None = None
     validation_recall: dict[str, float] | None = None
     cross_validation_accuracy: float | None = None
     cross_validation_macro_f1: float | None = None
+    cross_validation_micro_f1: float | None = None
     cross_validation_recall: dict[str, float] | None = None
     id: str | None
     kind: str
@@ -262,17 +291,10 @@ class AuditResult(Answer):
     timings: dict[str, float]
 
 
-class EvaluationResult(Answer):
-    points: list[Point]
-    summary: Summary
-    warnings: list[Notice]
-    purpose: str
-    seed: int
-    pool_version: int
-    device: str
-    setup: Setup
-    model: UsedModel | None
-    profile: Profile | None
+class Finding(Answer):
+    target: str
+    to_find: int
+    curves: list[RecallCurve]
 
 
 class FinishingAdvice(Answer):
@@ -292,24 +314,6 @@ class History(Answer):
 class ItemPage(Answer):
     items: list[ListedItem]
     next_cursor: str | None
-
-
-class SelectionResult(Answer):
-    ids: list[str]
-    items: list[Pick]
-    strategy: str
-    reason: str
-    purpose: str
-    seed: int
-    pool_version: int
-    model: UsedModel | None
-    warnings: list[Notice]
-    timings: dict[str, float]
-    device: str
-    reserved_until: datetime | None
-    stopping: Stopping | None
-    profile: Profile | None
-    evaluation: EvaluationResult | None = None
 
 
 class TrainingResult(Answer):
@@ -333,3 +337,36 @@ class CompletionResult(Answer):
     pool_version: int
     warnings: list[Notice]
     timings: dict[str, float]
+
+
+class EvaluationResult(Answer):
+    points: list[Point]
+    finding: Finding | None = None
+    summary: Summary
+    warnings: list[Notice]
+    purpose: str
+    seed: int
+    pool_version: int
+    device: str
+    setup: Setup
+    model: UsedModel | None
+    profile: Profile | None
+
+
+class SelectionResult(Answer):
+    ids: list[str]
+    items: list[Pick]
+    strategy: str
+    reason: str
+    purpose: str
+    seed: int
+    pool_version: int
+    model: UsedModel | None
+    warnings: list[Notice]
+    timings: dict[str, float]
+    device: str
+    reserved_until: datetime | None
+    stopping: Stopping | None
+    recall: Recall | None = None
+    profile: Profile | None
+    evaluation: EvaluationResult | None = None

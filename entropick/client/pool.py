@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import answers
 from .results import Completion, Evaluation, Selection
-from .sources import Source, as_cell, as_upload
+from .sources import Source, as_cell, as_label, as_upload
 
 if TYPE_CHECKING:
     from .pools import Client
@@ -60,10 +60,11 @@ class Pool:
     ) -> answers.Pool:
         """Save labels by item id, from a mapping or a pandas Series. None or NaN takes a label or a skip back.
 
-        With `source="model"` they are suggestions. With `final`, they settle their items, whatever the votes.
+        In a multi-label pool, a label is a list of classes. With `source="model"` they are suggestions.
+        With `final`, they settle their items, whatever the votes.
         """
         settling = {"final": True} if final else {}
-        entries = [{"id": as_cell(item_id), "label": as_cell(label), **settling} for item_id, label in labels.items()]
+        entries = [{"id": as_cell(item_id), "label": as_label(label), **settling} for item_id, label in labels.items()]
         return self._save_labels(entries, annotator, source)
 
     def skip(self, *ids: str, annotator: str | None = None) -> answers.Pool:

@@ -21,6 +21,7 @@ class Client(Transport):
         name: str | None = None,
         classes: Iterable[str | dict[str, str]] | Mapping[str, str] | None = None,
         guidelines: str | None = None,
+        multi_label: bool = False,
         **table_options: Any,
     ) -> Pool:
         """Upload items as a new pool. `table_options` say how to read a table, as in `text_column="body"`.
@@ -33,7 +34,9 @@ class Client(Transport):
             ]
         given = list(classes or [])
         names = [entry["name"] if isinstance(entry, dict) else entry for entry in given]
-        fields = {key: value for key, value in {"name": name, "classes": names}.items() if value}
+        fields = {
+            key: value for key, value in {"name": name, "classes": names, "multi_label": multi_label}.items() if value
+        }
         with as_upload(source) as upload:
             pool = Pool(self, self.request("POST", "/v1/pools", params=fields | table_options, **upload).json())
         # These can be too long for a URL.

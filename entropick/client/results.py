@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class Pick(answers.Pick):
     text: str
-    label: str | None = None
+    label: str | list[str] | None = None
     meta: dict[str, Any] | None
 
 

@@ -38,13 +38,24 @@ def as_cell(value: Any) -> Any:
     return int(plain) if isinstance(plain, float) and plain.is_integer() else plain
 
 
+def as_label(value: Any) -> Any:
+    """Several classes may come as a list, a tuple, a set or an array."""
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
+        return [as_cell(name) for name in value]
+    return as_cell(value)
+
+
 def _named_classes(row: Any, features: Mapping[str, Any] | None) -> Any:
     """A Dataset keeps a ClassLabel as a number, with -1 for none."""
     for column, feature in (features or {}).items():
         if hasattr(feature, "int2str"):
             row[column] = None if row[column] in (None, -1) else feature.int2str(row[column])
+        elif hasattr(getattr(feature, "feature", None), "int2str") and row[column] is not None:
+            row[column] = feature.feature.int2str(row[column])  # a list of them
     return row
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
     return value.tolist() if hasattr(value, "tolist") else str(value)

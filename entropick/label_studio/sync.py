@@ -12,7 +12,7 @@ from xxhash import xxh32_hexdigest
 
 from entropick.client import Client, Pool, Selection, ServiceError
 from entropick.label_studio.project import UNCERTAINTY_SAMPLING, Json, Project
-from entropick.services.items import normalized_label
+from entropick.services.items import LabelValue, as_list
 from entropick.services.tables.label_studio import LabelConfig, parse_config
 
 TASK_FIELDS = ("id", "data", "annotations", "created_at", "updated_at")
@@ -44,7 +44,7 @@ class Connector:
     def sync(self) -> Pass:
         project = self.project.read()
         config = parse_config(project["label_config"])
-        pool = self._pool(project)
+        pool = self._pool(project, config)
         described = self._mirror(pool, project["label_config"])
         open_tasks = [task for task in self._batch if task in self._items and task not in self._annotated]
         # The next batch is made when half of this one is done, so that annotators never run out.
@@ -53,7 +53,7 @@ class Connector:
 
         tasks = {item_id: task for task, item_id in self._items.items() if task not in self._annotated}
         others = [item.id for item in pool.items() if item.split == "candidate" and item.id not in tasks]
-        selection = pool.select(purpose="label", exclude=others, **self.request)
+        selection = pool.select(purpose="find" if "target" in self.request else "label", exclude=others, **self.request)
         ranked = [
             (tasks[pick.id], self._pre_label(config, pick.predicted_label))
             for pick in selection.result.items
@@ -67,18 +67,17 @@ class Connector:
         self._batch, self._selected_at = [task for task, _ in ranked], described["version"]
         return Pass(described, selection)
 
-    def _pre_label(self, config: LabelConfig, label: str | None) -> list[Json]:
-        choices = {normalized_label(choice): choice for choice in config.choices}
-        choice = choices.get(normalized_label(label or ""))
-        return config.suggestion(choice) if self.suggest and choice else []
+    def _pre_label(self, config: LabelConfig, label: LabelValue | None) -> list[Json]:
+        chosen = config.choices_among(as_list(label)) if self.suggest and label else []
+        return config.suggestion(chosen if config.is_multiple else chosen[:1])
 
-    def _pool(self, project: Json) -> Pool:
+    def _pool(self, project: Json, config: LabelConfig) -> Pool:
         if self.pool_id:
             return self.client.pool(self.pool_id)
         # With its time of creation, because project numbers repeat across Label Studios.
         name = f"Label Studio project {project['id']}, created {project['created_at']}"
         pool = next((pool for pool in self.client.pools() if pool.info.name == name), None)
-        pool = pool or self.client.create_pool([], name=name)
+        pool = pool or self.client.create_pool([], name=name, multi_label=config.is_multiple)
         self.pool_id = pool.id
         return pool
 

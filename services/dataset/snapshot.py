@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
 
-from ..items import Split, normalized_label
+from ..items import LabelValue, Split, label_key, normalized_label
+from ..tasks.task import Task
 from .hashing import scramble
+from .label_sets import NO_LABEL as NO_LABEL
+from .label_sets import memberships_of
 
-NO_LABEL = -1
 NO_ROWS = np.empty(0, int)
 
 
@@ -28,7 +31,9 @@ class Snapshot:
     version: int
     classes: list[str]
     named_classes: dict[str, str | None]  # those that a user declared, added or described, with their descriptions
-    labels: np.ndarray  # (items,) a position in `classes`, or NO_LABEL
+    task: Task
+    label_sets: np.ndarray  # (labels, classes) bool: the classes that each label stands for
+    labels: np.ndarray  # (items,) a position in `label_sets`, or NO_LABEL
     splits: np.ndarray  # (items,) a `Split`
     suggestions: np.ndarray  # (items,) a model's label, as in `labels`
     settled: np.ndarray  # (items,) bool: a reviewer has had the final word
@@ -53,12 +58,36 @@ class Snapshot:
         return np.isin(self.splits, splits) & ~self.blank
 
     def can_learn_from(self, rows: np.ndarray) -> bool:
-        """Tell whether these rows have two classes, and more than one text."""
+        """Tell whether these rows have two different labels, and more than one text."""
         return bool(len(rows) and np.ptp(self.labels[rows]) and np.ptp(self.text_hashes[rows]))
 
+    def memberships(self, rows: np.ndarray) -> np.ndarray:
+        """Give (rows, classes) bool."""
+        return memberships_of(self.label_sets, self.labels[rows])
+
+    def has_class(self, name: str) -> np.ndarray:
+        """Tell for each item whether its label holds this class."""
+        return memberships_of(self.label_sets[:, [self.classes.index(name)]], self.labels)[:, 0]
+
     def class_counts(self, rows: np.ndarray) -> np.ndarray:
-        """Count the labels of rows that all have one. The result is (classes,)."""
-        return np.bincount(self.labels[rows], minlength=len(self.classes))
+        """Count the classes of rows that all have a label. The result is (classes,)."""
+        return self._count_classes(self.labels[rows])
+
+    def _count_classes(self, labels: np.ndarray) -> np.ndarray:
+        return np.bincount(labels, minlength=len(self.label_sets)) @ self.label_sets
+
+    def labels_of(self, labels: Sequence[LabelValue]) -> np.ndarray:
+        """Find spelled labels among the pool's. One that the pool lacks gives NO_LABEL."""
+
+        own = (list(compress(self.classes, members)) for members in self.label_sets.tolist())
+        number_of = {label_key(label): number for number, label in enumerate(own)}
+        return np.array([number_of.get(label_key(label), NO_LABEL) for label in labels], int)
+
+    def in_own_classes(self, memberships: np.ndarray, names: Sequence[str]) -> np.ndarray:
+        """Rearrange a model's decisions by the pool's classes, and leave out those that the pool lacks."""
+        own = np.zeros((len(memberships), len(self.classes) + 1), bool)
+        own[:, self.positions_of_classes(names)] = memberships  # NO_LABEL takes the spare last column.
+        return own[:, :-1]
 
     def positions_of_classes(self, names: Sequence[str]) -> np.ndarray:
         """Find a model's classes among the pool's. One that the pool lacks gives NO_LABEL."""
@@ -79,15 +108,18 @@ class Snapshot:
         labels = np.where(self.splits == Split.CANDIDATE, NO_LABEL, self.labels)
         named = [number for number, name in enumerate(self.classes) if name in self.named_classes]
         # One or two suggestions of a class are more likely a model's slip, or free text, than a class.
-        suggested = np.flatnonzero(np.bincount(self.suggestions[self.suggestions != NO_LABEL]) > 2).tolist()
-        kept = sorted({*named, *suggested, *np.unique(labels[labels != NO_LABEL]).tolist()})
-        if len(kept) == len(self.classes):
+        is_kept = self._count_classes(self.suggestions[self.suggestions != NO_LABEL]) > 2  # (classes,)
+        is_kept |= self._count_classes(labels[labels != NO_LABEL]) > 0
+        is_kept[named] = True
+        if is_kept.all():
             return replace(self, labels=labels)
+        kept_labels = np.flatnonzero(~self.label_sets[:, ~is_kept].any(axis=1))
         return replace(
             self,
-            classes=[self.classes[number] for number in kept],
-            labels=renumber(labels, kept, len(self.classes)),
-            suggestions=renumber(self.suggestions, kept, len(self.classes)),
+            classes=list(compress(self.classes, is_kept)),
+            label_sets=self.label_sets[kept_labels][:, is_kept],
+            labels=renumber(labels, kept_labels, len(self.label_sets)),
+            suggestions=renumber(self.suggestions, kept_labels, len(self.label_sets)),
         )
 
     def without_provided_probabilities(self) -> Self:
@@ -114,8 +146,8 @@ class Snapshot:
         return rows[np.argsort(keys)]
 
 
-def renumber(labels: np.ndarray, kept_classes: Sequence[int], class_count: int) -> np.ndarray:
-    """Replace each label by its position in `kept_classes`."""
-    new_numbers = np.full(class_count + 1, NO_LABEL, np.int32)  # NO_LABEL indexes the spare last entry.
-    new_numbers[list(kept_classes)] = np.arange(len(kept_classes))
+def renumber(labels: np.ndarray, kept_labels: np.ndarray, label_count: int) -> np.ndarray:
+    """Replace each label by its position in `kept_labels`."""
+    new_numbers = np.full(label_count + 1, NO_LABEL, np.int32)  # NO_LABEL indexes the spare last entry.
+    new_numbers[kept_labels] = np.arange(len(kept_labels))
     return new_numbers[labels]

@@ -1,10 +1,12 @@
 """Decide which labeled rows a model learns from, and which ones measure it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..items import Split
+from ..tasks.single_label import SINGLE_LABEL
+from ..tasks.task import Task
 from .hashing import scramble
 from .snapshot import NO_ROWS, Snapshot
 
@@ -19,9 +21,20 @@ class TrainingSet:
 
     classes: list[str]
     rows: np.ndarray  # (examples,)
-    labels: np.ndarray  # (examples,) positions in `classes`
+    labels: np.ndarray  # (examples,) positions in `label_sets`
     validation_rows: np.ndarray = field(default_factory=NO_ROWS.copy)
     validation_labels: np.ndarray = field(default_factory=NO_ROWS.copy)
+
+    task: Task = SINGLE_LABEL
+    label_sets: np.ndarray | None = None  # (labels, classes) bool. By default, a label is a position in `classes`.
+
+    def memberships_of(self, labels: np.ndarray) -> np.ndarray:
+        return (np.eye(len(self.classes), dtype=bool) if self.label_sets is None else self.label_sets)[labels]
+
+    @property
+    def memberships(self) -> np.ndarray:
+        """Give (examples, classes) bool."""
+        return self.memberships_of(self.labels)
 
     def folds(self, text_hashes: np.ndarray, count: int) -> list["TrainingSet"]:
         """Make stratified cross-validation folds. Copies of a text stay in one fold."""
@@ -33,7 +46,8 @@ class TrainingSet:
         return [self._holding_out(fold_of_row == fold) for fold in np.unique(fold_of_row)]
 
     def _holding_out(self, held: np.ndarray) -> "TrainingSet":
-        return TrainingSet(self.classes, self.rows[~held], self.labels[~held], self.rows[held], self.labels[held])
+        kept = {"rows": self.rows[~held], "labels": self.labels[~held]}
+        return replace(self, validation_rows=self.rows[held], validation_labels=self.labels[held], **kept)
 
 
 def make_training_set(snapshot: Snapshot, rows: np.ndarray, validation_rows: np.ndarray = NO_ROWS) -> TrainingSet:
@@ -42,8 +56,8 @@ def make_training_set(snapshot: Snapshot, rows: np.ndarray, validation_rows: np.
 
     rows = by_content(rows)
     validation_rows = by_content(validation_rows)
-    labels = snapshot.labels
-    return TrainingSet(snapshot.classes, rows, labels[rows], validation_rows, labels[validation_rows])
+    examples = (rows, snapshot.labels[rows], validation_rows, snapshot.labels[validation_rows])
+    return TrainingSet(snapshot.classes, *examples, snapshot.task, snapshot.label_sets)
 
 
 def rank_within_class(snapshot: Snapshot, rows: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -51,10 +65,10 @@ def rank_within_class(snapshot: Snapshot, rows: np.ndarray, seed: int) -> tuple[
 
     Copies of a text get one rank, so a split by rank never leaves a text on both sides.
     """
-    shuffled = snapshot.shuffled(rows, seed)
-    shuffled = shuffled[np.argsort(snapshot.labels[shuffled], kind="stable")]  # (rows,) class by class
+    strata, shuffled = snapshot.task.strata(snapshot.labels), snapshot.shuffled(rows, seed)
+    shuffled = shuffled[np.argsort(strata[shuffled], kind="stable")]  # (rows,) class by class
     hashes, first_places = np.unique(snapshot.text_hashes[shuffled], return_index=True)  # (texts,) each
-    labels = snapshot.labels[shuffled[first_places]]  # (texts,)
+    labels = strata[shuffled[first_places]]  # (texts,)
     class_sizes = np.bincount(labels)  # (classes,)
     class_starts = np.cumsum(class_sizes) - class_sizes
 

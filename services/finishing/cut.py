@@ -33,9 +33,9 @@ class Guarantee:
 class Guesses:
     """What the model says of the pool. Every array is (items,)."""
 
-    predicted: np.ndarray
+    predicted: np.ndarray  # as the pool numbers its labels, or NO_LABEL for one that no item has
     confidence: np.ndarray
-    margin: np.ndarray  # the likeliest class's lead over the next
+    certainty: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Ranking:
 def rank(snapshot: Snapshot, sample: CheckSample, candidates: np.ndarray, guesses: Guesses) -> Ranking:
     """Ids break ties, so that copies of a text have an order too."""
     rows = np.r_[candidates, sample.answered_rows, sample.unanswered_rows]
-    rows = rows[np.lexsort((snapshot.id_hashes[rows], -guesses.margin[rows]))]
+    rows = rows[np.lexsort((snapshot.id_hashes[rows], -guesses.certainty[rows]))]
     is_candidate, is_answered = np.isin(rows, candidates), np.isin(rows, sample.answered_rows)
     is_right = is_answered & (guesses.predicted[rows] == snapshot.labels[rows])
     is_covered = is_candidate & sample.covered[rows]

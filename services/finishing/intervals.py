@@ -33,12 +33,12 @@ def exact_interval(is_hit: np.ndarray, confidence: float = USUAL_CONFIDENCE, mis
 
 
 def checked_quality(
-    predicted: np.ndarray, labels: np.ndarray, classes: list[str], missing: int, confidence: float = USUAL_CONFIDENCE
+    predicted: np.ndarray, true: np.ndarray, classes: list[str], missing: int, confidence: float = USUAL_CONFIDENCE
 ) -> CheckedQuality:
-    is_right = predicted == labels
+    """Both arrays are (checks, classes) bool."""
 
-    def by_class(numbers: np.ndarray) -> dict[str, Interval]:
-        return {name: exact_interval(is_right[numbers == n], confidence, missing) for n, name in enumerate(classes)}
+    def by_class(among: np.ndarray, is_hit: np.ndarray) -> dict[str, Interval]:
+        return {name: exact_interval(is_hit[among[:, n], n], confidence, missing) for n, name in enumerate(classes)}
 
-    accuracy = exact_interval(is_right, confidence, missing)
-    return CheckedQuality(accuracy=accuracy, recall=by_class(labels), precision=by_class(predicted))
+    accuracy = exact_interval((predicted == true).all(axis=1), confidence, missing)
+    return CheckedQuality(accuracy=accuracy, recall=by_class(true, predicted), precision=by_class(predicted, true))

@@ -3,6 +3,7 @@
 from .audit.job import AuditJob
 from .completion.job import CompletionJob
 from .evaluation.job import EvaluationJob
+from .evaluation.searches import SearchJob
 from .evaluation.trial import TrialJob
 from .kind import JobKind
 from .selection.job import SelectionJob
@@ -16,6 +17,7 @@ _KINDS: list[type[JobKind]] = [
     CompletionJob,
     TrainingJob,
     TrialJob,
+    SearchJob,
     EmbeddingJob,
     ScoringJob,
 ]

@@ -54,7 +54,7 @@ def pre_label(store: Store, pool_id: str, request: ProjectTasks) -> PreLabels:
     predictions = predict(model, store.settings, texts)
     return PreLabels(
         results=[
-            (_likeliest_choice(prediction, config, model_id) if text.strip() else None) or []
+            (_pre_label_of(prediction, config, model_id) if text.strip() else None) or []
             for text, prediction in zip(texts, predictions, strict=True)
         ]
     )
@@ -66,7 +66,7 @@ def _readable_texts(tasks: Sequence[Task], config: LabelConfig, most_characters:
     return [text.encode(errors="replace").decode()[:most_characters] if isinstance(text, str) else "" for text in texts]
 
 
-def _likeliest_choice(prediction: Prediction, config: LabelConfig, model_id: str) -> PreLabel | None:
+def _pre_label_of(prediction: Prediction, config: LabelConfig, model_id: str) -> PreLabel | None:
     """Only the project's own choices are offered, in its own spelling."""
     probabilities = {normalized_label(name): value for name, value in prediction.probabilities.items() if value}
     offered = {
@@ -74,5 +74,8 @@ def _likeliest_choice(prediction: Prediction, config: LabelConfig, model_id: str
     }
     if not offered:
         return None
+    if config.is_multiple:
+        chosen = config.choices_among(prediction.labels)
+        return PreLabel(model_version=model_id, score=prediction.confidence, result=config.suggestion(chosen))
     choice = max(offered, key=offered.__getitem__)
-    return PreLabel(model_version=model_id, score=offered[choice], result=config.suggestion(choice))
+    return PreLabel(model_version=model_id, score=offered[choice], result=config.suggestion([choice]))

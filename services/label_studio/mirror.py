@@ -12,7 +12,7 @@ from functools import cached_property
 from xxhash import xxh32_hexdigest
 
 from ..errors import quoted
-from ..items import Item, normalized_label
+from ..items import Item, LabelValue, as_list, normalized_label
 from ..labels.records import Action, LabelRecord, ToolAnnotation
 from ..store import items, label_records
 from ..store.ingest import append_items
@@ -21,6 +21,7 @@ from ..store.labels import LabelWriter
 from ..store.pools import PoolEdit
 from ..tables.columns import validated
 from ..tables.label_studio import Annotation, LabelConfig, Task
+from ..tables.options import TableOptions
 from ..tables.votes import disagreement
 from .tasks import TaskLink, TaskLinks
 
@@ -31,6 +32,7 @@ class Mirror:
     def __init__(self, edit: PoolEdit) -> None:
         self._edit = edit
         self._connection = edit.connection
+        self._labels = TableOptions(multi_label=edit.pool.multi_label).labels
         self._links = TaskLinks(edit.connection, edit.pool.key)
         self._touched_ids: set[str] = set()
         self._revived_ids: set[str] = set()  # items whose task has come back
@@ -47,7 +49,9 @@ class Mirror:
         """
         tasks = {task.id: task for task in given if task.id is not None}
         new_items = {
-            task_id: validated({"id": task.item_id, "text": task.text(config.text_key)}, f"Task {task_id}")
+            task_id: validated(
+                {"id": task.item_id, "text": task.text(config.text_key)}, f"Task {task_id}", self._labels
+            )
             for task_id, task in tasks.items()
         }
         item_ids = self._item_ids(new_items)
@@ -67,7 +71,7 @@ class Mirror:
             if are_current or old is None or _is_newer(annotation, old.record):
                 self._touched_ids.add(item_id)
                 position = positions.get(item_id)
-                label = None if position is None else annotation.label(config.from_name, item_id)
+                label = None if position is None else annotation.label(config.from_name, item_id, self._labels)
                 self._record_annotation(annotation, task_id, position, label, old)
         return item_ids
 
@@ -142,14 +146,14 @@ class Mirror:
         return links
 
     def _record_annotation(
-        self, given: Annotation, task_id: int, position: int | None, label: str | None, old: StoredRecord | None
+        self, given: Annotation, task_id: int, position: int | None, label: LabelValue | None, old: StoredRecord | None
     ) -> None:
         annotation = ToolAnnotation(given.id, task_id, given.created_at.timestamp())
         at, position = given.updated_at.timestamp(), None if label is None else position
         record = LabelRecord(
             Action.WITHDRAW, None, given.annotator, annotation=annotation, origin="label-studio", at=at
         )
-        label = label and self._edit.pool.classes.present_name(label)
+        label = label and self._edit.pool.classes.present_label(label)
         if old and self._is_known(old, record, position, label):
             return
         if position is None or label is None:  # A skip says nothing, and must not erase a label from elsewhere.
@@ -162,7 +166,7 @@ class Mirror:
         self._writer.add(position, record)
         self._news[given.id] = StoredRecord(position, record, is_current=True)
 
-    def _is_known(self, old: StoredRecord, new: LabelRecord, position: int | None, label: str | None) -> bool:
+    def _is_known(self, old: StoredRecord, new: LabelRecord, position: int | None, label: LabelValue | None) -> bool:
         """An annotation is no news just because its class has since been renamed here."""
         was = old.record
         if (was.annotation, was.annotator, was.at) != (new.annotation, new.annotator, new.at):
@@ -170,8 +174,13 @@ class Mirror:
         if was.label is None or label is None:
             return was.label is None and label is None
         classes = self._edit.pool.classes
-        is_same_class = classes.numbers.get(normalized_label(label)) == classes.resolve(was.label)
-        return old.position == position and (is_same_class or classes.was_named(was.label, label))
+        stored = classes.classes_in(was.label)
+
+        def number_of(name: str) -> int | None:
+            renamed = (number for number in stored if classes.was_named(number, name))
+            return next(renamed, classes.numbers.get(normalized_label(name)))
+
+        return old.position == position and set(map(number_of, as_list(label))) == stored
 
     def _withdraw(self, old: StoredRecord | None, withdrawal: LabelRecord) -> None:
         if old and old.position is not None and old.is_current:

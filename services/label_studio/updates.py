@@ -103,7 +103,7 @@ def _should_train(store: Store, pool: PoolRecord, *, was_asked: bool) -> bool:
         model = served_model(connection, pool.id)
         has_queued_job = bool(jobs.page(connection, 1, None, pool.id, "queued"))
     labels_learned = model.train_items + model.validation_items if model else 0
-    class_counts = [entry.count for entry in pool.classes.entries if entry.count]
-    has_grown = sum(class_counts) > RETRAIN_GROWTH * labels_learned
-    has_two_classes = len(class_counts) >= 2
-    return (was_asked or has_grown) and has_two_classes and not has_queued_job
+    label_counts = [count for count in pool.classes.label_counts() if count]
+    has_grown = sum(label_counts) > RETRAIN_GROWTH * labels_learned
+    has_two_labels = len(label_counts) >= 2
+    return (was_asked or has_grown) and has_two_labels and not has_queued_job

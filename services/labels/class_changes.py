@@ -8,13 +8,14 @@ from ..errors import InvalidError, listed
 from ..items import NewClass, normalized_label
 from ..limits import Limits
 from .classes import REMOVED, Classes, PoolClass
+from .label_sets import SetsOfClasses
 
 
-def declared(new_classes: Sequence[NewClass], limits: Limits) -> Classes:
+def declared(new_classes: Sequence[NewClass], limits: Limits, *, multi_label: bool = False) -> Classes:
     names = [_checked(new.name) for new in new_classes]
     if len({normalized_label(name) for name in names}) < len(names):
         raise InvalidError("bad_classes", f"Classes must differ in more than case or spacing: {listed(names)}.")
-    return with_added(Classes(declared=bool(names)), new_classes, limits)
+    return with_added((SetsOfClasses if multi_label else Classes)(declared=bool(names)), new_classes, limits)
 
 
 def with_added(classes: Classes, new_classes: Sequence[NewClass], limits: Limits) -> Classes:
@@ -75,7 +76,8 @@ def with_removed(classes: Classes, numbers: Sequence[int]) -> Classes:
     for number in numbers:
         entries[number] = PoolClass(entries[number].name, merged_into=REMOVED)
     has_any = any(entry.merged_into is None for entry in entries)
-    return Classes(tuple(entries), declared=classes.declared and has_any)  # Or else it would refuse every label.
+    is_declared = classes.declared and has_any  # Or else it would refuse every label.
+    return replace(classes, entries=tuple(entries), declared=is_declared)
 
 
 def _checked(name: str) -> str:

@@ -1,10 +1,18 @@
-"""A pool's classes. A label is stored as its class's number, which outlasts any renaming."""
+"""A pool's classes. A label is stored as a number, which outlasts any renaming.
+
+Here, that is its class's number. `label_sets.py` has the classes of a multi-label pool.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
 
 from ..errors import InvalidError, listed, quoted
-from ..items import normalized_label
+from ..items import LabelValue, normalized_label
+from ..tasks.single_label import SINGLE_LABEL
+from ..tasks.task import Task
 
 REMOVED = -1
 
@@ -12,7 +20,7 @@ REMOVED = -1
 @dataclass(frozen=True)
 class PoolClass:
     name: str
-    count: int = 0  # the items that have it as their label
+    count: int = 0  # the items whose label holds it
     description: str | None = None
     added: bool = False  # Someone added or described it, so it is shown even while it has no labels.
     merged_into: int | None = None  # the number of the class that took its place, or REMOVED
@@ -24,19 +32,47 @@ class Classes:
     entries: tuple[PoolClass, ...] = ()  # by number
     declared: bool = False  # If so, a label of any other class is refused.
 
-    def resolve(self, number: int | None) -> int | None:
-        """Follow a stored number to the class that it stands for now. A removed class gives None."""
+    task: ClassVar[Task] = SINGLE_LABEL
+
+    # By a stored label
+
+    def resolve(self, label: int | None) -> int | None:
+        """Follow a stored label to the one that it stands for now. That of a removed class gives None."""
+        return self.resolve_class(label)
+
+    def classes_in(self, label: int) -> frozenset[int]:
+        number = self.resolve_class(label)
+        return frozenset(() if number is None else [number])
+
+    def name_of(self, label: int | None) -> LabelValue | None:
+        return self.class_name(label)
+
+    def present_label(self, label: LabelValue) -> LabelValue:
+        return self.present_name(label) if isinstance(label, str) else label
+
+    def labels_with(self, class_number: int) -> list[int]:
+        """Give the stored labels that hold a class, or one that was merged into it."""
+        return [stored for stored in range(len(self.entries)) if self.resolve_class(stored) == class_number]
+
+    def label_counts(self) -> list[int]:
+        return [entry.count for entry in self.entries]
+
+    def label_table(self) -> tuple[np.ndarray, list[int]]:
+        """Give the present labels as (labels, present classes) bool, and each stored label's row there, or -1."""
+        row_of: dict[int | None, int] = {number: row for row, number in enumerate(self.numbers.values())}
+        rows = [row_of.get(self.resolve_class(stored), -1) for stored in range(len(self.entries))]
+        return np.eye(len(row_of), dtype=bool), rows
+
+    # By a class's number or name
+
+    def resolve_class(self, number: int | None) -> int | None:
         if number is None or (target := self.entries[number].merged_into) is None:
             return number
-        return None if target == REMOVED else self.resolve(target)
+        return None if target == REMOVED else self.resolve_class(target)
 
-    def name_of(self, number: int | None) -> str | None:
-        number = self.resolve(number)
+    def class_name(self, number: int | None) -> str | None:
+        number = self.resolve_class(number)
         return None if number is None else self.entries[number].name
-
-    def stored_numbers(self, number: int) -> list[int]:
-        """Give the number of a class, and those of the classes that were merged into it."""
-        return [stored for stored in range(len(self.entries)) if self.resolve(stored) == number]
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -54,7 +90,7 @@ class Classes:
         )
 
     def was_named(self, number: int, name: str) -> bool:
-        present = self.resolve(number)
+        present = self.resolve_class(number)
         former_names = [] if present is None else self.entries[present].former_names or []
         return normalized_label(name) in map(normalized_label, former_names)
 

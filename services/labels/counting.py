@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from ..errors import Notice, listed, quoted
-from ..items import normalized_label
+from ..errors import InvalidError, Notice, listed, quoted
+from ..items import LabelValue, as_list, normalized_label
 from ..limits import Limits
 from .classes import Classes, PoolClass
+from .label_sets import LabelSet, SetsOfClasses
 
 
 class ClassCounter:
@@ -16,30 +17,41 @@ class ClassCounter:
         self._classes = classes
         self._limits = limits
         self._entries = list(classes.entries)
-        self._counts = [entry.count for entry in classes.entries]
+        self._changes: Counter[int] = Counter()  # in the number of items, by label
         self._by_normalized = dict(classes.numbers)
         self._by_spelling: dict[str, int] = {}
         self._uses: Counter[str] = Counter()
 
-    def number_of(self, label: str, place: str) -> int:
-        """Give the label's class, which may be a new one."""
+    def number_of(self, label: LabelValue, place: str) -> int:
+        """Give the number to store a label as. Its class may be a new one."""
+        if not isinstance(label, str):
+            detail = f"{place}: the label is a list, and this pool takes one label for each text."
+            raise InvalidError("multi_label", f"{detail} Send one class, or create the pool with multi_label: true.")
+        return self._class_number(label, place)
+
+    def _class_number(self, label: str, place: str) -> int:
         number = self._by_spelling.get(label)
         if number is None:
             number = self._by_spelling[label] = self._find(label, place)
         self._uses[label] += 1
         return number
 
-    def can_be_suggested(self, label: str) -> bool:
+    def can_be_suggested(self, label: LabelValue) -> bool:
         """A column of free text may be named `suggestion` too, and must leave room for the classes of real labels."""
         has_room = len(self._by_normalized) < self._limits.max_classes // 2
-        return normalized_label(label) in self._by_normalized or (has_room and not self._classes.declared)
+        is_known = all(normalized_label(name) in self._by_normalized for name in as_list(label))
+        return is_known or (has_room and not self._classes.declared)
 
     def count(self, old: int | None, new: int | None) -> None:
         """Note that one item's label has changed."""
         if old is not None:
-            self._counts[old] -= 1
+            self._changes[old] -= 1
         if new is not None:
-            self._counts[new] += 1
+            self._changes[new] += 1
+
+    def _counted(self) -> Classes:
+        entries = [replace(entry, count=entry.count + self._changes[n]) for n, entry in enumerate(self._entries)]
+        return replace(self._classes, entries=tuple(entries))
 
     def _find(self, label: str, place: str) -> int:
         normalized = normalized_label(label)
@@ -51,7 +63,6 @@ class ClassCounter:
                 raise self._limits.refusal("max_classes", what, "Check that the label column holds classes.")
             self._by_normalized[normalized] = len(self._entries)
             self._entries.append(PoolClass(label))
-            self._counts.append(0)
         return self._by_normalized[normalized]
 
     def finish(self) -> tuple[Classes, list[Notice]]:
@@ -59,7 +70,8 @@ class ClassCounter:
         spellings = defaultdict(list)
         for label in sorted(self._uses, key=lambda label: (-self._uses[label], label)):
             spellings[self._by_spelling[label]].append(label)
-        entries = [replace(entry, count=count) for entry, count in zip(self._entries, self._counts, strict=True)]
+        counted = self._counted()
+        entries = list(counted.entries)
         shown = {entry.name for entry in self._classes.visible()}
         merges = []
         for number, labels in spellings.items():
@@ -71,7 +83,42 @@ class ClassCounter:
         if merges:
             detail = f"Labels that differ only in case or spacing were merged: {'; '.join(merges[:20])}."
             notices.append(Notice("labels_merged", detail))
-        return replace(self._classes, entries=tuple(entries)), notices
+        return replace(counted, entries=tuple(entries)), notices
+
+
+class SetCounter(ClassCounter):
+    """The same for a multi-label pool, where a class alone stands for the list of just that class."""
+
+    def __init__(self, classes: SetsOfClasses, limits: Limits) -> None:
+        super().__init__(classes, limits)
+        self._stored = classes
+        self._sets = list(classes.sets)
+        self._number_of_set = dict(classes.number_of_set)
+
+    def number_of(self, label: LabelValue, place: str) -> int:
+        members = frozenset(self._class_number(name, place) for name in as_list(label))
+        if members not in self._number_of_set:
+            if len(self._sets) >= self._limits.max_label_sets:
+                what = f"{place}: the label is one combination of classes too many"
+                raise self._limits.refusal("max_label_sets", what, "Spread the classes over several pools.")
+            self._number_of_set[members] = len(self._sets)
+            self._sets.append(LabelSet(tuple(sorted(members))))
+        return self._number_of_set[members]
+
+    def _counted(self) -> Classes:
+        """Where a merge has made sets equal, their counts go to the one that stands for them."""
+        counts = self._changes.copy()
+        for number, stored in enumerate(self._stored.sets):
+            counts[self._stored.resolve(number) or 0] += stored.items
+        sets = tuple(LabelSet(each.members, counts[number]) for number, each in enumerate(self._sets))
+        classes = replace(self._stored, entries=tuple(self._entries), sets=sets)
+        class_counts = classes.class_counts()
+        entries = [replace(entry, count=class_counts[number]) for number, entry in enumerate(self._entries)]
+        return replace(classes, entries=tuple(entries))
+
+
+def counter_for(classes: Classes, limits: Limits) -> ClassCounter:
+    return SetCounter(classes, limits) if isinstance(classes, SetsOfClasses) else ClassCounter(classes, limits)
 
 
 def _lookalikes(entries: list[PoolClass]) -> list[Notice]:

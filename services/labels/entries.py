@@ -5,13 +5,15 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from ..errors import InvalidError, quoted
-from ..items import Annotator, Name, OptionalName, Strict, normalized_label
+from ..items import Annotator, Name, OptionalLabel, Strict, label_key
 from .records import Action, Source
 
 
 class Label(Strict):
     id: Name
-    label: OptionalName = Field(default=None, description="null takes a label or a skip back.")
+    label: OptionalLabel = Field(
+        default=None, description="A list in a multi-label pool. null takes a label or a skip back."
+    )
     skip: bool | None = Field(default=None, description="In place of a label. True: never pick it. False: undo that.")
     annotator: Annotator | None = Field(default=None, description="Who says so.")
     source: Source = Field(default="human", description="model: a suggestion, which leaves the item unlabeled.")
@@ -55,7 +57,7 @@ class NewLabels(Strict):
 
 
 def _require_agreement(first: Label, second: Label) -> None:
-    labels_differ = normalized_label(first.label or "") != normalized_label(second.label or "")
-    if labels_differ or bool(first.skip) != bool(second.skip):
+    first_key, second_key = (None if each.label is None else label_key(each.label) for each in (first, second))
+    if first_key != second_key or bool(first.skip) != bool(second.skip):
         both = " and ".join("a skip" if each.skip else quoted(each.label) for each in (first, second))
         raise InvalidError("conflicting_labels", f"Item {quoted(first.id)} is given both {both}. Send one of them.")

@@ -30,7 +30,7 @@ class LabelRecord:
     """Two records are equal if they say the same, whenever and however they came."""
 
     action: Action
-    label: int | None = None  # a class's number
+    label: int | None = None  # as the pool's `Classes` number it
     annotator: str | None = None
     source: Source = "human"
     final: bool = False

@@ -32,13 +32,14 @@ def choose_scorer(
     """Choose a scorer for `rows`, or refuse the request. This looks at no text, so the API does it too."""
 
     def make(kind: type[Estimator]) -> Estimator:
+        kind.require_task(snapshot.task.name, "model")
         return kind.from_request(options, options.seed).checked(snapshot, rows, settings)
 
     if options.kind != "auto":
         return Scorer(make(MODEL_KINDS[options.kind]), f"The request named the {options.kind} scorer.")
     if options.only(EncoderOptions).encoder:
         return Scorer(make(Hybrid), "The hybrid scorer uses the encoder that the request named.")
-    if as_in_paper:
+    if as_in_paper and snapshot.task.name in Cnn.tasks:
         return Scorer(make(Cnn), "Its scorer is CNN-1, as in the paper.")
     if column := Provided(ProvidedOptions()).with_columns_of(snapshot, rows).scoring_column:
         return Scorer(make(Provided), f"The items' own {column} score them.")

@@ -19,6 +19,7 @@ from ..errors import InvalidError, NotFoundError, Notice
 from ..items import Strict
 from ..runtime.cache import Arrays, content_key
 from ..settings import Settings
+from ..tasks.task import ALL_TASKS, TaskName
 from ..text.corpus import Corpus
 from .encoder.reference import bundle_of
 from .trained import Scores, TrainedModel
@@ -77,6 +78,7 @@ class Estimator(ABC, Generic[Options]):
     options_type: ClassVar[type[Strict]]
     # Set this where the kind takes other options, or other defaults, as an evaluation's successor.
     successor_options_type: ClassVar[type[Strict] | None] = None
+    tasks: ClassVar[tuple[TaskName, ...]] = ALL_TASKS
     # A model that does not read texts cannot predict for a labeling tool.
     reads_texts: ClassVar[bool] = True
     # A slow kind is cross-validated in fewer folds, and is not trained when there is nothing to pick.
@@ -99,6 +101,12 @@ class Estimator(ABC, Generic[Options]):
     def as_successor(cls, successor: RequestedOptions, scorer: RequestedOptions) -> "Estimator":
         """Make the model that an evaluation trains on the picks of `scorer`."""
         return cls(successor.only(cls.successor_options_type or cls.options_type))  # type: ignore[arg-type]
+
+    @classmethod
+    def require_task(cls, task: TaskName, field_name: str) -> None:
+        if task not in cls.tasks:
+            detail = f"{field_name}: kind {cls.kind} cannot serve a {task.replace('_', '-')} pool."
+            raise InvalidError("not_for_this_task", f"{detail} Use kind hybrid or linear.")
 
     def checked(self, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Self:
         """Refuse what cannot work for scoring these rows, and settle what depends on the pool. This must be quick."""

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
-from .calibration import has_known_class
-from .probabilities import ABSENT, probabilities
+from ..tasks.calibration import has_known_class
+from ..tasks.probabilities import ABSENT, probabilities
+from ..tasks.task import Task
 
 SUSPECT = 0.5  # A label is suspect when it is more likely wrong than right.
 # The prior: the odds of a slip, the spread of their logarithm, and the spread of the lean.
@@ -23,9 +24,16 @@ LEAST_LIKELIHOOD_RATIO, LEAST_DISAGREEMENT = 20, 0.04
 
 @dataclass(frozen=True)
 class LabelDoubt:
-    probabilities: np.ndarray  # (items, classes) of each item's true class
+    true_answers: np.ndarray  # (items * questions, possible answers) of probabilities
+    predicted: np.ndarray  # (items, classes) bool: the likeliest label
+    confidence: np.ndarray  # (items,) in that label
     wrong: np.ndarray  # (items,) the chance that the label is wrong
     judged: np.ndarray  # (items,) False where no other item has the class, so that the chance is unknown and 0
+
+    def chance_of(self, task: Task, memberships: np.ndarray) -> np.ndarray:
+        """Give the probability that each item's true label is this one."""
+        answers = task.answers(memberships)
+        return self.true_answers[np.arange(len(answers)), answers].reshape(len(memberships), -1).prod(axis=1)
 
 
 class _NoiseModel:
@@ -80,11 +88,12 @@ class _NoiseModel:
         return minimize(self.loss_and_gradient, start, jac=True, bounds=bounds, options={"maxiter": 60})
 
 
-def looks_generated(logits: np.ndarray, labels: np.ndarray) -> bool:
+def looks_generated(task: Task, logits: np.ndarray, memberships: np.ndarray) -> bool:
     """People slip even on clear texts. A model's or a rule's labels are only ever contradicted near a boundary.
 
     An easy task has no contradictions at all, and so says nothing.
     """
+    logits, labels = task.questions(logits), task.answers(memberships)
     if not len(labels) or np.mean(logits.argmax(axis=1) != labels) < LEAST_DISAGREEMENT:
         return False
     model = _NoiseModel(logits, labels)
@@ -93,12 +102,24 @@ def looks_generated(logits: np.ndarray, labels: np.ndarray) -> bool:
     return bool(without_slips - with_slips > np.log(LEAST_LIKELIHOOD_RATIO))
 
 
-def doubt_labels(logits: np.ndarray, labels: np.ndarray) -> LabelDoubt:
-    model = _NoiseModel(logits, labels)
+def doubt_labels(task: Task, logits: np.ndarray, memberships: np.ndarray) -> LabelDoubt:
+    """A label that answers several questions is wrong if any answer is."""
+    item_count, class_count = logits.shape
+    labels = task.answers(memberships)
+    model = _NoiseModel(task.questions(logits), labels)
     parameters = model.fit().x
 
     true_classes = model.true_classes(parameters)
     label_is_true = true_classes[model.is_label]  # (items,)
     slips = model.slips(parameters)[labels]  # (items,)
     wrong = model.judged * slips * (1 - label_is_true) / (label_is_true + slips)
-    return LabelDoubt(true_classes, wrong, model.judged)
+    is_likeliest = true_classes.argmax(axis=1)[:, None] == np.arange(true_classes.shape[1])
+    with np.errstate(divide="ignore"):
+        log_right = np.log1p(-wrong).reshape(item_count, -1).sum(axis=1)
+    return LabelDoubt(
+        true_answers=true_classes,
+        predicted=task.by_class(is_likeliest, class_count),
+        confidence=true_classes.max(axis=1).reshape(item_count, -1).prod(axis=1),
+        wrong=np.abs(np.expm1(log_right)),
+        judged=np.all(model.judged.reshape(item_count, -1), axis=1),
+    )

@@ -1,4 +1,4 @@
-"""Kind `linear`: logistic regression on TF-IDF, with character n-grams where they help."""
+"""Kind `linear`: a linear model on TF-IDF, with character n-grams where they help."""
 
 from dataclasses import dataclass, replace
 
@@ -9,7 +9,7 @@ from ..dataset.training_sets import TrainingSet
 from ..items import Strict
 from ..text.corpus import Corpus
 from .estimator import Estimator, Predictor
-from .logistic import fit_logistic
+from .linear_heads import fit_head
 from .term_features import term_features, term_predictor, with_only_terms
 from .trained import Scores, TrainedModel
 
@@ -31,9 +31,9 @@ class Linear(Estimator[LinearOptions]):
     def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
         class_count = len(training_set.classes)
         features = term_features(corpus, training_set.rows, class_count, self.options.ngrams)
-        fitted = fit_logistic(features.matrix, training_set.labels, class_count)
-        arrays = features.as_arrays(fitted["weights"]) | {"bias": fitted["bias"]}
-        return TrainedModel(self.kind, training_set.classes, arrays, {"ngrams": features.uses_ngrams})
+        head = fit_head(features.matrix, training_set)
+        arrays = features.as_arrays(head.arrays["weights"]) | {"bias": head.arrays["bias"]}
+        return TrainedModel(self.kind, training_set.classes, arrays, {"ngrams": features.uses_ngrams} | head.settings)
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:

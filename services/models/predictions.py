@@ -1,20 +1,22 @@
 """Predict the classes of texts that are in no pool."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from ..settings import Settings
 from .memory_limits import BYTES_TO_ANSWER, check_score_size
-from .probabilities import entropy, probabilities
 from .registry import MODEL_KINDS
 from .scoring import score
 from .trained import TrainedModel
 
 
 class Prediction(BaseModel):
-    label: str
+    label: str | list[str] = Field(description="A list if the model is multi-label.")
+    labels: list[str] = Field(description="The classes of that label.")
+    confidence: float = Field(description="The calibrated probability that the label is wholly right.")
     probabilities: dict[str, float] = Field(description="Calibrated.")
     entropy: float = Field(description="Of those probabilities, in nats.")
     raw_entropy: float = Field(description="Before calibration, as in a selection.")
@@ -30,13 +32,14 @@ def predict(
     check_score_size(settings, len(corpus), len(model.classes), bytes_per_score=BYTES_TO_ANSWER)
     logits = score(model, corpus, np.arange(len(corpus))).logits
     calibrated = logits / np.float64(model.metrics.temperature or 1)
-    rows = zip(probabilities(calibrated), entropy(calibrated).tolist(), entropy(logits).tolist(), strict=True)
-    return [
-        Prediction(
-            label=model.classes[row.argmax()],
-            probabilities=dict(zip(model.classes, row.tolist(), strict=True)),
-            entropy=calibrated_entropy,
-            raw_entropy=raw_entropy,
-        )
-        for row, calibrated_entropy, raw_entropy in rows
-    ]
+    task, classes = model.task, model.classes
+    memberships = task.decide(logits)
+    columns = {
+        "label": task.spell(memberships, classes),
+        "labels": [list(compress(classes, row)) for row in memberships.tolist()],
+        "confidence": np.exp(task.log_confidence(calibrated)).tolist(),
+        "probabilities": [dict(zip(classes, row, strict=True)) for row in task.probabilities(calibrated).tolist()],
+        "entropy": task.entropy(calibrated).tolist(),
+        "raw_entropy": task.entropy(logits).tolist(),
+    }
+    return [Prediction(**{name: column[row] for name, column in columns.items()}) for row in range(len(logits))]

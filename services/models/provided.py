@@ -15,8 +15,7 @@ from ..settings import Settings
 from ..text.corpus import Corpus
 from ..text.embeddings import Embeddings, unit_rows
 from .estimator import Estimator, Predictor
-from .logistic import BYTES_PER_WEIGHT, embedding_predictor, fit_logistic
-from .probabilities import ABSENT
+from .linear_heads import BYTES_PER_WEIGHT, embedding_predictor, fit_head
 from .trained import Scores, TrainedModel
 
 
@@ -92,23 +91,23 @@ class Provided(Estimator[ProvidedOptions]):
 
     def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
         if self.uses_probabilities:
-            return TrainedModel(self.kind, self.probability_classes, arrays={}, settings={})
+            settings = training_set.task.settings_without_fitting(self.probability_classes)
+            return TrainedModel(self.kind, self.probability_classes, arrays={}, settings=settings)
         vectors = _embeddings(corpus)(training_set.rows)  # (examples, dimensions)
-        arrays = fit_logistic(vectors, training_set.labels, len(training_set.classes))
-        return TrainedModel(self.kind, training_set.classes, arrays, {"dimensions": vectors.shape[1]})
+        head, settings = fit_head(vectors, training_set), {"dimensions": vectors.shape[1]}
+        return TrainedModel(self.kind, training_set.classes, head.arrays, settings | head.settings)
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
         if model.arrays:
             return embedding_predictor(model.arrays, _embeddings(corpus))
 
-        def take_logarithms(rows: np.ndarray) -> Scores:
+        def as_logits(rows: np.ndarray) -> Scores:
             segment = corpus.segments[corpus.segment_numbers(rows)[0]]
             given = _read_vectors(corpus, "probabilities", segment)[rows - segment.start]  # (rows, classes)
-            with np.errstate(divide="ignore"):
-                return Scores.all_known(np.maximum(np.log(given), ABSENT))
+            return Scores.all_known(model.task.logits_of(given))
 
-        return take_logarithms
+        return as_logits
 
     def embed(self, corpus: Corpus) -> Embeddings | None:
         return _embeddings(corpus) if self.uses_embeddings else None

@@ -8,6 +8,9 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ..runtime.cache import Arrays
+from ..tasks.multi_label import MultiLabel
+from ..tasks.single_label import SINGLE_LABEL
+from ..tasks.task import Task
 
 
 class ModelMetrics(BaseModel):
@@ -20,11 +23,13 @@ class ModelMetrics(BaseModel):
     validation_items: int = 0
     validation_accuracy: float | None = None
     validation_macro_f1: float | None = None
+    validation_micro_f1: float | None = None
     validation_recall: dict[str, float] | None = None
     cross_validation_accuracy: float | None = Field(
         default=None, description="Over the train items, where fewer than 100 labels were held out."
     )
     cross_validation_macro_f1: float | None = None
+    cross_validation_micro_f1: float | None = None
     cross_validation_recall: dict[str, float] | None = None
 
 
@@ -32,7 +37,7 @@ class Model(ModelMetrics):
     id: str | None = Field(description="Null where the items' own probabilities stood in for a model.")
     kind: str
     classes: list[str]
-    settings: dict[str, Any]
+    settings: dict[str, Any] = Field(description="A multi-label model has `thresholds` here, by class.")
 
 
 class UsedModel(Model):
@@ -45,7 +50,7 @@ class TrainedModel:
     kind: str
     classes: list[str]
     arrays: Arrays
-    settings: dict[str, Any]  # The kind's options, with every open choice made. Only that kind reads them.
+    settings: dict[str, Any]  # The kind's options, with every open choice made.
     metrics: ModelMetrics = field(default_factory=ModelMetrics)
     id: str | None = None  # None for a model that is not stored
     own_encoder: Path | None = None  # A model from a file brings its encoder along, in this folder.
@@ -53,6 +58,11 @@ class TrainedModel:
     @property
     def uses_encoder(self) -> bool:
         return bool(self.settings.get("encoder"))
+
+    @property
+    def task(self) -> Task:
+        thresholds = self.settings.get("thresholds")
+        return SINGLE_LABEL if thresholds is None else MultiLabel([thresholds[name] for name in self.classes])
 
     def describe(self) -> Model:
         return Model(id=self.id, kind=self.kind, classes=self.classes, settings=self.settings, **dict(self.metrics))

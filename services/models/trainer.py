@@ -9,11 +9,11 @@ import numpy as np
 
 from ..dataset.training_sets import TrainingSet
 from ..runtime.cache import content_key
+from ..tasks.calibration import LEAST_LABELS
+from ..tasks.metrics import measure
+from ..tasks.probabilities import ABSENT
 from ..text.corpus import Corpus
-from .calibration import LEAST_LABELS, fit_temperature
 from .estimator import Estimator
-from .metrics import measure
-from .probabilities import ABSENT
 from .scoring import score
 from .trained import ModelMetrics, Scores, TrainedModel, UsedModel
 
@@ -75,7 +75,7 @@ class Trainer:
                 models.append(self.model(estimator, fold))
                 scores.append(self.scores(models[-1], fold.validation_rows))
             if estimator.predicts_classes_without_examples:  # A guess from a name is too weak to judge a label by.
-                scores[-1].logits[:, np.bincount(fold.labels, minlength=len(fold.classes)) == 0] = ABSENT
+                scores[-1].logits[:, ~fold.memberships.any(axis=0)] = ABSENT
         rows = np.concatenate([fold.validation_rows for fold in folds])
         return Scores.joined(scores).take(np.argsort(rows)), models
 
@@ -90,8 +90,8 @@ class Trainer:
             estimator.fingerprint(self.corpus, np.r_[training_set.rows, training_set.validation_rows]),
             str(estimator.seed),
             json.dumps(training_set.classes),
-            training_set.labels,
-            training_set.validation_labels,
+            training_set.task.answers(training_set.memberships).astype(np.int32),
+            training_set.task.answers(training_set.memberships_of(training_set.validation_labels)).astype(np.int32),
         )
         return f"model_{key[:20]}"
 
@@ -100,16 +100,15 @@ class Trainer:
             return ModelMetrics(device="cpu")
         # The rows are ordered by their hashes, so the first ones are a fair sample.
         sample_rows = training_set.rows[:TRAIN_ACCURACY_SAMPLE]
-        sample_labels = training_set.labels[:TRAIN_ACCURACY_SAMPLE]
+        sample_classes = training_set.memberships_of(training_set.labels[:TRAIN_ACCURACY_SAMPLE])
         logits = score(model, self.corpus, np.r_[sample_rows, training_set.validation_rows]).logits
         sample_logits, validation_logits = np.split(logits, [len(sample_rows)])
-        metrics = ModelMetrics(
-            device=model.metrics.device or "cpu",
-            train_items=len(training_set.rows),
-            train_accuracy=float(np.mean(sample_logits.argmax(axis=1) == sample_labels)) if len(sample_rows) else None,
-        )
+        metrics = ModelMetrics(device=model.metrics.device or "cpu", train_items=len(training_set.rows))
+        if len(sample_rows):
+            metrics.train_accuracy = model.task.measure(sample_logits, sample_classes, model.classes).accuracy
         if len(training_set.validation_rows):
-            metrics = with_validation(metrics, validation_logits, training_set.validation_labels, training_set.classes)
+            validation_classes = training_set.memberships_of(training_set.validation_labels)
+            metrics = with_validation(replace(model, metrics=metrics), validation_logits, validation_classes)
         if metrics.validation_items >= LEAST_TO_MEASURE:
             return metrics
         return self._with_cross_validation(metrics, estimator, training_set)
@@ -120,30 +119,25 @@ class Trainer:
         folds = training_set.folds(self.corpus.text_hashes, MEASURING_FOLDS)
         if len(training_set.rows) < LEAST_LABELS or len(folds) < 2 or not estimator.cross_validates:
             return metrics
-        scores = [score(self._fit(estimator, fold), self.corpus, fold.validation_rows) for fold in folds]
-        logits = Scores.joined(scores).logits
-        labels = np.concatenate([fold.validation_labels for fold in folds])
-        quality = measure(logits.argmax(axis=1), labels, training_set.classes)
-        update = {
-            "cross_validation_accuracy": quality.accuracy,
-            "cross_validation_macro_f1": quality.macro_f1,
-            "cross_validation_recall": quality.recall,
-            "temperature": metrics.temperature or fit_temperature(logits, labels),
-        }
-        return metrics.model_copy(update=update)
+        models = [self._fit(estimator, fold) for fold in folds]
+        logits = [
+            score(model, self.corpus, fold.validation_rows).logits for model, fold in zip(models, folds, strict=True)
+        ]
+        decided = [model.task.decide(own) for model, own in zip(models, logits, strict=True)]
+        memberships = training_set.memberships_of(np.concatenate([fold.validation_labels for fold in folds]))
+
+        quality = measure(np.concatenate(decided), memberships, training_set.classes)
+        update = {f"cross_validation_{name}": value for name, value in vars(quality).items()}
+        temperature = metrics.temperature or training_set.task.fit_temperature(np.concatenate(logits), memberships)
+        return metrics.model_copy(update=update | {"temperature": temperature})
 
 
-def with_validation(metrics: ModelMetrics, logits: np.ndarray, labels: np.ndarray, classes: list[str]) -> ModelMetrics:
-    """Add the quality and the temperature on labels that were not trained on."""
-    quality = measure(logits.argmax(axis=1), labels, classes)
-    update = {
-        "validation_items": len(labels),
-        "validation_accuracy": quality.accuracy,
-        "validation_macro_f1": quality.macro_f1,
-        "validation_recall": quality.recall,
-        "temperature": fit_temperature(logits, labels),
-    }
-    return metrics.model_copy(update=update)
+def with_validation(model: TrainedModel, logits: np.ndarray, memberships: np.ndarray) -> ModelMetrics:
+    """Give the model's metrics with the quality and the temperature on labels that it did not train on."""
+    quality = model.task.measure(logits, memberships, model.classes)
+    update = {f"validation_{name}": value for name, value in vars(quality).items()}
+    update |= {"validation_items": len(logits), "temperature": model.task.fit_temperature(logits, memberships)}
+    return model.metrics.model_copy(update=update)
 
 
 def judging_folds(estimator: Estimator) -> int:

@@ -6,6 +6,7 @@ from ..models.encoder.allowed import allowed_encoders
 from ..models.paper.vector_files import installed
 from ..settings import Settings
 from ..strategies.registry import STRATEGIES, Need, Purpose
+from ..tasks.task import ALL_TASKS, TaskName
 
 
 class Strategy(BaseModel):
@@ -14,6 +15,7 @@ class Strategy(BaseModel):
     source: str
     good_for: list[Purpose]
     needs: list[Need]
+    tasks: list[TaskName]
 
 
 class Strategies(BaseModel):
@@ -35,7 +37,8 @@ AUTO = Strategy(
     name="auto",
     summary="The default. It chooses a strategy and a scorer for the purpose, and says why.",
     source="Entropick",
-    good_for=["train", "label"],
+    good_for=["train", "label", "find"],
+    tasks=list(ALL_TASKS),
     needs=[],
 )
 

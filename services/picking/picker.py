@@ -8,10 +8,10 @@ from functools import partial
 
 import numpy as np
 
-from ..dataset.snapshot import NO_ROWS
+from ..dataset.snapshot import NO_LABEL, NO_ROWS
 from ..dataset.training_sets import make_training_set
 from ..errors import Notice
-from ..items import Split, normalized_label
+from ..items import Split
 from ..models.label_noise import SUSPECT, doubt_labels
 from ..models.trainer import Trainer
 from ..strategies.balance import pick_balanced
@@ -19,6 +19,7 @@ from ..strategies.candidates import Candidates, PickFunction
 from ..strategies.shortlists import LABELED_KEPT
 from ..text.near_duplicates import find_repeats
 from ..text.words import Words
+from .likeness import likeness_to_target
 from .plan import Plan, confirm_plan
 from .scoring import Scored, committee_votes, score_plan, vector_space
 
@@ -54,7 +55,7 @@ def pick(trainer: Trainer, plan: Plan, excluded_rows: np.ndarray = NO_ROWS, *, f
         candidates = _candidates(trainer, plan, scored, labels, ranked)
 
         keeps_duplicates = plan.options.duplicates == "keep"
-        if plan.strategy.from_paper or (keeps_duplicates and plan.options.strategy != "auto"):
+        if plan.strategy.from_paper or plan.target or (keeps_duplicates and plan.options.strategy != "auto"):
             positions = _pick_plainly(plan, candidates, ranked, spares)
         else:
             positions, repeats = _pick_distinct(plan, candidates, ranked, spares, trainer.corpus.words)
@@ -70,13 +71,13 @@ def _positions_of(plan: Plan, rows: np.ndarray) -> np.ndarray:
 
 
 def _labels_for_pruning(plan: Plan, scored: Scored) -> np.ndarray | None:
-    """When pruning, give each label as a column of the logits. The result is None if some label has no column."""
+    """When pruning, give the labels as memberships in the logits' columns, or None if some class has no column."""
     if not plan.pruning or not scored.scores.logits.size:
         return None
-    column_of_name = {normalized_label(name): column for column, name in enumerate(scored.classes)}
-    column_of_class = np.array([column_of_name.get(normalized_label(name), -1) for name in plan.snapshot.classes])
-    labels = column_of_class[plan.snapshot.labels[plan.rows]]
-    return labels if labels.min() >= 0 else None
+    memberships = plan.snapshot.memberships(plan.rows)
+    positions = plan.snapshot.positions_of_classes(scored.classes)  # (columns,)
+    labels = memberships[:, positions] & (positions != NO_LABEL)
+    return labels if labels.sum() == memberships.sum() else None
 
 
 def _without_suspects(
@@ -89,7 +90,7 @@ def _without_suspects(
     if labels is None or plan.strategy.from_paper:
         return positions, []
     by_content = _positions_of(plan, plan.snapshot.shuffled(plan.rows, 0))  # The file's order must not show.
-    doubt = doubt_labels(scored.scores.logits[by_content], labels[by_content])
+    doubt = doubt_labels(scored.task, scored.scores.logits[by_content], labels[by_content])
     is_suspect = np.isin(positions, by_content[doubt.wrong > SUSPECT]) & ~plan.snapshot.settled[plan.rows[positions]]
     detail = f"{is_suspect.sum()} items whose label looks wrong were left out. An audit lists such items."
     return positions[~is_suspect], [Notice("suspects_left_out", detail)] if is_suspect.any() else []
@@ -103,12 +104,13 @@ def _candidates(
     if "committee" in plan.strategy.needs and plan.scorer and len(rows):
         votes = committee_votes(trainer, plan, plan.scorer.estimator, rows)
     labeled_rows, examples = NO_ROWS, None
-    if plan.purpose == "label" and not plan.pruning:
+    if plan.purpose != "train" and not plan.pruning:
         labeled_rows = plan.snapshot.shuffled(plan.snapshot.rows(Split.TRAIN), plan.options.seed)
         examples = make_training_set(plan.snapshot, labeled_rows[-LABELED_KEPT:])
     uses_suggestions = plan.uses_scores and plan.scorer is not None and plan.scorer.estimator.uses_suggestions
+    logits, is_ranked = scored.scores.logits[positions], plan.target and not plan.strategy.from_paper
     return Candidates(
-        logits=scored.scores.logits[positions],
+        logits=logits,
         rows=rows,
         vectors=vector_space(trainer.corpus, plan, dense=plan.uses_embeddings),
         meanings=vector_space(trainer.corpus, plan, dense=True),
@@ -116,9 +118,12 @@ def _candidates(
         examples=examples,
         suggestions=plan.snapshot.suggestions[rows] if uses_suggestions else None,
         votes=votes,
-        labels=None if labels is None else labels[positions],
+        labels=None if labels is None else scored.task.main_classes(logits, labels[positions]),
         uncertain_fraction=plan.options.max_share,
         seed=plan.options.seed,
+        task=scored.task,
+        likeness=likeness_to_target(trainer.corpus, plan, scored)[positions] if is_ranked else None,
+        dry_run=plan.dry_run,
     )
 
 

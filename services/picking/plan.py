@@ -7,6 +7,7 @@ import numpy as np
 
 from ..dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
 from ..errors import InvalidError, Notice, listed
+from ..finding.batches import LIKELIEST
 from ..items import Split
 from ..models.choice import Scorer, choose_scorer, confirm_scorer, unused_vectors
 from ..models.estimator import Estimator
@@ -15,8 +16,13 @@ from ..models.registry import ModelOptions
 from ..settings import Settings
 from ..strategies.registry import STRATEGIES, Purpose, Strategy
 from ..strategies.teaching import MOST_TAUGHT
+from ..tasks.task import Task
 from ..text.corpus import Corpus
 from .options import PickOptions
+from .targets import with_named_target
+
+# The one that finds is no choice in a request.
+ALL_STRATEGIES = STRATEGIES | {"likeliest": LIKELIEST}
 
 
 @dataclass(frozen=True)
@@ -32,10 +38,19 @@ class Plan:
     scorer: Scorer | None  # None where the strategy needs neither scores nor vectors
     uses_scores: bool
     warnings: list[Notice]
+    # These two are for purpose find.
+    target: str | None = None  # as the pool spells it
+    dry_run: int = 0  # the texts that were read since the last find
 
     @property
     def strategy(self) -> Strategy:
-        return STRATEGIES[self.strategy_name]
+        return ALL_STRATEGIES[self.strategy_name]
+
+    @property
+    def finds_by_scorer(self) -> bool:
+        """Otherwise, finding has a ranker of its own, and the scorer only describes the picks."""
+        is_named = self.options.model is not None and self.options.model.kind != "auto"
+        return self.uses_scores and self.scorer is not None and (is_named or not self.scorer.estimator.reads_texts)
 
     @property
     def uses_embeddings(self) -> bool:
@@ -43,7 +58,7 @@ class Plan:
 
     @property
     def reason(self) -> str:
-        if self.scorer is None:
+        if self.scorer is None or (self.target and not self.finds_by_scorer):
             return self.strategy_reason
         if self.uses_scores:
             return f"{self.strategy_reason} {self.scorer.reason}"
@@ -72,15 +87,17 @@ class Plan:
 
 def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> Plan:
     candidates = snapshot.rows(Split.CANDIDATE)
-    is_used_up = not len(candidates)
+    is_used_up = not len(candidates) and options.purpose != "find"
     pruning = options.prune or (is_used_up and (snapshot.uploaded_fully_labeled or options.purpose == "train"))
     candidates_are_labeled = len(candidates) > 0 and bool((snapshot.labels[candidates] != NO_LABEL).all())
     purpose = cast(Purpose, options.purpose or ("train" if pruning or candidates_are_labeled else "label"))
 
+    snapshot, target = with_named_target(snapshot, options.target) if options.target else (snapshot, None)
     snapshot = snapshot.without_candidate_labels()  # Nothing from here on may see them.
     train_rows = snapshot.rows(Split.TRAIN)
     rows = train_rows if pruning else candidates
     named = STRATEGIES.get(options.strategy)
+    require_task(options.strategy, snapshot.task)
     as_in_paper = named is not None and named.from_paper
     scorer = choose_scorer(snapshot, rows, options.model or ModelOptions(), settings, as_in_paper=as_in_paper)
     estimator = scorer.estimator
@@ -89,8 +106,8 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
 
     name, reason = options.strategy, "The request named this strategy."
     if named is None:
-        name, reason = _auto_strategy(purpose, options.size, estimator, can_score=can_score)
-    strategy = STRATEGIES[name]
+        name, reason = _auto_strategy(purpose, options.size, estimator, snapshot.task, can_score=can_score)
+    strategy = ALL_STRATEGIES[name]
     balance = strategy.balanced_by_default if options.balance is None else options.balance
     if named is None and not can_score:
         balance = False
@@ -105,7 +122,7 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
     uses_scores = can_score and wants_scores
 
     warnings = []
-    if named is None and not can_score and len(rows):
+    if named is None and not can_score and len(rows) and not target:
         warnings.append(Notice("cold_start", reason))
     if not as_in_paper and not options.model:
         warnings += unused_vectors(scorer, snapshot, rows)
@@ -118,7 +135,7 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
         detail = f"The picks come from the {len(rows)} candidates alone."
         remedy = f"To pick among the {len(train_rows)} labeled items, set prune: true."
         warnings.append(Notice("labeled_items_left_out", f"{detail} {remedy}"))
-    if uses_scores and estimator.learns:
+    if uses_scores and estimator.learns and not target:
         warnings += classes_without_examples(snapshot, train_rows, estimator)
 
     plan = Plan(
@@ -133,6 +150,7 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
         scorer=scorer if uses_scores or "vectors" in strategy.needs else None,
         uses_scores=uses_scores,
         warnings=warnings,
+        target=target,
     )
     _check_memory(plan, estimator, settings)
     return plan
@@ -146,8 +164,20 @@ def confirm_plan(plan: Plan, corpus: Corpus) -> Plan:
     return replace(plan, scorer=scorer, warnings=[*plan.warnings, *scorer.warnings])
 
 
-def _auto_strategy(purpose: Purpose, size: int, estimator: Estimator, *, can_score: bool) -> tuple[str, str]:
+def _auto_strategy(
+    purpose: Purpose, size: int, estimator: Estimator, task: Task, *, can_score: bool
+) -> tuple[str, str]:
     """Give the strategy's name and the reason for it."""
+    if purpose == "find":
+        return "likeliest", "The picks are the likeliest texts of the target. Once those bring nothing, some explore."
+    name, reason = _usual_strategy(purpose, size, estimator, can_score=can_score)
+    if task.name in STRATEGIES[name].tasks:
+        return name, reason
+    seeking = "Half of the picks seek the classes with the fewest labels, and half are spread over the unsure items."
+    return "scarce_classes", seeking if can_score else reason
+
+
+def _usual_strategy(purpose: Purpose, size: int, estimator: Estimator, *, can_score: bool) -> tuple[str, str]:
     # Similar embeddings mean similar texts, whereas with TF-IDF each word's weight must be learned.
     spreading = "coverage" if estimator.has_embeddings else "variance_reduction"
     spreading = estimator.strategy_for_labeling or spreading
@@ -179,8 +209,16 @@ def _check_memory(plan: Plan, estimator: Estimator, settings: Settings) -> None:
     )
 
 
+def require_task(name: str, task: Task) -> None:
+    if name == "auto" or task.name in STRATEGIES[name].tasks:
+        return
+    alternative = "least_confidence" if "label" in STRATEGIES[name].good_for else "confident"
+    detail = f"{name} cannot serve a {task.name.replace('_', '-')} pool."
+    raise InvalidError("not_for_this_task", f"{detail} Use strategy auto, or {alternative}.")
+
+
 def _two_classes_needed(snapshot: Snapshot, what: str) -> InvalidError:
-    present = [snapshot.classes[number] for number in np.unique(snapshot.labels[snapshot.rows(Split.TRAIN)])]
+    present = [snapshot.classes[number] for number in np.flatnonzero(snapshot.class_counts(snapshot.rows(Split.TRAIN)))]
     found = "no labels"
     if present:
         found = f"only {listed(present)}" if len(present) == 1 else "one text"

@@ -3,7 +3,6 @@
 import numpy as np
 from pydantic import BaseModel, Field
 
-from ..models.probabilities import entropy
 from .scoring import Scored
 
 BINS = 24
@@ -24,15 +23,15 @@ def profile_of(scored: Scored, picks: np.ndarray) -> Profile | None:
     logits, classes = scored.scores.logits, scored.classes
     if not logits.size:
         return None
-    entropies = entropy(logits)
+    entropies = scored.task.entropy(logits)
     entropy_range = (0, max(np.log(len(classes)), entropies.max()))
     candidate_counts, edges = np.histogram(entropies, BINS, entropy_range)
     pick_counts, _ = np.histogram(entropies[picks], BINS, entropy_range)
 
     def by_class(predicted: np.ndarray) -> dict[str, int]:
-        return dict(zip(classes, np.bincount(predicted, minlength=len(classes)).tolist(), strict=True))
+        return dict(zip(classes, predicted.sum(axis=0).tolist(), strict=True))
 
-    predicted = logits.argmax(axis=1)
+    predicted = scored.task.decide(logits)
     return Profile(
         entropy_edges=edges.tolist(),
         candidate_entropies=candidate_counts.tolist(),

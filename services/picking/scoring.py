@@ -11,6 +11,7 @@ from ..items import Split
 from ..models.estimator import Estimator
 from ..models.trained import Scores, TrainedModel, UsedModel
 from ..models.trainer import Trainer, judging_folds, with_validation
+from ..tasks.task import Task
 from ..text.corpus import Corpus
 from ..text.embeddings import unit_rows
 from ..text.geometry import Vectors
@@ -27,6 +28,7 @@ class Scored:
 
     scores: Scores
     classes: list[str]
+    task: Task
     model: UsedModel | None
     trained: TrainedModel | None = None  # where one model gave all the scores
 
@@ -38,18 +40,18 @@ class Scored:
 def score_plan(trainer: Trainer, plan: Plan) -> Scored:
     snapshot, estimator = plan.snapshot, _scoring_estimator(plan)
     if estimator is None:
-        return Scored(Scores.all_known(np.empty((len(plan.rows), 0))), snapshot.classes, None)
+        return Scored(Scores.all_known(np.empty((len(plan.rows), 0))), snapshot.classes, snapshot.task, None)
     if not (plan.pruning and estimator.learns):
         model = trainer.model(estimator, training_set_of(plan, estimator))
         scores = estimator.with_own_suggestions(model, plan.rows, trainer.scores(model, plan.rows))
-        return Scored(scores, model.classes, trainer.describe(model), model)
+        return Scored(scores, model.classes, model.task, trainer.describe(model), model)
 
     # Each item is scored by a model that did not train on it. The first of those is described, with the quality of all.
     scores, models = trainer.out_of_fold(estimator, _pruning_folds(plan, estimator))
-    metrics = with_validation(models[0].metrics, scores.logits, snapshot.labels[plan.rows], snapshot.classes)
+    metrics = with_validation(models[0], scores.logits, snapshot.memberships(plan.rows))
     described = trainer.describe(replace(models[0], metrics=metrics))
     described.folds = len(models)
-    return Scored(scores, snapshot.classes, described)
+    return Scored(scores, snapshot.classes, models[0].task, described)
 
 
 def train_for_plan(trainer: Trainer, plan: Plan) -> list[tuple[TrainedModel, np.ndarray]]:
@@ -82,7 +84,8 @@ def _pruning_folds(plan: Plan, estimator: Estimator) -> list[TrainingSet]:
 def committee_votes(trainer: Trainer, plan: Plan, estimator: Estimator, rows: np.ndarray) -> np.ndarray:
     """Give logits of (rows, members, classes). Each member learns from its own bootstrap sample of each class."""
     training_set = training_set_of(plan, estimator)
-    by_class = [np.flatnonzero(training_set.labels == number) for number in np.unique(training_set.labels)]
+    strata = training_set.task.strata(training_set.labels)
+    by_class = [np.flatnonzero(strata == number) for number in np.unique(strata)]
     trainer = trainer.without_storing()
     votes = []
     for member in range(COMMITTEE_SIZE):

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from ..items import Annotator, Name
+from ..items import Annotator, LabelValue, Name
 from ..labels.agreement import Agreement, measure_agreement
 from ..labels.classes import Classes
 from ..labels.records import LabelRecord, Origin, Source
@@ -24,7 +24,7 @@ class HistoryFilters(BaseModel):
 class LabelChange(BaseModel):
     id: str
     action: Literal["label", "withdraw", "skip", "unskip"]
-    label: str | None = Field(description="With the name that its class had then.")
+    label: LabelValue | None = Field(description="With the name that its class had then.")
     annotator: str | None
     source: Source
     final: bool

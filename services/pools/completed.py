@@ -38,8 +38,8 @@ def _verdict(
     completion: StoredCompletion, position: int, record: dict[str, Any], *, guess_open: bool
 ) -> dict[str, Any]:
     is_seen = position < len(completion.verdicts)
-    column, confidence, is_guaranteed = completion.verdicts[position].item() if is_seen else (NO_PREDICTION, 0, False)
-    predicted = None if column == NO_PREDICTION else completion.classes[column]
+    number, confidence, is_guaranteed = completion.verdicts[position].item() if is_seen else (NO_PREDICTION, 0, False)
+    predicted = None if number == NO_PREDICTION else completion.labels[number]
     fields: dict[str, Any] = {"source": None, "predicted_label": predicted}
     fields["confidence"] = None if predicted is None else round(confidence, 6)
     if record["label"] is not None:

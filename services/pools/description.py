@@ -32,7 +32,7 @@ class Pool(BaseModel):
 
 def describe(pool: PoolRecord) -> Pool:
     classes = pool.classes.visible()
-    item_count, labeled = pool.item_count - pool.deleted_count, sum(entry.count for entry in classes)
+    item_count, labeled = pool.item_count - pool.deleted_count, sum(pool.classes.label_counts())
     return Pool(
         id=pool.id,
         name=pool.name,
@@ -44,5 +44,6 @@ def describe(pool: PoolRecord) -> Pool:
         created_at=pool.created_at,
         class_descriptions={entry.name: entry.description for entry in classes if entry.description},
         guidelines=pool.guidelines,
+        multi_label=pool.multi_label,
         disputed=pool.disputed_count,
     )

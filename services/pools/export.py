@@ -47,6 +47,7 @@ def _pool_fields(pool: PoolRecord) -> dict[str, Any]:
     columns = pool.vector_shapes.get("probabilities")
     optional = {
         "guidelines": pool.guidelines,
+        "multi_label": pool.multi_label,
         "add_classes": None if classes.declared else names,
         "class_descriptions": {entry.name: entry.description for entry in named if entry.description},
         "probability_classes": columns if classes.declared and columns != names else None,

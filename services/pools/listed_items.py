@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from ..items import SplitName
+from ..items import LabelValue, SplitName
 from ..labels.rules import ItemLabels
 from ..store import item_states, items
 from ..store.items import StoredItem, split_name
@@ -16,7 +16,7 @@ from ..store.pools import PoolRecord
 
 class ListedAnnotation(BaseModel):
     annotator: str | None = Field(description="Null for a file's own label, or one that was saved without a name.")
-    label: str
+    label: LabelValue
     at: datetime | None = Field(description="Null for a file's own label.")
     final: bool
 
@@ -24,11 +24,11 @@ class ListedAnnotation(BaseModel):
 class ListedItem(BaseModel):
     id: str
     text: str
-    label: str | None
+    label: LabelValue | None
     split: SplitName
     meta: dict[str, Any] | None
     annotations: list[ListedAnnotation] = Field(description="Each person's current answer, the latest last.")
-    suggestion: str | None = Field(description="A model's label, which is never the item's.")
+    suggestion: LabelValue | None = Field(description="A model's label, which is never the item's.")
 
 
 def read_with_labels(

@@ -97,7 +97,7 @@ def _passing(arrays: PoolArrays, filters: ItemFilters, positions: np.ndarray) ->
     positions = positions[positions < len(states)]  # Items may have been added just now.
     if filters.label is not None:
         number = classes.numbers.get(normalized_label(filters.label))
-        stored_numbers = [] if number is None else classes.stored_numbers(number)
+        stored_numbers = [] if number is None else classes.labels_with(number)
         positions = positions[np.isin(states["label"][positions], stored_numbers, kind="sort")]
     if filters.split is not None:
         positions = positions[states["split"][positions] == Split[filters.split.upper()].value]

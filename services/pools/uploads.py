@@ -6,7 +6,7 @@ from itertools import islice
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError, Notice, validate_request
-from ..items import ClassList, Description, Guidelines, Name, Strict, normalized_label
+from ..items import ClassList, Description, Guidelines, LabelValue, Name, NewClass, Strict, normalized_label
 from ..labels import class_changes
 from ..limits import Limits
 from ..settings import Settings
@@ -16,6 +16,7 @@ from ..store.idempotency import Attempt, write_once
 from ..store.ingest import append_items, draft_pool
 from ..store.pools import PoolRecord
 from ..tables.findings import Findings
+from ..tables.label_cells import joined_labels
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
 from .description import Pool, describe
@@ -27,9 +28,10 @@ class PoolFields(Strict):
     name: Name | None = None
     classes: ClassList | None = Field(default=None, description="If given, any other label is refused.")
     guidelines: Guidelines = None
+    multi_label: bool = Field(default=False, description="A label is then a list of classes. This cannot be changed.")
 
     def as_pool(self, limits: Limits) -> PoolRecord:
-        classes = class_changes.declared(self.classes or [], limits)
+        classes = class_changes.declared(self.classes or [], limits, multi_label=self.multi_label)
         return pools.new_pool(name=self.name, guidelines=self.guidelines, classes=classes)
 
 
@@ -59,7 +61,7 @@ class NewPoolOptions(TableOptions):
 class PreviewItem(BaseModel):
     id: str | None
     text: str
-    label: str | None
+    label: LabelValue | None
 
 
 class Preview(BaseModel):
@@ -81,15 +83,26 @@ def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: 
         ):
 
             def publish() -> Pool:
-                pools.save(connection, pool)
-                return describe(pool)
+                whole = _with_findings(pool, table.warnings, store.settings)
+                pools.save(connection, whole)
+                return describe(whole)
 
             return write_once(connection, attempt, Pool, publish)
+
+
+def _with_findings(pool: PoolRecord, findings: Findings, limits: Limits) -> PoolRecord:
+    """Each of `label_columns` is a class, even if it holds no 1 yet."""
+    columns = [] if pool.classes.declared else [NewClass(name=name) for name in findings.label_columns]
+    classes = class_changes.with_added(pool.classes, columns, limits)
+    unnamed = [entry.name for number, entry in enumerate(classes.entries) if not classes.is_named(number)]
+    return replace(pool, classes=classes, warnings=pool.warnings + joined_labels(unnamed))
 
 
 def add_items(
     store: Store, pool_id: str, upload: Upload, options: TableOptions, attempt: Attempt | None = None
 ) -> Pool:
+    with store.read() as connection:
+        options = options.for_pool(multi_label=pools.get(connection, pool_id).multi_label)
     with open_table(upload, options, store.settings) as table:
         validate_request(Strict, table.body_fields)  # A body may have nothing beside its items.
         with pools.editing(store, pool_id) as edit:

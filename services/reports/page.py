@@ -9,6 +9,7 @@ import jinja2
 from pydantic import BaseModel
 
 from ..errors import Notice
+from ..items import as_list
 from ..store.jobs import JobRecord
 from ..store.pools import PoolRecord
 
@@ -21,6 +22,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.filters.update(
     percent=lambda fraction: f"{fraction:.1%}",
+    label=lambda label: " + ".join(as_list(label)) or "no class",
     count=lambda number: f"{number:,}",
     data_url=lambda image: "data:image/svg+xml;base64," + base64.b64encode(image).decode(),
 )

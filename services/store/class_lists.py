@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from ..labels.classes import Classes, PoolClass
+from ..labels.label_sets import LabelSet, SetsOfClasses
 from .database import insert_if_absent
 from .schema import former_classes
 
@@ -22,13 +23,17 @@ def as_columns(classes: Classes) -> dict[str, Any]:
         "class_counts": [entry.count for entry in classes.entries],
         "class_details": [details(entry) for entry in classes.entries],
         "classes_declared": classes.declared,
+        "label_sets": classes.sets if isinstance(classes, SetsOfClasses) else None,
     }
 
 
 def from_columns(columns: Mapping[str, Any]) -> Classes:
     stored = zip_longest(columns["classes"], columns["class_counts"], columns["class_details"])
     entries = tuple(PoolClass(name, count, **details or {}) for name, count, details in stored)
-    return Classes(entries, columns["classes_declared"])
+    if columns.get("label_sets") is None:
+        return Classes(entries, columns["classes_declared"])
+    sets = tuple(LabelSet(tuple(members), items) for members, items in columns["label_sets"])
+    return SetsOfClasses(entries, columns["classes_declared"], sets)
 
 
 def keep_former(connection: Connection, pool_key: int, version: int, old: Classes, new: Classes) -> None:

@@ -1,28 +1,31 @@
 """What a completion says of each item. It is stored apart from the job's result, in rows of several thousand items."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, insert, select
 
 from ..errors import ConflictError, InvalidError, quoted
-from ..items import normalized_label
+from ..items import LabelValue, normalized_label
 from . import jobs, pools, text_edits
 from .database import insert_rows
 from .jobs import JobRecord
 from .pools import PoolRecord
-from .schema import completion_blocks
+from .schema import completion_blocks, completion_labels
 from .schema import jobs as job_table
 
 KIND = "completion"
 NO_PREDICTION = -1
-# `predicted` is a position among the classes of the completion's model.
-VERDICTS = np.dtype([("predicted", "<i2"), ("confidence", "<f4"), ("by_model", "?")])
+# `predicted` is a position among the labels that are stored with the completion.
+VERDICTS = np.dtype([("predicted", "<i4"), ("confidence", "<f4"), ("by_model", "?")])
 ITEMS_PER_BLOCK = 8192
 
 
-def save(connection: Connection, job: JobRecord, verdicts: np.ndarray) -> None:
-    connection.execute(delete(completion_blocks).filter_by(job_key=job.key))  # The job may have run before.
+def save(connection: Connection, job: JobRecord, verdicts: np.ndarray, labels: Sequence[LabelValue]) -> None:
+    for table in (completion_blocks, completion_labels):  # The job may have run before.
+        connection.execute(delete(table).filter_by(job_key=job.key))
+    connection.execute(insert(completion_labels).values(job_key=job.key, labels=labels))
     starts = range(0, len(verdicts), ITEMS_PER_BLOCK)
     blocks = [(job.key, start, verdicts[start : start + ITEMS_PER_BLOCK].tobytes()) for start in starts]
     insert_rows(connection, completion_blocks, blocks)
@@ -46,7 +49,7 @@ def newer_than(connection: Connection, job_id: str) -> str | None:
 @dataclass(frozen=True)
 class StoredCompletion:
     verdicts: np.ndarray  # (the items that it saw,) of VERDICTS
-    classes: list[str | None]  # the present names of its model's classes, or None for one that has been removed
+    labels: list[LabelValue | None]  # with the classes' present names, or None for one that holds a removed class
 
 
 def load(connection: Connection, pool: PoolRecord, job_id: str) -> StoredCompletion:
@@ -55,14 +58,21 @@ def load(connection: Connection, pool: PoolRecord, job_id: str) -> StoredComplet
     query = select(completion_blocks.c.verdicts).filter_by(job_key=job.key).order_by(completion_blocks.c.start)
     verdicts = np.frombuffer(b"".join(connection.execute(query).scalars()), VERDICTS).copy()
 
-    result = connection.execute(select(job_table.c.result).filter_by(key=job.key)).scalar_one()
+    stored_labels = connection.execute(select(completion_labels.c.labels).filter_by(job_key=job.key)).scalar_one()
     numbers_then = pools.at_version(connection, pool.id, job.pool_version).classes.numbers
-    classes = [
-        pool.classes.name_of(numbers_then[key]) if (key := normalized_label(name)) in numbers_then else name
-        for name in result["model"]["classes"]
-    ]
+
+    def present_name(name: str) -> str | None:
+        return pool.classes.class_name(numbers_then[key]) if (key := normalized_label(name)) in numbers_then else name
+
+    def present(label: LabelValue) -> LabelValue | None:
+        if isinstance(label, str):
+            return present_name(label)
+        names = list(dict.fromkeys(map(present_name, label)))
+        return None if None in names else list(filter(None, names))
+
+    labels = [present(label) for label in stored_labels]
     edited = text_edits.since(connection, pool.key, job.pool_version)
-    is_void = np.isin(verdicts["predicted"], [column for column, name in enumerate(classes) if name is None])
+    is_void = np.isin(verdicts["predicted"], [number for number, label in enumerate(labels) if label is None])
     is_void[edited[edited < len(verdicts)]] = True
     verdicts[is_void] = (NO_PREDICTION, 0, False)
-    return StoredCompletion(verdicts, classes)
+    return StoredCompletion(verdicts, labels)

@@ -7,7 +7,7 @@ from sqlalchemy import delete, select, update
 
 from ..errors import InvalidError, quoted
 from ..items import ItemChange, Split
-from ..labels.counting import ClassCounter
+from ..labels.counting import counter_for
 from ..labels.records import Action, LabelRecord
 from ..labels.rules import Placement
 from . import erasures, items, schema, segments, text_edits
@@ -71,7 +71,7 @@ def delete_items(edit: PoolEdit, ids: Sequence[str]) -> None:
     if not positions:
         return
     states = states_at(connection, pool.key, pool.version, positions).values()
-    classes = ClassCounter(pool.classes, limits_of(connection))
+    classes = counter_for(pool.classes, limits_of(connection))
     for state in states:
         classes.count(pool.classes.resolve(state.label), None)
 

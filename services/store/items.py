@@ -8,7 +8,7 @@ from typing import Any, cast
 from sqlalchemy import Connection, select
 
 from ..errors import InvalidError, listed
-from ..items import Split, SplitName
+from ..items import LabelValue, Split, SplitName
 from .database import in_batches
 from .item_states import states_at
 from .pools import PoolRecord
@@ -19,7 +19,7 @@ from .schema import items
 class StoredItem:
     id: str
     text: str
-    label: str | None
+    label: LabelValue | None
     split: SplitName
     meta: dict[str, Any] | None
 

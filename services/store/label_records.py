@@ -112,8 +112,9 @@ def answered_by_named(connection: Connection, pool: PoolRecord, *, just_one: boo
 
 def with_answer(connection: Connection, pool: PoolRecord, class_number: int, limit: int) -> Sequence[int]:
     """Give some items to which this class is someone's answer."""
-    labels = [_spelled(number) for number in pool.classes.stored_numbers(class_number)]
-    return connection.execute(_positions(pool, IS_ANSWER, table.c.label.in_(labels)).limit(limit)).scalars().all()
+    labels = [_spelled(number) for number in pool.classes.labels_with(class_number)]
+    queries = (_positions(pool, IS_ANSWER, table.c.label.in_(batch)).limit(limit) for batch in in_batches(labels))
+    return [position for query in queries for position in connection.execute(query).scalars()][:limit]
 
 
 def latest_of_annotations(connection: Connection, pool: PoolRecord, ids: Iterable[int]) -> dict[int, StoredRecord]:

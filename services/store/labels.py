@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..errors import quoted
 from ..items import Split
-from ..labels.counting import ClassCounter
+from ..labels.counting import counter_for
 from ..labels.entries import Label
 from ..labels.records import LabelRecord
 from ..labels.rules import ItemLabels, Placement
@@ -23,7 +23,7 @@ class LabelWriter:
     def __init__(self, edit: PoolEdit) -> None:
         self._edit = edit
         self.version = edit.pool.version + 1
-        self.classes = ClassCounter(edit.pool.classes, limits_of(edit.connection))
+        self.classes = counter_for(edit.pool.classes, limits_of(edit.connection))
         self.labels: dict[int, ItemLabels] = {}  # by position
         self._stored_labels: dict[int, ItemLabels] = {}
         self._stored_states: dict[int, ItemState] = {}

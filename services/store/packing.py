@@ -11,7 +11,7 @@ from xxhash import xxh3_64_intdigest
 from ..dataset.snapshot import NO_LABEL
 from ..errors import InvalidError, Notice
 from ..items import ExportedItem, Item, PlacedItem, Split
-from ..labels.counting import ClassCounter
+from ..labels.counting import counter_for
 from ..labels.uploaded import uploaded_labels
 from ..limits import Limits
 from . import label_records
@@ -51,7 +51,7 @@ class Packer:
     def __init__(self, pool: PoolRecord, limits: Limits) -> None:
         self._pool = pool
         self._limits = limits
-        self._classes = ClassCounter(pool.classes, limits)
+        self._classes = counter_for(pool.classes, limits)
         self._vectors = VectorPacker(pool)
         self._blank_count = 0
         self._total_size = 0

@@ -46,6 +46,10 @@ class PoolRecord:
         """What is cached for the pool's texts together has this in its name."""
         return f"r{self.text_revision}"
 
+    @property
+    def multi_label(self) -> bool:
+        return self.classes.task.name == "multi_label"
+
     def has_the_texts_of(self, other: "PoolRecord") -> bool:
         return (self.item_count, self.text_revision) == (other.item_count, other.text_revision)
 

@@ -18,6 +18,7 @@ Advice = Literal["too_early", "unknown", "keep_labeling", "consider_stopping"]
 class Estimate(BaseModel):
     estimated_accuracy: float | None
     estimated_macro_f1: float | None
+    estimated_micro_f1: float | None = None
     estimate_items: int = Field(description="How many labels the estimate rests on.")
     estimate_method: Literal["validation", "held_out", "cross_validation"] | None = None
     estimate_biased: bool | None

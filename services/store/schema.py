@@ -50,6 +50,8 @@ pools = Table(
     Column("disputed_count", Integer, nullable=False),
     Column("record_count", Integer, nullable=False),
     Column("text_revision", Integer, nullable=False),
+    # Only a multi-label pool has this: [[class numbers], items] for each label. Its labels are positions in this list.
+    Column("label_sets", JSON(none_as_null=True)),
     sqlite_autoincrement=True,
 )
 
@@ -102,7 +104,7 @@ label_records = Table(
     Column("annotator", Text),
     Column("source", Text, nullable=False),
     Column("action", Text, nullable=False),
-    Column("label", Text),  # a JSON list of class numbers, which has one entry
+    Column("label", Text),  # a JSON list whose one entry is the label's number
     Column("final", Boolean, nullable=False),
     Column("version", Integer, nullable=False),
     Column("at", Double),
@@ -241,6 +243,25 @@ completion_blocks = Table(
     Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
     Column("start", Integer, primary_key=True),
     Column("verdicts", LargeBinary, nullable=False),  # one completions.VERDICTS record for each position
+)
+
+# What the numbers in a completion's verdicts stand for.
+completion_labels = Table(
+    "completion_labels",
+    metadata,
+    Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
+    Column("labels", JSON, nullable=False),
+)
+
+# The batches that purpose find has handed out.
+find_batches = Table(
+    "find_batches",
+    metadata,
+    Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
+    Column("target", Integer, nullable=False),  # a class's number
+    Column("population", Integer, nullable=False),
+    Column("is_fair", Boolean, nullable=False),
+    Column("positions", LargeBinary, nullable=False),
 )
 
 # Which item each task of a labeling tool is. It holds no labels.

@@ -54,15 +54,16 @@ def load(connection: Connection, pool: PoolRecord) -> Snapshot:
     arrays, classes = load_arrays(connection, pool), pool.classes
     facts, states = arrays.segments.facts, arrays.states
     numbers = list(classes.numbers.values())
-    column_of_number = {number: column for column, number in enumerate(numbers)} | {None: NO_LABEL}
-    resolved = [classes.resolve(stored) for stored in range(len(classes.entries))]
-    columns = np.array([column_of_number[number] for number in (*resolved, None)], np.int32)  # NO_LABEL takes the last.
+    label_sets, row_of_label = classes.label_table()
+    columns = np.array([*row_of_label, NO_LABEL], np.int32)  # NO_LABEL takes the last.
 
     named = [classes.entries[number] for number in numbers if classes.is_named(number)]
     return Snapshot(
         version=pool.version,
         classes=[classes.entries[number].name for number in numbers],
         named_classes={entry.name: entry.description for entry in named},
+        task=classes.task,
+        label_sets=label_sets,
         labels=columns[states["label"]],
         splits=states["split"].copy(),
         suggestions=columns[states["suggestion"]],

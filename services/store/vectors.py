@@ -14,6 +14,7 @@ class VectorPacker:
 
     def __init__(self, pool: PoolRecord) -> None:
         self.shapes: dict[str, Any] = dict(pool.vector_shapes)
+        self._must_add_up = not pool.multi_label
         self._declared_classes = [entry.name for entry in pool.classes.visible()] if pool.classes.declared else None
 
     def embedding(self, given: list[float], place: str) -> bytes:
@@ -31,7 +32,7 @@ class VectorPacker:
             detail = f"{place}: probabilities must have one number for each of {listed(classes)}."
             raise InvalidError("bad_vector", detail)
         values = [given[name] for name in classes] if isinstance(given, dict) else given
-        if abs(sum(values) - 1) > 0.02:
+        if self._must_add_up and abs(sum(values) - 1) > 0.02:
             detail = f"{place}: probabilities add up to {sum(values):.3g}, and must add up to 1."
             raise InvalidError("bad_vector", detail)
         return np.array(values, VECTOR_TYPES["probabilities"]).tobytes()

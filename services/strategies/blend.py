@@ -12,8 +12,8 @@ from scipy.linalg import solve
 
 from ..dataset.snapshot import NO_LABEL
 from ..models.hybrid.trust import USUAL_SCALE, balancing_weights
-from ..models.probabilities import probabilities
 from ..models.ranking import lowest
+from ..tasks.probabilities import probabilities
 from ..text.geometry import similarities, without_unused_terms
 from .candidates import Candidates
 from .diverse import coverage

@@ -2,25 +2,22 @@
 
 import numpy as np
 
-from ..models.probabilities import entropy, log_confidence, probabilities
 from ..models.ranking import lowest
+from ..tasks.probabilities import entropy, probabilities
 from .candidates import Candidates
 
 
 def least_confidence(candidates: Candidates, size: int) -> np.ndarray:
-    return lowest(log_confidence(candidates.logits), size)
+    return lowest(candidates.task.log_confidence(candidates.logits), size)
 
 
 def margin(candidates: Candidates, size: int) -> np.ndarray:
-    return lowest(candidates.margin, size)
+    return lowest(candidates.task.margin(candidates.logits), size)
 
 
 def confidence_in_class(candidates: Candidates) -> np.ndarray:
     """Give the log-probability of each candidate's class, which is its label when a pool is pruned."""
-    logits = candidates.logits
-    own_logits = logits[np.arange(len(logits)), candidates.classes]
-    behind_best = own_logits - logits.max(axis=1)  # (candidates,) 0 where the class is the predicted one
-    return log_confidence(logits) + behind_best
+    return candidates.task.log_probability_of(candidates.logits, candidates.classes)
 
 
 def confident(candidates: Candidates, size: int) -> np.ndarray:
@@ -33,10 +30,10 @@ def confident(candidates: Candidates, size: int) -> np.ndarray:
 
 
 def _committee_logits(candidates: Candidates) -> np.ndarray:
-    """Give (members, candidates, classes)."""
+    """Give (members, candidates * questions, possible answers)."""
     if candidates.votes is None:
         raise ValueError("This strategy needs a committee.")
-    return candidates.votes.swapaxes(0, 1)
+    return np.stack([candidates.task.questions(logits) for logits in candidates.votes.swapaxes(0, 1)])
 
 
 def _entropy_of_probabilities(rows: np.ndarray) -> np.ndarray:
@@ -46,15 +43,17 @@ def _entropy_of_probabilities(rows: np.ndarray) -> np.ndarray:
 def bald(candidates: Candidates, size: int) -> np.ndarray:
     """Rank by the entropy of the members' mean prediction, less the mean of their own entropies."""
     members = _committee_logits(candidates)
-    mean_prediction = np.mean([probabilities(logits) for logits in members], axis=0)  # (candidates, classes)
-    mean_entropy = np.mean([entropy(logits) for logits in members], axis=0)  # (candidates,)
-    return lowest(mean_entropy - _entropy_of_probabilities(mean_prediction), size)
+    mean_prediction = np.mean([probabilities(logits) for logits in members], axis=0)
+    mean_entropy = np.mean([entropy(logits) for logits in members], axis=0)  # (candidates * questions,)
+    agreement = mean_entropy - _entropy_of_probabilities(mean_prediction)
+    return lowest(agreement.reshape(len(candidates), -1).sum(axis=1), size)
 
 
 def committee(candidates: Candidates, size: int) -> np.ndarray:
     """Rank by the entropy of the members' votes. A few members tie often, and then the margin decides."""
     members = _committee_logits(candidates)
     one_hot = np.eye(members.shape[2], dtype=np.float32)
-    votes = one_hot[members.argmax(axis=2)]  # (members, candidates, classes)
-    vote_entropy = _entropy_of_probabilities(votes.mean(axis=0, dtype=np.float64)).round(9)
-    return np.lexsort((candidates.margin, -vote_entropy))[:size]
+    votes = one_hot[members.argmax(axis=2)]  # as `members`
+    by_question = _entropy_of_probabilities(votes.mean(axis=0, dtype=np.float64))
+    vote_entropy = by_question.reshape(len(candidates), -1).sum(axis=1).round(9)
+    return np.lexsort((candidates.certainty, -vote_entropy))[:size]

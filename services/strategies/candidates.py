@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from ..dataset.training_sets import TrainingSet
-from ..models.probabilities import entropy, margin
+from ..tasks.single_label import SINGLE_LABEL
+from ..tasks.task import Task
 from ..text.geometry import Vectors
 
 
@@ -24,9 +25,13 @@ class Candidates:
     examples: TrainingSet | None = field(default=None, kw_only=True)  # the labeled rows whose labels are known
     suggestions: np.ndarray | None = field(default=None, kw_only=True)  # (candidates,) where the logits rest on some
     votes: np.ndarray | None = None  # (candidates, members, classes) a committee's logits
-    labels: np.ndarray | None = None  # (candidates,) only when a labeled pool is pruned
+    labels: np.ndarray | None = None  # (candidates,) each one's main class, only when a labeled pool is pruned
     uncertain_fraction: float = 0.1  # for mixed_entropy
     seed: int = 0
+    task: Task = SINGLE_LABEL
+    # These two are for purpose find.
+    likeness: np.ndarray | None = None  # (candidates,) to the target
+    dry_run: int = 0  # the texts that were read since the last find
 
     def __len__(self) -> int:
         return len(self.logits)
@@ -37,17 +42,17 @@ class Candidates:
 
     @cached_property
     def entropy(self) -> np.ndarray:
-        return entropy(self.logits)
+        return self.task.entropy(self.logits)
 
     @cached_property
-    def margin(self) -> np.ndarray:
-        """Without a model, every margin is 0."""
-        return margin(self.logits) if self.logits.shape[1] > 1 else np.zeros(len(self))
+    def certainty(self) -> np.ndarray:
+        """Without a model, all are alike."""
+        return self.task.certainty(self.logits) if self.has_model else np.zeros(len(self))
 
     @cached_property
     def classes(self) -> np.ndarray:
         """Each candidate's label where that may be used, or else its predicted class."""
-        return self.logits.argmax(axis=1) if self.labels is None else self.labels
+        return self.task.main_classes(self.logits) if self.labels is None else self.labels
 
     def take(self, positions: np.ndarray) -> Self:
         return replace(
@@ -57,7 +62,11 @@ class Candidates:
             suggestions=None if self.suggestions is None else self.suggestions[positions],
             votes=None if self.votes is None else self.votes[positions],
             labels=None if self.labels is None else self.labels[positions],
+            likeness=None if self.likeness is None else self.likeness[positions],
         )
+
+    def without_scores(self) -> Self:
+        return replace(self, logits=self.logits[:, :0])
 
     def after_labeling(self, rows: np.ndarray) -> Self:
         return replace(self, labeled_rows=np.r_[self.labeled_rows, rows])

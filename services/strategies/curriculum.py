@@ -1,7 +1,5 @@
 """Pick a large training set. Clear examples teach the gist, but thousands of them are too narrow."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from .balance import pick_balanced
@@ -20,7 +18,7 @@ def curriculum(candidates: Candidates, size: int) -> np.ndarray:
 
     def spread(one_class: Candidates, count: int) -> np.ndarray:
         # Without scores, no weight goes to the uncertain items, which would teach a new model the least.
-        unscored = replace(one_class, logits=one_class.logits[:, :0])
+        unscored = one_class.without_scores()
         taught_in_class = taught[candidates.classes[taught] == one_class.classes[0]]
         return variance_reduction(unscored.after_labeling(candidates.rows[taught_in_class]), count)
 

@@ -4,7 +4,6 @@ import heapq
 
 import numpy as np
 
-from ..models.probabilities import probabilities
 from ..models.ranking import lowest
 from ..text.geometry import similarities, similarities_to, squared_lengths
 from .shortlists import Shortlist, on_shortlists
@@ -36,8 +35,8 @@ def badge(shortlist: Shortlist, size: int) -> np.ndarray:
     product of two gradients is that of their errors times that of their vectors.
     """
     candidates, vectors = shortlist.candidates, shortlist.vectors
-    errors = probabilities(candidates.logits)  # (candidates, classes)
-    errors[np.arange(len(errors)), errors.argmax(axis=1)] -= 1
+    task = candidates.task
+    errors = task.probabilities(candidates.logits) - task.decide(candidates.logits)  # (candidates, classes)
     squared_norms = squared_lengths(errors) * squared_lengths(vectors)  # (candidates,)
     distances = np.full(len(errors), np.inf)  # (candidates,) squared, to the nearest pick
     generator = np.random.default_rng(candidates.seed)

@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..models.paper import strategies as paper
+from ..tasks.task import ALL_TASKS, TaskName
 from . import by_score, diverse
 from .blend import blend
 from .candidates import PickFunction
 from .curriculum import curriculum
+from .scarce_classes import scarce_classes
 from .teaching import teaching
 from .variance_reduction import variance_reduction
 
-Purpose = Literal["train", "label"]
+Purpose = Literal["train", "label", "find"]
+ONE_LABEL_ONLY: tuple[TaskName, ...] = ("single_label",)
 Need = Literal["probabilities", "vectors", "committee"]
 
 PAPER = "Min-entropy sampling might lead to better generalization in deep text classification"
@@ -27,6 +30,7 @@ class Strategy:
     uses_model_if_any: bool = False
     balanced_by_default: bool = False
     balances_itself: bool = False
+    tasks: tuple[TaskName, ...] = ALL_TASKS
 
     @property
     def needs_model(self) -> bool:
@@ -43,24 +47,27 @@ STRATEGIES = {
         lambda candidates, size: paper.random(size),
         summary="A uniform draw: the paper's baseline.",
         source=PAPER,
-        good_for=("train", "label"),
+        good_for=("train", "label", "find"),
         needs=(),
     ),
     "min_entropy": Strategy(
         lambda candidates, size: paper.min_entropy(candidates.entropy, size),
         summary="The lowest entropy.",
+        tasks=ONE_LABEL_ONLY,
         source=PAPER,
         good_for=("train",),
     ),
     "max_entropy": Strategy(
         lambda candidates, size: paper.max_entropy(candidates.entropy, size),
         summary="The highest entropy.",
+        tasks=ONE_LABEL_ONLY,
         source=PAPER,
         good_for=("label",),
     ),
     "mixed_entropy": Strategy(
         lambda candidates, size: paper.mixed_entropy(candidates.entropy, size, candidates.uncertain_fraction),
         summary="90% lowest and 10% highest entropy.",
+        tasks=ONE_LABEL_ONLY,
         source=PAPER,
         good_for=("train",),
     ),
@@ -72,7 +79,7 @@ STRATEGIES = {
     ),
     "margin": Strategy(
         by_score.margin,
-        summary="The closest race between two classes.",
+        summary="The closest race between two classes, or the nearest to a class's threshold.",
         source="Scheffer et al. 2001",
         good_for=("label",),
     ),
@@ -123,8 +130,17 @@ STRATEGIES = {
     "blend": Strategy(
         blend,
         summary="Half by coverage of the scorer's pretrained vectors, and half by variance_reduction on words.",
+        tasks=ONE_LABEL_ONLY,
         source="Entropick",
         good_for=("label",),
+        needs=("vectors",),
+        uses_model_if_any=True,
+    ),
+    "scarce_classes": Strategy(
+        scarce_classes,
+        summary="Half the likeliest texts of the classes with the fewest labels, and half by variance_reduction.",
+        source="Entropick",
+        good_for=("label", "train"),
         needs=("vectors",),
         uses_model_if_any=True,
     ),
@@ -138,6 +154,7 @@ STRATEGIES = {
     "teaching": Strategy(
         teaching,
         summary="Confident, balanced items from which a new model learns the scorer's predictions.",
+        tasks=ONE_LABEL_ONLY,
         source="After machine teaching, Zhu 2015",
         good_for=("train",),
         needs=("probabilities", "vectors"),
@@ -146,6 +163,7 @@ STRATEGIES = {
     "curriculum": Strategy(
         curriculum,
         summary="For thousands of picks: 500 by teaching, and the rest spread over each class's words.",
+        tasks=ONE_LABEL_ONLY,
         source="After curriculum learning, Bengio et al. 2009",
         good_for=("train",),
         needs=("probabilities", "vectors"),

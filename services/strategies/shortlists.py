@@ -23,13 +23,13 @@ class Shortlist:
     labeled_vectors: Vectors  # (labeled or picked texts, dimensions)
 
     def uncertainty(self) -> np.ndarray:
-        """Weigh each candidate from near 0 to 1, by its margin's rank, which needs no calibration.
+        """Weigh each candidate from near 0 to 1, by its certainty's rank, which needs no calibration.
 
         Without a model, every weight is 1.
         """
-        margins = self.candidates.margin
-        more_uncertain = np.searchsorted(np.sort(margins), margins)  # (candidates,) how many have a smaller margin
-        rank_fraction = (len(margins) - more_uncertain) / len(margins)
+        certainty = self.candidates.certainty
+        more_uncertain = np.searchsorted(np.sort(certainty), certainty)  # (candidates,) how many are less certain
+        rank_fraction = (len(certainty) - more_uncertain) / len(certainty)
         return rank_fraction.astype(np.float32) ** 2
 
 
@@ -58,7 +58,7 @@ def shortlisted(candidates: Candidates, positions: np.ndarray, length: int = SHO
     if len(positions) <= length:
         return positions
     is_listed = np.zeros(len(positions), bool)
-    is_listed[lowest(candidates.margin[positions], MOST_UNCERTAIN)] = True
+    is_listed[lowest(candidates.certainty[positions], MOST_UNCERTAIN)] = True
     others = np.flatnonzero(~is_listed)  # The candidates' own order is random.
     is_listed[others[: length - MOST_UNCERTAIN]] = True
     return positions[is_listed]

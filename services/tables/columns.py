@@ -6,8 +6,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..errors import InvalidError, Notice, describe_faults, listed, quoted
-from ..items import SHAPED_FIELDS, Item, as_text, with_misshapen_in_meta
+from ..items import Item, as_text, with_misshapen_in_meta
 from . import completed
+from .label_cells import OneLabel, label_of_flags
 from .options import TableOptions
 
 
@@ -36,6 +37,7 @@ class Columns:
     def __init__(self, names: Sequence[str], options: TableOptions, place: str) -> None:
         self.names = names
         self._place = place
+        self._labels = options.labels
         self._source = completed.source_column(names)
         self._is_our_export = completed.is_untouched_table(names)
         self.text = []
@@ -44,17 +46,24 @@ class Columns:
             if index is None:
                 raise no_such_column("text", wanted, names, place)
             self.text.append(index)
+        self.flags: dict[str, int] = {}  # the columns of single classes, by the class
+        for wanted in options.label_columns:
+            if (index := self._find("label", wanted)) is not None:
+                self.flags[names[index].strip()] = index
+        self._missing_flags = [wanted for wanted in options.label_columns if not matching(names, wanted)]
+
         self.named = {"label": options.label_column, "id": options.id_column}
         found = {role: self._find(role, wanted) for role, wanted in self.named.items() if wanted}
         for role in Item.model_fields.keys() - found.keys() - {"text"}:
-            index = self._find(role, role) if role not in SHAPED_FIELDS else _only_index(names, role)
+            index = self._find(role, role) if role not in self._labels.shaped_fields else _only_index(names, role)
             # A column that the request gave one role does not also play the role of its name.
-            found[role] = None if index in (*self.text, *found.values()) else index
+            is_taken = index in (*self.text, *found.values(), *self.flags.values())
+            found[role] = None if is_taken or (role == "label" and options.label_columns) else index
         self.roles = {role: index for role, index in found.items() if index is not None}
         self.others: dict[int, str] = {}
         keys: set[str] = set()
         for index, key in enumerate(map(str.strip, names)):
-            if index not in (*self.text, *self.roles.values()):
+            if index not in (*self.text, *self.roles.values(), *self.flags.values()):
                 self.others[index] = key if key and key not in keys else f"{key or 'column'}_{index + 1}"
                 keys.add(self.others[index])
 
@@ -69,12 +78,15 @@ class Columns:
         return indexes[0] if indexes else None
 
     def require_named(self) -> None:
+        if self._missing_flags:
+            detail = f"{self._place}: label_columns names {listed(self._missing_flags)}, and the columns are"
+            raise InvalidError("column_not_found", f"{detail} {listed(self.names, 30)}. Repeat the option for each.")
         for role, wanted in self.named.items():
             if wanted and role not in self.roles:
                 raise no_such_column(role, wanted, self.names, self._place)
 
     def notices(self) -> list[Notice]:
-        if "label" in self.roles or "annotations" in self.roles or not self.others:
+        if "label" in self.roles or "annotations" in self.roles or self.flags or not self.others:
             return []
         detail = (
             f"No column is named 'label', so no item has one, and {listed(list(self.others.values()))} went to meta."
@@ -88,6 +100,9 @@ class Columns:
         # A cell that is no text is passed on as it is, for validation to refuse.
         not_texts = [text for text in texts if not isinstance(text, str)]
         record["text"] = not_texts[0] if not_texts else " ".join(texts)
+        if self.flags:
+            flags = {name: cells[index] for name, index in self.flags.items() if index < len(cells)}
+            record["label"] = label_of_flags(flags, place)
         meta = record.pop("meta", None)
         extra = {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
         if self._source is not None and self._source < len(cells):
@@ -98,12 +113,13 @@ class Columns:
             extra |= {f"column_{n}": cell for n, cell in enumerate(cells, 1) if n > len(self.names) and cell}
         if not isinstance(meta, dict):
             meta = {} if meta in (None, "") else {"meta": meta}
-        return validated(record | {"meta": extra | meta} if extra or meta else record, place)
+        return validated(record | {"meta": extra | meta} if extra or meta else record, place, self._labels)
 
 
-def validated(record: dict[str, Any], place: str, shape: type[Item] = Item) -> Item:
+def validated(record: dict[str, Any], place: str, labels: OneLabel, shape: type[Item] = Item) -> Item:
+    record = labels.in_record(record, place)
     if "annotations" in record or "suggestion" in record:
-        record = with_misshapen_in_meta(record)
+        record = with_misshapen_in_meta(record, labels.shaped_fields)
     try:
         return shape.model_validate(record)
     except ValidationError as error:

@@ -63,7 +63,7 @@ def _bounded_lines(text: IO[str], longest: int, limits: Limits) -> Iterator[str]
 
 def _is_plain_text(head: list[str], delimiter: str, options: TableOptions) -> bool:
     """Tell whether each line is one text: no option speaks of a table, and the lines do not look like one."""
-    named = options.text_column or options.label_column or options.id_column
+    named = options.text_column or options.label_column or options.label_columns or options.id_column
     if named or options.header or options.delimiter or options.quote not in (None, "none"):
         return False
     rows = [cells for cells in _reader(head, delimiter, options.quote, strict=False) if any(cells)]

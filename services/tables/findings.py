@@ -9,4 +9,5 @@ class Findings(list[Notice]):
     """The warnings so far, the columns that the table starts with, and a workbook's sheets."""
 
     columns: Sequence[str] = ()
+    label_columns: Sequence[str] = ()  # as the file spells them
     sheets: Sequence[str] = ()

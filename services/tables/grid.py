@@ -88,6 +88,7 @@ def grid_items(
         _refuse_a_doubtful_header(head, options)
     columns = Columns(names, options, place)
     columns.require_named()
+    notices.label_columns = list(columns.flags)
     notices.extend(columns.notices())
     if found:
         notices.append(Notice("title_skipped", f"{place} is the header. The {found} row(s) above it were left out."))

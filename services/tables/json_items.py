@@ -57,7 +57,8 @@ def record_items(records: Records, options: TableOptions, notices: Findings) -> 
         isinstance(record, dict) and record.keys() >= FLAT_MARKS for _, record in records
     )
     records, options = plain_records(records, options, notices, flat=flat)
-    renamed = options.text_column or options.label_column or options.id_column
+    renamed = options.text_column or options.label_column or options.label_columns or options.id_column
+    labels = options.labels
     shapes: dict[tuple[str, ...], Columns] = {}
     labeled = False
     for place, record in records:
@@ -67,7 +68,7 @@ def record_items(records: Records, options: TableOptions, notices: Findings) -> 
             raise InvalidError("invalid_item", f'{place}: an item is an object, such as {{"text": "..."}}.')
         notices.columns = notices.columns or list(record)
         if not renamed and "text" in record and record.keys() <= ITEM_FIELDS:
-            item = validated(record, place)
+            item = validated(record, place, labels)
         else:
             names = tuple(record)
             if names not in shapes:
@@ -76,6 +77,7 @@ def record_items(records: Records, options: TableOptions, notices: Findings) -> 
         labeled = labeled or item.label is not None
         yield place, item
     if shapes:
-        fullest = max(shapes.values(), key=lambda columns: len(columns.roles))
+        fullest = max(shapes.values(), key=lambda columns: len(columns.roles) + len(columns.flags))
         fullest.require_named()
+        notices.label_columns = list(fullest.flags)
         notices.extend([] if labeled else fullest.notices())

@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 from pydantic import AfterValidator, BaseModel, Field
 
 from ..errors import InvalidError, listed
-from ..items import MAX_NAME, as_text
-from .votes import single_label
+from ..items import MAX_NAME, LabelValue, as_text, label_key, normalized_label
+from .label_cells import OneLabel
 
 # The key in a task's data that holds an item's id. Not `id`, which the JSON_MIN export overwrites.
 ITEM_KEY = "item_id"
@@ -24,11 +24,15 @@ class LabelConfig:
     to_name: str
     text_key: str
     choices: list[str]
+    is_multiple: bool = False
 
-    def suggestion(self, label: str) -> list[dict[str, Any]]:
-        return [
-            {"from_name": self.from_name, "to_name": self.to_name, "type": "choices", "value": {"choices": [label]}}
-        ]
+    def choices_among(self, names: list[str]) -> list[str]:
+        """Give those of the classes that the project offers, in its own spelling."""
+        return [choice for choice in self.choices if normalized_label(choice) in label_key(names)]
+
+    def suggestion(self, chosen: list[str]) -> list[dict[str, Any]]:
+        region = {"from_name": self.from_name, "to_name": self.to_name, "type": "choices"}
+        return [region | {"value": {"choices": chosen}}] if chosen else []
 
 
 def parse_config(xml: str) -> LabelConfig:
@@ -41,7 +45,9 @@ def parse_config(xml: str) -> LabelConfig:
     for tag in tags:
         if tag.tag == "Choices" and (source := sources.get(tag.get("toName"), "")).startswith("$"):
             choices = [choice.get("alias") or choice.get("value", "") for choice in tag.iter("Choice")]
-            return LabelConfig(tag.get("name", ""), tag.get("toName", ""), source[1:], choices)
+            return LabelConfig(
+                tag.get("name", ""), tag.get("toName", ""), source[1:], choices, tag.get("choice") == "multiple"
+            )
     raise InvalidError("bad_label_config", "The project must classify text: a Choices tag whose toName is a Text tag.")
 
 
@@ -70,10 +76,10 @@ class Annotation(BaseModel):
         user = self.completed_by.get("id") if isinstance(self.completed_by, dict) else self.completed_by
         return f"label-studio user {user}"[:MAX_NAME] if isinstance(user, int) else f"label-studio annotation {self.id}"
 
-    def label(self, from_name: str | None, item_id: str) -> str | None:
-        """Give the chosen label. It is None for a skip, and for an annotation that chose nothing."""
+    def label(self, from_name: str | None, item_id: str, labels: OneLabel) -> LabelValue | None:
+        """Give the chosen label. It is None for a skip, and where choosing nothing is no answer."""
         regions = [r for r in self.result or [] if r.type == "choices" and from_name in (None, r.from_name)]
-        return None if self.was_cancelled else single_label([c for r in regions for c in r.value.choices], item_id)
+        return None if self.was_cancelled else labels.of_choices([c for r in regions for c in r.value.choices], item_id)
 
 
 class Task(BaseModel):

@@ -1,10 +1,12 @@
 """How to read a table."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from ..errors import InvalidError
 from ..items import Name, Strict
+from .label_cells import OneLabel, SeveralLabels
 
 
 def _spelled_tab(value: Any) -> Any:
@@ -15,6 +17,11 @@ class TableOptions(Strict):
     text_column: list[Name] = Field(default_factory=list, description="A name, or a number from 1. May repeat.")
     label_column: Name | None = Field(default=None, description="A name, or a number from 1.")
     id_column: Name | None = Field(default=None, description="A name, or a number from 1.")
+    multi_label: bool | None = Field(default=None, description="Whether a text may have several labels.")
+    label_separator: Name | None = Field(default=None, description="What stands between a cell's several labels.")
+    label_columns: list[Name] = Field(
+        default_factory=list, description="A class's column, which holds 0 or 1. May repeat."
+    )
     header: bool | None = Field(default=None, description="Whether a row names the columns.")
     delimiter: Annotated[str | None, BeforeValidator(_spelled_tab)] = Field(
         default=None, pattern=r"^([^\r\n\x00]|none)$", description="One character, `tab`, or `none` for a text a line."
@@ -31,3 +38,27 @@ class TableOptions(Strict):
         except (LookupError, UnicodeError):
             raise ValueError("is not a known text encoding; try utf-8, utf-16 or cp1252") from None
         return name
+
+    @model_validator(mode="after")
+    def _several_labels_have_one_form(self) -> Self:
+        if self.label_columns and (self.label_column or self.label_separator):
+            raise ValueError("label_columns gives the labels, so leave label_column and label_separator out")
+        if self.label_columns or self.label_separator:
+            if self.multi_label is False:
+                raise ValueError("label_separator and label_columns are for multi_label=true")
+            self.multi_label = True
+        return self
+
+    @property
+    def labels(self) -> OneLabel:
+        return SeveralLabels(self.label_separator) if self.multi_label else OneLabel()
+
+    def for_pool(self, *, multi_label: bool) -> Self:
+        if self.multi_label not in (None, multi_label):
+            detail = f"The pool has multi_label {str(multi_label).lower()}, and the upload says otherwise."
+            raise InvalidError("multi_label", f"{detail} That is fixed when a pool is created, so make a new one.")
+        return self.model_copy(update={"multi_label": multi_label})
+
+    def without_columns(self) -> "TableOptions":
+        """Give the options for records that a tool's reader has made plain."""
+        return TableOptions(multi_label=self.multi_label)

@@ -31,6 +31,7 @@ def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, notice
         notices.columns = table.schema_arrow.names
         columns = Columns(notices.columns, options, "The file")
         columns.require_named()
+        notices.label_columns = list(columns.flags)
         notices.extend(columns.notices())
         size = count = 0
         # One value that is stored once may be in every row of a batch.

@@ -7,6 +7,7 @@ from ..errors import InvalidError
 from ..items import ExportedItem, Item, PlacedItem
 from . import completed
 from .columns import validated
+from .label_cells import OneLabel
 from .tool_imports import Records
 
 POOL_KEY, FORMAT = "entropick_pool", 1
@@ -23,7 +24,7 @@ def take_pool_fields(first: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def exported_items(records: Records) -> Iterator[PlacedItem]:
+def exported_items(records: Records, labels: OneLabel) -> Iterator[PlacedItem]:
     for place, record in records:
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f"{place}: an item is an object.")
@@ -32,7 +33,7 @@ def exported_items(records: Records) -> Iterator[PlacedItem]:
         shape = ExportedItem if "labeling" in record else Item
         if record.get("split") == "validation" and record.get("label") is None:
             # Its label was taken back. No other upload may hold such an item.
-            item = validated(record | {"split": None}, place, shape)
+            item = validated(record | {"split": None}, place, labels, shape)
             yield place, item.model_copy(update={"split": "validation"})
         else:
-            yield place, validated(record, place, shape)
+            yield place, validated(record, place, labels, shape)

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import PurePath
 from typing import IO, Any
 
-from ..errors import InvalidError, Notice
+from ..errors import InvalidError, validate_request
 from ..items import PlacedItem
 from ..settings import Settings
 from .decoding import decoded, inflated, starts_with
@@ -43,7 +43,7 @@ class Upload:
 @dataclass(frozen=True)
 class Table:
     items: Iterator[PlacedItem]  # These are read lazily.
-    warnings: list[Notice]  # These are complete once the items have been read.
+    warnings: Findings  # These are complete once the items have been read.
     body_fields: dict[str, Any] = field(default_factory=dict)  # what a JSON body has beside its items
     exported_fields: dict[str, Any] = field(default_factory=dict)  # those of the pool that it was exported from
 
@@ -88,5 +88,12 @@ def _text_table(upload: Upload, text: IO[str], options: TableOptions, settings: 
         first = next(records := iter(records))
         records = chain([first], records)
         if POOL_KEY in first[1]:
-            return Table(exported_items(records), notices, exported_fields=take_pool_fields(first[1]))
+            exported = take_pool_fields(first[1])
+            if exported.get("multi_label"):
+                options = options.for_pool(multi_label=True)
+            return Table(exported_items(records, options.labels), notices, exported_fields=exported)
+    if "multi_label" in fields:
+        options = options.for_pool(
+            multi_label=validate_request(TableOptions, {"multi_label": fields["multi_label"]}).multi_label or False
+        )
     return Table(record_items(records, options, notices), notices, body_fields=fields)

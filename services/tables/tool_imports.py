@@ -9,9 +9,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..errors import InvalidError, Notice, describe_faults, listed, quoted
+from ..items import LabelValue, label_key
+from .label_cells import OneLabel
 from .label_studio import ITEM_KEY, Task
 from .options import TableOptions
-from .votes import disagreement, majority, single_label
+from .votes import disagreement, majority
 
 Record = dict[str, Any]
 Records = Iterable[tuple[str, Any]]
@@ -28,7 +30,7 @@ class _ItemAnnotations:
 
     place: str
     record: Record
-    votes: list[tuple[Any, str]] = field(default_factory=list)  # (when, label)
+    votes: list[tuple[Any, LabelValue]] = field(default_factory=list)  # (when, label)
 
 
 def _merged(rows: Iterable[tuple[Any, _ItemAnnotations]], notices: list[Notice]) -> Iterator[tuple[str, Record]]:
@@ -43,7 +45,7 @@ def _merged(rows: Iterable[tuple[Any, _ItemAnnotations]], notices: list[Notice])
             item.place,
             item.record | {"label": majority([label for _, label in sorted(item.votes, key=lambda v: v[0])])},
         )
-    notices.extend(disagreement(sum(len({label for _, label in item.votes}) > 1 for item in items.values())))
+    notices.extend(disagreement(sum(len({label_key(label) for _, label in item.votes}) > 1 for item in items.values())))
 
 
 def _item(item_id: Any, text: Any, extra: Record) -> Record:
@@ -66,11 +68,14 @@ def _tasks(records: Records, options: TableOptions) -> Iterator[tuple[Any, _Item
         key = _text_key(task.data, options, strings[0] if len(strings) == 1 else "text")
         item_id = task.data.get(options.id_column) if options.id_column else task.item_id
         extra = {name: value for name, value in task.data.items() if name not in (key, ITEM_KEY)}
-        labels = [(note.updated_at, note.label(options.label_column, item_id or place)) for note in task.annotations]
+        labels = [
+            (note.updated_at, note.label(options.label_column, item_id or place, options.labels))
+            for note in task.annotations
+        ]
         item = _item(item_id, task.text(key), (task.meta or {}) | extra | {"task_id": task.id})
         yield (
             (item_id or place, item["text"]),
-            _ItemAnnotations(place, item, [(when, label) for when, label in labels if label]),
+            _ItemAnnotations(place, item, [(when, label) for when, label in labels if label not in (None, "")]),
         )
 
 
@@ -90,49 +95,54 @@ def _flat_label_column(records: list[tuple[str, Record]], options: TableOptions,
 
 def _flat_rows(records: list[tuple[str, Record]], options: TableOptions) -> Iterator[tuple[Any, _ItemAnnotations]]:
     text_key = _text_key(records[0][1], options)
-    label_key = _flat_label_column(records, options, text_key)
+    label_column = _flat_label_column(records, options, text_key)
     for place, record in records:
         item_id = record.get(options.id_column or ITEM_KEY) or record.get("id")
         if text_key not in record:
             raise InvalidError(
                 "column_not_found", f"{place} has no {quoted(text_key)}, only {listed(list(record))}. Set text_column."
             )
-        label = record.get(label_key or "")
+        label = record.get(label_column or "")
         if isinstance(label, str) and label.startswith('{"choices"'):
             try:
                 label = json.loads(label)
             except ValueError:
                 raise InvalidError("invalid_item", f"{place}: the label {quoted(label)} is broken JSON.") from None
         choices = label.get("choices", []) if isinstance(label, dict) else [] if label in (None, "") else [label]
-        votes = [(str(record.get("updated_at")), str(single_label(choices, item_id)))] if choices else []
-        extra = {name: v for name, v in record.items() if name not in FLAT_COLUMNS | {text_key, label_key, ITEM_KEY}}
+        chosen = options.labels.of_choices(list(map(str, choices)), item_id)
+        is_answer = chosen is not None and (choices or record.get("annotation_id"))
+        votes = [(str(record.get("updated_at")), chosen)] if is_answer else []
+        extra = {name: v for name, v in record.items() if name not in FLAT_COLUMNS | {text_key, label_column, ITEM_KEY}}
         yield (item_id, record[text_key]), _ItemAnnotations(place, _item(item_id, record[text_key], extra), votes)
 
 
-def _prodigy_rows(records: Records, notices: list[Notice]) -> Iterator[tuple[Any, _ItemAnnotations]]:
+def _prodigy_rows(records: Records, labels: OneLabel, notices: list[Notice]) -> Iterator[tuple[Any, _ItemAnnotations]]:
     rejected = 0
+    accepted: dict[str, LabelValue] = {}  # A yes-or-no task asks about one class at a time.
     for order, (place, record) in enumerate(records):
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f"{place} is no Prodigy task.")
         item_id = record.get(ITEM_KEY, record.get("id"))
-        chosen = record["accept"] if isinstance(record.get("accept"), list) else [record.get("label")]
-        label = single_label(chosen, item_id or place) if record.get("answer") == "accept" else None
         rejected += record.get("answer") == "reject"
         item = _item(item_id, record.get("text"), record["meta"] if isinstance(record.get("meta"), dict) else {})
-        yield (
-            (item_id or record.get("_input_hash", place), item["text"]),
-            _ItemAnnotations(place, item, [(order, str(label))] if label else []),
-        )
+        key, label = (item_id or record.get("_input_hash", place), item["text"]), None
+        if record.get("answer") == "accept" and isinstance(record.get("accept"), list):
+            label = labels.of_choices(list(map(str, record["accept"])), item_id or place)
+        elif record.get("answer") == "accept" and record.get("label") not in (None, ""):
+            label = accepted[repr(key)] = labels.with_accepted(accepted.get(repr(key)), str(record["label"]))
+        yield key, _ItemAnnotations(place, item, [] if label is None else [(order, label)])
     if rejected:
         notices.append(Notice("rejected_answers", f"{rejected} answer(s) are 'reject', which names no label."))
 
 
-def _doccano(record: Record, place: str) -> Record:
-    """doccano numbers its examples itself, and hands our id back beside its own."""
+def _doccano(record: Record) -> Record:
+    """doccano numbers its examples itself, and hands our id back beside its own. Its [] means unlabeled."""
+    if "Comments" in record and not record["label"]:
+        record = record | {"label": None}
     record = {name: value for name, value in record.items() if name != "Comments" or value}
     if ITEM_KEY in record:
         record["id"] = record.pop(ITEM_KEY)
-    return record | {"label": single_label(record["label"], record.get("id", place))}
+    return record
 
 
 def plain_records(
@@ -146,19 +156,19 @@ def plain_records(
     records, sample = chain([first], records), first[1] if isinstance(first[1], dict) else {}
     if flat:
         rows = [(place, record if isinstance(record, dict) else {}) for place, record in records]
-        return _merged(_flat_rows(rows, options), notices), TableOptions()
+        return _merged(_flat_rows(rows, options), notices), options.without_columns()
     if isinstance(sample.get("data"), dict) and "text" not in sample:
-        return _merged(_tasks(records, options), notices), TableOptions()
+        return _merged(_tasks(records, options), notices), options.without_columns()
     if (
         sample.get("answer") in PRODIGY_ANSWERS
         and not options.label_column
         and {"_input_hash", "accept", "label"} & sample.keys()
     ):
-        return _merged(_prodigy_rows(records, notices), notices), TableOptions()
+        return _merged(_prodigy_rows(records, options.labels, notices), notices), options.without_columns()
     listed_labels = (
         (
             place,
-            _doccano(record, place) if isinstance(record, dict) and isinstance(record.get("label"), list) else record,
+            _doccano(record) if isinstance(record, dict) and isinstance(record.get("label"), list) else record,
         )
         for place, record in records
     )

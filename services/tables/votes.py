@@ -2,26 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
-from ..errors import InvalidError, Notice, listed, quoted
-from ..items import as_text
-
-
-def single_label(choices: Sequence[Any], item: object) -> Any:
-    if len(choices) > 1:
-        raise InvalidError(
-            "multi_label",
-            f"Item {quoted(item)} has several labels in one annotation: {listed(choices)}. Entropick takes one label "
-            "for each text. Keep one, or make a pool for each label.",
-        )
-    return as_text(choices[0]) if choices else None
+from ..errors import Notice
+from ..items import LabelValue, label_key
 
 
-def majority(labels: Sequence[str]) -> str | None:
+def majority(labels: Sequence[LabelValue]) -> LabelValue | None:
     """`labels` are in the order in which they were given, and the latest breaks a tie."""
-    counts = Counter(labels)
-    return max(reversed(labels), key=counts.__getitem__, default=None)
+    counts = Counter(map(label_key, labels))
+    return max(reversed(labels), key=lambda label: counts[label_key(label)], default=None)
 
 
 def disagreement(count: int) -> list[Notice]:

@@ -38,7 +38,7 @@ def as_json_list(records: Records) -> Download:
 def as_csv(records: Records, columns: Sequence[str], *, byte_order_mark: bool = False) -> Download:
     """Write CSV. Excel needs the byte-order mark to read it as UTF-8."""
     header = ("\ufeff" if byte_order_mark else "") + _csv_line(columns)
-    rows = (_csv_line([record[name] for name in columns]) for record in records)
+    rows = (_csv_line([_as_cell(record[name]) for name in columns]) for record in records)
     return Download("csv", chain([header], rows))
 
 
@@ -55,12 +55,16 @@ def as_csv_with_meta(
 
     def flattened(record: Mapping[str, Any]) -> dict[str, Any]:
         meta = record["meta"] or {}
-        return {**record, **{name: _as_cell(meta.get(key)) for key, name in column_of_key.items()}}
+        return {**record, **{name: _as_json(meta.get(key)) for key, name in column_of_key.items()}}
 
     return as_csv(map(flattened, records), [*columns, *column_of_key.values()], byte_order_mark=byte_order_mark)
 
 
 def _as_cell(value: Any) -> Any:
+    return _as_json(value) if isinstance(value, list) else value
+
+
+def _as_json(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else value
 
 

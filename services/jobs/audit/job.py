@@ -91,7 +91,7 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         with context.store.read() as connection:
             reviews, drawn = reviews_of(connection, context.pool), checks.drawn(connection, context.pool.key)
         judged = JudgedLabels(snapshot, context.pool, rows[by_content], logits[by_content], reviews)
-        rows, labels, predicted, doubt = judged.rows, judged.labels, judged.predicted, judged.doubt
+        rows, doubt = judged.rows, judged.doubt
         # Mending only those checks that a model disputes would bias the sample toward the model.
         is_open = ~judged.is_confirmed & ~np.isin(rows, drawn)
         by_doubt = np.argsort(-doubt.wrong, kind="stable")
@@ -103,13 +103,15 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         result.estimated_wrong = judged.wrong_count()
         result.agreement = judged.agreement
         result.ids = context.ids_of(rows[most_doubted])
+        labels = snapshot.task.spell(snapshot.memberships(rows[most_doubted]), snapshot.classes)
+        predicted = snapshot.task.spell(doubt.predicted[most_doubted], snapshot.classes)
         result.items = [
             AuditedItem(
                 id=item_id,
                 rank=rank,
-                label=snapshot.classes[labels[position]],
-                predicted_label=snapshot.classes[predicted[position]],
-                confidence=float(doubt.probabilities[position].max()),
+                label=labels[rank - 1],
+                predicted_label=predicted[rank - 1],
+                confidence=float(doubt.confidence[position]),
                 wrong_probability=float(doubt.wrong[position]),
                 suspect=bool(doubt.wrong[position] > SUSPECT),
             )

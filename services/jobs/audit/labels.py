@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...dataset.label_sets import memberships_of
 from ...dataset.snapshot import Snapshot
 from ...errors import Notice
 from ...items import Split
@@ -33,15 +34,15 @@ class JudgedLabels:
 
     @cached_property
     def doubt(self) -> LabelDoubt:
-        return doubt_labels(self.logits, self.labels)
+        return doubt_labels(self.snapshot.task, self.logits, self.snapshot.memberships(self.rows))
 
     @cached_property
-    def predicted(self) -> np.ndarray:
-        return self.doubt.probabilities.argmax(axis=1)
+    def _model_agrees(self) -> np.ndarray:
+        return (self.doubt.predicted == self.snapshot.memberships(self.rows)).all(axis=1)
 
     @cached_property
     def agreement(self) -> float:
-        return float(np.mean(self.predicted == self.labels))
+        return float(np.mean(self._model_agrees))
 
     @cached_property
     def _reviewed(self) -> np.ndarray:
@@ -50,7 +51,8 @@ class JudgedLabels:
     def _reviewed_labels(self, which: str) -> np.ndarray:
         """Give the "first" or the "last" label of each reviewed row."""
         records = (getattr(self.reviews[row], which) for row in self.rows[self._reviewed].tolist())
-        return self.snapshot.positions_of_classes([self.pool.classes.name_of(said.label) or "" for said in records])
+        labels = (self.pool.classes.name_of(said.label) for said in records)
+        return self.snapshot.labels_of(["" if label is None else label for label in labels])
 
     @cached_property
     def is_confirmed(self) -> np.ndarray:
@@ -71,17 +73,18 @@ class JudgedLabels:
 
     @cached_property
     def _is_right_on_validation(self) -> np.ndarray:
-        return (self.predicted == self.labels)[self._is_validation]
+        return self._model_agrees[self._is_validation]
 
     @cached_property
     def _disagreement(self) -> float:
-        return float(np.mean((self.predicted != self.labels)[~self._is_validation]))
+        return float(np.mean(~self._model_agrees[~self._is_validation]))
 
     @cached_property
     def looks_generated(self) -> bool:
         if wrong_count.is_worse_on_validation(self._is_right_on_validation, self._disagreement):
             return True
-        return looks_generated(self.logits[self._is_questioned], self.labels[self._is_questioned])
+        memberships = self.snapshot.memberships(self.rows[self._is_questioned])
+        return looks_generated(self.snapshot.task, self.logits[self._is_questioned], memberships)
 
     def wrong_count(self) -> WrongCount | None:
         """Estimate the wrong ones among the labels that are neither validation nor confirmed."""
@@ -92,7 +95,7 @@ class JudgedLabels:
             return None
         first_labels = self.labels.copy()
         first_labels[self._reviewed] = self._reviewed_labels("first")
-        doubt = 1 - self.doubt.probabilities[np.arange(len(first_labels)), first_labels]
+        doubt = 1 - self.doubt.chance_of(self.snapshot.task, memberships_of(self.snapshot.label_sets, first_labels))
         was_wrong = (first_labels != self.labels)[self._reviewed]
         return wrong_count.from_reviews(doubt[self._reviewed], was_wrong, doubt[self._is_questioned])
 

@@ -5,12 +5,13 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from ...errors import Notice
+from ...items import LabelValue
 from ..exports import RankedItem
 
 
 class AuditedItem(RankedItem):
-    label: str
-    predicted_label: str
+    label: LabelValue
+    predicted_label: LabelValue
     confidence: float
     wrong_probability: float
     suspect: bool = Field(description="Whether the label is more likely wrong than right.")

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...dataset.label_sets import distinct_sets, memberships_of
 from ...dataset.snapshot import NO_LABEL, Snapshot
 from ...errors import InvalidError
 from ...finishing.advice import advise
@@ -15,7 +16,6 @@ from ...finishing.sample import CheckSample, Draw, choose_sample, drawn_rows, is
 from ...items import Split
 from ...models.choice import Scorer, confirm_scorer
 from ...models.memory_limits import BYTES_TO_RANK, check_score_size
-from ...models.probabilities import log_confidence, margin
 from ...models.trained import TrainedModel
 from ...pools.completed import export_completed
 from ...settings import Settings
@@ -83,7 +83,10 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
     def complete(self) -> Outcome[CompletionResult]:
         context, request, snapshot, sample = self.context, self.request, self.context.snapshot, self.sample
         model, warnings = train_on_all_labels(context.trainer, self.blind_snapshot, self.scorer)
-        verdicts, guesses = self._predict(model)
+        verdicts, label_sets, certainty = self._predict(model)
+        labels = model.task.spell(label_sets, model.classes)
+        own_labels = np.r_[snapshot.labels_of(labels), NO_LABEL]  # NO_PREDICTION takes the last.
+        guesses = Guesses(own_labels[verdicts["predicted"]], verdicts["confidence"], certainty)
 
         is_counted = snapshot.has_split(Split.CANDIDATE, Split.TRAIN, Split.VALIDATION)
         is_unlabeled = is_counted & (snapshot.labels == NO_LABEL)
@@ -94,11 +97,12 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         verdicts["by_model"][cut.model_rows] = True
         with context.store.write() as connection:
             if jobs.is_still_leased(connection, context.job):
-                completions.save(connection, context.job, verdicts)
+                completions.save(connection, context.job, verdicts, labels)
 
         open_count, answered = int(is_unlabeled.sum()) - len(cut.model_rows), sample.answered_rows
-        predicted, labels = guesses.predicted[answered], snapshot.labels[answered]
-        quality = checked_quality(predicted, labels, snapshot.classes, sample.missing_count, request.confidence)
+        predicted = snapshot.in_own_classes(memberships_of(label_sets, verdicts["predicted"][answered]), model.classes)
+        true = snapshot.memberships(answered)
+        quality = checked_quality(predicted, true, snapshot.classes, sample.missing_count, request.confidence)
         result = CompletionResult(
             **dict(quality),
             model=context.trainer.describe(model),
@@ -114,19 +118,19 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         )
         return Outcome(result)
 
-    def _predict(self, model: TrainedModel) -> tuple[np.ndarray, Guesses]:
+    def _predict(self, model: TrainedModel) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Give each item's verdict, the label sets that the verdicts number, and each item's certainty."""
         snapshot, estimator = self.context.snapshot, self.scorer.estimator
         rows = np.flatnonzero(estimator.can_score(snapshot))
         scores = estimator.with_own_suggestions(model, rows, self.context.trainer.scores(model, rows))
         verdicts = np.zeros(len(snapshot.labels), VERDICTS)
         verdicts["predicted"] = NO_PREDICTION
-        verdicts["predicted"][rows] = scores.logits.argmax(axis=1)
+        label_sets, verdicts["predicted"][rows] = distinct_sets(model.task.decide(scores.logits))
         calibrated = scores.logits / (model.metrics.temperature or 1)
-        verdicts["confidence"][rows] = np.exp(log_confidence(calibrated))
-        margins = np.zeros(len(verdicts))
-        margins[rows] = margin(calibrated)
-        predicted = snapshot.positions_of_classes(model.classes)[verdicts["predicted"]]
-        return verdicts, Guesses(predicted, verdicts["confidence"], margins)
+        verdicts["confidence"][rows] = np.exp(model.task.log_confidence(calibrated))
+        certainty = np.full(len(verdicts), -np.inf)
+        certainty[rows] = model.task.certainty(calibrated)
+        return verdicts, label_sets, certainty
 
     @classmethod
     def export(cls, result: CompletionResult, items: JobItems, form: ExportFormat) -> Download:

@@ -9,6 +9,7 @@ from ...dataset.snapshot import NO_LABEL, Snapshot
 from ...errors import InvalidError, Notice, listed
 from ...items import Split
 from ...models.choice import choose_scorer
+from ...picking.plan import require_task
 from ...settings import Settings
 from ...strategies.registry import STRATEGIES, Purpose
 from .request import EvaluationOptions
@@ -71,7 +72,12 @@ def _choose_splits(snapshot: Snapshot, options: EvaluationOptions) -> tuple[Spli
 def _choose_strategies(
     snapshot: Snapshot, splits: Splits, purpose: Purpose, options: EvaluationOptions, settings: Settings
 ) -> tuple[list[str], list[Notice]]:
-    strategies = options.strategies or DEFAULT_STRATEGIES[purpose]
+    usual = [
+        name for name in DEFAULT_STRATEGIES[purpose] if name == "auto" or snapshot.task.name in STRATEGIES[name].tasks
+    ]
+    strategies = options.strategies or usual
+    for name in strategies:
+        require_task(name, snapshot.task)
     model = options.model_or_default
     scorer = choose_scorer(splits.applied_to(snapshot), splits.candidates, model, settings, as_in_paper=True)
     if purpose == "label" or snapshot.can_learn_from(splits.train) or not scorer.estimator.needs_labels:

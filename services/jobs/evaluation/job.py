@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 from ...dataset.snapshot import NO_ROWS, Snapshot
 from ...errors import InvalidError
@@ -18,8 +19,10 @@ from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding, spread_scoring
 from .design import Design, check_trial_count, make_design
 from .points import with_trials
+from .recall_curves import before_searches, with_searches
 from .request import EvaluationOptions
-from .result import EvaluationResult, Trial
+from .result import EvaluationResult
+from .searches import SearchJob, SearchRequest, design_searches, plan_round
 from .setup import prepare_trials
 from .simulation import Simulation
 from .successor import confirmed_successor, make_successor
@@ -43,6 +46,10 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
 
     @classmethod
     def check(cls, request: EvaluationOptions, snapshot: Snapshot, settings: Settings) -> None:
+        if request.purpose == "find":
+            splits = design_searches(snapshot, request).splits
+            plan_round(snapshot, splits, PickOptions(size=1, target=request.target, model=request.model), settings)
+            return
         design = make_design(snapshot, request, settings)
         check_trial_count(settings, len(design.strategies) * len(design.sizes) * request.repeats)
         make_successor(request, snapshot, design.splits.candidates, settings)
@@ -79,7 +86,17 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
         return [*plans, self.reference_plan] if self.reference_plan else plans
 
     def steps(self) -> Sequence[Callable[[], Outcome[EvaluationResult]]]:
-        return [self.embed, self.score, self.start_trials]
+        return [self.start_searches] if self.request.purpose == "find" else [self.embed, self.score, self.start_trials]
+
+    def start_searches(self) -> Outcome[EvaluationResult]:
+        options = self.request
+        design = design_searches(self.context.snapshot, options)
+        searches = [
+            SearchJob.as_subjob(SearchRequest(options=options, strategy=strategy, repeat=repeat))
+            for strategy in design.strategies
+            for repeat in range(options.repeats)
+        ]
+        return Outcome(before_searches(self.context, design, options), searches, waiting_stage="evaluating")
 
     def embed(self) -> Outcome:
         context = self.context
@@ -108,21 +125,30 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
         return Outcome(result, [TrialJob.as_subjob(trial) for trial in trials], waiting_stage="evaluating")
 
     @classmethod
-    def merge(cls, result: EvaluationResult, subjob_results: Sequence[Trial]) -> tuple[EvaluationResult, float]:
-        return with_trials(result, subjob_results)
+    def merge(cls, result: EvaluationResult, subjob_results: Sequence[Any]) -> tuple[EvaluationResult, float]:
+        return (with_searches if result.finding else with_trials)(result, subjob_results)
 
     @classmethod
     def export(cls, result: EvaluationResult, items: JobItems, form: ExportFormat) -> Download:
+        if form not in ("csv", "jsonl"):
+            raise InvalidError("invalid_request", "An evaluation's points export as csv or jsonl.")
+        if result.finding:
+            recalls = [
+                {"strategy": curve.strategy, "size": size, "recall": recall, "wss_95": curve.wss_95}
+                for curve in result.finding.curves
+                for size, recall in zip(result.setup.sizes, curve.recall, strict=True)
+            ]
+            return as_jsonl(recalls) if form == "jsonl" else as_csv(recalls, ("strategy", "size", "recall", "wss_95"))
         points = [point.model_dump() for point in result.points]
         if form == "jsonl":
             return as_jsonl(points)
-        if form != "csv":
-            raise InvalidError("invalid_request", "An evaluation's points export as csv or jsonl.")
         flat = [point | {column: point[gain][end] for column, (gain, end) in GAIN_COLUMNS.items()} for point in points]
-        return as_csv(flat, (*SCORE_COLUMNS, *GAIN_COLUMNS))
+        return as_csv(flat, (*SCORE_COLUMNS, *GAIN_COLUMNS, *(["micro_f1"] if result.setup.multi_label else [])))
 
     @classmethod
     def report(cls, result: EvaluationResult, items: JobItems) -> str:
-        from .report import render_report  # Matplotlib takes a second to import, which only a report should pay.
+        from . import finding_report, report  # Matplotlib takes a second to import, which only a report should pay.
 
-        return render_report(result, items)
+        if result.finding:
+            return finding_report.render_report(result, result.finding, items)
+        return report.render_report(result, items)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .result import EvaluationResult, Gain, Metric, Point, Trial
+from .result import EvaluationResult, Gain, Point, Trial
 from .statistics import gain_over_random
 from .summary import collapse_warnings, summarize
 
@@ -37,11 +37,11 @@ def _point(trials: list[Trial], random_trials: list[Trial], resolution: float) -
     first = trials[0]
     picked_once = len({trial.picks_digest for trial in trials}) == 1
 
-    def gain(metric: Metric) -> Gain:
+    def gain(metric: str) -> Gain:
         if first.strategy == "random":
             return NO_GAIN
-        scores = [trial.score_in(metric) for trial in trials]
-        random_scores = [trial.score_in(metric) for trial in random_trials]
+        scores = [getattr(trial, metric) for trial in trials]
+        random_scores = [getattr(trial, metric) for trial in random_trials]
         return gain_over_random(scores, random_scores, picked_once=picked_once, resolution=resolution)
 
     accuracies = [trial.accuracy for trial in trials]
@@ -53,6 +53,8 @@ def _point(trials: list[Trial], random_trials: list[Trial], resolution: float) -
         accuracy_std=_standard_deviation(accuracies),
         macro_f1=float(np.mean(macro_f1s)),
         macro_f1_std=_standard_deviation(macro_f1s),
+        micro_f1=float(np.mean([trial.micro_f1 or 0 for trial in trials])),
+        micro_f1_gain=gain("micro_f1"),
         recall=_mean_by_class([trial.recall for trial in trials]),
         gain=gain("accuracy"),
         macro_f1_gain=gain("macro_f1"),

@@ -1,12 +1,20 @@
 """What an evaluation may be asked for."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ...items import Seed, Strict
 from ...models.registry import ModelOptions, SuccessorOptions
-from ...picking.options import Duplicates, MaxShare, OptionalPurpose, Size, StrategyName
+from ...picking.options import (
+    Duplicates,
+    MaxShare,
+    OptionalPurpose,
+    Size,
+    StrategyName,
+    Target,
+    require_fit_for_finding,
+)
 
 Repeats = Annotated[int, Field(ge=1, le=50, description="Times that the successor is trained for each point.")]
 
@@ -20,6 +28,7 @@ class EvaluationOptions(Strict):
     )
     repeats: Repeats = 5
     purpose: OptionalPurpose = None
+    target: Target = None
     model: ModelOptions | None = None
     successor: SuccessorOptions = Field(default_factory=SuccessorOptions)
     seed: Seed = Field(default=0, description="Draws the splits, the random picks and the successor's weights.")
@@ -28,11 +37,20 @@ class EvaluationOptions(Strict):
     max_share: MaxShare = 0.1
     simulate: bool = Field(default=False, description="Split the labeled items 40/10/50, and work on those alone.")
     round_size: Size | None = Field(
-        default=None, description="Purpose label: picks a round. Default: 50, or a twentieth of the largest size."
+        default=None,
+        description="Picks a round. Default for purpose label: 50, or a twentieth of the largest size. "
+        "For find: 10, or a fifteenth of the picks so far.",
     )
     initial_labels: int | None = Field(
         default=None, ge=0, description="Start from only this many of the train items. Default: all of them."
     )
+
+    @model_validator(mode="after")
+    def _a_target_is_for_finding(self) -> Self:
+        if self.purpose == "find" or self.target is not None:
+            require_fit_for_finding(self, self.strategies or [], ["balance"])
+            self.purpose = "find"
+        return self
 
     @property
     def model_or_default(self) -> ModelOptions:

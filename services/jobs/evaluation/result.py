@@ -9,7 +9,7 @@ from ...models.trained import UsedModel
 from ...picking.profile import Profile
 from ...strategies.registry import Purpose
 
-Metric = Literal["accuracy", "macro_f1"]
+Metric = Literal["accuracy", "macro_f1", "wss_95"]
 
 
 class Gain(BaseModel):
@@ -40,6 +40,7 @@ class _Measurement(BaseModel):
     size: int
     accuracy: float
     macro_f1: float
+    micro_f1: float | None = None
     recall: dict[str, float]
     class_mix: dict[str, float] = Field(description="The fraction of each true class among the picks.")
     sample_ids: list[str]
@@ -54,12 +55,17 @@ class Trial(_Measurement):
     repeat: int
     picks_digest: str  # equal for trials with the same picks
 
+    def model_post_init(self, _context: Any) -> None:
+        if self.micro_f1 is None:  # A stored trial may lack it. With one label for a text, the two are equal.
+            self.micro_f1 = self.accuracy
+
 
 class Point(_Measurement):
     accuracy_std: float | None
     macro_f1_std: float | None
     gain: Gain = Field(description="In accuracy.")
     macro_f1_gain: Gain
+    micro_f1_gain: Gain | None = None
     accuracies: list[float] = Field(description="One for each repeat.")
 
     def std_in(self, metric: Metric) -> float | None:
@@ -67,6 +73,29 @@ class Point(_Measurement):
 
     def gain_in(self, metric: Metric) -> Gain:
         return self.macro_f1_gain if metric == "macro_f1" else self.gain
+
+
+class Search(BaseModel):
+    strategy: str
+    repeat: int
+    finds_at: list[int]  # how many texts had been read at each find
+
+
+class RecallCurve(BaseModel):
+    """Each figure is the mean of the repeats."""
+
+    strategy: str
+    recall: list[float] = Field(description="After reading each of setup.sizes.")
+    wss_95: float = Field(description="The fraction that is unread at 95% recall, less 0.05.")
+    wss_95_gain: Gain | None
+    read_for_first: float
+    read_for_95: float
+
+
+class Finding(BaseModel):
+    target: str
+    to_find: int
+    curves: list[RecallCurve]
 
 
 class SizeSummary(BaseModel):
@@ -94,6 +123,7 @@ class Setup(BaseModel):
     validation_items: int
     candidates: int
     candidate_mix: dict[str, float]
+    multi_label: bool = Field(default=False, description="Accuracy then counts the items whose classes are all right.")
 
     @property
     def metric_name(self) -> str:
@@ -104,6 +134,7 @@ class EvaluationResult(BaseModel):
     """While the job runs, it holds the points that are finished."""
 
     points: list[Point]
+    finding: Finding | None = Field(default=None, description="For purpose find, in place of the points.")
     summary: Summary
     warnings: list[Notice]
     purpose: Purpose

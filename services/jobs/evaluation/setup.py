@@ -10,9 +10,6 @@ from .successor import confirmed_successor, prepare_successor
 from .summary import summarize
 from .trial import SPLITS_KEY, SUCCESSOR_KEY, class_mix
 
-# Where one class is over this many times another, accuracy hides a model that ignores the small one.
-SKEW = 2
-
 
 def prepare_trials(context: JobContext, design: Design, options: EvaluationOptions) -> EvaluationResult:
     snapshot, splits = context.snapshot, design.splits
@@ -28,7 +25,8 @@ def prepare_trials(context: JobContext, design: Design, options: EvaluationOptio
         repeats=options.repeats,
         # Clients may read `encoder` for any kind.
         successor={"kind": successor.kind, "encoder": None} | successor.options.model_dump(),
-        metric="macro_f1" if max(class_fractions) > SKEW * min(class_fractions) else "accuracy",
+        metric=snapshot.task.deciding_metric(list(class_fractions)),
+        multi_label=context.pool.multi_label,
         train_items=len(splits.train),
         validation_items=len(splits.validation),
         candidates=len(splits.candidates),

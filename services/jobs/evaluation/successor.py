@@ -5,11 +5,12 @@ import numpy as np
 from ...dataset.snapshot import Snapshot
 from ...dataset.training_sets import make_training_set
 from ...models.estimator import Confirmed, Estimator, EvaluationRows, Preparation
-from ...models.metrics import Quality, measure
+from ...models.linear import Linear
 from ...models.registry import MODEL_KINDS
 from ...models.scoring import score
 from ...settings import Settings
 from ...strategies.registry import Purpose
+from ...tasks.metrics import Quality
 from ...text.corpus import Corpus
 from .request import EvaluationOptions
 from .splits import Splits
@@ -17,7 +18,11 @@ from .splits import Splits
 
 def make_successor(options: EvaluationOptions, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Estimator:
     """Give a successor that can learn from `rows`, or refuse the request."""
-    successor = MODEL_KINDS[options.successor.kind].as_successor(options.successor, options.model_or_default)
+    kind = MODEL_KINDS[options.successor.kind]
+    if "kind" not in options.successor.model_fields_set and snapshot.task.name not in kind.tasks:
+        kind = Linear
+    kind.require_task(snapshot.task.name, "successor")
+    successor = kind.as_successor(options.successor, options.model_or_default)
     return successor.checked(snapshot.without_provided_probabilities(), rows, settings)
 
 
@@ -44,5 +49,5 @@ def train_and_measure(
 ) -> Quality:
     """Train on `rows`, and measure on `validation_rows`, which the training never sees."""
     model = successor.fit(corpus, make_training_set(snapshot, rows))
-    predicted = score(model, corpus, validation_rows).logits.argmax(axis=1)
-    return measure(predicted, snapshot.labels[validation_rows], snapshot.classes)
+    logits = score(model, corpus, validation_rows).logits
+    return model.task.measure(logits, snapshot.memberships(validation_rows), snapshot.classes)

@@ -113,7 +113,7 @@ def collapse_warnings(points: list[Point], setup: Setup) -> list[Notice]:
     """Warn of each strategy whose picks were nearly all of one class, although the candidates are not."""
     warnings = {}
     for point in points:
-        name, fraction = max(point.class_mix.items(), key=lambda entry: entry[1])
+        name, fraction = max(point.class_mix.items(), key=lambda entry: entry[1], default=("", 0))
         usual = setup.candidate_mix.get(name, 0)
         has_collapsed = fraction >= COLLAPSED_FRACTION and 1 - fraction < (1 - usual) / 3
         if has_collapsed and point.strategy != "random" and point.size >= LEAST_COLLAPSED_PICKS:

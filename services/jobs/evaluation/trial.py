@@ -99,6 +99,7 @@ class TrialJob(JobKind[TrialRequest, Trial]):
             repeat=request.repeat,
             accuracy=quality.accuracy,
             macro_f1=quality.macro_f1,
+            micro_f1=quality.micro_f1,
             recall=quality.recall,
             class_mix=class_mix(snapshot, picked_rows),
             picks_digest=content_key(np.sort(picked_rows)),

@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import Snapshot
-from ...models.probabilities import entropy, probabilities
+from ...items import LabelValue
 from ...picking.picker import Picks
 from ...picking.plan import Plan, confirm_plan, make_plan
 from ...picking.profile import profile_of
@@ -31,6 +31,7 @@ from .evaluating import check_picks_can_be_evaluated, start_evaluating_picks
 from .open_items import OpenItems, with_unlabeled_as_candidates
 from .request import SelectionOptions
 from .result import Pick, SelectionResult
+from .searching import Search
 from .stopping import record_round
 from .warnings import warnings_about
 
@@ -91,7 +92,9 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         open_items = OpenItems(context, request.completion) if request.completion else None
         if open_items:
             excluded_rows = np.r_[excluded_rows, open_items.closed_rows()]
-        batch = BatchMaker(context, request, self.plan, excluded_rows).make()
+        search = Search(context, request, self.plan.target) if self.plan.target else None
+        plan = replace(self.plan, dry_run=search.reading.dry_run) if search else self.plan
+        batch = BatchMaker(context, request, plan, excluded_rows).make()
 
         picks, plan, ids = batch.picks, batch.picks.plan, context.ids_of(batch.rows)
         unknown_ids = [item_id for item_id in request.exclude if item_id not in excluded]
@@ -113,6 +116,9 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
             stopping=record_round(context, picks) if plan.purpose == "label" else None,
             profile=profile_of(picks.scored, picks.positions),
         )
+        if search:
+            result.recall = search.recall()
+            result.warnings += search.record(picks.rows, excluded_rows)
         if open_items:
             result.warnings += open_items.warnings(is_used_up=len(ids) < request.size)
         if result.model and result.model.id:
@@ -151,11 +157,13 @@ def _describe_picks(picks: Picks, ids: list[str]) -> list[Pick]:
     """The ids beyond the picks' own are the overlap, which has no scores."""
     scored = picks.scored
     logits = scored.scores.logits[picks.positions]  # (picks, classes)
-    entropies, labels, confidences = [], [], []
+    entropies, confidences = [], []
+    labels: Sequence[LabelValue] = []
     if logits.size:
-        entropies = entropy(logits).tolist()
-        labels = [scored.classes[number] for number in logits.argmax(axis=1)]
-        confidences = probabilities(logits / scored.temperature).max(axis=1).tolist()
+        task = scored.task
+        entropies = task.entropy(logits).tolist()
+        labels = task.spell(task.decide(logits), scored.classes)
+        confidences = np.exp(task.log_confidence(logits / scored.temperature)).tolist()
     return [
         Pick(id=item_id, rank=rank, entropy=nats, predicted_label=label, confidence=confidence)
         for rank, (item_id, nats, label, confidence) in enumerate(zip_longest(ids, entropies, labels, confidences), 1)

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from ...items import Annotator, Name
 from ...models.registry import SuccessorOptions
-from ...picking.options import PickOptions
+from ...picking.options import PickOptions, require_fit_for_finding
 from ..evaluation.request import Repeats
 
 ANNOTATORS_HOLD_SECONDS = 3600
@@ -26,6 +26,8 @@ class SelectionOptions(PickOptions):
     completion: Name | None = Field(
         default=None, description="A completion's job id. Pick among its open items, repeated texts included."
     )
+    recall: float = Field(default=0.95, gt=0, le=1, description="Purpose find: the fraction of the class to be found.")
+    confidence: float = Field(default=0.95, ge=0.5, lt=1, description="Purpose find: how sure that must be.")
     evaluate: bool = Field(default=False, description="Also compare these picks with random ones. Needs their labels.")
     successor: SuccessorOptions = Field(default_factory=SuccessorOptions, description="With evaluate.")
     repeats: Repeats = 5
@@ -36,6 +38,14 @@ class SelectionOptions(PickOptions):
             raise ValueError("overlap needs an annotator, whose own answers it leaves out")
         if self.overlap and self.evaluate:
             raise ValueError("overlap is a random draw, so it cannot go with evaluate")
+        return self
+
+    @model_validator(mode="after")
+    def _recall_is_for_finding(self) -> Self:
+        if self.purpose == "find":
+            require_fit_for_finding(self, [self.strategy], ["completion", "evaluate"])
+        elif (self.recall, self.confidence) != (0.95, 0.95):
+            raise ValueError("recall and confidence are for purpose find, which needs a target")
         return self
 
     @model_validator(mode="after")

@@ -5,6 +5,8 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from ...errors import Notice
+from ...finding.recall import Recall
+from ...items import LabelValue
 from ...models.trained import UsedModel
 from ...picking.options import SelectionPurpose
 from ...picking.profile import Profile
@@ -15,7 +17,7 @@ from ..exports import RankedItem
 
 class Pick(RankedItem):
     entropy: float | None = Field(description="In nats, before calibration.")
-    predicted_label: str | None
+    predicted_label: LabelValue | None
     confidence: float | None = Field(description="The calibrated probability of that label.")
 
 
@@ -33,5 +35,6 @@ class SelectionResult(BaseModel):
     device: str = Field(description="Where the scores were computed: cpu or cuda.")
     reserved_until: datetime | None
     stopping: Stopping | None = Field(description="For purpose label, unless the strategy needed no model.")
+    recall: Recall | None = Field(default=None, description="For purpose find.")
     profile: Profile | None
     evaluation: EvaluationResult | None = None

@@ -11,9 +11,10 @@ import numpy as np
 
 from ...errors import listed
 from ...items import normalized_label
-from ...models.metrics import kappa
 from ...runtime.cache import Arrays
 from ...store.rounds import Advice, EarlierRound
+from ...tasks.metrics import kappa
+from ...tasks.task import Task
 
 LEAST_COMPARED = 20
 # A handful of new labels changes little however poor the model is, so advice needs a round with a tenth fewer.
@@ -56,7 +57,7 @@ class Verdict(NamedTuple):
     is_calm: bool = False  # whether this round alone speaks for stopping
 
 
-def compare(now: Arrays, earlier: EarlierRound | None) -> Change | None:
+def compare(task: Task, now: Arrays, earlier: EarlierRound | None) -> Change | None:
     if earlier is None:
         return None
     before = earlier.predictions
@@ -67,15 +68,21 @@ def compare(now: Arrays, earlier: EarlierRound | None) -> Change | None:
     # The rounds may have different classes, so number them anew by their names.
     names, numbers = np.unique(np.r_[now["classes"], before["classes"]], return_inverse=True)
     numbers_now, numbers_before = np.split(numbers, [len(now["classes"])])
-    new = numbers_now[now["predicted"][in_now]]
-    old = numbers_before[before["predicted"][in_before]]
 
-    new_counts, old_counts, common = (np.bincount(side, minlength=len(names)) for side in (new, old, new[new == old]))
+    def memberships(predictions: Arrays, positions: np.ndarray, own_numbers: np.ndarray) -> np.ndarray:
+        answers = predictions["predicted"][positions].ravel()
+        is_answer = answers[:, None] == np.arange(max(len(own_numbers), 2))
+        by_name = np.zeros((len(positions), len(names)), bool)
+        by_name[:, own_numbers] = task.by_class(is_answer, len(own_numbers))[:, : len(own_numbers)]
+        return by_name
+
+    new, old = memberships(now, in_now, numbers_now), memberships(before, in_before, numbers_before)
+    new_counts, old_counts, common = (side.sum(axis=0) for side in (new, old, new & old))
     agreement = (2 * common + 10) / (new_counts + old_counts + 10)  # With the 10, one changed text decides nothing.
     return Change(
         earlier=earlier,
-        changed_fraction=float(np.mean(new != old)),
-        kappa=kappa(new, old),
+        changed_fraction=float(np.mean((new != old).any(axis=1))),
+        kappa=kappa(task.answers(new), task.answers(old)),
         class_agreement=dict(zip(names.tolist(), agreement.tolist(), strict=True)),
         class_fractions=dict(zip(names.tolist(), (new_counts / len(new)).tolist(), strict=True)),
     )

@@ -5,13 +5,13 @@ import numpy as np
 from ...finishing.intervals import CheckedQuality, checked_quality
 from ...finishing.sample import choose_sample
 from ...items import Split, normalized_label
-from ...models.calibration import LEAST_LABELS
 from ...models.trained import UsedModel
 from ...models.trainer import LEAST_TO_MEASURE
 from ...picking.picker import Picks
 from ...runtime.cache import Arrays
 from ...store import checks, rounds
 from ...store.rounds import Estimate, Stopping
+from ...tasks.calibration import LEAST_LABELS
 from ...text.corpus import Corpus
 from ..context import JobContext
 from .stability import EARLIER_FRACTION, Labels, advise, compare
@@ -36,11 +36,11 @@ def record_round(context: JobContext, picks: Picks) -> Stopping | None:
             rounds.latest_before(connection, context.pool.key, snapshot.version, scorer, most_labels)
             for most_labels in (label_count - 1, int(label_count * EARLIER_FRACTION))
         )
-    last_change = compare(predictions, last)
+    last_change = compare(snapshot.task, predictions, last)
     has_validation = len(snapshot.rows(Split.VALIDATION)) > 0 and not picks.plan.pruning
     estimate, recall = _estimate(model, has_validation=has_validation)
     labels = Labels(dict(zip(snapshot.classes, snapshot.class_counts(train_rows).tolist(), strict=True)), recall)
-    verdict = advise(labels, last_change, compare(predictions, earlier))
+    verdict = advise(labels, last_change, compare(snapshot.task, predictions, earlier))
     if model and model.id is None:
         last_change = None
         verdict = verdict._replace(
@@ -67,10 +67,11 @@ def _sampled_predictions(corpus: Corpus, picks: Picks) -> Arrays:
     plan, logits = picks.plan, picks.scored.scores.logits
     if not logits.size:
         return {"hashes": np.empty(0, np.uint64), "predicted": np.empty(0, np.int16), "classes": np.empty(0, str)}
-    rows = corpus.sample(plan.rows, SAMPLE_SIZE)
+    rows, task = corpus.sample(plan.rows, SAMPLE_SIZE), picks.scored.task
+    answers = task.answers(task.decide(logits[np.searchsorted(plan.rows, rows)])).reshape(len(rows), -1)
     return {
         "hashes": plan.snapshot.text_hashes[rows],
-        "predicted": logits[np.searchsorted(plan.rows, rows)].argmax(axis=1).astype(np.int16),
+        "predicted": answers.astype(np.min_scalar_type(answers.max())),  # (rows, questions)
         "classes": np.array([normalized_label(name) for name in picks.scored.classes]),
     }
 
@@ -81,6 +82,7 @@ def _estimate(model: UsedModel | None, *, has_validation: bool) -> tuple[Estimat
         estimate = Estimate(
             estimated_accuracy=model.cross_validation_accuracy,
             estimated_macro_f1=model.cross_validation_macro_f1,
+            estimated_micro_f1=model.cross_validation_micro_f1,
             estimate_items=model.train_items,
             estimate_method="cross_validation",
             estimate_biased=True,
@@ -92,6 +94,7 @@ def _estimate(model: UsedModel | None, *, has_validation: bool) -> tuple[Estimat
         estimate = Estimate(
             estimated_accuracy=model.validation_accuracy,
             estimated_macro_f1=model.validation_macro_f1,
+            estimated_micro_f1=model.validation_micro_f1,
             estimate_items=model.validation_items,
             estimate_method="validation" if has_validation else "held_out",
             estimate_biased=not has_validation,
@@ -119,5 +122,5 @@ def _on_check_sample(context: JobContext, picks: Picks) -> CheckedQuality | None
     if not len(rows):
         return None
     scores = scorer.estimator.with_own_suggestions(model, rows, context.trainer.scores(model, rows))
-    predicted = snapshot.positions_of_classes(model.classes)[scores.logits.argmax(axis=1)]
-    return checked_quality(predicted, snapshot.labels[rows], snapshot.classes, sample.missing_count)
+    predicted = snapshot.in_own_classes(model.task.decide(scores.logits), model.classes)
+    return checked_quality(predicted, snapshot.memberships(rows), snapshot.classes, sample.missing_count)

@@ -1,7 +1,5 @@
 """What a user should know about the picks that they got."""
 
-import numpy as np
-
 from ...errors import Notice, listed, quoted
 from ...picking.picker import Picks
 from .batch import Batch
@@ -55,9 +53,9 @@ def _without_known_words(picks: Picks) -> list[Notice]:
 
 def _one_sided(picks: Picks) -> list[Notice]:
     logits = picks.scored.scores.logits[picks.positions]
-    if not logits.size or len(logits) < LEAST_ONE_SIDED_PICKS:
+    if not logits.size or len(logits) < LEAST_ONE_SIDED_PICKS or picks.plan.target:
         return []
-    fractions = np.bincount(logits.argmax(axis=1)) / len(logits)  # (classes,)
+    fractions = picks.scored.task.decide(logits).mean(axis=0)  # (classes,)
     if fractions.max() < ONE_SIDED_FRACTION:
         return []
     detail = f"{fractions.max():.0%} of the picks are predicted {quoted(picks.scored.classes[fractions.argmax()])}."

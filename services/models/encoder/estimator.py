@@ -12,7 +12,7 @@ from ...settings import Settings
 from ...text.corpus import Corpus
 from ...text.embeddings import ComputedEmbeddings
 from ..estimator import Confirmed, Estimator, Predictor
-from ..logistic import embedding_predictor, fit_logistic
+from ..linear_heads import embedding_predictor, fit_head
 from ..trained import TrainedModel
 from .allowed import require_allowed
 from .reference import EncoderOptions, encoder_of, load, reading_warnings
@@ -51,9 +51,9 @@ class Encoder(Estimator[EncoderOptions]):
 
     def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
         vectors = self.embed(corpus)(training_set.rows)  # (examples, dimensions)
-        arrays = fit_logistic(vectors, training_set.labels, len(training_set.classes))
+        head = fit_head(vectors, training_set)
         settings = {"dimensions": vectors.shape[1], **dict(self._load(corpus.settings).reference)}
-        return TrainedModel(self.kind, training_set.classes, arrays, settings)
+        return TrainedModel(self.kind, training_set.classes, head.arrays, settings | head.settings)
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:

@@ -14,11 +14,11 @@ from ...errors import InvalidError
 from ...runtime.cache import Arrays, content_key
 from ...runtime.onnx_sessions import open_session
 from ...settings import Settings
+from ...tasks.probabilities import ABSENT
 from ...text.corpus import Corpus
 from ..encoder.allowed import require_allowed
 from ..encoder.reference import EncoderOptions, bundle_of, encoder_of, load, reading_warnings
 from ..estimator import Confirmed, Estimator, Predictor
-from ..probabilities import ABSENT
 from ..trained import Scores, TrainedModel
 
 

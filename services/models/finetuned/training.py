@@ -2,6 +2,8 @@
 
 import io
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,6 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from ...dataset.training_sets import TrainingSet
 from ...errors import InvalidError, quoted
 from ...runtime.progress import Progress
+from ...tasks.multi_label import fit_thresholds
 from ...text.corpus import Corpus
 from ..encoder.allowed import allowed_encoders
 from ..encoder.conversion import export_graph, load_transformer
@@ -46,6 +49,44 @@ class Classifier(nn.Module):
         return self.head((states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True))
 
 
+class _OneClass:
+    """What the training aims for, with one label for a text."""
+
+    def __init__(self, training_set: TrainingSet, classifier: Classifier) -> None:
+        self._training_set, self._device = training_set, classifier.head.weight.device
+        self._memberships = torch.from_numpy(training_set.memberships)
+        self._class_sizes = self._memberships.sum(dim=0).clamp(min=1).to(self._device)
+
+    def loss(self, logits: torch.Tensor, batch: torch.Tensor) -> torch.Tensor:
+        labels = self._memberships[batch].long().argmax(dim=1).to(self._device)
+        return functional.cross_entropy(logits, labels, weight=1 / self._class_sizes)
+
+    def settings(self) -> dict[str, Any]:
+        return {}
+
+
+class _EachClass(_OneClass):
+    """The thresholds are fitted on the logits that each text last got, which was before that step learned from it."""
+
+    def __init__(self, training_set: TrainingSet, classifier: Classifier) -> None:
+        super().__init__(training_set, classifier)
+        self._last_logits = torch.zeros(self._memberships.shape)
+        # Or else the few steps would all go into learning that most classes are rare.
+        classifier.head.bias.data = torch.logit(self._class_sizes / (len(self._memberships) + 1))
+
+    def loss(self, logits: torch.Tensor, batch: torch.Tensor) -> torch.Tensor:
+        self._last_logits[batch] = logits.detach().cpu()
+        targets = self._memberships[batch].float().to(self._device)
+        return functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum") / len(batch)
+
+    def settings(self) -> dict[str, Any]:
+        training_set = self._training_set
+        return {"thresholds": fit_thresholds(self._last_logits.numpy(), training_set.memberships, training_set.classes)}
+
+
+OBJECTIVES = {"single_label": _OneClass, "multi_label": _EachClass}
+
+
 def first_trainable(corpus: Corpus, rows: np.ndarray) -> str:
     """Name the first allowed encoder that has weights to train, and prefer one that can read the texts."""
     sources = allowed_encoders(corpus.settings)
@@ -69,14 +110,15 @@ def fine_tune(corpus: Corpus, training_set: TrainingSet, options: FinetunedOptio
     classifier = Classifier(transformer, transformer.config.hidden_size, class_count, encoder.recipe.pooling)  # type: ignore[arg-type,union-attr]
     device = "cuda" if settings.device == "cuda" else "cpu"
     tokens = [torch.tensor(text) for text in encoder.tokenize(corpus.texts(training_set.rows.tolist()))]
-    _fit(classifier.to(device), tokens, torch.from_numpy(training_set.labels).long(), options, corpus.progress)
+    objective = OBJECTIVES[training_set.task.name](training_set, classifier.to(device))
+    _fit(classifier, tokens, objective.loss, options, corpus.progress)
 
     graph = io.BytesIO()
     export_graph(classifier, graph)
-    has_examples = np.bincount(training_set.labels, minlength=class_count) > 0
+    has_examples = np.any(training_set.memberships, axis=0)
     arrays = {"graph": np.frombuffer(graph.getbuffer(), np.uint8), "has_examples": has_examples}
     arrays["learned_texts"] = corpus.text_hashes[training_set.rows]
-    model_settings = options.model_dump() | dict(encoder.reference)
+    model_settings = options.model_dump() | dict(encoder.reference) | objective.settings()
     return TrainedModel("finetuned", training_set.classes, arrays, model_settings, ModelMetrics(device=device))
 
 
@@ -92,7 +134,7 @@ def _require_trainable(name: str, size: int, max_model_bytes: int) -> None:
 def _fit(
     classifier: Classifier,
     tokens: list[torch.Tensor],
-    labels: torch.Tensor,
+    loss_of: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
     options: FinetunedOptions,
     progress: Progress,
 ) -> None:
@@ -109,8 +151,6 @@ def _fit(
         return min((step + 1) / (WARM_UP_FRACTION * len(batches) + 1), 1 - step / len(batches))
 
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, rate_factor)
-    class_sizes = torch.bincount(labels, minlength=classifier.head.out_features)
-    class_weights = (1 / class_sizes.clamp(min=1)).to(device)
     # Where the hardware has bfloat16, it saves two fifths of the time. Elsewhere it would be emulated, and slow.
     has_bfloat16 = (
         torch.cuda.is_bf16_supported()
@@ -123,7 +163,7 @@ def _fit(
         mask = (torch.arange(padded.shape[1]) < lengths[batch, None]).long()
         with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16):
             logits = classifier(padded.to(device), mask.to(device)).float()
-        loss = functional.cross_entropy(logits, labels[batch].to(device), weight=class_weights)
+        loss = loss_of(logits, batch)
         if not loss.isfinite():
             raise InvalidError("training_diverged", "Training diverged. Lower learning_rate.")
         optimizer.zero_grad()

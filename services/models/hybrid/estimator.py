@@ -19,6 +19,7 @@ from ..encoder.reference import EncoderOptions, can_read, reading_warnings
 from ..estimator import Confirmed, Estimator, Predictor, RequestedOptions
 from ..term_features import term_predictor, with_only_terms
 from ..trained import Scores, TrainedModel
+from .each_class import EachClassJoining, fit_each_class
 from .logits import Guesses, Joining
 from .pool_shape import SAMPLE_SIZE, PoolShape, learn_shape, name_phrases
 from .training import Suggested, fit_hybrid
@@ -27,6 +28,8 @@ from .vectors import ByRows, Pretrained, pretrained, pretrained_of
 # An encoder that nobody asked for is worth its time while labels are few, and while the pool takes minutes to embed.
 ENCODER_LABELS, ENCODER_ITEMS = 2000, 50_000
 MOST_SUGGESTIONS = 20_000
+FITS = {"single_label": fit_hybrid, "multi_label": fit_each_class}
+JOININGS: dict[str, type[Joining | EachClassJoining]] = {"single_label": Joining, "multi_label": EachClassJoining}
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Hybrid(Estimator[EncoderOptions]):
     # `checked` takes these from the pool.
     descriptions: dict[str, str | None] = field(default_factory=dict)  # of the classes that a user named
     pool_rows: np.ndarray = field(default_factory=NO_ROWS.copy)  # whose texts show the pool's shape
-    suggested: Suggested = field(default_factory=lambda: Suggested(NO_ROWS, NO_ROWS))
+    suggested: Suggested = field(default_factory=lambda: Suggested(NO_ROWS, NO_ROWS, NO_ROWS))
     encoders_to_try: tuple[str, ...] = ()
     learns_from_suggestions: bool = True
 
@@ -63,7 +66,7 @@ class Hybrid(Estimator[EncoderOptions]):
             require_allowed(settings, self.options.encoder)
         elif len(snapshot.rows(Split.TRAIN)) < ENCODER_LABELS and len(snapshot.labels) <= ENCODER_ITEMS:
             encoders = tuple(allowed_encoders(settings))
-        suggested = Suggested(suggested_rows, snapshot.suggestions)
+        suggested = Suggested(suggested_rows, snapshot.suggestions, snapshot.label_sets)
         return replace(
             self,
             descriptions=snapshot.named_classes,
@@ -118,7 +121,7 @@ class Hybrid(Estimator[EncoderOptions]):
     def fingerprint(self, corpus: Corpus, rows: np.ndarray) -> str:
         hashes, suggested = corpus.text_hashes, self.suggested
         described = json.dumps([self._pretrained(corpus).reference, self.descriptions])
-        suggestions = suggested.labels[np.r_[rows, suggested.rows]] if len(suggested.rows) else NO_ROWS
+        suggestions = np.packbits(suggested.memberships(np.r_[rows, suggested.rows])) if self.uses_suggestions else ""
         known = (hashes[self._shape_rows(corpus)], hashes[suggested.rows], suggestions)
         return content_key(super().fingerprint(corpus, rows), described, *known)
 
@@ -137,7 +140,8 @@ class Hybrid(Estimator[EncoderOptions]):
 
     def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
         vectors, shape = self._pretrained(corpus), self._shape(corpus, training_set.classes)
-        arrays, trusted = fit_hybrid(corpus, training_set, vectors.of_rows(corpus), shape, self.suggested)
+        fit = FITS[training_set.task.name]
+        arrays, trusted = fit(corpus, training_set, vectors.of_rows(corpus), shape, self.suggested)
         return TrainedModel(self.kind, training_set.classes, arrays, vectors.reference | trusted)
 
     @classmethod
@@ -145,7 +149,8 @@ class Hybrid(Estimator[EncoderOptions]):
         arrays, class_count = model.arrays, len(model.classes)
         by_words = term_predictor(arrays, corpus)
         by_vectors = pretrained_of(model, corpus.settings).times(corpus, arrays["vector_weights"])
-        joining = Joining(**{part.name: arrays[part.name] for part in fields(Joining)})
+        joining_type = JOININGS[model.task.name]
+        joining = joining_type(**{part.name: arrays[part.name] for part in fields(joining_type)})
 
         def predict(rows: np.ndarray) -> Scores:
             scores = by_vectors(rows) + arrays["bias"]  # (rows, parts * classes)
@@ -160,8 +165,7 @@ class Hybrid(Estimator[EncoderOptions]):
         """Where the model and an item's suggestion differ, the item is then in doubt, and so gets picked."""
         if not (bonus := model.settings.get("suggestion_bonus")):
             return scores
-        is_suggested = self.suggested.labels[rows, None] == np.arange(len(model.classes))
-        return replace(scores, logits=scores.logits + np.float32(bonus) * is_suggested)
+        return replace(scores, logits=scores.logits + np.float32(bonus) * self.suggested.memberships(rows))
 
     @classmethod
     def with_only_words(cls, model: TrainedModel, is_kept: np.ndarray) -> TrainedModel:

@@ -6,13 +6,13 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from ...dataset.snapshot import NO_LABEL
+from ...dataset.label_sets import NO_LABEL, memberships_of
 from ...dataset.training_sets import TrainingSet
 from ...runtime.cache import Arrays
+from ...tasks.probabilities import ABSENT
 from ...text.corpus import Corpus
 from ...text.geometry import similarities
-from ..probabilities import ABSENT
-from ..term_features import term_features
+from ..term_features import TermFeatures, term_features
 from . import trust
 from .logits import Guesses, Joining
 from .pool_shape import PoolShape
@@ -38,6 +38,10 @@ USUAL_SUGGESTION_BONUS = 1.0
 class Suggested:
     rows: np.ndarray  # unlabeled ones, whose suggestions a model learns from
     labels: np.ndarray  # (items,) of every item, or NO_LABEL
+    label_sets: np.ndarray  # (labels, classes) bool
+
+    def memberships(self, rows: np.ndarray) -> np.ndarray:
+        return memberships_of(self.label_sets, self.labels[rows])
 
 
 @dataclass(frozen=True)
@@ -87,17 +91,21 @@ def fit_hybrid(
     has_examples = np.isin(np.arange(class_count), labeled.present)
     joining = Joining(scale * blend.guess_weights, guess_scales, log_shortfall, has_examples)
 
-    # The columns are the labels' model, any model of the suggestions, and last the names.
-    vector_weights = np.hstack([*(shape.smoothing @ part.vectors for part in parts), shape.name_weights])
-    bias = np.concatenate([*(part.bias for part in parts), np.zeros(class_count)]) - shape.centre @ vector_weights
-    arrays = terms.as_arrays(np.hstack([part.words for part in parts])) | vars(joining)
-    arrays |= {"vector_weights": vector_weights.astype(np.float32), "bias": bias.astype(np.float32)}
     trusted = {"vector_weight": blend.vector_weight, "name_weight": float(blend.guess_weights[0])}
     if len(suggested.rows):
         own_suggestions = suggested.labels[rows[: len(blend.held_out)]]
         trusted["suggestion_weight"] = float(blend.guess_weights[1])
         trusted["suggestion_bonus"] = _suggestion_bonus(labeled, scale * blend.held_out, own_suggestions)
-    return arrays, {name: round(value, 3) for name, value in trusted.items()}
+    return as_arrays(parts, terms, shape) | vars(joining), {name: round(value, 3) for name, value in trusted.items()}
+
+
+def as_arrays(parts: list[Weights], terms: TermFeatures, shape: PoolShape) -> Arrays:
+    """The columns are the labels' model, any model of the suggestions, and last the names."""
+    vector_weights = np.hstack([*(shape.smoothing @ part.vectors for part in parts), shape.name_weights])
+    bias = np.concatenate([*(part.bias for part in parts), np.zeros(len(parts[0].bias))])
+    bias -= shape.centre @ vector_weights
+    arrays = terms.as_arrays(np.hstack([part.words for part in parts]))
+    return arrays | {"vector_weights": vector_weights.astype(np.float32), "bias": bias.astype(np.float32)}
 
 
 def _fit_suggestions(examples: _Examples, class_count: int) -> Weights:

@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize, nnls
+from scipy.optimize import minimize
 from scipy.special import log_softmax
+
+from ..regression import weights_near_one
 
 VECTOR_WEIGHTS = (0.5, 0.15, 0.8)  # against the words' weight, which is the rest
 PENALTY = 0.4
 # Good suggestions leave little to learn from a few labels, so a higher penalty is tried too.
 PENALTY_BESIDE_SUGGESTIONS = 4.0
-# A guess is taken at face value until about this many labels say otherwise.
-PRIOR_LABELS = 1
 USUAL_SCALE = 5.0
 
 
@@ -56,7 +56,9 @@ def best_blend(
         # Leaving one out is linear in the targets, so the guesses' weights are a regression of residuals on residuals.
         target_residuals = inverse @ targets / own  # (examples, classes)
         guess_residuals = inverse @ guesses / own  # (guesses, examples, classes)
-        guess_weights = _regress(guess_residuals.reshape(len(guesses), -1), target_residuals.ravel(), len(labels))
+        guess_weights = weights_near_one(
+            guess_residuals.reshape(len(guesses), -1), target_residuals.ravel(), len(labels)
+        )
         residuals = target_residuals - np.tensordot(guess_weights, guess_residuals, 1)
         return Blend(
             vector_weight, guess_weights, residuals * own, targets - residuals, float(np.square(residuals).sum())
@@ -64,13 +66,6 @@ def best_blend(
 
     blends = [blend(vector_weight, penalty) for vector_weight in VECTOR_WEIGHTS for penalty in penalties]
     return min(blends, key=lambda tried: tried.error)
-
-
-def _regress(inputs: np.ndarray, output: np.ndarray, example_count: int) -> np.ndarray:
-    """Find weights of at least 0 for the rows of `inputs`, drawn toward 1 while the examples are few."""
-    pull = np.sqrt(PRIOR_LABELS * np.square(inputs).sum(axis=1) / example_count) + 1e-6
-    weights, _ = nnls(np.r_[inputs.T, np.diag(pull)], np.r_[output, pull])
-    return weights
 
 
 def likeliest(

@@ -29,6 +29,7 @@ class _Network(Estimator[Options]):
     """What CNN-1 and CNN-2 have in common. Torch and ONNX are imported where they are needed."""
 
     kind = "cnn"
+    tasks = ("single_label",)
     slow_to_fit = True
     runs_on_onnx_runtime = True
 

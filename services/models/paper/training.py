@@ -9,8 +9,8 @@ import torch
 from ...dataset.training_sets import TrainingSet
 from ...errors import InvalidError
 from ...runtime.progress import Progress
+from ...tasks.probabilities import ABSENT
 from ...text.corpus import Corpus
-from ..probabilities import ABSENT
 from ..trained import ModelMetrics, TrainedModel
 from .cuda_graphs import ReplayedStep
 from .gradients import by_autograd, by_hand

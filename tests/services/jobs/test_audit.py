@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from entropick.services.models.label_noise import looks_generated
+from entropick.services.tasks.single_label import SINGLE_LABEL
 from tests.samples import codes, refusal, reviews, texts, true_class
 
 
@@ -75,4 +76,7 @@ def test_labels_without_any_slip_look_generated(slip_rate, expected):
     generator = np.random.default_rng(0)
     leads = generator.normal(0, 6, 3000)
     labels = (leads + generator.logistic(size=3000) > 0) ^ (generator.random(3000) < slip_rate)
-    assert looks_generated(np.c_[np.zeros(3000), leads], labels.astype(int)) is expected
+    assert (
+        looks_generated(SINGLE_LABEL, np.c_[np.zeros(3000), leads], np.eye(2, dtype=bool)[labels.astype(int)])
+        is expected
+    )

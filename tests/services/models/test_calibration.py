@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from entropick.services.models.calibration import fit_temperature
 from entropick.services.models.label_noise import doubt_labels
-from entropick.services.models.probabilities import ABSENT, probabilities
+from entropick.services.tasks.calibration import fit_temperature
+from entropick.services.tasks.probabilities import ABSENT, probabilities
+from entropick.services.tasks.single_label import SINGLE_LABEL
 
 
 def drawn(count=4000):
@@ -31,7 +32,7 @@ def test_a_few_right_answers_do_not_prove_certainty():
 def test_the_chances_of_being_wrong_add_up_to_the_wrong_labels(flipped):
     logits, labels = drawn()
     labels[:flipped] = (labels[:flipped] + np.arange(flipped) % 2 + 1) % 3
-    wrong = doubt_labels(logits / 2 + [1, 0, 0], labels).wrong
+    wrong = doubt_labels(SINGLE_LABEL, logits / 2 + [1, 0, 0], np.eye(3, dtype=bool)[labels]).wrong
     assert wrong.sum() == pytest.approx(flipped, abs=80)
     assert (wrong[flipped:] > 0.5).mean() < 0.03
 
@@ -40,4 +41,6 @@ def test_a_rare_class_that_the_model_misses_is_not_taken_for_noise():
     logits = np.random.default_rng(0).normal(0, 1, (612, 2)) + np.array([3, 0])
     labels = np.repeat([0, 1], [600, 12])
     logits[600:, 1] += 1
-    assert (doubt_labels(logits, labels).wrong[600:] > 0.5).sum() <= 1
+    assert (
+        doubt_labels(SINGLE_LABEL, logits, np.eye(logits.shape[1], dtype=bool)[labels]).wrong[600:] > 0.5
+    ).sum() <= 1

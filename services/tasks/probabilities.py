@@ -24,7 +24,7 @@ def probabilities(logits: np.ndarray) -> np.ndarray:
     return np.exp(log_probabilities(logits))
 
 
-def _in_chunks(measure: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarray], np.ndarray]:
+def in_chunks(measure: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarray], np.ndarray]:
     """Apply a function from (rows, classes) to (rows,) a chunk at a time, so that its float64 copies stay small."""
 
     @wraps(measure)
@@ -35,20 +35,20 @@ def _in_chunks(measure: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndar
     return chunked
 
 
-@_in_chunks
+@in_chunks
 def entropy(logits: np.ndarray) -> np.ndarray:
     """Give each row's entropy in nats."""
     logs = log_probabilities(logits)
     return np.abs(np.einsum("ij,ij->i", np.exp(logs), logs))
 
 
-@_in_chunks
+@in_chunks
 def margin(logits: np.ndarray) -> np.ndarray:
     """Give the lead in probability of each row's likeliest class over the next."""
     top_two_last = np.partition(probabilities(logits), -2, axis=1)
     return top_two_last[:, -1] - top_two_last[:, -2]
 
 
-@_in_chunks
+@in_chunks
 def log_confidence(logits: np.ndarray) -> np.ndarray:
     return log_probabilities(logits).max(axis=1)

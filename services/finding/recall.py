@@ -1,0 +1,80 @@
+"""Test whether enough of a class has been found. The test may be asked after every text.
+
+It takes each pick to be at least as likely to be of the class as a uniform draw is. A long stretch with few finds then
+shows that few are missing. Each find starts another stretch, which is another chance to stop too early, and the test
+pays for all those chances at once.
+"""
+
+import math
+from bisect import bisect_left
+
+import numpy as np
+from pydantic import BaseModel, Field
+from scipy.special import gammaln, xlog1py, xlogy
+
+from .reading import Reading
+
+# Two stretches are tested: since the last find, and since a few finds before that, which outlasts a straggler. This
+# gives each one's finds, and its part of the risk.
+STRETCHES = {0: 0.7, 3: 0.3}
+
+
+class Recall(BaseModel):
+    found: int = Field(description="The items that are labeled with the class.")
+    target: float = Field(description="The recall that was asked for.")
+    confidence: float
+    reached: bool = Field(description="Whether the labels so far show that recall, with that confidence.")
+    detail: str
+    unread: int = Field(description="The candidates that are left.")
+    more_to_read: int = Field(description="Until it is reached, if no more of the class turn up.")
+
+
+def more_to_read(reading: Reading, found: int, unread: int, recall: float, confidence: float) -> int:
+    """Give how many more texts must bring nothing to show the recall. 0 means that it is shown."""
+    missing = math.floor(found / recall + 1e-9) + 1 - found  # the fewest with which the recall would not be met
+    if missing > unread:
+        return 0
+    starts = np.flatnonzero(reading.is_target)[::-1] + 1  # of the stretches with 0, 1, 2 … finds
+    unsearched = {
+        finds: np.prod(1 - reading.chances[starts[finds] if finds < len(starts) else 0 :]) for finds in STRETCHES
+    }
+
+    def is_enough(more: int) -> bool:
+        return any(
+            _risk(1 - unsearched[finds] * (1 - more / unread), finds, missing) <= part * (1 - confidence)
+            for finds, part in STRETCHES.items()
+        )
+
+    return bisect_left(range(unread - missing + 1), True, key=is_enough)
+
+
+def _risk(searched: float, finds: int, missing: int) -> float:
+    """Bound the chance of ever searching this fraction with so few finds, while `missing` or more stay unfound.
+
+    That chance is binomial for each number that may stay unfound. The sum over all those numbers has a closed form.
+    """
+    if searched <= 0:
+        return 1
+    present, counts = finds + missing, np.arange(finds + 1)
+    log_ways = gammaln(present + 1) - gammaln(counts + 1) - gammaln(present - counts + 1)
+    chances = np.exp(log_ways + xlogy(counts, searched) + xlog1py(present - counts, -searched))  # (finds + 1,)
+    return float((finds + 1 - counts) @ chances / searched)
+
+
+def judge_recall(reading: Reading, found: int, unread: int, recall: float, confidence: float) -> Recall:
+    more = more_to_read(reading, found, unread, recall, confidence)
+    goal = f"{100 * recall:g}% of the class"
+    if not unread:
+        detail = f"No candidate is left, and {found} were found."
+    elif not more:
+        detail = (
+            f"With {100 * confidence:g}% confidence, the {found} found are at least {goal}. "
+            f"You can leave the other {unread} texts unread."
+        )
+    else:
+        detail = (
+            f"{found} found so far. To show that this is {goal}, read about {more} more of the {unread} texts left. "
+            "Further finds change that number."
+        )
+    numbers = {"found": found, "unread": unread, "more_to_read": more}
+    return Recall(**numbers, target=recall, confidence=confidence, reached=not more, detail=detail)

@@ -1,0 +1,118 @@
+"""Evaluate purpose find. A search is the subjob for one strategy and one repeat: it reads until it has found all."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from pydantic import BaseModel
+
+from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
+from ...errors import InvalidError, Notice, quoted
+from ...finding.reading import dry_run_of
+from ...items import Split
+from ...models.trainer import Trainer
+from ...picking.options import PickOptions
+from ...picking.picker import pick
+from ...picking.plan import Plan, confirm_plan, make_plan
+from ...picking.targets import with_named_target
+from ...settings import Settings
+from ..kind import JobKind, Outcome
+from .design import MAX_ROUNDS, Design
+from .request import EvaluationOptions
+from .result import Search
+from .simulation import derived_seed
+from .splits import Splits, no_labels_to_reveal
+from .trial import TURN_SECONDS
+
+# By default a round reads this many texts, or this fraction of those read so far.
+LEAST_ROUND, ROUND_FRACTION = 10, 1 / 15
+CURVE_POINTS = 100
+ENOUGH_TO_FIND = 20
+
+
+def design_searches(snapshot: Snapshot, options: EvaluationOptions) -> Design:
+    """Nothing needs validating, so the labeled validation items are searched too."""
+    snapshot, target = with_named_target(snapshot, options.target or "")
+    candidates, train, warnings = snapshot.rows(Split.CANDIDATE), snapshot.rows(Split.TRAIN), []
+    labeled = candidates[snapshot.labels[candidates] != NO_LABEL]
+    if options.simulate or (snapshot.uploaded_fully_labeled and not len(candidates)):
+        # The search starts from none of the labels, unless the request asks for some.
+        shuffled = snapshot.shuffled(np.r_[train, labeled], options.seed)
+        train, labeled = np.split(shuffled, [options.initial_labels or 0])
+    elif not len(labeled):
+        raise no_labels_to_reveal(snapshot, len(candidates), len(candidates))
+    train = snapshot.shuffled(train, options.seed)[: options.initial_labels]
+    if unlabeled := int((snapshot.labels[candidates] == NO_LABEL).sum()):
+        warnings.append(Notice("unlabeled_left_out", f"{unlabeled} candidates have no label, and were left out."))
+    splits = Splits(train, NO_ROWS, np.sort(np.r_[labeled, snapshot.rows(Split.VALIDATION)]))
+
+    count, to_find = len(splits.candidates), int(snapshot.has_class(target)[splits.candidates].sum())
+    if not to_find:
+        detail = f"None of the {count} labeled items to search is {quoted(target)}, so there is nothing to find."
+        raise InvalidError("too_few_labels", f"{detail} With simulate: true, the train items are searched too.")
+    if to_find < ENOUGH_TO_FIND:
+        warnings.append(
+            Notice("scarce_class", f"Only {to_find} texts are to be found, so the last one decides WSS@95.")
+        )
+    if options.round_size and count > MAX_ROUNDS * options.round_size:
+        raise InvalidError("too_many_rounds", f"A loop has at most {MAX_ROUNDS} rounds. Raise round_size.")
+
+    sizes = options.sizes or np.linspace(0, count, CURVE_POINTS + 1)[1:].round().astype(int).tolist()
+    strategies = list(dict.fromkeys(["random", *(options.strategies or ["auto"])]))
+    sizes = sorted({min(max(size, 1), count) for size in sizes})
+    return Design(splits, "find", strategies, sizes, options.round_size or LEAST_ROUND, warnings)
+
+
+def plan_round(snapshot: Snapshot, splits: Splits, options: PickOptions, settings: Settings) -> Plan:
+    plan = make_plan(splits.applied_to(snapshot), options, settings)
+    return plan if plan.finds_by_scorer else replace(plan, uses_scores=False)  # Nobody looks at these picks' scores.
+
+
+def round_size(read_count: int) -> int:
+    return max(LEAST_ROUND, math.floor(ROUND_FRACTION * read_count))
+
+
+def next_round(
+    trainer: Trainer, snapshot: Snapshot, splits: Splits, options: EvaluationOptions, seed: int, read: np.ndarray
+) -> np.ndarray:
+    """Give the rows that a user who has labeled `read` would get next."""
+    size = options.round_size or round_size(len(read))
+    request = PickOptions(size=size, target=options.target, model=options.model, seed=seed)
+    now = Splits(np.r_[splits.train, read], NO_ROWS, np.setdiff1d(splits.candidates, read))
+    plan = confirm_plan(plan_round(snapshot, now, request, trainer.corpus.settings), trainer.corpus)
+    is_find = snapshot.has_class(plan.target or "")[read]
+    return pick(trainer.without_storing(), replace(plan, dry_run=dry_run_of(is_find))).rows
+
+
+class SearchRequest(BaseModel):
+    options: EvaluationOptions
+    strategy: str
+    repeat: int
+    read: list[int] = []  # the rows so far
+
+
+class SearchJob(JobKind[SearchRequest, Search]):
+    name = "search"
+    request_type = SearchRequest
+    result_type = Search
+
+    def steps(self) -> Sequence[Callable[[], Outcome[Search]]]:
+        return [self.search]
+
+    def search(self) -> Outcome[Search]:
+        context, request, options = self.context, self.request, self.request.options
+        snapshot, target = with_named_target(context.snapshot, options.target or "")
+        splits, is_target = design_searches(snapshot, options).splits, snapshot.has_class(target)
+        seed, read = derived_seed(options.seed, request.repeat, request.strategy), np.array(request.read, int)
+        if request.strategy == "random":
+            read = snapshot.shuffled(splits.candidates, seed)
+
+        turn_ends = time.monotonic() + TURN_SECONDS
+        while is_target[read].sum() < is_target[splits.candidates].sum():
+            if time.monotonic() > turn_ends:
+                return Outcome(subjobs=[self.as_subjob(request.model_copy(update={"read": read.tolist()}))])
+            read = np.r_[read, next_round(context.trainer, snapshot, splits, options, seed, read)]
+        finds_at = (np.flatnonzero(is_target[read]) + 1).tolist()
+        return Outcome(Search(strategy=request.strategy, repeat=request.repeat, finds_at=finds_at))

@@ -1,0 +1,80 @@
+"""A linear model as plain arrays, for the kinds that put it on top of their own features."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..dataset.training_sets import TrainingSet
+from ..runtime.cache import Arrays
+from ..tasks.multi_label import fit_thresholds
+from ..tasks.probabilities import ABSENT
+from ..tasks.task import TaskName
+from ..text.embeddings import Embeddings
+from ..text.geometry import Vectors
+from .estimator import Predictor
+from .one_vs_rest import Features, fit_one_vs_rest
+from .trained import Scores
+
+INVERSE_PENALTY = 10
+BYTES_PER_WEIGHT = 300  # L-BFGS keeps over twenty copies, in float64.
+
+
+@dataclass(frozen=True)
+class Head:
+    """A class without examples is never predicted."""
+
+    arrays: Arrays  # `weights` (features, classes) and `bias` (classes,)
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+def fit_head(features: Vectors, training_set: TrainingSet) -> Head:
+    return _FITS[training_set.task.name](features, training_set)
+
+
+def _fit_logistic(features: Vectors, training_set: TrainingSet) -> Head:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
+    labels, class_count = training_set.labels, len(training_set.classes)
+    present = np.unique(labels)
+    weights = np.zeros((features.shape[1], class_count), np.float32)
+    bias = np.full(class_count, ABSENT, np.float32)
+    bias[present] = 0
+    if len(present) > 1 and features.shape[1]:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            fitted = LogisticRegression(C=INVERSE_PENALTY, class_weight="balanced", tol=3e-4).fit(features, labels)
+        columns = present[1:] if len(present) == 2 else present  # Two classes give one column, the second's.
+        weights[:, columns] = fitted.coef_.T
+        bias[columns] = fitted.intercept_
+    return Head({"weights": weights, "bias": bias})
+
+
+def _fit_each_class(features: Vectors, training_set: TrainingSet) -> Head:
+    memberships, nothing = training_set.memberships, np.empty((features.shape[0], 0), np.float32)
+    parts = (features, nothing) if sparse.issparse(features) else (sparse.csr_array(nothing), features)
+    fitted = fit_one_vs_rest(Features(*parts), memberships)
+    weights = np.r_[fitted.words, fitted.vectors].astype(np.float32)
+    bias = np.where(memberships.any(axis=0), fitted.bias, ABSENT).astype(np.float32)
+    thresholds = fit_thresholds(fitted.held_out, memberships[: len(fitted.held_out)], training_set.classes)
+    return Head({"weights": weights, "bias": bias}, {"thresholds": thresholds})
+
+
+_FITS: dict[TaskName, Callable[[Vectors, TrainingSet], Head]] = {
+    "single_label": _fit_logistic,
+    "multi_label": _fit_each_class,
+}
+
+
+def embedding_predictor(arrays: Arrays, embeddings: Embeddings) -> Predictor:
+    weights = np.ascontiguousarray(arrays["weights"].T)  # (classes, dimensions)
+
+    def predict(rows: np.ndarray) -> Scores:
+        # BLAS would round a row differently at another place in the matrix, and so break ties by file order.
+        logits = np.einsum("ij,kj->ik", embeddings(rows), weights)  # (rows, classes)
+        return Scores.all_known(logits + arrays["bias"])
+
+    return predict

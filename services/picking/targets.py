@@ -1,0 +1,17 @@
+"""For purpose find: look the target up, and score how like it the candidates are."""
+
+from dataclasses import replace
+
+from ..dataset.snapshot import NO_LABEL, Snapshot
+from ..errors import InvalidError, listed, quoted
+
+
+def with_named_target(snapshot: Snapshot, target: str) -> tuple[Snapshot, str]:
+    """Give the pool and the target's name there. The request has named that class, so it is no secret."""
+    [position] = snapshot.positions_of_classes([target])
+    if position == NO_LABEL:
+        known = listed(snapshot.classes) or "it has none"
+        detail = f"target: {quoted(target)} is not one of the pool's classes: {known}."
+        raise InvalidError("unknown_class", f"{detail} Declare it, best with a description, or use add_classes.")
+    name = snapshot.classes[position]
+    return replace(snapshot, named_classes={name: None} | snapshot.named_classes), name

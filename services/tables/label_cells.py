@@ -1,0 +1,128 @@
+"""Read a label as a file or a labeling tool spells it."""
+
+import ast
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from ..errors import InvalidError, Notice, listed, quoted
+from ..items import Annotation, LabelValue, OptionalLabel, OptionalName, SingleLabelAnnotation, as_text
+
+YES, NO = ("1", "1.0", "true", "yes", "y", "x"), ("0", "0.0", "false", "no", "n")
+SEPARATORS = "#|;,"
+QUOTED_NAME = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\s*,?""")
+
+
+class OneLabel:
+    """For a pool with one label for each text."""
+
+    # A file may use these names for something else, which then goes to `meta`.
+    shaped_fields: dict[str, TypeAdapter] = {
+        "annotations": TypeAdapter(list[SingleLabelAnnotation] | None),
+        "suggestion": TypeAdapter(OptionalName),
+    }
+
+    def of_choices(self, choices: Sequence[Any], item: object) -> Any:
+        """Give the label of what someone chose."""
+        if len(choices) > 1:
+            raise InvalidError(
+                "multi_label",
+                f"Item {quoted(item)} has several labels: {listed(choices)}. This pool takes one label for each text. "
+                "Keep one, or create the pool with multi_label=true.",
+            )
+        return as_text(choices[0]) if choices else None
+
+    def of_cell(self, cell: Any, item: object) -> Any:
+        if isinstance(cell, dict) and all(_as_flag(flag) is not None for flag in cell.values()):  # as spaCy's cats
+            cell = [name for name, flag in cell.items() if _as_flag(flag)]
+        return self.of_choices(cell, item) if isinstance(cell, list) else cell
+
+    def with_accepted(self, earlier: LabelValue | None, name: str) -> LabelValue:
+        """Give the label after someone has said yes to one more class."""
+        return name
+
+    def in_record(self, record: dict[str, Any], place: str) -> dict[str, Any]:
+        label = record.get("label")
+        if label is None or isinstance(label, str):
+            return record
+        return record | {"label": self.of_cell(label, record.get("id") or place)}
+
+
+class SeveralLabels(OneLabel):
+    """For a multi-label pool. An empty cell is unlabeled, and an empty list says that no class applies."""
+
+    shaped_fields = {"annotations": TypeAdapter(list[Annotation] | None), "suggestion": TypeAdapter(OptionalLabel)}
+
+    def __init__(self, separator: str | None = None) -> None:
+        self._separator = separator
+
+    def of_choices(self, choices: Sequence[Any], item: object) -> list[Any]:
+        return [as_text(choice) for choice in choices]
+
+    def of_cell(self, cell: Any, item: object) -> Any:
+        if not isinstance(cell, str) or not cell.strip():
+            return super().of_cell(cell, item)
+        if (written := _written_list(cell)) is not None:
+            return written
+        if cell.lstrip().startswith(("['", '["')):
+            detail = f"Item {quoted(item)}: {quoted(cell)} starts like a list, and is not one."
+            raise InvalidError("invalid_item", f'{detail} Write it as ["a", "b"].')
+        return [name.strip() for name in (cell.split(self._separator) if self._separator else [cell]) if name.strip()]
+
+    def with_accepted(self, earlier: LabelValue | None, name: str) -> list[str]:
+        return [*(earlier or []), name]
+
+    def in_record(self, record: dict[str, Any], place: str) -> dict[str, Any]:
+        item = record.get("id") or place
+        return record | {name: self.of_cell(record[name], item) for name in ("label", "suggestion") if name in record}
+
+
+def _written_list(cell: str) -> list[Any] | None:
+    """Read a list as JSON, Python or NumPy writes it, or as a person types it."""
+    cell = cell.strip()
+    if not (cell.startswith("[") and cell.endswith("]")):
+        return None
+    if "'" not in cell and '"' not in cell:
+        names = cell[1:-1].split(",")
+        names = names[0].split() if len(names) == 1 and names[0].replace(" ", "").isdecimal() else names
+        return [name.strip() for name in names if name.strip()]
+    # NumPy leaves the commas out, and Python would then join the names.
+    for parse, text in ((json.loads, cell), (ast.literal_eval, QUOTED_NAME.sub(r"\1,", cell))):
+        try:
+            return list(parse(text))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return None
+
+
+def _as_flag(cell: Any) -> bool | None:
+    spelled = str(as_text(cell)).strip().casefold()
+    return spelled in YES if spelled in (*YES, *NO) else None
+
+
+def label_of_flags(cells: dict[str, Any], place: str) -> list[str] | None:
+    """From a cell for each class. People leave the zeros out, so only a row with no cell at all is unlabeled."""
+    filled = {name: cell for name, cell in cells.items() if cell is not None and str(cell).strip()}
+    for name, cell in filled.items():
+        if _as_flag(cell) is None:
+            detail = f"{place}: the column {quoted(name)} holds {quoted(cell)}."
+            raise InvalidError("invalid_item", f"{detail} Each of label_columns must hold 0 or 1.")
+    return [name for name, cell in filled.items() if _as_flag(cell)] if filled else None
+
+
+def joined_labels(names: Sequence[str]) -> list[Notice]:
+    """Warn of classes that look like several others, joined."""
+    present, remedy = {name.strip() for name in names}, "If a text may have several, upload with multi_label=true"
+    if lists := [name for name in names if _written_list(name) is not None and ("," in name or name[1] in "'\"]")]:
+        return [Notice("joined_labels", f"Classes such as {listed(lists, 3)} look like lists. {remedy}.")]
+    for separator in SEPARATORS:
+        parts = {name: sorted(map(str.strip, name.split(separator))) for name in names if separator in name}
+        uses = Counter(part for own in parts.values() for part in own)
+        if joined := [name for name, own in parts.items() if all(part in present or uses[part] > 1 for part in own)]:
+            detail = f"Classes such as {listed(joined, 3)} look like several, joined."
+            return [Notice("joined_labels", f"{detail} {remedy} and label_separator={separator}.")]
+    return []

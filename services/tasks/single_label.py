@@ -1,0 +1,69 @@
+"""Each text has exactly one class."""
+
+from typing import Literal
+
+import numpy as np
+
+from .calibration import fit_temperature
+from .probabilities import ABSENT, entropy, log_confidence, log_probabilities, margin
+from .task import Task
+
+# Where one class is over this many times another, accuracy hides a model that ignores the small one.
+SKEW = 2
+
+
+class SingleLabel(Task):
+    name = "single_label"
+
+    def log_probabilities(self, logits: np.ndarray) -> np.ndarray:
+        return log_probabilities(logits)
+
+    def log_probability_of(self, logits: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        behind_best = logits[np.arange(len(logits)), classes] - logits.max(axis=1)  # (rows,) 0 for the decided class
+        return log_confidence(logits) + behind_best
+
+    def logits_of(self, probabilities: np.ndarray) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            return np.maximum(np.log(probabilities), ABSENT)
+
+    def fit_temperature(self, logits: np.ndarray, memberships: np.ndarray) -> float | None:
+        return fit_temperature(logits, self.answers(memberships))
+
+    def entropy(self, logits: np.ndarray) -> np.ndarray:
+        return entropy(logits)
+
+    def log_confidence(self, logits: np.ndarray) -> np.ndarray:
+        return log_confidence(logits)
+
+    def margin(self, logits: np.ndarray) -> np.ndarray:
+        return margin(logits) if logits.shape[1] > 1 else np.zeros(len(logits))
+
+    def certainty(self, logits: np.ndarray) -> np.ndarray:
+        return self.margin(logits)
+
+    def decide(self, logits: np.ndarray) -> np.ndarray:
+        return logits.argmax(axis=1)[:, None] == np.arange(logits.shape[1])
+
+    def spell(self, memberships: np.ndarray, classes: list[str]) -> list[str]:
+        return [classes[number] for number in self.answers(memberships)]
+
+    def main_classes(self, logits: np.ndarray, memberships: np.ndarray | None = None) -> np.ndarray:
+        return (logits if memberships is None else memberships).argmax(axis=1)
+
+    def questions(self, logits: np.ndarray) -> np.ndarray:
+        return logits
+
+    def answers(self, memberships: np.ndarray) -> np.ndarray:
+        return memberships.argmax(axis=1)
+
+    def by_class(self, by_answer: np.ndarray, class_count: int) -> np.ndarray:
+        return by_answer
+
+    def deciding_metric(self, class_fractions: list[float]) -> Literal["accuracy", "macro_f1"]:
+        return "macro_f1" if max(class_fractions) > SKEW * min(class_fractions) else "accuracy"
+
+    def strata(self, labels: np.ndarray) -> np.ndarray:
+        return labels
+
+
+SINGLE_LABEL = SingleLabel()

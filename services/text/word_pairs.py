@@ -1,0 +1,20 @@
+"""Pairs of neighbouring words, hashed into buckets, so that they need no vocabulary."""
+
+import numpy as np
+from scipy import sparse
+
+from .word_keys import MULTIPLIER
+from .words import Words
+
+BUCKET_BITS = 20
+
+
+def count_pairs(words: Words, rows: np.ndarray) -> sparse.csr_array:
+    """Give (rows, buckets). A repeated pair stays an entry of its own, because adding them up needs a sort."""
+    chosen = words.take(rows)
+    keys = words.keys[chosen.ids]  # (words in those rows,)
+    next_keys = np.roll(keys, -1)
+    next_keys[chosen.offsets[1:][words.lengths(rows) > 0] - 1] = 0  # A text's last word is paired with its end.
+    buckets = ((keys * MULTIPLIER + next_keys) * MULTIPLIER >> (64 - BUCKET_BITS)).astype(np.int32)
+    entries = (np.ones(len(buckets), np.float32), buckets, chosen.offsets.astype(np.int32))
+    return sparse.csr_array(entries, shape=(len(rows), 2**BUCKET_BITS))
