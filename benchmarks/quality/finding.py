@@ -27,7 +27,7 @@ SETS = {
     "review_software": ("include", "A systematic literature review or mapping study in software engineering"),
     "review_nudging": ("include", "Nudging healthcare professionals toward evidence-based practice, as with reminders"),
     "banking77": ("lost_or_stolen_card", "The customer's card is lost or was stolen"),
-    "trec6": ("ABBR", "Asks what an abbreviation or acronym stands for"),
+    "trec6": ("abbreviation", "Asks what an abbreviation or acronym stands for"),
 }
 
 
@@ -121,7 +121,7 @@ class Stops(Searches):
                 more_to_read(Reading(is_target[:n], 1 / (count - np.arange(n))), found, count - n, RECALL, CONFIDENCE)
                 for found, n in last_asked.items()
             )
-            latest = list(last_asked.values())[-15:]
+            latest = list(last_asked.values())[-8:]  # It is slow, and asking it less often can only flatter it.
             theirs = (calculate_h0(is_target[:read].astype(int), count, RECALL) for read in latest)
             too_early.append((not all(ours), any(chance < 1 - CONFIDENCE for chance in theirs)))
         return dict(zip(("ours too early", "buscarpy too early"), 100 * np.mean(too_early, axis=0), strict=True))

@@ -7,9 +7,9 @@ from ..strategies.candidates import Candidates
 from ..strategies.diverse import coverage
 from ..strategies.registry import Strategy
 
-# A batch is wholly random once this fraction of the pool has been read without a find. The stop then needs no faith
-# in the ranker.
-DRY_FRACTION = 0.25
+# The fraction of a batch that is random, by the fraction of the pool that was read without a find. The more of a long
+# stretch is random, the less the stop must trust the ranker.
+RANDOM_FRACTIONS = {0.1: 0, 0.3: 1}
 # After so many reads without a find, this fraction of a batch goes to the topics that nobody has read.
 DRY_READS, NEW_TOPICS_FRACTION = 20, 0.2
 
@@ -17,7 +17,8 @@ DRY_READS, NEW_TOPICS_FRACTION = 20, 0.2
 def likeliest(candidates: Candidates, size: int) -> np.ndarray:
     assert candidates.likeness is not None
     pool_size = len(candidates) + len(candidates.labeled_rows)
-    random_count = round(size * min(candidates.dry_run / (DRY_FRACTION * pool_size), 1))
+    random_fraction = np.interp(candidates.dry_run / pool_size, list(RANDOM_FRACTIONS), list(RANDOM_FRACTIONS.values()))
+    random_count = round(size * float(random_fraction))
     topic_count = round((size - random_count) * NEW_TOPICS_FRACTION) if candidates.dry_run >= DRY_READS else 0
 
     best = lowest(-candidates.likeness, size - random_count - topic_count)

@@ -17,13 +17,15 @@ from ..text.corpus import Corpus
 from ..text.embeddings import unit_rows
 from ..text.ngrams import ngrams_of
 from ..text.tfidf import count_terms, document_frequencies, inverse_frequencies, terms_of, tfidf
-from ..text.word_pairs import count_pairs
+from ..text.word_pairs import count_pairs, weigh_pairs
 
 # What each part adds to the similarity of two texts. The vectors' weight falls for texts longer than a sentence.
 TERM_WEIGHT, NGRAM_WEIGHT, PAIR_WEIGHT, VECTOR_WEIGHT, BIAS_WEIGHT = 0.2, 0.3, 0.5, 0.2, 0.1
 SENTENCE_WORDS = 15
 IDF_POWER = 0.5
 PENALTY = 1.4
+# What a text gains for being one standard deviation more like the phrase, divided by the root of the finds so far.
+PHRASE_WEIGHT = 0.05
 SAMPLE_SIZE, CENTRE_SAMPLE_SIZE = 5000, 500
 
 
@@ -31,7 +33,7 @@ SAMPLE_SIZE, CENTRE_SAMPLE_SIZE = 5000, 500
 class Examples:
     rows: np.ndarray
     is_target: np.ndarray  # (rows,) bool
-    phrase: str  # It says what is sought, and counts as one more text of the class. It may be empty.
+    phrase: str  # It says what is sought, and may be empty.
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,12 @@ class _Features:
     pairs: sparse.csr_array  # (texts, buckets)
     vectors: np.ndarray  # (texts, dimensions) centred
 
-    def followed_by(self, other: "_Features") -> "_Features":
-        terms = sparse.vstack([self.terms, other.terms], format="csr")
-        pairs = sparse.vstack([self.pairs, other.pairs], format="csr")
-        return _Features(terms, pairs, np.r_[self.vectors, other.vectors])
+
+@dataclass(frozen=True)
+class _Weights:
+    terms: np.ndarray
+    pairs: np.ndarray
+    vectors: np.ndarray
 
 
 class Ranker:
@@ -57,7 +61,8 @@ class Ranker:
 
         self._term_idf = idf_of(count_terms(self._terms, sample))
         self._pair_idf = idf_of(count_pairs(corpus.words, sample))
-        self._centre = vectors.of_rows(corpus)(sample[:CENTRE_SAMPLE_SIZE]).mean(axis=0)
+        self._typical_rows = sample[:CENTRE_SAMPLE_SIZE]
+        self._centre = vectors.of_rows(corpus)(self._typical_rows).mean(axis=0)
         sentences_per_text = max(corpus.words.lengths(sample).mean() / SENTENCE_WORDS, 1)
         self._vector_weight = VECTOR_WEIGHT / float(sentences_per_text) ** 0.5
 
@@ -66,24 +71,43 @@ class Ranker:
         if not (examples.is_target.any() or examples.phrase) or not len(rows):
             return np.zeros(len(rows), np.float32)
         features, is_target = self._of_rows(examples.rows), examples.is_target
-        if examples.phrase:
-            features, is_target = features.followed_by(self._of_phrase(examples.phrase)), np.r_[is_target, True]
-        return self._apply(features, self._fit(features, is_target), rows)
+        term_prior, vector_prior = self._phrase_weights(examples.phrase)
+        prior_weight = PHRASE_WEIGHT / max(is_target.sum(), 1) ** 0.5
+        priors = prior_weight * (features.terms @ term_prior + features.vectors @ vector_prior)  # (examples,)
+
+        # Before the first find, the examples only show where the phrase misleads.
+        targets = np.where(is_target, 1, -1) if is_target.any() else np.zeros(len(is_target))
+        coefficients = self._fit(features, is_target, (targets - priors).astype(np.float32))
+        weights = _Weights(
+            terms=prior_weight * term_prior + _term_weights(features.terms.T @ coefficients, ngrams_of(self._corpus)),
+            pairs=PAIR_WEIGHT * (features.pairs.T @ coefficients),
+            vectors=prior_weight * vector_prior + self._vector_weight * (features.vectors.T @ coefficients),
+        )
+        return self._apply(weights, rows)
 
     def _of_rows(self, rows: np.ndarray) -> _Features:
         terms = tfidf(count_terms(self._terms, rows), self._term_idf)
-        pairs = tfidf(count_pairs(self._corpus.words, rows), self._pair_idf)
-        return _Features(terms, pairs, unit_rows(self._vectors.of_rows(self._corpus)(rows) - self._centre))
+        pairs = weigh_pairs(count_pairs(self._corpus.words, rows), self._pair_idf)
+        vectors = (
+            self._vectors.of_rows(self._corpus)(rows) if len(rows) else np.empty((0, len(self._centre)), np.float32)
+        )
+        return _Features(terms, pairs, unit_rows(vectors - self._centre))
 
-    def _of_phrase(self, phrase: str) -> _Features:
-        own, only_row = Corpus.from_texts([phrase], self._corpus.settings), np.array([0])
-        is_in_phrase = np.isin(self._terms.keys, terms_of(own).keys).astype(np.float32)  # (distinct terms,)
-        terms = tfidf(sparse.csr_array(is_in_phrase[None]), self._term_idf)
-        pairs = tfidf(count_pairs(own.words, only_row), self._pair_idf)
-        return _Features(terms, pairs, unit_rows(self._vectors.of_texts([phrase], own.settings) - self._centre))
+    def _phrase_weights(self, phrase: str) -> tuple[np.ndarray, np.ndarray]:
+        """Give weights for the terms and the vectors, under each of which the pool's scores have a deviation of 1."""
+        if not phrase:
+            return np.zeros(len(self._terms.keys), np.float32), np.zeros_like(self._centre)
+        own, typical = Corpus.from_texts([phrase], self._corpus.settings), self._of_rows(self._typical_rows)
+        is_in_phrase = np.isin(self._terms.keys, terms_of(own).keys)  # (distinct terms,)
+        term_weights = _term_weights(is_in_phrase * self._term_idf**3, ngrams_of(self._corpus))
+        vector_weights = self._vectors.of_texts([phrase], own.settings)[0] - self._centre
+        term_spread, vector_spread = (typical.terms @ term_weights).std(), (typical.vectors @ vector_weights).std()
+        return term_weights / max(term_spread, 1e-2), vector_weights / max(vector_spread, 1e-3)
 
-    def _fit(self, features: _Features, is_target: np.ndarray) -> np.ndarray:
+    def _fit(self, features: _Features, is_target: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """Give each example's coefficient. The examples' similarities are never written out, so they may be many."""
+        if not len(targets):
+            return targets
         used_terms = np.flatnonzero(document_frequencies(features.terms))
         terms, ngrams = features.terms[:, used_terms], ngrams_of(self._corpus)[used_terms]
         penalties = (PENALTY / balancing_weights(is_target.astype(int))).astype(np.float32)
@@ -95,20 +119,18 @@ class Ranker:
             return product + BIAS_WEIGHT * coefficients.sum() + penalties * coefficients
 
         system = LinearOperator((len(is_target),) * 2, times_similarities, dtype=np.float32)
-        targets = np.where(is_target, np.float32(1), np.float32(-1))
         coefficients, _ = cg(system, targets, rtol=1e-2, maxiter=50, M=sparse.diags_array(1 / (1 + penalties)))
         return coefficients
 
-    def _apply(self, features: _Features, coefficients: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def _apply(self, weights: _Weights, rows: np.ndarray) -> np.ndarray:
         corpus, terms = self._corpus, self._terms
-        term_weights = _term_weights(features.terms.T @ coefficients, ngrams_of(corpus))[:, None]
-        pair_weights = PAIR_WEIGHT * (features.pairs.T @ coefficients)
-        by_vectors = self._vectors.times(corpus, self._vector_weight * (features.vectors.T @ coefficients)[:, None])
+        term_weights = weights.terms.astype(np.float32)[:, None]
+        by_vectors = self._vectors.times(corpus, weights.vectors.astype(np.float32)[:, None])
         is_known = np.ones(len(terms.keys), bool)
 
         def score(block: np.ndarray) -> np.ndarray:
             by_terms, _ = tfidf_times_weights(terms.ids, terms.offsets, block, self._term_idf, term_weights, is_known)
-            by_pairs = tfidf(count_pairs(corpus.words, block), self._pair_idf) @ pair_weights
+            by_pairs = weigh_pairs(count_pairs(corpus.words, block), self._pair_idf) @ weights.pairs
             return by_terms[:, 0] + by_pairs + by_vectors(block)[:, 0]
 
         by_segment = np.split(rows, np.searchsorted(rows, corpus.segment_bounds[1:-1]))

@@ -36,7 +36,8 @@ def _examples(snapshot: Snapshot, target: str, unread_rows: np.ndarray, seed: in
     is_target = snapshot.has_class(target)[labeled]
 
     # In a small pool, many of the class would be taught as the opposite.
-    background = snapshot.shuffled(unread_rows, seed, len(labeled))[: min(BACKGROUND_SIZE, len(unread_rows) // 10 + 1)]
+    background_size = min(BACKGROUND_SIZE, len(unread_rows) // 10 + 1) if is_target.any() else 0
+    background = snapshot.shuffled(unread_rows, seed, len(labeled))[:background_size]
 
     # A name such as "include" misleads, so it only counts until there is something better.
     description = snapshot.named_classes[target]

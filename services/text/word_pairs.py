@@ -18,3 +18,12 @@ def count_pairs(words: Words, rows: np.ndarray) -> sparse.csr_array:
     buckets = ((keys * MULTIPLIER + next_keys) * MULTIPLIER >> (64 - BUCKET_BITS)).astype(np.int32)
     entries = (np.ones(len(buckets), np.float32), buckets, chosen.offsets.astype(np.int32))
     return sparse.csr_array(entries, shape=(len(rows), 2**BUCKET_BITS))
+
+
+def weigh_pairs(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    """Scale each row to length 1, or a little more if it repeats pairs."""
+    values = idf[counts.indices]  # (entries,)
+    squares = sparse.csr_array((values**2, np.zeros_like(counts.indices), counts.indptr), shape=(counts.shape[0], 1))
+    lengths = np.sqrt(squares @ np.ones(1, np.float32))  # (rows,)
+    values /= np.repeat(lengths, np.diff(counts.indptr))
+    return sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
