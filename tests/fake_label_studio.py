@@ -10,6 +10,7 @@ CONFIG = (
     '<View><Text name="text" value="$text"/>'
     '<Choices name="label" toName="text"><Choice value="pos"/><Choice value="neg"/></Choices></View>'
 )
+MULTIPLE_CONFIG = CONFIG.replace("<Choices", '<Choices choice="multiple"')
 LEGACY, PERSONAL = "a" * 40, "head.body.signature"
 PAGE_CAP = 7  # as if an admin had capped it
 

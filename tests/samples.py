@@ -34,6 +34,21 @@ def reviews(count, *, labeled=True, classes=("pos", "neg"), prefix=None, seed=0,
     return items
 
 
+def tagged(count, *, labeled=True):
+    """Texts with any number of the three classes."""
+    prefix = "l" if labeled else "u"
+    generator, items = random.Random(f"tagged {prefix}"), []
+    for number in range(count):
+        cues = [cue for words in CUES.values() if generator.random() < 0.4 for cue in generator.sample(words, 2)]
+        text = " ".join(cues + generator.choices(FILLER, k=5))
+        items.append({"id": f"{prefix}{number}", "text": text} | ({"label": true_tags(text)} if labeled else {}))
+    return items
+
+
+def true_tags(text):
+    return sorted(label for label, cues in CUES.items() if any(cue in text for cue in cues))
+
+
 def texts(*values):
     return [{"id": f"x{number}", "text": text} for number, text in enumerate(values)]
 

@@ -6,7 +6,7 @@ from ..services.dataset.training_sets import TrainingSet
 from ..services.models.registry import MODEL_KINDS
 from ..services.models.scoring import score
 from ..services.settings import Settings
-from ..services.tasks.metrics import measure
+from ..services.tasks.metrics import kappa
 from ..services.text.corpus import Corpus
 
 
@@ -18,5 +18,5 @@ def warm_up(settings: Settings) -> None:
     training_set = TrainingSet(["even", "odd"], rows, rows % 2)
     for kind in MODEL_KINDS.values():
         if estimator := kind.for_warming_up():
-            scores = score(estimator.fit(corpus, training_set), corpus, rows)
-            measure(scores.logits.argmax(axis=1), training_set.labels, training_set.classes)
+            score(estimator.fit(corpus, training_set), corpus, rows)
+    kappa(training_set.labels, training_set.labels)

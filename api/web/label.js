@@ -33,6 +33,7 @@ function existingLabel(item) {
 }
 
 export async function labelView(body, pool, changed) {
+  if (pool.multi_label) return fill(body, h("p.notice", {}, "This page gives a text one label, and this pool takes several. Label it in Label Studio, or with the client."));
   const [card, status, counts, advice, suspects] = [h("div"), h("div"), h("section.card"), h("section.card"), h("section.card")];
   let me = annotator();
   const myName = h("input", { value: me, required: true, maxLength: 500 });

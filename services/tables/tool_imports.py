@@ -137,7 +137,7 @@ def _prodigy_rows(records: Records, labels: OneLabel, notices: list[Notice]) -> 
 
 def _doccano(record: Record) -> Record:
     """doccano numbers its examples itself, and hands our id back beside its own. Its [] means unlabeled."""
-    if "Comments" in record and not record["label"]:
+    if record.keys() & {"Comments", ITEM_KEY} and not record["label"]:
         record = record | {"label": None}
     record = {name: value for name, value in record.items() if name != "Comments" or value}
     if ITEM_KEY in record:

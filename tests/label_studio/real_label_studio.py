@@ -7,8 +7,8 @@ import subprocess
 import httpx2
 import pytest
 
-from tests.fake_label_studio import CONFIG, choice
-from tests.samples import reviews, true_class
+from tests.fake_label_studio import CONFIG, MULTIPLE_CONFIG, choice
+from tests.samples import reviews, tagged, true_class, true_tags
 from tests.servers import ENTROPICK, clean_environment, free_port, running, until
 
 TOKEN = secrets.token_hex(20)
@@ -137,3 +137,46 @@ def test_the_backend_gives_a_pre_label_and_hears_of_annotations(studio, server):
     assert (guess["model_version"], guess["result"]) == (model_id, choice(true_class(task["data"]["text"])))
     annotate(studio, task, "neg")
     until(lambda: server.call("GET", f"/v1/pools/{pool_id}")["class_counts"] == {"neg": 21, "pos": 20}, seconds=10)
+
+
+def test_several_choices_through_the_connector_and_the_backend(studio, server):
+    from entropick import Client
+    from entropick.label_studio.project import Project
+    from entropick.label_studio.sync import Connector
+
+    config = MULTIPLE_CONFIG.replace("</Choices>", '<Choice value="odd"/></Choices>')
+    project = studio("POST", "projects/", json={"title": "Tags", "label_config": config})["id"]
+    tasks = [{"data": {"text": item["text"], "item_id": item["id"]}} for item in tagged(200, labeled=False)]
+    studio("POST", f"projects/{project}/import", json=tasks)
+    client, given, suggested = Client(server.url, progress=False), {}, []
+    connector = Connector(Project(studio.url, TOKEN, project), client, {"size": 20}, suggest=True)
+    for _ in range(3):
+        for pick in connector.sync().selection:
+            task = studio("GET", f"projects/{project}/next/")
+            regions = [region for guess in task["predictions"] for region in guess["result"]]
+            suggested.append(sorted(name for region in regions for name in region["value"]["choices"]))
+            assert (task["data"]["item_id"], suggested[-1]) == (pick.id, pick.predicted_label or [])
+            given[pick.id] = tags = true_tags(pick.text)
+            studio("POST", f"tasks/{task['id']}/annotations/", json={"result": choice(*tags) if tags else []})
+    pool = client.pool(connector.sync().pool["id"])
+    assert {item.id: item.label for item in pool.items(split="train")} == given
+    assert [] in given.values() and max(map(len, suggested)) > 1
+
+    for form in ("JSON", "JSON_MIN", "CSV"):
+        query = {"exportType": form, "download_all_tasks": "true"}
+        headers = {"Authorization": f"Token {TOKEN}"}
+        export = httpx2.get(f"{studio.url}/api/projects/{project}/export", params=query, headers=headers, timeout=120)
+        copy = server.call("POST", "/v1/pools?multi_label=true", 201, content=export.content)
+        assert {item["id"]: item["label"] for item in server.items(copy["id"], split="train")} == given, form
+
+    other = studio("POST", "projects/", json={"title": "More tags", "label_config": config})["id"]
+    studio("POST", f"projects/{other}/import", json=[{"text": "great superb purple walrus", "item_id": "new"}])
+    studio(
+        "POST", "ml/", json={"project": other, "title": "Tags", "url": f"{server.url}/v1/pools/{pool.id}/label-studio"}
+    )
+    task = studio("GET", f"projects/{other}/next/")
+    assert [guess["result"] for guess in studio("GET", "predictions/", params={"task": task["id"]})] == [
+        choice("pos", "odd")
+    ]
+    studio("POST", f"tasks/{task['id']}/annotations/", json={"result": choice("neg", "odd")})
+    until(lambda: [item.label for item in pool.items(id="new")] == [["neg", "odd"]], seconds=10)

@@ -5,7 +5,7 @@ import pytest
 from entropick import Client, ServiceError
 from entropick.label_studio.project import Project
 from entropick.label_studio.sync import Connector
-from tests.fake_label_studio import LEGACY, PERSONAL, FakeStudio, choice, stamped
+from tests.fake_label_studio import LEGACY, MULTIPLE_CONFIG, PERSONAL, FakeStudio, choice, stamped
 from tests.samples import reviews, true_class
 from tests.servers import ENTROPICK, clean_environment, running, until
 
@@ -142,3 +142,13 @@ def test_the_connector_works_with_a_key(studio, keyed_server):
     environment = clean_environment(LABEL_STUDIO_API_KEY=LEGACY, ENTROPICK_API_KEY="first-secret")
     subprocess.run([*command, f"--url={keyed_server.url}"], env=environment, check=True)
     assert len(studio.queue()) == 3
+
+
+def test_a_project_with_several_choices_gets_a_multi_label_pool(studio, server):
+    studio.project["label_config"] = MULTIPLE_CONFIG
+    for task_id in range(1, 21):
+        studio.annotate(task_id, "pos", *["neg"] * (task_id % 2 == 0))
+    outcome = connect(studio, server, suggest=True).sync()
+    assert outcome.pool["multi_label"] and outcome.pool["class_counts"] == {"neg": 10, "pos": 20}
+    expected = [choice(*pick.predicted_label[::-1]) for pick in outcome.selection]
+    assert [prediction["result"] for prediction in studio.queue()] == expected and choice("pos", "neg") in expected

@@ -21,14 +21,16 @@ from .training import MOST_FOR_RIDGE, USUAL_SUGGESTION_BONUS, Suggested, as_arra
 from .vectors import ByRows
 
 # Before any label, a guess counts this much.
-NAME_WEIGHT, NEAR_NAME_WEIGHT, SUGGESTION_WEIGHT = 0.12, 0.5, 0.6
+NAME_WEIGHT, NEAR_NAME_WEIGHT, NAMES_BESIDE_SUGGESTIONS = 0.12, 0.5, 0.3
+UNSUGGESTED_CHANCE = 0.15  # A class that is less likely to be suggested than this loses.
 
 
 def _as_chances(guesses: Guesses) -> np.ndarray:
     """Give (guesses, texts, classes). Some classes grow likelier with any likeness to their name, some only near it."""
     chances = [NAME_WEIGHT * guesses.name_scores, NEAR_NAME_WEIGHT * expit(1.5 * guesses.name_scores - 5)]
     if guesses.suggested_logits is not None:
-        chances.append(SUGGESTION_WEIGHT * expit(guesses.suggested_logits))
+        chances = [NAMES_BESIDE_SUGGESTIONS * by_name for by_name in chances]
+        chances.append(expit(guesses.suggested_logits) - UNSUGGESTED_CHANCE)
     return np.stack(chances).astype(np.float32)
 
 
