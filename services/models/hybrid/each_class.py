@@ -21,7 +21,7 @@ from .training import MOST_FOR_RIDGE, USUAL_SUGGESTION_BONUS, Suggested, as_arra
 from .vectors import ByRows
 
 # Before any label, a guess counts this much.
-NAME_WEIGHT, NEAR_NAME_WEIGHT, NAMES_BESIDE_SUGGESTIONS = 0.12, 0.5, 0.3
+NAME_WEIGHT, NEAR_NAME_WEIGHT, NAMES_BESIDE_SUGGESTIONS = 0.12, 1.2, 0.3
 UNSUGGESTED_CHANCE = 0.15  # A class that is less likely to be suggested than this loses.
 
 
