@@ -16,9 +16,8 @@ from ..items import Split
 @dataclass(frozen=True)
 class OfferedBatch:
     rows: np.ndarray  # in rank order
-    population: int  # the unread texts at that time
-    is_fair: bool = True  # False if it could not have held every text that is unread now
-    is_held: bool = False
+    population: int  # the texts that it could have held
+    is_fair: bool  # whether those include every text that is unread now
 
 
 @dataclass(frozen=True)
@@ -46,12 +45,10 @@ def reading_of(snapshot: Snapshot, is_target: np.ndarray, batches: Sequence[Offe
     for number, batch in enumerate(batches):
         last_offer[batch.rows] = number
 
-    rows, chances, waits_for_someone = [NO_ROWS], [np.empty(0)], False
+    rows, chances = [NO_ROWS], [np.empty(0)]
     for number, batch in enumerate(batches):
-        # A text that was passed over may be the hard one of the class, and a held one is out of the others' reach.
-        follows_gap = np.cumsum(is_unread[batch.rows]) > 0
-        is_evidence = ~follows_gap & batch.is_fair & (not waits_for_someone)
-        waits_for_someone |= batch.is_held and bool(follows_gap.any())
+        follows_gap = np.cumsum(is_unread[batch.rows]) > 0  # A text that was passed over may be a hard find.
+        is_evidence = ~follows_gap & batch.is_fair
 
         is_read = is_answered[batch.rows] & (last_offer[batch.rows] == number)
         rows.append(batch.rows[is_read])

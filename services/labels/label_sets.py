@@ -31,10 +31,14 @@ class SetsOfClasses(Classes):
     @cached_property
     def number_of_set(self) -> dict[frozenset[int], int]:
         """Merging classes can make sets equal. The first of those then stands for them all."""
-        return {members: number for number, members in reversed(list(enumerate(self._present_members)))}
+        last_first = reversed(list(enumerate(self._present_members)))
+        return {members: number for number, members in last_first if members or not self.sets[number].members}
 
     def resolve(self, label: int | None) -> int | None:
-        return None if label is None else self.number_of_set[self._present_members[label]]
+        """A suggestion that has lost all its classes is none, and does not say that no class applies."""
+        if label is None or (self.sets[label].members and not self._present_members[label]):
+            return None
+        return self.number_of_set[self._present_members[label]]
 
     def classes_in(self, label: int) -> frozenset[int]:
         return self._present_members[label]
@@ -44,7 +48,7 @@ class SetsOfClasses(Classes):
         return {number: place for place, number in enumerate(self.numbers.values())}
 
     def name_of(self, label: int | None) -> list[str] | None:
-        if label is None:
+        if (label := self.resolve(label)) is None:
             return None
         return [self.entries[number].name for number in sorted(self.classes_in(label), key=self._places.__getitem__)]
 
@@ -70,4 +74,4 @@ class SetsOfClasses(Classes):
         for row, places in enumerate(sorted(by_places)):
             table[row, list(places)] = True
             row_of[by_places[places]] = row
-        return table, [row_of[members] for members in self._present_members]
+        return table, [-1 if self.resolve(n) is None else row_of[self.classes_in(n)] for n in range(len(self.sets))]

@@ -8,7 +8,7 @@ import numpy as np
 from ..dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
 from ..errors import InvalidError, Notice, listed
 from ..finding.batches import LIKELIEST
-from ..items import Split
+from ..items import Split, label_key, normalized_label
 from ..models.choice import Scorer, choose_scorer, confirm_scorer, unused_vectors
 from ..models.estimator import Estimator
 from ..models.memory_limits import BYTES_TO_JUDGE, BYTES_TO_RANK, check_score_size
@@ -49,8 +49,11 @@ class Plan:
     @property
     def finds_by_scorer(self) -> bool:
         """Otherwise, finding has a ranker of its own, and the scorer only describes the picks."""
-        is_named = self.options.model is not None and self.options.model.kind != "auto"
-        return self.uses_scores and self.scorer is not None and (is_named or not self.scorer.estimator.reads_texts)
+        if not (self.uses_scores and self.scorer and self.target):
+            return False
+        estimator, is_named = self.scorer.estimator, self.options.model and self.options.model.kind != "auto"
+        has_column = normalized_label(self.target) in label_key(estimator.predicted_classes(self.snapshot.classes))
+        return has_column and bool(is_named or not estimator.reads_texts)
 
     @property
     def uses_embeddings(self) -> bool:

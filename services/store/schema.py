@@ -259,8 +259,9 @@ find_batches = Table(
     metadata,
     Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
     Column("target", Integer, nullable=False),  # a class's number
-    Column("population", Integer, nullable=False),
-    Column("is_fair", Boolean, nullable=False),
+    Column(
+        "eligible", LargeBinary, nullable=False
+    ),  # compressed, one bit for each position: whether it could be picked
     Column("positions", LargeBinary, nullable=False),
 )
 

@@ -61,13 +61,20 @@ class SeveralLabels(OneLabel):
         self._separator = separator
 
     def of_choices(self, choices: Sequence[Any], item: object) -> list[Any]:
-        return [as_text(choice) for choice in choices]
+        names = [as_text(choice) for choice in choices]
+        if len(names) > 2 and all(name in ("0", "1", "0.0", "1.0") for name in names):
+            detail = f"Item {quoted(item)}: the label is a row of zeros and ones, which names no class."
+            raise InvalidError("invalid_item", f"{detail} List the classes, or give each a column for label_columns.")
+        return names
 
     def of_cell(self, cell: Any, item: object) -> Any:
         if not isinstance(cell, str) or not cell.strip():
             return super().of_cell(cell, item)
-        if (written := _written_list(cell)) is not None:
-            return written
+        is_separated = (
+            self._separator not in (None, ",") and self._separator in cell and "'" not in cell and '"' not in cell
+        )
+        if not is_separated and (written := _written_list(cell)) is not None:
+            return self.of_choices(written, item)
         if cell.lstrip().startswith(("['", '["')):
             detail = f"Item {quoted(item)}: {quoted(cell)} starts like a list, and is not one."
             raise InvalidError("invalid_item", f'{detail} Write it as ["a", "b"].')
@@ -84,6 +91,8 @@ class SeveralLabels(OneLabel):
 def _written_list(cell: str) -> list[Any] | None:
     """Read a list as JSON, Python or NumPy writes it, or as a person types it."""
     cell = cell.strip()
+    if cell == "()" or (cell[:2] in ("('", '("', "{'") and cell[-1] in ")}"):
+        cell = f"[{cell[1:-1]}]"
     if not (cell.startswith("[") and cell.endswith("]")):
         return None
     if "'" not in cell and '"' not in cell:
@@ -117,7 +126,9 @@ def label_of_flags(cells: dict[str, Any], place: str) -> list[str] | None:
 def joined_labels(names: Sequence[str]) -> list[Notice]:
     """Warn of classes that look like several others, joined."""
     present, remedy = {name.strip() for name in names}, "If a text may have several, upload with multi_label=true"
-    if lists := [name for name in names if _written_list(name) is not None and ("," in name or name[1] in "'\"]")]:
+    if lists := [
+        name for name in names if _written_list(name) is not None and ("," in name or name.strip()[1] in "'\"]")
+    ]:
         return [Notice("joined_labels", f"Classes such as {listed(lists, 3)} look like lists. {remedy}.")]
     for separator in SEPARATORS:
         parts = {name: sorted(map(str.strip, name.split(separator))) for name in names if separator in name}

@@ -25,6 +25,7 @@ from .request import SelectionOptions
 class Batch:
     picks: Picks  # from the plan's rows
     overlap_rows: np.ndarray  # items that one other person has answered
+    unavailable_rows: np.ndarray  # what the picks had to leave alone
     reserved_until: datetime | None = None
 
     @property
@@ -91,6 +92,7 @@ class BatchMaker:
         return Batch(
             replace(picks, plan=picks.plan.with_size(request.size - len(overlap_rows)), positions=positions),
             overlap_rows,
+            offer.taken,
         )
 
     def _hold_what_is_free(self, connection: Connection, batch: Batch, offer: _Offer, until: float) -> list[Hold]:

@@ -118,7 +118,7 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         )
         if search:
             result.recall = search.recall()
-            result.warnings += search.record(picks.rows, excluded_rows)
+            result.warnings += search.record(batch)
         if open_items:
             result.warnings += open_items.warnings(is_used_up=len(ids) < request.size)
         if result.model and result.model.id:

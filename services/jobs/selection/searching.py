@@ -1,14 +1,13 @@
 """Purpose find: say how the search stands, and record the batch, whose answers will be its next evidence."""
 
-import numpy as np
-
-from ...dataset.snapshot import NO_ROWS
 from ...errors import Notice
-from ...finding.reading import OfferedBatch, reading_of
+from ...finding.reading import reading_of
 from ...finding.recall import Recall, judge_recall
 from ...items import Split
 from ...store import find_batches, jobs
 from ..context import JobContext
+from .batch import Batch
+from .checking import waiting_checks
 from .request import SelectionOptions
 
 
@@ -17,39 +16,36 @@ class Search:
         self._context, self._request = context, request
         snapshot = context.snapshot
         self._class_number = context.pool.classes.require(target, "target:")
-        self._unread_rows = snapshot.rows(Split.CANDIDATE)
+        self._is_unread = snapshot.has_split(Split.CANDIDATE)
         with context.store.read_consistently() as connection:
-            self._batches = find_batches.before(
-                connection, context.pool, context.job.key, self._class_number, self._unread_rows
+            batches = find_batches.before(
+                connection, context.pool, context.job.key, self._class_number, self._is_unread
             )
-        has_target = snapshot.has_class(target)
-        self._is_found = has_target & snapshot.has_split(Split.TRAIN, Split.VALIDATION)  # A candidate's is hidden.
-        self.reading = reading_of(snapshot, self._is_found, self._batches)
+        self._is_found = snapshot.has_class(target) & snapshot.has_split(Split.TRAIN, Split.VALIDATION)
+        self.reading = reading_of(snapshot, self._is_found, batches)
 
     def recall(self) -> Recall:
-        found, unread = int(self._is_found.sum()), len(self._unread_rows)
+        found, unread = int(self._is_found.sum()), int(self._is_unread.sum())
         return judge_recall(self.reading, found, unread, self._request.recall, self._request.confidence)
 
-    def record(self, rows: np.ndarray, excluded_rows: np.ndarray) -> list[Notice]:
-        """Excluding what an earlier batch has offered is fair, because someone may be labeling it."""
-        context, offered = self._context, np.concatenate([NO_ROWS, *(batch.rows for batch in self._batches)])
-        kept_out = np.setdiff1d(np.intersect1d(excluded_rows, self._unread_rows), offered)
-        batch = OfferedBatch(rows, len(self._unread_rows), is_fair=not len(kept_out))
+    def record(self, batch: Batch) -> list[Notice]:
+        context, eligible = self._context, self._is_unread.copy()
+        eligible[batch.unavailable_rows[batch.unavailable_rows < len(eligible)]] = False
         with context.store.write() as connection:
             if jobs.is_still_leased(connection, context.job):
-                find_batches.add(connection, context.job.key, self._class_number, batch)
-        return self._warnings(len(kept_out))
+                find_batches.add(connection, context.job.key, self._class_number, batch.picks.rows, eligible)
+        return self._warnings(int((self._is_unread & ~eligible).sum())) + waiting_checks(context)
 
-    def _warnings(self, kept_out_count: int) -> list[Notice]:
-        warnings = []
-        if kept_out_count:
-            detail = f"exclude hides {kept_out_count} unread texts, so this batch will not count toward the recall."
-            warnings.append(Notice("not_evidence", f"{detail} Skip them to leave them out of the search."))
-        reading = self.reading
+    def _warnings(self, out_of_reach_count: int) -> list[Notice]:
+        warnings, reading = [], self.reading
+        if out_of_reach_count:
+            detail = f"{out_of_reach_count} unread texts are excluded, held by others or drawn as checks."
+            effect = "This batch will count toward the recall once those are labeled or skipped."
+            warnings.append(Notice("texts_out_of_reach", f"{detail} {effect}"))
         if unused := int((reading.chances[len(reading.chances) - reading.dry_run :] == 0).sum()):
             detail = (
-                f"{unused} answers since the last find do not count toward the recall. They follow a pick that has "
-                "no answer, or their batch could not have held texts that were excluded, or added or edited later."
+                f"{unused} answers since the last find do not count toward the recall yet. They follow a pick that has "
+                "no answer, or their batch could not have held some text that is unread now."
             )
             warnings.append(Notice("answers_not_counted", detail))
         if skipped := int(self._context.snapshot.has_split(Split.SKIPPED).sum()):

@@ -117,23 +117,27 @@ def test_answers_after_a_pick_that_was_passed_over_wait_for_it(server):
     assert search.ask()["recall"]["reached"]
 
 
-def test_someone_who_holds_the_likeliest_texts_holds_the_stop_back(server):
+@pytest.mark.parametrize("way", ["held", "held for labeling", "checks", "excluded"])
+def test_texts_out_of_reach_hold_the_stop_back_until_they_are_read(server, way):
     search = Search(server)
-    search.answer(search.ask(25)["ids"])
-    held = search.ask(20, annotator="first")["ids"]
-    others = search.ask(400, annotator="second")["ids"]
-    search.answer(others, annotator="second")
-    assert not set(held) & set(others) and not search.ask()["recall"]["reached"]
-    search.answer(held, annotator="first")
+    search.answer(search.ask(45)["ids"])
+    others = {"held": {"annotator": "first"}, "held for labeling": {"annotator": "first", "purpose": "label"}}
+    request = (others | {"checks": {"purpose": "check"}}).get(way, {})
+    kept_out = search.ask(10, **request, target=None if "purpose" in request else "wanted")["ids"]
+    result = search.ask(380, exclude=kept_out if way == "excluded" else [])
+    search.answer(result["ids"])
+    assert "texts_out_of_reach" in codes(result) and not search.ask(1)["recall"]["reached"]
+    search.answer(kept_out)
     assert search.ask()["recall"]["reached"]
 
 
-def test_excluded_texts_keep_a_batch_from_counting(server):
-    search = Search(server)
-    search.answer(search.ask(25)["ids"])
-    result = search.ask(400, exclude=[f"refund-{number}" for number in range(40)])
-    search.answer(result["ids"])
-    assert "not_evidence" in codes(result) and not search.ask()["recall"]["reached"]
+def test_a_skip_that_is_taken_back_withdraws_the_stop(server):
+    search = Search(server, COUNTS | {"refund": 50})
+    for number in range(5):
+        server.skip(search.id, f"refund-{number}")
+    assert search.until_reached(60)["found"] == 45
+    server.label(search.id, {f"refund-{number}": None for number in range(5)})
+    assert not search.ask()["recall"]["reached"]
 
 
 @pytest.mark.parametrize("change", ["add", "edit"])

@@ -53,6 +53,13 @@ def test_merging_classes_counts_an_item_once(each_server):
     assert each_server.label(pool_id, {"b": [], "both": ["b"]})["class_counts"] == {"a": 1, "b": 1}
 
 
+def test_a_suggestion_goes_with_its_last_class(server):
+    pool_id = server.pool([{"text": "x", "suggestion": ["z"]}], multi_label=True)
+    server.change(pool_id, remove_classes=["z"])
+    assert server.label(pool_id, {"0": []})["counts"]["labeled"] == 1
+    assert [(item["label"], item["suggestion"]) for item in server.items(pool_id)] == [([], None)]
+
+
 def test_both_exports_upload_as_the_same_labels(server):
     pool_id = server.pool(ITEMS, multi_label=True)
     server.label(pool_id, {"a": ["a", 'x, "y"']}, annotator="first")

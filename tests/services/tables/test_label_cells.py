@@ -32,6 +32,7 @@ def lines(*records):
         (table('["a b", "c"]', "c", "[]", ""), {}),
         (table("['a b', 'c']", "['c']", "[]", " "), {}),
         (table("['a b' 'c']", "['c']", "[ ]", ""), {}),
+        (table("('a b', 'c')", "('c',)", "()", ""), {}),
         (table("[a b, c]", "[c]", "[]", ""), {}),
         (table("a b| c|", "c", "|", ""), {"label_separator": "|"}),
         ("text,a b,c\nx,1,1\nx,0,1.0\nx,0,0\nx,,\n", {"label_columns": ["A B", "3"]}),
@@ -50,6 +51,7 @@ def test_every_form_gives_the_same_labels(data, options):
     [
         ("text,a\nx,2\n", {"label_columns": ["a"]}, "'a' holds '2'"),
         ("text,a\nx,1\n", {"label_columns": ["a", "b"]}, "label_columns names 'b'"),
+        (table("[0, 1, 0]"), {}, "zeros and ones"),
         (table("['a', 'b"), {}, "starts like a list"),
         (lines({"text": "x", "label": ["a", None]}), {}, "label.1"),
         (lines({"text": "x", "label": ["a", "b"]}), {"multi_label": None}, "multi_label=true"),

@@ -12,8 +12,7 @@ def upgrade() -> None:
         "find_batches",
         sa.Column("job_key", sa.Integer, sa.ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
         sa.Column("target", sa.Integer, nullable=False),
-        sa.Column("population", sa.Integer, nullable=False),
-        sa.Column("is_fair", sa.Boolean, nullable=False),
+        sa.Column("eligible", sa.LargeBinary, nullable=False),
         sa.Column("positions", sa.LargeBinary, nullable=False),
     )
     op.create_table(
