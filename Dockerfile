@@ -1,6 +1,7 @@
 FROM python:3.11-slim
 
 ENV ENTROPICK_DATA_DIR=/data \
+    HF_HOME=/data/huggingface \
     ORT_DISABLE_TELEMETRY=1 \
     PIP_NO_CACHE_DIR=1 \
     PYTHONUNBUFFERED=1
@@ -13,7 +14,7 @@ COPY entropick /src/entropick
 COPY api /src/api
 COPY services /src/services
 COPY workers /src/workers
-RUN pip install /src \
+RUN pip install "/src[parquet]" \
     && useradd --create-home --uid 10001 entropick \
     && install -d -o entropick -g entropick /data
 

@@ -8,7 +8,9 @@ x-entropick: &entropick
   # Any other ENTROPICK_ setting, such as a limit, goes in this file.
   env_file: [{path: .env, required: false}]
   environment:
-    ENTROPICK_DATABASE_URL: postgresql://entropick:${POSTGRES_PASSWORD:-entropick}@postgres:5432/entropick
+    ENTROPICK_DATABASE_URL: postgresql://entropick@postgres:5432/entropick
+    # Apart from the URL, so that it may hold any character.
+    PGPASSWORD: ${POSTGRES_PASSWORD:-entropick}
     ENTROPICK_REDIS_URL: redis://redis:6379/0
     ENTROPICK_API_KEYS: ${ENTROPICK_API_KEYS:-}
     # In its container the API listens on every address, so it starts only with keys, or with this set to true.

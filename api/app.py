@@ -12,8 +12,10 @@ from ..workers.sweeper import sweeping
 from . import metrics
 from .access import require_access
 from .context import Service
+from .methods import HeadAsGet
 from .openapi import PROBLEMS, add_body_schemas
 from .problems import answer_errors_as_problems
+from .proxies import PathPrefix
 from .routes import health, jobs, label_studio, labels, models, offer, pools, starting_jobs
 from .routes.page import add_page
 from .tracing import Tracing
@@ -33,10 +35,11 @@ def create_app(service: Service) -> FastAPI:
         title="Entropick",
         version=version("entropick"),
         description=DESCRIPTION,
+        docs_url=None,  # `add_page` gives one with relative links.
         redoc_url=None,
+        servers=[{"url": "."}],
         lifespan=lifespan,
         responses=PROBLEMS,
-        swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
@@ -44,6 +47,8 @@ def create_app(service: Service) -> FastAPI:
     app.state.metrics = registry = CollectorRegistry()
     registry.register(metrics.JobCollector(service))
     app.add_middleware(Tracing, metrics=metrics.RequestMetrics(registry))
+    app.add_middleware(HeadAsGet)
+    app.add_middleware(PathPrefix, prefix=service.store.settings.path_prefix)
     for routes in (starting_jobs, offer, pools, labels, jobs, models, label_studio, metrics):
         app.include_router(routes.router, dependencies=[Depends(require_access)])
     app.include_router(health.router)

@@ -97,7 +97,7 @@ async def _receive(
             part = form.get("file")
             if not isinstance(part, UploadFile):
                 raise InvalidError("no_file", "Send the table as a file in the multipart field named 'file'.")
-            lists = ("classes", "text_column", "label_columns")
+            lists = ("classes", "text_column", "label_columns", "ignore_column", "unlabeled")
             fields = {name: form.getlist(name) if name in lists else form[name] for name in form if name != "file"}
             upload = Upload(part.file, part.filename or "", part.content_type or "")
             yield Body(upload, fields, settings, target, idempotency_key)

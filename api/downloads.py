@@ -1,13 +1,21 @@
 """Answer with a file, as a stream."""
 
+import re
+import unicodedata
 from itertools import islice
 from typing import Any
+from urllib.parse import quote
 
 from fastapi.responses import StreamingResponse
 
 from ..services.tables.writing import Download
 
-MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson", "json": "application/json"}
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "jsonl": "application/x-ndjson",
+    "json": "application/json",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 BLOCK_LINES = 200
 
 
@@ -18,7 +26,15 @@ def downloads(*suffixes: str) -> dict[str, Any]:
 
 
 def stream(file: Download) -> StreamingResponse:
-    """A file's stem is an id of ours, so no user's text gets into the header."""
-    headers = {"Content-Disposition": f'attachment; filename="{file.stem}.{file.suffix}"'}
-    blocks = iter(lambda: "".join(islice(file.lines, BLOCK_LINES)), "")
-    return StreamingResponse(blocks, media_type=MEDIA_TYPES[file.suffix], headers=headers)
+    blocks = iter(lambda: b"".join(islice(file.chunks, BLOCK_LINES)), b"")
+    return StreamingResponse(
+        blocks, media_type=MEDIA_TYPES[file.suffix], headers={"Content-Disposition": _saved_as(file)}
+    )
+
+
+def _saved_as(file: Download) -> str:
+    """The name is a user's text, so only its harmless characters get into the header. RFC 6266 has the two forms."""
+    stem = re.sub(r"[^\w.()-]+", " ", unicodedata.normalize("NFC", file.stem)).strip(" .")[:80] or "download"
+    name = f"{stem}.{file.suffix}"
+    in_ascii = f'attachment; filename="{name.encode("ascii", "replace").decode().replace("?", "_")}"'
+    return in_ascii if name.isascii() else f"{in_ascii}; filename*=UTF-8''{quote(name)}"

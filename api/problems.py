@@ -12,7 +12,9 @@ from starlette.requests import ClientDisconnect
 
 from ..services.errors import DiskFullError, EntropickError, UnavailableError, describe_faults, quoted
 from ..services.runtime.logs import subject
+from ..services.store.database import StoreRemovedError
 from ..services.store.outages import DATABASE_ERRORS, cause_of, is_disk_full
+from .methods import allowed_methods
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +48,8 @@ def unforeseen(error: Exception) -> Response:
     if is_disk_full(error):
         log.error("The disk is full: %s", cause_of(error))
         return _ours(DiskFullError())
+    if isinstance(error, StoreRemovedError):
+        return _ours(UnavailableError("database_removed", error.DETAIL))
     if isinstance(error, DATABASE_ERRORS):
         log.error("The database failed: %s", cause_of(error))
         return _ours(UnavailableError("database_unavailable", "The database does not answer. Try again."))
@@ -64,6 +68,9 @@ def answer_errors_as_problems(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def routing(request: Request, error: HTTPException) -> Response:
+        if error.status_code == HTTPStatus.NO_CONTENT:
+            return Response(status_code=error.status_code)
+        headers = {"Allow": allowed_methods(request)} if "Allow" in (error.headers or {}) else error.headers
         code = HTTPStatus(error.status_code).name.lower()
         detail = f"{request.method} {quoted(request.url.path)}: {error.detail}. /docs lists the routes."
-        return problem(error.status_code, code, detail, error.headers)
+        return problem(error.status_code, code, detail, headers)

@@ -5,11 +5,13 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from ..services.items import Embedding, Item, Name, Strict, Text
+from ..services.jobs.exports import ExportFormat
 from ..services.jobs.selection.request import SelectionOptions
 from ..services.pools.annotators import HistoryFilters
 from ..services.pools.export import PoolFormat
 from ..services.pools.search import ItemFilters
 from ..services.pools.uploads import PoolFields
+from ..services.tables.writing import FileOptions
 from .context import Cursor, Limit
 
 
@@ -44,7 +46,11 @@ class HistoryQuery(HistoryFilters, Paging):
     pass
 
 
-class ExportQuery(BaseModel):
+class JobExportQuery(FileOptions):
+    format: ExportFormat = "csv"
+
+
+class ExportQuery(FileOptions):
     format: PoolFormat = "jsonl"
     completion: Name | None = Field(default=None, description="A completion's job id. Its labels join people's.")
     guess_open: bool = Field(default=False, description="With completion: label the open items too, with no guarantee.")

@@ -81,13 +81,18 @@ def describe_faults(faults: Iterable[Mapping[str, Any]]) -> str:
     """Put pydantic's errors on one line. The input is left out, because it may be huge, private or not encodable."""
     lines = []
     for fault in list(faults)[:5]:
-        place = ".".join(repr(str(part))[1:-1][:60] for part in fault["loc"])
+        place = ".".join(repr(str(part))[1:-1][:60] for part in fault["loc"] if not _is_a_type(part))
         message = fault["msg"].removeprefix("Value error, ")
-        if fault["type"] == "model_type":
+        if fault["type"] in ("model_type", "model_attributes_type", "dict_type"):
             is_model = place in ("model", "successor")
             message = "must be a JSON object" + (', such as {"kind": "cnn"}' if is_model else "")
         lines.append(f"{place}: {message}" if place else message)
-    return "; ".join(lines)
+    return "; ".join(dict.fromkeys(lines))
+
+
+def _is_a_type(part: str | int) -> bool:
+    """For a value that may have several types, pydantic puts each type's name into the place."""
+    return isinstance(part, str) and (part in ("str", "int", "Task", "_TaskAnnotation") or part.endswith("]"))
 
 
 def validate_request(shape: type[Shape], fields: Mapping[str, Any]) -> Shape:

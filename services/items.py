@@ -21,8 +21,10 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 MAX_NAME = 500
+OTHER_SPLIT_NAMES = dict.fromkeys(("dev", "val", "valid", "eval", "test"), "validation") | {"training": "train"}
 # The NumPy types in which the items' own vectors are stored.
 VECTOR_TYPES = {"embedding": "<f4", "probabilities": "<f8"}
 
@@ -112,7 +114,10 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 def _split_name(value: Any) -> Any:
-    return (value.strip().lower() or None) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    name = value.strip().lower()
+    return OTHER_SPLIT_NAMES.get(name, name) or None
 
 
 _Scalar = BeforeValidator(as_text, json_schema_input_type=str | float | bool)
@@ -142,7 +147,18 @@ Embedding = Annotated[
 _Probability = Annotated[float, Field(ge=0, le=1)]
 _ListedProbabilities = Annotated[list[_Probability], Field(min_length=2, fail_fast=True)]
 _NamedProbabilities = Annotated[dict[Name, _Probability], Field(min_length=2)]
-Probabilities = _ListedProbabilities | _NamedProbabilities
+_LISTED: TypeAdapter[list[float]] = TypeAdapter(_ListedProbabilities)
+_NAMED: TypeAdapter[dict[str, float]] = TypeAdapter(_NamedProbabilities)
+
+
+def _as_probabilities(value: Any) -> list[float] | dict[str, float]:
+    return (_NAMED if isinstance(value, dict) else _LISTED).validate_python(value)
+
+
+Probabilities = Annotated[
+    list[float] | dict[str, float],
+    PlainValidator(_as_probabilities, json_schema_input_type=_ListedProbabilities | _NamedProbabilities),
+]
 SplitName = Literal["train", "validation", "candidate", "skipped"]
 Seed = Annotated[int, Field(ge=0, le=2**63 - 1)]
 
@@ -191,6 +207,8 @@ class Item(Strict):
     annotations: list[Annotation] | None = Field(default=None, description="People's answers, the latest last.")
     suggestion: OptionalLabel = Field(default=None, description="A model's label.")
 
+    original: SkipJsonSchema[bytes | None] = Field(default=None, exclude=True)  # Only a file's reader sets this.
+
     @field_validator("text", mode="before")
     @classmethod
     def _null_is_blank(cls, text: Any) -> Any:
@@ -204,6 +222,8 @@ class Item(Strict):
             raise ValueError("a skipped item has no label; leave one of the two out")
         return self
 
+
+ITEM_FIELDS = frozenset(Item.model_fields) - {"original"}
 
 # An item, after the words that name its place in the upload for error messages, such as "Line 7".
 PlacedItem = tuple[str, Item]

@@ -9,6 +9,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .limits import Limits
 
+PATH_PREFIX = r"^(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*/?$"
+
 
 class Settings(BaseSettings, Limits):
     model_config = SettingsConfigDict(env_prefix="ENTROPICK_", env_ignore_empty=True)
@@ -19,6 +21,7 @@ class Settings(BaseSettings, Limits):
     api_keys: str = Field(default="", repr=False)
     allow_no_key: bool = False
     allowed_hosts: str = ""
+    path_prefix: str = Field(default="", pattern=PATH_PREFIX)
     encoders: str = ""
     vectors_dir: Path | None = None
     # joblib counts the cores that a container's CPU limit leaves, which os.cpu_count does not.

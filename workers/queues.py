@@ -45,6 +45,7 @@ class RedisQueue:
         self._queues = [rq.Queue(name, connection=self._redis, serializer="json") for name in QUEUE_NAMES]
         # The job enforces the operator's limit itself, and records why it failed. This is the backstop.
         self._timeout = settings.job_timeout_seconds + 60
+        self._quiet_until = 0.0
 
     def push(self, job: JobRecord) -> None:
         try:
@@ -68,8 +69,16 @@ class RedisQueue:
                 self.push(job)
 
     def announce(self, worker: str) -> None:
-        with suppress(RedisError):  # a job goes on without Redis
+        try:
             self._redis.zadd(WORKERS_KEY, {worker: time.time()})
+        except RedisError as error:  # A job goes on without Redis.
+            self.report(error)
+
+    def report(self, error: RedisError) -> None:
+        """Log a lasting fault once a minute."""
+        if time.monotonic() > self._quiet_until:
+            log.warning("Redis is away or refuses writes, so this worker gets no jobs: %s", error)
+            self._quiet_until = time.monotonic() + 60
 
     def retire(self, worker: str) -> None:
         with suppress(RedisError):

@@ -53,7 +53,7 @@ def work(settings: Settings) -> None:
     try:
         while not process.stopping:  # RQ quits when Redis is away at the wrong moment
             with suppress(StopRequested):
-                with suppress(RedisError):
+                try:
                     Worker(
                         QUEUE_NAMES,
                         connection=Redis.from_url(settings.redis_url or ""),
@@ -62,6 +62,8 @@ def work(settings: Settings) -> None:
                         worker_ttl=20,  # RQ then wakes every 5 s to send a heartbeat
                         maintenance_interval=TIDY_SECONDS,
                     ).work(logging_level="WARNING")
+                except RedisError as error:
+                    queue.report(error)
                 time.sleep(0 if process.stopping else 1)
     finally:
         process.close()

@@ -4,19 +4,20 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Depends, Header, HTTPException, Query, Response
 from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from ...services.errors import NotFoundError
 from ...services.jobs import reading
-from ...services.jobs.exports import ExportFormat
 from ..context import Cursor, Id, Limit, Running
 from ..downloads import downloads, stream
+from ..requests import JobExportQuery
 from ..waiting import Endless, Wait, answer_with_job, read_as_json, watch
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
+LAST_EVENT = "ended"
 REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
@@ -49,10 +50,10 @@ def release_job(service: Running, job_id: Id) -> reading.Job:
     return reading.release_job(service.store, job_id)
 
 
-@router.get("/{job_id}/export", **downloads("csv", "jsonl", "json"))
-def export_job(service: Running, job_id: Id, format: ExportFormat = "csv") -> Response:
+@router.get("/{job_id}/export", **downloads("csv", "jsonl", "json", "xlsx"))
+def export_job(service: Running, job_id: Id, query: Annotated[JobExportQuery, Query()]) -> Response:
     """A selection's picks in rank order, with their texts and scores, or an evaluation's points."""
-    return stream(reading.export_job(service.store, job_id, format))
+    return stream(reading.export_job(service.store, job_id, query))
 
 
 @router.get("/{job_id}/report", response_class=HTMLResponse)
@@ -61,12 +62,15 @@ def report_job(service: Running, job_id: Id) -> Response:
     return HTMLResponse(reading.report_job(service.store, job_id), headers={"Content-Security-Policy": REPORT_POLICY})
 
 
-def _existing_job_id(service: Running, job_id: Id) -> str:
-    """This is a dependency, because a stream that has begun can no longer answer 404."""
-    return reading.get_job(service.store, job_id, with_result=False).id
+def _existing_job_id(service: Running, job_id: Id, last_event_id: Annotated[str | None, Header()] = None) -> str:
+    """This is a dependency, because a stream that has begun can no longer answer with another status."""
+    job = reading.get_job(service.store, job_id, with_result=False)
+    if last_event_id == LAST_EVENT:
+        raise HTTPException(204)  # A browser reconnects to a stream that has ended, until it gets this.
+    return job.id
 
 
-@router.get("/{job_id}/events", response_class=EventSourceResponse)
+@router.get("/{job_id}/events", response_class=EventSourceResponse, responses={204: {"description": "It has ended."}})
 async def job_events(
     service: Running, job_id: Annotated[str, Depends(_existing_job_id)], wait: Endless
 ) -> AsyncIterator[ServerSentEvent]:
@@ -76,5 +80,5 @@ async def job_events(
         async for job in watch(service, job_id, wait):
             if (job.status, job.progress) != last_sent:
                 last_sent = (job.status, job.progress)
-                _, body = await read_as_json(service, job_id)
-                yield ServerSentEvent(raw_data=body)
+                sent, body = await read_as_json(service, job_id)
+                yield ServerSentEvent(raw_data=body, id=LAST_EVENT if sent.ended else None)

@@ -86,12 +86,12 @@ def delete_items(service: Running, pool_id: Id, body: Received) -> Pool:
     return editing.delete_items(service.store, pool_id, body.parsed(editing.ItemIds), attempt)
 
 
-@router.get("/pools/{pool_id}/export", **downloads("jsonl", "csv"))
+@router.get("/pools/{pool_id}/export", **downloads("jsonl", "csv", "xlsx"))
 def download_pool(service: Running, pool_id: Id, query: Annotated[ExportQuery, Query()]) -> Response:
-    """Every item with its label. As `jsonl`, the file uploads as the same pool. `csv` is for spreadsheets."""
+    """Every item with its label. Without `original`, the file uploads as the same pool."""
     if query.completion is None:
-        return stream(export.export_pool(service.store, pool_id, query.format))
-    return stream(export_completed(service.store, pool_id, query.completion, query.format, guess_open=query.guess_open))
+        return stream(export.export_pool(service.store, pool_id, query))
+    return stream(export_completed(service.store, pool_id, query.completion, query, guess_open=query.guess_open))
 
 
 @router.get("/pools/{pool_id}/rounds")

@@ -32,9 +32,12 @@ export async function currentItems(pool, ids) {
   return found;
 }
 
+/** Without a name, the file gets the one that the service gives it. */
 export async function download(path, name) {
-  const href = URL.createObjectURL(await (await send("GET", path)).blob());
-  h("a", { href, download: name }).click();
+  const response = await send("GET", path);
+  const [, plain, encoded] = /filename="(.*?)"(?:.*''(.*))?/.exec(response.headers.get("Content-Disposition")) ?? [];
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: name ?? (encoded ? decodeURIComponent(encoded) : plain) }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

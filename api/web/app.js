@@ -27,8 +27,8 @@ function poolView(pool, tab) {
     localStorage.removeItem(pool.id);
     location.hash = "";
   });
-  const save = guarded(body, () => download(`pools/${pool.id}/export?format=${format.value}`, `pool.${format.value}`));
-  const format = Object.assign(choice([["jsonl", "JSON Lines"], ["csv", "CSV"]]), { ariaLabel: "Pool format", className: "small" });
+  const save = guarded(body, () => download(`pools/${pool.id}/export?format=${format.value}`));
+  const format = Object.assign(choice([["jsonl", "JSON Lines"], ["csv", "CSV"], ["xlsx", "Excel"]]), { ariaLabel: "Pool format", className: "small" });
   const actions = h("div.row", {}, format, h("button.small", { onclick: save }, "Download pool"), h("button.small", { onclick: remove }, "Delete pool"));
   const link = ([key, [name]]) => h("a", { href: `#${pool.id}/${key}`, ariaCurrent: key === tab ? "page" : null }, name);
   fill(

@@ -5,19 +5,12 @@ import { call, download, follow, itemsOf, latestJob, run } from "./api.js";
 import { choice, count, field, fill, guarded, h, percent, shortened, table, warnings } from "./dom.js";
 
 const SHOWN = 200;
-const FORMATS = {
-  csv: ["CSV", "picks.csv"],
-  jsonl: ["JSON Lines", "picks.jsonl"],
-  "label-studio": ["Label Studio", "picks-label-studio.json"],
-  doccano: ["doccano", "picks-doccano.jsonl"],
-  argilla: ["Argilla", "picks-argilla.jsonl"],
-  prodigy: ["Prodigy", "picks-prodigy.jsonl"],
-};
+const FORMATS = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines", "label-studio": "Label Studio", doccano: "doccano", argilla: "Argilla", prodigy: "Prodigy" };
 
 async function showPicks(place, job) {
   const [picks, status] = [await itemsOf(job), h("div")];
-  const format = choice(Object.entries(FORMATS).map(([key, [name]]) => [key, name]));
-  const save = guarded(status, () => download(`jobs/${job.id}/export?format=${format.value}`, FORMATS[format.value][1]));
+  const format = choice(Object.entries(FORMATS));
+  const save = guarded(status, () => download(`jobs/${job.id}/export?format=${format.value}`));
   const rows = picks.slice(0, SHOWN).map((pick) => [pick.rank, pick.id, shortened(pick.text, 300), pick.predicted_label, percent(pick.confidence)]);
   const actions = h(
     "div.row",

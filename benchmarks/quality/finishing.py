@@ -23,6 +23,7 @@ from entropick.services.pools.completed import export_completed
 from entropick.services.pools.uploads import NewPoolOptions, create_pool
 from entropick.services.store.database import Store
 from entropick.services.tables.reader import Upload
+from entropick.services.tables.writing import FileOptions
 
 PICKS, CHECKS, ROUND, MAX_ERROR = 1000, 300, 100, 0.05
 FIRST_PICKS = 200
@@ -54,7 +55,10 @@ class Project:
         return self.run(CompletionJob, model=self.model)
 
     def outcome(self, job_id: str) -> dict:
-        rows = [json.loads(line) for line in export_completed(self.store, self.pool_id, job_id, "jsonl").lines]
+        rows = [
+            json.loads(line)
+            for line in export_completed(self.store, self.pool_id, job_id, FileOptions(format="jsonl")).chunks
+        ]
         editing.delete_pool(self.store, self.pool_id)
         by_model = [row for row in rows if row["source"] == "model"]
         wrong = sum(row["label"] != self.truth[row["id"]] for row in by_model) / len(rows)

@@ -11,7 +11,7 @@ from entropick.services.models.registry import ModelOptions
 
 
 @click.command()
-@output_flag("--output", "Write the rows here: JSON Lines for .jsonl, else CSV. Default: CSV on stdout.")
+@output_flag("--output", "Write the rows here: by its ending, .jsonl, .xlsx or else CSV. Default: CSV on stdout.")
 @output_flag("--save-model", "Also write the model, for entropick predict.")
 @service_flags
 @file_flags

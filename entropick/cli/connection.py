@@ -53,7 +53,7 @@ def output_flag(flag: str, text: str) -> Callable:
 
 
 def format_of(output: Path | None) -> str:
-    return "jsonl" if output and output.suffix.lower() in (".jsonl", ".ndjson") else "csv"
+    return {".jsonl": "jsonl", ".ndjson": "jsonl", ".xlsx": "xlsx"}.get(output.suffix.lower() if output else "", "csv")
 
 
 def check_outputs(values: dict[str, Any]) -> None:
@@ -65,9 +65,9 @@ def check_outputs(values: dict[str, Any]) -> None:
             continue
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise click.BadParameter(f"{path} cannot be written. Does its folder exist?", param_hint=f"--{name}")
-        if name == "output" and not values.get("format") and path.suffix.lower() in (".json", ".xlsx", ".parquet"):
+        if name == "output" and not values.get("format") and path.suffix.lower() in (".json", ".parquet"):
             or_format = ", or set --format" if "format" in values else ""
-            raise click.BadParameter(f"name a .csv or a .jsonl file{or_format}.", param_hint="--output")
+            raise click.BadParameter(f"name a .csv or a .jsonl file, or an .xlsx{or_format}.", param_hint="--output")
         for source in ("file", "model_file"):
             if source in values and path.exists() and path.samefile(values[source]):
                 raise click.BadParameter(f"it would overwrite {source.upper()}.", param_hint=f"--{name}")
@@ -75,7 +75,8 @@ def check_outputs(values: dict[str, Any]) -> None:
 
 def save_outputs(client: Client, job_id: str, values: dict[str, Any]) -> None:
     if output := values["output"]:
-        output.write_bytes(client.export(job_id, values.get("format") or format_of(output)))
+        forms = {name: values[name] for name in ("original", "exact") if name in values}
+        output.write_bytes(client.export(job_id, values.get("format") or format_of(output), **forms))
     if report := values["report"]:
         report.write_bytes(client.report(job_id))
 

@@ -18,7 +18,7 @@ MOST_WORKERS = 4
 @click.command()
 @flags_for(EvaluationOptions, skip=["model", "successor"])
 @output_flag("--report", "Also write an HTML report.")
-@output_flag("--output", "Also write the points: JSON Lines for .jsonl, else CSV.")
+@output_flag("--output", "Also write the points: by its ending, .jsonl, .xlsx or else CSV.")
 @service_flags
 @file_flags
 @successor_flags

@@ -16,7 +16,7 @@ from entropick.services.items import PlacedItem
 from entropick.services.settings import Settings
 from entropick.services.tables.options import TableOptions
 from entropick.services.tables.reader import Upload, open_table
-from entropick.services.tables.writing import as_csv_with_meta, as_jsonl
+from entropick.services.tables.writing import FileOptions, as_jsonl, as_table, with_meta_columns
 
 COLUMNS = ("id", "text", "predicted_label", "confidence")
 ITEMS_PER_BATCH = 2000
@@ -25,7 +25,7 @@ ITEMS_PER_BATCH = 2000
 @click.command()
 @click.argument("model_file", type=EXISTING_FILE)
 @click.argument("file", type=EXISTING_FILE)
-@output_flag("--output", "Write the rows here: JSON Lines for .jsonl, else CSV. Default: CSV on stdout.")
+@output_flag("--output", "Write the rows here: by its ending, .jsonl, .xlsx or else CSV. Default: CSV on stdout.")
 @flags_for(TableOptions)
 def predict(**values: Any) -> None:
     """Predict each text of FILE with an exported model. No service is needed."""
@@ -41,9 +41,13 @@ def predict(**values: Any) -> None:
         download = as_jsonl(records)
     else:
         meta_keys = list({key: None for record in records for key in record["meta"] or ()})
-        download = as_csv_with_meta(records, COLUMNS, meta_keys, byte_order_mark=output is not None)
+        download = as_table(
+            *with_meta_columns(records, COLUMNS, meta_keys),
+            FileOptions(format=format_of(output)),
+            for_excel=output is not None,
+        )
     with click.open_file(output or "-", "wb") as target:
-        target.writelines(line.encode() for line in download.lines)
+        target.writelines(download.chunks)
     for warning in table.warnings:
         if warning.code != "no_label_column":
             say(f"Warning: {as_flags(warning.detail)}")

@@ -13,8 +13,11 @@ from entropick.services.jobs.selection.request import SelectionOptions
 
 
 @click.command()
-@flags_for(SelectionOptions, skip=["model", "successor", "completion"])
-@output_flag("--output", "Also write the picks with their texts and scores: JSON Lines for .jsonl, else CSV.")
+@click.option("--size", metavar="N|P%", help="How many items to pick, or a share of the candidates, such as 10%.")
+@flags_for(SelectionOptions, skip=["size", "model", "successor", "completion"])
+@click.option("--original", is_flag=True, help="Write the picks as FILE has them: to --output, or in place of the ids.")
+@click.option("--exact", is_flag=True, help="Put no apostrophe before a CSV cell that looks like a formula.")
+@output_flag("--output", "Also write the picks with their texts and scores: by its ending, .jsonl, .xlsx or else CSV.")
 @click.option("--format", type=click.Choice(get_args(ExportFormat)), help="Of --output, such as a labeling tool's.")
 @output_flag("--report", "Also write an HTML report.")
 @service_flags
@@ -23,6 +26,7 @@ from entropick.services.jobs.selection.request import SelectionOptions
 @successor_flags
 def select(**values: Any) -> None:
     """Pick from FILE, and print the ids, one a line, the best first."""
+    values |= _size_or_share(values["size"], values["share"])
     request = given(values, SelectionOptions) | given_models(values)
     SelectionOptions.model_validate(request)
     if request.get("purpose") == "check" and not values["url"]:
@@ -30,6 +34,10 @@ def select(**values: Any) -> None:
     with uploaded_pool(values) as (client, pool):
         selection = pool.select(**request)
         save_outputs(client, selection.job_id, values)
+        prints_records = values["original"] and not values["output"]
+        if prints_records:
+            form = "jsonl" if {".json", ".jsonl", ".ndjson", ".parquet"} & set(values["file"].suffixes) else "csv"
+            click.echo(client.export(selection.job_id, form, original=True, exact=values["exact"]), nl=False)
     result = selection.result
     if result.purpose == "check":
         say(f"Label these in the pool {pool.id}, and start a completion there.")
@@ -39,5 +47,20 @@ def select(**values: Any) -> None:
     show_warnings(warning for warning in result.warnings if warning.code != "cold_start")
     if result.evaluation:
         show_evaluation(result.evaluation, err=True)
-    for item_id in result.ids:
+    for item_id in [] if prints_records else result.ids:
         click.echo(printable(item_id))
+
+
+def _size_or_share(size: str | None, share: float | None) -> dict[str, float | None]:
+    if size is None and share is None:
+        raise click.MissingParameter(param_hint="'--size'", param_type="option")
+    try:
+        return (
+            {}
+            if size is None
+            else {"size": None, "share": float(size[:-1]) / 100}
+            if size.endswith("%")
+            else {"size": int(size)}
+        )
+    except ValueError:
+        raise click.BadParameter("give a whole number, or a share such as 10%.", param_hint="--size") from None

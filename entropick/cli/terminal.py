@@ -10,6 +10,11 @@ from entropick.client.answers import Notice
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 FLAGS = {
     "text_column": "--text-column",
+    "label_columns": "--label-columns",
+    "label_separator": "--label-separator",
+    "multi_label=true": "--multi-label",
+    "ignore_column": "--ignore-column",
+    "unlabeled=": "--unlabeled=",
     "label_column": "--label-column",
     "id_column": "--id-column",
     "header=false": "--no-header",

@@ -86,8 +86,8 @@ class Pool:
     def agreement(self) -> answers.Agreement:
         return answers.Agreement.model_validate_json(self._client.request("GET", f"{self._path}/agreement").content)
 
-    def select(self, size: int, **options: Any) -> Selection:
-        """Pick a batch, and wait for it. `options` are a selection's fields, such as `purpose="train"`."""
+    def select(self, size: int | None = None, **options: Any) -> Selection:
+        """Pick a batch, and wait for it. `options` are a selection's fields, such as `purpose` or `share`."""
         job = self._run_job("/selections", {"size": size, **options})
         return Selection(self._client, job["id"], answers.SelectionResult.model_validate(job["result"]))
 
@@ -107,12 +107,26 @@ class Pool:
         """Train a model on every train label."""
         return answers.TrainingResult.model_validate(self._run_job("/models", options)["result"])
 
-    def export(self, format: str = "jsonl", *, completion: str | None = None, guess_open: bool = False) -> bytes:
+    def export(
+        self,
+        format: str = "jsonl",
+        *,
+        completion: str | None = None,
+        guess_open: bool = False,
+        original: bool = False,
+        exact: bool = False,
+    ) -> bytes:
         """Give every item with its label. Saved as a file, JSON Lines give `create_pool` the same pool.
 
         With a completion's job id, that completion's labels join people's, and each has its `source`.
         """
-        query = {"format": format, "completion": completion, "guess_open": guess_open}
+        query = {
+            "format": format,
+            "completion": completion,
+            "guess_open": guess_open,
+            "original": original,
+            "exact": exact,
+        }
         given = {name: value for name, value in query.items() if value}
         return self._client.request("GET", f"{self._path}/export", params=given).content
 

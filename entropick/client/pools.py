@@ -68,8 +68,10 @@ class Client(Transport):
         """Give the file that `entropick.load_model` opens."""
         return self.request("GET", f"/v1/models/{model_id}/export").content
 
-    def export(self, job_id: str, format: str = "csv") -> bytes:
-        return self.request("GET", f"/v1/jobs/{job_id}/export", params={"format": format}).content
+    def export(self, job_id: str, format: str = "csv", *, original: bool = False, exact: bool = False) -> bytes:
+        """With `original`, give the picks' records as they were uploaded. `exact` leaves a CSV's cells unescaped."""
+        query = {"format": format, "original": original, "exact": exact}
+        return self.request("GET", f"/v1/jobs/{job_id}/export", params=query).content
 
     def report(self, job_id: str) -> bytes:
         """Give a job's report, which is one HTML page."""

@@ -6,15 +6,22 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
+from ..errors import InvalidError
+from ..pools.originals import read_originals, write_originals
 from ..store import items, pools, segments
 from ..store.database import Store, in_batches
 from ..store.items import StoredItem
 from ..store.jobs import JobRecord
 from ..store.pools import PoolRecord
 from ..tables.tool_exports import TOOLS
-from ..tables.writing import Download, as_csv, as_json_list, as_jsonl
+from ..tables.writing import Download, FileOptions, as_json_list, as_jsonl, as_table
 
-ExportFormat = Literal["csv", "jsonl", "label-studio", "doccano", "argilla", "prodigy"]
+ExportFormat = Literal["csv", "jsonl", "xlsx", "label-studio", "doccano", "argilla", "prodigy"]
+
+
+def require_plain_format(options: FileOptions, what: str) -> None:
+    if options.format in TOOLS:
+        raise InvalidError("invalid_request", f"{what} as csv, jsonl or xlsx.")
 
 
 class RankedItem(BaseModel):
@@ -34,26 +41,33 @@ class JobItems:
     pool: PoolRecord
 
     def read(self, ids: Sequence[str]) -> Iterator[StoredItem]:
-        """Deleted items are left out, even if a later item has taken the id."""
-        pool = self.pool
-        for batch in in_batches(ids):
+        for positions in in_batches(self._positions(ids)):
             with self.store.read() as connection:
-                pools.get(connection, pool.id)  # If it is deleted meanwhile, the download must break off.
-                end = segments.first_position_after(connection, pool.key, pool.version)
-                positions = items.positions_of(connection, pool.key, batch)
-                found = [positions[item_id] for item_id in batch if item_id in positions]
-                stored = items.read(connection, pool, [position for position in found if end is None or position < end])
+                pools.get(connection, self.pool.id)  # If it is deleted meanwhile, the download must break off.
+                stored = items.read(connection, self.pool, positions)
             yield from stored.values()
+
+    def _positions(self, ids: Sequence[str]) -> list[int]:
+        """Deleted items are left out, even if a later item has taken the id."""
+        with self.store.read() as connection:
+            end = segments.first_position_after(connection, self.pool.key, self.pool.version)
+            positions = items.positions_of(connection, self.pool.key, ids)
+        found = [positions[item_id] for item_id in ids if item_id in positions]
+        return [position for position in found if end is None or position < end]
 
     def beside(self, ranked: Sequence[Ranked]) -> Iterator[tuple[Ranked, StoredItem]]:
         by_id = {entry.id: entry for entry in ranked}
         return ((by_id[stored.id], stored) for stored in self.read(list(by_id)))
 
-    def export(self, ranked: Sequence[RankedItem], columns: Sequence[str], form: ExportFormat) -> Download:
+    def export(self, ranked: Sequence[RankedItem], columns: Sequence[str], options: FileOptions) -> Download:
         """Write the ranked items with their texts. A column is a field of those, or of the stored item."""
-        records = self._records(ranked, columns)
-        if form == "csv":
-            return as_csv(records, columns)
+        if options.original:
+            require_plain_format(options, "The original records export")
+            positions = self._positions([entry.id for entry in ranked])
+            return write_originals(lambda: read_originals(self.store, self.pool, positions), options, for_excel=False)
+        records, form = self._records(ranked, columns), options.format
+        if form in ("csv", "xlsx"):
+            return as_table(records, columns, options)
         if form == "jsonl":
             return as_jsonl(records)
         classes = [entry.name for entry in self.pool.classes.visible()]

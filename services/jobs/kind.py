@@ -18,9 +18,9 @@ from ..settings import Settings
 from ..store.jobs import Priority
 from ..store.pools import PoolRecord
 from ..store.subjobs import Subjob
-from ..tables.writing import Download
+from ..tables.writing import Download, FileOptions
 from .context import JobContext
-from .exports import ExportFormat, JobItems
+from .exports import JobItems
 
 Request = TypeVar("Request", bound=BaseModel)
 Result = TypeVar("Result", bound=BaseModel)
@@ -94,7 +94,7 @@ class JobKind(ABC, Generic[Request, Result]):
     # In the API, once there is a result
 
     @classmethod
-    def export(cls, result: Result, items: JobItems, form: ExportFormat) -> Download:
+    def export(cls, result: Result, items: JobItems, options: FileOptions) -> Download:
         raise InvalidError("invalid_request", f"A job of kind {cls.name} has no export.")
 
     @classmethod

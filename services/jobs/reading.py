@@ -10,8 +10,8 @@ from ..store import jobs, pools, reservations
 from ..store.database import Store
 from ..store.jobs import JobRecord
 from ..store.paging import split_page
-from ..tables.writing import Download
-from .exports import ExportFormat, JobItems
+from ..tables.writing import Download, FileOptions
+from .exports import JobItems
 from .registry import JOB_KINDS
 from .selection.checking import release_checks
 from .selection.result import SelectionResult
@@ -95,9 +95,13 @@ def release_job(store: Store, job_id: str) -> Job:
     return get_job(store, job_id)
 
 
-def export_job(store: Store, job_id: str, form: ExportFormat) -> Download:
+def export_job(store: Store, job_id: str, options: FileOptions) -> Download:
     result, items = _result_and_items(store, job_id)
-    return JOB_KINDS[items.job.kind].export(result, items, form).named(items.job.id)
+    return (
+        JOB_KINDS[items.job.kind]
+        .export(result, items, options)
+        .named(items.pool.name or items.pool.id, f"-{items.job.kind}")
+    )
 
 
 def report_job(store: Store, job_id: str) -> str:

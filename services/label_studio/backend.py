@@ -12,7 +12,7 @@ from ..models.registry import MODEL_KINDS
 from ..models.trained import Model
 from ..store import models, pools
 from ..store.database import Store
-from ..tables.label_studio import LabelConfig, Task, parse_config
+from ..tables.label_studio import LabelConfig, Task, flattened, parse_config
 
 NO_MODEL = "entropick-no-model"
 
@@ -62,7 +62,7 @@ def pre_label(store: Store, pool_id: str, request: ProjectTasks) -> PreLabels:
 
 def _readable_texts(tasks: Sequence[Task], config: LabelConfig, most_characters: int) -> list[str]:
     """One odd task must not cost the others their pre-labels, so nothing here is refused."""
-    texts = [as_text(task.data.get(config.text_key)) for task in tasks]
+    texts = [as_text(flattened(task.data).get(config.text_key)) for task in tasks]
     return [text.encode(errors="replace").decode()[:most_characters] if isinstance(text, str) else "" for text in texts]
 
 

@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from xxhash import xxh32_hexdigest
-
 from ..errors import quoted
 from ..items import Item, LabelValue, as_list, normalized_label
 from ..labels.records import Action, LabelRecord, ToolAnnotation
@@ -19,9 +17,10 @@ from ..store.ingest import append_items
 from ..store.label_records import StoredRecord
 from ..store.labels import LabelWriter
 from ..store.pools import PoolEdit
-from ..tables.columns import validated
 from ..tables.label_studio import Annotation, LabelConfig, Task
 from ..tables.options import TableOptions
+from ..tables.tool_rows import id_for_text
+from ..tables.validation import validated
 from ..tables.votes import disagreement
 from .tasks import TaskLink, TaskLinks
 
@@ -126,7 +125,7 @@ class Mirror:
         for task_id, item in new_items.items():
             item_id, text = item.id or "", item.text.encode()
             is_same_text = text_of_id.setdefault(item_id, text) == text
-            item_ids[task_id] = item_id if is_same_text else f"{item_id[:480]}~{xxh32_hexdigest(text)}"
+            item_ids[task_id] = item_id if is_same_text else id_for_text(item_id, text)
         return item_ids
 
     def _link(self, tasks: dict[int, Task], item_ids: dict[int, str], *, are_current: bool) -> list[TaskLink]:

@@ -9,6 +9,8 @@ from ..limits import Limits
 from .classes import Classes, PoolClass
 from .label_sets import LabelSet, SetsOfClasses
 
+STRAY_MARKS = ".,;:!。 "
+
 
 class ClassCounter:
     """Keeps a pool's classes and their counts up to date during one write."""
@@ -122,8 +124,12 @@ def counter_for(classes: Classes, limits: Limits) -> ClassCounter:
 
 
 def _lookalikes(entries: list[PoolClass]) -> list[Notice]:
-    """1 and 1.0 stay two classes, but a spreadsheet may have made the one from the other."""
-    used = {entry.name for entry in entries if entry.count}
-    twins = [name for name in sorted(used) if name.endswith(".0") and name[:-2] in used]
-    detail = f"{listed(twins)} and the same without '.0' are separate classes. Merge them if they are meant as one."
-    return [Notice("similar_labels", detail)] if twins else []
+    """Such classes stay apart, but a spreadsheet or a slip may have made the one from the other."""
+    by_core = defaultdict(list)
+    for name in sorted(entry.name for entry in entries if entry.count):
+        by_core[normalized_label(name.removesuffix(".0").rstrip(STRAY_MARKS).strip("'\"").replace("_", " "))].append(
+            name
+        )
+    groups = [listed(names) for core, names in by_core.items() if core and len(names) > 1]
+    detail = f"These are separate classes: {'; '.join(groups[:10])}. If they are meant as one, use rename_classes."
+    return [Notice("similar_labels", detail)] if groups else []

@@ -88,10 +88,14 @@ class Plan:
         return rows[np.sort(firsts)]
 
 
+def is_pruning(snapshot: Snapshot, options: PickOptions) -> bool:
+    """Tell whether the picks come from the labeled items."""
+    is_used_up = not len(snapshot.rows(Split.CANDIDATE)) and options.purpose != "find"
+    return options.prune or (is_used_up and (snapshot.uploaded_fully_labeled or options.purpose == "train"))
+
+
 def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> Plan:
-    candidates = snapshot.rows(Split.CANDIDATE)
-    is_used_up = not len(candidates) and options.purpose != "find"
-    pruning = options.prune or (is_used_up and (snapshot.uploaded_fully_labeled or options.purpose == "train"))
+    candidates, pruning = snapshot.rows(Split.CANDIDATE), is_pruning(snapshot, options)
     candidates_are_labeled = len(candidates) > 0 and bool((snapshot.labels[candidates] != NO_LABEL).all())
     purpose = cast(Purpose, options.purpose or ("train" if pruning or candidates_are_labeled else "label"))
 

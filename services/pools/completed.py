@@ -1,6 +1,8 @@
 """Write a pool with a completion's labels beside people's."""
 
 import json
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from ..errors import InvalidError
@@ -9,8 +11,9 @@ from ..store.completions import NO_PREDICTION, StoredCompletion
 from ..store.database import Store, in_batches
 from ..store.pools import PoolRecord
 from ..tables.completed import LEADING_COLUMNS
-from ..tables.writing import Download, as_csv_with_meta, as_jsonl
-from .export import PoolFormat, pool_records, with_pool_fields
+from ..tables.writing import Download, FileOptions, as_jsonl, with_meta_columns
+from .export import as_marked_table, pool_records, with_pool_fields
+from .originals import ITEMS_PER_READ, OriginalRecord, read_originals, write_originals
 
 # These stand in every record, also where they are null.
 COLUMNS = ("label", "source", "predicted_label", "confidence")
@@ -18,20 +21,36 @@ MOST_OWN_COLUMNS = 1000
 
 
 def export_completed(
-    store: Store, pool_id: str, job_id: str, form: PoolFormat, *, guess_open: bool = False
+    store: Store, pool_id: str, job_id: str, options: FileOptions, *, guess_open: bool = False
 ) -> Download:
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
         completion = completions.load(connection, pool, job_id)
-    records = (
-        record | _verdict(completion, position, record, guess_open=guess_open)
-        for position, record in pool_records(store, pool)
-    )
-    if form == "jsonl":
-        return as_jsonl(with_pool_fields(records, pool, always=COLUMNS)).named(pool.id)
 
-    ours = [*LEADING_COLUMNS, *(["guaranteed"] if guess_open else []), "split"]
-    return as_csv_with_meta(records, ours, _meta_keys(store, pool), byte_order_mark=True).named(pool.id)
+    def records() -> Iterator[tuple[int, dict[str, Any]]]:
+        for position, record in pool_records(store, pool):
+            yield position, record | _verdict(completion, position, record, guess_open=guess_open)
+
+    added = [*COLUMNS, *(["guaranteed"] if guess_open else [])]
+    if options.original:
+        file = write_originals(lambda: _beside_originals(store, pool, records(), added), options, for_excel=True)
+    elif options.format == "jsonl":
+        file = as_jsonl(with_pool_fields((record for _, record in records()), pool, always=COLUMNS))
+    else:
+        ours = [*dict.fromkeys([*LEADING_COLUMNS, *added]), "split"]
+        file = as_marked_table(
+            *with_meta_columns((row for _, row in records()), ours, _meta_keys(store, pool)), pool, options
+        )
+    return file.named(pool.name or pool.id)
+
+
+def _beside_originals(
+    store: Store, pool: PoolRecord, records: Iterator[tuple[int, dict[str, Any]]], added: list[str]
+) -> Iterator[OriginalRecord]:
+    """The added fields have a prefix, so that they replace none of the record's own."""
+    while batch := dict(islice(records, ITEMS_PER_READ)):
+        for position, fields, _ in read_originals(store, pool, list(batch)):
+            yield OriginalRecord(position, fields | {f"entropick_{name}": batch[position][name] for name in added})
 
 
 def _verdict(

@@ -10,22 +10,37 @@ from ..labels.rules import ItemLabels
 from ..store import items, pools, segments, snapshots
 from ..store.database import Store, in_batches
 from ..store.pools import PoolRecord
+from ..tables import pool_table
+from ..tables.originals import unpack
 from ..tables.pool_file import pool_fields
-from ..tables.writing import Download, as_csv, as_jsonl
+from ..tables.writing import Download, FileOptions, Records, as_jsonl, as_table
 from .listed_items import ListedAnnotation, listed_fields, read_with_labels
+from .originals import read_originals, write_originals
 
-PoolFormat = Literal["jsonl", "csv"]
-CSV_COLUMNS = ("id", "text", "label", "split")
+PoolFormat = Literal["jsonl", "csv", "xlsx"]
+CSV_COLUMNS = ("id", "text", "label", "split", "meta")
 ITEMS_PER_READ = 2000
 
 
-def export_pool(store: Store, pool_id: str, form: PoolFormat) -> Download:
+def export_pool(store: Store, pool_id: str, options: FileOptions) -> Download:
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
     records = (record for _, record in pool_records(store, pool))
-    if form == "csv":
-        return as_csv(records, CSV_COLUMNS, byte_order_mark=True).named(pool.id)
-    return as_jsonl(with_pool_fields(records, pool)).named(pool.id)
+    if options.original:
+        file = write_originals(lambda: read_originals(store, pool, range(pool.item_count)), options, for_excel=True)
+    elif options.format == "jsonl":
+        file = as_jsonl(with_pool_fields(records, pool))
+    else:
+        file = as_marked_table(records, CSV_COLUMNS, pool, options, pool_table.STATE_FIELDS)
+    return file.named(pool.name or pool.id)
+
+
+def as_marked_table(
+    records: Records, columns: Sequence[str], pool: PoolRecord, options: FileOptions, state_fields: Sequence[str] = ()
+) -> Download:
+    mark = pool_table.ESCAPED_MARK if options.escapes else pool_table.EXACT_MARK
+    records = pool_table.with_state(records, mark, pool_fields(_pool_fields(pool)), state_fields)
+    return as_table(records, [*columns, mark], options, for_excel=True, is_marked=True)
 
 
 def with_pool_fields(
@@ -67,10 +82,14 @@ def pool_records(store: Store, pool: PoolRecord) -> Iterator[tuple[int, dict[str
             now = pools.get(connection, pool.id)  # If it is deleted meanwhile, the download must break off.
             found = read_with_labels(connection, now, positions)
             vectors = {name: items.column_at(connection, pool.key, name, positions) for name in pool.vector_shapes}
+            originals = items.column_at(connection, pool.key, "original", positions)
         for position, item, labels in found:
             record = listed_fields(now, item, labels)
             record |= _exact_state(record["annotations"], labels)
             record |= {name: _vector(pool, name, blobs[position - positions[0]]) for name, blobs in vectors.items()}
+            # Where the text was joined or converted, the item alone could not give its record back.
+            if (packed := originals[position - positions[0]]) and (original := unpack(packed)).text_at is None:
+                record["original"] = original.record(item.text, record.get("embedding"))
             if hides_train_split and record["split"] == "train":
                 record["split"] = None
             yield position, record

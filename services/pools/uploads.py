@@ -16,7 +16,7 @@ from ..store.idempotency import Attempt, write_once
 from ..store.ingest import append_items, draft_pool
 from ..store.pools import PoolRecord
 from ..tables.findings import Findings
-from ..tables.label_cells import joined_labels
+from ..tables.label_cells import joined_labels, unlabeled_markers
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
 from .description import Pool, describe
@@ -75,8 +75,12 @@ class Preview(BaseModel):
 def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: Attempt | None = None) -> Pool:
     """The fields of a JSON body win over the options, and those win over the fields of an exported pool."""
     with open_table(upload, options, store.settings) as table:
+        table = table.started()
+        exported = dict(table.warnings.pool_fields)
         from_options = options.model_dump(include=set(PoolFields.model_fields), exclude_none=True)
-        fields = validate_request(_RestoredFields, table.exported_fields | from_options | table.body_fields)
+        if exported.get("name") and options.name == upload.name:  # A file's name is only a default.
+            del from_options["name"]
+        fields = validate_request(_RestoredFields, exported | from_options | table.body_fields)
         with (
             draft_pool(store, fields.as_pool(store.settings), table.items, table.warnings) as pool,
             store.write() as connection,
@@ -95,7 +99,7 @@ def _with_findings(pool: PoolRecord, findings: Findings, limits: Limits) -> Pool
     columns = [] if pool.classes.declared else [NewClass(name=name) for name in findings.label_columns]
     classes = class_changes.with_added(pool.classes, columns, limits)
     unnamed = [entry.name for number, entry in enumerate(classes.entries) if not classes.is_named(number)]
-    return replace(pool, classes=classes, warnings=pool.warnings + joined_labels(unnamed))
+    return replace(pool, classes=classes, warnings=pool.warnings + joined_labels(unnamed) + unlabeled_markers(unnamed))
 
 
 def add_items(

@@ -25,7 +25,9 @@ def open_session(graph: bytes | str, device: str) -> "InferenceSession":
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     providers = [CUDA, CPU] if onnx_device(device) == "cuda" else [CPU]
-    session = onnxruntime.InferenceSession(graph, options, providers=providers)
+    # By default, a failure on the GPU is printed and tried again on the CPU, while the result still says cuda.
+    session = onnxruntime.InferenceSession(graph, options, providers=providers, enable_fallback=False)
+    session.disable_fallback()
     if session.get_providers()[0] != providers[0]:
         detail = "ONNX Runtime cannot start CUDA. Mend that, or set ENTROPICK_DEVICE=cpu."
         raise UnavailableError("device_unavailable", detail)

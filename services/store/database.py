@@ -20,15 +20,30 @@ VALUES_PER_QUERY = 10_000
 SQLITE_LOCK_SECONDS = 120
 
 
+# A transaction may pause while a file is parsed, which a server's own shorter limit would end.
+ALLOW_PAUSES = "SET LOCAL idle_in_transaction_session_timeout = '10min'"
+
+
+class StoreRemovedError(OperationalError):
+    DETAIL = "The database's file was removed or replaced, so nothing can be saved. Export the pools, and restart."
+
+    def __init__(self) -> None:
+        super().__init__(None, None, OSError(self.DETAIL))
+
+
 class Store:
     def __init__(self, settings: Settings) -> None:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.settings = settings
         self.engine = _engine(settings)
+        self._file = sqlite_file(settings)
+        self._file_number: int | None = None  # its inode, once it exists
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self.engine.connect() as connection:
+            if connection.dialect.name == "postgresql":  # A reader that computes would otherwise idle in a transaction.
+                connection.execution_options(isolation_level="AUTOCOMMIT")
             yield connection
 
     @contextmanager
@@ -39,16 +54,28 @@ class Store:
                 connection.exec_driver_sql("BEGIN")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
+                connection.exec_driver_sql(ALLOW_PAUSES)
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """Open a transaction, of which all is stored or none."""
+        self._require_file()
         with self.engine.begin() as connection:
-            if connection.dialect.name == "sqlite":
-                # Without IMMEDIATE, a transaction that reads first fails when another writer got in between.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            # Without IMMEDIATE, a SQLite transaction that reads first fails when another writer got in between.
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.dialect.name == "sqlite" else ALLOW_PAUSES)
             yield connection
+        self._require_file()
+
+    def _require_file(self) -> None:
+        """SQLite goes on writing to a file that has been removed, and all of that is lost when the service stops."""
+        try:
+            number = self._file.stat().st_ino if self._file else None
+        except OSError:
+            number = None
+        if self._file_number not in (None, number):
+            raise StoreRemovedError
+        self._file_number = number
 
     @property
     def cache_folder(self) -> Path:
@@ -58,6 +85,7 @@ class Store:
         return Cache(self.cache_folder / pool_id)
 
     def ping(self) -> None:
+        self._require_file()
         with self.read() as connection:
             connection.execute(select(1))
 
@@ -75,6 +103,9 @@ def sqlite_file(settings: Settings) -> Path | None:
 
 def _url(settings: Settings) -> URL:
     url = make_url(settings.database_url or URL.create("sqlite", database=str(settings.data_dir / "entropick.db")))
+    if "@" in (url.host or ""):
+        detail = "ENTROPICK_DATABASE_URL has an @ in its password. Write it as %40, or give the password in PGPASSWORD."
+        raise InvalidError("bad_setting", detail)
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
@@ -89,7 +120,8 @@ def _engine(settings: Settings) -> Engine:
     if url.get_backend_name() == "postgresql":
         # A server that vanishes without a word is given up on after about fifteen seconds.
         patience = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 3, "tcp_user_timeout": 15_000}
-        return create_engine(url, pool_pre_ping=True, connect_args=patience, **common)
+        # Behind PgBouncer, the next transaction may get a connection that does not know a prepared statement.
+        return create_engine(url, pool_pre_ping=True, connect_args=patience | {"prepare_threshold": None}, **common)
     engine = create_engine(url, connect_args={"timeout": SQLITE_LOCK_SECONDS, "isolation_level": None}, **common)
     event.listen(engine, "connect", _configure_sqlite)
     return engine

@@ -48,7 +48,7 @@ def draft_pool(
 
 
 def _write_segment(connection: Connection, pool: PoolRecord, segment: Segment, ids: ItemIds) -> None:
-    require_room(connection, segment.size)
+    require_room(connection, segment.size + segment.original_size)
     item_ids = ids.settle(connection, segment.start, segment.ids, segment.places)
     facts = segment.facts_with(item_ids)
     numbered = enumerate(zip(item_ids, segment.contents, strict=True), segment.start)

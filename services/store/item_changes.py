@@ -1,5 +1,6 @@
 """Edit, move and delete items."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from ..items import ItemChange, Split
 from ..labels.counting import counter_for
 from ..labels.records import Action, LabelRecord
 from ..labels.rules import Placement
+from ..tables.originals import unpack
 from . import erasures, items, schema, segments, text_edits
 from .database import in_batches, limits_of
 from .item_states import states_at
@@ -33,10 +35,15 @@ def change_items(edit: PoolEdit, changes: Sequence[ItemChange]) -> None:
                 raise limits.text_too_long(place, change.text)
             if _set_column(edit, position, "text", change.text.encode()):
                 new_facts[position] = segments.text_facts(change.text)
+                [original] = items.column_at(connection, pool_key, "original", [position])
+                if original and unpack(original).text_at is None:  # It holds the old text itself.
+                    _set_column(edit, position, "original", None)
         if "meta" in change.model_fields_set:
-            has_changed |= _set_column(
-                edit, position, "meta", meta_json(change.meta, place, limits) if change.meta else None
-            )
+            meta = meta_json(change.meta, place, limits) if change.meta else None
+            [old_meta] = items.column_at(connection, pool_key, "meta", [position])
+            has_changed |= _set_column(edit, position, "meta", meta)
+            if not json.loads(old_meta or "{}").items() <= (change.meta or {}).items():
+                _set_column(edit, position, "original", None)  # What was taken out of meta must not come back.
         if change.split is not None:
             _move(writer, position, Split[change.split.upper()], place)
     if new_facts:

@@ -62,4 +62,5 @@ class ItemIds:
 
 def _repeated(item_id: str, where: str) -> InvalidError:
     detail = f"The id {quoted(item_id)} is {where}. Give each item an id of its own. Nothing was stored."
+    detail += " If a file's id column holds no ids of items, set ignore_column=id."
     return InvalidError("duplicate_id", detail)

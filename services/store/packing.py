@@ -30,6 +30,7 @@ SPLITS = {split.name.lower(): split.value for split in Split}
 class Segment:
     start: int
     size: int = 0  # about its bytes
+    original_size: int = 0  # and those of its records as they were uploaded
     # These four have one entry for each item.
     ids: list[str | None] = field(default_factory=list)
     places: list[str] = field(default_factory=list)
@@ -64,7 +65,11 @@ class Packer:
         for place, item in new_items:
             self._pack(segment, place, item)
             self.item_count += 1
-            if len(segment.ids) == SEGMENT_ITEMS or segment.size >= SEGMENT_BYTES:
+            if (
+                len(segment.ids) == SEGMENT_ITEMS
+                or segment.size >= SEGMENT_BYTES
+                or segment.original_size >= 4 * SEGMENT_BYTES
+            ):
                 yield self._checked(segment)
                 segment = Segment(self.item_count)
         if segment.ids:
@@ -120,7 +125,8 @@ class Packer:
 
         segment.ids.append(item.id)
         segment.places.append(place)
-        segment.contents.append((label, split, meta, text, embedding, probabilities))
+        segment.contents.append((label, split, meta, text, embedding, probabilities, item.original))
+        segment.original_size += len(item.original or b"")
         facts = (
             xxh3_64_intdigest(text),
             0,  # The id is not settled yet.
@@ -147,7 +153,7 @@ class Packer:
         return labels.label, labels.split.value
 
     def _checked(self, segment: Segment) -> Segment:
-        self._total_size += segment.size
+        self._total_size += max(segment.size, segment.original_size // 2)
         # The items can be far larger than their file, which may hold a repeated text or a column's name only once.
         if self._total_size > self._limits.max_body_bytes:
             raise self._limits.refusal("max_body_bytes", "As items, the upload is too large", "Send it in parts.")

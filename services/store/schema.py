@@ -79,6 +79,7 @@ items = Table(
     Column("text", LargeBinary, nullable=False),
     Column("embedding", LargeBinary),
     Column("probabilities", LargeBinary),
+    Column("original", LargeBinary),  # the record as it was uploaded, as `tables/originals.py` packs it
     Index("ix_items_id", "pool_key", "id", unique=True),
 )
 

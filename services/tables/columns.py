@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import ValidationError
-
-from ..errors import InvalidError, Notice, describe_faults, listed, quoted
-from ..items import Item, as_text, with_misshapen_in_meta
-from . import completed
-from .label_cells import OneLabel, label_of_flags
+from ..errors import InvalidError, Notice, listed, quoted
+from ..items import ITEM_FIELDS, Item, as_text
+from . import completed, pool_table
+from .chats import as_conversation
+from .label_cells import label_of_flags
 from .options import TableOptions
+from .originals import pack_row
+from .pool_file import exported_item
+from .validation import validated
 
 
 def matching(names: Sequence[str], wanted: str) -> list[int]:
@@ -24,8 +26,8 @@ def _only_index(names: Sequence[str], name: str) -> int | None:
     return names.index(name) if names.count(name) == 1 else None
 
 
-def no_such_column(role: str, wanted: str, names: Sequence[str], place: str) -> InvalidError:
-    header_hint = "" if list(names[:1]) == ["column_1"] else " With no header row, add header=false."
+def no_such_column(role: str, wanted: str, names: Sequence[str], place: str, *, has_header: bool) -> InvalidError:
+    header_hint = " With no header row, add header=false." if has_header else ""
     return InvalidError(
         "column_not_found",
         f"{place}: there is no {role} column {quoted(wanted)}. The columns are {listed(names, 30) or 'missing'}. "
@@ -34,38 +36,48 @@ def no_such_column(role: str, wanted: str, names: Sequence[str], place: str) -> 
 
 
 class Columns:
-    def __init__(self, names: Sequence[str], options: TableOptions, place: str) -> None:
+    def __init__(self, names: Sequence[str], options: TableOptions, place: str, *, has_header: bool = False) -> None:
         self.names = names
+        self._has_header = has_header
+        self._original_names = None if options.header is False and names[:1] == ["column_1"] else names
+        self._mark = pool_table.mark_in(names)
         self._place = place
         self._labels = options.labels
         self._source = completed.source_column(names)
         self._is_our_export = completed.is_untouched_table(names)
-        self.text = []
-        for wanted in options.text_column or ["text"]:
-            index = self._find("text", wanted)
-            if index is None:
-                raise no_such_column("text", wanted, names, place)
-            self.text.append(index)
-        self.flags: dict[str, int] = {}  # the columns of single classes, by the class
-        for wanted in options.label_columns:
-            if (index := self._find("label", wanted)) is not None:
-                self.flags[names[index].strip()] = index
-        self._missing_flags = [wanted for wanted in options.label_columns if not matching(names, wanted)]
 
-        self.named = {"label": options.label_column, "id": options.id_column}
-        found = {role: self._find(role, wanted) for role, wanted in self.named.items() if wanted}
-        for role in Item.model_fields.keys() - found.keys() - {"text"}:
-            index = self._find(role, role) if role not in self._labels.shaped_fields else _only_index(names, role)
+        # (role, name) for each column that an option names and that is not here
+        self.missing: list[tuple[str, str]] = []
+        self.text = self._named("text", options.text_column or ["text"])
+        self.flags = {names[index].strip(): index for index in self._named("label", options.label_columns)}
+        ignored = self._named("ignore", options.ignore_column)
+        named = {
+            role: wanted for role, wanted in (("label", options.label_column), ("id", options.id_column)) if wanted
+        }
+        self.roles = {role: index for role, wanted in named.items() for index in self._named(role, [wanted])}
+
+        for role in ITEM_FIELDS - {"text", *named, *(["label"] if options.label_columns else [])}:
             # A column that the request gave one role does not also play the role of its name.
-            is_taken = index in (*self.text, *found.values(), *self.flags.values())
-            found[role] = None if is_taken or (role == "label" and options.label_columns) else index
-        self.roles = {role: index for role, index in found.items() if index is not None}
+            taken = (*self.text, *self.roles.values(), *self.flags.values(), *ignored)
+            if not set(matching(names, role)) <= set(taken):
+                found = self._find(role, role) if role not in self._labels.shaped_fields else _only_index(names, role)
+                self.roles |= {} if found is None else {role: found}
         self.others: dict[int, str] = {}
         keys: set[str] = set()
         for index, key in enumerate(map(str.strip, names)):
-            if index not in (*self.text, *self.roles.values(), *self.flags.values()):
+            if index not in (*self.text, *self.roles.values(), *self.flags.values(), self._mark):
                 self.others[index] = key if key and key not in keys else f"{key or 'column'}_{index + 1}"
                 keys.add(self.others[index])
+
+    @property
+    def used(self) -> list[int]:
+        """Give the numbers, from 1, of the columns that have a role."""
+        return [index + 1 for index in (*self.text, *self.roles.values(), *self.flags.values())]
+
+    def _named(self, role: str, wanted: Sequence[str]) -> list[int]:
+        found = {name: self._find(role, name) for name in wanted}
+        self.missing += [(role, name) for name, index in found.items() if index is None]
+        return [index for index in found.values() if index is not None]
 
     def _find(self, role: str, wanted: str) -> int | None:
         indexes = matching(self.names, wanted)
@@ -78,12 +90,8 @@ class Columns:
         return indexes[0] if indexes else None
 
     def require_named(self) -> None:
-        if self._missing_flags:
-            detail = f"{self._place}: label_columns names {listed(self._missing_flags)}, and the columns are"
-            raise InvalidError("column_not_found", f"{detail} {listed(self.names, 30)}. Repeat the option for each.")
-        for role, wanted in self.named.items():
-            if wanted and role not in self.roles:
-                raise no_such_column(role, wanted, self.names, self._place)
+        for role, wanted in self.missing:
+            raise no_such_column(role, wanted, self.names, self._place, has_header=self._has_header)
 
     def notices(self) -> list[Notice]:
         if "label" in self.roles or "annotations" in self.roles or self.flags or not self.others:
@@ -96,7 +104,11 @@ class Columns:
     def item(self, cells: Sequence[Any], place: str, *, spills: bool = False) -> Item:
         """A row may be shorter than the header. With `spills`, the cells past the last name go to meta too."""
         record = {role: cells[index] for role, index in self.roles.items() if index < len(cells)}
-        texts = [as_text(cells[index]) for index in self.text if index < len(cells) and cells[index] not in (None, "")]
+        texts = [
+            as_conversation(as_text(cells[index]))
+            for index in self.text
+            if index < len(cells) and cells[index] not in (None, "")
+        ]
         # A cell that is no text is passed on as it is, for validation to refuse.
         not_texts = [text for text in texts if not isinstance(text, str)]
         record["text"] = not_texts[0] if not_texts else " ".join(texts)
@@ -104,6 +116,8 @@ class Columns:
             flags = {name: cells[index] for name, index in self.flags.items() if index < len(cells)}
             record["label"] = label_of_flags(flags, place)
         meta = record.pop("meta", None)
+        if self._mark is not None:
+            meta = pool_table.read_meta(meta)
         extra = {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
         if self._source is not None and self._source < len(cells):
             record = completed.by_source(record, cells[self._source])
@@ -113,15 +127,13 @@ class Columns:
             extra |= {f"column_{n}": cell for n, cell in enumerate(cells, 1) if n > len(self.names) and cell}
         if not isinstance(meta, dict):
             meta = {} if meta in (None, "") else {"meta": meta}
-        return validated(record | {"meta": extra | meta} if extra or meta else record, place, self._labels)
+        if extra or meta:
+            record["meta"] = extra | meta
+        if self._mark is not None:
+            state = str(cells[self._mark]) if self._mark < len(cells) else ""
+            return exported_item(pool_table.with_stored_state(record, state, self._labels, place), place, self._labels)
 
-
-def validated(record: dict[str, Any], place: str, labels: OneLabel, shape: type[Item] = Item) -> Item:
-    record = labels.in_record(record, place)
-    if "annotations" in record or "suggestion" in record:
-        record = with_misshapen_in_meta(record, labels.shaped_fields)
-    try:
-        return shape.model_validate(record)
-    except ValidationError as error:
-        name = f" (id {quoted(record['id'])})" if record.get("id") not in (None, "") else ""
-        raise InvalidError("invalid_item", f"{place}{name}: {describe_faults(error.errors())}.") from None
+        item = validated(record, place, self._labels)
+        embedding_at = self.roles["embedding"] if item.embedding else None
+        item.original = pack_row(self._original_names, cells, item.text, self.text[0], embedding_at)
+        return item

@@ -8,12 +8,14 @@ from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import IO
 
-import charset_normalizer
+import chardet
 
 from ..errors import InvalidError, Notice
 from ..limits import Limits
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# With more candidates, such as Windows-1251 or Korean, short Western files are sometimes taken for those.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030", "cp932"]
+DETECTED_BYTES = 64 * 2**20
 BLOCK = 2**20
 GZIP_MAGIC = b"\x1f\x8b"
 
@@ -46,27 +48,23 @@ def inflated(file: IO[bytes], limits: Limits) -> Iterator[IO[bytes]]:
         yield plain
 
 
-def _first_telling_block(file: IO[bytes]) -> bytes:
-    """Give the first block that is not all ASCII, which tells the encodings apart. It ends between characters."""
-    block = bytearray(next((block for block in iter(lambda: file.read(BLOCK), b"") if not block.isascii()), b""))
-    while block and (len(block) % 2 or block[-1] > 127) and (more := file.read(1)):
-        block += more
-    return bytes(block)
+def _detected(file: IO[bytes], notices: list[Notice]) -> str:
+    found = chardet.detect(
+        file.read(DETECTED_BYTES + 1), max_bytes=DETECTED_BYTES, include_encodings=[*ENCODINGS, "ascii"]
+    )
+    file.seek(0)
+    if found["encoding"] is None and found["mime_type"] != "application/octet-stream":
+        raise InvalidError("not_text", f"This is not text, but {found['mime_type']}. Send CSV, JSON, XLSX or Parquet.")
+    encoding = found["encoding"] or "utf-8"  # Control characters make chardet give up, and a text may hold them.
+    if not encoding.lower().startswith(("utf", "ascii")):
+        detail = f"The file is not UTF-8, so it was read as {encoding}. If letters look wrong, set encoding."
+        notices.append(Notice("encoding_assumed", detail))
+    return "utf-8" if encoding == "ascii" else encoding
 
 
 @contextmanager
 def decoded(file: IO[bytes], encoding: str | None, notices: list[Notice]) -> Iterator[IO[str]]:
-    if encoding is None:
-        # No threshold: odd-looking text is still UTF-8 if it decodes as that.
-        matches = charset_normalizer.from_bytes(
-            _first_telling_block(file), cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
-        )
-        possible = [name for match in matches for name in match.could_be_from_charset]
-        encoding = min(possible, key=ENCODINGS.index, default="utf_8")
-        file.seek(0)
-        if encoding == "cp1252":
-            detail = "The file is not UTF-8, so it was read as Windows-1252. If letters look wrong, set encoding."
-            notices.append(Notice("encoding_assumed", detail))
+    encoding = encoding or _detected(file, notices)
     is_utf8 = encoding.lower().replace("_", "").replace("-", "") == "utf8"
     text = io.TextIOWrapper(file, "utf-8-sig" if is_utf8 else encoding, newline="")
     try:

@@ -13,6 +13,7 @@ from ..limits import Limits
 from .findings import Findings
 from .grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items, names_only_roles
 from .options import TableOptions
+from .pool_file import POOL_KEY
 
 DELIMITERS = ("\t", ",", ";", "|")
 # A table of one column has no delimiter, and its commas are text.
@@ -33,10 +34,10 @@ def delimited_items(
     """`kind` is what the file's name or type says. Unless that is a table, it may be one text a line."""
     if options.delimiter == (options.quote or '"') != "none":
         raise InvalidError("invalid_request", "delimiter and quote must be different characters.")
-    longest = 2 * limits.max_text_chars + OTHER_CELLS_CHARS  # a quote in a text is doubled
-    csv.field_size_limit(longest)
-    lines = _bounded_lines(text, longest, limits)
+    lines = bounded_lines(text, limits)
     head = list(islice(lines, SAMPLE_LINES))
+    if f",{POOL_KEY}" in head[0] and options.quote is None:  # We wrote it, so its quotes are quotes.
+        options = options.model_copy(update={"quote": '"'})
     try:
         delimiter = options.delimiter or _choose_delimiter(head, options)
     except csv.Error:
@@ -52,7 +53,9 @@ def delimited_items(
     return grid_items(_strict_rows(chain(head, lines), delimiter, options.quote), options, notices)
 
 
-def _bounded_lines(text: IO[str], longest: int, limits: Limits) -> Iterator[str]:
+def bounded_lines(text: IO[str], limits: Limits) -> Iterator[str]:
+    longest = 2 * limits.max_text_chars + OTHER_CELLS_CHARS  # a quote in a text is doubled
+    csv.field_size_limit(longest)
     for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
         if len(line) > longest:
             raise limits.refusal(
@@ -63,8 +66,7 @@ def _bounded_lines(text: IO[str], longest: int, limits: Limits) -> Iterator[str]
 
 def _is_plain_text(head: list[str], delimiter: str, options: TableOptions) -> bool:
     """Tell whether each line is one text: no option speaks of a table, and the lines do not look like one."""
-    named = options.text_column or options.label_column or options.label_columns or options.id_column
-    if named or options.header or options.delimiter or options.quote not in (None, "none"):
+    if options.names_columns or options.header or options.delimiter or options.quote not in (None, "none"):
         return False
     rows = [cells for cells in _reader(head, delimiter, options.quote, strict=False) if any(cells)]
     found = find_header([("", cells) for cells in rows[:HEADER_SEARCH_ROWS]], options)

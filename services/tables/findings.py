@@ -1,6 +1,7 @@
 """What a reader learns as it goes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ..errors import Notice
 
@@ -11,3 +12,4 @@ class Findings(list[Notice]):
     columns: Sequence[str] = ()
     label_columns: Sequence[str] = ()  # as the file spells them
     sheets: Sequence[str] = ()
+    pool_fields: Mapping[str, Any] = {}  # of the pool that the file was exported from

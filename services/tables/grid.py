@@ -4,14 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ..errors import InvalidError, Notice, listed
-from ..items import PlacedItem
+from ..items import ITEM_FIELDS, PlacedItem
+from . import pool_table
 from .columns import Columns
 from .findings import Findings
-from .json_items import ITEM_FIELDS, record_items
+from .json_items import record_items
+from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
-from .tool_imports import FLAT_MARKS
+from .writing import unescaped
 
 HEADER_SEARCH_ROWS = 20
+SENTENCE_WORDS = 8
 
 Row = tuple[str, list[str]]  # its place, for messages, and its cells
 
@@ -51,6 +54,19 @@ def _refuse_a_doubtful_header(head: Sequence[Row], options: TableOptions) -> Non
         )
 
 
+def _looks_like_data(names: Sequence[str], rows: Sequence[Row]) -> bool:
+    """A name is rarely a number or a sentence, and rarely comes again in its own column."""
+    filled = [(index, name) for index, name in enumerate(names) if name.strip()]
+    comes_again = any(cells[index : index + 1] == [name] for index, name in filled for _, cells in rows)
+    is_no_name = any(name.strip().isdecimal() or len(name.split()) >= SENTENCE_WORDS for _, name in filled)
+    return "text" not in _normalized(names) and (comes_again or is_no_name)
+
+
+def _survey_header_rows(rows: Sequence[Row]) -> int:
+    """Qualtrics follows the names with the questions, and then with a row of ids."""
+    return next((count for count, (_, cells) in enumerate(rows[:2], 1) if cells[0].startswith('{"ImportId"')), 0)
+
+
 def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
     """Leave blank rows out. For each, add to `gaps` how many filled rows came before it."""
     count = 0
@@ -86,7 +102,12 @@ def grid_items(
         return
     if found is None and options.header is None and not options.text_column:
         _refuse_a_doubtful_header(head, options)
-    columns = Columns(names, options, place)
+    if (mark := pool_table.mark_in(names)) is not None:
+        notices.pool_fields = pool_table.pool_fields_in(head[first:], mark)
+        options = options.for_pool(multi_label=True) if notices.pool_fields.get("multi_label") else options
+    is_escaped = pool_table.ESCAPED_MARK in names
+    names = [unescaped(name) for name in names] if is_escaped else names
+    columns = Columns(names, options, place, has_header=options.header is not False)
     columns.require_named()
     notices.label_columns = list(columns.flags)
     notices.extend(columns.notices())
@@ -95,6 +116,16 @@ def grid_items(
     elif found is None and options.header is None:
         notices.append(Notice("header_assumed", f"{place} was taken as the header. If it is data, set header=false."))
 
+    elif options.header is None and _looks_like_data(names, head[first:]):
+        detail = (
+            f"{place} was taken as the header, and looks like data. If it is, set header=false and number the columns."
+        )
+        notices.append(Notice("header_assumed", detail))
+    if survey_rows := _survey_header_rows(head[first:]):
+        first = count = first + survey_rows
+        notices.append(Notice("title_skipped", f"{survey_rows} more header row(s) of Qualtrics were left out."))
+    named_count = max((number for number, name in enumerate(names, 1) if name.strip()), default=len(names))
+    spilled: list[str] = []
     # Typed by hand as "id, text, label": that space belongs to the delimiter.
     spaced = delimited and len(names) > 1 and all(name.startswith(" ") for name in names[1:])
     for place, cells in chain(head[first:], filled):
@@ -108,9 +139,16 @@ def grid_items(
             )
         if spaced:
             cells = [cells[0], *(cell.removeprefix(" ") for cell in cells[1:])]
+        if is_escaped:
+            cells = [unescaped(cell) for cell in cells]
+        if len(cells) > named_count and any(cell.strip() for cell in cells[max(named_count, *columns.used) :]):
+            spilled.append(place)
         yield place, columns.item(cells, place, spills=spills)
     if count == first:
         raise InvalidError("empty_upload", "The table has a header and no rows. With curl, use --data-binary, not -d.")
+    if spilled:
+        detail = f"{len(spilled)} row(s), from {spilled[0].lower()} on, spill into columns without a name."
+        notices.append(Notice("cells_spilled", f"{detail} Those cells went to meta, so a text may be cut short."))
     if "id" not in columns.roles and (inner := sum(first <= gap < count for gap in gaps)):
         notices.append(
             Notice("blank_rows", f"{inner} empty row(s) were left out, and the items' ids do not count them.")

@@ -1,19 +1,24 @@
 """JSON and JSON Lines to items."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import IO, Any
 
-from ..errors import InvalidError
-from ..items import Item, PlacedItem
+from ..errors import InvalidError, listed, quoted
+from ..items import ITEM_FIELDS, PlacedItem
 from ..limits import Limits
-from .columns import Columns, validated
+from . import json_text
+from .columns import Columns
 from .findings import Findings
-from .json_text import parse_json
+from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
-from .tool_imports import FLAT_MARKS, Records, plain_records
+from .originals import Converted, pack_record
+from .tool_imports import plain_records
+from .tool_rows import Records
+from .validation import validated
 
-ITEM_FIELDS = frozenset(Item.model_fields)
+parse_json = partial(json_text.parse_json, nan_is_null=True)
 
 
 def require_fits_in_memory(text: str, limits: Limits) -> str:
@@ -57,8 +62,7 @@ def record_items(records: Records, options: TableOptions, notices: Findings) -> 
         isinstance(record, dict) and record.keys() >= FLAT_MARKS for _, record in records
     )
     records, options = plain_records(records, options, notices, flat=flat)
-    renamed = options.text_column or options.label_column or options.label_columns or options.id_column
-    labels = options.labels
+    renamed, labels = options.names_columns, options.labels
     shapes: dict[tuple[str, ...], Columns] = {}
     labeled = False
     for place, record in records:
@@ -69,15 +73,26 @@ def record_items(records: Records, options: TableOptions, notices: Findings) -> 
         notices.columns = notices.columns or list(record)
         if not renamed and "text" in record and record.keys() <= ITEM_FIELDS:
             item = validated(record, place, labels)
+            item.original = pack_record(record, item.text, has_embedding=bool(item.embedding))
         else:
             names = tuple(record)
             if names not in shapes:
                 shapes[names] = Columns(names, options, place)
+            if not shapes[names].text:
+                raise _without_text(record, shapes[names].missing[0][1], place)
             item = shapes[names].item(list(record.values()), place)
+        if isinstance(record, Converted):
+            item.original = pack_record(record.source, item.text)
         labeled = labeled or item.label is not None
         yield place, item
     if shapes:
         fullest = max(shapes.values(), key=lambda columns: len(columns.roles) + len(columns.flags))
-        fullest.require_named()
+        fullest.missing = [named for named in fullest.missing if all(named in own.missing for own in shapes.values())]
+        fullest.require_named()  # One record may lack a key, but some record must have it.
         notices.label_columns = list(fullest.flags)
         notices.extend([] if labeled else fullest.notices())
+
+
+def _without_text(record: dict[str, Any], wanted: str, place: str) -> InvalidError:
+    detail = f"{place}: this record has no {quoted(wanted)}, only {listed(list(record), 30) or 'nothing'}."
+    return InvalidError("column_not_found", f"{detail} Give it one, or name the texts' key with text_column.")

@@ -9,9 +9,15 @@ from ..items import SpelledFloat
 _DECODER = json.JSONDecoder(parse_float=SpelledFloat, parse_constant=SpelledFloat)
 
 
-def parse_json(text: str, first_line: int = 1) -> Any:
+# pandas writes a missing value as NaN. In a request, that would take a label back, so only a file may have it.
+_FILE_DECODER = json.JSONDecoder(
+    parse_float=SpelledFloat, parse_constant=lambda name: None if name == "NaN" else SpelledFloat(name)
+)
+
+
+def parse_json(text: str, first_line: int = 1, *, nan_is_null: bool = False) -> Any:
     try:
-        return _DECODER.decode(text)
+        return (_FILE_DECODER if nan_is_null else _DECODER).decode(text)
     except json.JSONDecodeError as error:
         line = first_line + min(error.lineno - 1, text.rstrip().count("\n"))
         detail = f"Line {line}, column {error.colno}: this is not valid JSON ({error.msg})."

@@ -10,10 +10,19 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ..errors import InvalidError, Notice, listed, quoted
-from ..items import Annotation, LabelValue, OptionalLabel, OptionalName, SingleLabelAnnotation, as_text
+from ..items import (
+    Annotation,
+    LabelValue,
+    OptionalLabel,
+    OptionalName,
+    SingleLabelAnnotation,
+    as_text,
+    normalized_label,
+)
 
 YES, NO = ("1", "1.0", "true", "yes", "y", "x"), ("0", "0.0", "false", "no", "n")
 SEPARATORS = "#|;,"
+UNLABELED_MARKERS = ("-1", "-1.0", "-100", "unlabeled", "unlabelled", "nan", "null")
 QUOTED_NAME = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\s*,?""")
 
 
@@ -26,6 +35,13 @@ class OneLabel:
         "suggestion": TypeAdapter(OptionalName),
     }
 
+    def __init__(self, unlabeled: Sequence[str] = ()) -> None:
+        """`unlabeled` has the labels that mean none."""
+        self._unlabeled = set(map(normalized_label, unlabeled))
+
+    def _is_unlabeled(self, cell: Any) -> bool:
+        return bool(self._unlabeled) and normalized_label(str(as_text(cell)).removesuffix(".0")) in self._unlabeled
+
     def of_choices(self, choices: Sequence[Any], item: object) -> Any:
         """Give the label of what someone chose."""
         if len(choices) > 1:
@@ -37,6 +53,10 @@ class OneLabel:
         return as_text(choices[0]) if choices else None
 
     def of_cell(self, cell: Any, item: object) -> Any:
+        if self._is_unlabeled(cell):
+            return None
+        if isinstance(cell, list) and cell and all(isinstance(entry, dict) and "label" in entry for entry in cell):
+            cell = list({repr(entry["label"]): entry["label"] for entry in cell}.values())  # as older doccano's
         if isinstance(cell, dict) and all(_as_flag(flag) is not None for flag in cell.values()):  # as spaCy's cats
             cell = [name for name, flag in cell.items() if _as_flag(flag)]
         return self.of_choices(cell, item) if isinstance(cell, list) else cell
@@ -47,7 +67,7 @@ class OneLabel:
 
     def in_record(self, record: dict[str, Any], place: str) -> dict[str, Any]:
         label = record.get("label")
-        if label is None or isinstance(label, str):
+        if label is None or (isinstance(label, str) and not self._unlabeled):
             return record
         return record | {"label": self.of_cell(label, record.get("id") or place)}
 
@@ -57,7 +77,8 @@ class SeveralLabels(OneLabel):
 
     shaped_fields = {"annotations": TypeAdapter(list[Annotation] | None), "suggestion": TypeAdapter(OptionalLabel)}
 
-    def __init__(self, separator: str | None = None) -> None:
+    def __init__(self, unlabeled: Sequence[str] = (), separator: str | None = None) -> None:
+        super().__init__(unlabeled)
         self._separator = separator
 
     def of_choices(self, choices: Sequence[Any], item: object) -> list[Any]:
@@ -68,7 +89,7 @@ class SeveralLabels(OneLabel):
         return names
 
     def of_cell(self, cell: Any, item: object) -> Any:
-        if not isinstance(cell, str) or not cell.strip():
+        if not isinstance(cell, str) or not cell.strip() or self._is_unlabeled(cell):
             return super().of_cell(cell, item)
         is_separated = (
             self._separator not in (None, ",") and self._separator in cell and "'" not in cell and '"' not in cell
@@ -121,6 +142,13 @@ def label_of_flags(cells: dict[str, Any], place: str) -> list[str] | None:
             detail = f"{place}: the column {quoted(name)} holds {quoted(cell)}."
             raise InvalidError("invalid_item", f"{detail} Each of label_columns must hold 0 or 1.")
     return [name for name, cell in filled.items() if _as_flag(cell)] if filled else None
+
+
+def unlabeled_markers(names: Sequence[str]) -> list[Notice]:
+    """Warn of a class whose name usually says that a text has no label."""
+    detail = "The label {0} is kept as a class, but it usually means unlabeled. If so, upload with unlabeled={0}."
+    markers = [name.removesuffix(".0") for name in names if normalized_label(name) in UNLABELED_MARKERS]
+    return [Notice("unlabeled_marker", detail.format(marker)) for marker in markers]
 
 
 def joined_labels(names: Sequence[str]) -> list[Notice]:

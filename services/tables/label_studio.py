@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, Field
 from ..errors import InvalidError, listed
 from ..items import MAX_NAME, LabelValue, as_text, label_key, normalized_label
 from .label_cells import OneLabel
+from .validation import validated
 
 # The key in a task's data that holds an item's id. Not `id`, which the JSON_MIN export overwrites.
 ITEM_KEY = "item_id"
@@ -41,25 +42,59 @@ def parse_config(xml: str) -> LabelConfig:
         tags = list(ElementTree.fromstring(xml).iter())
     except (ElementTree.ParseError, ValueError) as error:
         raise InvalidError("bad_label_config", f"The labeling configuration is not valid XML: {error}.") from None
-    sources = {tag.get("name"): tag.get("value", "") for tag in tags if tag.tag in ("Text", "HyperText")}
+    sources = {tag.get("name"): tag for tag in tags if tag.tag in ("Text", "HyperText")}
     for tag in tags:
-        if tag.tag == "Choices" and (source := sources.get(tag.get("toName"), "")).startswith("$"):
+        source = sources.get(tag.get("toName"))
+        if tag.tag != "Choices" or _is_on(tag, "perRegion", "true") or source is None:
+            continue
+        if _is_on(source, "valueType", "url"):
+            detail = 'The text has valueType="url", so a task holds only its address, and Entropick fetches nothing.'
+            raise InvalidError("bad_label_config", f"{detail} Import the texts themselves.")
+        if (key := source.get("value", "")).startswith("$"):
             choices = [choice.get("alias") or choice.get("value", "") for choice in tag.iter("Choice")]
-            return LabelConfig(
-                tag.get("name", ""), tag.get("toName", ""), source[1:], choices, tag.get("choice") == "multiple"
-            )
-    raise InvalidError("bad_label_config", "The project must classify text: a Choices tag whose toName is a Text tag.")
+            is_multiple = _is_on(tag, "choice", "multiple")
+            return LabelConfig(tag.get("name", ""), tag.get("toName", ""), key[1:], choices, is_multiple)
+    detail = (
+        "The project must classify whole texts: a Choices tag that is not perRegion, and whose toName is a Text tag."
+    )
+    raise InvalidError("bad_label_config", detail)
 
 
-class _Value(BaseModel):
+def _is_on(tag: ElementTree.Element, attribute: str, value: str) -> bool:
+    """Label Studio reads attributes in any letter case."""
+    return any((name.lower(), given.lower()) == (attribute.lower(), value) for name, given in tag.items())
+
+
+def flattened(data: dict[str, Any], depth: int = 8) -> dict[str, Any]:
+    """Name nested values as a labeling configuration does, such as doc.body."""
+    flat: dict[str, Any] = {}
+    for name, value in data.items():
+        if isinstance(value, dict) and value and depth:
+            flat |= {f"{name}.{inner}": leaf for inner, leaf in flattened(value, depth - 1).items()}
+        else:
+            flat[name] = value
+    return flat
+
+
+class Value(BaseModel):
     choices: list[str | int] = []
+    taxonomy: list[list[str | int]] = []
+    start: Any = None
+
+    @property
+    def chosen(self) -> list[str]:
+        return [*map(str, self.choices), *(" / ".join(map(str, path)) for path in self.taxonomy)]
+
+    @property
+    def is_about_a_region(self) -> bool:
+        return self.start is not None
 
 
 class _Region(BaseModel):
     type: str = ""
     from_name: str = ""
     to_name: str = ""
-    value: _Value = _Value()
+    value: Value = Value()
 
 
 class Annotation(BaseModel):
@@ -76,10 +111,21 @@ class Annotation(BaseModel):
         user = self.completed_by.get("id") if isinstance(self.completed_by, dict) else self.completed_by
         return f"label-studio user {user}"[:MAX_NAME] if isinstance(user, int) else f"label-studio annotation {self.id}"
 
+    def choices_by_tag(self) -> dict[str, list[str]]:
+        """Give the choices about the whole text."""
+        by_tag: dict[str, list[str]] = {}
+        for region in self.result or []:
+            if region.type in ("choices", "taxonomy") and not region.value.is_about_a_region:
+                by_tag.setdefault(region.from_name, []).extend(region.value.chosen)
+        return by_tag
+
     def label(self, from_name: str | None, item_id: str, labels: OneLabel) -> LabelValue | None:
         """Give the chosen label. It is None for a skip, and where choosing nothing is no answer."""
-        regions = [r for r in self.result or [] if r.type == "choices" and from_name in (None, r.from_name)]
-        return None if self.was_cancelled else labels.of_choices([c for r in regions for c in r.value.choices], item_id)
+        chosen = [name for tag, names in self.choices_by_tag().items() if from_name in (None, tag) for name in names]
+        if self.was_cancelled:
+            return None
+        # A choice gets the checks of any other label, such as for a NUL, which PostgreSQL cannot store.
+        return validated({"id": item_id, "text": "", "label": chosen}, "A task", labels).label
 
 
 class Task(BaseModel):
@@ -96,7 +142,9 @@ class Task(BaseModel):
         return next((as_text(value) for value in given if value not in (None, "")), None)
 
     def text(self, key: str) -> Any:
-        if key not in self.data:
-            detail = f"Task {self.id} has no {key!r} in its data, only {listed(list(self.data))}."
-            raise InvalidError("column_not_found", f"{detail} In a file, name the right one with text_column.")
-        return self.data[key]
+        data = flattened(self.data) | self.data
+        if key not in data:
+            raise InvalidError(
+                "column_not_found", f"Task {self.id} has no {key!r} in its data, only {listed(list(data))}."
+            )
+        return data[key]

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from ..errors import InvalidError
+from ..errors import InvalidError, Notice
 from ..items import Name, Strict
 from .label_cells import OneLabel, SeveralLabels
 
@@ -17,6 +17,10 @@ class TableOptions(Strict):
     text_column: list[Name] = Field(default_factory=list, description="A name, or a number from 1. May repeat.")
     label_column: Name | None = Field(default=None, description="A name, or a number from 1.")
     id_column: Name | None = Field(default=None, description="A name, or a number from 1.")
+    ignore_column: list[Name] = Field(
+        default_factory=list, description="A column, such as id or split, that is only kept in meta. May repeat."
+    )
+    unlabeled: list[Name] = Field(default_factory=list, description="A label, such as -1, that means none. May repeat.")
     multi_label: bool | None = Field(default=None, description="Whether a text may have several labels.")
     label_separator: Name | None = Field(default=None, description="What stands between a cell's several labels.")
     label_columns: list[Name] = Field(
@@ -24,11 +28,18 @@ class TableOptions(Strict):
     )
     header: bool | None = Field(default=None, description="Whether a row names the columns.")
     delimiter: Annotated[str | None, BeforeValidator(_spelled_tab)] = Field(
-        default=None, pattern=r"^([^\r\n\x00]|none)$", description="One character, `tab`, or `none` for a text a line."
+        default=None, description="One character, `tab`, or `none` for a text a line."
     )
-    quote: str | None = Field(default=None, pattern=r"^([^\r\n\x00]|none)$", description="One character, or `none`.")
+    quote: str | None = Field(default=None, description="One character, or `none`.")
     encoding: Name | None = Field(default=None, description="Such as `cp1251` or `shift_jis`.")
     sheet: Name | None = Field(default=None, description="Of a workbook: a name, or a number from 1.")
+
+    @field_validator("delimiter", "quote")
+    @classmethod
+    def _is_one_character(cls, mark: str | None) -> str | None:
+        if mark not in (None, "none") and (len(mark or "") != 1 or mark in ("\r", "\n", "\0")):
+            raise ValueError("must be one character, or none")
+        return mark
 
     @field_validator("encoding")
     @classmethod
@@ -51,7 +62,16 @@ class TableOptions(Strict):
 
     @property
     def labels(self) -> OneLabel:
-        return SeveralLabels(self.label_separator) if self.multi_label else OneLabel()
+        return SeveralLabels(self.unlabeled, self.label_separator) if self.multi_label else OneLabel(self.unlabeled)
+
+    @property
+    def names_columns(self) -> bool:
+        return any((self.text_column, self.label_column, self.label_columns, self.id_column, self.ignore_column))
+
+    def unused(self, kind_of_file: str, *names: str) -> list[Notice]:
+        given = [name for name in names if getattr(self, name) not in (None, [])]
+        detail = f"This is {kind_of_file}, which has no use for {' or '.join(given)}."
+        return [Notice("option_unused", detail)] if given else []
 
     def for_pool(self, *, multi_label: bool) -> Self:
         if self.multi_label not in (None, multi_label):
@@ -61,4 +81,4 @@ class TableOptions(Strict):
 
     def without_columns(self) -> "TableOptions":
         """Give the options for records that a tool's reader has made plain."""
-        return TableOptions(multi_label=self.multi_label)
+        return TableOptions(multi_label=self.multi_label, unlabeled=self.unlabeled, ignore_column=self.ignore_column)

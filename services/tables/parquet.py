@@ -40,8 +40,8 @@ def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, notice
             for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 place = f"Row {(count := count + 1)}"
                 yield place, columns.item([_as_json(cell) for cell in cells], place)
-    except (ArrowException, OSError, ValueError, OverflowError) as error:
-        detail = f"The Parquet file is damaged, or holds bytes that are no text ({type(error).__name__})."
+    except (ArrowException, OSError, ValueError, OverflowError):
+        detail = "The Parquet file is damaged, or holds bytes that are no text."
         raise InvalidError("bad_parquet", f"{detail} Save it again, with plain columns.") from None
 
 

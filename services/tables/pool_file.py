@@ -1,14 +1,14 @@
 """An exported pool: JSON Lines that upload as the same pool. The first line also holds the pool's own fields."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..errors import InvalidError
 from ..items import ExportedItem, Item, PlacedItem
 from . import completed
-from .columns import validated
 from .label_cells import OneLabel
-from .tool_imports import Records
+from .originals import Original
+from .validation import validated
 
 POOL_KEY, FORMAT = "entropick_pool", 1
 
@@ -24,16 +24,23 @@ def take_pool_fields(first: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def exported_items(records: Records, labels: OneLabel) -> Iterator[PlacedItem]:
+def exported_items(records: Iterable[tuple[str, Any]], labels: OneLabel) -> Iterator[PlacedItem]:
     for place, record in records:
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f"{place}: an item is an object.")
         if "source" in record:
             record = completed.by_source(completed.without_added_fields(record), record["source"])
-        shape = ExportedItem if "labeling" in record else Item
-        if record.get("split") == "validation" and record.get("label") is None:
-            # Its label was taken back. No other upload may hold such an item.
-            item = validated(record | {"split": None}, place, labels, shape)
-            yield place, item.model_copy(update={"split": "validation"})
-        else:
-            yield place, validated(record, place, labels, shape)
+        yield place, exported_item(record, place, labels)
+
+
+def exported_item(record: dict[str, Any], place: str, labels: OneLabel) -> Item:
+    shape, original = ExportedItem if "labeling" in record else Item, record.pop("original", None)
+    if record.get("split") == "validation" and record.get("label") in (None, ""):
+        # Its label was taken back. No other upload may hold such an item.
+        item = validated(record | {"split": None}, place, labels, shape)
+        item.split = "validation"
+    else:
+        item = validated(record, place, labels, shape)
+    if isinstance(original, dict):
+        item.original = Original(list(original), list(original.values())).packed()
+    return item

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import IO, Any
 
 from ..errors import InvalidError, validate_request
 from ..items import PlacedItem
 from ..settings import Settings
+from . import line_formats
 from .decoding import decoded, inflated, starts_with
-from .delimited import delimited_items
+from .delimited import bounded_lines, delimited_items
 from .findings import Findings
-from .json_items import read_json, record_items
+from .json_items import read_json, record_items, require_fits_in_memory
 from .options import TableOptions
 from .parquet import PARQUET_MAGIC, parquet_items
 from .pool_file import POOL_KEY, exported_items, take_pool_fields
@@ -23,6 +24,8 @@ from .workbook import ZIP_MAGIC, workbook_items
 TABLE_TYPES = (".csv", ".tsv", "text/csv", "text/tab-separated-values")
 TEXT_TYPES = (".txt", "text/plain")
 JSON_OPENING = re.compile(r'\{|\[\s*[\]{"]')
+PLACEHOLDER_OPENING = re.compile(r"\{\{?[\w .-]+\}|\[[^\W\d][\w .-]*\]")  # such as {name} or [sic]
+TEXT_OPTIONS = ("delimiter", "quote", "encoding")
 OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"
 
 
@@ -45,7 +48,10 @@ class Table:
     items: Iterator[PlacedItem]  # These are read lazily.
     warnings: Findings  # These are complete once the items have been read.
     body_fields: dict[str, Any] = field(default_factory=dict)  # what a JSON body has beside its items
-    exported_fields: dict[str, Any] = field(default_factory=dict)  # those of the pool that it was exported from
+
+    def started(self) -> "Table":
+        """Read as far as the first item, by when an exported pool's own fields are known."""
+        return replace(self, items=chain(list(islice(self.items, 1)), self.items))
 
 
 @contextmanager
@@ -55,13 +61,16 @@ def open_table(
     notices = Findings() if findings is None else findings
     with inflated(upload.file, settings) as file:
         if starts_with(file, ZIP_MAGIC):
+            notices.extend(options.unused("a workbook", *TEXT_OPTIONS))
             yield Table(workbook_items(file, options, settings, notices), notices)
         elif starts_with(file, PARQUET_MAGIC):
+            notices.extend(options.unused("Parquet", *TEXT_OPTIONS, "header", "sheet"))
             yield Table(parquet_items(file, options, settings, notices), notices)
         elif starts_with(file, OFFICE_MAGIC):
             detail = "This is an old .xls file, or one with a password. Save it as XLSX without one, or as CSV."
             raise InvalidError("bad_workbook", detail)
         else:
+            notices.extend(options.unused("no workbook", "sheet"))
             with decoded(file, options.encoding, notices) as text:
                 yield _text_table(upload, text, options, settings, notices)
 
@@ -76,22 +85,32 @@ def _text_table(upload: Upload, text: IO[str], options: TableOptions, settings: 
         opening[:8].count("\0") > 2 or (opening.count("\0") > max(len(opening) / 1000, 2) and not is_table)
     ):
         remedy = "Send CSV, JSON, XLSX or Parquet, or set encoding, such as utf-16-le."
-        raise InvalidError("bad_encoding", f"This does not look like text. {remedy}")
+        raise InvalidError("not_text", f"This is not text. {remedy}")
+    if not options.delimiter and line_formats.is_fasttext(opening):
+        lines = bounded_lines(text, settings)
+        return Table(record_items(line_formats.fasttext_records(lines), options, notices), notices)
+    if not options.delimiter and not is_table and line_formats.is_ris(opening):
+        content = require_fits_in_memory(text.read(settings.max_json_bytes + 1), settings)
+        return Table(record_items(line_formats.ris_records(content), options, notices), notices)
     if is_table:
         return Table(delimited_items(text, options, settings, notices, kind="table"), notices)
     is_text = upload.says(TEXT_TYPES)
     looks_like_json = JSON_OPENING.match(opening) if is_text else opening[0] in "{["
+    looks_like_json = looks_like_json and not PLACEHOLDER_OPENING.match(opening)
     if options.delimiter == "none" or not (looks_like_json or "json" in upload.suffix or "json" in upload.media_type):
         return Table(delimited_items(text, options, settings, notices, kind="text" if is_text else "unknown"), notices)
+    notices.extend(options.unused("JSON", "delimiter", "quote", "header"))
     fields, records = read_json(text, settings)
     if not isinstance(records, list):
         first = next(records := iter(records))
         records = chain([first], records)
         if POOL_KEY in first[1]:
-            exported = take_pool_fields(first[1])
-            if exported.get("multi_label"):
+            notices.pool_fields = take_pool_fields(first[1])
+            columns = ("text_column", "label_column", "label_columns", "id_column", "ignore_column")
+            notices.extend(options.unused("a pool's export", *columns))
+            if notices.pool_fields.get("multi_label"):
                 options = options.for_pool(multi_label=True)
-            return Table(exported_items(records, options.labels), notices, exported_fields=exported)
+            return Table(exported_items(records, options.labels), notices)
     if "multi_label" in fields:
         options = options.for_pool(
             multi_label=validate_request(TableOptions, {"multi_label": fields["multi_label"]}).multi_label or False

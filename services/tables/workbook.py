@@ -26,7 +26,7 @@ ZIP_MAGIC = b"PK\x03\x04"
 LAST_ROW = 2**20
 # openpyxl loads these files of the zip entirely, at a hundred times their size.
 SMALL_FILES, SMALL_FILE_BYTES = ("xl/styles.xml", "xl/workbook.xml"), 8 * 2**20
-ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F])_", re.IGNORECASE)
+ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
 
 warnings.filterwarnings("ignore", module="openpyxl")  # they are about styles, and may quote a cell
 
@@ -37,8 +37,8 @@ def _as_refusal() -> Iterator[None]:
         yield
     except EntropickError:
         raise
-    except Exception as error:  # the zip, XML and style readers each have errors of their own
-        detail = f"This is a zip file, but no XLSX workbook that can be read ({type(error).__name__})."
+    except Exception:  # the zip, XML and style readers each have errors of their own
+        detail = "This is a zip file, but no XLSX workbook that can be read."
         raise InvalidError("bad_workbook", f"{detail} Unpack it, or save it again as XLSX or CSV.") from None
 
 

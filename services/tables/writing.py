@@ -1,4 +1,4 @@
-"""Write records as the lines of a file."""
+"""Write records as a file."""
 
 import csv
 import io
@@ -7,44 +7,77 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
+
+from pydantic import BaseModel, Field
+
+from ..errors import InvalidError, quoted
 
 # Spreadsheets in some languages take the full-width signs too.
 FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 SIGNED_NUMBER = re.compile("[+-][0-9]+")  # such as the label -1
-
+DATA_SUFFIX = re.compile(r"\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|ris)(\.gz)?$", re.IGNORECASE)
+WORKBOOK_BLOCK = 2**14
 Records = Iterable[Mapping[str, Any]]
+
+
+class FileOptions(BaseModel):
+    format: str
+    original: bool = Field(default=False, description="Each record as it was uploaded, with all its columns or keys.")
+    exact: bool = Field(default=False, description="For a CSV that a program will read: no apostrophes, and no mark.")
+
+    @property
+    def escapes(self) -> bool:
+        return self.format == "csv" and not self.exact
 
 
 @dataclass(frozen=True)
 class Download:
     suffix: str
-    lines: Iterator[str]
+    chunks: Iterator[bytes]
     stem: str = "download"
 
-    def named(self, stem: str) -> Self:
-        return replace(self, stem=stem)
+    def named(self, name: str, ending: str = "") -> Self:
+        return replace(self, stem=DATA_SUFFIX.sub("", name) + ending)
+
+
+def _encoded(lines: Iterable[str]) -> Iterator[bytes]:
+    return (line.encode(errors="backslashreplace") for line in lines)  # That spells a lone surrogate as JSON does.
 
 
 def as_jsonl(records: Records) -> Download:
-    return Download("jsonl", (json.dumps(record, ensure_ascii=False) + "\n" for record in records))
+    return Download("jsonl", _encoded(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
 
 
 def as_json_list(records: Records) -> Download:
-    entries = (("," if number else "") + line for number, line in enumerate(as_jsonl(records).lines))
-    return Download("json", chain(["[\n"], entries, ["]\n"]))
+    entries = ((b"," if number else b"") + line for number, line in enumerate(as_jsonl(records).chunks))
+    return Download("json", chain([b"[\n"], entries, [b"]\n"]))
 
 
-def as_csv(records: Records, columns: Sequence[str], *, byte_order_mark: bool = False) -> Download:
-    """Write CSV. Excel needs the byte-order mark to read it as UTF-8."""
-    header = ("\ufeff" if byte_order_mark else "") + _csv_line(columns)
-    rows = (_csv_line([_as_cell(record[name]) for name in columns]) for record in records)
-    return Download("csv", chain([header], rows))
-
-
-def as_csv_with_meta(
-    records: Records, columns: Sequence[str], meta_keys: Sequence[str], *, byte_order_mark: bool
+def as_table(
+    records: Records,
+    columns: Sequence[str],
+    options: FileOptions,
+    *,
+    for_excel: bool = False,
+    is_marked: bool = False,
+    has_header: bool = True,
 ) -> Download:
+    """Excel needs a byte-order mark to read CSV as UTF-8. A marked file is unescaped when it is uploaded."""
+    body = ([_as_cell(record.get(name)) for name in columns] for record in records)
+    rows: Iterable[Sequence[Any]] = chain([columns] * has_header, body)
+    if options.format == "xlsx":
+        return _as_workbook(rows)
+    if not options.exact:
+        rows = ([_never_a_formula(cell, is_marked=is_marked) for cell in row] for row in rows)
+    return Download("csv", _encoded(chain(["\ufeff"] * (for_excel and not options.exact), map(_csv_line, rows))))
+
+
+def with_meta_columns(
+    records: Records, columns: Sequence[str], meta_keys: Sequence[str]
+) -> tuple[Iterator[dict[str, Any]], list[str]]:
     """Give each key of the records' `meta` a column too. One that is named like ours gets `meta_` in front."""
     column_of_key: dict[str, str] = {}
     for key in meta_keys:
@@ -57,11 +90,11 @@ def as_csv_with_meta(
         meta = record["meta"] or {}
         return {**record, **{name: _as_json(meta.get(key)) for key, name in column_of_key.items()}}
 
-    return as_csv(map(flattened, records), [*columns, *column_of_key.values()], byte_order_mark=byte_order_mark)
+    return map(flattened, records), [*columns, *column_of_key.values()]
 
 
 def _as_cell(value: Any) -> Any:
-    return _as_json(value) if isinstance(value, list) else value
+    return _as_json(value) if isinstance(value, list | dict) else value
 
 
 def _as_json(value: Any) -> Any:
@@ -70,12 +103,42 @@ def _as_json(value: Any) -> Any:
 
 def _csv_line(cells: Sequence[Any]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(map(_never_a_formula, cells))
+    csv.writer(line).writerow(cells)
     return line.getvalue()
 
 
-def _never_a_formula(cell: Any) -> Any:
-    """A spreadsheet would run a cell that starts like a formula. An apostrophe in front makes it text."""
-    if isinstance(cell, str) and FORMULA_START.match(cell) and not SIGNED_NUMBER.fullmatch(cell):
-        return "'" + cell
-    return cell
+def _never_a_formula(cell: Any, *, is_marked: bool) -> Any:
+    """A spreadsheet would run a cell that starts like a formula. An apostrophe in front makes it text.
+
+    In a marked file, a text that already looks escaped gets one too, so that `unescaped` gives it back.
+    """
+    if not isinstance(cell, str) or SIGNED_NUMBER.fullmatch(cell):
+        return cell
+    return "'" + cell if FORMULA_START.match(cell.lstrip("'") if is_marked else cell) else cell
+
+
+def unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell.lstrip("'")) else cell
+
+
+def _as_workbook(rows: Iterable[Sequence[Any]]) -> Download:
+    """The file is written now, so that a refusal comes before the answer has begun."""
+    from xlsxwriter import Workbook
+
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "table.xlsx")
+        with Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as workbook:
+            sheet, as_text = workbook.add_worksheet(), workbook.add_format({"num_format": "@"})
+            for number, row in enumerate(rows):
+                for index, cell in enumerate(row):
+                    if cell not in (None, "") and sheet.write_string(number, index, str(cell), as_text):
+                        detail = f"Row {number + 1}, which starts with {quoted(row[0])}, does not fit a workbook."
+                        limits = "That holds 1,048,576 rows, and 32,767 characters in a cell."
+                        raise InvalidError("too_large_for_xlsx", f"{detail} {limits} Export csv or jsonl.")
+        file = path.open("rb")  # An open file outlasts its folder.
+
+    def blocks() -> Iterator[bytes]:
+        with file:
+            yield from iter(lambda: file.read(WORKBOOK_BLOCK), b"")
+
+    return Download("xlsx", blocks())

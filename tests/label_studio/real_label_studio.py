@@ -180,3 +180,29 @@ def test_several_choices_through_the_connector_and_the_backend(studio, server):
     ]
     studio("POST", f"tasks/{task['id']}/annotations/", json={"result": choice("neg", "odd")})
     until(lambda: [item.label for item in pool.items(id="new")] == [["neg", "odd"]], seconds=10)
+
+
+def test_the_exports_of_a_taxonomy_on_a_nested_text_with_a_repeated_id(studio, server):
+    config = (
+        '<View><Text name="text" value="$doc.body"/><Taxonomy name="topic" toName="text">'
+        '<Choice value="help"><Choice value="bills"/><Choice value="parcels"/></Choice></Taxonomy></View>'
+    )
+    project = studio("POST", "projects/", json={"title": "Taxonomy", "label_config": config})["id"]
+    expected = {"I was charged twice": "help / bills", "My parcel is late": "help / parcels"}
+    tasks = []
+    for text, label in expected.items():
+        region = {
+            "from_name": "topic",
+            "to_name": "text",
+            "type": "taxonomy",
+            "value": {"taxonomy": [label.split(" / ")]},
+        }
+        tasks.append({"data": {"id": "same", "doc": {"body": text}}, "annotations": [{"result": [region]}]})
+    studio("POST", f"projects/{project}/import", json=tasks)
+    for form in ("JSON", "JSON_MIN", "CSV"):
+        url, headers = (
+            f"{studio.url}/api/projects/{project}/export?exportType={form}",
+            {"Authorization": f"Token {TOKEN}"},
+        )
+        pool = server.call("POST", "/v1/pools", 201, content=httpx2.get(url, headers=headers, timeout=120).content)
+        assert {item["text"]: item["label"] for item in server.items(pool["id"])} == expected, form

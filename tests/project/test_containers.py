@@ -31,6 +31,15 @@ def test_compose_does_not_waive_the_key_by_itself(services):
     assert services["api"]["environment"]["ENTROPICK_ALLOW_NO_KEY"] == ""
 
 
+def test_any_password_reaches_the_database_and_encoders_outlast_a_container():
+    command = [require("docker-compose"), "--env-file", os.devnull, "config", "--format=json"]
+    output = subprocess.check_output(command, cwd=ROOT, env=clean_environment(POSTGRES_PASSWORD="p@ss/w:rd#"))
+    variables = json.loads(output)["services"]["worker"]["environment"]
+    assert variables["PGPASSWORD"] == "p@ss/w:rd#" and "p@ss" not in variables["ENTROPICK_DATABASE_URL"]
+    dockerfile = (ROOT / "Dockerfile").read_text()
+    assert "HF_HOME=/data/" in dockerfile and "VOLUME /data" in dockerfile and "[parquet]" in dockerfile
+
+
 def test_the_image_has_cpu_torch_at_the_pinned_version_and_no_root():
     dockerfile = (ROOT / "Dockerfile").read_text()
     pin = re.search(r"torch==[\d.]+", (ROOT / "pyproject.toml").read_text())[0]

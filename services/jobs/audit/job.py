@@ -18,9 +18,9 @@ from ...models.trainer import Trainer, judging_folds
 from ...settings import Settings
 from ...store import checks
 from ...store.reviews import reviews_of
-from ...tables.writing import Download
+from ...tables.writing import Download, FileOptions
 from ...text.near_duplicates import group_numbers
-from ..exports import ExportFormat, JobItems
+from ..exports import JobItems
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding
 from .labels import JudgedLabels
@@ -134,8 +134,8 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         result.near_duplicates = [context.ids_of(group) for group in groups[:MOST_GROUPS]]
 
     @classmethod
-    def export(cls, result: AuditResult, items: JobItems, form: ExportFormat) -> Download:
-        return items.export(result.items, EXPORT_COLUMNS, form)
+    def export(cls, result: AuditResult, items: JobItems, options: FileOptions) -> Download:
+        return items.export(result.items, EXPORT_COLUMNS, options)
 
 
 def _trainable_rows(snapshot: Snapshot) -> np.ndarray:

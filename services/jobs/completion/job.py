@@ -8,7 +8,6 @@ import numpy as np
 
 from ...dataset.label_sets import distinct_sets, memberships_of
 from ...dataset.snapshot import NO_LABEL, Snapshot
-from ...errors import InvalidError
 from ...finishing.advice import advise
 from ...finishing.cut import Cut, Guarantee, Guesses, rank
 from ...finishing.intervals import checked_quality
@@ -21,8 +20,8 @@ from ...pools.completed import export_completed
 from ...settings import Settings
 from ...store import checks, completions, jobs, snapshots
 from ...store.completions import NO_PREDICTION, VERDICTS
-from ...tables.writing import Download
-from ..exports import ExportFormat, JobItems
+from ...tables.writing import Download, FileOptions
+from ..exports import JobItems, require_plain_format
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding
 from ..training.job import scorer_on_all_labels, train_on_all_labels
@@ -133,10 +132,9 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         return verdicts, label_sets, certainty
 
     @classmethod
-    def export(cls, result: CompletionResult, items: JobItems, form: ExportFormat) -> Download:
-        if form not in ("csv", "jsonl"):
-            raise InvalidError("invalid_request", "A completion exports as csv or jsonl.")
-        return export_completed(items.store, items.pool.id, items.job.id, "csv" if form == "csv" else "jsonl")
+    def export(cls, result: CompletionResult, items: JobItems, options: FileOptions) -> Download:
+        require_plain_format(options, "A completion exports")
+        return export_completed(items.store, items.pool.id, items.job.id, options)
 
     @classmethod
     def report(cls, result: CompletionResult, items: JobItems) -> str:

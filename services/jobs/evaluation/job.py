@@ -13,8 +13,8 @@ from ...picking.profile import profile_of
 from ...picking.scoring import score_plan
 from ...settings import Settings
 from ...store.jobs import Priority
-from ...tables.writing import Download, as_csv, as_jsonl
-from ..exports import ExportFormat, JobItems
+from ...tables.writing import Download, FileOptions, as_jsonl, as_table
+from ..exports import JobItems, require_plain_format
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding, spread_scoring
 from .design import Design, check_trial_count, make_design
@@ -129,21 +129,25 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
         return (with_searches if result.finding else with_trials)(result, subjob_results)
 
     @classmethod
-    def export(cls, result: EvaluationResult, items: JobItems, form: ExportFormat) -> Download:
-        if form not in ("csv", "jsonl"):
-            raise InvalidError("invalid_request", "An evaluation's points export as csv or jsonl.")
+    def export(cls, result: EvaluationResult, items: JobItems, options: FileOptions) -> Download:
+        require_plain_format(options, "An evaluation's points export")
+        if options.original:
+            raise InvalidError("invalid_request", "An evaluation has no records to give, so leave original out.")
         if result.finding:
             recalls = [
                 {"strategy": curve.strategy, "size": size, "recall": recall, "wss_95": curve.wss_95}
                 for curve in result.finding.curves
                 for size, recall in zip(result.setup.sizes, curve.recall, strict=True)
             ]
-            return as_jsonl(recalls) if form == "jsonl" else as_csv(recalls, ("strategy", "size", "recall", "wss_95"))
+            columns = ("strategy", "size", "recall", "wss_95")
+            return as_jsonl(recalls) if options.format == "jsonl" else as_table(recalls, columns, options)
         points = [point.model_dump() for point in result.points]
-        if form == "jsonl":
+        if options.format == "jsonl":
             return as_jsonl(points)
         flat = [point | {column: point[gain][end] for column, (gain, end) in GAIN_COLUMNS.items()} for point in points]
-        return as_csv(flat, (*SCORE_COLUMNS, *GAIN_COLUMNS, *(["micro_f1"] if result.setup.multi_label else [])))
+        return as_table(
+            flat, (*SCORE_COLUMNS, *GAIN_COLUMNS, *(["micro_f1"] if result.setup.multi_label else [])), options
+        )
 
     @classmethod
     def report(cls, result: EvaluationResult, items: JobItems) -> str:

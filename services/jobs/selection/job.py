@@ -9,20 +9,21 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import Snapshot
-from ...items import LabelValue
+from ...items import LabelValue, Split
 from ...picking.picker import Picks
-from ...picking.plan import Plan, confirm_plan, make_plan
+from ...picking.plan import Plan, confirm_plan, is_pruning, make_plan
 from ...picking.profile import profile_of
 from ...runtime.onnx_sessions import onnx_device
 from ...settings import Settings
 from ...store import completions, models
 from ...store.jobs import Priority
 from ...store.pools import PoolRecord
-from ...tables.writing import Download
+from ...tables.writing import Download, FileOptions
+from ..context import JobContext
 from ..evaluation.points import with_trials
 from ..evaluation.result import Trial
 from ..evaluation.trial import FRACTION_BEFORE_TRIALS
-from ..exports import ExportFormat, JobItems
+from ..exports import JobItems
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding, spread_scoring
 from .batch import BatchMaker
@@ -50,10 +51,14 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         example={"size": 2},
     )
 
+    def __init__(self, context: JobContext, request: SelectionOptions) -> None:
+        super().__init__(context, _sized(context.snapshot, request))
+
     @classmethod
     def check(cls, request: SelectionOptions, snapshot: Snapshot, settings: Settings) -> None:
         if request.purpose == "check":
             return
+        request = _sized(snapshot, request)
         plan = _plan_for(snapshot, request, settings)
         if request.evaluate:
             check_picks_can_be_evaluated(snapshot, plan, request, settings)
@@ -137,14 +142,19 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         return result, done
 
     @classmethod
-    def export(cls, result: SelectionResult, items: JobItems, form: ExportFormat) -> Download:
-        return items.export(result.items, EXPORT_COLUMNS, form)
+    def export(cls, result: SelectionResult, items: JobItems, options: FileOptions) -> Download:
+        return items.export(result.items, EXPORT_COLUMNS, options)
 
     @classmethod
     def report(cls, result: SelectionResult, items: JobItems) -> str:
         from .report import render_report  # Matplotlib takes a second to import, which only a report should pay.
 
         return render_report(result, items)
+
+
+def _sized(snapshot: Snapshot, request: SelectionOptions) -> SelectionOptions:
+    picks_labeled = request.purpose != "check" and not request.completion and is_pruning(snapshot, request)
+    return request.sized(len(snapshot.rows(Split.TRAIN if picks_labeled else Split.CANDIDATE)))
 
 
 def _plan_for(snapshot: Snapshot, request: SelectionOptions, settings: Settings) -> Plan:

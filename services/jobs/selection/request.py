@@ -1,18 +1,21 @@
 """What a selection may be asked for."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from ...items import Annotator, Name
 from ...models.registry import SuccessorOptions
-from ...picking.options import PickOptions, require_fit_for_finding
+from ...picking.options import PickOptions, Size, require_fit_for_finding
 from ..evaluation.request import Repeats
 
 ANNOTATORS_HOLD_SECONDS = 3600
 
 
 class SelectionOptions(PickOptions):
+    # With a share, the job works the size out. A factory keeps this stand-in out of the OpenAPI document.
+    size: Size = Field(default_factory=lambda: 1, description="How many items to pick.")
+    share: float | None = Field(default=None, gt=0, le=1, description="In place of size: a fraction of the candidates.")
     exclude: list[Name] = Field(default_factory=list, fail_fast=True, description="Ids that must not be picked.")
     reserve_seconds: float | None = Field(
         default=None, gt=0, le=30 * 86400, description="Hold the picks this long, so that no other selection gets them."
@@ -31,6 +34,21 @@ class SelectionOptions(PickOptions):
     evaluate: bool = Field(default=False, description="Also compare these picks with random ones. Needs their labels.")
     successor: SuccessorOptions = Field(default_factory=SuccessorOptions, description="With evaluate.")
     repeats: Repeats = 5
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_a_size_or_a_share(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        if (fields.get("size") is None) == (fields.get("share") is None):
+            raise ValueError("size: give either how many items to pick, or a share of the candidates")
+        return {name: value for name, value in fields.items() if (name, value) != ("size", None)}
+
+    def sized(self, candidate_count: int) -> Self:
+        """Turn a share into the nearest size, which is at least 1."""
+        if self.share is None:
+            return self
+        return self.model_copy(update={"size": max(int(self.share * candidate_count + 0.5), 1), "share": None})
 
     @model_validator(mode="after")
     def _overlap_is_for_an_annotator(self) -> Self:

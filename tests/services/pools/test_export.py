@@ -1,7 +1,12 @@
 import csv
 import io
+import json
+
+import pytest
+from openpyxl import load_workbook
 
 from tests.samples import refusal, reviews, texts
+from tests.servers import entropick
 
 
 def exported_and_imported(server, pool_id):
@@ -40,6 +45,137 @@ def test_text_stays_text_in_a_spreadsheet_and_out_of_the_headers(server):
     items = [{"id": cell, "text": cell, "label": f"={number}+1"} for number, cell in enumerate(cells)]
     pool_id = server.pool(items, name='a"\r\nSet-Cookie: b/../é')
     response = server.http.get(f"/v1/pools/{pool_id}/export?format=csv")
-    assert response.headers["content-disposition"] == f'attachment; filename="{pool_id}.csv"'
+    assert (
+        response.headers["content-disposition"]
+        == 'attachment; filename="a Set-Cookie b .. _.csv"; ' + "filename*=UTF-8''a%20Set-Cookie%20b%20..%20%C3%A9.csv"
+    )
     lines = list(csv.reader(io.StringIO(response.content.decode("utf-8-sig"))))
-    assert lines[1:] == [[*(f"'{value}" for value in item.values()), ""] for item in items]
+    assert [line[:4] for line in lines[1:]] == [[*(f"'{value}" for value in item.values()), ""] for item in items]
+
+
+AWKWARD = [
+    "@airline thanks",
+    "'=quoted",
+    "''@twice",
+    "-1",
+    "'-1",
+    "'plain",
+    "a,b\nc,d,e,f,g,h",
+    "_x000D_\r",
+    "包裹",
+    "",
+]
+CHATS = [
+    {"messages": [{"role": "system", "content": "Be kind."}, {"role": "user", "content": item["text"]}], "w": 1.5}
+    for item in reviews(40)
+]
+
+
+def download(server, path, **query):
+    return server.http.get(f"/v1/{path}/export", params=query).raise_for_status()
+
+
+def upload(server, data, name="file", **query):
+    return server.call("POST", "/v1/pools", 201, files={"file": (name, data)}, params=query)
+
+
+@pytest.mark.parametrize("query", [{"format": "csv"}, {"format": "csv", "exact": True}, {"format": "xlsx"}])
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_a_table_export_uploads_as_the_same_pool(server, query, multi_label):
+    items = [item | {"meta": {"=n": [1, item["text"]]}, "embedding": [0.5, 1]} for item in texts(*AWKWARD)]
+    pool_id = server.pool(items, name="Vols.csv", classes=["+a", "b"], guidelines="Ask.", multi_label=multi_label)
+    server.label(pool_id, {"x0": "+a", "x1": "b"}, annotator="first")
+    server.label(pool_id, {"x2": "b"}, source="model")
+    server.skip(pool_id, "x3")
+    server.edit(pool_id, {"id": "x4", "split": "validation"})
+
+    response, name = download(server, f"pools/{pool_id}", **query), f"Vols.{query['format']}"
+    assert response.headers["content-disposition"] == f'attachment; filename="{name}"'
+    files = {"file": (name.lower(), response.content)}
+    again = server.call("POST", "/v1/pools", 201, files=files, params={"name": name.lower()})
+    assert download(server, f"pools/{again['id']}").text == download(server, f"pools/{pool_id}").text
+
+
+def test_only_our_own_files_are_unescaped_and_an_edited_label_counts(server):
+    assert server.items(upload(server, "id,text,label,split\n1,'@a,,\n")["id"])[0]["text"] == "'@a"
+    pool_id = server.pool(texts("@a"))
+    server.label(pool_id, {"x0": "old"}, annotator="first")
+    edited = download(server, f"pools/{pool_id}", format="csv").text.replace(",old,", ",new,")
+    assert [(item["text"], item["label"]) for item in server.items(upload(server, edited)["id"])] == [("@a", "new")]
+
+
+def test_a_workbooks_cells_are_text_and_a_text_that_does_not_fit_is_refused(server):
+    job_id = server.start(server.pool(texts("=1+1")), size=1)
+    server.result(job_id)
+    sheet = load_workbook(io.BytesIO(download(server, f"jobs/{job_id}", format="xlsx").content)).active
+    assert (sheet["C2"].value, sheet["C2"].data_type) == ("=1+1", "s")
+    assert download(server, f"jobs/{job_id}", exact=True).text.splitlines()[1].startswith("1,x0,=1+1,")
+    assert "32,767" in refusal(server.http.get(f"/v1/pools/{server.pool(texts('a' * 40000))}/export?format=xlsx"))
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        ("Title,Body,,Topic\r\nA,=b,x,YES\r\nC,,,yes\r\n", {"text_column": ["Title", "Body"], "label_column": "Topic"}),
+        ("3,one\r\n4,two\r\n", {"text_column": 2, "header": False}),
+        ("id,text,split\r\n1,a,dev\r\n1,b,other\r\n", {"ignore_column": ["id", "split"]}),
+    ],
+)
+def test_a_table_comes_back_as_it_was_uploaded(each_server, table, options):
+    pool_id = upload(each_server, table, "t.csv", **options)["id"]
+    assert download(each_server, f"pools/{pool_id}", format="csv", original=True, exact=True).text == table
+
+
+def test_records_come_back_with_their_own_keys_and_types(server):
+    records = [
+        {"label": 1, "text": "a", "id": 7, "embedding": [0.1, 2.0]},
+        {"text": 5, "original": None, "x": {"y": []}},
+    ]
+    pool_id = server.pool(records)
+    server.label(pool_id, {"7": "changed"})
+    assert download(server, f"pools/{pool_id}", original=True).text.splitlines() == list(map(json.dumps, records))
+
+
+def test_an_edit_leaves_nothing_of_the_old_text_or_meta_in_the_record(server):
+    table = "a,b,mail\none,two,x@example.com\nthree,four,y@example.com\nfive,six,z@example.com\n"
+    pool_id = upload(server, table, text_column=["a", "b"])["id"]
+    added = {"id": "2", "meta": {"mail": "z@example.com", "seen": True}}
+    server.edit(pool_id, {"id": "0", "text": "new"}, {"id": "1", "meta": None}, added)
+    assert list(map(json.loads, download(server, f"pools/{pool_id}", original=True).text.splitlines())) == [
+        {"id": "0", "text": "new", "label": None, "mail": "x@example.com"},
+        {"id": "1", "text": "three four", "label": None},
+        {"a": "five", "b": "six", "mail": "z@example.com"},
+    ]
+
+
+def test_chats_outlast_a_move_and_get_a_completions_labels(server):
+    records = [
+        chat | {"label": item["label"] if n < 20 else None}
+        for n, (chat, item) in enumerate(zip(CHATS, reviews(40), strict=True))
+    ]
+    pool_id = server.copy_of(upload(server, json.dumps(records), text_column="messages")["id"])
+    job_id = server.start(pool_id, "completions")
+    server.result(job_id)
+    lines = download(server, f"pools/{pool_id}", original=True, completion=job_id, guess_open=True).text.splitlines()
+    last = json.loads(lines[-1])
+    assert last.items() >= records[-1].items() and (last["entropick_label"], last["entropick_source"]) == (
+        "neg",
+        "model",
+    )
+
+
+@pytest.mark.parametrize("labeled", [False, True])
+def test_one_command_cuts_a_fine_tuning_set_to_a_tenth(server, tmp_path, labeled):
+    records = [chat | ({"label": n % 2} if labeled else {}) for n, chat in enumerate(CHATS)]
+    (tmp_path / "chat.jsonl").write_text("\n".join(map(json.dumps, records)))
+    flags = ["--text-column=messages", "--size=10%", "--purpose=train", "--original", f"--url={server.url}"]
+    lines = entropick("select", tmp_path / "chat.jsonl", *flags).stdout.splitlines()
+    assert len(set(lines)) == 4 and set(lines) <= set(map(json.dumps, records))
+
+
+def test_a_share_stands_in_place_of_a_size(server):
+    pool_id = server.pool(reviews(10) + reviews(30, labeled=False))
+    sizes = [len(server.select(pool_id, share=share, duplicates="keep")["ids"]) for share in (0.001, 0.1, 1)]
+    assert sizes == [1, 3, 30] and len(server.select(pool_id, share=0.5, purpose="check")["ids"]) == 15
+    for request in ({}, {"size": 1, "share": 0.5}, {"share": 0}, {"share": 1.5}):
+        assert "share" in refusal(server.http.post(f"/v1/pools/{pool_id}/selections", json=request))

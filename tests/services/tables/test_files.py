@@ -145,7 +145,7 @@ def test_parquet_keeps_its_types_in_meta():
         (FILES["p.xlsx"][:-200], {}, "no XLSX workbook"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), {}, "Save it as XLSX"),
         (FILES["p.parquet"][:-20], {}, "damaged"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(9)) * 50, {}, "encoding"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(9)) * 50, {}, "not text, but image/png"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

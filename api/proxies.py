@@ -1,0 +1,47 @@
+"""Work behind a proxy that serves the service under a path prefix."""
+
+import re
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import RedirectResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ..services.settings import PATH_PREFIX
+
+
+class PathPrefix:
+    """The pages' own links are relative, and so are redirects. Only `Location` needs to know the prefix."""
+
+    def __init__(self, app: ASGIApp, prefix: str) -> None:
+        self._app, self._prefix = app, prefix.rstrip("/")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        forwarded = Headers(scope=scope).get("x-forwarded-prefix", "")
+        prefix = self._prefix or (forwarded.rstrip("/") if re.fullmatch(PATH_PREFIX, forwarded) else "")
+        if prefix and scope["path"] == prefix:
+            await RedirectResponse(f"{prefix}/")(scope, receive, send)
+            return
+        if prefix and scope["path"].startswith(f"{prefix}/"):  # The proxy has left it on.
+            scope = {**scope, "path": scope["path"].removeprefix(prefix)}
+
+        async def send_with_prefix(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if location := headers.get("location"):
+                    headers["location"] = (
+                        prefix + location if location[0] == "/" else _relative(location, scope["path"])
+                    )
+            await send(message)
+
+        await self._app(scope, receive, send_with_prefix)
+
+
+def _relative(url: str, from_path: str) -> str:
+    """A redirect names the scheme and the host as we see them, which may not be the client's."""
+    target = urlsplit(url)
+    to_root = "../" * (from_path.count("/") - 1) or "./"
+    return to_root + target.path.lstrip("/") + (f"?{target.query}" if target.query else "")

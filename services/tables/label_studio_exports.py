@@ -1,0 +1,149 @@
+"""Read Label Studio's exports: its tasks as JSON, and the flat rows of JSON_MIN and CSV."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..errors import InvalidError, Notice, describe_faults, listed, quoted
+from .label_studio import ITEM_KEY, Task, Value, flattened
+from .options import TableOptions
+from .tool_rows import Record, Records, ToolRow, joined_text, key_of
+
+# What CSV and JSON_MIN add to a task's data.
+FLAT_MARKS = {"annotation_id", "annotator"}
+FLAT_COLUMNS = FLAT_MARKS | {"id", "created_at", "updated_at", "lead_time", "agreement"}
+ADDRESS = re.compile(r"(https?|s3|gs|azure-blob)://\S+|/(data|storage-data)/\S+")
+WRITTEN_VALUE = re.compile(r'\[?\s*\{\s*"')
+
+
+def task_rows(records: Records, options: TableOptions) -> list[ToolRow]:
+    tasks = [(place, record, _task(place, record)) for place, record in records]
+    tag = _label_tag([task for _, _, task in tasks], options.label_column)
+    rows = []
+    for place, record, task in tasks:
+        data = flattened(task.data)
+        strings = [name for name, value in data.items() if isinstance(value, str) and name not in (ITEM_KEY, "id")]
+        wanted = options.text_column or (strings if "text" not in data and len(strings) == 1 else ["text"])
+        text_keys = [key_of(data, "text", name, place) for name in wanted]
+        item_id = data[key_of(data, "id", options.id_column, place)] if options.id_column else task.item_id
+        extra = {name: value for name, value in data.items() if name not in (*text_keys, ITEM_KEY)}
+        meta = (task.meta or {}) | extra | {"task_id": task.id}
+
+        votes = [(note.updated_at, note.label(tag, item_id or place, options.labels)) for note in task.annotations]
+        answers = [(when, label) for when, label in votes if label is not None]
+        rows.append(ToolRow(place, record, item_id, joined_text(data, text_keys), meta, answers))
+    return _without_addresses(rows, options)
+
+
+def _task(place: str, record: Any) -> Task:
+    try:
+        return Task.model_validate(record)
+    except ValidationError as error:
+        detail = f"{place} is no Label Studio task: {describe_faults(error.errors())}."
+        raise InvalidError("invalid_item", detail) from None
+
+
+def _label_tag(tasks: list[Task], wanted: str | None) -> str | None:
+    """Name the tag that holds the labels. None stands for any, where no annotation has used two."""
+    by_annotation = [note.choices_by_tag() for task in tasks for note in task.annotations]
+    tags = list({tag: None for choices in by_annotation for tag in choices})
+    regions = [region for task in tasks for note in task.annotations for region in note.result or []]
+    per_region = [region.from_name for region in regions if region.value.is_about_a_region and region.value.chosen]
+    if per_region and (not tags or (wanted in per_region and wanted not in tags)):
+        raise _per_region(per_region[0])
+    if wanted and wanted not in tags:
+        detail = f"label_column: no annotation has the tag {quoted(wanted)}. The tags are {listed(tags) or 'missing'}."
+        raise InvalidError("column_not_found", detail)
+    if not wanted and any(len(choices) > 1 for choices in by_annotation):
+        raise InvalidError("ambiguous_column", f"Any of the tags {listed(tags)} may hold the labels. Set label_column.")
+    return wanted
+
+
+def _per_region(tag: str) -> InvalidError:
+    detail = f"The tag {quoted(tag)} is perRegion, so its choices are about parts of a text."
+    return InvalidError("per_region_choices", f"{detail} Entropick needs a choice for the whole text.")
+
+
+def _without_addresses(rows: list[ToolRow], options: TableOptions) -> list[ToolRow]:
+    if not options.text_column and all(isinstance(row.text, str) and ADDRESS.fullmatch(row.text) for row in rows):
+        detail = 'Every text is an address, as with valueType="url". Entropick fetches nothing, so it needs the texts.'
+        raise InvalidError(
+            "texts_are_addresses", f"{detail} To classify the addresses, name their key with text_column."
+        )
+    return rows
+
+
+def flat_rows(records: Records, options: TableOptions, notices: list[Notice]) -> list[ToolRow]:
+    sources = [(place, record if isinstance(record, dict) else {}) for place, record in records]
+    table = [flattened({name: _parsed(name, cell, place) for name, cell in row.items()}) for place, row in sources]
+    columns: Record = {name: None for row in table for name in row}
+    named_label = options.label_column and key_of(columns, "label", options.label_column, "The export")
+    id_key = key_of(columns, "id", options.id_column, "The export") if options.id_column else ITEM_KEY
+    wanted = options.text_column or [_flat_text_key(table, {named_label or "", id_key}, notices)]
+    text_keys = [key_of(columns, "text", name, "The export") for name in wanted]
+    label_key = named_label or _flat_label_key(table, {*text_keys, id_key})
+
+    rows = []
+    for (place, source), row in zip(sources, table, strict=True):
+        item_id = row.get(id_key) or row.get("id")
+        choices = _flat_choices(row.get(label_key), label_key, place)
+        label = options.labels.of_choices(choices, item_id)
+        is_answer = label is not None and (choices or row.get("annotation_id"))
+        meta = {
+            name: value for name, value in row.items() if name not in {*FLAT_COLUMNS, *text_keys, label_key, ITEM_KEY}
+        }
+        votes = [(str(row.get("updated_at")), label)] if is_answer else []
+        rows.append(ToolRow(place, source, item_id, joined_text(row, text_keys), meta, votes))
+    return _without_addresses(rows, options)
+
+
+def _parsed(name: str, cell: Any, place: str) -> Any:
+    """A CSV cell holds a nested value as JSON. A tag's value becomes a list, so that it is not flattened."""
+    if name != "text" and isinstance(cell, str) and WRITTEN_VALUE.match(cell):
+        with suppress(ValueError, RecursionError):
+            cell = json.loads(cell)
+    return [cell] if isinstance(cell, dict) and cell.keys() & {"choices", "taxonomy"} else cell
+
+
+def _flat_text_key(table: list[Record], taken: set[str], notices: list[Notice]) -> str:
+    """Without a `text`, take the longest of the values that every task has."""
+    others = [name for name in table[0] if name not in {*FLAT_COLUMNS, *taken, ITEM_KEY}]
+    filled = [name for name in others if all(isinstance(row.get(name), str) for row in table)]
+    if "text" in table[0] or not filled:
+        return "text"
+    longest = max(filled, key=lambda name: sum(len(row[name]) for row in table))
+    if len(filled) > 1:
+        detail = f"The longest column, {quoted(longest)}, was taken as the text. Otherwise, set text_column."
+        notices.append(Notice("text_column_assumed", detail))
+    return longest
+
+
+def _flat_label_key(table: list[Record], taken: set[str]) -> str:
+    """The labels' column is named after the project's tag, and only annotated rows fill it."""
+    data = {name for row in table if not row.get("annotation_id") for name, value in row.items() if value}
+    possible = list(
+        {name: None for row in table for name in row if name not in {*FLAT_COLUMNS, *data, *taken, ITEM_KEY}}
+    )
+    if "label" in possible:
+        return "label"
+    if len(possible) > 1:
+        raise InvalidError("ambiguous_column", f"Any of {listed(possible)} may hold the labels. Set label_column.")
+    return possible[0] if possible else ""
+
+
+def _flat_choices(cell: Any, tag: str, place: str) -> list[str]:
+    choices = []
+    for entry in cell if isinstance(cell, list) else [] if cell in (None, "") else [cell]:
+        if isinstance(entry, str) and entry.startswith('{"choices"'):
+            raise InvalidError("invalid_item", f"{place}: the label {quoted(entry)} is broken JSON.")
+        try:
+            value = Value.model_validate(entry if isinstance(entry, dict) else {"choices": [str(entry)]})
+        except ValidationError:
+            raise InvalidError("invalid_item", f"{place}: {quoted(tag)} holds no choices. Set label_column.") from None
+        if value.is_about_a_region:
+            raise _per_region(tag)
+        choices += value.chosen
+    return choices

@@ -1,0 +1,63 @@
+"""A record as it was uploaded. Its text and its embedding are stored anyway, so it only says where those stood."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+class Original(NamedTuple):
+    names: Sequence[str] | None  # None for a file without a header
+    cells: list[Any]
+    text_at: int | None = None  # None where the text was joined or converted, and so stays in `cells`
+    embedding_at: int | None = None
+
+    def packed(self) -> bytes:
+        return _encode(self).encode(errors="backslashreplace")  # That spells a lone surrogate as JSON does.
+
+    def record(self, text: str, embedding: list[float] | None) -> dict[str, Any]:
+        """A name that repeats gets its column's number, because a record's keys must differ."""
+        cells = list(self.cells)
+        if self.text_at is not None:
+            cells[self.text_at] = text
+        if self.embedding_at is not None:
+            cells[self.embedding_at] = embedding
+        names = self.names or ()
+        record: dict[str, Any] = {}
+        for index, cell in enumerate(cells):
+            name = names[index] if index < len(names) else "column"
+            record[name if index < len(names) and name not in record else f"{name or 'column'}_{index + 1}"] = cell
+        return record
+
+
+def unpack(stored: bytes) -> Original:
+    return Original(*json.loads(stored))
+
+
+def pack_row(
+    names: Sequence[str] | None, cells: Sequence[Any], text: str, text_at: int | None, embedding_at: int | None = None
+) -> bytes:
+    cells = list(cells)
+    if text_at is not None and text_at < len(cells) and cells[text_at] == text:
+        cells[text_at] = None
+    else:
+        text_at = None
+    if embedding_at is not None:
+        cells[embedding_at] = None
+    return Original(names, cells, text_at, embedding_at).packed()
+
+
+def pack_record(record: Mapping[str, Any], text: str, *, has_embedding: bool = False) -> bytes:
+    names = list(record)
+    text_at = names.index("text") if "text" in record else None
+    embedding_at = names.index("embedding") if has_embedding and "embedding" in record else None
+    return pack_row(names, list(record.values()), text, text_at, embedding_at)
+
+
+class Converted(dict[str, Any]):
+    """A plain record that stands for one of another shape."""
+
+    def __init__(self, plain: Mapping[str, Any], source: Mapping[str, Any]) -> None:
+        super().__init__(plain)
+        self.source = source

@@ -1,0 +1,65 @@
+"""A pool's export as a table that uploads as the same pool.
+
+A last column marks the file as ours. It holds, as JSON, what the plain columns cannot: the pool's own fields in the
+first row, and an item's answers and vectors.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ..errors import InvalidError
+from ..items import label_key
+from .json_text import parse_json
+from .label_cells import OneLabel
+from .pool_file import POOL_KEY, take_pool_fields
+
+ESCAPED_MARK, EXACT_MARK = POOL_KEY, f"{POOL_KEY}_exact"
+STATE_FIELDS = ("annotations", "labeling", "suggestion", "embedding", "probabilities", "original")
+
+
+def with_state(
+    records: Iterable[Mapping[str, Any]], mark: str, pool_fields: dict[str, Any], state_fields: Sequence[str]
+) -> Iterator[dict[str, Any]]:
+    for number, record in enumerate(records):
+        state = {name: record[name] for name in state_fields if record.get(name) is not None}
+        if "annotations" in state:
+            state["label"] = record["label"]  # to notice if someone changes the label's cell
+        yield {**record, mark: (state if number else state | pool_fields) or None}
+
+
+def mark_in(names: Sequence[str]) -> int | None:
+    return next((index for index, name in enumerate(names) if name in (ESCAPED_MARK, EXACT_MARK)), None)
+
+
+def read_state(cell: str, place: str) -> dict[str, Any]:
+    try:
+        state = parse_json(cell) if cell.strip() else {}
+    except InvalidError:
+        state = None
+    if not isinstance(state, dict):
+        raise InvalidError("invalid_item", f"{place}: the cell of {POOL_KEY} was changed. Empty it, or export again.")
+    return state
+
+
+def pool_fields_in(rows: Iterable[tuple[str, list[str]]], mark: int) -> dict[str, Any]:
+    states = (read_state(cells[mark], place) for place, cells in rows if mark < len(cells))
+    return next((take_pool_fields(state) for state in states if POOL_KEY in state), {})
+
+
+def with_stored_state(record: dict[str, Any], cell: str, labels: OneLabel, place: str) -> dict[str, Any]:
+    """A label that was changed in a spreadsheet replaces the answers that gave the old one."""
+    state = read_state(cell, place)
+    typed, exported = labels.in_record(record, place).get("label"), state.get("label")
+    keys = [label_key(label) if isinstance(label, str | list) and label != "" else None for label in (typed, exported)]
+    if keys[0] != keys[1]:
+        state.pop("annotations", None)
+        state.pop("labeling", None)
+    return record | {name: state[name] for name in STATE_FIELDS if name in state}
+
+
+def read_meta(cell: Any) -> Any:
+    try:
+        return json.loads(cell) if isinstance(cell, str) and cell.startswith("{") else cell
+    except (ValueError, RecursionError):
+        return cell
