@@ -36,7 +36,8 @@ def select(**values: Any) -> None:
         save_outputs(client, selection.job_id, values)
         prints_records = values["original"] and not values["output"]
         if prints_records:
-            form = "jsonl" if {".json", ".jsonl", ".ndjson", ".parquet"} & set(values["file"].suffixes) else "csv"
+            endings = set(values["file"].name.lower().split(".")[1:])
+            form = "jsonl" if endings & {"json", "jsonl", "ndjson", "parquet"} else "csv"
             click.echo(client.export(selection.job_id, form, original=True, exact=values["exact"]), nl=False)
     result = selection.result
     if result.purpose == "check":

@@ -37,6 +37,11 @@ def uploaded_labels(item: Item, place: str, classes: ClassCounter, version: int)
     labels = ItemLabels()
     for record in records:
         labels = labels.after(record)
+    if answers and state and item.label is not None:
+        exported = ItemLabels(labels.records, state.overridden)
+        if classes.number_of(item.label, place) != exported.label:  # Someone has changed it in the file.
+            labels = labels.after(answer(Annotation(annotator=None, label=item.label, final=True)))
+
     split = Split.CANDIDATE if item.split == "candidate" and answers else Split.TRAIN
     if item.split == "validation" or (state and state.validation):
         split = Split.VALIDATION

@@ -11,6 +11,7 @@ from ..store.completions import NO_PREDICTION, StoredCompletion
 from ..store.database import Store, in_batches
 from ..store.pools import PoolRecord
 from ..tables.completed import LEADING_COLUMNS
+from ..tables.pool_table import LABEL_FIELDS
 from ..tables.writing import Download, FileOptions, as_jsonl, with_meta_columns
 from .export import as_marked_table, pool_records, with_pool_fields
 from .originals import ITEMS_PER_READ, OriginalRecord, read_originals, write_originals
@@ -38,9 +39,8 @@ def export_completed(
         file = as_jsonl(with_pool_fields((record for _, record in records()), pool, always=COLUMNS))
     else:
         ours = [*dict.fromkeys([*LEADING_COLUMNS, *added]), "split"]
-        file = as_marked_table(
-            *with_meta_columns((row for _, row in records()), ours, _meta_keys(store, pool)), pool, options
-        )
+        rows, columns = with_meta_columns((record for _, record in records()), ours, _meta_keys(store, pool))
+        file = as_marked_table(rows, columns, pool, options, LABEL_FIELDS)
     return file.named(pool.name or pool.id)
 
 

@@ -11,7 +11,7 @@ from ..store import items, pools, segments, snapshots
 from ..store.database import Store, in_batches
 from ..store.pools import PoolRecord
 from ..tables import pool_table
-from ..tables.originals import unpack
+from ..tables.originals import digest_of, unpack
 from ..tables.pool_file import pool_fields
 from ..tables.writing import Download, FileOptions, Records, as_jsonl, as_table
 from .listed_items import ListedAnnotation, listed_fields, read_with_labels
@@ -36,7 +36,7 @@ def export_pool(store: Store, pool_id: str, options: FileOptions) -> Download:
 
 
 def as_marked_table(
-    records: Records, columns: Sequence[str], pool: PoolRecord, options: FileOptions, state_fields: Sequence[str] = ()
+    records: Records, columns: Sequence[str], pool: PoolRecord, options: FileOptions, state_fields: Sequence[str]
 ) -> Download:
     mark = pool_table.ESCAPED_MARK if options.escapes else pool_table.EXACT_MARK
     records = pool_table.with_state(records, mark, pool_fields(_pool_fields(pool)), state_fields)
@@ -89,7 +89,8 @@ def pool_records(store: Store, pool: PoolRecord) -> Iterator[tuple[int, dict[str
             record |= {name: _vector(pool, name, blobs[position - positions[0]]) for name, blobs in vectors.items()}
             # Where the text was joined or converted, the item alone could not give its record back.
             if (packed := originals[position - positions[0]]) and (original := unpack(packed)).text_at is None:
-                record["original"] = original.record(item.text, record.get("embedding"))
+                fields = original.record(item.text, record.get("embedding"))
+                record["original"] = {"of": digest_of(item.text, item.meta), "record": fields}
             if hides_train_split and record["split"] == "train":
                 record["split"] = None
             yield position, record

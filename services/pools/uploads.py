@@ -99,7 +99,8 @@ def _with_findings(pool: PoolRecord, findings: Findings, limits: Limits) -> Pool
     columns = [] if pool.classes.declared else [NewClass(name=name) for name in findings.label_columns]
     classes = class_changes.with_added(pool.classes, columns, limits)
     unnamed = [entry.name for number, entry in enumerate(classes.entries) if not classes.is_named(number)]
-    return replace(pool, classes=classes, warnings=pool.warnings + joined_labels(unnamed) + unlabeled_markers(unnamed))
+    doubts = joined_labels(unnamed, [entry.name for entry in classes.entries]) + unlabeled_markers(unnamed)
+    return replace(pool, classes=classes, warnings=pool.warnings + doubts)
 
 
 def add_items(

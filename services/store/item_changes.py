@@ -42,8 +42,9 @@ def change_items(edit: PoolEdit, changes: Sequence[ItemChange]) -> None:
             meta = meta_json(change.meta, place, limits) if change.meta else None
             [old_meta] = items.column_at(connection, pool_key, "meta", [position])
             has_changed |= _set_column(edit, position, "meta", meta)
-            if not json.loads(old_meta or "{}").items() <= (change.meta or {}).items():
-                _set_column(edit, position, "original", None)  # What was taken out of meta must not come back.
+            [original] = items.column_at(connection, pool_key, "original", [position])
+            changed = unpack(original).with_meta(json.loads(old_meta or "{}"), change.meta or {}) if original else None
+            _set_column(edit, position, "original", changed.packed() if changed else None)
         if change.split is not None:
             _move(writer, position, Split[change.split.upper()], place)
     if new_facts:

@@ -120,7 +120,7 @@ class Columns:
             meta = pool_table.read_meta(meta)
         extra = {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
         if self._source is not None and self._source < len(cells):
-            record = completed.by_source(record, cells[self._source])
+            record = completed.by_source(record, cells[self._source], extra.get("predicted_label"), self._labels)
         if self._is_our_export:
             extra = completed.without_added_fields(extra)
         if spills:

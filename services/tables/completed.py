@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..items import normalized_label
+from .label_cells import OneLabel
 
 LEADING_COLUMNS = ("id", "text", "label", "source", "predicted_label", "confidence")
 # An export's own copy of these would go stale, so they are not kept.
@@ -24,6 +25,9 @@ def without_added_fields(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if name not in ADDED_FIELDS}
 
 
-def by_source(record: dict[str, Any], source: Any) -> dict[str, Any]:
+def by_source(record: dict[str, Any], source: Any, predicted: Any, labels: OneLabel) -> dict[str, Any]:
+    """A label that differs from the model's prediction has been corrected by a person."""
     is_models = isinstance(source, str) and normalized_label(source) == "model"
+    if is_models and predicted not in (None, "") and record.get("label") not in (None, ""):
+        is_models = labels.key_of(record["label"]) == labels.key_of(predicted)
     return record | {"label": None, "suggestion": record.get("label")} if is_models else record

@@ -17,6 +17,7 @@ from ..items import (
     OptionalName,
     SingleLabelAnnotation,
     as_text,
+    label_key,
     normalized_label,
 )
 
@@ -60,6 +61,13 @@ class OneLabel:
         if isinstance(cell, dict) and all(_as_flag(flag) is not None for flag in cell.values()):  # as spaCy's cats
             cell = [name for name, flag in cell.items() if _as_flag(flag)]
         return self.of_choices(cell, item) if isinstance(cell, list) else cell
+
+    def key_of(self, cell: Any) -> frozenset[str] | None:
+        """Two cells have one key if they spell one label, even one that will be refused."""
+        label = self.of_cell(cell, cell)
+        if label is None or not str(label).strip():
+            return None
+        return label_key([str(as_text(name)) for name in (label if isinstance(label, list) else [label])])
 
     def with_accepted(self, earlier: LabelValue | None, name: str) -> LabelValue:
         """Give the label after someone has said yes to one more class."""
@@ -151,9 +159,9 @@ def unlabeled_markers(names: Sequence[str]) -> list[Notice]:
     return [Notice("unlabeled_marker", detail.format(marker)) for marker in markers]
 
 
-def joined_labels(names: Sequence[str]) -> list[Notice]:
+def joined_labels(names: Sequence[str], all_names: Sequence[str]) -> list[Notice]:
     """Warn of classes that look like several others, joined."""
-    present, remedy = {name.strip() for name in names}, "If a text may have several, upload with multi_label=true"
+    present, remedy = {name.strip() for name in all_names}, "If a text may have several, upload with multi_label=true"
     if lists := [
         name for name in names if _written_list(name) is not None and ("," in name or name.strip()[1] in "'\"]")
     ]:

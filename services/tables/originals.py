@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from xxhash import xxh32_hexdigest
+
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
@@ -15,6 +17,15 @@ class Original(NamedTuple):
 
     def packed(self) -> bytes:
         return _encode(self).encode(errors="backslashreplace")  # That spells a lone surrogate as JSON does.
+
+    def with_meta(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> "Original | None":
+        """What was changed in meta, or taken out, must not come back. None means that its cell is not known."""
+        names, cells = list(self.names or ()), list(self.cells)
+        for key in (key for key in old if key not in new or new[key] != old[key]):
+            if names.count(key) != 1 or names.index(key) >= len(cells) or cells[names.index(key)] != old[key]:
+                return None
+            cells[names.index(key)] = new.get(key)
+        return self._replace(cells=cells)
 
     def record(self, text: str, embedding: list[float] | None) -> dict[str, Any]:
         """A name that repeats gets its column's number, because a record's keys must differ."""
@@ -29,6 +40,11 @@ class Original(NamedTuple):
             name = names[index] if index < len(names) else "column"
             record[name if index < len(names) and name not in record else f"{name or 'column'}_{index + 1}"] = cell
         return record
+
+
+def digest_of(text: str, meta: Mapping[str, Any] | None) -> str:
+    """An exported original carries this, and is dropped if someone has edited the item in the file."""
+    return xxh32_hexdigest(json.dumps([text, meta or None], sort_keys=True).encode())
 
 
 def unpack(stored: bytes) -> Original:

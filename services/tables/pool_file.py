@@ -7,7 +7,7 @@ from ..errors import InvalidError
 from ..items import ExportedItem, Item, PlacedItem
 from . import completed
 from .label_cells import OneLabel
-from .originals import Original
+from .originals import Original, digest_of
 from .validation import validated
 
 POOL_KEY, FORMAT = "entropick_pool", 1
@@ -29,7 +29,9 @@ def exported_items(records: Iterable[tuple[str, Any]], labels: OneLabel) -> Iter
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f"{place}: an item is an object.")
         if "source" in record:
-            record = completed.by_source(completed.without_added_fields(record), record["source"])
+            record = completed.by_source(
+                completed.without_added_fields(record), record["source"], record.get("predicted_label"), labels
+            )
         yield place, exported_item(record, place, labels)
 
 
@@ -41,6 +43,7 @@ def exported_item(record: dict[str, Any], place: str, labels: OneLabel) -> Item:
         item.split = "validation"
     else:
         item = validated(record, place, labels, shape)
-    if isinstance(original, dict):
-        item.original = Original(list(original), list(original.values())).packed()
+    if isinstance(original, dict) and original.get("of") == digest_of(item.text, item.meta):
+        fields = original["record"] if isinstance(original.get("record"), dict) else {}
+        item.original = Original(list(fields), list(fields.values())).packed()
     return item

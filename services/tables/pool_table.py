@@ -8,14 +8,16 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from ..errors import InvalidError
-from ..items import label_key
 from .json_text import parse_json
 from .label_cells import OneLabel
 from .pool_file import POOL_KEY, take_pool_fields
 
 ESCAPED_MARK, EXACT_MARK = POOL_KEY, f"{POOL_KEY}_exact"
-STATE_FIELDS = ("annotations", "labeling", "suggestion", "embedding", "probabilities", "original")
+LABEL_FIELDS = ("annotations", "labeling", "suggestion")
+STATE_FIELDS = (*LABEL_FIELDS, "embedding", "probabilities", "original")
 
 
 def with_state(
@@ -23,7 +25,9 @@ def with_state(
 ) -> Iterator[dict[str, Any]]:
     for number, record in enumerate(records):
         state = {name: record[name] for name in state_fields if record.get(name) is not None}
-        if "annotations" in state:
+        if "embedding" in state:  # With only the digits that are stored, it fits a workbook's cell.
+            state["embedding"] = np.array(state["embedding"], np.float32).astype(str).astype(float).tolist()
+        if "annotations" in state or (record["split"] == "candidate" and record["label"] is not None):
             state["label"] = record["label"]  # to notice if someone changes the label's cell
         yield {**record, mark: (state if number else state | pool_fields) or None}
 
@@ -48,14 +52,15 @@ def pool_fields_in(rows: Iterable[tuple[str, list[str]]], mark: int) -> dict[str
 
 
 def with_stored_state(record: dict[str, Any], cell: str, labels: OneLabel, place: str) -> dict[str, Any]:
-    """A label that was changed in a spreadsheet replaces the answers that gave the old one."""
+    """A label that was changed in a spreadsheet replaces the answers that gave the old one, and moves its item."""
     state = read_state(cell, place)
-    typed, exported = labels.in_record(record, place).get("label"), state.get("label")
-    keys = [label_key(label) if isinstance(label, str | list) and label != "" else None for label in (typed, exported)]
-    if keys[0] != keys[1]:
+    typed, split = labels.key_of(record.get("label")), record.get("split")
+    if typed != labels.key_of(state.get("label")):
         state.pop("annotations", None)
         state.pop("labeling", None)
-    return record | {name: state[name] for name in STATE_FIELDS if name in state}
+        split = "train" if typed is not None and split in ("candidate", "skipped") else split
+    split = "candidate" if typed is None and split == "train" else split
+    return {name: state[name] for name in STATE_FIELDS if name in state} | record | {"split": split}
 
 
 def read_meta(cell: Any) -> Any:

@@ -132,7 +132,7 @@ def _as_workbook(rows: Iterable[Sequence[Any]]) -> Download:
             for number, row in enumerate(rows):
                 for index, cell in enumerate(row):
                     if cell not in (None, "") and sheet.write_string(number, index, str(cell), as_text):
-                        detail = f"Row {number + 1}, which starts with {quoted(row[0])}, does not fit a workbook."
+                        detail = f"Row {number + 1}, column {index + 1}, {quoted(cell)}, does not fit a workbook."
                         limits = "That holds 1,048,576 rows, and 32,767 characters in a cell."
                         raise InvalidError("too_large_for_xlsx", f"{detail} {limits} Export csv or jsonl.")
         file = path.open("rb")  # An open file outlasts its folder.

@@ -20,9 +20,10 @@ http {{ access_log off; client_body_temp_path {folder}; proxy_temp_path {folder}
   uwsgi_temp_path {folder}; scgi_temp_path {folder};
   server {{ listen 127.0.0.1:{port}; proxy_http_version 1.1;
     location /plain/ {{ proxy_pass {url}/; proxy_set_header Host $http_host; }}
-    location /told/ {{ proxy_pass {url}/; proxy_set_header Host $http_host; proxy_set_header X-Forwarded-Prefix /told; }}
+    location /told/ {{ proxy_pass {url}/; proxy_set_header X-Forwarded-Prefix /told; }}
     location /kept/ {{ proxy_pass {url}; proxy_set_header Host $http_host; proxy_set_header X-Forwarded-Prefix /kept; }}
 }} }}"""
+REMEMBER_STATUS = "source.addEventListener('message', (event) => seen.push(JSON.parse(event.data).status))"
 PGBOUNCER = """[databases]
 * = host=127.0.0.1 port={database_port} user=postgres
 [pgbouncer]
@@ -113,9 +114,7 @@ def test_a_worker_says_when_redis_is_out_of_memory(tmp_path):
 def test_a_browser_stops_listening_to_a_finished_job(server, page):
     job_id = server.start(server.pool(texts("a")), size=1)
     page.goto(server.url)
-    page.evaluate(
-        f"window.seen = []; (window.source = new EventSource('v1/jobs/{job_id}/events')).onmessage = (event) => seen.push(JSON.parse(event.data).status)"
-    )
+    page.evaluate(f"window.seen = []; window.source = new EventSource('v1/jobs/{job_id}/events'); {REMEMBER_STATUS}")
     until(lambda: page.evaluate("source.readyState === EventSource.CLOSED"), seconds=30)
     assert page.evaluate("seen").count("succeeded") == 1
 

@@ -104,6 +104,33 @@ def test_only_our_own_files_are_unescaped_and_an_edited_label_counts(server):
     assert [(item["text"], item["label"]) for item in server.items(upload(server, edited)["id"])] == [("@a", "new")]
 
 
+def test_labels_typed_into_an_export_teach_and_cleared_ones_do_not(server):
+    items = [{"id": "a", "text": "x"}, {"id": "b", "text": "y", "label": "old"}]
+    pool_id = server.pool([*items, {"id": "c", "text": "z", "label": "hidden", "split": "candidate"}])
+    table = download(server, f"pools/{pool_id}", format="csv").text.replace("a,x,,", "a,x,new,").replace(",old,", ",,")
+    states = [(item["label"], item["split"]) for item in server.items(upload(server, table)["id"])]
+    assert states == [("new", "train"), (None, "candidate"), ("hidden", "candidate")]
+
+    header, _, *rest = table.splitlines()
+    assert upload(server, "\n".join([header, *rest]))["warnings"][0]["code"] == "pool_fields_missing"
+
+    server.label(pool_id, {"a": "first"}, annotator="one")
+    lines = download(server, f"pools/{pool_id}").text.replace('"label": "first"', '"label": "second"', 1)
+    assert server.items(upload(server, lines)["id"])[0]["label"] == "second"
+
+
+def test_a_corrected_model_label_is_a_persons(server):
+    table = "id,text,label,source,predicted_label\n1,x,a,model,a\n2,y,b,model,a\n"
+    items = server.items(upload(server, table)["id"])
+    assert [(item["label"], item["suggestion"]) for item in items] == [(None, "a"), ("b", None)]
+
+
+def test_what_was_edited_out_of_an_export_does_not_come_back(server):
+    pool_id = upload(server, "a,b\nsecret,two\n", text_column=["a", "b"])["id"]
+    edited = download(server, f"pools/{pool_id}", format="csv").text.replace("secret two", "hidden two")
+    assert "secret" not in download(server, f"pools/{upload(server, edited)['id']}", original=True).text
+
+
 def test_a_workbooks_cells_are_text_and_a_text_that_does_not_fit_is_refused(server):
     job_id = server.start(server.pool(texts("=1+1")), size=1)
     server.result(job_id)
@@ -143,7 +170,7 @@ def test_an_edit_leaves_nothing_of_the_old_text_or_meta_in_the_record(server):
     server.edit(pool_id, {"id": "0", "text": "new"}, {"id": "1", "meta": None}, added)
     assert list(map(json.loads, download(server, f"pools/{pool_id}", original=True).text.splitlines())) == [
         {"id": "0", "text": "new", "label": None, "mail": "x@example.com"},
-        {"id": "1", "text": "three four", "label": None},
+        {"a": "three", "b": "four", "mail": None},
         {"a": "five", "b": "six", "mail": "z@example.com"},
     ]
 

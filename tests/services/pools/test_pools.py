@@ -60,7 +60,7 @@ def test_only_null_or_empty_is_unlabeled(server):
     assert [item["label"] for item in stored(server, server.pool(items))] == ["NA", "None", "0", "1.0", None, None]
 
 
-@pytest.mark.parametrize("value", ["NaN", "-Infinity", "1e999", r'"\ud800"'])
+@pytest.mark.parametrize("value", ["-Infinity", "1e999", r'"\ud800"'])
 @pytest.mark.parametrize(
     ("path", "body"),
     [

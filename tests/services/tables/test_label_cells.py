@@ -50,7 +50,7 @@ def test_every_form_gives_the_same_labels(data, options):
     ("data", "options", "cause"),
     [
         ("text,a\nx,2\n", {"label_columns": ["a"]}, "'a' holds '2'"),
-        ("text,a\nx,1\n", {"label_columns": ["a", "b"]}, "label_columns names 'b'"),
+        ("text,a\nx,1\n", {"label_columns": ["a", "b"]}, "no label column 'b'"),
         (table("[0, 1, 0]"), {}, "zeros and ones"),
         (table("['a', 'b"), {}, "starts like a list"),
         (lines({"text": "x", "label": ["a", None]}), {}, "label.1"),

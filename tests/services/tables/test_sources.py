@@ -53,7 +53,8 @@ def per_region(label):
 SAME_PAIRS = {
     "fastText": ("__label__post a lost parcel\n\n__label__money\ta wrong bill\n", {}),
     "Qualtrics": (
-        'Q1,Q2\nTopic?,Why?\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"\npost,a lost parcel\nmoney,a wrong bill\n',
+        'Q1,Q2\nTopic?,Why?\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"\n'
+        "post,a lost parcel\nmoney,a wrong bill\n",
         {"text_column": ["Q2"], "label_column": "Q1"},
     ),
     "spaCy": (lines({"text": t, "cats": {"x": 0.0, c: 1.0}} for t, c in PAIRS), {"label_column": "cats"}),

@@ -16,6 +16,7 @@ from tests.samples import refusal
         "\ufeff" + JSONL.replace("\n", "\r\n\r\n"),
         "[\n" + JSONL.replace("}\n{", "},\n{") + "]",
         CSV.encode("utf-16"),
+        CSV.encode("utf-16-le"),
         CSV.encode("cp1252"),
         gzip.compress(CSV.encode()),
         gzip.compress(JSONL.encode()),
@@ -89,7 +90,7 @@ def test_one_column_keeps_its_commas():
         ("id,body,channel\n1,hi,email\n2,late,text\n3,refund,phone\n", {}, ["'id', 'body', 'channel'"]),
         ('id\ttext\n1\t"Big sale\n2\tplain\n3\tscreen 15"\n', {}, ["Lines 2 to 4", "quote=none"]),
         ("Export,May\ntext,topic\na,b\n", {}, ["line 2 is the header", "header=true"]),
-        (CSV.replace("Crème, brûlée", "a").encode("utf-16-le"), {}, ["utf-16-le"]),
+        (bytes(range(9)) * 50, {}, ["not text"]),
         ("text,text\na,b\n", {}, ["columns 1 and 2"]),
         ("text\na\n", {"label_column": "topic"}, ["'topic'"]),
         ('{"text": "a"}\n', {"label_column": "topic"}, ["'topic'"]),
@@ -137,7 +138,8 @@ def test_numbers_keep_their_spelling_beside_an_embedding():
 
 
 @pytest.mark.parametrize(
-    "field", ['"embedding": [NaN]', '"meta": {"embedding": [1e999, -1e999]}', '"meta": {"embeddings": [[1], [1e999]]}']
+    "field",
+    ['"embedding": [Infinity]', '"meta": {"embedding": [1e999, -1e999]}', '"meta": {"embeddings": [[1], [1e999]]}'],
 )
 def test_a_number_that_is_not_finite_is_refused_in_an_embedding_too(field):
     with pytest.raises(EntropickError, match="not a finite number"):
