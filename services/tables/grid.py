@@ -106,7 +106,7 @@ def grid_items(
         notices.pool_fields = pool_table.pool_fields_in(head[first:], mark)
         options = options.for_pool(multi_label=True) if notices.pool_fields.get("multi_label") else options
         if not notices.pool_fields:
-            detail = "The row that held the pool's name, classes and guidelines is gone, or far down, so those were not read."
+            detail = "The row with the pool's name, classes and guidelines is gone or far down, so those were not read."
             notices.append(Notice("pool_fields_missing", f"{detail} For several labels a text, set multi_label=true."))
     is_escaped = pool_table.ESCAPED_MARK in names
     names = [unescaped(name) for name in names] if is_escaped else names

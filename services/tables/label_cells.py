@@ -21,7 +21,7 @@ from ..items import (
     normalized_label,
 )
 
-YES, NO = ("1", "1.0", "true", "yes", "y", "x"), ("0", "0.0", "false", "no", "n")
+FLAG_WORDS = dict.fromkeys(("true", "yes", "y", "x"), True) | dict.fromkeys(("false", "no", "n"), False)
 SEPARATORS = "#|;,"
 UNLABELED_MARKERS = ("-1", "-1.0", "-100", "unlabeled", "unlabelled", "nan", "null")
 QUOTED_NAME = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\s*,?""")
@@ -139,7 +139,10 @@ def _written_list(cell: str) -> list[Any] | None:
 
 def _as_flag(cell: Any) -> bool | None:
     spelled = str(as_text(cell)).strip().casefold()
-    return spelled in YES if spelled in (*YES, *NO) else None
+    try:
+        return {0.0: False, 1.0: True}.get(float(spelled))
+    except ValueError:
+        return FLAG_WORDS.get(spelled)
 
 
 def label_of_flags(cells: dict[str, Any], place: str) -> list[str] | None:
