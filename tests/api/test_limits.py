@@ -19,6 +19,7 @@ LIMITS = {
     "max_text_chars": 500,
     "max_nesting": 3,
     "max_classes": 4,
+    "max_label_sets": 3,
     "max_model_bytes": 60_000_000,
     "max_score_bytes": 50_000,
     "max_trials": 8,
@@ -56,6 +57,12 @@ UPLOADS = {
     "max_items": (413, lambda count: "text\n" + "a\n" * count),
     "max_text_chars": (422, lambda length: "text\n" + "é" * length),
     "max_nesting": (422, lambda depth: json.dumps([{"text": "a", "meta": nested(depth)}])),
+    "max_label_sets": (
+        422,
+        lambda count: json.dumps(
+            {"multi_label": True, "items": [{"text": "a", "label": list("abcd"[:n])} for n in range(count)]}
+        ),
+    ),
     "max_classes": (422, lambda count: "text,label\n" + "".join(f"a,{n}\n" for n in range(count))),
 }
 

@@ -40,7 +40,9 @@ def test_an_example_runs(server, tmp_path, language, code):
         code = code.replace("curl", f"{require('curl')} --fail-with-body")
     command = [sys.executable, "-c", code] if language == "python" else ["bash", "-ec", code]
     environment = clean_environment(PATH=f"{Path(sys.executable).parent}:{os.environ['PATH']}")
-    run = subprocess.run(command, cwd=tmp_path, env=environment, input="billing\n" * 99, capture_output=True, text=True)
+    run = subprocess.run(
+        command, cwd=tmp_path, env=environment, input="billing\n" * 200, capture_output=True, text=True
+    )
     assert run.returncode == 0 and run.stdout, run.stderr + run.stdout
     assert '"status":"failed"' not in run.stdout
 

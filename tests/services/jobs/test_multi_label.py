@@ -15,6 +15,7 @@ from entropick.services.tasks.metrics import measure
 from entropick.services.tasks.multi_label import fit_thresholds
 from tests.samples import TRAINABLE_HUB_NAME, refusal, tagged, true_tags
 from tests.servers import Server
+from tests.servers import entropick as command
 
 TEXTS = ["a great, superb and awful, boring film", "the plot and the cast", "a purple walrus"]
 
@@ -54,7 +55,7 @@ def test_a_labeling_loop_starts_from_the_names_and_gives_advice(server):
         result = server.select(pool_id, size=30)
         server.label(pool_id, {item_id: truth[item_id] for item_id in result["ids"]})
     assert result["strategy"] == "scarce_classes" and result["stopping"]["estimated_micro_f1"] > 0.8
-    assert result["stopping"]["advice"] == "keep_labeling" and 0 <= result["stopping"]["prediction_change"] < 0.5
+    assert result["stopping"]["advice"] == "consider_stopping" and 0 <= result["stopping"]["prediction_change"] < 0.1
     assert sum(pick["predicted_label"] == truth[pick["id"]] for pick in result["items"]) > 20
 
 
@@ -139,6 +140,16 @@ def test_an_exported_model_predicts_by_its_thresholds(request, tmp_path, kind):
     for prediction in predictions:
         above = [name for name, at in model.settings["thresholds"].items() if prediction.probabilities[name] >= at]
         assert prediction.labels == prediction.label == above
+
+
+def test_the_command_line_completes_a_table_and_predicts(server, tmp_path):
+    rows = [f"{item['text']},{';'.join(item['label']) or '[]'}" for item in tagged(150)]
+    (tmp_path / "tags.csv").write_text("\n".join(["text,label", *rows, "a purple walrus is great and superb,"]))
+    flags = ["--label-separator=;", f"--save-model={tmp_path}/model", f"--url={server.url}"]
+    assert ',"[""odd"", ""pos""]",model,' in command("complete", tmp_path / "tags.csv", *flags).stdout.splitlines()[-1]
+    assert (
+        '"[""odd"", ""pos""]"' in command("predict", tmp_path / "model", tmp_path / "tags.csv").stdout.splitlines()[-1]
+    )
 
 
 def test_the_items_own_probabilities_need_not_add_up(server):

@@ -2,6 +2,7 @@ import numpy as np
 
 from entropick.services.jobs.selection.stability import Labels, advise, compare
 from entropick.services.store.rounds import EarlierRound
+from entropick.services.tasks.single_label import SINGLE_LABEL
 from tests.samples import reviews
 
 WELL_KNOWN = Labels({"common": 300, "rare": 40}, {"common": 0.99, "rare": 0.9})
@@ -14,7 +15,7 @@ def predictions(rare_rows):
 
 def verdict(labels, rare_now, rare_before, earlier_advice="keep_labeling", was_calm=True):
     earlier = EarlierRound(300, earlier_advice, predictions(rare_before) | {"was_calm": np.array(was_calm)})
-    change = compare(predictions(rare_now), earlier)
+    change = compare(SINGLE_LABEL, predictions(rare_now), earlier)
     return advise(labels, change, change)
 
 

@@ -66,9 +66,9 @@ def test_both_exports_upload_as_the_same_labels(server):
     assert server.items(server.copy_of(pool_id)) == server.items(pool_id)
 
     table = server.http.get(f"/v1/pools/{pool_id}/export?format=csv").content
-    copy = server.call("POST", "/v1/pools?multi_label=true", 201, content=table)
+    copy = server.call("POST", "/v1/pools", 201, content=table)
     assert labels(server, copy["id"]) == labels(server, pool_id)
-    assert "joined_labels" in codes(server.call("POST", "/v1/pools", 201, content=table))
+    assert "joined_labels" in codes(server.call("POST", "/v1/pools", 201, content="text,label\nx,\"['a', 'b']\""))
 
 
 def test_a_table_gives_labels_by_separator_or_by_columns(server):

@@ -85,7 +85,7 @@ def test_what_json_cannot_hold_is_refused(server, path, body, value):
     ("body", "named"),
     [
         ({"items": [{"text": "a", "label": ["x", "y"], "id": "k"}]}, "'k' has several labels"),
-        ({"items": [{"text": "a", "split": "test"}]}, "'candidate'"),
+        ({"items": [{"text": "a", "split": "north"}]}, "'candidate'"),
         ({"items": [{"text": "a", "split": "train"}]}, "needs a label"),
         ({"items": [{"text": "a", "id": "a\0"}]}, "NUL"),
         ({"items": [{"text": "a"}, {"body": "b"}]}, "Row 2"),

@@ -1,12 +1,12 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+from entropick.services.items import Item
 from entropick.services.settings import Settings
 from entropick.services.store import pools
 from entropick.services.store.database import Store
 from entropick.services.store.ingest import draft_pool
 from entropick.services.store.upgrade import upgrade
-from entropick.services.tables.columns import validated
 
 
 def test_an_upload_blocks_no_other_write_and_is_hidden_until_complete(tmp_path):
@@ -19,7 +19,7 @@ def test_an_upload_blocks_no_other_write_and_is_hidden_until_complete(tmp_path):
             if row == 9000:
                 halfway.set()
                 assert go_on.wait(30)
-            yield f"Row {row}", validated({"text": "t"}, "")
+            yield f"Row {row}", Item(text="t")
 
     def upload(name, count):
         with draft_pool(store, pools.new_pool(name=name), arrivals(count)) as pool, store.write() as connection:
