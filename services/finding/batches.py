@@ -10,6 +10,8 @@ from ..strategies.registry import Strategy
 # The fraction of a batch that is random, by the fraction of the pool that was read without a find. The more of a long
 # stretch is random, the less the stop must trust the ranker.
 RANDOM_FRACTIONS = {0.1: 0, 0.3: 1}
+# A search that began with no labels, and whose first reads brought nothing, may be misled by the class's name.
+FIRST_READS, MISLED_RANDOM_FRACTION = 10, 0.5
 # After so many reads without a find, this fraction of a batch goes to the topics that nobody has read.
 DRY_READS, NEW_TOPICS_FRACTION = 20, 0.2
 
@@ -17,8 +19,11 @@ DRY_READS, NEW_TOPICS_FRACTION = 20, 0.2
 def likeliest(candidates: Candidates, size: int) -> np.ndarray:
     assert candidates.likeness is not None
     pool_size = len(candidates) + len(candidates.labeled_rows)
-    random_fraction = np.interp(candidates.dry_run / pool_size, list(RANDOM_FRACTIONS), list(RANDOM_FRACTIONS.values()))
-    random_count = round(size * float(random_fraction))
+    dry_fraction = candidates.dry_run / pool_size
+    random_fraction = float(np.interp(dry_fraction, list(RANDOM_FRACTIONS), list(RANDOM_FRACTIONS.values())))
+    if candidates.dry_run >= max(len(candidates.labeled_rows), FIRST_READS):
+        random_fraction = max(random_fraction, MISLED_RANDOM_FRACTION)
+    random_count = round(size * random_fraction)
     topic_count = round((size - random_count) * NEW_TOPICS_FRACTION) if candidates.dry_run >= DRY_READS else 0
 
     best = lowest(-candidates.likeness, size - random_count - topic_count)
