@@ -57,14 +57,14 @@ UPLOADS = {
     "max_items": (413, lambda count: "text\n" + "a\n" * count),
     "max_text_chars": (422, lambda length: "text\n" + "é" * length),
     "max_nesting": (422, lambda depth: json.dumps([{"text": "a", "meta": nested(depth)}])),
-    "max_label_sets": (
-        422,
-        lambda count: json.dumps(
-            {"multi_label": True, "items": [{"text": "a", "label": list("abcd"[:n])} for n in range(count)]}
-        ),
-    ),
     "max_classes": (422, lambda count: "text,label\n" + "".join(f"a,{n}\n" for n in range(count))),
 }
+
+
+def test_the_lists_of_classes_are_limited(server):
+    pool_id = server.pool([{"text": "a", "label": list("abc"[:count])} for count in range(3)], multi_label=True)
+    response = server.http.put(f"/v1/pools/{pool_id}/labels", json={"labels": [{"id": "0", "label": ["b"]}]})
+    assert_refused(response, "max_label_sets", 422)
 
 
 def test_every_limit_has_a_refusal_a_test_and_a_line_in_the_manual():
