@@ -4,9 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from pydantic_core import PydanticSerializationError, to_json
 from xxhash import xxh32_hexdigest
-
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 class Original(NamedTuple):
@@ -16,7 +15,10 @@ class Original(NamedTuple):
     embedding_at: int | None = None
 
     def packed(self) -> bytes:
-        return _encode(self).encode(errors="backslashreplace")  # That spells a lone surrogate as JSON does.
+        try:
+            return to_json(tuple(self))
+        except PydanticSerializationError:  # The slower encoder also spells lone surrogates and deep nesting.
+            return json.dumps(self).encode()
 
     def with_meta(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> "Original | None":
         """What was changed in meta, or taken out, must not come back. None means that its cell is not known."""
