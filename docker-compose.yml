@@ -39,11 +39,16 @@ services:
   worker:
     <<: *entropick
     command: [entropick, worker]
-    healthcheck:
+    healthcheck: &worker-health
       test: [CMD, entropick, worker, --check]
       interval: 60s
       timeout: 20s
       start_period: 60s
+
+  quick-worker:
+    <<: *entropick
+    command: [entropick, worker, --quick]
+    healthcheck: *worker-health
 
   redis:
     image: redis:8-alpine

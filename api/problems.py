@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 
 from ..services.errors import DiskFullError, EntropickError, UnavailableError, describe_faults, quoted
 from ..services.runtime.logs import subject
-from ..services.store.database import StoreRemovedError
+from ..services.store.database import StoreBusyError, StoreRemovedError
 from ..services.store.outages import DATABASE_ERRORS, cause_of, is_disk_full
 from .methods import allowed_methods
 
@@ -50,6 +50,9 @@ def unforeseen(error: Exception) -> Response:
         return _ours(DiskFullError())
     if isinstance(error, StoreRemovedError):
         return _ours(UnavailableError("database_removed", error.DETAIL))
+    if isinstance(error, StoreBusyError):
+        log.warning("Another write holds the database")
+        return _ours(UnavailableError("database_busy", error.reason))
     if isinstance(error, DATABASE_ERRORS):
         log.error("The database failed: %s", cause_of(error))
         return _ours(UnavailableError("database_unavailable", "The database does not answer. Try again."))

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from joblib import cpu_count
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .limits import Limits
@@ -32,7 +32,9 @@ class Settings(BaseSettings, Limits):
     models_kept: PositiveInt = 20
     job_timeout_seconds: PositiveInt = 24 * 3600
     worker_silence_seconds: int = Field(default=30, ge=2)
+    write_wait_seconds: PositiveFloat = 10
     warm_up: bool = True
+    quick_only: bool = False  # for a worker that is kept free for people's batches
 
     @field_validator("api_keys")
     @classmethod

@@ -1,7 +1,6 @@
 """The worker for a machine with no Redis: it polls the database, and hands each job to its child process."""
 
 import logging
-import os
 import signal
 import time
 from types import FrameType
@@ -10,7 +9,7 @@ from ..services.jobs.running import next_queued_id
 from ..services.settings import Settings
 from ..services.store.outages import DATABASE_ERRORS, cause_of
 from .job_process import JobProcess
-from .queues import LocalQueue, worker_name
+from .queues import LocalQueue, announced_name
 from .runner import TIDY_SECONDS, process_store, tidy
 
 log = logging.getLogger(__name__)
@@ -21,7 +20,7 @@ POLL_SECONDS = 0.05
 class LocalWorker:
     def __init__(self, settings: Settings) -> None:
         self._queue = LocalQueue(settings)
-        self._name = worker_name(os.getpid())
+        self._name = announced_name(settings)
         self._process = JobProcess(lambda: self._queue.announce(self._name))
 
     def work(self) -> None:

@@ -14,7 +14,7 @@ from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from ..services.jobs.queue import Queue
+from ..services.jobs.queue import QUICK_MARK, Queue
 from ..services.settings import Settings
 from ..services.store.jobs import JobRecord
 
@@ -28,6 +28,10 @@ WORKER_SILENCE_SECONDS = 15
 
 def worker_name(pid: int) -> str:
     return f"{socket.gethostname()}.{pid}"
+
+
+def announced_name(settings: Settings) -> str:
+    return worker_name(os.getpid()) + (QUICK_MARK if settings.quick_only else "")
 
 
 def open_queue(settings: Settings) -> Queue:

@@ -1,7 +1,6 @@
 """The RQ worker."""
 
 import logging
-import os
 import time
 from contextlib import suppress
 from typing import Any
@@ -12,15 +11,16 @@ from redis.client import Pipeline
 from rq.exceptions import StopRequested
 
 from ..services.settings import Settings
+from ..services.store.jobs import Priority
 from .job_process import JobProcess
-from .queues import QUEUE_NAMES, RedisQueue, worker_name
+from .queues import QUEUE_NAMES, RedisQueue, announced_name
 from .runner import TIDY_SECONDS, tidy
 
 log = logging.getLogger(__name__)
 
 
 def work(settings: Settings) -> None:
-    queue, name = RedisQueue(settings), worker_name(os.getpid())
+    queue, name = RedisQueue(settings), announced_name(settings)
 
     process = JobProcess(lambda: queue.announce(name))
 
@@ -55,7 +55,7 @@ def work(settings: Settings) -> None:
             with suppress(StopRequested):
                 try:
                     Worker(
-                        QUEUE_NAMES,
+                        [QUEUE_NAMES[Priority.INTERACTIVE]] if settings.quick_only else QUEUE_NAMES,
                         connection=Redis.from_url(settings.redis_url or ""),
                         job_class=Delivery,
                         serializer="json",

@@ -25,7 +25,7 @@ TIDY_SECONDS = 5
 @cache
 def process_store() -> Store:
     """Give the worker's store, which its job process inherits."""
-    return Store(Settings())
+    return Store(Settings(), patient=True)
 
 
 @cache

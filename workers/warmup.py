@@ -5,6 +5,7 @@ import numpy as np
 from ..services.dataset.training_sets import TrainingSet
 from ..services.models.registry import MODEL_KINDS
 from ..services.models.scoring import score
+from ..services.runtime.compiled import INTERPRETED_ELEMENTS
 from ..services.settings import Settings
 from ..services.tasks.metrics import kappa
 from ..services.text.corpus import Corpus
@@ -14,9 +15,10 @@ def warm_up(settings: Settings) -> None:
     if not settings.warm_up:
         return
     rows = np.arange(8)
-    corpus = Corpus.from_texts([f"warm text {row % 2}" for row in rows], settings)
+    repeats = INTERPRETED_ELEMENTS // len(rows)  # With fewer words, the loops would not be compiled.
+    corpus = Corpus.from_texts([f"warm text {row % 2} " * repeats for row in rows], settings)
     training_set = TrainingSet(["even", "odd"], rows, rows % 2)
     for kind in MODEL_KINDS.values():
-        if estimator := kind.for_warming_up():
+        if not (settings.quick_only and kind.slow_to_fit) and (estimator := kind.for_warming_up()):
             score(estimator.fit(corpus, training_set), corpus, rows)
     kappa(training_set.labels, training_set.labels)

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from ...services.pools import editing, export, reading, uploads
+from ...services.pools.appending import add_items
 from ...services.pools.completed import export_completed
 from ...services.pools.description import Pool
 from ...services.tables.options import TableOptions
@@ -60,7 +61,7 @@ def delete_pool(service: Running, pool_id: Id) -> None:
     openapi_extra=json_body(NewItems, {"items": [{"text": "Can I pay by invoice?"}]}, or_table=True),
 )
 def append_items(service: Running, pool_id: Id, body: Received, query: Annotated[TableOptions, Query()]) -> Pool:
-    return uploads.add_items(service.store, pool_id, body.upload, body.with_form_fields(query), body.attempt())
+    return add_items(service.store, pool_id, body.upload, body.with_form_fields(query), body.attempt())
 
 
 @router.get("/pools/{pool_id}/items")

@@ -46,24 +46,40 @@ def settings_for(data_dir: Path | None) -> Settings:
 @data_dir_flag
 @click.option("--workers", default=1, show_default=True, type=click.IntRange(0), help="0 is the API alone.")
 @click.option(
+    "--quick-workers",
+    type=click.IntRange(0),
+    envvar="ENTROPICK_QUICK_WORKERS",
+    show_envvar=True,
+    help="More workers, which only take people's batches. [default: 1, or 0 for the API alone]",
+)
+@click.option(
     "--allow-no-key", is_flag=True, help="Listen beyond loopback with no API key. Anyone there can then call."
 )
 @allow_encoder_flag
-def serve(host: str, port: int, data_dir: Path | None, workers: int, allow_no_key: bool, **_: object) -> None:
+def serve(
+    host: str,
+    port: int,
+    data_dir: Path | None,
+    workers: int,
+    quick_workers: int | None,
+    allow_no_key: bool,
+    **_: object,
+) -> None:
     """Run the API, the queue and the workers."""
     from entropick.cli.supervisor import supervise
 
     start_logging()
     settings = settings_for(data_dir)
     settings.allow_no_key |= allow_no_key
-    supervise(settings, host, port, workers)
+    supervise(settings, host, port, workers, min(workers, 1) if quick_workers is None else quick_workers)
 
 
 @click.command()
 @data_dir_flag
 @click.option("--check", is_flag=True, help="Start none: fail unless a worker is alive on this host.")
+@click.option("--quick", is_flag=True, help="Take only people's batches, so that those never wait for a long job.")
 @allow_encoder_flag
-def worker(data_dir: Path | None, check: bool, **_: object) -> None:
+def worker(data_dir: Path | None, check: bool, quick: bool, **_: object) -> None:
     """Run one more worker.
 
     On another machine, set ENTROPICK_DATABASE_URL and ENTROPICK_REDIS_URL. Beside `entropick serve`, give it the
@@ -74,6 +90,8 @@ def worker(data_dir: Path | None, check: bool, **_: object) -> None:
     from entropick.workers.queues import open_queue
 
     start_logging()
+    if quick:
+        os.environ["ENTROPICK_QUICK_ONLY"] = "true"
     settings = settings_for(data_dir)
     settings.redis_url = settings.redis_url or running_url(settings.data_dir)
     if check:

@@ -13,7 +13,7 @@ from ..store.database import Store
 from ..store.job_arrays import JobArrays
 from ..store.jobs import JobRecord
 from ..store.models import PoolModels
-from .queue import Queue
+from .queue import Queue, count_general
 
 
 class JobContext:
@@ -37,7 +37,7 @@ class JobContext:
 
     @cached_property
     def worker_count(self) -> int:
-        return max(len(self._queue.live_workers() or []), 1)
+        return max(count_general(self._queue.live_workers() or []), 1)
 
     def ids_of(self, rows: np.ndarray) -> list[str]:
         with self.store.read() as connection:

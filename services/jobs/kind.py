@@ -61,8 +61,12 @@ class JobKind(ABC, Generic[Request, Result]):
     # In the API, before the job is queued
 
     @classmethod
-    def check(cls, request: Request, snapshot: Snapshot, settings: Settings) -> None:
-        """Refuse a request that cannot work. This must not read the texts, because the client is waiting."""
+    def check(cls, request: Request, snapshot: Snapshot, settings: Settings) -> Priority | None:
+        """Refuse a request that cannot work, and give its priority if that is not the kind's.
+
+        This must not read the texts, because the client is waiting.
+        """
+        return None
 
     @classmethod
     def check_references(cls, request: Request, connection: Connection, pool: PoolRecord) -> None:

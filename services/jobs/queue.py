@@ -5,6 +5,13 @@ from typing import Protocol
 
 from ..store.jobs import JobRecord
 
+QUICK_MARK = "+quick"  # A worker that only takes people's batches announces its name with this ending.
+
+
+def count_general(workers: Sequence[str]) -> int:
+    """Count the workers that take any job."""
+    return sum(not name.endswith(QUICK_MARK) for name in workers)
+
 
 class Queue(Protocol):
     """A queue only tells workers that there is work. The database says what it is."""

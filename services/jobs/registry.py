@@ -7,7 +7,7 @@ from .evaluation.searches import SearchJob
 from .evaluation.trial import TrialJob
 from .kind import JobKind
 from .selection.job import SelectionJob
-from .spreading import EmbeddingJob, ScoringJob
+from .spreading import EmbeddingJob, FoldJob, ScoringJob
 from .training.job import TrainingJob
 
 _KINDS: list[type[JobKind]] = [
@@ -19,6 +19,7 @@ _KINDS: list[type[JobKind]] = [
     TrialJob,
     SearchJob,
     EmbeddingJob,
+    FoldJob,
     ScoringJob,
 ]
 JOB_KINDS = {kind.name: kind for kind in _KINDS}

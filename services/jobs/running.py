@@ -9,7 +9,7 @@ from ..errors import DiskFullError, EntropickError, Notice
 from ..runtime.progress import Progress
 from ..store import erasures, jobs, models, stage_times, subjobs
 from ..store.database import Store
-from ..store.jobs import Checkpoint, JobRecord
+from ..store.jobs import Checkpoint, JobRecord, Priority
 from ..store.outages import DATABASE_ERRORS, cause_of, is_disk_full
 from .context import JobContext
 from .kind import Outcome
@@ -27,7 +27,8 @@ class Claim:
 
 def next_queued_id(store: Store) -> str | None:
     with store.read() as connection:
-        return next((job.id for job in jobs.untouched(connection, "queued", seconds=0, limit=1)), None)
+        due = jobs.untouched(connection, "queued", seconds=0, limit=1)
+    return next((job.id for job in due if job.priority == Priority.INTERACTIVE or not store.settings.quick_only), None)
 
 
 def claim(store: Store, job_id: str, worker: str, host: str) -> Claim | None:

@@ -1,7 +1,7 @@
-"""Steps that spread the embedding and the scoring of a large pool over the workers.
+"""Steps that spread a large pool's embedding, its slow training and its scoring over the workers.
 
-Each subjob leaves its arrays under their cache keys. So the job's later steps are the same with or without these: they
-just find that the work is done.
+Each subjob leaves its arrays under their cache keys, or its model under its id. So the job's later steps are the same
+with or without these: they just find that the work is done.
 """
 
 import base64
@@ -14,16 +14,15 @@ from ..models.estimator import Estimator
 from ..models.registry import MODEL_KINDS, ModelOptions
 from ..models.scoring import Block, blocks_of
 from ..models.trained import TrainedModel
-from ..picking.plan import Plan
-from ..picking.scoring import train_for_plan
+from ..picking.options import PickOptions
+from ..picking.plan import Plan, confirm_plan, make_plan
+from ..picking.scoring import pruning_folds, train_for_plan
 from ..runtime.cache import Arrays
 from ..store import models
 from ..store.jobs import Priority
 from ..text.embeddings import ComputedEmbeddings
 from .context import JobContext
 from .kind import JobKind, Outcome
-
-SCORING_SUBJOBS_PER_WORKER = 2
 
 
 class NoResult(BaseModel):
@@ -39,7 +38,6 @@ class EmbeddingJob(JobKind[EmbeddingRequest, NoResult]):
     name = "embedding"
     request_type = EmbeddingRequest
     result_type = NoResult
-    priority = Priority.INTERACTIVE
 
     def steps(self) -> Sequence[Callable[[], Outcome]]:
         return [self.embed]
@@ -54,10 +52,14 @@ class EmbeddingJob(JobKind[EmbeddingRequest, NoResult]):
 
 
 def spread_embedding(context: JobContext, estimators: Iterable[Estimator]) -> Outcome:
-    """Give a subjob for each segment that is yet to be embedded, if there are several, and several workers."""
+    """Give a subjob for each segment that is yet to be embedded, if there are several.
+
+    A quick worker hands them even to a single other worker, because embedding can take minutes.
+    """
+    is_alone = context.worker_count == 1 and not context.settings.quick_only
     requests = {}  # by cache key, because two estimators may use the same embeddings
     for estimator in estimators:
-        if not estimator.uses_encoder or context.worker_count == 1:
+        if not estimator.uses_encoder or is_alone:
             continue
         embeddings = estimator.embed(context.corpus)
         if isinstance(embeddings, ComputedEmbeddings):
@@ -70,6 +72,43 @@ def spread_embedding(context: JobContext, estimators: Iterable[Estimator]) -> Ou
     return Outcome(
         subjobs=[EmbeddingJob.as_subjob(request) for request in requests.values()], waiting_stage="embedding"
     )
+
+
+class FoldRequest(BaseModel):
+    options: PickOptions
+    fold: int
+
+
+class FoldJob(JobKind[FoldRequest, NoResult]):
+    name = "fold"
+    request_type = FoldRequest
+    result_type = NoResult
+
+    def steps(self) -> Sequence[Callable[[], Outcome]]:
+        return [self.train]
+
+    def train(self) -> Outcome:
+        context = self.context
+        plan = confirm_plan(make_plan(context.snapshot, self.request.options, context.settings), context.corpus)
+        if plan.scorer:
+            estimator = plan.scorer.estimator
+            context.trainer.model(estimator, pruning_folds(plan, estimator)[self.request.fold])
+        return Outcome()
+
+
+def spread_folds(context: JobContext, plan: Plan) -> Outcome:
+    """Give a subjob for each slow model that pruning needs. One model's steps cannot be divided."""
+    estimator = plan.scorer and plan.scorer.estimator
+    if not (estimator and estimator.slow_to_fit and plan.pruning and plan.uses_scores) or context.worker_count == 1:
+        return Outcome()
+    with context.store.read() as connection:
+        stored_ids = models.ids_of_pool(connection, context.pool.key)
+    subjobs = []
+    for number, fold in enumerate(pruning_folds(plan, estimator)):
+        if (model_id := context.trainer.model_id(estimator, fold)) not in stored_ids:
+            context.trainer.trained_ids.append(model_id)
+            subjobs.append(FoldJob.as_subjob(FoldRequest(options=plan.options, fold=number)))
+    return Outcome(subjobs=subjobs, waiting_stage="training")
 
 
 class PackedBlock(BaseModel):
@@ -97,35 +136,48 @@ class ScoringJob(JobKind[ScoringRequest, NoResult]):
         with self.context.store.read() as connection:
             model = models.get(connection, self.request.model_id)
 
+        # With a corpus of its own segments, this worker need not read the words of the others.
+        segments = corpus.segments[blocks[0].segment : blocks[-1].segment + 1]
+        predict = MODEL_KINDS[model.kind].predictor(model, corpus.only(*segments))
+
         def score_block(block: PackedBlock) -> Arrays:
-            # With a corpus of one segment, this worker need not tokenize the others.
-            predict = MODEL_KINDS[model.kind].predictor(model, corpus.only(corpus.segments[block.segment]))
             mask = np.unpackbits(np.frombuffer(base64.b64decode(block.row_mask), np.uint8))
-            return vars(predict(np.flatnonzero(mask)))
+            return vars(predict(np.flatnonzero(mask) + corpus.segments[block.segment].start - segments[0].start))
 
         with corpus.progress.stage("scoring", 0.9):
-            scores = list(corpus.in_threads(score_block, blocks))
+            scores = list((map if model.uses_encoder else corpus.in_threads)(score_block, blocks))
         self.context.arrays.save({block.cache_key: arrays for block, arrays in zip(blocks, scores, strict=True)})
         return Outcome()
 
 
+def is_worth_spreading(context: JobContext, estimator: Estimator, row_count: int) -> bool:
+    """Tell whether other workers should help to score so many rows."""
+    if context.worker_count == 1 or not estimator.learns:
+        return False
+    if estimator.uses_encoder:  # The work is in the embeddings, which are made by now, unless the encoder was trained.
+        return estimator.slow_to_fit
+    return row_count >= context.settings.split_items
+
+
 def spread_scoring(context: JobContext, plans: Iterable[Plan]) -> Outcome:
-    """Train the plans' models. Give scoring subjobs for each model that has at least `split_items` unscored rows."""
-    requests = {}  # by model id
+    """Train the plans' models, and give subjobs that score their rows."""
+    work: dict[str | None, tuple[TrainedModel, np.ndarray]] = {}  # by model id, because plans may share one
     for plan in plans:
-        if len(plan.rows) < context.settings.split_items or context.worker_count == 1:
-            continue
-        for model, rows in train_for_plan(context.trainer, plan):
-            requests[model.id] = _scoring_requests(context, model, rows)
-    subjobs = [ScoringJob.as_subjob(request) for of_model in requests.values() for request in of_model]
-    return Outcome(subjobs=subjobs, waiting_stage="scoring")
+        if plan.scorer and is_worth_spreading(context, plan.scorer.estimator, len(plan.rows)):
+            work |= {model.id: (model, rows) for model, rows in train_for_plan(context.trainer, plan)}
+    return scoring_subjobs(context, work.values())
+
+
+def scoring_subjobs(context: JobContext, work: Iterable[tuple[TrainedModel, np.ndarray]]) -> Outcome:
+    requests = [request for model, rows in work for request in _scoring_requests(context, model, rows)]
+    return Outcome(subjobs=[ScoringJob.as_subjob(request) for request in requests], waiting_stage="scoring")
 
 
 def _scoring_requests(context: JobContext, model: TrainedModel, rows: np.ndarray) -> list[ScoringRequest]:
     corpus = context.corpus
     missing = [block for block in blocks_of(model, corpus, rows) if not corpus.cache.has(block.cache_key)]
-    is_large = sum(len(block.rows) for block in missing) >= context.settings.split_items
-    if model.id is None or model.uses_encoder or not is_large:
+    is_large = model.uses_encoder or sum(len(block.rows) for block in missing) >= context.settings.split_items
+    if model.id is None or len(missing) < 2 or not is_large:
         return []
 
     def packed(block: Block) -> PackedBlock:
@@ -134,5 +186,5 @@ def _scoring_requests(context: JobContext, model: TrainedModel, rows: np.ndarray
         return PackedBlock(segment=block.segment, row_mask=row_mask, cache_key=block.cache_key)
 
     blocks = [packed(block) for block in missing]
-    count = min(len(blocks), SCORING_SUBJOBS_PER_WORKER * context.worker_count)
-    return [ScoringRequest(model_id=model.id, blocks=blocks[first::count]) for first in range(count)]
+    shares = np.array_split(np.arange(len(blocks)), min(len(blocks), context.worker_count))
+    return [ScoringRequest(model_id=model.id, blocks=blocks[share[0] : share[-1] + 1]) for share in shares]

@@ -15,7 +15,7 @@ from ..store import jobs, pools, snapshots
 from ..store.database import Store
 from ..store.idempotency import Attempt, first_answer, write_once
 from ..store.ingest import draft_pool
-from ..store.jobs import Checkpoint
+from ..store.jobs import Checkpoint, Priority
 from ..store.pools import PoolRecord
 from .kind import JobKind
 from .queue import Queue
@@ -31,11 +31,11 @@ def start_job(
         if job_id := first_answer(connection, attempt, str):
             return job_id
         pool = pools.get(connection, pool_id)
-    _check(store, kind, pool, request)
+    priority = _check(store, kind, pool, request)
     with pools.editing(store, pool_id) as edit:
 
         def create() -> str:
-            return jobs.create(edit.connection, pool, kind.name, request, kind.priority, Checkpoint())
+            return jobs.create(edit.connection, pool, kind.name, request, priority, Checkpoint())
 
         job_id = write_once(edit.connection, attempt, str, create)
     return _pushed(store, queue, job_id)
@@ -47,11 +47,11 @@ def start_unless_queued(
     """Give the id of a new job, or None if one is already queued for the pool."""
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
-    _check(store, kind, pool, request)
+    priority = _check(store, kind, pool, request)
     with pools.editing(store, pool_id) as edit:
         if jobs.page(edit.connection, 1, None, pool_id, "queued"):
             return None
-        job_id = jobs.create(edit.connection, pool, kind.name, request, kind.priority, Checkpoint())
+        job_id = jobs.create(edit.connection, pool, kind.name, request, priority, Checkpoint())
     return _pushed(store, queue, job_id)
 
 
@@ -70,23 +70,24 @@ def select_from_new_pool(
         if job_id := first_answer(connection, attempt, str):
             return job_id
     with draft_pool(store, fields.as_pool(store.settings), items, warnings) as pool:
-        _check(store, SelectionJob, pool, request)
+        priority = _check(store, SelectionJob, pool, request)
         with store.write() as connection:
 
             def publish_and_create() -> str:
                 pools.save(connection, pool)
                 checkpoint = Checkpoint(upload_warnings=pool.warnings)
-                return jobs.create(connection, pool, SelectionJob.name, request, SelectionJob.priority, checkpoint)
+                return jobs.create(connection, pool, SelectionJob.name, request, priority, checkpoint)
 
             job_id = write_once(connection, attempt, str, publish_and_create)
     return _pushed(store, queue, job_id)
 
 
-def _check(store: Store, kind: type[JobKind], pool: PoolRecord, request: BaseModel) -> None:
+def _check(store: Store, kind: type[JobKind], pool: PoolRecord, request: BaseModel) -> Priority:
     with store.read() as connection:
         kind.check_references(request, connection, pool)
         snapshot = snapshots.load(connection, pool)
-    kind.check(request, snapshot, store.settings)
+    priority = kind.check(request, snapshot, store.settings)
+    return kind.priority if priority is None else priority
 
 
 def _pushed(store: Store, queue: Queue, job_id: str) -> str:

@@ -13,7 +13,7 @@ from ..errors import quoted
 from ..items import Item, LabelValue, as_list, normalized_label
 from ..labels.records import Action, LabelRecord, ToolAnnotation
 from ..store import items, label_records
-from ..store.ingest import append_items
+from ..store.appends import append_items
 from ..store.label_records import StoredRecord
 from ..store.labels import LabelWriter
 from ..store.pools import PoolEdit
@@ -57,7 +57,7 @@ class Mirror:
         links = self._link(tasks, item_ids, are_current=are_current)
         present = self._positions([link.item_id for link in links])
         texts = {link.item_id: new_items[link.id].text for link in links if link.item_id not in present}
-        append_items(self._edit, (("A task", Item(id=item_id, text=text)) for item_id, text in texts.items()))
+        append_items(self._edit, [("A task", Item(id=item_id, text=text)) for item_id, text in texts.items()])
 
         annotations = {note.id: (task_id, note) for task_id, task in tasks.items() for note in task.annotations}
         if are_current:

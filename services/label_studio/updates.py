@@ -9,6 +9,7 @@ from ..jobs.selection.request import SelectionOptions
 from ..jobs.starting import start_unless_queued
 from ..pools.description import Pool, describe
 from ..store import jobs, pools
+from ..store.appends import in_turn
 from ..store.database import Store
 from ..store.pools import PoolRecord
 from ..tables.label_studio import Annotation, Number, Task, parse_config
@@ -67,18 +68,33 @@ class Mirrored(BaseModel):
 
 def mirror_tasks(store: Store, pool_id: str, request: MirroredTasks) -> Mirrored:
     config = parse_config(request.label_config)
-    with pools.editing(store, pool_id) as edit:
-        mirror = Mirror(edit)
-        item_ids = mirror.record_tasks(request.tasks, config, are_current=True)
-        if request.task_ids is not None:
-            mirror.keep_only(request.task_ids)
-        mirror.finish()
-    return Mirrored(pool=describe(edit.pool), item_ids=item_ids)
+
+    def apply() -> Mirrored:
+        with pools.editing(store, pool_id, patient=True) as edit:
+            mirror = Mirror(edit)
+            item_ids = mirror.record_tasks(request.tasks, config, are_current=True)
+            if request.task_ids is not None:
+                mirror.keep_only(request.task_ids)
+            mirror.finish()
+        return Mirrored(pool=describe(edit.pool), item_ids=item_ids)
+
+    return in_turn(apply)
 
 
 def receive_webhook(store: Store, queue: Queue, pool_id: str, event: Event) -> str | None:
     """Store a webhook's event. If that starts a job to train a newer model, give the job's id."""
-    with pools.editing(store, pool_id) as edit:
+    pool = in_turn(lambda: _store_event(store, pool_id, event))
+    if pool is None or not _should_train(store, pool, was_asked=event.action == "START_TRAINING"):
+        return None
+    try:
+        return start_unless_queued(store, queue, SelectionJob, pool_id, SelectionOptions(size=1, purpose="label"))
+    except (BusyError, InvalidError):  # The labels are stored, so the webhook has done its work.
+        return None
+
+
+def _store_event(store: Store, pool_id: str, event: Event) -> PoolRecord | None:
+    # Label Studio does not send a refused event again, so this waits long for the database.
+    with pools.editing(store, pool_id, patient=True) as edit:
         if event.action not in HANDLED_ACTIONS:
             return None
         mirror = Mirror(edit)
@@ -90,12 +106,7 @@ def receive_webhook(store: Store, queue: Queue, pool_id: str, event: Event) -> s
             tasks = event.tasks_with_annotations()
             mirror.record_tasks(tasks, parse_config(event.project.label_config or ""), are_current=False)
         mirror.finish()
-    if not _should_train(store, edit.pool, was_asked=event.action == "START_TRAINING"):
-        return None
-    try:
-        return start_unless_queued(store, queue, SelectionJob, pool_id, SelectionOptions(size=1, purpose="label"))
-    except (BusyError, InvalidError):  # The labels are stored, so the webhook has done its work.
-        return None
+    return edit.pool
 
 
 def _should_train(store: Store, pool: PoolRecord, *, was_asked: bool) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from typing import Self
 
 from ..errors import InvalidError, Notice, listed, quoted
 from ..items import LabelValue, as_list, normalized_label
@@ -51,6 +52,11 @@ class ClassCounter:
         if new is not None:
             self._changes[new] += 1
 
+    def take_over(self, earlier: Self) -> bool:
+        """Repeat the work of a counter for earlier classes. Tell whether each of its labels gets the same number."""
+        self._changes, self._uses, self._by_spelling = earlier._changes, earlier._uses, earlier._by_spelling
+        return all(self._find(label, "An item") == number for label, number in self._by_spelling.items())
+
     def _counted(self) -> Classes:
         entries = [replace(entry, count=entry.count + self._changes[n]) for n, entry in enumerate(self._entries)]
         return replace(self._classes, entries=tuple(entries))
@@ -96,16 +102,23 @@ class SetCounter(ClassCounter):
         self._stored = classes
         self._sets = list(classes.sets)
         self._number_of_set = dict(classes.number_of_set)
+        self._used_sets: dict[frozenset[int], int] = {}
 
     def number_of(self, label: LabelValue, place: str) -> int:
-        members = frozenset(self._class_number(name, place) for name in as_list(label))
+        return self._set_number(frozenset(self._class_number(name, place) for name in as_list(label)), place)
+
+    def take_over(self, earlier: Self) -> bool:
+        used = earlier._used_sets.items()
+        return super().take_over(earlier) and all(self._set_number(each, "An item") == number for each, number in used)
+
+    def _set_number(self, members: frozenset[int], place: str) -> int:
         if members not in self._number_of_set:
             if len(self._sets) >= self._limits.max_label_sets:
                 what = f"{place}: the label is one combination of classes too many"
                 raise self._limits.refusal("max_label_sets", what, "Spread the classes over several pools.")
             self._number_of_set[members] = len(self._sets)
             self._sets.append(LabelSet(tuple(sorted(members))))
-        return self._number_of_set[members]
+        return self._used_sets.setdefault(members, self._number_of_set[members])
 
     def _counted(self) -> Classes:
         """Where a merge has made sets equal, their counts go to the one that stands for them."""

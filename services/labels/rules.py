@@ -45,7 +45,7 @@ class ItemLabels:
     def skipped_by(self) -> frozenset[str | None]:
         return frozenset(record.annotator for record in self.records if record.action == Action.SKIP)
 
-    @property
+    @cached_property
     def suggestion(self) -> int | None:
         return next((record.label for record in self.records if record.source == "model"), None)
 
@@ -60,7 +60,7 @@ class ItemLabels:
         votes = Counter(answer.label for answer in reversed(self.answers))  # Of equal counts, max takes the first.
         return max(votes, key=votes.__getitem__, default=None)
 
-    @property
+    @cached_property
     def split(self) -> Split:
         if self.label is None and self.skipped_by:
             return Split.SKIPPED

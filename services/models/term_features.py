@@ -1,12 +1,13 @@
 """TF-IDF features with a vocabulary of their own, and a linear model's scores on them."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from ..runtime.cache import Arrays
-from ..runtime.compiled import compiled
+from ..runtime.compiled import compiled_once_worthwhile
 from ..text.corpus import Corpus
 from ..text.ngrams import ngrams_of
 from ..text.tfidf import count_terms, document_frequencies, inverse_frequencies, terms_of, tfidf
@@ -89,7 +90,7 @@ def _commonest(frequencies: np.ndarray, most: int) -> np.ndarray:
     return np.sort(by_frequency[:most])
 
 
-@compiled
+@compiled_once_worthwhile
 def tfidf_times_weights(
     ids: np.ndarray, offsets: np.ndarray, rows: np.ndarray, idf: np.ndarray, weights: np.ndarray, is_known: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -111,7 +112,7 @@ def tfidf_times_weights(
         sums[:] = 0
         for term in terms:
             if counts[term]:
-                value = idf[term] * (1 + np.log(counts[term]) if counts[term] > 1 else 1.0)
+                value = np.float64(idf[term]) * (1 + math.log(counts[term]) if counts[term] > 1 else 1.0)
                 for number in range(class_count):
                     sums[number] += value * weights[term, number]
                 squared_length += value * value

@@ -48,7 +48,7 @@ class Trainer:
             return estimator.fit(self.corpus, training_set)
         if self.model_store is None:
             return self._fit(estimator, training_set)
-        model_id = self._model_id(self.model_store.scope, estimator, training_set)
+        model_id = self.model_id(estimator, training_set)
 
         def train() -> TrainedModel:
             model = self._fit(estimator, training_set)
@@ -83,10 +83,10 @@ class Trainer:
         with self.corpus.progress.stage("training", 0.8):
             return estimator.fit(self.corpus, training_set)
 
-    def _model_id(self, scope: str, estimator: Estimator, training_set: TrainingSet) -> str:
+    def model_id(self, estimator: Estimator, training_set: TrainingSet) -> str:
         key = content_key(
             TRAINING_VERSION,
-            scope,
+            self.model_store.scope if self.model_store else "",
             estimator.fingerprint(self.corpus, np.r_[training_set.rows, training_set.validation_rows]),
             str(estimator.seed),
             json.dumps(training_set.classes),

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ..errors import UnavailableError
-from ..jobs.queue import Queue
+from ..jobs.queue import Queue, count_general
 from ..store import jobs, stage_times
 from ..store.database import Store
 from ..store.stage_times import StageTime
@@ -16,7 +16,8 @@ class Readiness(BaseModel):
     status: Literal["ready"]
     database: str
     queue: str
-    workers: int
+    workers: int = Field(description="Those that take any job.")
+    quick_workers: int = Field(description="Those that are kept free for people's batches.")
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,20 @@ def check_readiness(store: Store, queue: Queue) -> Readiness:
     workers = queue.live_workers()
     if workers is None:
         raise UnavailableError("queue_unavailable", "Redis does not answer. Jobs wait in the database until it does.")
-    if not workers:
+    general = count_general(workers)
+    if not general:
         raise UnavailableError("no_worker", "No worker is alive yet. `entropick worker` starts one.")
-    return Readiness(status="ready", database=store.engine.name, queue=queue.name, workers=len(workers))
+    return Readiness(
+        status="ready",
+        database=store.engine.name,
+        queue=queue.name,
+        workers=general,
+        quick_workers=len(workers) - general,
+    )
 
 
 def measure_workload(store: Store, queue: Queue) -> Workload:
-    live_workers = len(queue.live_workers() or [])
+    live_workers = count_general(queue.live_workers() or [])
     with store.read() as connection:
         queued, running = jobs.count(connection, "queued"), jobs.count(connection, "running")
         return Workload(queued, running, live_workers, stage_times.totals(connection))

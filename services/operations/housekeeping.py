@@ -22,7 +22,9 @@ def drop_stale_caches(store: Store) -> None:
     with store.read() as connection:
         present = pools.with_ids(connection, list(files_by_pool))
         edited = [pool for pool in present if pool.text_revision]
-        stamps_by_pool = {pool.id: {pool.text_stamp, *segments.stamps(connection, pool.key)} for pool in edited}
+        stamps_by_pool = {
+            pool.id: {pool.text_stamp, *segments.stamps(connection, pool.key, pool.item_count)} for pool in edited
+        }
     for pool_id in files_by_pool.keys() - {pool.id for pool in present}:
         store.cache(pool_id).clear()
     for pool_id, stamps in stamps_by_pool.items():
@@ -34,12 +36,12 @@ def drop_stale_caches(store: Store) -> None:
 def trim_caches(store: Store) -> None:
     """Drop this machine's stale caches, and then the files that were used longest ago."""
     drop_stale_caches(store)
-    files: list[tuple[float, int, Path]] = []  # when each was used, its size and its path
+    files: list[tuple[float, int, Path]] = []  # when each was used, the room that it takes on the disk, and its path
     for folder in store.cache_folder.glob("*"):
         with suppress(FileNotFoundError):  # Another worker may be trimming too.
             for file in folder.iterdir():
                 status = file.stat()
-                files.append((status.st_mtime, status.st_size, file))
+                files.append((status.st_mtime, max(status.st_size, 512 * status.st_blocks), file))
     excess = sum(size for _, size, _ in files) - store.settings.max_cache_bytes
     for _, size, file in sorted(files):
         if excess <= 0:

@@ -17,13 +17,15 @@ from ..models.trainer import Trainer
 from ..strategies.balance import pick_balanced
 from ..strategies.candidates import Candidates, PickFunction
 from ..strategies.shortlists import LABELED_KEPT
-from ..text.near_duplicates import find_repeats
+from ..text.near_duplicates import find_repeats, repeats_any
 from ..text.words import Words
 from .likeness import likeness_to_target
 from .plan import Plan, confirm_plan
 from .scoring import Scored, committee_votes, score_plan, vector_space
 
 COMMITTEE_CANDIDATES = 20_000
+# A batch with so many near-duplicates shows that the pool is made from templates.
+TEMPLATED_FRACTION, LEAST_TEMPLATED, MOST_TEMPLATES = 0.3, 5, 1000
 
 
 @dataclass(frozen=True)
@@ -170,5 +172,11 @@ def _pick_until_distinct(
         distinct = np.r_[distinct, tried[~is_repeat]]
         repeats = np.r_[repeats, tried[is_repeat]]
         remaining = remaining[~np.isin(remaining, tried)]
-        oversampling *= 3
+        if is_repeat.sum() < max(len(tried) * TEMPLATED_FRACTION, LEAST_TEMPLATED) or len(distinct) > MOST_TEMPLATES:
+            oversampling *= 3
+            continue
+        # The pool is full of some template. Its copies are all set aside now, or the strategy would rank them all.
+        is_copy = repeats_any(words, candidates.rows[remaining], candidates.rows[distinct])
+        repeats, remaining = np.r_[repeats, remaining[is_copy]], remaining[~is_copy]
+        oversampling *= 1 if is_copy.mean() > TEMPLATED_FRACTION else 3
     return distinct[:size], repeats

@@ -47,7 +47,7 @@ def score_plan(trainer: Trainer, plan: Plan) -> Scored:
         return Scored(scores, model.classes, model.task, trainer.describe(model), model)
 
     # Each item is scored by a model that did not train on it. The first of those is described, with the quality of all.
-    scores, models = trainer.out_of_fold(estimator, _pruning_folds(plan, estimator))
+    scores, models = trainer.out_of_fold(estimator, pruning_folds(plan, estimator))
     metrics = with_validation(models[0], scores.logits, snapshot.memberships(plan.rows))
     described = trainer.describe(replace(models[0], metrics=metrics))
     described.folds = len(models)
@@ -60,7 +60,7 @@ def train_for_plan(trainer: Trainer, plan: Plan) -> list[tuple[TrainedModel, np.
     if estimator is None or not estimator.learns:
         return []
     if plan.pruning:
-        return [(trainer.model(estimator, fold), fold.validation_rows) for fold in _pruning_folds(plan, estimator)]
+        return [(trainer.model(estimator, fold), fold.validation_rows) for fold in pruning_folds(plan, estimator)]
     return [(trainer.model(estimator, training_set_of(plan, estimator)), plan.rows)]
 
 
@@ -77,7 +77,7 @@ def _scoring_estimator(plan: Plan) -> Estimator | None:
     return estimator if len(plan.rows) or serves_tools else None
 
 
-def _pruning_folds(plan: Plan, estimator: Estimator) -> list[TrainingSet]:
+def pruning_folds(plan: Plan, estimator: Estimator) -> list[TrainingSet]:
     return cross_validation_folds(plan.snapshot, plan.rows, judging_folds(estimator), estimator.seed)
 
 

@@ -47,7 +47,7 @@ class ItemIds(Strict):
     ids: Annotated[list[Name], Field(fail_fast=True)]
 
 
-def _edited(store: Store, pool_id: str, attempt: Attempt | None, change: Callable[[PoolEdit], None]) -> Pool:
+def edited(store: Store, pool_id: str, attempt: Attempt | None, change: Callable[[PoolEdit], None]) -> Pool:
     with pools.editing(store, pool_id) as edit:
 
         def write() -> Pool:
@@ -59,19 +59,19 @@ def _edited(store: Store, pool_id: str, attempt: Attempt | None, change: Callabl
 
 def set_labels(store: Store, pool_id: str, labels: NewLabels) -> Pool:
     entries = labels.entries()
-    return _edited(store, pool_id, None, lambda edit: put_labels(edit, entries))
+    return edited(store, pool_id, None, lambda edit: put_labels(edit, entries))
 
 
 def change_items(store: Store, pool_id: str, changes: ItemChanges, attempt: Attempt | None = None) -> Pool:
-    return _edited(store, pool_id, attempt, lambda edit: item_changes.change_items(edit, changes.items))
+    return edited(store, pool_id, attempt, lambda edit: item_changes.change_items(edit, changes.items))
 
 
 def delete_items(store: Store, pool_id: str, wanted: ItemIds, attempt: Attempt | None = None) -> Pool:
-    return _edited(store, pool_id, attempt, lambda edit: item_changes.delete_items(edit, wanted.ids))
+    return edited(store, pool_id, attempt, lambda edit: item_changes.delete_items(edit, wanted.ids))
 
 
 def change_pool(store: Store, pool_id: str, changes: PoolChanges, attempt: Attempt | None = None) -> Pool:
-    return _edited(store, pool_id, attempt, lambda edit: _change_pool(edit, changes))
+    return edited(store, pool_id, attempt, lambda edit: _change_pool(edit, changes))
 
 
 def delete_pool(store: Store, pool_id: str) -> None:

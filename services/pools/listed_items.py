@@ -35,9 +35,9 @@ def read_with_labels(
     connection: Connection, pool: PoolRecord, positions: Sequence[int]
 ) -> list[tuple[int, StoredItem, ItemLabels]]:
     """Give the position, the item and its labels. Deleted items are left out."""
-    stored = items.read(connection, pool, positions)
-    labels = item_states.current_labels(connection, pool, list(stored))
-    return [(position, item, labels[position]) for position, item in stored.items() if position in labels]
+    states = item_states.states_at(connection, pool.key, pool.version, positions)
+    stored, labels = items.in_states(connection, pool, states), item_states.labels_to_read(connection, pool, states)
+    return [(position, stored[position], labels[position]) for position in positions if position in stored]
 
 
 def listed_fields(pool: PoolRecord, item: StoredItem, labels: ItemLabels) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Make a pool from an upload, add an upload to one, or show how an upload would be read."""
+"""Make a pool from an upload, or show how an upload would be read."""
 
 from dataclasses import replace
 from itertools import islice
@@ -13,7 +13,7 @@ from ..settings import Settings
 from ..store import pools
 from ..store.database import Store
 from ..store.idempotency import Attempt, write_once
-from ..store.ingest import append_items, draft_pool
+from ..store.ingest import draft_pool
 from ..store.pools import PoolRecord
 from ..tables.findings import Findings
 from ..tables.label_cells import joined_labels, unlabeled_markers
@@ -101,22 +101,6 @@ def _with_findings(pool: PoolRecord, findings: Findings, limits: Limits) -> Pool
     unnamed = [entry.name for number, entry in enumerate(classes.entries) if not classes.is_named(number)]
     doubts = joined_labels(unnamed, [entry.name for entry in classes.entries]) + unlabeled_markers(unnamed)
     return replace(pool, classes=classes, warnings=pool.warnings + doubts)
-
-
-def add_items(
-    store: Store, pool_id: str, upload: Upload, options: TableOptions, attempt: Attempt | None = None
-) -> Pool:
-    with store.read() as connection:
-        options = options.for_pool(multi_label=pools.get(connection, pool_id).multi_label)
-    with open_table(upload, options, store.settings) as table:
-        validate_request(Strict, table.body_fields)  # A body may have nothing beside its items.
-        with pools.editing(store, pool_id) as edit:
-
-            def append() -> Pool:
-                append_items(edit, table.items, table.warnings)
-                return describe(edit.pool)
-
-            return write_once(edit.connection, attempt, Pool, append)
 
 
 def preview(upload: Upload, options: TableOptions, settings: Settings) -> Preview:

@@ -2,17 +2,23 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, wraps
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
-import numba
+import numpy as np
 from xxhash import xxh32_hexdigest
 
 Loop = TypeVar("Loop", bound=Callable)
 
+# Python gets through this many in less time than it takes to import Numba and load the machine code.
+INTERPRETED_ELEMENTS = 60_000
 
-def compiled(loop: Loop) -> Loop:
-    """Turn a function into machine code that lets other threads run. The first call compiles and caches it."""
+
+@cache
+def _machine_code(loop: Callable) -> Callable:
+    import numba
+
     # Numba writes a cache's index before its code. Under an unchanged name, an upgrade could find the old code.
     source = Path(loop.__code__.co_filename).read_bytes()
     loop.__qualname__ += "_" + xxh32_hexdigest(source)
@@ -20,3 +26,27 @@ def compiled(loop: Loop) -> Loop:
     with suppress(RuntimeError):  # Numba raises this if it can write to no folder.
         dispatcher.enable_caching()
     return dispatcher
+
+
+def compiled(loop: Loop) -> Loop:
+    """Turn a function into machine code that lets other threads run. The first call compiles and caches it."""
+    return cast(Loop, wraps(loop)(lambda *arguments: _machine_code(loop)(*arguments)))
+
+
+def compiled_once_worthwhile(loop: Loop) -> Loop:
+    """Run a loop over its first argument as plain Python, until this process has given it enough to do.
+
+    The loop must give the same bits either way. So a small file, or a search's few words, waits for no compiler.
+    """
+    element_count = 0
+
+    @wraps(loop)
+    def run(elements: np.ndarray, *others: Any) -> Any:
+        nonlocal element_count
+        element_count += len(elements)
+        if element_count > INTERPRETED_ELEMENTS:
+            return _machine_code(loop)(elements, *others)
+        with np.errstate(over="ignore"):  # Hashes are meant to wrap around.
+            return loop(elements, *others)
+
+    return cast(Loop, run)

@@ -1,12 +1,14 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, select
+from sqlalchemy import URL, ColumnElement, Connection, Engine, Table, create_engine, event, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import OperationalError
 
@@ -17,11 +19,12 @@ from ..settings import Settings
 
 # This is below both databases' limits on the values in one statement.
 VALUES_PER_QUERY = 10_000
-SQLITE_LOCK_SECONDS = 120
-
+# Work that would be lost waits this long for another writer. A request waits for `write_wait_seconds`.
+PATIENT_SECONDS = 120
 
 # A transaction may pause while a file is parsed, which a server's own shorter limit would end.
 ALLOW_PAUSES = "SET LOCAL idle_in_transaction_session_timeout = '10min'"
+LOCK_NOT_AVAILABLE = "55P03"  # PostgreSQL's code
 
 
 class StoreRemovedError(OperationalError):
@@ -31,13 +34,28 @@ class StoreRemovedError(OperationalError):
         super().__init__(None, None, OSError(self.DETAIL))
 
 
+class StoreBusyError(OperationalError):
+    """Another writer has held its lock for too long."""
+
+    def __init__(self, seconds: float) -> None:
+        self.reason = (
+            f"Another write has held the database for over {seconds:g} s, so nothing of this was stored. Deleting from "
+            "a large pool can take that long, so try again. If it lasts, a worker is frozen, and must be restarted."
+        )
+        super().__init__(None, None, TimeoutError(self.reason))
+
+
 class Store:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, patient: bool = False) -> None:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.settings = settings
         self.engine = _engine(settings)
         self._file = sqlite_file(settings)
         self._file_number: int | None = None  # its inode, once it exists
+        self._is_patient = patient
+        # SQLite's waiting writers sleep and try again. This process's own threads do better in a queue.
+        self._sqlite_turn = threading.Lock()
+        self._last_write_at = 0.0
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -58,14 +76,46 @@ class Store:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
+    def write(self, *, patient: bool = False) -> Iterator[Connection]:
         """Open a transaction, of which all is stored or none."""
         self._require_file()
-        with self.engine.begin() as connection:
-            # Without IMMEDIATE, a SQLite transaction that reads first fails when another writer got in between.
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.dialect.name == "sqlite" else ALLOW_PAUSES)
-            yield connection
+        seconds = max(self.settings.write_wait_seconds, PATIENT_SECONDS if patient or self._is_patient else 0)
+        try:
+            with (self._write_to_sqlite if self._file else self._write_to_postgresql)(seconds) as connection:
+                yield connection
+        except OperationalError as error:
+            cause = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)
+            if cause in ("SQLITE_BUSY", LOCK_NOT_AVAILABLE):
+                raise StoreBusyError(seconds) from None
+            raise
         self._require_file()
+
+    @contextmanager
+    def _write_to_sqlite(self, seconds: float) -> Iterator[Connection]:
+        asked_at = time.monotonic()
+
+        def seconds_left() -> float:
+            """A queue that moves is only load. The limit is on the time in which no write has ended."""
+            return max(asked_at, self._last_write_at) + seconds - time.monotonic()
+
+        while not self._sqlite_turn.acquire(timeout=max(seconds_left(), 0)):
+            if seconds_left() <= 0:
+                raise StoreBusyError(seconds)
+        try:
+            with self.engine.begin() as connection:
+                _begin_immediate(connection, seconds_left())
+                try:
+                    yield connection
+                finally:
+                    self._last_write_at = time.monotonic()
+        finally:
+            self._sqlite_turn.release()
+
+    @contextmanager
+    def _write_to_postgresql(self, seconds: float) -> Iterator[Connection]:
+        with self.engine.begin() as connection:
+            connection.exec_driver_sql(f"{ALLOW_PAUSES}; SET LOCAL lock_timeout = {int(1000 * seconds)}")
+            yield connection
 
     def _require_file(self) -> None:
         """SQLite goes on writing to a file that has been removed, and all of that is lost when the service stops."""
@@ -88,6 +138,16 @@ class Store:
         self._require_file()
         with self.read() as connection:
             connection.execute(select(1))
+
+
+def _begin_immediate(connection: Connection, seconds: float) -> None:
+    """Without IMMEDIATE, a SQLite transaction that reads first fails when another writer got in between."""
+    driver: Any = connection.connection.driver_connection
+    driver.execute(f"PRAGMA busy_timeout = {int(1000 * max(seconds, 0.1))}")
+    try:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    finally:
+        driver.execute(f"PRAGMA busy_timeout = {1000 * PATIENT_SECONDS}")
 
 
 def limits_of(connection: Connection) -> Limits:
@@ -122,7 +182,7 @@ def _engine(settings: Settings) -> Engine:
         patience = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 3, "tcp_user_timeout": 15_000}
         # Behind PgBouncer, the next transaction may get a connection that does not know a prepared statement.
         return create_engine(url, pool_pre_ping=True, connect_args=patience | {"prepare_threshold": None}, **common)
-    engine = create_engine(url, connect_args={"timeout": SQLITE_LOCK_SECONDS, "isolation_level": None}, **common)
+    engine = create_engine(url, connect_args={"timeout": PATIENT_SECONDS, "isolation_level": None}, **common)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 
@@ -166,6 +226,13 @@ def insert_for(connection: Connection, table: Table) -> postgresql.Insert | sqli
 def insert_if_absent(connection: Connection, table: Table, **values: Any) -> bool:
     statement = insert_for(connection, table).values(**values).on_conflict_do_nothing().returning(*table.primary_key)
     return connection.execute(statement).first() is not None
+
+
+def is_among(column: ColumnElement[int], numbers: Sequence[int]) -> ColumnElement[bool]:
+    """A page or an export asks for an unbroken run, which needs no parameter for each number."""
+    if len(numbers) > 1 and list(numbers) == list(range(numbers[0], numbers[0] + len(numbers))):
+        return column.between(numbers[0], numbers[-1])
+    return column.in_(numbers)
 
 
 def in_batches(values: Sequence, size: int = VALUES_PER_QUERY) -> Iterator[Sequence]:

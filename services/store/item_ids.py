@@ -15,7 +15,7 @@ class ItemIds:
     """The ids of one upload."""
 
     def __init__(self, pool: PoolRecord) -> None:
-        self._pool = pool
+        self.pool = pool
         self._place_of_given: dict[str, str] = {}
         self._position_of_made: dict[str, int] = {}
 
@@ -38,7 +38,7 @@ class ItemIds:
         return [next(made) if item_id is None else item_id for item_id in ids]
 
     def _in_pool(self, connection: Connection, ids: Sequence[str]) -> dict[str, int]:
-        return positions_of(connection, self._pool.key, ids) if self._pool.item_count else {}
+        return positions_of(connection, self.pool.key, ids) if self.pool.item_count else {}
 
     def _make(self, connection: Connection, positions: list[int]) -> list[str]:
         ids: dict[int, str] = {}
@@ -57,7 +57,7 @@ class ItemIds:
         """An id that was made for an item of an earlier segment turns out to be a later item's own."""
         position = self._position_of_made.pop(item_id)
         [free_id] = self._make(connection, [position])
-        connection.execute(update(items).filter_by(pool_key=self._pool.key, position=position).values(id=free_id))
+        connection.execute(update(items).filter_by(pool_key=self.pool.key, position=position).values(id=free_id))
 
 
 def _repeated(item_id: str, where: str) -> InvalidError:

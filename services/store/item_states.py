@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from ..items import Split
 from ..labels.rules import ItemLabels, Placement
 from . import label_records
-from .database import in_batches
+from .database import in_batches, is_among
 from .pools import PoolRecord
 from .schema import item_states, items
 
@@ -34,19 +34,19 @@ class ItemState(NamedTuple):
         return self.placed_split is not None
 
 
+_UPLOADED = select(*items.c["position", "label", "split"]).filter_by(pool_key=bindparam("pool_key"))
+_CHANGED = select(*item_states.c["position", *ItemState._fields, "version"]).filter_by(pool_key=bindparam("pool_key"))
+
+
 def states_at(
     connection: Connection, pool_key: int, version: int | None, positions: Sequence[int]
 ) -> dict[int, ItemState]:
     """With no version, give the latest. Deleted items are left out."""
-    uploaded = select(items.c.position, items.c.label, items.c.split).where(items.c.pool_key == pool_key)
-    changed = select(item_states.c.position, *item_states.c[ItemState._fields]).where(
-        item_states.c.pool_key == pool_key
-    )
-    states = {}
+    states, of_pool = {}, {"pool_key": pool_key}
     for batch in in_batches(positions):
-        for position, *state in connection.execute(uploaded.where(items.c.position.in_(batch))):
-            states[position] = ItemState(*state)
-        rows = connection.execute(changed.add_columns(item_states.c.version).where(item_states.c.position.in_(batch)))
+        for position, label, split in connection.execute(_UPLOADED.where(is_among(items.c.position, batch)), of_pool):
+            states[position] = ItemState(label, split)
+        rows = connection.execute(_CHANGED.where(is_among(item_states.c.position, batch)), of_pool)
         for position, *state, changed_in in sorted(rows, key=lambda row: row.version):
             if version is None or changed_in <= version:
                 states[position] = ItemState(*state)
@@ -64,6 +64,17 @@ def labels_of(connection: Connection, pool: PoolRecord, states: dict[int, ItemSt
         return ItemLabels(tuple(records.get(position, ())), bool(state.overridden), placement)
 
     return {position: rebuilt(position, state) for position, state in states.items()}
+
+
+def labels_to_read(connection: Connection, pool: PoolRecord, states: dict[int, ItemState]) -> dict[int, ItemLabels]:
+    """The same, but items that are as they were uploaded share one object for each label and split.
+
+    A writer must not use this, because it tells records apart by their identity.
+    """
+    example_of = {state: position for position, state in states.items() if not state.has_records}
+    own = {position: state for position, state in states.items() if example_of.get(state, position) == position}
+    labels = labels_of(connection, pool, own)
+    return {position: labels[example_of.get(state, position)] for position, state in states.items()}
 
 
 def current_labels(connection: Connection, pool: PoolRecord, positions: Sequence[int]) -> dict[int, ItemLabels]:

@@ -3,16 +3,22 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, cast
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Integer, bindparam, select
 
 from ..errors import InvalidError, listed
 from ..items import LabelValue, Split, SplitName
-from .database import in_batches
-from .item_states import states_at
-from .pools import PoolRecord
+from .database import in_batches, is_among
+from .item_states import ItemState, states_at
+from .pools import PoolRecord, is_published
 from .schema import items
+
+_POOL_KEY = bindparam("pool_key", type_=Integer)
+_POSITIONS = select(items.c.id, items.c.position).where(
+    items.c.pool_key == _POOL_KEY, is_published(_POOL_KEY), items.c.id.in_(bindparam("ids", expanding=True))
+)
 
 
 @dataclass(frozen=True)
@@ -26,10 +32,9 @@ class StoredItem:
 
 def positions_of(connection: Connection, pool_key: int, ids: Sequence[str]) -> dict[str, int]:
     """Unknown ids are left out."""
-    query = select(items.c.id, items.c.position).where(items.c.pool_key == pool_key)
     positions: dict[str, int] = {}
     for batch in in_batches(ids):
-        positions.update(connection.execute(query.where(items.c.id.in_(batch))).all())
+        positions.update(connection.execute(_POSITIONS, {"pool_key": pool_key, "ids": batch}).all())
     return positions
 
 
@@ -41,7 +46,9 @@ def require_positions(connection: Connection, pool_key: int, ids: Sequence[str])
 
 
 def positions_from(connection: Connection, pool_key: int, start: int, limit: int) -> Sequence[int]:
-    query = select(items.c.position).where(items.c.pool_key == pool_key, items.c.position >= start)
+    query = (
+        select(items.c.position).filter_by(pool_key=pool_key).where(items.c.position >= start, is_published(pool_key))
+    )
     return connection.execute(query.order_by(items.c.position).limit(limit)).scalars().all()
 
 
@@ -63,11 +70,15 @@ def column_at(connection: Connection, pool_key: int, column: str, positions: Seq
 
 def read(connection: Connection, pool: PoolRecord, positions: Sequence[int]) -> dict[int, StoredItem]:
     """Give the items by position, as they were at the version that `pool` has. Deleted ones are left out."""
-    states = states_at(connection, pool.key, pool.version, positions)
+    stored = in_states(connection, pool, states_at(connection, pool.key, pool.version, positions))
+    return {position: stored[position] for position in positions if position in stored}
+
+
+def in_states(connection: Connection, pool: PoolRecord, states: dict[int, ItemState]) -> dict[int, StoredItem]:
     query = select(*items.c["position", "id", "text", "meta"]).where(items.c.pool_key == pool.key)
     stored = {}
     for batch in in_batches(list(states)):
-        for position, item_id, text, meta in connection.execute(query.where(items.c.position.in_(batch))):
+        for position, item_id, text, meta in connection.execute(query.where(is_among(items.c.position, batch))):
             stored[position] = StoredItem(
                 id=item_id,
                 text=text.decode(),
@@ -75,8 +86,9 @@ def read(connection: Connection, pool: PoolRecord, positions: Sequence[int]) -> 
                 split=split_name(states[position].split),
                 meta=None if meta is None else json.loads(meta),
             )
-    return {position: stored[position] for position in positions if position in stored}
+    return stored
 
 
+@cache
 def split_name(split: int) -> SplitName:
     return cast(SplitName, Split(split).name.lower())

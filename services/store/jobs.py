@@ -5,12 +5,12 @@ A job is `queued`, `running`, or `waiting` for its subjobs, until it has `succee
 
 import secrets
 import time
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields
 from enum import IntEnum
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, select, update
 
 from ..errors import NotFoundError, Notice, quoted
 from .database import limits_of
@@ -27,7 +27,7 @@ MAX_CRASHES = 3
 class Priority(IntEnum):
     """Workers take the lowest number first. The numbers are stored."""
 
-    INTERACTIVE = 0
+    INTERACTIVE = 0  # a person's batch, which the quick workers take too
     NORMAL = 1
     BATCH = 2
 
@@ -78,10 +78,11 @@ _COLUMNS = [
     pools.c.id.label("pool_id") if field.name == "pool_id" else jobs.c[field.name] for field in fields(JobRecord)
 ]
 _RECORDS = select(*_COLUMNS).join_from(jobs, pools)
+_BY_ID = _RECORDS.where(jobs.c.id == bindparam("id"))  # Building a statement takes longer than running it.
 
 
 def _record(row: Row) -> JobRecord:
-    return replace(JobRecord(**row._asdict()), error=row.error and Notice(**row.error))
+    return JobRecord(**row._asdict() | {"error": row.error and Notice(**row.error)})
 
 
 def find_all(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[JobRecord]:
@@ -91,7 +92,7 @@ def find_all(connection: Connection, *conditions: ColumnElement[bool], limit: in
 
 
 def get(connection: Connection, job_id: str) -> JobRecord:
-    row = connection.execute(_RECORDS.where(jobs.c.id == job_id)).first()
+    row = connection.execute(_BY_ID, {"id": job_id}).first()
     if row is None:
         raise NotFoundError("job_not_found", f"There is no job {quoted(job_id)}. GET /v1/jobs lists them.")
     return _record(row)
@@ -184,7 +185,9 @@ def change(connection: Connection, condition: ColumnElement[bool], **values: Any
 
 
 def end(connection: Connection, condition: ColumnElement[bool], status: str, **values: Any) -> bool:
-    return change(connection, condition, status=status, stage=status, lease=None, finished_at=time.time(), **values)
+    """Only the job itself reads its request and its checkpoint, so those go."""
+    values |= {"request": {}, "checkpoint": None, "lease": None, "finished_at": time.time()}
+    return change(connection, condition, status=status, stage=status, **values)
 
 
 def still_leased(job: JobRecord) -> ColumnElement[bool]:

@@ -75,6 +75,16 @@ class Packer:
         if segment.ids:
             yield self._checked(segment)
 
+    def move_onto(self, later: PoolRecord) -> bool:
+        """Make `next_version` follow a later version of the pool. This fails if the packed rows no longer fit."""
+        classes = counter_for(later.classes, self._limits)
+        if later.vector_shapes != self._pool.vector_shapes or not classes.take_over(self._classes):
+            return False
+        self._record_count += later.record_count - self._pool.record_count
+        self._disputed_count += later.disputed_count - self._pool.disputed_count
+        self._pool, self._classes = later, classes
+        return True
+
     def next_version(self, warnings: Sequence[Notice]) -> PoolRecord:
         """Give the pool as it is with the items that have been packed."""
         if self._blank_count:

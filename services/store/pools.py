@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, delete, insert, select, update
+from sqlalchemy import BindParameter, ColumnElement, Connection, Row, Select, bindparam, delete, insert, select, update
 
 from ..errors import NotFoundError, Notice, quoted
 from ..labels.classes import Classes
@@ -40,6 +40,7 @@ class PoolRecord:
     # The length of an "embedding", and the class names of "probabilities".
     vector_shapes: dict[str, Any] = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)
+    extends_key: int | None = None  # for the draft of an append
 
     @property
     def text_stamp(self) -> str:
@@ -76,13 +77,16 @@ class PoolEdit:
 
 
 @contextmanager
-def editing(store: Store, pool_id: str) -> Iterator[PoolEdit]:
-    with store.write() as connection:
-        locked = _PUBLISHED.with_for_update(key_share=True)
-        yield PoolEdit(connection, _find(connection, locked, pool_id))
+def editing(store: Store, pool_id: str, *, patient: bool = False) -> Iterator[PoolEdit]:
+    with store.write(patient=patient) as connection:
+        yield PoolEdit(connection, _find(connection, _LOCKED_BY_ID, pool_id))
 
 
 _PUBLISHED = select(pools).where(pools.c.version > 0)
+# Almost every request runs these, and building a statement takes longer than running it.
+_BY_ID = _PUBLISHED.where(pools.c.id == bindparam("id"))
+_LOCKED_BY_ID = _BY_ID.with_for_update(key_share=True)
+_SAVE = update(pools).where(pools.c.key == bindparam("pool_key"))
 _PLAIN_FIELDS = [field.name for field in fields(PoolRecord) if field.name not in ("classes", "warnings")]
 
 
@@ -101,14 +105,14 @@ def _columns(pool: PoolRecord) -> dict[str, Any]:
 
 
 def _find(connection: Connection, query: Select, pool_id: str) -> PoolRecord:
-    row = connection.execute(query.where(pools.c.id == pool_id)).first()
+    row = connection.execute(query, {"id": pool_id}).first()
     if row is None:
         raise NotFoundError("pool_not_found", f"There is no pool {quoted(pool_id)}. GET /v1/pools lists them.")
     return _record(row)
 
 
 def get(connection: Connection, pool_id: str) -> PoolRecord:
-    return _find(connection, _PUBLISHED, pool_id)
+    return _find(connection, _BY_ID, pool_id)
 
 
 def at_version(connection: Connection, pool_id: str, version: int) -> PoolRecord:
@@ -136,7 +140,7 @@ def has_drafts(connection: Connection) -> bool:
 def save(connection: Connection, pool: PoolRecord) -> None:
     """Publish a draft. A pool that others can see is saved through a `PoolEdit`."""
     changing = {name: value for name, value in _columns(pool).items() if name != "id"}
-    connection.execute(update(pools).where(pools.c.key == pool.key).values(changing))
+    connection.execute(_SAVE, changing | {"pool_key": pool.key})
 
 
 def new_id(prefix: str) -> str:
@@ -149,12 +153,26 @@ def new_pool(**values: Any) -> PoolRecord:
 
 
 def create_draft(connection: Connection, pool: PoolRecord) -> PoolRecord:
-    return _record(connection.execute(insert(pools).values(_columns(pool)).returning(pools)).one())
+    return _record(connection.execute(insert(pools).returning(pools), _columns(pool)).one())
 
 
-def renew_draft(connection: Connection, key: int) -> None:
-    """Note that a draft's upload is still going, so that it is not removed as abandoned."""
-    connection.execute(update(pools).where(pools.c.key == key, pools.c.version == 0).values(created_at=time.time()))
+def is_draft(connection: Connection, key: int) -> bool:
+    return connection.execute(select(pools.c.key).filter_by(key=key, version=0)).first() is not None
+
+
+def draft_extending(connection: Connection, pool_key: int) -> PoolRecord | None:
+    row = connection.execute(select(pools).filter_by(extends_key=pool_key)).first()
+    return None if row is None else _record(row)
+
+
+def renew_draft(connection: Connection, key: int) -> bool:
+    """Note that a draft's upload is still going. The result is False if it has been removed as abandoned."""
+    return connection.execute(update(pools).filter_by(key=key, version=0).values(created_at=time.time())).rowcount > 0
+
+
+def is_published(pool_key: int | BindParameter) -> ColumnElement[bool]:
+    """Give the condition that leaves out the items of an append which is under way."""
+    return items.c.position < select(pools.c.item_count).where(pools.c.key == pool_key).scalar_subquery()
 
 
 def remove(edit: PoolEdit) -> None:
@@ -173,5 +191,8 @@ def remove_abandoned_drafts(connection: Connection) -> None:
 
 
 def _delete(connection: Connection, which: ColumnElement[bool]) -> None:
-    for key in connection.execute(delete(pools).where(which).returning(pools.c.key)).scalars().all():
+    deleted = connection.execute(delete(pools).where(which).returning(pools.c.key, pools.c.extends_key)).all()
+    for key, extends_key in deleted:
         connection.execute(delete(items).where(items.c.pool_key == key))
+        if extends_key is not None:
+            connection.execute(delete(items).where(items.c.pool_key == extends_key, ~is_published(extends_key)))

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
 from ..finishing.intervals import Interval
 from ..runtime.cache import Arrays, pack, unpack
@@ -13,6 +13,7 @@ from .database import insert_if_absent
 from .schema import rounds
 
 Advice = Literal["too_early", "unknown", "keep_labeling", "consider_stopping"]
+NO_PREDICTIONS = b""
 
 
 class Estimate(BaseModel):
@@ -44,6 +45,7 @@ class Round(Stopping):
 
 
 class EarlierRound(NamedTuple):
+    pool_version: int
     labels: int
     advice: Advice
     predictions: Arrays
@@ -70,14 +72,22 @@ def latest_before(
     connection: Connection, pool_key: int, version: int, scorer: str, most_labels: int
 ) -> EarlierRound | None:
     """Find the last round before a version that had at most so many labels."""
-    query = select(rounds.c.labels, rounds.c.summary, rounds.c.probe).where(
+    query = select(*rounds.c["pool_version", "labels", "summary", "probe"]).where(
         rounds.c.pool_key == pool_key,
         rounds.c.pool_version < version,
         rounds.c.scorer == scorer,
         rounds.c.labels <= most_labels,
+        rounds.c.probe != NO_PREDICTIONS,
     )
     row = connection.execute(query.order_by(rounds.c.pool_version.desc()).limit(1)).first()
-    return None if row is None else EarlierRound(row.labels, row.summary["advice"], unpack(row.probe))
+    return None if row is None else EarlierRound(row.pool_version, row.labels, row.summary["advice"], unpack(row.probe))
+
+
+def drop_predictions_before(connection: Connection, pool_key: int, scorer: str, version: int) -> None:
+    """A round's predictions are only kept while a later round may be compared with it. Its figures stay."""
+    of_scorer = update(rounds).filter_by(pool_key=pool_key, scorer=scorer)
+    older = of_scorer.where(rounds.c.pool_version < version, rounds.c.probe != NO_PREDICTIONS)
+    connection.execute(older.values(probe=NO_PREDICTIONS))
 
 
 def history(connection: Connection, pool_key: int) -> list[Round]:

@@ -52,6 +52,7 @@ pools = Table(
     Column("text_revision", Integer, nullable=False),
     # Only a multi-label pool has this: [[class numbers], items] for each label. Its labels are positions in this list.
     Column("label_sets", JSON(none_as_null=True)),
+    Column("extends_key", Integer, index=True),  # Only the draft of a large append has this: its pool's key.
     sqlite_autoincrement=True,
 )
 

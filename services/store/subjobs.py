@@ -56,6 +56,7 @@ def update_parent(connection: Connection, parent: JobRecord, result: BaseModel, 
 
 
 def finish_parent(connection: Connection, parent: JobRecord) -> None:
+    connection.execute(delete(table).where(table.c.parent_key == parent.key))  # Its result holds theirs.
     jobs.end(connection, table.c.key == parent.key, "succeeded", fraction=1.0)
 
 

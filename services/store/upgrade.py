@@ -41,8 +41,9 @@ def upgrade(store: Store) -> None:
     if (file := sqlite_file(store.settings)) and file.exists():
         with read_only(file) as connection:
             require_known(connection)
-    with store.write() as connection:
+    with store.write(patient=True) as connection:
         if connection.dialect.name == "postgresql":
+            connection.exec_driver_sql("SET LOCAL lock_timeout = 0")  # Another process's migration may take long.
             connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
         require_known(connection)
         config = Config(attributes={"connection": connection})

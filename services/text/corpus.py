@@ -83,15 +83,20 @@ class Corpus:
         """Give the cache key of something that is derived from all the texts."""
         return f"{self.stamps.of_all}.{content_key(*contents)}"
 
-    def only(self, segment: range) -> "Corpus":
-        """Give one segment as a corpus of its own, with rows from 0."""
+    def only(self, *segments: range) -> "Corpus":
+        """Give neighbouring segments as a corpus of their own, with rows from 0."""
+        own_rows = range(segments[0].start, segments[-1].stop)
 
         def read(column: str, rows: Sequence[int]) -> Sequence[Any]:
-            return self.read(column, segment if rows == range(len(segment)) else [segment[row] for row in rows])
+            is_run = isinstance(rows, range)
+            return self.read(column, own_rows[rows[0] : rows[-1] + 1] if is_run else [own_rows[row] for row in rows])
 
-        hashes = self.text_hashes[segment.start : segment.stop]
-        stamps = Stamps(self.stamps.of(segment))
-        return Corpus(read, hashes, np.array([0, len(segment)]), self.settings, self.cache, stamps=stamps)
+        stamp_by_start = {segment.start - own_rows.start: self.stamps.of(segment) for segment in segments}
+        bounds = np.array([*stamp_by_start, len(own_rows)])
+        hashes = self.text_hashes[own_rows.start : own_rows.stop]
+        return Corpus(
+            read, hashes, bounds, self.settings, self.cache, stamps=Stamps(self.stamps.of_all, stamp_by_start)
+        )
 
     def sample(self, rows: np.ndarray, size: int) -> np.ndarray:
         """Take the rows with the lowest text hashes: a fair sample that the order of `rows` does not decide."""

@@ -40,6 +40,31 @@ def find_repeats(words: Words, rows: np.ndarray) -> np.ndarray:
             is_repeat[second] |= not is_repeat[first]
 
 
+def repeats_any(words: Words, rows: np.ndarray, originals: np.ndarray) -> np.ndarray:
+    """Tell for each row whether it is a near-duplicate of one of a few others."""
+    is_repeat = np.zeros(len(rows), bool)
+    originals = originals[words.lengths(originals) > 0]
+    if not len(originals):
+        return is_repeat
+    original_sets = _shingle_sets(words, originals)
+    known, columns = np.unique(original_sets.indices, return_inverse=True)  # the originals' shingles
+    original_sizes = np.diff(original_sets.indptr)  # (originals,)
+    by_shingle = sparse.csr_array((original_sets.data, columns, original_sets.indptr)).T.tocsr()  # (known, originals)
+
+    with_words = np.flatnonzero(words.lengths(rows))
+    for start in range(0, len(with_words), CHUNK):
+        chunk = with_words[start : start + CHUNK]
+        sets = _shingle_sets(words, rows[chunk])
+        places = np.searchsorted(known, sets.indices).clip(max=len(known) - 1)  # (entries,)
+        is_known = (known[places] == sets.indices).astype(np.float32)
+        common = sparse.csr_array((is_known, places, sets.indptr), shape=(len(chunk), len(known)))
+        common.eliminate_zeros()
+        intersections = (common @ by_shingle).toarray()  # (chunk, originals)
+        unions = np.diff(sets.indptr)[:, None] + original_sizes - intersections
+        is_repeat[chunk] = (intersections / unions >= LEAST_JACCARD).any(axis=1)
+    return is_repeat
+
+
 def _similar_pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Give the earlier and the later position in `rows` of enough pairs to link each group of near-duplicates."""
     with_words = np.flatnonzero(words.lengths(rows))

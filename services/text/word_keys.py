@@ -6,7 +6,7 @@ expression and a dictionary, with which tokenizing takes about ten times as long
 
 import numpy as np
 
-from ..runtime.compiled import compiled
+from ..runtime.compiled import compiled_once_worthwhile
 
 WORD_BYTES = 64  # Longer words are cut.
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # An odd number with well-mixed bits, for hashing.
@@ -23,18 +23,17 @@ def _normalized_byte(byte: int) -> int:
 NORMALIZED = np.array([_normalized_byte(byte) for byte in range(256)], np.uint8)
 
 
-@compiled
-def _mix_in(key: np.uint64, eight_bytes: np.uint64) -> np.uint64:
-    mixed = key * MULTIPLIER
-    return (mixed ^ (mixed >> np.uint64(29))) * MULTIPLIER + eight_bytes
-
-
-@compiled
+@compiled_once_worthwhile
 def word_keys(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Give each word's key, and the position of its first byte. `data` is bytes that end with a space.
 
     A word of up to eight bytes is its own key. A longer one mixes in the rest, eight bytes at a time.
     """
+
+    def mix_in(key: np.uint64, eight_bytes: np.uint64) -> np.uint64:
+        mixed = key * MULTIPLIER
+        return (mixed ^ (mixed >> np.uint64(29))) * MULTIPLIER + eight_bytes
+
     most_words = len(data) // 2 + 1
     keys = np.empty(most_words, np.uint64)
     starts = np.empty(most_words, np.uint32)
@@ -47,21 +46,21 @@ def word_keys(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         byte = NORMALIZED[data[position]]
         if byte == SPACE:
             if length:
-                keys[count] = _mix_in(key, latest_bytes) if length > 8 else latest_bytes
+                keys[count] = mix_in(key, latest_bytes) if length > 8 else latest_bytes
                 count += 1
             starts[count] = position + 1
             length = 0
             latest_bytes = np.uint64(0)
         elif byte != APOSTROPHE and length < WORD_BYTES:
             if length and not length % 8:
-                key = _mix_in(key, latest_bytes) if length > 8 else latest_bytes
+                key = mix_in(key, latest_bytes) if length > 8 else latest_bytes
                 latest_bytes = np.uint64(0)
             latest_bytes |= np.uint64(byte) << np.uint64(8 * (length % 8))
             length += 1
     return keys[:count], starts[:count]
 
 
-@compiled
+@compiled_once_worthwhile
 def spell_words(data: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Give the normalized bytes of the words that begin at `starts`, each followed by a space."""
     spelled = np.empty(min(len(data), (WORD_BYTES + 1) * len(starts)), np.uint8)
@@ -72,7 +71,7 @@ def spell_words(data: np.ndarray, starts: np.ndarray) -> np.ndarray:
             if NORMALIZED[byte] == SPACE or size == end:
                 break
             spelled[size] = NORMALIZED[byte]
-            size += byte != APOSTROPHE
+            size += int(byte != APOSTROPHE)
         spelled[size] = SPACE
         size += 1
     return spelled[:size].copy()
@@ -92,7 +91,7 @@ def number_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return firsts, numbers
 
 
-@compiled
+@compiled_once_worthwhile
 def _number_with_table(keys: np.ndarray, bits: int, numbers: np.ndarray) -> tuple[np.ndarray, bool]:
     """Fill `numbers`, with a table of 2**bits slots. Give up, and return False, if the table gets half full."""
     slots = np.zeros(2**bits, np.uint32)  # 0 if the slot is free, or else a key's number plus 1

@@ -23,7 +23,7 @@ from ...store.completions import NO_PREDICTION, VERDICTS
 from ...tables.writing import Download, FileOptions
 from ..exports import JobItems, require_plain_format
 from ..kind import JobKind, Outcome, Route
-from ..spreading import spread_embedding
+from ..spreading import is_worth_spreading, scoring_subjobs, spread_embedding
 from ..training.job import scorer_on_all_labels, train_on_all_labels
 from .request import CompletionOptions
 from .result import CompletionResult, SourceCounts
@@ -74,10 +74,18 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         return confirm_scorer(scorer, context.corpus, np.flatnonzero(snapshot.has_split(Split.CANDIDATE, Split.TRAIN)))
 
     def steps(self) -> Sequence[Callable[[], Outcome[CompletionResult]]]:
-        return [self.embed, self.complete]
+        return [self.embed, self.score, self.complete]
 
     def embed(self) -> Outcome:
         return spread_embedding(self.context, [self.scorer.estimator])
+
+    def score(self) -> Outcome:
+        context, estimator = self.context, self.scorer.estimator
+        rows = np.flatnonzero(estimator.can_score(context.snapshot))
+        if not is_worth_spreading(context, estimator, len(rows)):
+            return Outcome()
+        model, _ = train_on_all_labels(context.trainer, self.blind_snapshot, self.scorer)
+        return scoring_subjobs(context, [(model, rows)])
 
     def complete(self) -> Outcome[CompletionResult]:
         context, request, snapshot, sample = self.context, self.request, self.context.snapshot, self.sample

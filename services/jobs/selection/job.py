@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from ...dataset.snapshot import Snapshot
 from ...items import LabelValue, Split
+from ...models.trainer import judging_folds
 from ...picking.picker import Picks
 from ...picking.plan import Plan, confirm_plan, is_pruning, make_plan
 from ...picking.profile import profile_of
@@ -25,7 +26,7 @@ from ..evaluation.result import Trial
 from ..evaluation.trial import FRACTION_BEFORE_TRIALS
 from ..exports import JobItems
 from ..kind import JobKind, Outcome, Route
-from ..spreading import spread_embedding, spread_scoring
+from ..spreading import spread_embedding, spread_folds, spread_scoring
 from .batch import BatchMaker
 from .checking import select_checks
 from .evaluating import check_picks_can_be_evaluated, start_evaluating_picks
@@ -36,6 +37,7 @@ from .searching import Search
 from .stopping import record_round
 from .warnings import warnings_about
 
+MOST_QUICK_PICKS, MOST_QUICK_LABELS = 500, 50_000
 EXPORT_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "entropy")
 
 
@@ -43,7 +45,6 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
     name = "selection"
     request_type = SelectionOptions
     result_type = SelectionResult
-    priority = Priority.INTERACTIVE
     route = Route(
         path="selections",
         operation_id="select_from_pool",
@@ -55,13 +56,14 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         super().__init__(context, _sized(context.snapshot, request))
 
     @classmethod
-    def check(cls, request: SelectionOptions, snapshot: Snapshot, settings: Settings) -> None:
+    def check(cls, request: SelectionOptions, snapshot: Snapshot, settings: Settings) -> Priority:
         if request.purpose == "check":
-            return
+            return Priority.INTERACTIVE
         request = _sized(snapshot, request)
         plan = _plan_for(snapshot, request, settings)
         if request.evaluate:
             check_picks_can_be_evaluated(snapshot, plan, request, settings)
+        return Priority.INTERACTIVE if _is_quick(plan) and not request.evaluate else Priority.NORMAL
 
     @classmethod
     def check_references(cls, request: SelectionOptions, connection: Connection, pool: PoolRecord) -> None:
@@ -78,7 +80,7 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         return confirm_plan(_plan_for(context.snapshot, self.request, context.settings), context.corpus)
 
     def steps(self) -> Sequence[Callable[[], Outcome[SelectionResult]]]:
-        return [self.draw] if self.request.purpose == "check" else [self.embed, self.score, self.select]
+        return [self.draw] if self.request.purpose == "check" else [self.embed, self.train, self.score, self.select]
 
     def draw(self) -> Outcome[SelectionResult]:
         excluded_rows = np.array(list(self.context.rows_of(self.request.exclude).values()), int)
@@ -86,6 +88,9 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
 
     def embed(self) -> Outcome:
         return spread_embedding(self.context, [self.plan.scorer.estimator] if self.plan.scorer else [])
+
+    def train(self) -> Outcome:
+        return spread_folds(self.context, self.plan)
 
     def score(self) -> Outcome:
         return spread_scoring(self.context, [self.plan])
@@ -150,6 +155,14 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         from .report import render_report  # Matplotlib takes a second to import, which only a report should pay.
 
         return render_report(result, items)
+
+
+def _is_quick(plan: Plan) -> bool:
+    """Tell whether this is a batch of the kind that a person waits for."""
+    model_count = judging_folds(plan.scorer.estimator) if plan.scorer and plan.pruning else 1
+    is_slow_kind = plan.scorer is not None and plan.scorer.estimator.slow_to_fit
+    learns_long = is_slow_kind or model_count * len(plan.snapshot.rows(Split.TRAIN)) > MOST_QUICK_LABELS
+    return plan.options.size <= MOST_QUICK_PICKS and not (plan.uses_scores and learns_long)
 
 
 def _sized(snapshot: Snapshot, request: SelectionOptions) -> SelectionOptions:

@@ -59,6 +59,8 @@ def record_round(context: JobContext, picks: Picks) -> Stopping | None:
     with context.store.write() as connection:
         probe = predictions | {"was_calm": np.array(verdict.is_calm)}
         rounds.record(connection, context.pool.key, snapshot.version, scorer, stopping, probe)
+        if earlier:
+            rounds.drop_predictions_before(connection, context.pool.key, scorer, earlier.pool_version)
     return stopping
 
 

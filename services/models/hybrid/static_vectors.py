@@ -3,12 +3,13 @@
 That is linear in the words. So scoring a pool needs no vector for each text, but only a score for each distinct word.
 """
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from importlib.metadata import distribution
 
 import numpy as np
+from cachetools import cached
 from safetensors.numpy import load
 from scipy import sparse
 from tokenizers import Tokenizer
@@ -20,6 +21,7 @@ from ...text.embeddings import unit_rows
 
 NAME = "wordllama/l2_supercat_256"
 WORDS_PER_CALL = 20_000
+TOKENS_PER_PRODUCT = 256
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class _Package:
     fingerprint: str
 
 
-@cache
+@cached({}, condition=threading.Condition())  # Threads that ask at once wait for the first.
 def package() -> _Package:
     """Only its two data files are read. Importing it would set up logging, and can call the hub."""
     installed = distribution("wordllama")
@@ -85,7 +87,12 @@ class StaticVectors:
 
     def times(self, weights: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """Give a function from the rows of one segment to their vectors times `weights`."""
-        word_scores = self._tokens @ (self._table @ weights)  # (distinct words, outputs)
+        token_scores = np.zeros((len(self._table), weights.shape[1]), np.result_type(self._table, weights))
+        # A few texts need few tokens. The blocks are fixed, because BLAS rounds a row by its place in the matrix.
+        for start in TOKENS_PER_PRODUCT * np.flatnonzero(np.bincount(self._tokens.indices // TOKENS_PER_PRODUCT)):
+            block = slice(start, start + TOKENS_PER_PRODUCT)
+            token_scores[block] = self._table[block] @ weights
+        word_scores = self._tokens @ token_scores  # (distinct words, outputs)
 
         def multiply(rows: np.ndarray) -> np.ndarray:
             segment = self._corpus.segments[self._corpus.segment_numbers(rows[:1])[0]]
