@@ -19,6 +19,7 @@ from .proxies import PathPrefix
 from .routes import health, jobs, label_studio, labels, models, offer, pools, starting_jobs
 from .routes.page import add_page
 from .tracing import Tracing
+from .turns import TakingTurns
 
 DESCRIPTION = """Which of these texts are worth labeling or training on?
 
@@ -46,6 +47,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     app.state.metrics = registry = CollectorRegistry()
     registry.register(metrics.JobCollector(service))
+    app.add_middleware(TakingTurns)
     app.add_middleware(Tracing, metrics=metrics.RequestMetrics(registry))
     app.add_middleware(HeadAsGet)
     app.add_middleware(PathPrefix, prefix=service.store.settings.path_prefix)

@@ -14,10 +14,11 @@ from fastapi.concurrency import run_in_threadpool
 
 from ..services.jobs.reading import Job, get_job
 from .context import Running, Service
+from .turns import end_turn
 
 log = logging.getLogger(__name__)
 
-POLLS_A_SECOND = 200
+POLLS_A_SECOND = 60
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,10 @@ async def watch(service: Service, job_id: str, wait: WaitLimit) -> AsyncIterator
         waited = time.monotonic() - started
         if job.ended or waited >= wait.seconds or service.stopping.is_set() or await wait.request.is_disconnected():
             return
+        end_turn(wait.request.scope)
         # Polling adds at most a fiftieth to the job's time, and a crowd polls no more often than a few do.
         job_age = abs(time.time() - job.created_at.timestamp())
-        pause = max(min(0.01 + job_age / 50, 0.25), len(service.waiting) / POLLS_A_SECOND)
+        pause = max(min(0.01 + job_age / 50, 0.25), (len(service.waiting) - 1) / POLLS_A_SECOND)
         await asyncio.sleep(min(pause, wait.seconds - waited))
 
 
