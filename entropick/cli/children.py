@@ -16,11 +16,17 @@ RESTART_SECONDS = 1
 STOP_SECONDS = 8
 
 
+_prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
+
+
+def end_with_parent() -> None:
+    """Call this in a child of the main thread: Linux signals a child when the thread that started it ends."""
+    if _prctl:
+        _prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
 def spawn(command: Sequence[str], **options: Any) -> subprocess.Popen:
-    """Call from the main thread: Linux signals the child when the thread that started it ends."""
-    if sys.platform == "linux":
-        prctl = ctypes.CDLL(None).prctl
-        options["preexec_fn"] = lambda: prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+    options["preexec_fn"] = end_with_parent
     # In a session of its own, Ctrl-C reaches only the parent, which stops the children in order.
     return subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True, **options)
 

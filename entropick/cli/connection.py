@@ -1,26 +1,21 @@
 """Reach the service that a one-off command works with."""
 
 import os
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
 
-from entropick.cli.children import spawn
 from entropick.cli.flags import flags_for, given
 from entropick.cli.serve import allow_encoder_flag
+from entropick.cli.temporary_service import temporary_service
 from entropick.cli.terminal import show_warnings
 from entropick.client import Client, Pool
-from entropick.services.settings import Settings
 from entropick.services.tables.options import TableOptions
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-SHARED_STATE = ("ENTROPICK_DATABASE_URL", "ENTROPICK_REDIS_URL", "ENTROPICK_API_KEYS")
 
 
 def service_flags(command: Callable) -> Callable:
@@ -79,34 +74,6 @@ def save_outputs(client: Client, job_id: str, values: dict[str, Any]) -> None:
         output.write_bytes(client.export(job_id, values.get("format") or format_of(output), **forms))
     if report := values["report"]:
         report.write_bytes(client.report(job_id))
-
-
-@contextmanager
-def temporary_service(workers: int) -> Iterator[str]:
-    """Start a service with a store and a queue of its own, whatever the environment names, and give its URL."""
-    environment = {name: value for name, value in os.environ.items() if name not in SHARED_STATE}
-    environment.setdefault("ENTROPICK_VECTORS_DIR", str(Settings().vectors_folder))
-    environment.setdefault("ENTROPICK_WARM_UP", "false")  # Its one job loads only the libraries that it needs.
-    with TemporaryDirectory(prefix="entropick-") as folder, (Path(folder) / "log").open("w+") as log:
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "entropick",
-            "serve",
-            "--port=0",
-            f"--data-dir={folder}",
-            f"--workers={workers}",
-        ]
-        with spawn(command, env=environment, stdout=subprocess.PIPE, stderr=log, text=True) as service:
-            try:
-                greeting = service.stdout.readline() if service.stdout else ""
-                if not greeting:
-                    log.seek(0)
-                    raise click.ClickException(f"The temporary service did not start:\n{log.read()}")
-                yield greeting.split()[-1]
-            finally:
-                service.terminate()
 
 
 @contextmanager

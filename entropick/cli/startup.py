@@ -1,8 +1,6 @@
 """Checks that turn a wrong setting into one clear line at start."""
 
 import ipaddress
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -45,11 +43,3 @@ def require_redis(url: str) -> None:
         raise click.ClickException(
             "Redis does not answer at ENTROPICK_REDIS_URL, which looks like redis://HOST:6379/0."
         )
-
-
-def require_cuda() -> None:
-    """Check in a child process, because the API's process must not import torch."""
-    check = "from entropick.workers.devices import resolve_device; resolve_device('cuda')"
-    run = subprocess.run([sys.executable, "-P", "-c", check], capture_output=True, text=True)
-    if run.returncode:
-        raise click.ClickException(run.stderr.splitlines()[-1].partition(": ")[2])

@@ -1,6 +1,7 @@
 """Requests that are safe to repeat, and waiting for jobs."""
 
 import os
+import ssl
 import sys
 import time
 import uuid
@@ -38,7 +39,10 @@ class ServiceError(Exception):
 def http_client(url: str, headers: dict[str, str] | None = None) -> httpx2.Client:
     # A proxy from the environment must not get the texts that are meant for this machine.
     local = httpx2.URL(url).host in ("127.0.0.1", "localhost", "::1")
-    return httpx2.Client(base_url=url, headers=headers, timeout=httpx2.Timeout(600, connect=10), trust_env=not local)
+    # Plain HTTP on this machine needs no certificates, and loading them takes a quarter of a second.
+    verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if local and httpx2.URL(url).scheme == "http" else True
+    timeout = httpx2.Timeout(600, connect=10)
+    return httpx2.Client(base_url=url, headers=headers, timeout=timeout, trust_env=not local, verify=verify)
 
 
 class Transport:
