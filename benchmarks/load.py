@@ -6,18 +6,19 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 import httpx2
 
+from entropick.client.transport import http_client
 from tests.samples import reviews
 from tests.servers import Postgres, Server
 
 
 def _client(url: str, number: int, common_pool: str, deadline: float) -> Counter:
     statuses, generator = Counter(), random.Random(number)
-    with httpx2.Client(base_url=url, timeout=120, trust_env=False) as http:
+    with http_client(url, {}) as http:
 
         def send(method: str, path: str, body: Any = None) -> httpx2.Response:
             response = http.request(method, path, json=body)
@@ -40,16 +41,22 @@ def _client(url: str, number: int, common_pool: str, deadline: float) -> Counter
     return statuses
 
 
-def run(server: Server, clients: int, seconds: float) -> tuple[Counter, list[float]]:
-    """How often each status came, and the seconds of each health check."""
-    common_pool, deadline = f"/v1/pools/{server.pool(reviews(200, labeled=False))}", time.monotonic() + seconds
+class Answers(NamedTuple):
+    statuses: Counter
+    health_checks: list[float]  # the seconds of each
+    seconds: float  # until the last client had ended its last pool
+
+
+def run(server: Server, clients: int, seconds: float) -> Answers:
+    common_pool, started = f"/v1/pools/{server.pool(reviews(200, labeled=False))}", time.monotonic()
+    deadline = started + seconds
     health_checks = []
     with ThreadPoolExecutor(clients) as threads:
         working = [threads.submit(_client, server.url, number, common_pool, deadline) for number in range(clients)]
         while not all(client.done() for client in working):
             health_checks.append(server.http.get("/healthz").raise_for_status().elapsed.total_seconds())
             time.sleep(0.1)
-    return sum((client.result() for client in working), Counter()), health_checks
+    return Answers(sum((client.result() for client in working), Counter()), health_checks, time.monotonic() - started)
 
 
 @click.command(help=__doc__)
@@ -60,7 +67,7 @@ def main(clients: int, seconds: int) -> None:
         with ExitStack() as stack:
             url = stack.enter_context(Postgres()).new_database() if database == "PostgreSQL" else ""
             server = stack.enter_context(Server(stack.enter_context(TemporaryDirectory()), ENTROPICK_DATABASE_URL=url))
-            statuses, checks = run(server, clients, seconds)
+            statuses, checks, _ = run(server, clients, seconds)
         click.echo(
             f"{database}: {dict(statuses)}. The slowest of {len(checks)} health checks took {max(checks):.2f} s."
         )

@@ -27,7 +27,7 @@ def postgres():
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """The default setup: SQLite, and a private Redis where there is one."""
-    with Server(tmp_path_factory.mktemp("sqlite"), ENTROPICK_WARM_UP="true") as running:
+    with Server(tmp_path_factory.mktemp("sqlite"), ENTROPICK_WARM_UP="true", ENTROPICK_QUICK_WORKERS="1") as running:
         yield running
 
 

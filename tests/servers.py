@@ -22,7 +22,7 @@ from entropick.cli.children import spawn
 
 ENTROPICK = str(Path(sys.executable).with_name("entropick"))
 # Tests start many services, and need neither warm workers nor patience with dead ones. Benchmarks use the defaults.
-QUICK_STARTS = {"ENTROPICK_WARM_UP": "false", "ENTROPICK_WORKER_SILENCE_SECONDS": "6"}
+QUICK_STARTS = {"ENTROPICK_WARM_UP": "false", "ENTROPICK_QUICK_WORKERS": "0", "ENTROPICK_WORKER_SILENCE_SECONDS": "6"}
 
 
 def find_program(name):
@@ -99,8 +99,14 @@ class Server:
         assert greeting, self.log
         self.url = greeting.split()[-1]
         self.http = httpx2.Client(base_url=self.url, timeout=320)
-        until(lambda: self.http.get("/readyz").json().get("workers", 0) >= self.workers)
+        until(self._has_its_workers)
         return self
+
+    def _has_its_workers(self):
+        ready = self.http.get("/readyz").json()
+        quick_workers = int(self.environment.get("ENTROPICK_QUICK_WORKERS", 1))
+        # An earlier release has no quick workers, and neither has a service that is not ready.
+        return ready.get("workers", 0) >= self.workers and ready.get("quick_workers", quick_workers) >= quick_workers
 
     def __exit__(self, *_):
         self.http.close()

@@ -1,13 +1,43 @@
-"""Seconds by stage, and peak memory."""
+"""Start a service, take seconds by stage and peak memory, and print them."""
 
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from statistics import median
+from tempfile import TemporaryDirectory
 
+import click
 import psutil
 
+from tests.servers import Postgres, Server
+
 Run = dict[str, float]
+
+
+@contextmanager
+def service(workers: int = 1, **variables: str) -> Iterator[Server]:
+    with TemporaryDirectory() as folder, Server(folder, workers, **variables) as server:
+        if server.call("GET", "/readyz")["queue"] != "redis":
+            raise click.ClickException("This benchmark goes through Redis. Install redis-server.")
+        yield server
+
+
+def on_each_database() -> Iterator[tuple[str, Server]]:
+    with service() as server:
+        yield "SQLite", server
+    with Postgres() as postgres, service(ENTROPICK_DATABASE_URL=postgres.new_database()) as server:
+        yield "PostgreSQL", server
+
+
+def medians(name: str, runs: list[Run]) -> Run:
+    middle = {key: median(run.get(key, 0) for run in runs) for key in runs[0]}
+    click.echo(f"  {name}: " + ", ".join(f"{key} {value:.{0 if 'MB' in key else 3}f}" for key, value in middle.items()))
+    return middle
+
+
+def ratio(what: str, value: float, target: str) -> None:
+    click.echo(f"{what}: {value:.{2 if value < 1 else 1}f} times (target: {target})")
 
 
 @contextmanager

@@ -4,15 +4,16 @@ import json
 import shutil
 import time
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import dataclass
+from itertools import islice, product
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.datasets import Items, as_jsonl, load
+from benchmarks.datasets import Items, as_jsonl, load, of_split
 from benchmarks.speed.measuring import Run, peak_memory, timed
 from benchmarks.speed.peers import PICKS
-from tests.servers import Server
+from tests.servers import Server, until
 
 SHORT_WORDS, SHORT_LABELS = 12, 500
 LARGE_POOL_REQUESTS: dict[str, dict[str, Any]] = {
@@ -23,12 +24,12 @@ LARGE_POOL_REQUESTS: dict[str, dict[str, Any]] = {
 EVALUATION = {"strategies": ["random"], "sizes": [500, 1000], "repeats": 6}
 
 
-def _upload(server: Server, body: bytes) -> str:
+def upload(server: Server, body: bytes) -> str:
     blocks = (body[start : start + 2**20] for start in range(0, len(body), 2**20))
     return server.call("POST", "/v1/pools", 201, content=blocks)["id"]
 
 
-def _job(server: Server, pool_id: str, kind: str = "selections", **request: Any) -> dict[str, Any]:
+def job_result(server: Server, pool_id: str, kind: str = "selections", **request: Any) -> dict[str, Any]:
     job = server.call("POST", f"/v1/pools/{pool_id}/{kind}?wait=300", json=request)
     assert job["status"] == "succeeded", job["error"]
     return job["result"]
@@ -43,9 +44,9 @@ def first_selection(server: Server, body: bytes, seed: int) -> tuple[Run, dict[s
     run: Run = {}
     with peak_memory(run, server.process.pid), timed(run, "total"):
         with timed(run, "upload"):
-            pool_id = _upload(server, body)
+            pool_id = upload(server, body)
         with timed(run, "first selection"):
-            result = _job(server, pool_id, strategy="mixed_entropy", **_imdb_request(seed))
+            result = job_result(server, pool_id, strategy="mixed_entropy", **_imdb_request(seed))
     run |= result["timings"] | {"accuracy": result["model"]["validation_accuracy"]}
     return run, result | {"pool_id": pool_id}
 
@@ -54,22 +55,25 @@ def imdb_job(server: Server, body: bytes, candidates: Items, seed: int) -> Run:
     run, result = first_selection(server, body, seed)
     pool_id, request = result["pool_id"], _imdb_request(seed)
     with timed(run, "another selection"):
-        _job(server, pool_id, strategy="min_entropy", **request)
+        job_result(server, pool_id, strategy="min_entropy", **request)
     # The job tokenizes all 50,000. These 25,000 are new to it, as the peers' candidates are to them.
     fresh = [{"id": f"new {item['id']}", "text": item["text"] + " "} for item in candidates]
     server.call("POST", f"/v1/pools/{pool_id}/items", content=as_jsonl(fresh))
-    timings = _job(server, pool_id, strategy="mixed_entropy", **request)["timings"]
+    timings = job_result(server, pool_id, strategy="mixed_entropy", **request)["timings"]
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
     return run | {"text to scores": timings["tokenizing"] + timings["scoring"]}
 
 
 def short_texts(data: Path, count: int) -> tuple[bytes, list[str]]:
-    """Runs of twelve words from the reviews, as JSON Lines, and each one's label: its review's."""
+    """Runs of twelve words from the reviews, as JSON Lines, and each one's label: its review's.
+
+    When the reviews are used up, they are cut again at other places.
+    """
 
     def windows() -> Iterator[tuple[str, str]]:
-        for name in ("imdb", "amazon_tablets"):
+        for first_word, name in product((0, 6, 3, 9, 1), ("imdb", "amazon_tablets")):
             reviews = [(item["text"].split(), item["label"]) for item in load(data, name)]
-            for start in range(0, max(len(words) for words, _ in reviews), SHORT_WORDS):
+            for start in range(first_word, max(len(words) for words, _ in reviews), SHORT_WORDS):
                 reviews = [(words, label) for words, label in reviews if len(words) >= start + SHORT_WORDS]
                 yield from ((" ".join(words[start : start + SHORT_WORDS]), label) for words, label in reviews)
 
@@ -85,11 +89,11 @@ def short_texts(data: Path, count: int) -> tuple[bytes, list[str]]:
 def labeling_round(server: Server, body: bytes, labels: list[str], kind: str) -> Run:
     run: Run = {}
     with timed(run, "upload and first selection"):
-        pool_id = _upload(server, body)
-        ids = _job(server, pool_id, size=50, model={"kind": kind})["ids"]
+        pool_id = upload(server, body)
+        ids = job_result(server, pool_id, size=50, model={"kind": kind})["ids"]
     with timed(run, "round"):
         server.label(pool_id, {item_id: labels[int(item_id)] for item_id in ids})
-        timings = _job(server, pool_id, size=50, model={"kind": kind})["timings"]
+        timings = job_result(server, pool_id, size=50, model={"kind": kind})["timings"]
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
     return run | timings
 
@@ -99,22 +103,43 @@ def large_pool(server: Server, body: bytes) -> Run:
     run: Run = {}
     with peak_memory(run, server.process.pid):
         with timed(run, "upload"):
-            pool_id = _upload(server, body)
+            pool_id = upload(server, body)
         for name, request in LARGE_POOL_REQUESTS.items():
             run[name] = run["upload"]
             with timed(run, name):
-                _job(server, pool_id, size=100, **request)
+                job_result(server, pool_id, size=100, **request)
             shutil.rmtree(server.data_dir / "cache" / pool_id)
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
+    return run
+
+
+def project(server: Server, body: bytes, labels: list[str]) -> Run:
+    """An upload, a selection, a round, and a completion with its checks."""
+    run: Run = {}
+
+    def label(ids: list[str]) -> None:
+        server.label(pool_id, {item_id: labels[int(item_id)] for item_id in ids})
+
+    with peak_memory(run, server.process.pid), timed(run, "total"):
+        with timed(run, "upload"):
+            pool_id = upload(server, body)
+        with timed(run, "selection"):
+            ids = job_result(server, pool_id, size=50)["ids"]
+        with timed(run, "round"):
+            label(ids)
+            job_result(server, pool_id, size=50)
+        with timed(run, "completion"):
+            label(job_result(server, pool_id, size=300, purpose="check")["ids"])
+            job_result(server, pool_id, "completions")
     return run
 
 
 def completion(server: Server, body: bytes, labels: list[str]) -> Run:
     run: Run = {}
     with peak_memory(run, server.process.pid):
-        pool_id = _upload(server, body)
+        pool_id = upload(server, body)
         with timed(run, "drawing checks"):
-            ids = _job(server, pool_id, size=300, purpose="check")["ids"]
+            ids = job_result(server, pool_id, size=300, purpose="check")["ids"]
         server.label(pool_id, {item_id: labels[int(item_id)] for item_id in ids})
         with timed(run, "completion"):
             server.result(job_id := server.start(pool_id, "completions"))
@@ -142,7 +167,7 @@ SEARCHES = {
 def searches(server: Server, body: bytes) -> Run:
     """The seconds for a page of 100, as the median of nine. A label is saved before each."""
     run: Run = {}
-    pool_id = _upload(server, body)
+    pool_id = upload(server, body)
     with timed(run, "the first search, right after the upload"):
         server.items(pool_id, q="zzzzqq", limit=100)
     for name, filters in SEARCHES.items():
@@ -154,22 +179,35 @@ def searches(server: Server, body: bytes) -> Run:
         run[name] = median(pages.values())
     if "ENTROPICK_DATABASE_URL" not in server.environment:
         server.delete(pool_id, "1")
-        run["the slowest label while erasing"] = max(
-            _seconds_to_label(server, pool_id, number) for number in range(100)
-        )
+        run["the slowest label while erasing"] = max(seconds_to_label(server, pool_id, number) for number in range(100))
     return run
 
 
-def _seconds_to_label(server: Server, pool_id: str, number: int) -> float:
+def seconds_to_label(server: Server, pool_id: str, number: int) -> float:
     time.sleep(0.1)
     started = time.perf_counter()
     server.label(pool_id, {"0": ["pos", "neg"][number % 2]})
     return time.perf_counter() - started
 
 
-def evaluation(server: Server, body: bytes) -> tuple[Run, list]:
-    run: Run = {}
-    pool_id = _upload(server, body)
-    with timed(run, "total"):
-        points = _job(server, pool_id, "evaluations", **EVALUATION)["points"]
-    return run, points
+@dataclass(frozen=True)
+class LongJob:
+    body: bytes
+    kind: str
+    request: dict[str, Any]
+    outcome: str  # the field of the result that must not depend on the workers or the device
+
+    def run(self, server: Server) -> tuple[Run, Any]:
+        run: Run = {}
+        pool_id = upload(server, self.body)
+        with timed(run, "total"):
+            job_id = server.start(pool_id, self.kind, **self.request)
+            until(lambda: server.job(job_id, wait=60)["finished_at"], seconds=3600)
+        outcome = server.result(job_id)[self.outcome]
+        server.call("DELETE", f"/v1/pools/{pool_id}", 204)
+        return run, outcome
+
+
+def evaluation(items: Items) -> LongJob:
+    sample = [item for split in ("train", "validation", "candidate") for item in of_split(items, split, 2500)]
+    return LongJob(as_jsonl(sample), "evaluations", EVALUATION, "points")

@@ -98,6 +98,7 @@ def test_redis_holds_only_ids_and_neither_limits_a_job_nor_keeps_its_result(api_
             "database": "sqlite",
             "queue": "redis",
             "workers": 1,
+            "quick_workers": 0,
         }
 
     redis.flushall()

@@ -86,11 +86,11 @@ def test_the_composed_services_select_together(services, postgres, tmp_path):
         start("redis", "redis")
         until(lambda: healthy("redis"))
         assert not healthy("worker")
-        for folder, name in enumerate(["api", "worker", "worker"]):
+        for folder, name in enumerate(["api", "worker", "quick-worker"]):
             start(name, str(folder))
         until(lambda: healthy("api") and healthy("worker"))
         http = stack.enter_context(httpx2.Client(base_url=f"http://127.0.0.1:{api_port}", timeout=130))
-        ready = {"status": "ready", "database": "postgresql", "queue": "redis", "workers": 2}
+        ready = {"status": "ready", "database": "postgresql", "queue": "redis", "workers": 1, "quick_workers": 1}
         until(lambda: http.get("/readyz").json() == ready)
         job = http.post(
             "/v1/select?wait=120", json={"size": 1, "items": reviews(10) + reviews(1, labeled=False)}

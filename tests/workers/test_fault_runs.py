@@ -13,5 +13,5 @@ def test_random_kills_lose_nothing(request, server, tmp_path, database):
 
 
 def test_fifty_clients_get_no_5xx(each_server):
-    statuses, health_checks = load.run(each_server, clients=50, seconds=2)
+    statuses, health_checks, _ = load.run(each_server, clients=50, seconds=2)
     assert max(statuses) < 400 and health_checks

@@ -1,14 +1,17 @@
 """Several workers on one job, and on one model."""
 
+import json
 from contextlib import ExitStack
 
-from tests.samples import HUB_NAME, reviews
+import pytest
+
+from tests.samples import HUB_NAME, QUICK, reviews
 from tests.servers import ENTROPICK, Server, clean_environment, require, running, until
 
 
 def test_machines_divide_the_scoring_and_train_a_model_once(server, postgres, encoder_folder, tmp_path):
     require("redis-server")
-    batches = [reviews(40), *(reviews(70, labeled=False, prefix=prefix) for prefix in "abc")]
+    batches = [reviews(40), *(reviews(520, labeled=False, prefix=prefix) for prefix in "abc")]
 
     def pool_in_batches(service):
         pool_id = service.pool(batches[0])
@@ -43,16 +46,43 @@ def test_machines_divide_the_scoring_and_train_a_model_once(server, postgres, en
 
         counts = other_api.metrics()
         assert counts["entropick_job_stage_seconds_count", "selection", "training"] == 3
-        assert counts["entropick_job_stage_seconds_count", "scoring", "scoring"] >= 6
+        assert counts["entropick_job_stage_seconds_count", "scoring", "scoring"] >= 4
         assert counts["entropick_job_stage_seconds_count", "embedding", "embedding"] == 4
         api.call("DELETE", f"/v1/pools/{pool_id}", 204)
         until(lambda: not list(tmp_path.glob("*/cache/*")))
 
 
-def test_two_workers_on_sqlite_train_a_model_once(tmp_path):
-    with Server(tmp_path, workers=2) as server:
-        pool_id = server.pool(reviews(300) + reviews(5, labeled=False))
-        results = [
-            server.result(job_id) for job_id in [server.start(pool_id, size=n, model={"kind": "cnn"}) for n in (1, 2)]
-        ]
-    assert sorted(result["model"]["reused"] for result in results) == [False, True]
+@pytest.fixture(scope="module")
+def two_workers(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("two"), workers=2, ENTROPICK_SPLIT_ITEMS="100") as service:
+        yield service
+
+
+def subjobs_run(service, kind, stage):
+    return service.metrics().get(("entropick_job_stage_seconds_count", *sorted((kind, stage))), 0)
+
+
+def test_two_workers_on_sqlite_train_a_model_once(two_workers):
+    pool_id = two_workers.pool(reviews(300) + reviews(5, labeled=False))
+    job_ids = [two_workers.start(pool_id, size=n, model={"kind": "cnn"}) for n in (1, 2)]
+    assert sorted(two_workers.result(job_id)["model"]["reused"] for job_id in job_ids) == [False, True]
+
+
+def test_the_slow_models_of_a_pruning_are_trained_apart_with_the_same_result(server, two_workers):
+    alone, spread = (each.select(each.pool(reviews(90)), size=20, model=QUICK) for each in (server, two_workers))
+    assert subjobs_run(two_workers, "fold", "training") == 3
+    assert alone["items"] == spread["items"]
+    assert alone["model"] | {"id": None} == spread["model"] | {"id": None}
+
+
+def test_a_completion_is_scored_apart_with_the_same_result(server, two_workers):
+    def guesses(service):
+        pool_id = service.pool(reviews(40) + reviews(520, labeled=False, prefix="a"))
+        service.call("POST", f"/v1/pools/{pool_id}/items", json={"items": reviews(520, labeled=False, prefix="b")})
+        service.result(job_id := service.start(pool_id, "completions"))
+        file = service.http.get(f"/v1/pools/{pool_id}/export", params={"completion": job_id, "guess_open": True})
+        return [(row["id"], row["label"], row.get("confidence")) for row in map(json.loads, file.iter_lines())]
+
+    before = subjobs_run(two_workers, "scoring", "scoring")
+    assert guesses(two_workers) == guesses(server)
+    assert subjobs_run(two_workers, "scoring", "scoring") == before + 2

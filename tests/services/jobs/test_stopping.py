@@ -14,7 +14,7 @@ def predictions(rare_rows):
 
 
 def verdict(labels, rare_now, rare_before, earlier_advice="keep_labeling", was_calm=True):
-    earlier = EarlierRound(300, earlier_advice, predictions(rare_before) | {"was_calm": np.array(was_calm)})
+    earlier = EarlierRound(1, 300, earlier_advice, predictions(rare_before) | {"was_calm": np.array(was_calm)})
     change = compare(SINGLE_LABEL, predictions(rare_now), earlier)
     return advise(labels, change, change)
 
