@@ -47,7 +47,8 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     app.state.metrics = registry = CollectorRegistry()
     registry.register(metrics.JobCollector(service))
-    app.add_middleware(TakingTurns)
+    if service.store.engine.name == "sqlite":
+        app.add_middleware(TakingTurns)
     app.add_middleware(Tracing, metrics=metrics.RequestMetrics(registry))
     app.add_middleware(HeadAsGet)
     app.add_middleware(PathPrefix, prefix=service.store.settings.path_prefix)

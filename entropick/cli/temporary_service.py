@@ -1,8 +1,11 @@
 """The service of a one-off command: the API in a thread, and workers that take their jobs from a new database."""
 
 import gc
+import logging
 import os
+import signal
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -42,6 +45,10 @@ def temporary_service(worker_count: int) -> Iterator[str]:
         stack.callback(store.engine.dispose)
         workers = [stack.enter_context(_worker(folder / "log")) for _ in range(worker_count)]
 
+        logging.basicConfig(filename=folder / "log")
+        for number in (signal.SIGTERM, signal.SIGHUP):  # Dying at once would leave the folder, and the texts in it.
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, lambda received, _: sys.exit(128 + received))
         store.settings.device = "cpu"
         stopping = threading.Event()
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
@@ -54,6 +61,8 @@ def temporary_service(worker_count: int) -> Iterator[str]:
                 say(f"A worker has ended:\n{(folder / 'log').read_text()[-2000:]}")
                 stopping.set()
                 api.should_exit = True
+                api.thread.join()
+                listener.close()
 
         threading.Thread(target=stop_without_workers, daemon=True).start()
         stack.callback(stopping.set)

@@ -24,6 +24,8 @@ from ..text.embeddings import ComputedEmbeddings
 from .context import JobContext
 from .kind import JobKind, Outcome
 
+LEAST_TEXTS_TO_HAND_ON = 1500
+
 
 class NoResult(BaseModel):
     pass
@@ -52,11 +54,12 @@ class EmbeddingJob(JobKind[EmbeddingRequest, NoResult]):
 
 
 def spread_embedding(context: JobContext, estimators: Iterable[Estimator]) -> Outcome:
-    """Give a subjob for each segment that is yet to be embedded, if there are several.
+    """Give a subjob for each segment that is yet to be embedded, if that is much work and others can take it.
 
-    A quick worker hands them even to a single other worker, because embedding can take minutes.
+    A quick worker hands it even to a single other worker, because embedding can take minutes.
     """
-    is_alone = context.worker_count == 1 and not context.settings.quick_only
+    is_quick_worker = context.settings.quick_only
+    is_alone = context.worker_count == 1 and not is_quick_worker
     requests = {}  # by cache key, because two estimators may use the same embeddings
     for estimator in estimators:
         if not estimator.uses_encoder or is_alone:
@@ -67,7 +70,8 @@ def spread_embedding(context: JobContext, estimators: Iterable[Estimator]) -> Ou
             for number in embeddings.missing_segments():
                 key = embeddings.key_of(context.corpus.segments[number])
                 requests[key] = EmbeddingRequest(model=options, segment=number)
-    if len(requests) < 2:
+    text_count = sum(len(context.corpus.segments[request.segment]) for request in requests.values())
+    if text_count < LEAST_TEXTS_TO_HAND_ON or (len(requests) == 1 and not is_quick_worker):
         return Outcome()
     return Outcome(
         subjobs=[EmbeddingJob.as_subjob(request) for request in requests.values()], waiting_stage="embedding"

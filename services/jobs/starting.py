@@ -71,7 +71,7 @@ def select_from_new_pool(
             return job_id
     with draft_pool(store, fields.as_pool(store.settings), items, warnings) as pool:
         priority = _check(store, SelectionJob, pool, request)
-        with store.write() as connection:
+        with store.write(patient=True) as connection:
 
             def publish_and_create() -> str:
                 pools.save(connection, pool)

@@ -83,7 +83,7 @@ def mirror_tasks(store: Store, pool_id: str, request: MirroredTasks) -> Mirrored
 
 def receive_webhook(store: Store, queue: Queue, pool_id: str, event: Event) -> str | None:
     """Store a webhook's event. If that starts a job to train a newer model, give the job's id."""
-    pool = in_turn(lambda: _store_event(store, pool_id, event))
+    pool = in_turn(lambda: _store_event(store, pool_id, event), may_refuse=False)
     if pool is None or not _should_train(store, pool, was_asked=event.action == "START_TRAINING"):
         return None
     try:

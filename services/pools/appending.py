@@ -40,7 +40,7 @@ def add_items(
             )
 
     for _ in range(TRIES_IN_STEPS):
-        with suppress(OvertakenError):  # Someone has changed the classes meanwhile.
+        with suppress(OvertakenError):  # The classes have changed meanwhile, or the append has lost its turn.
             return append(may_take_steps=True)
     return append(may_take_steps=False)
 
@@ -68,6 +68,6 @@ def _append_in_steps(
         return append
     try:
         append.write(store, items)
-        return edited(store, pool_id, attempt, lambda edit: append.publish(edit, warnings))
+        return edited(store, pool_id, attempt, lambda edit: append.publish(edit, warnings), patient=True)
     finally:
         append.discard(store)

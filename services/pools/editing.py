@@ -47,8 +47,10 @@ class ItemIds(Strict):
     ids: Annotated[list[Name], Field(fail_fast=True)]
 
 
-def edited(store: Store, pool_id: str, attempt: Attempt | None, change: Callable[[PoolEdit], None]) -> Pool:
-    with pools.editing(store, pool_id) as edit:
+def edited(
+    store: Store, pool_id: str, attempt: Attempt | None, change: Callable[[PoolEdit], None], *, patient: bool = False
+) -> Pool:
+    with pools.editing(store, pool_id, patient=patient) as edit:
 
         def write() -> Pool:
             change(edit)

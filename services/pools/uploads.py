@@ -83,7 +83,7 @@ def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: 
         fields = validate_request(_RestoredFields, exported | from_options | table.body_fields)
         with (
             draft_pool(store, fields.as_pool(store.settings), table.items, table.warnings) as pool,
-            store.write() as connection,
+            store.write(patient=True) as connection,
         ):
 
             def publish() -> Pool:

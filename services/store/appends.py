@@ -4,8 +4,10 @@ A large one is written in many short transactions, so that labels are saved mean
 `item_count`, where nobody looks. Its other rows wait in a draft, which also tells other appends that it is under way.
 """
 
+import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -24,7 +26,9 @@ Value = TypeVar("Value")
 
 # An append that has written nothing for this long is taken for dead, and loses its turn.
 SILENCE_SECONDS = 30
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.25
+# An append that waits holds one of the API's forty threads, and labels need those too.
+_waiting_places = threading.Semaphore(16)
 
 
 class AppendUnderWayError(UnavailableError):
@@ -36,16 +40,20 @@ class OvertakenError(Exception):
     """What an append has written no longer fits the pool, so it must start again."""
 
 
-def in_turn(transaction: Callable[[], Value]) -> Value:
+def in_turn(transaction: Callable[[], Value], *, may_refuse: bool = True) -> Value:
     """Repeat a transaction that adds items, until no other append is under way."""
     deadline = time.monotonic() + PATIENT_SECONDS
-    while True:
-        try:
-            return transaction()
-        except AppendUnderWayError:
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(POLL_SECONDS)
+    with ExitStack() as waiting:
+        has_place = False
+        while True:
+            try:
+                return transaction()
+            except AppendUnderWayError:
+                if not has_place and (has_place := _waiting_places.acquire(blocking=False)):
+                    waiting.callback(_waiting_places.release)
+                if may_refuse and (not has_place or time.monotonic() > deadline):
+                    raise
+                time.sleep(POLL_SECONDS)
 
 
 def _take_turn(edit: PoolEdit) -> None:
@@ -58,7 +66,7 @@ def _take_turn(edit: PoolEdit) -> None:
 def append_items(edit: PoolEdit, new_items: Iterable[PlacedItem], warnings: Sequence[Notice] = ()) -> None:
     """Append in the caller's transaction. `warnings` is read after the last item, so a reader may add to it."""
     packer, ids = Packer(edit.pool, limits_of(edit.connection)), ItemIds(edit.pool)
-    if new_items:
+    if new_items != []:  # This comes before any item is read, so a caller may try again with the same iterator.
         _take_turn(edit)
     for segment in packer.segments(new_items):
         write_segment(edit.connection, edit.pool, segment, ids)

@@ -43,7 +43,7 @@ def draft_pool(
 
 def discard_draft(store: Store, key: int) -> None:
     """If the database fails here, the draft is later removed as abandoned."""
-    with suppress(*DATABASE_ERRORS), store.write() as connection:
+    with suppress(*DATABASE_ERRORS), store.write(patient=True) as connection:
         pools.remove_draft(connection, key)
 
 

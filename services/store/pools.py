@@ -177,7 +177,7 @@ def is_published(pool_key: int | BindParameter) -> ColumnElement[bool]:
 
 def remove(edit: PoolEdit) -> None:
     """Delete a pool with its items, labels, jobs and models."""
-    _delete(edit.connection, pools.c.key == edit.pool.key)
+    _delete(edit.connection, (pools.c.key == edit.pool.key) | (pools.c.extends_key == edit.pool.key))
 
 
 def remove_draft(connection: Connection, key: int) -> None:

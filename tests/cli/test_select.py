@@ -1,13 +1,14 @@
 import csv
 import json
 import os
+import signal
 import subprocess
 
 import psutil
 import pytest
 
 from tests.samples import ROOT, TICKETS
-from tests.servers import clean_environment, entropick
+from tests.servers import ENTROPICK, alive, clean_environment, entropick, until
 
 
 def test_the_demo_picks_with_a_temporary_service_and_cleans_up(tmp_path):
@@ -25,6 +26,23 @@ def test_the_demo_picks_with_a_temporary_service_and_cleans_up(tmp_path):
         p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get("TMPDIR") == os.fspath(tmp_path)
     ]
     assert ours == []
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_command_leaves_no_process_and_no_text(tmp_path, number):
+    command = [ENTROPICK, "select", TICKETS, "--size=1", "--strategy=min_entropy", "--epochs=1000", "--batch-size=1"]
+    with subprocess.Popen(
+        command,
+        env=clean_environment(TMPDIR=str(tmp_path)),
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell's background jobs ignore it.
+    ) as process:
+        assert any(b"training" in block for block in iter(process.stderr.read1, b""))
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(number)
+        assert b"Traceback" not in process.stderr.read()
+    assert process.returncode and children and until(lambda: not alive(children))
+    assert list(tmp_path.glob("entropick-*")) == []
 
 
 @pytest.mark.parametrize("name", ["picks.csv", "picks.jsonl"])

@@ -37,7 +37,7 @@ from .searching import Search
 from .stopping import record_round
 from .warnings import warnings_about
 
-MOST_QUICK_PICKS, MOST_QUICK_LABELS = 500, 50_000
+MOST_QUICK_PICKS, MOST_QUICK_LABELS, MOST_QUICK_CANDIDATES = 500, 50_000, 1_000_000
 EXPORT_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "entropy")
 
 
@@ -162,7 +162,8 @@ def _is_quick(plan: Plan) -> bool:
     model_count = judging_folds(plan.scorer.estimator) if plan.scorer and plan.pruning else 1
     is_slow_kind = plan.scorer is not None and plan.scorer.estimator.slow_to_fit
     learns_long = is_slow_kind or model_count * len(plan.snapshot.rows(Split.TRAIN)) > MOST_QUICK_LABELS
-    return plan.options.size <= MOST_QUICK_PICKS and not (plan.uses_scores and learns_long)
+    is_small = plan.options.size <= MOST_QUICK_PICKS and len(plan.rows) <= MOST_QUICK_CANDIDATES
+    return is_small and not (plan.uses_scores and learns_long)
 
 
 def _sized(snapshot: Snapshot, request: SelectionOptions) -> SelectionOptions:
