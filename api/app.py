@@ -7,6 +7,7 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry
+from starlette.types import Lifespan
 
 from ..workers.sweeper import sweeping
 from . import metrics
@@ -16,7 +17,7 @@ from .methods import HeadAsGet
 from .openapi import PROBLEMS, add_body_schemas
 from .problems import answer_errors_as_problems
 from .proxies import PathPrefix
-from .routes import health, jobs, label_studio, labels, models, offer, pools, starting_jobs
+from .routes import finishing, health, jobs, label_studio, labels, models, offer, pools, starting_jobs
 from .routes.page import add_page
 from .tracing import Tracing
 from .turns import TakingTurns
@@ -32,6 +33,20 @@ def create_app(service: Service) -> FastAPI:
         with sweeping(service.store, service.queue):
             yield
 
+    app = app_of_routes(lifespan)
+    app.state.service = service
+    app.state.metrics = registry = CollectorRegistry()
+    registry.register(metrics.JobCollector(service))
+    if service.store.engine.name == "sqlite":
+        app.add_middleware(TakingTurns)
+    app.add_middleware(Tracing, metrics=metrics.RequestMetrics(registry))
+    app.add_middleware(HeadAsGet)
+    app.add_middleware(PathPrefix, prefix=service.store.settings.path_prefix)
+    return app
+
+
+def app_of_routes(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
+    """With no service behind it, this app can still give its OpenAPI document."""
     app = FastAPIOffline(
         title="Entropick",
         version=version("entropick"),
@@ -44,15 +59,7 @@ def create_app(service: Service) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.service = service
-    app.state.metrics = registry = CollectorRegistry()
-    registry.register(metrics.JobCollector(service))
-    if service.store.engine.name == "sqlite":
-        app.add_middleware(TakingTurns)
-    app.add_middleware(Tracing, metrics=metrics.RequestMetrics(registry))
-    app.add_middleware(HeadAsGet)
-    app.add_middleware(PathPrefix, prefix=service.store.settings.path_prefix)
-    for routes in (starting_jobs, offer, pools, labels, jobs, models, label_studio, metrics):
+    for routes in (starting_jobs, offer, pools, labels, finishing, jobs, models, label_studio, metrics):
         app.include_router(routes.router, dependencies=[Depends(require_access)])
     app.include_router(health.router)
     add_page(app)

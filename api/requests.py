@@ -48,6 +48,8 @@ class HistoryQuery(HistoryFilters, Paging):
 
 class JobExportQuery(FileOptions):
     format: ExportFormat = "csv"
+    current: bool = Field(default=False, description="Give the items' present labels, and not those that the job saw.")
+    only_open: bool = Field(default=False, description="Leave out the items that are labeled or skipped by now.")
 
 
 class ExportQuery(FileOptions):

@@ -26,11 +26,12 @@ def list_jobs(
     service: Running,
     pool_id: Id | None = None,
     status: reading.Status | None = None,
+    kind: Annotated[Id | None, Query(description="Such as selection or completion.")] = None,
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> reading.JobPage:
     """The newest first."""
-    return reading.list_jobs(service.store, pool_id, status, limit, cursor)
+    return reading.list_jobs(service.store, pool_id, status, limit, cursor, kind)
 
 
 @router.get("/{job_id}", response_model=reading.Job)
@@ -53,7 +54,7 @@ def release_job(service: Running, job_id: Id) -> reading.Job:
 @router.get("/{job_id}/export", **downloads("csv", "jsonl", "json", "xlsx"))
 def export_job(service: Running, job_id: Id, query: Annotated[JobExportQuery, Query()]) -> Response:
     """A selection's picks in rank order, with their texts and scores, or an evaluation's points."""
-    return stream(reading.export_job(service.store, job_id, query))
+    return stream(reading.export_job(service.store, job_id, query, current=query.current, only_open=query.only_open))
 
 
 @router.get("/{job_id}/report", response_class=HTMLResponse)

@@ -33,9 +33,14 @@ def create_pool(
 
 
 @router.get("/pools")
-def list_pools(service: Running, limit: Limit = 100, cursor: Cursor = None) -> reading.PoolPage:
+def list_pools(
+    service: Running,
+    q: Annotated[str | None, Query(max_length=1000, description="Pools whose name holds all these words.")] = None,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> reading.PoolPage:
     """The newest first."""
-    return reading.list_pools(service.store, limit, cursor)
+    return reading.list_pools(service.store, limit, cursor, q)
 
 
 @router.get("/pools/{pool_id}")

@@ -142,6 +142,8 @@ class Pool(Answer):
     guidelines: str | None = None
     multi_label: bool = False
     disputed: int = 0
+    class_keys: dict[str, str] = {}
+    target: str | None = None
 
 
 class Prediction(Answer):
@@ -257,6 +259,12 @@ class UsedModel(Answer):
     folds: int | None = None
 
 
+class WaitingCheck(Answer):
+    id: str
+    job_id: str
+    annotator: str | None
+
+
 class Way(Answer):
     action: str
     labels: int
@@ -289,6 +297,13 @@ class AuditResult(Answer):
     pool_version: int
     warnings: list[Notice]
     timings: dict[str, float]
+
+
+class Checks(Answer):
+    drawn: int
+    answered: int
+    waiting: int
+    items: list[WaitingCheck]
 
 
 class Finding(Answer):

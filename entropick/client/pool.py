@@ -103,6 +103,16 @@ class Pool:
         job = self._run_job("/completions", options)
         return Completion.model_validate(job["result"] | {"job_id": job["id"]})
 
+    def checks(self, limit: int = 100) -> answers.Checks:
+        """Count the checks, and list the first that still wait for an answer."""
+        answer = self._client.request("GET", f"{self._path}/checks", params={"limit": limit})
+        return answers.Checks.model_validate_json(answer.content)
+
+    def completed(self, completion: str) -> answers.SourceCounts:
+        """Give a completion's counts as they are now, by its job id."""
+        answer = self._client.request("GET", f"{self._path}/completions/{completion}")
+        return answers.SourceCounts.model_validate_json(answer.content)
+
     def train(self, **options: Any) -> answers.TrainingResult:
         """Train a model on every train label."""
         return answers.TrainingResult.model_validate(self._run_job("/models", options)["result"])

@@ -50,9 +50,9 @@ class Client(Transport):
     def pool(self, pool_id: str) -> Pool:
         return Pool(self, self.request("GET", f"/v1/pools/{pool_id}").json())
 
-    def pools(self) -> Iterator[Pool]:
-        """List all pools, the newest first."""
-        return (Pool(self, described) for described in self.pages("/v1/pools", "pools"))
+    def pools(self, q: str | None = None) -> Iterator[Pool]:
+        """List the pools, the newest first: all, or those whose name holds the words of `q`."""
+        return (Pool(self, described) for described in self.pages("/v1/pools", "pools", q=q))
 
     def predict(
         self, model_id: str, texts: Iterable[str] | None = None, *, embeddings: Iterable[Sequence[float]] | None = None
@@ -68,9 +68,21 @@ class Client(Transport):
         """Give the file that `entropick.load_model` opens."""
         return self.request("GET", f"/v1/models/{model_id}/export").content
 
-    def export(self, job_id: str, format: str = "csv", *, original: bool = False, exact: bool = False) -> bytes:
-        """With `original`, give the picks' records as they were uploaded. `exact` leaves a CSV's cells unescaped."""
-        query = {"format": format, "original": original, "exact": exact}
+    def export(
+        self,
+        job_id: str,
+        format: str = "csv",
+        *,
+        original: bool = False,
+        exact: bool = False,
+        current: bool = False,
+        only_open: bool = False,
+    ) -> bytes:
+        """With `original`, give the picks' records as they were uploaded. `exact` leaves a CSV's cells unescaped.
+
+        `current` gives their present labels, and `only_open` leaves out those that are labeled or skipped by now.
+        """
+        query = {"format": format, "original": original, "exact": exact, "current": current, "only_open": only_open}
         return self.request("GET", f"/v1/jobs/{job_id}/export", params=query).content
 
     def report(self, job_id: str) -> bytes:

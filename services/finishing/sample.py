@@ -30,6 +30,7 @@ class Draw:
     rows: np.ndarray  # what it took
     edited_rows: np.ndarray  # all whose text has been replaced since
     predates_suggestions: bool = False
+    annotator: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """What the kinds of job use to export the items that their results name."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError
+from ..items import Split
 from ..pools.originals import read_originals, write_originals
-from ..store import items, pools, segments
+from ..store import item_states, items, pools, segments
 from ..store.database import Store, in_batches
+from ..store.item_states import ItemState
 from ..store.items import StoredItem
 from ..store.jobs import JobRecord
 from ..store.pools import PoolRecord
@@ -22,6 +24,10 @@ ExportFormat = Literal["csv", "jsonl", "xlsx", "label-studio", "doccano", "argil
 def require_plain_format(options: FileOptions, what: str) -> None:
     if options.format in TOOLS:
         raise InvalidError("invalid_request", f"{what} as csv, jsonl or xlsx.")
+
+
+def _is_open(state: ItemState) -> bool:
+    return state.label is None and state.split != Split.SKIPPED
 
 
 class RankedItem(BaseModel):
@@ -39,6 +45,11 @@ class JobItems:
     store: Store
     job: JobRecord
     pool: PoolRecord
+    only_open: bool = False
+
+    def as_they_are_now(self, *, only_open: bool) -> Self:
+        with self.store.read() as connection:
+            return replace(self, pool=pools.get(connection, self.pool.id), only_open=only_open)
 
     def read(self, ids: Sequence[str]) -> Iterator[StoredItem]:
         for positions in in_batches(self._positions(ids)):
@@ -50,9 +61,12 @@ class JobItems:
     def _positions(self, ids: Sequence[str]) -> list[int]:
         """Deleted items are left out, even if a later item has taken the id."""
         with self.store.read() as connection:
-            end = segments.first_position_after(connection, self.pool.key, self.pool.version)
+            end = segments.first_position_after(connection, self.pool.key, self.job.pool_version)
             positions = items.positions_of(connection, self.pool.key, ids)
-        found = [positions[item_id] for item_id in ids if item_id in positions]
+            found = [positions[item_id] for item_id in ids if item_id in positions]
+            if self.only_open:
+                states = item_states.states_at(connection, self.pool.key, self.pool.version, found)
+                found = [position for position in found if position in states and _is_open(states[position])]
         return [position for position in found if end is None or position < end]
 
     def beside(self, ranked: Sequence[Ranked]) -> Iterator[tuple[Ranked, StoredItem]]:

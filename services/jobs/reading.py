@@ -64,9 +64,11 @@ def get_job(store: Store, job_id: str, *, with_result: bool = True) -> Job:
     return _describe(job, result)
 
 
-def list_jobs(store: Store, pool_id: str | None, status: Status | None, limit: int, cursor: int | None) -> JobPage:
+def list_jobs(
+    store: Store, pool_id: str | None, status: Status | None, limit: int, cursor: int | None, kind: str | None = None
+) -> JobPage:
     with store.read() as connection:
-        found = jobs.page(connection, limit + 1, cursor, pool_id, status)
+        found = jobs.page(connection, limit + 1, cursor, pool_id, status, kind)
     shown, next_cursor = split_page(found, limit, lambda job: job.key)
     return JobPage(jobs=[_describe(job) for job in shown], next_cursor=next_cursor)
 
@@ -95,8 +97,12 @@ def release_job(store: Store, job_id: str) -> Job:
     return get_job(store, job_id)
 
 
-def export_job(store: Store, job_id: str, options: FileOptions) -> Download:
+def export_job(
+    store: Store, job_id: str, options: FileOptions, *, current: bool = False, only_open: bool = False
+) -> Download:
     result, items = _result_and_items(store, job_id)
+    if current or only_open:
+        items = items.as_they_are_now(only_open=only_open)
     return (
         JOB_KINDS[items.job.kind]
         .export(result, items, options)

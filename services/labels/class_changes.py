@@ -42,6 +42,14 @@ def with_descriptions(classes: Classes, descriptions: Mapping[str, str | None]) 
     return replace(classes, entries=tuple(entries))
 
 
+def with_target(classes: Classes, name: str | None) -> Classes:
+    entries = [replace(entry, is_target=False) for entry in classes.entries]
+    if name is not None:
+        number = classes.require(name, "target:")
+        entries[number] = replace(entries[number], is_target=True, added=True)
+    return replace(classes, entries=tuple(entries))
+
+
 def with_renamed(classes: Classes, new_names: Mapping[str, str]) -> Classes:
     """All are renamed at once, so two classes can swap names. Those that end with one name are merged."""
     renamed = {classes.require(old, "rename_classes:"): _checked(new).strip() for old, new in new_names.items()}
@@ -65,6 +73,7 @@ def with_renamed(classes: Classes, new_names: Mapping[str, str]) -> Classes:
             count=sum(entry.count for entry in merged),
             description=next((entry.description for entry in merged if entry.description), None),
             added=any(entry.added for entry in merged),
+            is_target=any(entry.is_target for entry in merged),
         )
         for number in others:
             entries[number] = PoolClass(entries[number].name, merged_into=kept)

@@ -25,6 +25,7 @@ class PoolClass:
     added: bool = False  # Someone added or described it, so it is shown even while it has no labels.
     merged_into: int | None = None  # the number of the class that took its place, or REMOVED
     former_names: list[str] | None = None
+    is_target: bool = False  # The pool's goal is to find it.
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,10 @@ class Classes:
     def unknown(self, name: str, place: str) -> InvalidError:
         known = listed([entry.name for entry in self.visible()]) or "it has none"
         return InvalidError("unknown_class", f"{place} {quoted(name)} is not one of the pool's classes: {known}.")
+
+    @property
+    def target(self) -> str | None:
+        return next((entry.name for entry in self.entries if entry.is_target), None)
 
     def is_named(self, number: int) -> bool:
         """Tell whether a user asked for this class, so that it is no secret of a hidden label."""

@@ -40,6 +40,9 @@ class NewLabels(Strict):
     labels: list[Label] = Field(fail_fast=True)
     annotator: Annotator | None = Field(default=None, description="For the entries that name none.")
     source: Source = Field(default="human", description="For the entries that name none.")
+    known_classes: bool = Field(
+        default=False, description="Never add a class. A former name stands for its class, and any other is refused."
+    )
 
     def entries(self) -> list[Label]:
         """Give the entries with their annotator and source, without repeats. Contradictions are refused."""

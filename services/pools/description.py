@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from ..errors import Notice
+from ..labels.class_keys import class_keys
 from ..store.pools import PoolRecord
 
 
@@ -28,6 +29,8 @@ class Pool(BaseModel):
     guidelines: str | None = None
     multi_label: bool = False
     disputed: int = Field(default=0, description="The items whose answers differ, with no final one.")
+    class_keys: dict[str, str] = Field(default={}, description="The number key that chooses a class in the web app.")
+    target: str | None = Field(default=None, description="The class that the web app looks for, if that is the goal.")
 
 
 def describe(pool: PoolRecord) -> Pool:
@@ -46,4 +49,6 @@ def describe(pool: PoolRecord) -> Pool:
         guidelines=pool.guidelines,
         multi_label=pool.multi_label,
         disputed=pool.disputed_count,
+        class_keys=class_keys(pool.classes),
+        target=pool.classes.target,
     )

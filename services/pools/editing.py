@@ -7,10 +7,10 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from ..errors import InvalidError, listed, quoted
-from ..items import ClassList, Description, Guidelines, ItemChange, Name, Strict, normalized_label
+from ..items import ClassList, Description, Guidelines, ItemChange, Name, Strict, as_list, normalized_label
 from ..labels import class_changes
 from ..labels.classes import Classes
-from ..labels.entries import NewLabels
+from ..labels.entries import Label, NewLabels
 from ..store import erasures, item_changes, item_states, items, label_records, pools
 from ..store.database import Store, limits_of
 from ..store.idempotency import Attempt, write_once
@@ -28,6 +28,7 @@ class PoolChanges(Strict):
     remove_classes: list[Name] = Field(default=[], fail_fast=True, description="They must have no labels.")
     add_classes: ClassList = []
     class_descriptions: dict[Name, Description] = Field(default={}, description="By name. null removes one.")
+    target: Name | None = Field(default=None, description="The class that the web app looks for. null: none.")
 
 
 class ItemChanges(Strict):
@@ -61,7 +62,25 @@ def edited(
 
 def set_labels(store: Store, pool_id: str, labels: NewLabels) -> Pool:
     entries = labels.entries()
-    return edited(store, pool_id, None, lambda edit: put_labels(edit, entries))
+
+    def change(edit: PoolEdit) -> None:
+        put_labels(edit, _in_known_classes(edit.pool.classes, entries) if labels.known_classes else entries)
+
+    return edited(store, pool_id, None, change)
+
+
+def _in_known_classes(classes: Classes, entries: list[Label]) -> list[Label]:
+    """Someone else may have renamed or removed a class since the client last looked."""
+
+    def known(entry: Label) -> Label:
+        if entry.label is None:
+            return entry
+        label = classes.present_label(entry.label)
+        for name in as_list(label):
+            classes.require(name, f"Item {quoted(entry.id)}:")
+        return entry.model_copy(update={"label": label})
+
+    return [known(entry) for entry in entries]
 
 
 def change_items(store: Store, pool_id: str, changes: ItemChanges, attempt: Attempt | None = None) -> Pool:
@@ -90,6 +109,8 @@ def _change_pool(edit: PoolEdit, changes: PoolChanges) -> None:
     classes = class_changes.with_removed(classes, _unused(edit, classes, changes.remove_classes))
     classes = class_changes.with_added(classes, changes.add_classes, limits_of(edit.connection))
     classes = class_changes.with_descriptions(classes, changes.class_descriptions)
+    if "target" in changes.model_fields_set:
+        classes = class_changes.with_target(classes, changes.target)
     edit.pool = replace(
         before,
         classes=classes,

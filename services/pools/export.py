@@ -63,6 +63,7 @@ def _pool_fields(pool: PoolRecord) -> dict[str, Any]:
     optional = {
         "guidelines": pool.guidelines,
         "multi_label": pool.multi_label,
+        "target": classes.target,
         "add_classes": None if classes.declared else names,
         "class_descriptions": {entry.name: entry.description for entry in named if entry.description},
         "probability_classes": columns if classes.declared and columns != names else None,

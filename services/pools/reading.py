@@ -30,9 +30,9 @@ def get_pool(store: Store, pool_id: str) -> Pool:
         return describe(pools.get(connection, pool_id))
 
 
-def list_pools(store: Store, limit: int, cursor: int | None) -> PoolPage:
+def list_pools(store: Store, limit: int, cursor: int | None, words: str | None = None) -> PoolPage:
     with store.read() as connection:
-        found = pools.page(connection, limit + 1, cursor)
+        found = pools.page(connection, limit + 1, cursor, words)
     shown, next_cursor = split_page(found, limit, lambda pool: pool.key)
     return PoolPage(pools=[describe(pool) for pool in shown], next_cursor=next_cursor)
 

@@ -41,6 +41,7 @@ class _RestoredFields(PoolFields):
     add_classes: ClassList = []
     class_descriptions: dict[Name, Description] = {}
     probability_classes: list[Name] | None = None
+    target: Name | None = None
 
     def as_pool(self, limits: Limits) -> PoolRecord:
         pool = super().as_pool(limits)
@@ -48,6 +49,8 @@ class _RestoredFields(PoolFields):
         known = {
             name: text for name, text in self.class_descriptions.items() if normalized_label(name) in classes.numbers
         }
+        if self.target and normalized_label(self.target) in classes.numbers:
+            classes = class_changes.with_target(classes, self.target)
         shapes = {"probabilities": self.probability_classes} if self.probability_classes else {}
         return replace(pool, classes=class_changes.with_descriptions(classes, known), vector_shapes=shapes)
 

@@ -80,6 +80,7 @@ def draws_of(connection: Connection, pool: PoolRecord, item_count: int) -> list[
                 rows=np.array(of_job(connection, row.job_key), int),
                 edited_rows=edited[edited < item_count],
                 predates_suggestions=row.pool_version < suggested_in,
+                annotator=row.annotator,
             )
         )
     return [draw for draw in draws if len(draw.rows)]

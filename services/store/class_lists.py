@@ -11,7 +11,7 @@ from ..labels.label_sets import LabelSet, SetsOfClasses
 from .database import insert_if_absent
 from .schema import former_classes
 
-DETAILS = ("description", "added", "merged_into", "former_names")
+DETAILS = ("description", "added", "merged_into", "former_names", "is_target")
 
 
 def as_columns(classes: Classes) -> dict[str, Any]:

@@ -99,7 +99,12 @@ def get(connection: Connection, job_id: str) -> JobRecord:
 
 
 def page(
-    connection: Connection, limit: int, before_key: int | None, pool_id: str | None, status: str | None
+    connection: Connection,
+    limit: int,
+    before_key: int | None,
+    pool_id: str | None,
+    status: str | None,
+    kind: str | None = None,
 ) -> list[JobRecord]:
     """List the jobs that clients know of, the newest first."""
     query = _RECORDS.where(jobs.c.parent_key.is_(None)).order_by(jobs.c.key.desc()).limit(limit)
@@ -107,6 +112,8 @@ def page(
         query = query.where(jobs.c.key < before_key)
     if pool_id is not None:
         query = query.where(pools.c.id == pool_id)
+    if kind is not None:
+        query = query.where(jobs.c.kind == kind)
     if status is not None:
         query = query.where(jobs.c.status.in_([status, "waiting"] if status == "running" else [status]))
     return [_record(row) for row in connection.execute(query)]

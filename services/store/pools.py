@@ -13,6 +13,7 @@ from typing import Any, Self
 from sqlalchemy import BindParameter, ColumnElement, Connection, Row, Select, bindparam, delete, insert, select, update
 
 from ..errors import NotFoundError, Notice, quoted
+from ..items import normalized_label
 from ..labels.classes import Classes
 from ..labels.counting import ClassCounter
 from . import class_lists
@@ -121,11 +122,25 @@ def at_version(connection: Connection, pool_id: str, version: int) -> PoolRecord
     return replace(pool, version=version, classes=class_lists.former(connection, pool.key, version) or pool.classes)
 
 
-def page(connection: Connection, limit: int, before_key: int | None) -> list[PoolRecord]:
+def page(connection: Connection, limit: int, before_key: int | None, words: str | None = None) -> list[PoolRecord]:
     query = _PUBLISHED.order_by(pools.c.key.desc()).limit(limit)
     if before_key is not None:
         query = query.where(pools.c.key < before_key)
+    if words:
+        query = query.where(pools.c.key.in_(_keys_named(connection, words, before_key)[:limit]))
     return [_record(row) for row in connection.execute(query)]
+
+
+def _keys_named(connection: Connection, words: str, before_key: int | None) -> list[int]:
+    """The names are compared here, because SQLite knows the letter case of no script but ASCII."""
+    wanted = normalized_label(words).split()
+    names = select(*pools.c["key", "id", "name"]).where(pools.c.version > 0).order_by(pools.c.key.desc())
+    return [
+        key
+        for key, pool_id, name in connection.execute(names)
+        if (before_key is None or key < before_key)
+        and all(word in normalized_label(name or pool_id) for word in wanted)
+    ]
 
 
 def with_ids(connection: Connection, pool_ids: Sequence[str]) -> list[PoolRecord]:

@@ -9,6 +9,7 @@ from entropick.services.labels.agreement import Agreement
 from entropick.services.models.trained import Model
 from entropick.services.pools.annotators import History
 from entropick.services.pools.description import Pool
+from entropick.services.pools.finishing import Checks
 from entropick.services.pools.models import Predictions
 from entropick.services.pools.reading import ItemPage
 
@@ -17,6 +18,7 @@ ANSWERS = [
     ItemPage,
     History,
     Agreement,
+    Checks,
     Predictions,
     Model,
     *(kind.result_type for kind in JOB_KINDS.values() if kind.route),

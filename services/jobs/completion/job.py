@@ -12,6 +12,7 @@ from ...finishing.advice import advise
 from ...finishing.cut import Cut, Guarantee, Guesses, rank
 from ...finishing.intervals import checked_quality
 from ...finishing.sample import CheckSample, Draw, choose_sample, drawn_rows, is_waiting, without_check_labels
+from ...finishing.sources import count_sources
 from ...items import Split
 from ...models.choice import Scorer, confirm_scorer
 from ...models.memory_limits import BYTES_TO_RANK, check_score_size
@@ -26,7 +27,7 @@ from ..kind import JobKind, Outcome, Route
 from ..spreading import is_worth_spreading, scoring_subjobs, spread_embedding
 from ..training.job import scorer_on_all_labels, train_on_all_labels
 from .request import CompletionOptions
-from .result import CompletionResult, SourceCounts
+from .result import CompletionResult
 from .warnings import warnings_about
 
 
@@ -106,19 +107,19 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
             if jobs.is_still_leased(connection, context.job):
                 completions.save(connection, context.job, verdicts, labels)
 
-        open_count, answered = int(is_unlabeled.sum()) - len(cut.model_rows), sample.answered_rows
+        counts, answered = count_sources(snapshot, verdicts["by_model"]), sample.answered_rows
         predicted = snapshot.in_own_classes(memberships_of(label_sets, verdicts["predicted"][answered]), model.classes)
         true = snapshot.memberships(answered)
         quality = checked_quality(predicted, true, snapshot.classes, sample.missing_count, request.confidence)
         result = CompletionResult(
             **dict(quality),
             model=context.trainer.describe(model),
-            counts=SourceCounts(human=(is_counted & ~is_unlabeled).sum(), model=len(cut.model_rows), open=open_count),
+            counts=counts,
             max_error=request.max_error,
             confidence=request.confidence,
             error_bound=cut.at(cut.end).error_bound,
             curve=cut.curve(),
-            advice=advise(cut, open_count, model.metrics.train_items, int(is_waiting(snapshot, drawn).sum())),
+            advice=advise(cut, counts.open, model.metrics.train_items, int(is_waiting(snapshot, drawn).sum())),
             pool_version=snapshot.version,
             warnings=warnings_about(snapshot, self.draws, cut) + warnings,
             timings=context.progress.timings,

@@ -1,20 +1,13 @@
 """What a completion gives."""
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from ...errors import Notice
 from ...finishing.advice import FinishingAdvice
 from ...finishing.cut import CurvePoint
 from ...finishing.intervals import CheckedQuality
+from ...finishing.sources import SourceCounts
 from ...models.trained import UsedModel
-
-
-class SourceCounts(BaseModel):
-    """Blank and skipped items are in none of these."""
-
-    human: int
-    model: int
-    open: int
 
 
 class CompletionResult(CheckedQuality):

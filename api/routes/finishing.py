@@ -1,0 +1,23 @@
+"""How far a pool is from finished."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from ...services.finishing.sources import SourceCounts
+from ...services.pools import finishing
+from ..context import Id, Running
+
+router = APIRouter(prefix="/v1/pools/{pool_id}", tags=["completions"])
+
+
+@router.get("/checks")
+def get_checks(service: Running, pool_id: Id, limit: Annotated[int, Query(ge=0, le=10_000)] = 100) -> finishing.Checks:
+    """How many checks were drawn and answered, and which still wait for an answer."""
+    return finishing.get_checks(service.store, pool_id, limit)
+
+
+@router.get("/completions/{job_id}")
+def count_completed(service: Running, pool_id: Id, job_id: Id) -> SourceCounts:
+    """A completion's counts as they are now, with the labels and edits since it ran."""
+    return finishing.count_completed(service.store, pool_id, job_id)

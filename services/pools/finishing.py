@@ -1,0 +1,49 @@
+"""How far a pool is from finished: the checks that wait for an answer, and what a completion still leaves open."""
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from ..dataset.snapshot import NO_LABEL
+from ..finishing.sample import drawn_rows, is_waiting
+from ..finishing.sources import SourceCounts, count_sources
+from ..store import checks, completions, items, pools, snapshots
+from ..store.database import Store
+
+
+class WaitingCheck(BaseModel):
+    id: str
+    job_id: str = Field(description="The selection that drew it.")
+    annotator: str | None = Field(description="Whom it was drawn for. Anyone may answer it.")
+
+
+class Checks(BaseModel):
+    drawn: int
+    answered: int
+    waiting: int = Field(description="The rest of those drawn were skipped, deleted or moved to train.")
+    items: list[WaitingCheck] = Field(description="The first that are waiting, in the order of their draw.")
+
+
+def get_checks(store: Store, pool_id: str, limit: int) -> Checks:
+    with store.read_consistently() as connection:
+        pool = pools.get(connection, pool_id)
+        snapshot = snapshots.load(connection, pool)
+        draws = checks.draws_of(connection, pool, len(snapshot.labels))
+        waiting = [(row, draw) for draw in draws for row in draw.rows[is_waiting(snapshot, draw.rows)].tolist()]
+        ids = items.column_at(connection, pool.key, "id", [row for row, _ in waiting[:limit]])
+    drawn = drawn_rows(draws)
+    return Checks(
+        drawn=len(drawn),
+        answered=int(np.count_nonzero(snapshot.labels[drawn] != NO_LABEL)),
+        waiting=len(waiting),
+        items=[
+            WaitingCheck(id=item_id, job_id=draw.job_id, annotator=draw.annotator)
+            for item_id, (_, draw) in zip(ids, waiting, strict=False)
+        ],
+    )
+
+
+def count_completed(store: Store, pool_id: str, job_id: str) -> SourceCounts:
+    with store.read_consistently() as connection:
+        pool = pools.get(connection, pool_id)
+        completion = completions.load(connection, pool, job_id)
+        return count_sources(snapshots.load(connection, pool), completion.verdicts["by_model"])

@@ -1,0 +1,82 @@
+"""What the service keeps so that every browser and client sees the same: keys, the goal, and what is still open."""
+
+import json
+
+import pytest
+
+from tests.samples import refusal, reviews, texts, true_class
+
+
+def test_a_class_keeps_its_key(each_server):
+    pool_id = each_server.pool(texts("a"), classes=["spam", "ham", "eggs"])
+    each_server.change(pool_id, add_classes=["bacon"], rename_classes={"spam": "junk"})
+    keys = each_server.change(pool_id, rename_classes={"ham": "junk"})["class_keys"]
+    assert keys == {"junk": "1", "eggs": "3", "bacon": "4"}
+
+
+@pytest.mark.parametrize(
+    ("classes", "keys"),
+    [(["5", "0", "none"], {"5": "5", "0": "0"}), (["1", "10", "2"], {"2": "2"}), (["2 stars", "bad"], {})],
+)
+def test_a_digit_never_stands_for_another_number(server, classes, keys):
+    assert server.call("GET", f"/v1/pools/{server.pool(texts('a'), classes=classes)}")["class_keys"] == keys
+
+
+def test_the_target_follows_its_class_and_an_export(server):
+    pool_id = server.pool(reviews(4))
+    assert "'odd'" in refusal(server.http.patch(f"/v1/pools/{pool_id}", json={"target": "odd"}))
+    server.change(pool_id, target="pos")
+    assert server.change(pool_id, rename_classes={"pos": "good"})["target"] == "good"
+    assert server.call("GET", f"/v1/pools/{server.copy_of(pool_id)}")["target"] == "good"
+    assert server.change(pool_id, target=None)["target"] is None
+
+
+def test_known_classes_take_a_former_name_and_refuse_a_new_one(server):
+    pool_id = server.pool(reviews(4) + texts("a"))
+    server.change(pool_id, rename_classes={"pos": "good"})
+    assert server.label(pool_id, {"x0": "pos"}, known_classes=True)["class_counts"] == {"good": 3, "neg": 2}
+    body = {"labels": [{"id": "x0", "label": "god"}], "known_classes": True}
+    assert "'god'" in refusal(server.http.put(f"/v1/pools/{pool_id}/labels", json=body))
+
+
+def test_pools_are_searched_by_name_and_jobs_by_kind(each_server):
+    ids = [each_server.pool(reviews(8), name=name) for name in ("Ärger 100%", "ärger im Mai", "100 Fragen")]
+    for words, found in (("ÄRGER", [ids[1], ids[0]]), ("100% ärg", [ids[0]])):
+        assert [pool["id"] for pool in each_server.call("GET", "/v1/pools", params={"q": words})["pools"]] == found
+    audit = each_server.call("POST", f"/v1/pools/{ids[0]}/audits", 202, json={})
+    for kind, found in (("audit", [audit["id"]]), ("selection", [])):
+        jobs = each_server.call("GET", "/v1/jobs", params={"pool_id": ids[0], "kind": kind})["jobs"]
+        assert [job["id"] for job in jobs] == found
+
+
+def test_waiting_checks_and_a_completions_present_counts(each_server):
+    pool_id = each_server.pool(reviews(20) + reviews(30, labeled=False))
+    classes = {item["id"]: true_class(item["text"]) for item in each_server.items(pool_id)}
+    answered, skipped, *waiting = each_server.select(pool_id, size=5, purpose="check", annotator="ann")["ids"]
+    each_server.label(pool_id, {answered: classes[answered]})
+    each_server.skip(pool_id, skipped)
+    checks = each_server.call("GET", f"/v1/pools/{pool_id}/checks?limit=2")
+    assert (checks["drawn"], checks["answered"], checks["waiting"]) == (5, 1, 3)
+    assert [(check["id"], check["annotator"]) for check in checks["items"]] == [(each, "ann") for each in waiting[:2]]
+
+    job_id = each_server.call("POST", f"/v1/pools/{pool_id}/completions", 202, json={})["id"]
+    then = each_server.result(job_id)["counts"]
+    each_server.label(pool_id, {waiting[0]: classes[waiting[0]]})
+    now = each_server.call("GET", f"/v1/pools/{pool_id}/completions/{job_id}")
+    assert now == then | {"human": then["human"] + 1, "open": then["open"] - 1}
+
+
+def test_picks_download_as_they_were_or_as_they_are(server):
+    pool_id = server.pool(reviews(20) + reviews(10, labeled=False))
+    job_id = server.start(pool_id, size=3)
+    labeled, skipped, untouched = server.result(job_id)["ids"]
+    server.label(pool_id, {labeled: "pos"})
+    server.skip(pool_id, skipped)
+
+    def labels(**options):
+        lines = server.http.get(f"/v1/jobs/{job_id}/export", params={"format": "jsonl", **options}).text.splitlines()
+        return {row["id"]: row["label"] for row in map(json.loads, lines)}
+
+    assert labels() == {labeled: None, skipped: None, untouched: None}
+    assert labels(current=True) == {labeled: "pos", skipped: None, untouched: None}
+    assert labels(only_open=True) == {untouched: None}
