@@ -27,6 +27,7 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "entropick",
     "text.parse_math": False,  # A class may be called $5-$10.
 }
+LEGEND_LETTERS = 28
 _STYLE_LOCK = threading.Lock()  # Matplotlib's settings are global.
 
 
@@ -42,8 +43,9 @@ def svg(draw: Callable[[Axes], None], height: float = 3.6) -> bytes:
 
 def add_legend(axes: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
     printable = ["".join(filter(str.isprintable, name)) for name in names]
-    shortened = [name if len(name) <= 18 else name[:17] + "…" for name in printable]
-    axes.figure.legend(handles, shortened, loc="outside upper center", ncols=3)
+    shortened = [name if len(name) <= LEGEND_LETTERS else name[: LEGEND_LETTERS - 1] + "…" for name in printable]
+    is_wide = max(map(len, shortened), default=0) > LEGEND_LETTERS // 2
+    axes.figure.legend(handles, shortened, loc="outside upper center", ncols=2 if is_wide else 3)
 
 
 def entropy_histogram(

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 import jinja2
@@ -23,6 +24,7 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters.update(
     percent=lambda fraction: f"{fraction:.1%}",
     label=lambda label: " + ".join(as_list(label)) or "no class",
+    date=lambda seconds: datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M UTC"),
     count=lambda number: f"{number:,}",
     data_url=lambda image: "data:image/svg+xml;base64," + base64.b64encode(image).decode(),
 )

@@ -31,7 +31,7 @@ def _error_curve(result: CompletionResult) -> bytes:
         axes.set(xlabel="Left to the model", ylabel="Wrong model labels", xlim=(0, None), ylim=(0, None))
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-        names = ["estimate", f"{100 * result.confidence:g}% bound", "max_error", "this completion"]
+        names = ["estimate", f"{100 * result.confidence:g}% bound", "allowed error", "this completion"]
         charts.add_legend(axes, [estimate, bound, limit, chosen], names)
 
     return charts.svg(draw)

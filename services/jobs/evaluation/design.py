@@ -117,7 +117,9 @@ def cautions(snapshot: Snapshot, splits: Splits, repeats: int) -> list[Notice]:
     """Warn where the figures will rest on too little."""
     warnings = []
     if (count := len(splits.validation)) < ENOUGH_VALIDATION:
-        detail = f"Only {count} items measure the successor, and the intervals do not count the luck of that sample."
+        detail = (
+            f"Only {count} items measure the trained models, and the intervals do not count the luck of that sample."
+        )
         warnings.append(Notice("small_validation", f"{detail} More labels would settle it."))
     is_scarce = (snapshot.class_counts(splits.candidates) > 0) & (
         snapshot.class_counts(splits.validation) < ENOUGH_PER_CLASS
@@ -131,5 +133,5 @@ def cautions(snapshot: Snapshot, splits: Splits, repeats: int) -> list[Notice]:
 
 def check_trial_count(settings: Settings, trials: int) -> None:
     if trials > settings.max_trials:
-        what = f"This evaluation would train {trials} successors"
+        what = f"This evaluation would train {trials} models"
         raise settings.refusal("max_trials", what, "Ask for fewer strategies, sizes or repeats.")

@@ -83,11 +83,14 @@ def require_two_classes(snapshot: Snapshot, splits: Splits) -> None:
     measured_classes = np.unique(snapshot.labels[splits.validation])
     fewest = min(len(trainable_classes), len(measured_classes))
     if fewest < 2 or not len(splits.candidates):
+        label_count = int((snapshot.labels != NO_LABEL).sum())
+        class_count = len(np.unique(snapshot.labels[snapshot.labels != NO_LABEL]))
         raise InvalidError(
             "too_few_labels",
             f"An evaluation needs labeled items of two classes, both to pick and to validate on. This one would have "
             f"{len(splits.candidates)} to pick and {len(splits.validation)} to validate on, and {fewest} class(es) in "
-            "one. Label more items: a few hundred give a useful answer.",
+            f"one. The pool has {label_count} labels of {class_count} class(es), and a class is only measured once it "
+            f"has about {TRAIN + VALIDATION + CANDIDATES}. Label more items of the commonest classes, or merge some.",
         )
 
 

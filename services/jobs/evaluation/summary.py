@@ -1,6 +1,7 @@
 """Say what an evaluation's points mean, in sentences that a person can act on."""
 
 from ...errors import Notice, quoted
+from .design import ENOUGH_VALIDATION
 from .result import Point, Setup, SizeSummary, Summary
 from .statistics import any_win_is_real, labels_to_match
 
@@ -102,11 +103,18 @@ def _undecided_headline(rivals: list[Point], leads: list[Point], setup: Setup) -
     if leads:
         leader = max(leads, key=lambda point: point.gain_in(setup.metric).mean)
         lead = f"{100 * leader.gain_in(setup.metric).mean:.1f} points at {leader.size:,} picks"
-        return f"{leader.strategy} leads random by {lead}, but that may be luck: ask for more repeats."
+        return f"{leader.strategy} leads random by {lead}, but that may be luck: {_remedy(setup)}."
     gains = [point.gain_in(setup.metric) for point in rivals]
     if any((gain.low or 0) < 0 and (gain.high or 0) > NOISY_GAIN for gain in gains):
-        return "The picks are no better than random as far as this can tell, but it is noisy: ask for more repeats."
+        return f"The picks are no better than random as far as this can tell, but it is noisy: {_remedy(setup)}."
     return "On this pool, the picks are no better than random."
+
+
+def _remedy(setup: Setup) -> str:
+    """Every repeat is measured on the same items, so where those are few, no number of repeats settles anything."""
+    if setup.validation_items < ENOUGH_VALIDATION:
+        return f"only {setup.validation_items} items measure it, and it takes more labels to tell"
+    return "ask for more repeats"
 
 
 def collapse_warnings(points: list[Point], setup: Setup) -> list[Notice]:
