@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -6,7 +5,7 @@ from huggingface_hub import hf_hub_download
 from hypothesis import settings
 
 from tests.samples import HUB_NAME
-from tests.servers import Postgres, Server, require
+from tests.servers import Postgres, Server, missing, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -58,23 +57,35 @@ def each_server(request):
 
 
 @pytest.fixture
-def page():
-    """A page in real Chromium. A console error, or a request that leaves this machine, fails the test."""
+def open_page(request):
+    """Opens pages that share nothing. A console error, or a request that leaves this machine, fails the test."""
     from playwright.sync_api import sync_playwright
 
-    chromium = require("chromium")
     faults = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        tab = browser.new_page()
+
+    def open_page(**options):
+        tab = browser.new_page(**options)
         tab.faults = faults
         tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
         tab.on("pageerror", lambda error: faults.append(str(error)))
         local = ("http://127.0.0.1", "data:", "blob:", "file:")
         tab.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
-        yield tab
+        return tab
+
+    with sync_playwright() as playwright:
+        if getattr(request, "param", "chromium") == "firefox":
+            # This channel drives an ordinary Firefox, through WebDriver BiDi.
+            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=require("firefox"))
+        else:
+            browser = playwright.chromium.launch(executable_path=require("chromium"))
+        yield open_page
         browser.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(open_page):
+    return open_page()
 
 
 @pytest.fixture(scope="session")
@@ -85,5 +96,5 @@ def encoder_folder(tmp_path_factory):
         for file in ("onnx/model.onnx", "tokenizer.json"):
             shutil.copy(hf_hub_download(HUB_NAME, file), folder)
     except Exception as error:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{HUB_NAME} cannot be downloaded: {error}")
+        missing(f"{HUB_NAME} cannot be downloaded: {error}")
     return folder

@@ -33,8 +33,12 @@ def find_program(name):
 def require(program):
     path = find_program(program)
     if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+        missing(f"{program} is not installed")
     return path
+
+
+def missing(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def entropick(*arguments, **variables):

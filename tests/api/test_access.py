@@ -61,6 +61,9 @@ def test_the_client_and_the_command_line_work_with_a_key(keyed_server, tmp_path)
 def test_the_page_asks_for_a_key_and_then_shows_reports_and_downloads(keyed_server, page):
     pool_id = keyed_server.pool(reviews(120))
     page.goto(f"{keyed_server.url}/#{pool_id}/evaluate")
+    page.get_by_label("API key").fill(f"“{KEY}”")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("curly quote")
     for key in ("wrong", KEY):
         page.get_by_label("API key").fill(key)
         page.get_by_role("button", name="Continue").click()
@@ -68,6 +71,8 @@ def test_the_page_asks_for_a_key_and_then_shows_reports_and_downloads(keyed_serv
     page.faults.clear()  # the browser logs each 401
     page.get_by_role("button", name="Run evaluation").click()
     expect(page.frame_locator("iframe").get_by_role("img", name="Learning curves")).to_be_visible(timeout=60_000)
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_label("Format").select_option("jsonl")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download pool").click()
     assert len(download.value.path().read_text().splitlines()) == 120

@@ -1,0 +1,71 @@
+// Sends requests with the API key, and turns every failure into a Refusal.
+
+import { signal } from "@preact/signals";
+import createClient from "openapi-fetch";
+import type { paths } from "./schema";
+import type { Schemas } from "./types";
+
+const PATIENCE_MS = 30_000;
+
+export class Refusal extends Error {
+  constructor(
+    readonly code: string,
+    readonly detail: string,
+    /** 0 if no answer came. */
+    readonly status = 400,
+  ) {
+    super(detail);
+  }
+
+  /** Whether the same request may succeed later. */
+  get isPassing(): boolean {
+    return [0, 401, 408, 429].includes(this.status) || this.status >= 500;
+  }
+}
+
+export const apiKey = signal(sessionStorage.getItem("key"));
+export const isLockedOut = signal(false);
+
+/** A header cannot hold other characters, and `fetch` would throw on every request. */
+export const isSendableKey = (key: string) => /^[\x20-\x7e]+$/.test(key);
+
+export function enterKey(key: string): void {
+  sessionStorage.setItem("key", key);
+  apiKey.value = key;
+  isLockedOut.value = false;
+}
+
+// The address is relative, so that the app also works under a proxy's path prefix.
+export const api = createClient<paths>({ baseUrl: new URL(".", location.href).href });
+
+api.use({
+  onRequest({ request }) {
+    const key = apiKey.peek();
+    if (key && isSendableKey(key)) request.headers.set("Authorization", `Bearer ${key}`);
+  },
+});
+
+/** For requests that are sent again when they fail, so that a dead connection cannot hold them up for good. */
+export const impatiently = () => ({ signal: AbortSignal.timeout(PATIENCE_MS) });
+
+export const inPool = (id: string) => ({ path: { pool_id: id } });
+export const ofJob = (id: string) => ({ path: { job_id: id } });
+
+export interface Reply<Data> {
+  data?: Data;
+  error?: Schemas["Problem"];
+  response: Response;
+}
+
+export async function answerOf<Data>(request: Promise<Reply<Data>>): Promise<Data> {
+  const { data, error, response } = await request.catch(() => {
+    throw new Refusal("unreachable", "The service cannot be reached.", 0);
+  });
+  if (response.ok) return data as Data;
+  if (response.status === 401) isLockedOut.value = true;
+  // A proxy's error is no problem document.
+  const detail = error?.detail ?? `The server answered with error ${response.status}.`;
+  throw new Refusal(error?.code ?? "server_error", detail, response.status);
+}
+
+export const isRefusal = (error: unknown, ...codes: string[]) => error instanceof Refusal && codes.includes(error.code);

@@ -1,0 +1,29 @@
+import { answerOf, api, inPool } from "./client";
+import { type Cursor, type Page, type Pool, pageOf, type Schemas } from "./types";
+
+export async function listPools(words: string, cursor: Cursor): Promise<Page<Pool>> {
+  const query = { q: words || undefined, limit: 30, cursor };
+  const page = await answerOf(api.GET("/v1/pools", { params: { query } }));
+  return pageOf(page.pools, page.next_cursor);
+}
+
+export const getPool = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}", { params: inPool(id) }));
+
+export const patchPool = (id: string, body: Schemas["PoolChanges"]) =>
+  answerOf(api.PATCH("/v1/pools/{pool_id}", { params: inPool(id), body }));
+
+export const deletePool = (id: string) => answerOf(api.DELETE("/v1/pools/{pool_id}", { params: inPool(id) }));
+
+export const getRounds = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}/rounds", { params: inPool(id) }));
+
+export const getAgreement = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}/agreement", { params: inPool(id) }));
+
+export const getChecks = (id: string, limit = 0) =>
+  answerOf(api.GET("/v1/pools/{pool_id}/checks", { params: { ...inPool(id), query: { limit } } }));
+
+export function countCompleted(poolId: string, jobId: string) {
+  const path = { pool_id: poolId, job_id: jobId };
+  return answerOf(api.GET("/v1/pools/{pool_id}/completions/{job_id}", { params: { path } }));
+}
+
+export const getStrategies = () => answerOf(api.GET("/v1/strategies"));

@@ -1,0 +1,26 @@
+import { saveTrouble, unsaved } from "../state/outbox";
+import { dismiss, toasts } from "../state/toasts";
+import { counted } from "../wording/format";
+
+export function Toasts() {
+  return (
+    <div class="toasts" aria-live="polite">
+      {saveTrouble.value && (
+        <p class="toast error" role="alert">
+          {counted(unsaved.value.length, "answer is", "answers are")} not saved yet. {saveTrouble.value} Keep this tab
+          open: it goes on trying.
+        </p>
+      )}
+      {toasts.value.map((toast) => (
+        <p key={toast.text} class={toast.isError ? "toast error" : "toast"} role={toast.isError ? "alert" : undefined}>
+          <span>{toast.text}</span>
+          {toast.isError && (
+            <button type="button" onClick={() => dismiss(toast)}>
+              Dismiss
+            </button>
+          )}
+        </p>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+import type { Notice } from "../api/types";
+import type { Loaded } from "../state/useLoad";
+import { explain, plainWords } from "../wording/messages";
+import { Button } from "./actions";
+
+export function Warnings({ of, except = [] }: { of: Notice[]; except?: string[] }) {
+  const sentences = new Set(of.filter((notice) => !except.includes(notice.code)).map(plainWords));
+  return (
+    <>
+      {[...sentences].filter(Boolean).map((sentence) => (
+        <p key={sentence} class="notice">
+          {sentence}
+        </p>
+      ))}
+    </>
+  );
+}
+
+export const OtherSettingsNote = () => <p class="notice">This result is not for the settings that are now above.</p>;
+
+export function Failure({ error, retry }: { error: unknown; retry?: () => unknown }) {
+  if (!error) return null;
+  return (
+    <div class="notice error row spread" role="alert">
+      <span>{explain(error)}</span>
+      {retry && <Button action={retry}>Try again</Button>}
+    </div>
+  );
+}
+
+/** Says that something is on its way, or why it did not come. */
+export function Arrival({ of }: { of: Loaded<unknown> }) {
+  if (of.error) return <Failure error={of.error} retry={of.reload} />;
+  return of.value === undefined && !of.isCurrent ? <p class="soft">Loading…</p> : null;
+}

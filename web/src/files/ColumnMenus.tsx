@@ -1,0 +1,75 @@
+import { useRef } from "preact/hooks";
+import { asChoices, type Choices, Menu, TextField, Tick, Ticks } from "../components/fields";
+import type { FileReading } from "./useFileReading";
+
+const AUTOMATIC = ["", "Automatic"] as const;
+const NONE = ["", "None"] as const;
+
+const HEADERS: Choices = [AUTOMATIC, ["true", "Is the header"], ["false", "Is data"]];
+const DELIMITERS: Choices = [
+  AUTOMATIC,
+  [",", "Comma"],
+  [";", "Semicolon"],
+  ["tab", "Tab"],
+  ["|", "Bar"],
+  ["none", "None"],
+];
+const QUOTES: Choices = [AUTOMATIC, ['"', "Double"], ["'", "Single"], ["none", "Are plain text"]];
+const ENCODINGS: Choices = [
+  AUTOMATIC,
+  ["utf-8", "UTF-8"],
+  ["utf-16", "UTF-16"],
+  ["cp1252", "Western (cp1252)"],
+  ["cp1250", "Central European (cp1250)"],
+  ["cp1251", "Cyrillic (cp1251)"],
+  ["cp1253", "Greek (cp1253)"],
+  ["cp1254", "Turkish (cp1254)"],
+  ["cp1255", "Hebrew (cp1255)"],
+  ["cp1256", "Arabic (cp1256)"],
+  ["mac_roman", "Mac Roman"],
+  ["shift_jis", "Japanese (Shift JIS)"],
+  ["gb18030", "Chinese (GB 18030)"],
+  ["big5", "Chinese (Big5)"],
+  ["cp949", "Korean (cp949)"],
+];
+
+/** A file that cannot be read has no columns. The menus keep the last ones, so that the setting can be put right. */
+function useLastKnown(names: string[] = []): string[] {
+  const known = useRef(names);
+  if (names.length > 0) known.current = names;
+  return known.current;
+}
+
+export function ColumnMenus({ reading, isNewPool }: { reading: FileReading; isNewPool: boolean }) {
+  const { values, bind } = reading.form;
+  const sheets = useLastKnown(reading.preview.value?.sheets);
+  const names = useLastKnown(reading.preview.value?.columns);
+  const columns: Choices = names.map((name, index) => (name ? [name, name] : [`${index + 1}`, `Column ${index + 1}`]));
+  const isText = !/\.(xlsx|parquet)$/i.test(reading.file.name);
+
+  return (
+    <>
+      <div class="fields">
+        {sheets.length > 1 && <Menu label="Sheet" {...bind("sheet")} choices={[AUTOMATIC, ...asChoices(sheets)]} />}
+        <Menu label="Text column" {...bind("text_column")} choices={[AUTOMATIC, ...columns]} />
+        {values.text_column && <Menu label="Joined with" {...bind("joinedColumn")} choices={[NONE, ...columns]} />}
+        <Menu label="Label column" {...bind("label_column")} choices={[AUTOMATIC, ...columns]} />
+        <Menu label="Id column" {...bind("id_column")} choices={[AUTOMATIC, ...columns]} />
+      </div>
+      {isNewPool && <Tick label="Several labels for a text" {...bind("multi_label")} />}
+      <details>
+        <summary>More about the file</summary>
+        <div class="fields">
+          <Menu label="First row" {...bind("header")} choices={HEADERS} />
+          {isText && <Menu label="Separator" {...bind("delimiter")} choices={DELIMITERS} />}
+          {isText && <Menu label="Quotes" {...bind("quote")} choices={QUOTES} />}
+          {isText && <Menu label="Encoding" {...bind("encoding")} choices={ENCODINGS} />}
+          <Menu label="Ignore the column" {...bind("ignore_column")} choices={[NONE, ...columns]} />
+          <TextField label="Label that means unlabeled" {...bind("unlabeled")} />
+          {values.multi_label && <TextField label="Between labels" placeholder="|" {...bind("label_separator")} />}
+        </div>
+        {values.multi_label && <Ticks label="A column for each class" {...bind("label_columns")} choices={columns} />}
+      </details>
+    </>
+  );
+}

@@ -1,0 +1,47 @@
+import { useState } from "preact/hooks";
+import type { ChosenFile } from "./useFileReading";
+
+interface Props {
+  chosen: ChosenFile | null;
+  onChoose: (chosen: ChosenFile) => void;
+}
+
+export function DropZone({ chosen, onChoose }: Props) {
+  const [isHovered, setHovered] = useState(false);
+
+  function take(files: FileList | null | undefined) {
+    const file = files?.[0];
+    if (file) onChoose({ file, serial: (chosen?.serial ?? 0) + 1 });
+  }
+
+  function choose({ currentTarget: input }: { currentTarget: HTMLInputElement }) {
+    take(input.files);
+    input.value = ""; // Otherwise, choosing the same file again is no change.
+  }
+
+  function hover(event: DragEvent) {
+    event.preventDefault();
+    setHovered(true);
+  }
+
+  function drop(event: DragEvent) {
+    event.preventDefault();
+    setHovered(false);
+    take(event.dataTransfer?.files);
+  }
+
+  return (
+    <label
+      class={isHovered ? "drop-zone hovered" : "drop-zone"}
+      onDragOver={hover}
+      onDragLeave={() => setHovered(false)}
+      onDrop={drop}
+    >
+      <input type="file" aria-label="File" onChange={choose} />
+      <strong>{chosen?.file.name ?? "Drop a file here, or choose one"}</strong>
+      <span class="soft">
+        {chosen ? "Drop or choose a file to replace it." : "CSV, Excel, JSON, Parquet, or one text on each line"}
+      </span>
+    </label>
+  );
+}

@@ -1,0 +1,46 @@
+import { getHistory } from "../api/items";
+import type { Item, Schemas } from "../api/types";
+import { ShowMore } from "../components/actions";
+import { Arrival } from "../components/notices";
+import { usePages } from "../state/usePages";
+import { labelText, moment } from "../wording/format";
+
+type Change = Schemas["LabelChange"];
+
+function who({ annotator, source, origin }: Change): string {
+  const unnamed = origin === "upload" ? "The file" : "Someone";
+  return annotator ?? (source === "model" ? "A model" : unnamed);
+}
+
+function what({ action, label, final, source }: Change): string {
+  const verb = source === "model" ? "suggested" : final ? "settled it as" : "labeled it";
+  const words = {
+    label: `${verb} “${labelText(label ?? [])}”`,
+    withdraw: "took their answer back",
+    skip: "skipped it",
+    unskip: "unskipped it",
+  };
+  return words[action];
+}
+
+export function History({ poolId, item }: { poolId: string; item: Item }) {
+  const { first, rows, loadMore } = usePages((cursor) => getHistory(poolId, { id: [item.id], cursor }), [item]);
+  return (
+    <>
+      <h3>History</h3>
+      <Arrival of={first} />
+      {first.value && rows.length === 0 && <p class="soft">Nobody has answered yet.</p>}
+      <ul class="rows">
+        {rows.map((change, index) => (
+          <li key={index} class="row spread">
+            <span>
+              {who(change)} {what(change)}
+            </span>
+            <span class="soft">{change.at && moment(change.at)}</span>
+          </li>
+        ))}
+      </ul>
+      <ShowMore loadMore={loadMore} />
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { Item, Pool } from "../api/types";
+import { ShowMore } from "../components/actions";
+import { Arrival } from "../components/notices";
+import { useAction } from "../state/useAction";
+import type { Pages } from "../state/usePages";
+import { shortened } from "../wording/format";
+import { getItem } from "./changes";
+import { ItemDialog } from "./ItemDialog";
+import { ItemState } from "./ItemState";
+
+const SHOWN_CHARACTERS = 240;
+
+interface Props {
+  pool: Pool;
+  pages: Pages<Item>;
+  whenEmpty: string;
+  remark?: (item: Item) => ComponentChildren;
+}
+
+/** Texts that open with a click. One that is changed stays in its place, even if it no longer fits the list. */
+export function ItemList({ pool, pages, whenEmpty, remark }: Props) {
+  const [openedId, setOpenedId] = useState<string | null>(null);
+  // The keys are the rows as they were loaded, so a list that is loaded again starts afresh. Null is deleted.
+  const [changed, setChanged] = useState(new Map<Item, Item | null>());
+  const { run } = useAction();
+
+  const now = (row: Item) => (changed.has(row) ? changed.get(row) : row);
+  const change = (row: Item, item: Item | null) => setChanged((earlier) => new Map(earlier).set(row, item));
+  const openedRow = pages.rows.find((row) => row.id === openedId);
+  const opened = openedRow && now(openedRow);
+
+  async function open(row: Item) {
+    change(row, await getItem(pool.id, row.id)); // Others may have changed it since.
+    setOpenedId(row.id);
+  }
+
+  return (
+    <>
+      <Arrival of={pages.first} />
+      {pages.first.value && pages.rows.length === 0 && <p class="soft">{whenEmpty}</p>}
+      <ul class="rows texts" aria-busy={!pages.first.isCurrent}>
+        {pages.rows.map((row) => {
+          const item = now(row);
+          return (
+            item && (
+              <li key={row.id}>
+                <button type="button" onClick={() => run(() => open(row))}>
+                  <span dir="auto">{shortened(item.text, SHOWN_CHARACTERS)}</span>
+                  <span class="state">
+                    <ItemState item={item} />
+                    {remark?.(item)}
+                  </span>
+                </button>
+              </li>
+            )
+          );
+        })}
+      </ul>
+      <ShowMore loadMore={pages.loadMore} />
+      {opened && (
+        <ItemDialog
+          pool={pool}
+          item={opened}
+          onChange={(item) => change(openedRow, item)}
+          onClose={() => setOpenedId(null)}
+        />
+      )}
+    </>
+  );
+}

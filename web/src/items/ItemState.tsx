@@ -1,0 +1,17 @@
+import type { Item } from "../api/types";
+import { Tags } from "../components/figures";
+import { labelText } from "../wording/format";
+
+export function ItemState({ item }: { item: Item }) {
+  if (item.label !== null) return <Tags label={item.label} />;
+  if (item.split === "skipped") return <span class="soft">Skipped</span>;
+  return <span class="soft">{item.annotations.length > 0 ? "Disputed" : "Open"}</span>;
+}
+
+export function Votes({ item }: { item: Item }) {
+  const votes = item.annotations.map(
+    ({ annotator, label, final }) => `${annotator ?? "Unnamed"}: ${labelText(label)}${final ? " (final)" : ""}`,
+  );
+  if (item.suggestion !== null) votes.push(`Suggested: ${labelText(item.suggestion)}`);
+  return <span class="soft">{votes.join(" · ")}</span>;
+}

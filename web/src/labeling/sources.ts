@@ -1,0 +1,97 @@
+// Where the texts on a labeling desk come from.
+
+import { isRefusal } from "../api/client";
+import { getHistory, getItems, isOpen } from "../api/items";
+import { finish, getJob, startSelection } from "../api/jobs";
+import { getChecks } from "../api/pools";
+import type { Item, Label, Schemas, SelectionResult } from "../api/types";
+import { noteBatch } from "../state/person";
+
+const BATCH_SIZE = 20;
+// When finding, each answer changes what is likeliest, so batches are small.
+const FINDING_BATCH_SIZE = 10;
+const CHECKS_TO_CHOOSE_FROM = 500;
+const EARLIER_ANSWERS = 20;
+
+export interface Question {
+  id: string;
+  text: string;
+  guess?: Label | null;
+  confidence?: number | null;
+}
+
+export interface Answered {
+  question: Question;
+  /** Null for a skip. */
+  label: Label | null;
+}
+
+export interface Batch {
+  questions: Question[];
+  result?: SelectionResult;
+}
+
+/** Gives the next texts. `seen` has the ids that the desk already has, and `heldCount` of them have no saved answer. */
+export type Source = (seen: ReadonlySet<string>, heldCount: number) => Promise<Batch>;
+
+function withGuesses(items: Item[], picks: Schemas["Pick"][]): Question[] {
+  return items.map(({ id, text }) => {
+    const pick = picks.find((each) => each.id === id);
+    return { id, text, guess: pick?.predicted_label, confidence: pick?.confidence };
+  });
+}
+
+/** The service gives a person's open batch back first, so the request is larger by that much. */
+export function selections(poolId: string, options: Schemas["SelectionOptions"]): Source {
+  const batchSize = options.purpose === "find" ? FINDING_BATCH_SIZE : BATCH_SIZE;
+  return async (seen, heldCount) => {
+    try {
+      const job = await startSelection(poolId, { ...options, size: batchSize + heldCount });
+      noteBatch(poolId, job.id);
+      const { result } = await finish<"selection">(job);
+      const newIds = result.ids.filter((id) => !seen.has(id));
+      return { questions: withGuesses(await getItems(poolId, newIds), result.items), result };
+    } catch (error) {
+      if (isRefusal(error, "pool_used_up")) return { questions: [] };
+      throw error;
+    }
+  };
+}
+
+async function firstOpen(poolId: string, ids: string[]): Promise<Item[]> {
+  for (let start = 0; start < ids.length; start += BATCH_SIZE) {
+    const items = await getItems(poolId, ids.slice(start, start + BATCH_SIZE));
+    if (items.some(isOpen)) return items.filter(isOpen);
+  }
+  return [];
+}
+
+export function picksOf(poolId: string, jobId: string): Source {
+  return async (seen) => {
+    const { result } = await finish<"selection">(await getJob(jobId));
+    const newIds = result.ids.filter((id) => !seen.has(id));
+    return { questions: withGuesses(await firstOpen(poolId, newIds), result.items) };
+  };
+}
+
+/** Checks measure the model, so its guess is not shown. Another's draw is shuffled, so two people rarely read the same. */
+export function checks(poolId: string, annotator: string): Source {
+  return async (seen) => {
+    const { items } = await getChecks(poolId, CHECKS_TO_CHOOSE_FROM);
+    const ranked = items
+      .filter((check) => !seen.has(check.id))
+      .map((check) => ({ id: check.id, rank: check.annotator === annotator ? -1 : Math.random() }));
+    const ids = ranked.toSorted((one, other) => one.rank - other.rank).map((check) => check.id);
+    return { questions: await firstOpen(poolId, ids) };
+  };
+}
+
+/** What this person answered last, in any browser. The newest comes first. */
+export async function earlierAnswers(poolId: string, annotator: string): Promise<Answered[]> {
+  const history = await getHistory(poolId, { annotator, limit: EARLIER_ANSWERS });
+  const items = await getItems(poolId, [...new Set(history.rows.map((change) => change.id))]);
+  return items.flatMap(({ id, text, split, annotations }): Answered[] => {
+    const own = annotations.find((annotation) => annotation.annotator === annotator);
+    return own || split === "skipped" ? [{ question: { id, text }, label: own?.label ?? null }] : [];
+  });
+}

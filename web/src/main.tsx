@@ -1,0 +1,10 @@
+import { render } from "preact";
+import { App } from "./screens/App";
+import { startOutbox } from "./state/outbox";
+import "./styles/base.css";
+import "./styles/layout.css";
+import "./styles/components.css";
+import "./styles/labeling.css";
+
+startOutbox();
+render(<App />, document.body);

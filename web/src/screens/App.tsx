@@ -1,0 +1,40 @@
+import { useState } from "preact/hooks";
+import { isLockedOut } from "../api/client";
+import { Dialog } from "../components/Dialog";
+import { NameForm } from "../components/NameForm";
+import { Toasts } from "../components/Toasts";
+import { annotator } from "../state/person";
+import { route } from "../state/route";
+import { Home } from "./home/Home";
+import { KeyForm } from "./KeyForm";
+import { PoolScreen } from "./PoolScreen";
+
+export function App() {
+  const [isRenaming, setRenaming] = useState(false);
+  const { poolId } = route.value;
+  const screen = poolId ? <PoolScreen key={poolId} poolId={poolId} /> : <Home />;
+
+  return (
+    <>
+      <header class="masthead">
+        <a class="brand" href="#/">
+          <img src="web/icon.svg" alt="" width={24} height={24} />
+          Entropick
+        </a>
+        {annotator.value && (
+          <button type="button" class="quiet" title="Change your name" onClick={() => setRenaming(true)}>
+            {annotator.value}
+          </button>
+        )}
+        <a href="docs">API reference</a>
+      </header>
+      <main class="stack">{isLockedOut.value ? <KeyForm /> : screen}</main>
+      {isRenaming && (
+        <Dialog title="Who is labeling?" onClose={() => setRenaming(false)}>
+          <NameForm onDone={() => setRenaming(false)} />
+        </Dialog>
+      )}
+      <Toasts />
+    </>
+  );
+}

@@ -1,0 +1,117 @@
+import { latestJob, startEvaluation } from "../../api/jobs";
+import { getStrategies } from "../../api/pools";
+import type { Pool } from "../../api/types";
+import { ActionForm } from "../../components/actions";
+import { Menu, TextField, Tick, Ticks } from "../../components/fields";
+import { Card } from "../../components/figures";
+import { JobProgress } from "../../components/JobProgress";
+import { Failure, OtherSettingsNote } from "../../components/notices";
+import { Report } from "../../components/Report";
+import { useFormAndJob } from "../../state/useFormAndJob";
+import { useLoad } from "../../state/useLoad";
+import { MODEL_KINDS, ModelFields, PurposeFields } from "../select/PickFields";
+import {
+  type ModelKind,
+  type PickSettings,
+  pickOptions,
+  type StrategyName,
+  strategiesFor,
+  usualSettings,
+} from "../select/pickSettings";
+
+interface Settings extends PickSettings {
+  strategies: string[];
+  sizes: string;
+  repeats: string;
+  roundSize: string;
+  initialLabels: string;
+  simulate: boolean;
+  trainedKind: Exclude<ModelKind, "auto"> | "";
+}
+
+/** Empty values are left to the service. */
+const UNSET = { strategies: [], sizes: "", repeats: "", roundSize: "", initialLabels: "", trainedKind: "" as const };
+
+const numberIn = (text: string) => (text ? Number(text) : undefined);
+
+const start = (pool: Pool, settings: Settings) =>
+  startEvaluation(pool.id, {
+    ...pickOptions(settings),
+    strategies: settings.strategies.length > 0 ? (settings.strategies as StrategyName[]) : undefined,
+    sizes: settings.sizes.match(/\d+/g)?.map(Number),
+    repeats: numberIn(settings.repeats),
+    round_size: numberIn(settings.roundSize),
+    initial_labels: numberIn(settings.initialLabels),
+    simulate: settings.simulate || undefined,
+    successor: settings.trainedKind ? { kind: settings.trainedKind } : undefined,
+  });
+
+export function Evaluate({ pool }: { pool: Pool }) {
+  const { form, job, submit, resultFitsForm } = useFormAndJob<"evaluation", Settings>(
+    `evaluation ${pool.id}`,
+    { ...usualSettings(pool), ...UNSET, simulate: false },
+    (settings) => start(pool, settings),
+    () => latestJob(pool.id, "evaluation"),
+  );
+  const { values, bind } = form;
+  const catalog = useLoad(getStrategies, []);
+  const usable = strategiesFor(pool, values.purpose, catalog.value?.strategies);
+  const strategies =
+    catalog.value?.strategies.filter((each) => usable.includes(each) || values.strategies.includes(each.name)) ?? [];
+  const optional = { type: "number", min: 1, placeholder: "Automatic" } as const;
+
+  return (
+    <>
+      <Card title="Do the picks beat random?">
+        <p class="soft">
+          Some of your labels are hidden. Each strategy picks among them, and a model is trained on its picks.
+        </p>
+        <ActionForm submitLabel="Run evaluation" isBlocked={job.isBusy} action={submit}>
+          <div class="fields">
+            <PurposeFields pool={pool} form={form} />
+            <TextField
+              label="Numbers of picks"
+              placeholder="Automatic"
+              pattern="\s*(\d+(,?\s+|,(?!\d{3}\b))?)*"
+              title="Such as 50, 100, 2000"
+              {...bind("sizes")}
+            />
+            <TextField label="Repeats" {...optional} {...bind("repeats")} />
+          </div>
+          <details>
+            <summary>Strategies: {values.strategies.join(", ") || "the usual ones"}</summary>
+            <Ticks
+              label="Compare with random"
+              {...bind("strategies")}
+              choices={strategies.map(({ name, summary }) => [name, `${name}: ${summary}`])}
+            />
+          </details>
+          <Failure error={catalog.error} retry={catalog.reload} />
+          <details>
+            <summary>More options</summary>
+            <div class="stack">
+              <ModelFields form={form} />
+              <Tick label="Replay on the labeled texts" {...bind("simulate")} />
+              <div class="fields">
+                <Menu
+                  label="Model to train on the picks"
+                  {...bind("trainedKind")}
+                  choices={[["", "Automatic"], ...MODEL_KINDS]}
+                />
+                <TextField label="Picks in a round" {...optional} {...bind("roundSize")} />
+                <TextField label="Labels to start from" {...optional} {...bind("initialLabels")} />
+              </div>
+            </div>
+          </details>
+        </ActionForm>
+        <JobProgress of={job} />
+      </Card>
+      {job.finished && (
+        <Card title="Report">
+          {!resultFitsForm && <OtherSettingsNote />}
+          <Report key={job.finished.id} jobId={job.finished.id} title="Evaluation report" />
+        </Card>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+import { useState } from "preact/hooks";
+import { listPools } from "../../api/pools";
+import { ShowMore } from "../../components/actions";
+import { TextField } from "../../components/fields";
+import { Card } from "../../components/figures";
+import { Arrival } from "../../components/notices";
+import { linkTo } from "../../state/route";
+import { usePages } from "../../state/usePages";
+import { useSettled } from "../../state/useSettled";
+import { count, moment, poolName } from "../../wording/format";
+
+export function PoolList() {
+  const [typed, setTyped] = useState("");
+  const words = useSettled(typed.trim());
+  const { first, rows, loadMore } = usePages((cursor) => listPools(words, cursor), [words]);
+
+  return (
+    <Card title="Pools">
+      <TextField label="Search pools" type="search" value={typed} onChange={setTyped} />
+      <Arrival of={first} />
+      {first.value && rows.length === 0 && (
+        <p class="soft">{words ? "No pool has that name." : "There is no pool yet."}</p>
+      )}
+      <ul class="rows" aria-busy={!first.isCurrent}>
+        {rows.map((pool) => (
+          <li key={pool.id}>
+            <a class="row spread" href={linkTo(pool.id)}>
+              <strong dir="auto">{poolName(pool)}</strong>
+              <span class="soft">
+                {count(pool.counts.labeled)} of {count(pool.counts.items)} labeled · {moment(pool.created_at)}
+              </span>
+            </a>
+          </li>
+        ))}
+      </ul>
+      <ShowMore loadMore={loadMore} />
+    </Card>
+  );
+}

@@ -1,0 +1,43 @@
+import { getAgreement } from "../../api/pools";
+import type { Pool } from "../../api/types";
+import { Card } from "../../components/figures";
+import { Arrival } from "../../components/notices";
+import { useLoad } from "../../state/useLoad";
+import { count, counted, percent } from "../../wording/format";
+
+export function People({ pool }: { pool: Pool }) {
+  const agreement = useLoad(() => getAgreement(pool.id), [pool.version]);
+  const { alpha = null, items = 0, annotators = [] } = agreement.value ?? {};
+  return (
+    <Card title="People">
+      <Arrival of={agreement} />
+      {annotators.length > 0 && (
+        <table>
+          <thead>
+            <tr>
+              <th>Name</th>
+              <th class="number">Labels</th>
+              <th class="number">Agrees with others</th>
+            </tr>
+          </thead>
+          <tbody>
+            {annotators.map((person) => (
+              <tr key={person.name}>
+                <td>{person.name}</td>
+                <td class="number">{count(person.labels)}</td>
+                <td class="number">{percent(person.agreement)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      {agreement.value && (
+        <p class="soft">
+          {alpha === null
+            ? "Agreement is measured on texts that two people have labeled. Set “Second opinions” under Label to get some."
+            : `Krippendorff’s alpha is ${alpha.toFixed(2)}, on ${counted(items, "text")} with several answers. 1 is full agreement, and 0 is chance.`}
+        </p>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,44 @@
+import type { Pool } from "../../api/types";
+import { asChoices, Menu, Tick } from "../../components/fields";
+import type { Form } from "../../state/useForm";
+import type { PickSettings } from "./pickSettings";
+
+const PURPOSES = [
+  ["label", "To label: they join the labels so far"],
+  ["train", "To train a model on them alone"],
+  ["find", "To find one class"],
+] as const;
+
+export const MODEL_KINDS = [
+  ["hybrid", "Hybrid: word vectors, TF-IDF and class names"],
+  ["linear", "Linear: TF-IDF alone"],
+  ["cnn", "The paper’s CNN"],
+  ["encoder", "Sentence encoder"],
+  ["finetuned", "Fine-tuned encoder"],
+] as const;
+
+interface Props {
+  pool: Pool;
+  form: Pick<Form<PickSettings>, "values" | "bind">;
+}
+
+export function PurposeFields({ pool, form: { values, bind } }: Props) {
+  return (
+    <>
+      <Menu label="Goal" {...bind("purpose")} choices={PURPOSES} />
+      {values.purpose === "find" && (
+        <Menu label="Class to find" {...bind("target")} choices={asChoices(pool.classes)} />
+      )}
+    </>
+  );
+}
+
+export function ModelFields({ form: { values, bind } }: Pick<Props, "form">) {
+  return (
+    <>
+      <Menu label="Model" {...bind("modelKind")} choices={[["auto", "Automatic"], ...MODEL_KINDS]} />
+      {values.purpose !== "find" && <Tick label="The same number for each class" {...bind("balance")} />}
+      <Tick label="Keep repeated texts" {...bind("keepsRepeats")} />
+    </>
+  );
+}

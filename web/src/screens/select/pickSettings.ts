@@ -1,0 +1,40 @@
+// The settings that a selection and an evaluation share.
+
+import type { Pool, Schemas } from "../../api/types";
+
+export type StrategyName = NonNullable<Schemas["SelectionOptions"]["strategy"]>;
+export type ModelKind = NonNullable<Schemas["ModelOptions"]["kind"]>;
+
+export interface PickSettings {
+  purpose: "label" | "train" | "find";
+  target: string;
+  modelKind: ModelKind;
+  balance: boolean;
+  keepsRepeats: boolean;
+}
+
+export const usualSettings = (pool: Pool): PickSettings => ({
+  purpose: pool.target ? "find" : "label",
+  target: pool.target ?? pool.classes[0] ?? "",
+  modelKind: "auto",
+  balance: false,
+  keepsRepeats: false,
+});
+
+/** What is left at its default is not sent, so that the service decides it. */
+export function pickOptions({ purpose, target, modelKind, balance, keepsRepeats }: PickSettings) {
+  const isFinding = purpose === "find";
+  return {
+    purpose,
+    target: isFinding ? target : undefined,
+    model: modelKind === "auto" ? undefined : { kind: modelKind },
+    balance: (balance && !isFinding) || undefined,
+    duplicates: keepsRepeats ? ("keep" as const) : undefined,
+  };
+}
+
+export function strategiesFor(pool: Pool, purpose: PickSettings["purpose"], all: Schemas["Strategy"][] = []) {
+  const task = pool.multi_label ? "multi_label" : "single_label";
+  const usable = all.filter(({ tasks }) => tasks.includes(task));
+  return purpose === "find" ? usable.filter(({ name }) => name === "auto" || name === "random") : usable;
+}

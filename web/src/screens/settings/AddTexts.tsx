@@ -1,0 +1,40 @@
+import { useState } from "preact/hooks";
+import type { Pool } from "../../api/types";
+import { uploadItems } from "../../api/uploads";
+import { ActionForm } from "../../components/actions";
+import { Card } from "../../components/figures";
+import { ColumnMenus } from "../../files/ColumnMenus";
+import { DropZone } from "../../files/DropZone";
+import { FilePreview } from "../../files/FilePreview";
+import { type ChosenFile, useFileReading } from "../../files/useFileReading";
+import { acceptPool } from "../../state/pool";
+import { showNote } from "../../state/toasts";
+import { counted } from "../../wording/format";
+
+export function AddTexts({ pool }: { pool: Pool }) {
+  const [chosen, setChosen] = useState<ChosenFile | null>(null);
+  return (
+    <Card title="Add texts">
+      <DropZone chosen={chosen} onChoose={setChosen} />
+      {chosen && <Addition key={chosen.file.name} pool={pool} chosen={chosen} onDone={() => setChosen(null)} />}
+    </Card>
+  );
+}
+
+function Addition({ pool, chosen, onDone }: { pool: Pool; chosen: ChosenFile; onDone: () => void }) {
+  const reading = useFileReading(chosen, pool.multi_label);
+
+  async function add() {
+    const grown = await uploadItems(pool.id, chosen.file, reading.fields);
+    acceptPool(grown);
+    showNote(`The pool now has ${counted(grown.counts.items, "text")}.`);
+    onDone();
+  }
+
+  return (
+    <ActionForm submitLabel="Add these texts" isBlocked={reading.isUnreadable} action={add}>
+      <ColumnMenus reading={reading} isNewPool={false} />
+      <FilePreview reading={reading} />
+    </ActionForm>
+  );
+}

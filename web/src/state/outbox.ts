@@ -1,0 +1,69 @@
+// Answers on their way to the service. Nobody waits for a save, and none is lost to a failed request or a reload.
+
+import { effect, signal } from "@preact/signals";
+import { Refusal } from "../api/client";
+import { putLabel } from "../api/items";
+import type { LabelEntry } from "../api/types";
+import { shortened } from "../wording/format";
+import { explain } from "../wording/messages";
+import { acceptPool } from "./pool";
+import { showError } from "./toasts";
+
+const RETRY_MS = 2000;
+const EXCERPT_LENGTH = 40;
+
+export interface Letter {
+  poolId: string;
+  entry: LabelEntry;
+  /** The start of the text, to say which answer was refused. */
+  excerpt: string;
+}
+
+export const unsaved = signal<Letter[]>(JSON.parse(sessionStorage.getItem("unsaved") ?? "[]"));
+/** Why the oldest answer could not be saved yet. */
+export const saveTrouble = signal<string | null>(null);
+export const lastRefused = signal<{ letter: Letter; refusal: unknown } | null>(null);
+
+let sending: Promise<void> | null = null;
+
+export function postAnswer(poolId: string, { text }: { text: string }, entry: LabelEntry): void {
+  unsaved.value = [...unsaved.value, { poolId, entry, excerpt: shortened(text, EXCERPT_LENGTH) }];
+  void allSaved();
+}
+
+export function allSaved(): Promise<void> {
+  if (unsaved.peek().length > 0) sending ??= sendInOrder();
+  return sending ?? Promise.resolve();
+}
+
+async function sendInOrder(): Promise<void> {
+  for (let letter = unsaved.peek()[0]; letter; letter = unsaved.peek()[0]) {
+    await deliver(letter);
+    saveTrouble.value = null;
+    unsaved.value = unsaved.value.slice(1);
+  }
+  sending = null;
+}
+
+async function deliver(letter: Letter): Promise<void> {
+  for (;;) {
+    try {
+      return acceptPool(await putLabel(letter.poolId, letter.entry));
+    } catch (refusal) {
+      if (!(refusal instanceof Refusal && refusal.isPassing)) {
+        lastRefused.value = { letter, refusal };
+        return showError(`Your answer for “${letter.excerpt}” was not saved. ${explain(refusal)}`);
+      }
+      saveTrouble.value = explain(refusal);
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
+export function startOutbox(): void {
+  effect(() => sessionStorage.setItem("unsaved", JSON.stringify(unsaved.value)));
+  addEventListener("beforeunload", (event) => {
+    if (unsaved.peek().length > 0) event.preventDefault();
+  });
+  void allSaved();
+}

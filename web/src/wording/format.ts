@@ -1,0 +1,24 @@
+import type { Label, Pool } from "../api/types";
+
+export const count = (number: number) => number.toLocaleString("en");
+
+export const counted = (number: number, noun: string, plural = `${noun}s`) =>
+  `${count(number)} ${number === 1 ? noun : plural}`;
+
+export function percent(fraction: number | null | undefined, digits = 0): string {
+  return fraction?.toLocaleString("en", { style: "percent", maximumFractionDigits: digits }) ?? "–";
+}
+
+export const moment = (time: string) =>
+  new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+
+export const poolName = (pool: Pool) => pool.name ?? `Unnamed pool ${pool.id.slice(-6)}`;
+
+export const classesOf = (label: Label | null | undefined): string[] => [label ?? []].flat();
+
+export const labelText = (label: Label) => classesOf(label).join(", ") || "None applies";
+
+export function shortened(text: string, length: number): string {
+  const characters = [...text.slice(0, 2 * length + 2)];
+  return characters.length > length ? `${characters.slice(0, length).join("")}…` : text;
+}

@@ -1,0 +1,59 @@
+// The service words its messages for programs. Here its fields and routes become the app's controls.
+
+import { Refusal } from "../api/client";
+import type { Notice } from "../api/types";
+
+const BY_CODE: Record<string, string> = {
+  checks_unanswered: "Some checks have no answer yet, and they count as errors. Answer them under Finish.",
+  checks_waiting: "Some checks have no answer yet. Answer them under Finish.",
+  class_in_use: "Some texts still have this class as an answer. Relabel them, or merge it by giving it another's name.",
+  job_not_found: "This result is no longer there.",
+  newer_completion: "The pool has been finished again since. Open Finish for the newest result.",
+  pool_not_found: "This pool is not there. Someone may have deleted it.",
+  pool_used_up: "Every text is labeled or skipped, so none is left to pick.",
+  unauthorized: "The service asks for an API key.",
+  unknown_item: "This text has been deleted.",
+};
+
+const PHRASES: [RegExp, string][] = [
+  [/with text_column, by name or by number from 1/g, "under “Text column”"],
+  [/(?:add |set )?header=false/g, "set “First row” to “Is data”"],
+  [/(?:add |set )?header=true/g, "set “First row” to “Is the header”"],
+  [/(?:add |set )?quote=none/g, "set “Quotes” to “Are plain text”"],
+  [/name it, as in quote="'"/g, "choose it under “Quotes”"],
+  [/(?:add |set )?quote="/g, "set “Quotes” to “Double”"],
+  [/(?:add |set )?delimiter=none/g, "set “Separator” to “None”"],
+  [/(?:add |set )?ignore_column=(\w+)/g, "set “Ignore the column” to “$1”"],
+  [/(?:add |set )?unlabeled=(\S*\w)/g, "type “$1” under “Label that means unlabeled”"],
+  [/(?:add |set )?label_column=(\w+)/g, "set “Label column” to “$1”"],
+  [/(?:add |set )?label_separator=(\S)/g, "type $1 under “Between labels”"],
+  [/(?:add |set )?multi_label(?:=|: )true/g, "tick “Several labels for a text”"],
+  [/\btext_column\b/g, "“Text column”"],
+  [/\blabel_columns\b/g, "“A column for each class”"],
+  [/\blabel_column\b/g, "“Label column”"],
+  [/\bid_column\b/g, "“Id column”"],
+  [/\blabel_separator\b/g, "“Between labels”"],
+  [/\bbalance: true/g, "“The same number for each class”"],
+  [/\bduplicates: "keep"/g, "“Keep repeated texts”"],
+  [/\bprune: true/g, "“Pick among the labeled texts”"],
+  [/`entropick evaluate --simulate`|\bsimulate: true|\bsimulate\b/g, "“Replay on the labeled texts”"],
+  [/\bround_size\b/g, "“Picks in a round”"],
+  [/\bmodel\.kind\b/g, "“Model”"],
+  [/\b(?:rename|add)_classes\b(?!:)/g, "“Classes” under Settings"],
+  [/^(?:\w+_classes|class_descriptions|target): /g, ""],
+  [/\b([Pp])urpose "?(label|train|find|check)\b"?/g, "the goal “$2”"],
+  [/ \(ENTROPICK_\w+ is [^)]*\)/g, ""],
+  // Whole sentences that only a program can act on.
+  [/(?<=^|\. )(?:For estimated_wrong|(?:GET|POST|PUT|PATCH) \/v1\/).*?(?:\.(?: |$)|$)/g, ""],
+];
+
+export function plainWords({ code, detail }: Notice): string {
+  const reworded = PHRASES.reduce((text, [phrase, words]) => text.replace(phrase, words), detail).trim();
+  return BY_CODE[code] ?? reworded.replace(/(?<=^|\. )(?:set|tick|type|the) (?=.*“)/g, capitalized);
+}
+
+export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function explain(error: unknown): string {
+  return error instanceof Refusal ? plainWords(error) : `Something went wrong in the page: ${error}`;
+}
