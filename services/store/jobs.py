@@ -82,7 +82,9 @@ _BY_ID = _RECORDS.where(jobs.c.id == bindparam("id"))  # Building a statement ta
 
 
 def _record(row: Row) -> JobRecord:
-    return JobRecord(**row._asdict() | {"error": row.error and Notice(**row.error)})
+    values = row._asdict()
+    values["error"] = row.error and Notice(**row.error)
+    return JobRecord(**values)
 
 
 def find_all(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[JobRecord]:

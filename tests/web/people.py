@@ -34,6 +34,14 @@ def choose_file(page, path):
     page.get_by_label("File", exact=True).set_input_files(path)
 
 
+def retype(page, label, text):
+    """Playwright's `fill` appends to a number in Firefox."""
+    field = page.get_by_label(label)
+    field.press("ControlOrMeta+a")
+    field.press_sequentially(text)
+    expect(field).to_have_value(text)
+
+
 def write_table(path, rows):
     with path.open("w", newline="") as file:
         csv.writer(file).writerows(rows)

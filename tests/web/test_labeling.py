@@ -104,9 +104,10 @@ def test_a_failed_save_shows_on_a_phone_and_outlives_a_reload(server, open_page,
         expect(page.get_by_role("alert")).to_contain_text("1 answer is not saved yet")
         expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
         page.reload()
-    assert shown_text(page) != text
+    expect(page.get_by_text("Saving your answers first")).to_be_visible()
     page.unroute("**/labels")
     saved(page, 0)
+    assert shown_text(page) != text
     assert labels_by_text(server, pool_id) == {text: "account"}
     page.faults.clear()  # The browser logs each failed request.
 
@@ -147,8 +148,8 @@ def test_classes_and_texts_that_others_change_meanwhile(server, page, pool_id):
 def test_a_batch_of_one_and_the_end_of_the_work(server, page):
     pool_id = server.pool(reviews(10) + reviews(1, labeled=False))
     visit(page, server, pool_id)
-    shown_text(page)
+    guess = button(page, "Accept the guess", exact=False).locator("bdi").inner_text()
     page.keyboard.press("Enter")
     expect(page.get_by_text("This work is done")).to_be_visible()
-    assert server.items(pool_id, id="u0")[0]["label"] == "pos"
+    assert server.items(pool_id, id="u0")[0]["label"] == guess
     page.faults.clear()  # The last request for texts is refused.

@@ -19,6 +19,7 @@ from tests.web.people import (
     open_tab,
     pool_id_of,
     press_after_reading,
+    retype,
     shown_text,
     type_class,
     visit,
@@ -48,13 +49,13 @@ def test_labeling_everything(server, page, tmp_path):
     expect(page.get_by_role("img", name="Quality against labels")).to_be_visible()
 
     open_tab(page, "Finish")
-    page.get_by_label("How many checks").fill("35")
+    retype(page, "How many checks", "35")
     button(page, "Draw checks").click()
     shown_text(page)
     expect(button(page, "Accept the guess", exact=False)).to_have_count(0)
     assert len(label_texts(page)) == 35
     page.get_by_role("link", name="Choose the error rate").click()
-    page.get_by_label("Most errors, in percent").fill("10")
+    retype(page, "Most errors, in percent", "10")
     button(page, "Label the rest").click()
     expect(page.get_by_text("you allowed 10% errors")).to_be_visible()
     if page.get_by_role("link", name="open text").is_visible():
@@ -142,6 +143,6 @@ def test_two_people_share_a_pool_and_a_reviewer_settles_their_dispute(server, op
     open_tab(ann, "Review")
     expect(card(ann, "Disputed labels").get_by_role("listitem")).to_have_count(1)
     expect(card(ann, "People").get_by_role("row", name="bob")).to_contain_text("40")
-    button(ann, f"Choose {true_class(disputed)}").click()
+    button(ann, f"Change to {true_class(disputed)}").click()
     expect(ann.get_by_text("No label is disputed")).to_be_visible()
     assert labels_by_text(server, pool_id)[disputed] == true_class(disputed)

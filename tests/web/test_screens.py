@@ -40,7 +40,8 @@ def pool_id(server):
         class_descriptions={MARKUP: MARKUP},
     )
     server.select(pool_id, size=5)
-    for kind, body in {"audits": {}, "completions": {"max_error": 0.1}, "evaluations": {"repeats": 2}}.items():
+    jobs = {"audits": {}, "completions": {"max_error": 0.1}, "evaluations": {"repeats": 2, "simulate": True}}
+    for kind, body in jobs.items():
         server.result(server.call("POST", f"/v1/pools/{pool_id}/{kind}", 202, json=body)["id"])
     return pool_id
 
@@ -77,5 +78,5 @@ def test_every_screen(server, open_page, pool_id, device, tmp_path):
 
     open_tab(page, "Browse")
     button(page.locator(".texts"), MARKUP, exact=False).first.click()
-    expect(page.get_by_role("dialog")).to_contain_text("The file labeled it")
+    expect(page.get_by_role("dialog")).to_contain_text("The label came with the upload")
     check_screen(page)

@@ -29,7 +29,9 @@ export function History({ poolId, item }: { poolId: string; item: Item }) {
     <>
       <h3>History</h3>
       <Arrival of={first} />
-      {first.value && rows.length === 0 && <p class="soft">Nobody has answered yet.</p>}
+      {first.value && rows.length === 0 && (
+        <p class="soft">{item.label === null ? "Nobody has answered yet." : "The label came with the upload."}</p>
+      )}
       <ul class="rows">
         {rows.map((change, index) => (
           <li key={index} class="row spread">

@@ -4,8 +4,7 @@ import { labelText } from "../wording/format";
 
 export function ItemState({ item }: { item: Item }) {
   if (item.label !== null) return <Tags label={item.label} />;
-  if (item.split === "skipped") return <span class="soft">Skipped</span>;
-  return <span class="soft">{item.annotations.length > 0 ? "Disputed" : "Open"}</span>;
+  return <span class="soft">{item.split === "skipped" ? "Skipped" : "Open"}</span>;
 }
 
 export function Votes({ item }: { item: Item }) {

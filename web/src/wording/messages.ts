@@ -4,6 +4,8 @@ import { Refusal } from "../api/client";
 import type { Notice } from "../api/types";
 
 const BY_CODE: Record<string, string> = {
+  candidate_labels_needed:
+    "An evaluation needs the labels of its picks. Tick “Replay on the labeled texts” under “More options”.",
   checks_unanswered: "Some checks have no answer yet, and they count as errors. Answer them under Finish.",
   checks_waiting: "Some checks have no answer yet. Answer them under Finish.",
   class_in_use: "Some texts still have this class as an answer. Relabel them, or merge it by giving it another's name.",

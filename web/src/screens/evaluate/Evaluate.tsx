@@ -49,7 +49,8 @@ const start = (pool: Pool, settings: Settings) =>
 export function Evaluate({ pool }: { pool: Pool }) {
   const { form, job, submit, resultFitsForm } = useFormAndJob<"evaluation", Settings>(
     `evaluation ${pool.id}`,
-    { ...usualSettings(pool), ...UNSET, simulate: false },
+    // An unlabeled pick would have no label to reveal.
+    { ...usualSettings(pool), ...UNSET, simulate: pool.counts.unlabeled > 0 },
     (settings) => start(pool, settings),
     () => latestJob(pool.id, "evaluation"),
   );

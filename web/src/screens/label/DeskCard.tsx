@@ -92,7 +92,7 @@ function EmptyDesk({ pool, desk, task }: Props) {
       ) : (
         <>
           <progress aria-label="Picking" />
-          <p class="soft">Picking the next texts…</p>
+          <p class="soft">{unsaved.value.length > 0 ? "Saving your answers first…" : "Picking the next texts…"}</p>
         </>
       )}
     </div>
