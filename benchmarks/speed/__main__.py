@@ -6,11 +6,12 @@ from pathlib import Path
 import click
 
 from benchmarks.datasets import data_flag
-from benchmarks.speed import hardware, imdb, people, scale
+from benchmarks.speed import floors, hardware, imdb, people, scale
 
 PLOT_FILE = Path("benchmarks/work/speed.png")
 PARTS = {
     "imdb": imdb.against_peers,
+    "floors": floors.floors,
     "command": people.command,
     "append": people.append,
     "busy": people.busy,
