@@ -25,8 +25,8 @@ def postgres():
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """The default setup: SQLite, and a private Redis where there is one."""
-    with Server(tmp_path_factory.mktemp("sqlite"), ENTROPICK_WARM_UP="true", ENTROPICK_QUICK_WORKERS="1") as running:
+    """SQLite, a private Redis where there is one, and one worker, so that a test can keep every job waiting."""
+    with Server(tmp_path_factory.mktemp("sqlite"), ENTROPICK_WARM_UP="true") as running:
         yield running
 
 

@@ -16,15 +16,12 @@ from tests.samples import refusal, reviews, true_class
 from tests.servers import Server
 
 
-def test_a_batch_comes_while_a_long_job_has_the_worker(server):
-    endless = start_endless(server)
-    try:
+def test_a_batch_comes_while_a_long_job_has_the_worker(tmp_path):
+    with Server(tmp_path, ENTROPICK_QUICK_WORKERS="1") as server:
+        endless = start_endless(server)
         queued = server.start(server.pool(ITEMS), size=1, model={"kind": "cnn"})
         assert len(server.select(server.pool(ITEMS), size=5)["ids"]) == 5
         assert [server.job(job_id)["status"] for job_id in (endless, queued)] == ["running", "queued"]
-    finally:
-        server.call("POST", f"/v1/jobs/{endless}/cancel")
-    server.result(queued)
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])

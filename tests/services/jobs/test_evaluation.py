@@ -218,9 +218,10 @@ def test_workers_divide_the_trials_a_restart_repeats_none_and_cancel_stops_all(t
     with Server(tmp_path, PATH=str(tmp_path)) as server:
         for hold in holds:
             server.call("POST", f"/v1/jobs/{hold}/cancel")
+        # Trials are dropped once their evaluation has ended, so this looks while it runs.
+        assert finished < until(lambda: len(now := trials("succeeded")) > len(finished) and now)
         points = server.result(job_id)["points"]
     assert len(points) == 20 and all(point in points for point in early)
-    assert finished < trials("succeeded")
 
 
 def test_the_command_prints_a_table_and_writes_a_report(server, tmp_path):
