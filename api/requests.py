@@ -55,6 +55,7 @@ class JobExportQuery(FileOptions):
 class ExportQuery(FileOptions):
     format: PoolFormat = "jsonl"
     completion: Name | None = Field(default=None, description="A completion's job id. Its labels join people's.")
+    current: bool = Field(default=False, description="With original: add each item's label as entropick_label.")
     guess_open: bool = Field(default=False, description="With completion: label the open items too, with no guarantee.")
 
     @model_validator(mode="after")

@@ -17,7 +17,6 @@ from pydantic import (
     PlainValidator,
     StringConstraints,
     TypeAdapter,
-    ValidationError,
     field_validator,
     model_validator,
 )
@@ -246,16 +245,3 @@ class ItemChange(Strict):
     text: Text | None = None
     meta: dict[str, Any] | None = Field(default=None, description="Replaces all of it. null removes it.")
     split: Annotated[SplitName | None, BeforeValidator(_split_name)] = None
-
-
-def with_misshapen_in_meta(record: dict[str, Any], shapes: dict[str, TypeAdapter]) -> dict[str, Any]:
-    for name, shape in shapes.items():
-        try:
-            shape.validate_python(record.get(name))
-        except ValidationError:
-            rest = {key: value for key, value in record.items() if key != name}
-            meta = rest.get("meta") or {}
-            record = (
-                rest | {"meta": {name: record[name]} | meta} if record[name] != "" and isinstance(meta, dict) else rest
-            )
-    return record

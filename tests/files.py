@@ -1,6 +1,7 @@
 """Make files as people save them, and read them as an upload would."""
 
 import io
+import json
 
 import pyarrow
 from openpyxl import Workbook
@@ -49,3 +50,7 @@ def as_parquet(lines, names=HEADER):
     file = io.BytesIO()
     parquet.write_table(pyarrow.table(dict(zip(names, zip(*lines, strict=True), strict=True))), file)
     return file.getvalue()
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)

@@ -22,6 +22,12 @@ def set_labels(service: Running, pool_id: Id, body: Received) -> Pool:
     return editing.set_labels(service.store, pool_id, body.parsed(NewLabels))
 
 
+@router.post("/release", status_code=204)
+def release_batches(service: Running, pool_id: Id, holder: annotators.Holder) -> None:
+    """End everything that is reserved for one annotator. Checks that were drawn for them stay."""
+    annotators.release_batches(service.store, pool_id, holder)
+
+
 @router.get("/history")
 def list_history(service: Running, pool_id: Id, query: Annotated[HistoryQuery, Query()]) -> annotators.History:
     """The changes to labels, the newest first."""

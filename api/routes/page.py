@@ -1,4 +1,4 @@
-"""The web page. It holds no data, and uses only the public routes."""
+"""The web app. It holds no data, and uses only the public routes."""
 
 from pathlib import Path
 

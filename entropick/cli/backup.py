@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from entropick.cli.serve import data_dir_flag, settings_for
+from entropick.cli.settings import data_dir_flag, settings_for
 from entropick.cli.terminal import say
 
 

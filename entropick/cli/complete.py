@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from entropick.cli.connection import file_flags, format_of, output_flag, service_flags, uploaded_pool
+from entropick.cli.connection import ROWS_OUTPUT_HELP, file_flags, format_of, output_flag, service_flags, uploaded_pool
 from entropick.cli.flags import given, model_flags
 from entropick.cli.terminal import say, show_warnings
 from entropick.services.models.registry import ModelOptions
 
 
 @click.command()
-@output_flag("--output", "Write the rows here: by its ending, .jsonl, .xlsx or else CSV. Default: CSV on stdout.")
+@output_flag("--output", ROWS_OUTPUT_HELP)
 @output_flag("--save-model", "Also write the model, for entropick predict.")
 @service_flags
 @file_flags

@@ -9,19 +9,21 @@ from typing import Any
 import click
 
 from entropick.cli.flags import flags_for, given
-from entropick.cli.serve import allow_encoder_flag
+from entropick.cli.settings import allow_encoder_flag
 from entropick.cli.temporary_service import temporary_service
 from entropick.cli.terminal import show_warnings
 from entropick.client import Client, Pool
 from entropick.services.tables.options import TableOptions
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+ROWS_OUTPUT_HELP = "Write the rows here: by its ending, .jsonl, .xlsx or else CSV. Default: CSV on stdout."
+
+api_key_flag = click.option("--api-key", envvar="ENTROPICK_API_KEY", show_envvar=True, help="The key for --url.")
 
 
 def service_flags(command: Callable) -> Callable:
     url = click.option("--url", help="A running service. Without it, a temporary one is started.")
-    key = click.option("--api-key", envvar="ENTROPICK_API_KEY", show_envvar=True, help="The key for --url.")
-    return url(key(allow_encoder_flag(command)))
+    return url(api_key_flag(allow_encoder_flag(command)))
 
 
 def file_flags(command: Callable) -> Callable:

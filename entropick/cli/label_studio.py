@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from entropick.cli.connection import api_key_flag
 from entropick.cli.flags import flags_for, given, given_models, model_flags
 from entropick.cli.terminal import say, show_warnings
 from entropick.client import Client, ServiceError, answers
@@ -31,7 +32,7 @@ def label_studio() -> None:
 )
 @click.option("--token", envvar="LABEL_STUDIO_API_KEY", show_envvar=True, required=True, help="Personal or legacy.")
 @click.option("--url", default="http://127.0.0.1:8000", show_default=True, help="The running Entropick service.")
-@click.option("--api-key", envvar="ENTROPICK_API_KEY", show_envvar=True, help="The key for --url.")
+@api_key_flag
 @click.option("--pool", help="The pool to mirror into. Default: one of the project's own.")
 @click.option("--size", default=50, show_default=True, type=click.IntRange(1), help="Picks in a batch.")
 @click.option("--suggest", is_flag=True, help="Show the model's guess as a pre-label.")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from entropick.cli.connection import EXISTING_FILE, check_outputs, format_of, output_flag
+from entropick.cli.connection import EXISTING_FILE, ROWS_OUTPUT_HELP, check_outputs, format_of, output_flag
 from entropick.cli.flags import flags_for, given
 from entropick.cli.terminal import as_flags, say
 from entropick.local_model import LocalModel, load_model
@@ -25,7 +25,7 @@ ITEMS_PER_BATCH = 2000
 @click.command()
 @click.argument("model_file", type=EXISTING_FILE)
 @click.argument("file", type=EXISTING_FILE)
-@output_flag("--output", "Write the rows here: by its ending, .jsonl, .xlsx or else CSV. Default: CSV on stdout.")
+@output_flag("--output", ROWS_OUTPUT_HELP)
 @flags_for(TableOptions)
 def predict(**values: Any) -> None:
     """Predict each text of FILE with an exported model. No service is needed."""

@@ -55,13 +55,11 @@ def select(**values: Any) -> None:
 def _size_or_share(size: str | None, share: float | None) -> dict[str, float | None]:
     if size is None and share is None:
         raise click.MissingParameter(param_hint="'--size'", param_type="option")
+    if size is None:
+        return {}
     try:
-        return (
-            {}
-            if size is None
-            else {"size": None, "share": float(size[:-1]) / 100}
-            if size.endswith("%")
-            else {"size": int(size)}
-        )
+        if size.endswith("%"):
+            return {"size": None, "share": float(size[:-1]) / 100}
+        return {"size": int(size)}
     except ValueError:
         raise click.BadParameter("give a whole number, or a share such as 10%.", param_hint="--size") from None

@@ -7,37 +7,9 @@ from pathlib import Path
 
 import click
 
+from entropick.cli.settings import allow_encoder_flag, data_dir_flag, settings_for
 from entropick.cli.terminal import say
 from entropick.services.runtime.logs import start_logging
-from entropick.services.settings import Settings
-
-data_dir_flag = click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="For the SQLite database and the caches. [default: ENTROPICK_DATA_DIR, or ~/.entropick]",
-)
-
-
-def _allow_encoders(_context: click.Context, _flag: click.Parameter, sources: tuple[str, ...]) -> tuple[str, ...]:
-    if sources:
-        # Through the environment, which workers and their jobs inherit.
-        os.environ["ENTROPICK_ENCODERS"] = ",".join(dict.fromkeys([*sources, *Settings().encoder_sources]))
-    return sources
-
-
-allow_encoder_flag = click.option(
-    "--allow-encoder",
-    multiple=True,
-    metavar="NAME",
-    callback=_allow_encoders,
-    help="A sentence encoder's folder, or its name on the Hugging Face hub, which is then fetched. Repeat for each.",
-)
-
-
-def settings_for(data_dir: Path | None) -> Settings:
-    # Through the environment, which workers and their jobs inherit.
-    os.environ["ENTROPICK_DATA_DIR"] = str((data_dir or Settings().data_dir).expanduser().resolve())
-    return Settings()
 
 
 @click.command()

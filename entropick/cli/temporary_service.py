@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from entropick.cli.children import STOP_SECONDS, end_with_parent
-from entropick.cli.serve import settings_for
+from entropick.cli.settings import settings_for
 from entropick.cli.terminal import say
 from entropick.services.settings import Settings
 from entropick.services.store.database import Store

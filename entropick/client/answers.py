@@ -382,6 +382,8 @@ class SelectionResult(Answer):
     device: str
     reserved_until: datetime | None
     stopping: Stopping | None
+    target: str | None = None
+    pool_size: int | None = None
     recall: Recall | None = None
     profile: Profile | None
     evaluation: EvaluationResult | None = None

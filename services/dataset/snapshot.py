@@ -53,6 +53,16 @@ class Snapshot:
             usable &= self.labels != NO_LABEL
         return np.flatnonzero(usable)
 
+    @property
+    def is_for_pruning(self) -> bool:
+        """Tell whether the pool came fully labeled, and has had no candidate added since."""
+        return self.uploaded_fully_labeled and not len(self.rows(Split.CANDIDATE))
+
+    @property
+    def candidates_are_labeled(self) -> bool:
+        candidates = self.rows(Split.CANDIDATE)
+        return len(candidates) > 0 and bool((self.labels[candidates] != NO_LABEL).all())
+
     def has_split(self, *splits: Split) -> np.ndarray:
         """Tell for each item whether it has a text, and one of these splits."""
         return np.isin(self.splits, splits) & ~self.blank

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from ..dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
+from ..dataset.snapshot import NO_ROWS, Snapshot
 from ..errors import InvalidError, Notice, listed
 from ..finding.batches import LIKELIEST
 from ..items import Split, label_key, normalized_label
@@ -96,8 +96,8 @@ def is_pruning(snapshot: Snapshot, options: PickOptions) -> bool:
 
 def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> Plan:
     candidates, pruning = snapshot.rows(Split.CANDIDATE), is_pruning(snapshot, options)
-    candidates_are_labeled = len(candidates) > 0 and bool((snapshot.labels[candidates] != NO_LABEL).all())
-    purpose = cast(Purpose, options.purpose or ("train" if pruning or candidates_are_labeled else "label"))
+
+    purpose = cast(Purpose, options.purpose or ("train" if pruning or snapshot.candidates_are_labeled else "label"))
 
     snapshot, target = with_named_target(snapshot, options.target) if options.target else (snapshot, None)
     snapshot = snapshot.without_candidate_labels()  # Nothing from here on may see them.
@@ -120,11 +120,8 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
         balance = False
     if (strategy.needs_model or balance) and not can_score:
         raise _two_classes_needed(snapshot, f"{name} with balance" if options.balance else name)
-    if "committee" in strategy.needs and estimator.learns and not snapshot.can_learn_from(train_rows):
-        raise _two_classes_needed(snapshot, name)
-    if "committee" in strategy.needs and (pruning or not estimator.learns):
-        detail = f"{name} trains a committee on the train items, so it can neither prune them nor use the items' own"
-        raise InvalidError("committee_impossible", f"{detail} probabilities. Use margin, or another model.kind.")
+    if "committee" in strategy.needs:
+        _require_committee(name, snapshot, estimator, pruning=pruning)
     wants_scores = strategy.needs_model or strategy.uses_model_if_any or balance or options.model is not None
     uses_scores = can_score and wants_scores
 
@@ -161,6 +158,14 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
     )
     _check_memory(plan, estimator, settings)
     return plan
+
+
+def _require_committee(name: str, snapshot: Snapshot, estimator: Estimator, *, pruning: bool) -> None:
+    if estimator.learns and not snapshot.can_learn_from(snapshot.rows(Split.TRAIN)):
+        raise _two_classes_needed(snapshot, name)
+    if pruning or not estimator.learns:
+        detail = f"{name} trains a committee on the train items, so it can neither prune them nor use the items' own"
+        raise InvalidError("committee_impossible", f"{detail} probabilities. Use margin, or another model.kind.")
 
 
 def confirm_plan(plan: Plan, corpus: Corpus) -> Plan:

@@ -1,4 +1,4 @@
-"""For purpose find: look the target up, and score how like it the candidates are."""
+"""For purpose find: look the target up among the pool's classes."""
 
 from dataclasses import replace
 

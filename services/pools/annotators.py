@@ -7,11 +7,11 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from ..items import Annotator, LabelValue, Name
+from ..items import Annotator, LabelValue, Name, Strict
 from ..labels.agreement import Agreement, measure_agreement
 from ..labels.classes import Classes
 from ..labels.records import LabelRecord, Origin, Source
-from ..store import item_states, items, label_records, pools
+from ..store import item_states, items, label_records, pools, reservations
 from ..store.database import Store, in_batches
 from ..store.paging import split_page
 
@@ -74,3 +74,12 @@ def get_agreement(store: Store, pool_id: str) -> Agreement:
                 yield from (labels.answers for labels in item_states.current_labels(connection, pool, batch).values())
 
         return measure_agreement(answers_by_item())
+
+
+class Holder(Strict):
+    annotator: Annotator
+
+
+def release_batches(store: Store, pool_id: str, holder: Holder) -> None:
+    with store.write() as connection:
+        reservations.release_annotator(connection, pools.get(connection, pool_id).key, holder.annotator)

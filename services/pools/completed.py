@@ -2,10 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
-from ..errors import InvalidError
 from ..store import completions, items, pools
 from ..store.completions import NO_PREDICTION, StoredCompletion
 from ..store.database import Store, in_batches
@@ -14,11 +12,10 @@ from ..tables.completed import LEADING_COLUMNS
 from ..tables.pool_table import LABEL_FIELDS
 from ..tables.writing import Download, FileOptions, as_jsonl, with_meta_columns
 from .export import as_marked_table, pool_records, with_pool_fields
-from .originals import ITEMS_PER_READ, OriginalRecord, read_originals, write_originals
+from .originals import beside_originals, check_column_count, write_originals
 
 # These stand in every record, also where they are null.
 COLUMNS = ("label", "source", "predicted_label", "confidence")
-MOST_OWN_COLUMNS = 1000
 
 
 def export_completed(
@@ -34,7 +31,7 @@ def export_completed(
 
     added = [*COLUMNS, *(["guaranteed"] if guess_open else [])]
     if options.original:
-        file = write_originals(lambda: _beside_originals(store, pool, records(), added), options, for_excel=True)
+        file = write_originals(lambda: beside_originals(store, pool, records(), added), options, for_excel=True)
     elif options.format == "jsonl":
         file = as_jsonl(with_pool_fields((record for _, record in records()), pool, always=COLUMNS))
     else:
@@ -42,15 +39,6 @@ def export_completed(
         rows, columns = with_meta_columns((record for _, record in records()), ours, _meta_keys(store, pool))
         file = as_marked_table(rows, columns, pool, options, LABEL_FIELDS)
     return file.named(pool.name or pool.id)
-
-
-def _beside_originals(
-    store: Store, pool: PoolRecord, records: Iterator[tuple[int, dict[str, Any]]], added: list[str]
-) -> Iterator[OriginalRecord]:
-    """The added fields have a prefix, so that they replace none of the record's own."""
-    while batch := dict(islice(records, ITEMS_PER_READ)):
-        for position, fields, _ in read_originals(store, pool, list(batch)):
-            yield OriginalRecord(position, fields | {f"entropick_{name}": batch[position][name] for name in added})
 
 
 def _verdict(
@@ -76,7 +64,5 @@ def _meta_keys(store: Store, pool: PoolRecord) -> list[str]:
         with store.read() as connection:
             for meta in filter(None, items.column_at(connection, pool.key, "meta", positions)):
                 keys.update(dict.fromkeys(json.loads(meta)))
-        if len(keys) > MOST_OWN_COLUMNS:
-            detail = f"The items' meta has over {MOST_OWN_COLUMNS} different keys, too many for columns."
-            raise InvalidError("too_many_columns", f"{detail} Export it as jsonl.")
+        check_column_count(len(keys))
     return list(keys)

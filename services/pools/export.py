@@ -15,18 +15,21 @@ from ..tables.originals import digest_of, unpack
 from ..tables.pool_file import pool_fields
 from ..tables.writing import Download, FileOptions, Records, as_jsonl, as_table
 from .listed_items import ListedAnnotation, listed_fields, read_with_labels
-from .originals import read_originals, write_originals
+from .originals import ITEMS_PER_READ, beside_originals, read_originals, write_originals
 
 PoolFormat = Literal["jsonl", "csv", "xlsx"]
 CSV_COLUMNS = ("id", "text", "label", "split", "meta")
-ITEMS_PER_READ = 2000
 
 
-def export_pool(store: Store, pool_id: str, options: FileOptions) -> Download:
+def export_pool(store: Store, pool_id: str, options: FileOptions, *, current: bool = False) -> Download:
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
     records = (record for _, record in pool_records(store, pool))
-    if options.original:
+    if options.original and current:
+        file = write_originals(
+            lambda: beside_originals(store, pool, pool_records(store, pool), ["label"]), options, for_excel=True
+        )
+    elif options.original:
         file = write_originals(lambda: read_originals(store, pool, range(pool.item_count)), options, for_excel=True)
     elif options.format == "jsonl":
         file = as_jsonl(with_pool_fields(records, pool))

@@ -1,6 +1,7 @@
 """Give the records back as they were uploaded."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +57,20 @@ def write_originals(read: Callable[[], Iterator[OriginalRecord]], options: FileO
     for record in read():
         columns |= dict.fromkeys(record.fields)
         has_header |= record.has_header
-        if len(columns) > MOST_COLUMNS:
-            detail = f"The records have over {MOST_COLUMNS} different keys, too many for columns."
-            raise InvalidError("too_many_columns", f"{detail} Export them as jsonl.")
+        check_column_count(len(columns))
     return as_table(records, list(columns), options, for_excel=for_excel, has_header=has_header)
+
+
+def check_column_count(count: int) -> None:
+    if count > MOST_COLUMNS:
+        detail = f"The records have over {MOST_COLUMNS} different keys, too many for columns."
+        raise InvalidError("too_many_columns", f"{detail} Export them as jsonl.")
+
+
+def beside_originals(
+    store: Store, pool: PoolRecord, records: Iterator[tuple[int, dict[str, Any]]], added: Sequence[str]
+) -> Iterator[OriginalRecord]:
+    """The added fields have a prefix, so that they replace none of the record's own."""
+    while batch := dict(islice(records, ITEMS_PER_READ)):
+        for position, fields, _ in read_originals(store, pool, list(batch)):
+            yield OriginalRecord(position, fields | {f"entropick_{name}": batch[position][name] for name in added})

@@ -53,5 +53,10 @@ def release(connection: Connection, pool_key: int, job_key: int) -> None:
         connection.execute(ending.filter_by(job_key=hold.job_key, position=hold.position))
 
 
+def release_annotator(connection: Connection, pool_key: int, annotator: str) -> None:
+    job_keys = {hold.job_key for hold in in_force(connection, pool_key) if hold.annotator == annotator}
+    connection.execute(update(reservations).where(reservations.c.job_key.in_(job_keys)).values(until=time.time()))
+
+
 def forget_old(connection: Connection) -> None:
     connection.execute(delete(reservations).where(reservations.c.until < time.time() - REMEMBERED_SECONDS))

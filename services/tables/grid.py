@@ -78,6 +78,20 @@ def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
             gaps.append(count)
 
 
+def _header_notices(header: Row, found: int | None, below: list[Row], options: TableOptions) -> list[Notice]:
+    place, names = header
+    if found:
+        return [Notice("title_skipped", f"{place} is the header. The {found} row(s) above it were left out.")]
+    if options.header is not None:
+        return []
+    if found is None:
+        return [Notice("header_assumed", f"{place} was taken as the header. If it is data, set header=false.")]
+    if _looks_like_data(names, below):
+        remedy = "If it is, set header=false and number the columns."
+        return [Notice("header_assumed", f"{place} was taken as the header, and looks like data. {remedy}")]
+    return []
+
+
 def grid_items(
     rows: Iterable[Row], options: TableOptions, notices: Findings, *, delimited: bool = True
 ) -> Iterator[PlacedItem]:
@@ -114,16 +128,7 @@ def grid_items(
     columns.require_named()
     notices.label_columns = list(columns.flags)
     notices.extend(columns.notices())
-    if found:
-        notices.append(Notice("title_skipped", f"{place} is the header. The {found} row(s) above it were left out."))
-    elif found is None and options.header is None:
-        notices.append(Notice("header_assumed", f"{place} was taken as the header. If it is data, set header=false."))
-
-    elif options.header is None and _looks_like_data(names, head[first:]):
-        detail = (
-            f"{place} was taken as the header, and looks like data. If it is, set header=false and number the columns."
-        )
-        notices.append(Notice("header_assumed", detail))
+    notices.extend(_header_notices((place, names), found, head[first:], options))
     if survey_rows := _survey_header_rows(head[first:]):
         first = count = first + survey_rows
         notices.append(Notice("title_skipped", f"{survey_rows} more header row(s) of Qualtrics were left out."))

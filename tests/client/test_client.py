@@ -62,6 +62,10 @@ def test_a_labeling_loop(client):
         pool.label({pick.id: true_class(pick.text) for pick in batch})
     assert pool.skip(batch.ids[0]).counts.labeled == pool.audit().audited == 29
     assert client.predict(batch.result.model.id, ["superb lovely"])[0].label == "pos"
+    pool.edit_items([{"id": batch.ids[1], "text": "a zebra"}])
+    assert [item.id for item in pool.items(q="zebra")] == [batch.ids[1]]
+    drawn = pool.select(5, purpose="check")
+    assert [check.id for check in pool.checks().items] == drawn.ids
     pool.delete()
     with pytest.raises(ServiceError, match="There is no pool") as refused:
         pool.select(1)

@@ -11,6 +11,7 @@ from tests.web.people import (
     card,
     label_texts,
     labels_by_text,
+    open_tab,
     press_after_reading,
     shown_text,
     type_class,
@@ -53,6 +54,7 @@ def test_a_class_is_only_added_when_asked_for(server, page, pool_id):
     type_class(page, "  bil")
     third = shown_text(page)
     page.keyboard.press("4")
+    page.keyboard.press("Enter")  # out of habit
     saved(page, 3)
     assert labels_by_text(server, pool_id) == {text: "refunds", second: "billing", third: "refunds"}
 
@@ -62,7 +64,7 @@ def test_any_of_150_classes_takes_a_few_keys(server, page):
     pool_id = server.pool(reviews(20, labeled=False), classes=classes)
     visit(page, server, pool_id)
     expected = {}
-    for letters, name in (("lo 37", "loan_37"), ("cre 4", "crédit_4")):
+    for letters, name in (("37 lo", "loan_37"), ("cre 4", "crédit_4")):
         expected[shown_text(page)] = name
         type_class(page, letters)
     saved(page, 2)
@@ -143,6 +145,19 @@ def test_classes_and_texts_that_others_change_meanwhile(server, page, pool_id):
     assert label_texts(page, 2, lambda text: "billing") == [third, second]
     assert labels_by_text(server, pool_id) == {first: "delivery", second: "billing", third: "billing"}
     page.faults.clear()
+
+
+def test_a_fully_labeled_file_is_not_labeled_again(server, page):
+    visit(page, server, server.pool(reviews(10)))
+    expect(page.get_by_text("This work is done")).to_be_visible()
+
+
+def test_passing_through_holds_no_texts(server, page, pool_id):
+    visit(page, server, pool_id)
+    shown_text(page)
+    with page.expect_response("**/release"):
+        open_tab(page, "Browse")
+    assert len(server.select(pool_id, size=50, annotator="bob")["ids"]) == 50
 
 
 def test_a_batch_of_one_and_the_end_of_the_work(server, page):

@@ -1,5 +1,6 @@
 """Starting, finding, changing and deleting pools."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.files import workbook
@@ -32,6 +33,29 @@ def test_a_corrected_file_is_read_again(server, page, tmp_path):
     choose_file(page, write_table(tmp_path / "pool.csv", [("text", "b"), ("one", "two")]))
     expect(page.locator("td.text")).to_have_text(["one"])
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("text,label\n", "This file holds no texts."),
+        ("text,label\none,two,three\n", "set “Separator” and “Quotes”"),
+        ("text,shop\none,north\n", "'shop' will be kept beside the text"),
+        ("text,text\none,two\n", "Choose one under “Text column”."),
+    ],
+)
+def test_messages_name_the_apps_controls(server, page, tmp_path, content, words):
+    (tmp_path / "pool.csv").write_text(content)
+    visit(page, server)
+    choose_file(page, tmp_path / "pool.csv")
+    expect(page.locator(".notice").first).to_contain_text(words)
+
+
+def test_a_doubtful_class_is_told_of_when_the_pool_opens(server, page, tmp_path):
+    visit(page, server)
+    choose_file(page, write_table(tmp_path / "pool.csv", [("text", "label"), ("one", "good"), ("two", "-1")]))
+    button(page, "Create pool").click()
+    expect(page.locator(".toast")).to_contain_text("If so, type “-1” under “Label that means unlabeled”")
 
 
 def test_a_slow_preview_does_not_undo_a_later_choice(server, page, tmp_path):

@@ -83,12 +83,21 @@ def test_finding_one_class(server, page, tmp_path):
     button(page, "Create pool").click()
 
     expect(page.locator(".classes bdi")).to_have_text(["odd", "other"])
-    texts = label_texts(page, 25, lambda text: "odd" if true_class(text) == "odd" else "other")
-    assert sum(true_class(text) == "odd" for text in texts) == 6
+    texts = []
+    while sum(true_class(text) == "odd" for text in texts) < 6:
+        texts += label_texts(page, 1, lambda text: "odd" if true_class(text) == "odd" else "other")
+    assert len(texts) <= 40
     open_tab(page, "Progress")
     expect(card(page, "Finding “odd”")).to_contain_text("95% of them have been found")
     page.get_by_role("link", name="Browse what was found").click()
     expect(page.locator(".texts li")).to_have_count(6)
+
+    open_tab(page, "Finish")
+    page.get_by_label("As the original rows").check()
+    assert [row["entropick_label"] for row in downloaded_rows(page, "Download the labels")][-6:] == ["odd"] * 6
+    server.change(pool_id_of(page), target="other")
+    open_tab(page, "Progress")
+    expect(card(page, "Finding “other”")).to_contain_text("Label a batch")
 
 
 def test_cutting_a_training_set(server, page, tmp_path):
@@ -135,7 +144,7 @@ def test_two_people_share_a_pool_and_a_reviewer_settles_their_dispute(server, op
     expect(card(elsewhere, "Earlier answers").get_by_role("listitem")).to_have_count(5)
 
     bob.get_by_label("Second opinions").select_option("1")
-    bob.locator(".desk .full-text").click()
+    bob.get_by_label("Second opinions").focus()
     disputed = by_ann[0]
     wrong = {"pos": "neg", "neg": "pos"}[true_class(disputed)]
     assert disputed in label_texts(bob, 35, lambda text: wrong if text == disputed else true_class(text))

@@ -93,4 +93,4 @@ def test_picks_show_their_labels_and_their_form_comes_back_with_them(server, pag
     expect(page.locator(".texts li")).to_have_count(3)
     page.faults.clear()  # The browser logs the failed request.
     page.get_by_label("How many").fill("4")
-    expect(page.get_by_text("This result is not for the settings")).to_be_visible()
+    expect(page.get_by_text("with other settings than those above")).to_be_visible()

@@ -25,7 +25,7 @@ from ...tables.writing import Download, FileOptions
 from ..exports import JobItems, require_plain_format
 from ..kind import JobKind, Outcome, Route
 from ..spreading import is_worth_spreading, scoring_subjobs, spread_embedding
-from ..training.job import scorer_on_all_labels, train_on_all_labels
+from ..training.all_labels import scorer_on_all_labels, train_on_all_labels
 from .request import CompletionOptions
 from .result import CompletionResult
 from .warnings import warnings_about

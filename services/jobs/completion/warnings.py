@@ -25,7 +25,7 @@ def warnings_about(snapshot: Snapshot, draws: Sequence[Draw], cut: Cut) -> list[
     for draw in draws:
         is_used = any(draw is used for used in sample.draws)
         effect = "and each counts as an error" if is_used else "and are open"
-        detail = f"{{}} check items of {draw.job_id} have no answer, {effect}. That job's export lists them."
+        detail = f"{{}} check items have no answer, {effect}."
         warn(int(is_waiting(snapshot, draw.rows).sum()), "checks_unanswered", detail)
     warn(
         int((snapshot.splits[sample.unanswered_rows] == Split.SKIPPED).sum()),
@@ -45,7 +45,7 @@ def warnings_about(snapshot: Snapshot, draws: Sequence[Draw], cut: Cut) -> list[
     warn(
         len(np.setdiff1d(snapshot.rows(Split.VALIDATION), drawn_rows(draws))),
         "validation_not_drawn",
-        "{} validation items were not drawn with purpose check. They may be no fair sample, so they do not count.",
+        "{} validation items were not drawn as checks. They may be no fair sample, so they do not count.",
     )
     warn(
         len(leaked_rows(snapshot, draws)),

@@ -40,8 +40,8 @@ def make_design(snapshot: Snapshot, options: EvaluationOptions, settings: Settin
     strategies, strategy_warnings = _choose_strategies(snapshot, splits, purpose, options, settings)
     sizes, size_warnings = _choose_sizes(snapshot, splits, purpose, options)
     round_size = options.round_size or max(min(50, math.ceil(sizes[0] / 2)), sizes[-1] // 20)
-    if purpose == "label" and sizes[-1] > MAX_ROUNDS * round_size:
-        raise InvalidError("too_many_rounds", f"A loop has at most {MAX_ROUNDS} rounds. Raise round_size.")
+    if purpose == "label":
+        check_round_count(sizes[-1], round_size)
     warnings = split_warnings + strategy_warnings + size_warnings + cautions(snapshot, splits, options.repeats)
     return Design(splits, purpose, list(dict.fromkeys(["random", *strategies])), sizes, round_size, warnings)
 
@@ -49,12 +49,10 @@ def make_design(snapshot: Snapshot, options: EvaluationOptions, settings: Settin
 def _choose_splits(snapshot: Snapshot, options: EvaluationOptions) -> tuple[Splits, Purpose, list[Notice]]:
     candidates = snapshot.rows(Split.CANDIDATE)
     unlabeled = int((snapshot.labels[candidates] == NO_LABEL).sum())
-    is_pruned = snapshot.uploaded_fully_labeled and not len(candidates)
-    candidates_are_labeled = len(candidates) > 0 and not unlabeled
-    purpose = options.purpose or ("train" if is_pruned or candidates_are_labeled else "label")
+    purpose = options.purpose or ("train" if snapshot.is_for_pruning or snapshot.candidates_are_labeled else "label")
 
     warnings = []
-    if is_pruned:
+    if snapshot.is_for_pruning:
         splits = papers_splits(snapshot, options.seed)
     elif options.simulate:
         splits = papers_splits(snapshot, options.seed)
@@ -64,8 +62,7 @@ def _choose_splits(snapshot: Snapshot, options: EvaluationOptions) -> tuple[Spli
         raise no_labels_to_reveal(snapshot, len(candidates), unlabeled)
     else:
         splits = pools_own_splits(snapshot, options)
-        if unlabeled:
-            warnings.append(Notice("unlabeled_left_out", f"{unlabeled} candidates have no label, and were left out."))
+        warnings += unlabeled_left_out(snapshot)
     return trimmed(snapshot, splits, options), purpose, warnings
 
 
@@ -90,7 +87,7 @@ def _choose_strategies(
             f"For purpose train, {needing_model[0]} needs train items of at least two classes. Set simulate to split "
             "the labeled items 40/10/50, or ask for purpose label, which can start without labels.",
         )
-    detail = "No train items teach a scorer, so the picks are a cold start. simulate sets some aside for that."
+    detail = "No train items teach a scorer, so the picks are a cold start. A simulation sets some aside."
     return [name for name in strategies if name not in needing_model], [Notice("cold_start", detail)]
 
 
@@ -129,6 +126,16 @@ def cautions(snapshot: Snapshot, splits: Splits, repeats: int) -> list[Notice]:
     if repeats == 1:
         warnings.append(Notice("no_intervals", "One repeat gives no interval, so no win can be told from luck."))
     return warnings
+
+
+def unlabeled_left_out(snapshot: Snapshot) -> list[Notice]:
+    count = int((snapshot.labels[snapshot.rows(Split.CANDIDATE)] == NO_LABEL).sum())
+    return [Notice("unlabeled_left_out", f"{count} candidates have no label, and were left out.")] if count else []
+
+
+def check_round_count(size: int, round_size: int) -> None:
+    if size > MAX_ROUNDS * round_size:
+        raise InvalidError("too_many_rounds", f"A loop has at most {MAX_ROUNDS} rounds. Raise round_size.")
 
 
 def check_trial_count(settings: Settings, trials: int) -> None:

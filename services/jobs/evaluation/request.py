@@ -21,7 +21,7 @@ Repeats = Annotated[int, Field(ge=1, le=50, description="Times that the successo
 
 class EvaluationOptions(Strict):
     strategies: list[StrategyName] | None = Field(
-        default=None, max_length=20, description="random is always included. Default: auto and the paper's."
+        default=None, max_length=20, description="random is always included. Default: auto, and the paper's that suit."
     )
     sizes: list[Size] | None = Field(
         default=None, min_length=1, max_length=30, description="Numbers of picks. Default: to suit the pool."

@@ -19,7 +19,7 @@ from ...picking.plan import Plan, confirm_plan, make_plan
 from ...picking.targets import with_named_target
 from ...settings import Settings
 from ..kind import JobKind, Outcome
-from .design import MAX_ROUNDS, Design
+from .design import Design, check_round_count, unlabeled_left_out
 from .request import EvaluationOptions
 from .result import Search
 from .simulation import derived_seed
@@ -35,17 +35,16 @@ ENOUGH_TO_FIND = 20
 def design_searches(snapshot: Snapshot, options: EvaluationOptions) -> Design:
     """Nothing needs validating, so the labeled validation items are searched too."""
     snapshot, target = with_named_target(snapshot, options.target or "")
-    candidates, train, warnings = snapshot.rows(Split.CANDIDATE), snapshot.rows(Split.TRAIN), []
+    candidates, train = snapshot.rows(Split.CANDIDATE), snapshot.rows(Split.TRAIN)
     labeled = candidates[snapshot.labels[candidates] != NO_LABEL]
-    if options.simulate or (snapshot.uploaded_fully_labeled and not len(candidates)):
+    if options.simulate or snapshot.is_for_pruning:
         # The search starts from none of the labels, unless the request asks for some.
         shuffled = snapshot.shuffled(np.r_[train, labeled], options.seed)
         train, labeled = np.split(shuffled, [options.initial_labels or 0])
     elif not len(labeled):
         raise no_labels_to_reveal(snapshot, len(candidates), len(candidates))
     train = snapshot.shuffled(train, options.seed)[: options.initial_labels]
-    if unlabeled := int((snapshot.labels[candidates] == NO_LABEL).sum()):
-        warnings.append(Notice("unlabeled_left_out", f"{unlabeled} candidates have no label, and were left out."))
+    warnings = unlabeled_left_out(snapshot)
     splits = Splits(train, NO_ROWS, np.sort(np.r_[labeled, snapshot.rows(Split.VALIDATION)]))
 
     count, to_find = len(splits.candidates), int(snapshot.has_class(target)[splits.candidates].sum())
@@ -56,8 +55,8 @@ def design_searches(snapshot: Snapshot, options: EvaluationOptions) -> Design:
         warnings.append(
             Notice("scarce_class", f"Only {to_find} texts are to be found, so the last one decides WSS@95.")
         )
-    if options.round_size and count > MAX_ROUNDS * options.round_size:
-        raise InvalidError("too_many_rounds", f"A loop has at most {MAX_ROUNDS} rounds. Raise round_size.")
+    if options.round_size:
+        check_round_count(count, options.round_size)
 
     sizes = options.sizes or np.linspace(0, count, CURVE_POINTS + 1)[1:].round().astype(int).tolist()
     strategies = list(dict.fromkeys(["random", *(options.strategies or ["auto"])]))

@@ -72,8 +72,9 @@ def waiting_checks(context: JobContext) -> list[Notice]:
     with context.store.read() as connection:
         draws = checks.draws_of(connection, context.pool, len(context.snapshot.labels))
     counts = {draw.job_id: int(is_waiting(context.snapshot, draw.rows).sum()) for draw in draws}
+    remedy = f"GET /v1/pools/{context.pool.id}/checks lists them."
     return [
-        Notice("checks_waiting", f"{count} earlier checks still need an answer. /v1/jobs/{job_id}/export lists them.")
+        Notice("checks_waiting", f"{count} earlier checks of {job_id} still need an answer. {remedy}")
         for job_id, count in counts.items()
         if count and job_id != context.job.id
     ]

@@ -33,7 +33,7 @@ from .evaluating import check_picks_can_be_evaluated, start_evaluating_picks
 from .open_items import OpenItems, with_unlabeled_as_candidates
 from .request import SelectionOptions
 from .result import Pick, SelectionResult
-from .searching import Search
+from .searching import PoolSearch
 from .stopping import record_round
 from .warnings import warnings_about
 
@@ -102,7 +102,7 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         open_items = OpenItems(context, request.completion) if request.completion else None
         if open_items:
             excluded_rows = np.r_[excluded_rows, open_items.closed_rows()]
-        search = Search(context, request, self.plan.target) if self.plan.target else None
+        search = PoolSearch(context, request, self.plan.target) if self.plan.target else None
         plan = replace(self.plan, dry_run=search.reading.dry_run) if search else self.plan
         batch = BatchMaker(context, request, plan, excluded_rows).make()
 
@@ -127,6 +127,8 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
             profile=profile_of(picks.scored, picks.positions),
         )
         if search:
+            result.target = plan.target
+            result.pool_size = context.pool.item_count - context.pool.deleted_count
             result.recall = search.recall()
             result.warnings += search.record(batch)
         if open_items:

@@ -35,6 +35,8 @@ class SelectionResult(BaseModel):
     device: str = Field(description="Where the scores were computed: cpu or cuda.")
     reserved_until: datetime | None
     stopping: Stopping | None = Field(description="For purpose label, unless the strategy needed no model.")
+    target: str | None = Field(default=None, description="For purpose find: the class, as the pool spelled it.")
+    pool_size: int | None = Field(default=None, description="For purpose find: the items that the recall speaks for.")
     recall: Recall | None = Field(default=None, description="For purpose find.")
     profile: Profile | None
     evaluation: EvaluationResult | None = None

@@ -11,7 +11,7 @@ from .checking import waiting_checks
 from .request import SelectionOptions
 
 
-class Search:
+class PoolSearch:
     def __init__(self, context: JobContext, request: SelectionOptions, target: str) -> None:
         self._context, self._request = context, request
         snapshot = context.snapshot

@@ -1,4 +1,4 @@
-"""The paper's method, exactly as published, and with it kind `cnn`.
+"""The paper's method, and with it kind `cnn`. docs/method.md tells the paper's values from our own choices.
 
 The paper is "Min-entropy sampling might lead to better generalization in deep text classification". A small network,
 CNN-1, learns from the labeled texts and scores the candidates. A strategy picks by the entropy of those scores. A

@@ -8,7 +8,7 @@ import pytest
 from entropick.services.errors import InvalidError
 from tests.endless import start_endless
 from tests.fake_label_studio import CONFIG, choice, stamped
-from tests.files import read, rows
+from tests.files import lines, read, rows
 from tests.samples import BESIDE, reviews, texts
 from tests.servers import Server
 
@@ -16,10 +16,6 @@ RECORDINGS = BESIDE / "label-studio"
 recorded = pytest.mark.skipif(
     not RECORDINGS.exists(), reason="there are no recordings of Label Studio beside this checkout"
 )
-
-
-def lines(*records):
-    return "".join(json.dumps(record) + "\n" for record in records)
 
 
 def states(server, pool_id):

@@ -16,7 +16,12 @@ def test_a_class_keeps_its_key(each_server):
 
 @pytest.mark.parametrize(
     ("classes", "keys"),
-    [(["5", "0", "none"], {"5": "5", "0": "0"}), (["1", "10", "2"], {"2": "2"}), (["2 stars", "bad"], {})],
+    [
+        (["5", "0", "none"], {"5": "5", "0": "0"}),
+        (["1", "10", "2"], {"2": "2"}),
+        (["2 stars", "bad"], {}),
+        (["loan_37", "loan_4", "mp3"], {"loan_4": "4"}),
+    ],
 )
 def test_a_digit_never_stands_for_another_number(server, classes, keys):
     assert server.call("GET", f"/v1/pools/{server.pool(texts('a'), classes=classes)}")["class_keys"] == keys
@@ -37,6 +42,20 @@ def test_known_classes_take_a_former_name_and_refuse_a_new_one(server):
     assert server.label(pool_id, {"x0": "pos"}, known_classes=True)["class_counts"] == {"good": 3, "neg": 2}
     body = {"labels": [{"id": "x0", "label": "god"}], "known_classes": True}
     assert "'god'" in refusal(server.http.put(f"/v1/pools/{pool_id}/labels", json=body))
+
+
+def test_a_persons_batches_are_released_and_nobody_elses(each_server):
+    pool_id = each_server.pool(reviews(6, labeled=False))
+    of_ann, _ = (each_server.select(pool_id, size=3, annotator=name)["ids"] for name in ("ann", "bob"))
+    each_server.call("POST", f"/v1/pools/{pool_id}/release", 204, json={"annotator": "ann"})
+    assert sorted(each_server.select(pool_id, size=6, annotator="eve")["ids"]) == sorted(of_ann)
+
+
+def test_original_rows_come_with_the_labels_given_since(server):
+    pool_id = server.pool(texts("a", "b"))
+    server.label(pool_id, {"x1": "pos"})
+    export = server.http.get(f"/v1/pools/{pool_id}/export", params={"original": True, "current": True})
+    assert [json.loads(line)["entropick_label"] for line in export.text.splitlines()] == [None, "pos"]
 
 
 def test_pools_are_searched_by_name_and_jobs_by_kind(each_server):

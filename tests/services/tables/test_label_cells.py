@@ -6,7 +6,7 @@ import pytest
 
 from entropick.services.errors import InvalidError
 from tests.fake_label_studio import choice, stamped
-from tests.files import as_parquet, rows, workbook
+from tests.files import as_parquet, lines, rows, workbook
 
 EXPECTED = [["a b", "c"], ["c"], [], None]
 
@@ -17,10 +17,6 @@ def labels(data, name="", **options):
 
 def table(*cells):
     return "text,label\n" + "".join('x,"{}"\n'.format(cell.replace('"', '""')) for cell in cells)
-
-
-def lines(*records):
-    return "".join(json.dumps(record) + "\n" for record in records)
 
 
 @pytest.mark.parametrize(

@@ -52,12 +52,11 @@ export async function latestJob(poolId: string, kind: JobKind): Promise<Job | nu
   return latest ? getJob(latest.id) : null;
 }
 
-/** What the newest batch of a search said about its recall. */
-export async function latestRecall(poolId: string): Promise<Schemas["Recall"] | null> {
+export async function latestSelection(poolId: string, fits: (result: Results["selection"]) => boolean) {
   const jobs = await newestJobs(poolId, "selection");
   for (const { id } of jobs.filter((job) => job.status === "succeeded")) {
-    const { result } = await finish<"selection">(await getJob(id));
-    if (result.recall) return result.recall;
+    const selection = await finish<"selection">(await getJob(id));
+    if (fits(selection.result)) return selection;
   }
   return null;
 }

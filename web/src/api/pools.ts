@@ -14,6 +14,9 @@ export const patchPool = (id: string, body: Schemas["PoolChanges"]) =>
 
 export const deletePool = (id: string) => answerOf(api.DELETE("/v1/pools/{pool_id}", { params: inPool(id) }));
 
+export const releaseAnnotator = (id: string, annotator: string) =>
+  answerOf(api.POST("/v1/pools/{pool_id}/release", { params: inPool(id), body: { annotator } }));
+
 export const getRounds = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}/rounds", { params: inPool(id) }));
 
 export const getAgreement = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}/agreement", { params: inPool(id) }));

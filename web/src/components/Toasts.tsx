@@ -12,9 +12,9 @@ export function Toasts() {
         </p>
       )}
       {toasts.value.map((toast) => (
-        <p key={toast.text} class={toast.isError ? "toast error" : "toast"} role={toast.isError ? "alert" : undefined}>
+        <p key={toast.text} class={`toast ${toast.kind}`} role={toast.kind === "error" ? "alert" : undefined}>
           <span>{toast.text}</span>
-          {toast.isError && (
+          {toast.kind !== "note" && (
             <button type="button" onClick={() => dismiss(toast)}>
               Dismiss
             </button>

@@ -16,7 +16,9 @@ export function Warnings({ of, except = [] }: { of: Notice[]; except?: string[] 
   );
 }
 
-export const OtherSettingsNote = () => <p class="notice">This result is not for the settings that are now above.</p>;
+export const OtherSettingsNote = () => (
+  <p class="notice">This result was asked for elsewhere, or with other settings than those above.</p>
+);
 
 export function Failure({ error, retry }: { error: unknown; retry?: () => unknown }) {
   if (!error) return null;

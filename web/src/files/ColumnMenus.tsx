@@ -40,11 +40,20 @@ function useLastKnown(names: string[] = []): string[] {
   return known.current;
 }
 
+/** A column whose name is missing or repeats is chosen by its number. */
+function columnChoices(names: string[]): Choices {
+  const folded = (name: string) => name.trim().toLowerCase();
+  return names.map((name, index) => {
+    const isUnique = name && names.filter((other) => folded(other) === folded(name)).length === 1;
+    return isUnique ? [name, name] : [`${index + 1}`, `${name} (column ${index + 1})`.trim()];
+  });
+}
+
 export function ColumnMenus({ reading, isNewPool }: { reading: FileReading; isNewPool: boolean }) {
   const { values, bind } = reading.form;
   const sheets = useLastKnown(reading.preview.value?.sheets);
   const names = useLastKnown(reading.preview.value?.columns);
-  const columns: Choices = names.map((name, index) => (name ? [name, name] : [`${index + 1}`, `Column ${index + 1}`]));
+  const columns = columnChoices(names);
   const isText = !/\.(xlsx|parquet)$/i.test(reading.file.name);
 
   return (

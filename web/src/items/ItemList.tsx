@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Item, Pool } from "../api/types";
 import { ShowMore } from "../components/actions";
 import { Arrival } from "../components/notices";
-import { useAction } from "../state/useAction";
+import { showFailure } from "../state/toasts";
 import type { Pages } from "../state/usePages";
 import { shortened } from "../wording/format";
 import { getItem } from "./changes";
@@ -24,7 +24,7 @@ export function ItemList({ pool, pages, whenEmpty, remark }: Props) {
   const [openedId, setOpenedId] = useState<string | null>(null);
   // The keys are the rows as they were loaded, so a list that is loaded again starts afresh. Null is deleted.
   const [changed, setChanged] = useState(new Map<Item, Item | null>());
-  const { run } = useAction();
+  const lastClicked = useRef<Item>();
 
   const now = (row: Item) => (changed.has(row) ? changed.get(row) : row);
   const change = (row: Item, item: Item | null) => setChanged((earlier) => new Map(earlier).set(row, item));
@@ -32,8 +32,9 @@ export function ItemList({ pool, pages, whenEmpty, remark }: Props) {
   const opened = openedRow && now(openedRow);
 
   async function open(row: Item) {
+    lastClicked.current = row;
     change(row, await getItem(pool.id, row.id)); // Others may have changed it since.
-    setOpenedId(row.id);
+    if (lastClicked.current === row) setOpenedId(row.id);
   }
 
   return (
@@ -46,7 +47,7 @@ export function ItemList({ pool, pages, whenEmpty, remark }: Props) {
           return (
             item && (
               <li key={row.id}>
-                <button type="button" onClick={() => run(() => open(row))}>
+                <button type="button" onClick={() => open(row).catch(showFailure)}>
                   <span dir="auto">{shortened(item.text, SHOWN_CHARACTERS)}</span>
                   <span class="state">
                     <ItemState item={item} />

@@ -4,6 +4,7 @@ import { batch, computed, signal } from "@preact/signals";
 import { isRefusal } from "../api/client";
 import type { Label, SelectionResult } from "../api/types";
 import { allSaved, lastRefused, postAnswer, unsaved } from "../state/outbox";
+import { releaseBatches } from "../state/person";
 import { type Answered, earlierAnswers, type Question, type Source } from "./sources";
 
 /** With this many texts left, the next batch is asked for. */
@@ -45,6 +46,8 @@ export class Desk {
     return () => {
       this.isClosed = true;
       stopWatching();
+      // Someone who only passed through must not keep the best texts from the others.
+      if (this.answeredCount.peek() === 0) void releaseBatches(this.poolId, this.annotator);
     };
   }
 
@@ -63,13 +66,14 @@ export class Desk {
 
     const id = question.id;
     const annotator = this.annotator;
+    const final = earlier?.final;
     // A labeled text cannot be skipped, so the label is taken back first.
     if (label === null && earlier?.label) postAnswer(this.poolId, question, { id, annotator, label: null });
-    postAnswer(this.poolId, question, label === null ? { id, annotator, skip: true } : { id, annotator, label });
+    postAnswer(this.poolId, question, label === null ? { id, annotator, skip: true } : { id, annotator, label, final });
 
     batch(() => {
       if (earlier) {
-        this.trail.value = this.trail.value.map((each) => (each === earlier ? { question, label } : each));
+        this.trail.value = this.trail.value.map((each) => (each === earlier ? { question, label, final } : each));
         this.revisit(null);
       } else {
         this.trail.value = [{ question, label }, ...this.trail.value];

@@ -14,8 +14,10 @@ export function noteGesture(event: Event): void {
 /** Whether this key or tap is the echo of the one before it, which would answer for a text that nobody has seen. */
 export function isDoubleTap(event: Event): boolean {
   const isHeldDown = event instanceof KeyboardEvent && event.repeat;
-  const isEcho = isHeldDown || (gestureOf(event) === last.gesture && event.timeStamp - last.at < DOUBLE_TAP_MS);
-  if (isEcho) showNote("That came twice in a row, so it counted once.");
+  // Many press Enter after any choice, out of habit.
+  const mayEcho = [last.gesture, "Enter"].includes(gestureOf(event));
+  const isEcho = isHeldDown || (mayEcho && event.timeStamp - last.at < DOUBLE_TAP_MS);
+  if (isEcho) showNote("That came right after your last answer, so it did not count.");
   else noteGesture(event);
   return isEcho;
 }

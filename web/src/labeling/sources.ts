@@ -5,7 +5,7 @@ import { getHistory, getItems, isOpen } from "../api/items";
 import { finish, getJob, startSelection } from "../api/jobs";
 import { getChecks } from "../api/pools";
 import type { Item, Label, Schemas, SelectionResult } from "../api/types";
-import { noteBatch } from "../state/person";
+import { inTurn } from "../state/person";
 
 const BATCH_SIZE = 20;
 // When finding, each answer changes what is likeliest, so batches are small.
@@ -24,6 +24,8 @@ export interface Answered {
   question: Question;
   /** Null for a skip. */
   label: Label | null;
+  /** It was given as the last word, and stays that if it is changed. */
+  final?: boolean;
 }
 
 export interface Batch {
@@ -46,9 +48,10 @@ export function selections(poolId: string, options: Schemas["SelectionOptions"])
   const batchSize = options.purpose === "find" ? FINDING_BATCH_SIZE : BATCH_SIZE;
   return async (seen, heldCount) => {
     try {
-      const job = await startSelection(poolId, { ...options, size: batchSize + heldCount });
-      noteBatch(poolId, job.id);
-      const { result } = await finish<"selection">(job);
+      const request = { ...options, size: batchSize + heldCount };
+      const { result } = await inTurn(() => startSelection(poolId, request).then(finish<"selection">));
+      // From a file that came fully labeled, the service picks labeled texts.
+      if (result.warnings.some(({ code }) => code === "already_labeled")) return { questions: [] };
       const newIds = result.ids.filter((id) => !seen.has(id));
       return { questions: withGuesses(await getItems(poolId, newIds), result.items), result };
     } catch (error) {
@@ -92,6 +95,6 @@ export async function earlierAnswers(poolId: string, annotator: string): Promise
   const items = await getItems(poolId, [...new Set(history.rows.map((change) => change.id))]);
   return items.flatMap(({ id, text, split, annotations }): Answered[] => {
     const own = annotations.find((annotation) => annotation.annotator === annotator);
-    return own || split === "skipped" ? [{ question: { id, text }, label: own?.label ?? null }] : [];
+    return own || split === "skipped" ? [{ question: { id, text }, label: own?.label ?? null, final: own?.final }] : [];
   });
 }

@@ -1,7 +1,7 @@
 // Answers on their way to the service. Nobody waits for a save, and none is lost to a failed request or a reload.
 
 import { effect, signal } from "@preact/signals";
-import { Refusal } from "../api/client";
+import { isRefusal, Refusal } from "../api/client";
 import { putLabel } from "../api/items";
 import type { LabelEntry } from "../api/types";
 import { shortened } from "../wording/format";
@@ -10,6 +10,8 @@ import { acceptPool } from "./pool";
 import { showError } from "./toasts";
 
 const RETRY_MS = 2000;
+/** An answer on which the service itself keeps failing must not hold up the later ones. */
+const TRIES_AFTER_A_FAULT = 10;
 const EXCERPT_LENGTH = 40;
 
 export interface Letter {
@@ -46,11 +48,12 @@ async function sendInOrder(): Promise<void> {
 }
 
 async function deliver(letter: Letter): Promise<void> {
-  for (;;) {
+  for (let faults = 0; ; ) {
     try {
       return acceptPool(await putLabel(letter.poolId, letter.entry));
     } catch (refusal) {
-      if (!(refusal instanceof Refusal && refusal.isPassing)) {
+      if (isRefusal(refusal, "internal_error")) faults++;
+      if (faults > TRIES_AFTER_A_FAULT || !(refusal instanceof Refusal && refusal.isPassing)) {
         lastRefused.value = { letter, refusal };
         return showError(`Your answer for “${letter.excerpt}” was not saved. ${explain(refusal)}`);
       }

@@ -1,12 +1,15 @@
 // Short messages at the edge of the window, where they are in view however far the page is scrolled.
 
 import { signal } from "@preact/signals";
+import type { Notice } from "../api/types";
+import { explain, plainWords } from "../wording/messages";
 
 const NOTE_MS = 4000;
 
 export interface Toast {
   text: string;
-  isError: boolean;
+  /** A note goes by itself. The others stay until they are dismissed. */
+  kind: "note" | "warning" | "error";
 }
 
 export const toasts = signal<Toast[]>([]);
@@ -16,14 +19,21 @@ export function dismiss(toast: Toast): void {
 }
 
 function show(toast: Toast): void {
-  toasts.value = [...toasts.value.filter((other) => other.isError && other.text !== toast.text), toast];
+  toasts.value = [...toasts.value.filter((other) => other.kind !== "note" && other.text !== toast.text), toast];
 }
 
-/** An error stays until it is dismissed. */
-export const showError = (text: string) => show({ text, isError: true });
+export const showError = (text: string) => show({ text, kind: "error" });
+
+export const showFailure = (error: unknown) => showError(explain(error));
+
+export const showWarning = (text: string) => show({ text, kind: "warning" });
+
+export function showWarnings(notices: Notice[]): void {
+  for (const notice of notices) showWarning(plainWords(notice));
+}
 
 export function showNote(text: string): void {
-  const toast = { text, isError: false };
+  const toast: Toast = { text, kind: "note" };
   show(toast);
   setTimeout(() => dismiss(toast), NOTE_MS);
 }

@@ -1,6 +1,5 @@
 import { useRef, useState } from "preact/hooks";
-import { explain } from "../wording/messages";
-import { showError } from "./toasts";
+import { showFailure } from "./toasts";
 
 /** Run one action at a time. A failure becomes a message, and leaves the screen as it is. */
 export function useAction() {
@@ -14,7 +13,7 @@ export function useAction() {
     try {
       await action();
     } catch (error) {
-      showError(explain(error));
+      showFailure(error);
     }
     isRunning.current = false;
     setBusy(false);

@@ -1,26 +1,39 @@
 import { useState } from "preact/hooks";
-import { finish, startSelection } from "../../api/jobs";
+import { finish, releaseJob, startSelection } from "../../api/jobs";
 import { getChecks } from "../../api/pools";
 import type { Pool } from "../../api/types";
-import { ActionForm } from "../../components/actions";
+import { ActionForm, Button } from "../../components/actions";
 import { TextField } from "../../components/fields";
 import { Card, Figures } from "../../components/figures";
 import { Arrival } from "../../components/notices";
 import { allSaved } from "../../state/outbox";
 import { annotator, releaseBatches } from "../../state/person";
 import { goTo, linkTo } from "../../state/route";
+import { showWarning, showWarnings } from "../../state/toasts";
 import { useLoad } from "../../state/useLoad";
 import { count, counted } from "../../wording/format";
 
 const USUAL_CHECKS = 300;
+const MOST_LISTED = 10_000;
 
 export async function drawChecks(poolId: string, size: number): Promise<void> {
   await allSaved();
-  await releaseBatches();
+  await releaseBatches(poolId);
   // A colleague may just have drawn some, and one sample serves both.
   const { waiting } = await getChecks(poolId);
-  if (waiting === 0) await finish(await startSelection(poolId, { purpose: "check", size, annotator: annotator.value }));
+  if (waiting === 0) {
+    const draw = await startSelection(poolId, { purpose: "check", size, annotator: annotator.value });
+    const { result } = await finish<"selection">(draw);
+    showWarnings(result.warnings);
+    if (result.ids.length === 0) return;
+  }
   goTo(poolId, "label", "checks");
+}
+
+async function giveChecksBack(poolId: string): Promise<void> {
+  const { items } = await getChecks(poolId, MOST_LISTED);
+  for (const jobId of new Set(items.map((check) => check.job_id))) await releaseJob(jobId);
+  showWarning("Checks up to the last one answered stay, and the next one too, so that the sample stays fair.");
 }
 
 export function CheckSample({ pool }: { pool: Pool }) {
@@ -41,9 +54,16 @@ export function CheckSample({ pool }: { pool: Pool }) {
         />
       )}
       {checks && checks.waiting > 0 && (
-        <a class="button primary" href={linkTo(pool.id, "label", "checks")}>
-          Answer {counted(checks.waiting, "check")}
-        </a>
+        <div class="row">
+          <a class="button primary" href={linkTo(pool.id, "label", "checks")}>
+            Answer {counted(checks.waiting, "check")}
+          </a>
+          {checks.waiting > 1 && (
+            <Button look="quiet" action={() => giveChecksBack(pool.id).then(loading.reload)}>
+              Give the rest back
+            </Button>
+          )}
+        </div>
       )}
       {checks?.waiting === 0 && pool.counts.unlabeled > 0 && (
         <ActionForm

@@ -21,6 +21,7 @@ export function Downloads({ pool, completionId }: { pool: Pool; completionId?: s
       format,
       completion: completionId,
       original: values.original,
+      current: true,
       guess_open: values.guessOpen,
     });
 

@@ -17,9 +17,10 @@ interface Props {
   completion: Finished<"completion">;
 }
 
-export function Outcome({ pool, completion: { id, result, created_at } }: Props) {
+export function Outcome({ pool, completion: { id, result, created_at, pool_version } }: Props) {
   const now = useLoad(() => allSaved().then(() => countCompleted(pool.id, id)), [pool.version]);
   const counts = now.value ?? result.counts;
+  const hasChanged = pool.version > pool_version;
 
   return (
     <Card title="3. Work through what is open">
@@ -38,12 +39,10 @@ export function Outcome({ pool, completion: { id, result, created_at } }: Props)
           ? `With ${percent(result.confidence)} confidence, the model’s wrong labels are at most ${percent(result.error_bound, 2)} of the pool.`
           : "The checks do not show that the model stays within that, so it labeled nothing."}
       </p>
-      <Warnings of={result.warnings} />
-      {counts.open === 0 ? (
-        <p class="notice good">Nothing is open. The work is done.</p>
-      ) : (
-        <Ways pool={pool} jobId={id} advice={result.advice} counts={counts} />
-      )}
+      <Warnings of={result.warnings} except={hasChanged ? ["checks_unanswered"] : []} />
+      {counts.open === 0 && <p class="notice good">Nothing is open. The work is done.</p>}
+      {counts.open > 0 && hasChanged && <p>The pool has changed since. Press “Label the rest” to take that in.</p>}
+      {counts.open > 0 && <Ways pool={pool} jobId={id} advice={result.advice} counts={counts} isOld={hasChanged} />}
     </Card>
   );
 }
@@ -53,10 +52,13 @@ interface WaysProps {
   jobId: string;
   advice: CompletionResult["advice"];
   counts: Schemas["SourceCounts"];
+  /** The advice may have been followed already. */
+  isOld: boolean;
 }
 
-function Ways({ pool, jobId, advice, counts }: WaysProps) {
-  const { action, labels, labels_to_finish, checks_needed } = advice;
+function Ways({ pool, jobId, advice, counts, isOld }: WaysProps) {
+  const { labels, labels_to_finish, checks_needed } = advice;
+  const action = isOld ? null : advice.action;
   const openItems = linkTo(pool.id, "label", "open", jobId);
   const again = `then press “Label the rest” again. That takes about ${counted(labels_to_finish, "label")} in all.`;
   const isOpenCheapest = action === "label_open" || action === "done";

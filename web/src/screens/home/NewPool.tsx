@@ -5,6 +5,7 @@ import { FilePreview } from "../../files/FilePreview";
 import { type ChosenFile, useFileReading } from "../../files/useFileReading";
 import { ClassLinesField } from "../../labeling/ClassLinesField";
 import { goTo, route } from "../../state/route";
+import { showWarnings } from "../../state/toasts";
 import { useForm } from "../../state/useForm";
 import { createPool, type Project } from "./createPool";
 
@@ -27,6 +28,8 @@ export function NewPool({ chosen }: { chosen: ChosenFile }) {
 
   async function create() {
     const pool = await createPool(chosen.file, reading.fields, values);
+    const previewed = reading.preview.value?.warnings.map(({ code }) => code) ?? [];
+    showWarnings(pool.warnings.filter(({ code }) => !previewed.includes(code))); // Some take the whole file to find.
     const hasGoneElsewhere = route.value.poolId !== "";
     if (!hasGoneElsewhere) goTo(pool.id, ...(values.goal === "train" ? ["select", "train"] : ["label"]));
   }

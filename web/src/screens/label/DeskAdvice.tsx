@@ -11,7 +11,7 @@ export function DeskAdvice({ pool, result }: { pool: Pool; result: SelectionResu
   const { recall, stopping, warnings } = result;
   return (
     <>
-      {recall?.reached && (
+      {recall?.reached && result.target === pool.target && (
         <p class="notice good" role="status">
           You can stop. {counted(recall.found, "text was", "texts were")} found, which is at least{" "}
           {percent(recall.target)} of all. <a href={linkTo(pool.id, "progress")}>See what was found.</a>

@@ -29,7 +29,9 @@ export function LabelScreen({ pool, details }: { pool: Pool; details: string[] }
 }
 
 function Workplace({ pool, name, task }: { pool: Pool; name: string; task: Task }) {
-  const [overlap, setOverlap] = useState<string>("0");
+  const overlapKey = `overlap ${pool.id}`;
+  const [overlap, setOverlap] = useState(localStorage.getItem(overlapKey) ?? "0");
+  useEffect(() => localStorage.setItem(overlapKey, overlap), [overlap]);
   const source = task.source(name, Number(overlap));
   const desk = useMemo(() => new Desk(pool.id, name, source), []);
   useEffect(() => desk.open(), []);

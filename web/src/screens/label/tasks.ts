@@ -23,7 +23,7 @@ export function taskOf(pool: Pool, [kind, jobId = ""]: string[]): Task {
     case "open":
       return {
         title: "What the model left open",
-        whenDone: "Nothing is left open, apart from texts that others are holding.",
+        whenDone: "Nothing is left for you. Finish shows any checks, added texts or colleagues’ batches that remain.",
         nextTab: ["finish", "Download the labels"],
         source: (annotator) => selections(pool.id, { annotator, completion: jobId }),
       };

@@ -1,4 +1,4 @@
-import { latestRecall } from "../../api/jobs";
+import { latestSelection } from "../../api/jobs";
 import type { Pool, Schemas } from "../../api/types";
 import { Card, Figures } from "../../components/figures";
 import { Arrival } from "../../components/notices";
@@ -14,8 +14,15 @@ function verdict(recall: Schemas["Recall"] | null): string {
     : `Keep reading. It takes about ${counted(recall.more_to_read, "more text")} to show that ${claim}.`;
 }
 
+/** A search for another class says nothing about this one, and nor does one from before texts were added. */
+async function latestRecall(pool: Pool): Promise<Schemas["Recall"] | null> {
+  const search = await latestSelection(pool.id, (result) => result.target === pool.target);
+  const isCurrent = (search?.result.pool_size ?? 0) >= pool.counts.items;
+  return (isCurrent && search?.result.recall) || null;
+}
+
 export function Finding({ pool, target }: { pool: Pool; target: string }) {
-  const recall = useLoad(() => latestRecall(pool.id), [pool.version]);
+  const recall = useLoad(() => latestRecall(pool), [pool.version]);
   const found = new Map(Object.entries(pool.class_counts)).get(target) ?? 0;
   const isAllRead = pool.counts.unlabeled === 0;
   return (

@@ -6,6 +6,7 @@ import { getItem, restore, settle } from "../../items/changes";
 import { ItemState, Votes } from "../../items/ItemState";
 import { Relabel } from "../../items/Relabel";
 import { isDoubleTap } from "../../labeling/doubleTap";
+import { showWarning } from "../../state/toasts";
 import { useAction } from "../../state/useAction";
 import { labelText } from "../../wording/format";
 
@@ -39,7 +40,11 @@ export function ReviewRow({ pool, item: loaded, offers, remark }: Props) {
   }
 
   async function undo(undecided: Item) {
-    setItem(await restore(pool.id, undecided));
+    const restored = await restore(pool.id, undecided);
+    if (JSON.stringify(restored.label) !== JSON.stringify(undecided.label)) {
+      showWarning("Your own answer is back. It is now the newest, so it leads until someone settles the text.");
+    }
+    setItem(restored);
     setBefore(null);
   }
 

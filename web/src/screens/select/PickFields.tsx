@@ -36,7 +36,11 @@ export function PurposeFields({ pool, form: { values, bind } }: Props) {
 export function ModelFields({ form: { values, bind } }: Pick<Props, "form">) {
   return (
     <>
-      <Menu label="Model" {...bind("modelKind")} choices={[["auto", "Automatic"], ...MODEL_KINDS]} />
+      <Menu
+        label="Model"
+        {...bind("modelKind")}
+        choices={[["auto", "Automatic"], ...MODEL_KINDS, ["provided", "The file’s own probabilities"]]}
+      />
       {values.purpose !== "find" && <Tick label="The same number for each class" {...bind("balance")} />}
       <Tick label="Keep repeated texts" {...bind("keepsRepeats")} />
     </>

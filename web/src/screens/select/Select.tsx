@@ -1,4 +1,4 @@
-import { startSelection } from "../../api/jobs";
+import { latestSelection, startSelection } from "../../api/jobs";
 import { getStrategies } from "../../api/pools";
 import type { Pool } from "../../api/types";
 import { ActionForm } from "../../components/actions";
@@ -42,6 +42,8 @@ export function Select({ pool, details }: { pool: Pool; details: string[] }) {
     `selection ${pool.id}`,
     initialSettings(pool, details[0] === "train"),
     (settings) => start(pool, settings),
+    // A colleague's selection is shown too, but not a person's batch or a check sample.
+    () => latestSelection(pool.id, (result) => !result.reserved_until && result.purpose !== "check"),
   );
   const { values, bind } = form;
   const catalog = useLoad(getStrategies, []);

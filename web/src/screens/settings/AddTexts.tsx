@@ -8,8 +8,8 @@ import { DropZone } from "../../files/DropZone";
 import { FilePreview } from "../../files/FilePreview";
 import { type ChosenFile, useFileReading } from "../../files/useFileReading";
 import { acceptPool } from "../../state/pool";
-import { showNote } from "../../state/toasts";
-import { counted } from "../../wording/format";
+import { showNote, showWarning } from "../../state/toasts";
+import { counted, shortened } from "../../wording/format";
 
 export function AddTexts({ pool }: { pool: Pool }) {
   const [chosen, setChosen] = useState<ChosenFile | null>(null);
@@ -28,6 +28,11 @@ function Addition({ pool, chosen, onDone }: { pool: Pool; chosen: ChosenFile; on
     const grown = await uploadItems(pool.id, chosen.file, reading.fields);
     acceptPool(grown);
     showNote(`The pool now has ${counted(grown.counts.items, "text")}.`);
+    const newClasses = grown.classes.filter((name) => !pool.classes.includes(name));
+    if (newClasses.length > 0) {
+      const names = shortened(newClasses.join(", "), 200);
+      showWarning(`The file brought new classes: ${names}. If one is a typo, give it the right name under Classes.`);
+    }
     onDone();
   }
 

@@ -8,6 +8,7 @@ import { Download, TABLE_FORMATS } from "../../components/Download";
 import { type Choices, Menu, TextArea, TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
 import { Warnings } from "../../components/notices";
+import { releaseBatches } from "../../state/person";
 import { changePool } from "../../state/pool";
 import { goTo } from "../../state/route";
 import { showNote } from "../../state/toasts";
@@ -49,6 +50,7 @@ function About({ pool }: { pool: Pool }) {
       pool.id,
       Object.fromEntries(Object.entries(edits).map(([name, text]) => [name, text.trim() || null])),
     );
+    if ("target" in edits) await releaseBatches(pool.id); // That batch was for the old goal.
     clear();
     showNote("Saved.");
   }
