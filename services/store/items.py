@@ -46,10 +46,12 @@ def require_positions(connection: Connection, pool_key: int, ids: Sequence[str])
 
 
 def positions_from(connection: Connection, pool_key: int, start: int, limit: int) -> Sequence[int]:
-    query = (
-        select(items.c.position).filter_by(pool_key=pool_key).where(items.c.position >= start, is_published(pool_key))
-    )
-    return connection.execute(query.order_by(items.c.position).limit(limit)).scalars().all()
+    position = items.c.position
+    query = select(position).filter_by(pool_key=pool_key).where(position >= start, is_published(pool_key))
+    query = query.order_by(position).limit(limit)
+    # Until PostgreSQL has statistics on a new pool, it sorts all of it. So look nearby first.
+    nearby = connection.execute(query.where(position < start + 2 * limit)).scalars().all()
+    return nearby if len(nearby) == limit else connection.execute(query).scalars().all()
 
 
 def column_at(connection: Connection, pool_key: int, column: str, positions: Sequence[int]) -> Sequence[Any]:

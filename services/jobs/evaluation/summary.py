@@ -125,7 +125,7 @@ def collapse_warnings(points: list[Point], setup: Setup) -> list[Notice]:
         usual = setup.candidate_mix.get(name, 0)
         has_collapsed = fraction >= COLLAPSED_FRACTION and 1 - fraction < (1 - usual) / 3
         if has_collapsed and point.strategy != "random" and point.size >= LEAST_COLLAPSED_PICKS:
-            remedy = "Its scorer finds few of the others." if point.strategy == "auto" else "Auto balances them."
+            remedy = "Its scorer finds few of the others." if point.strategy == "auto" else "Use balance, or auto."
             warnings[point.strategy] = Notice(
                 "one_sided_picks",
                 f"{point.strategy} collapses onto one class: {fraction:.0%} of its {point.size:,} picks are "

@@ -24,14 +24,19 @@ export function Figures({ of }: { of: Record<string, string> }) {
   );
 }
 
+/** A long name breaks after an underscore, and not in the middle of a word. */
+export function ClassName({ name }: { name: string }) {
+  return <bdi>{name.split(/(?<=_)/).flatMap((part) => [part, <wbr key={part} />])}</bdi>;
+}
+
 export function Tags({ label }: { label: Label }) {
   const names = classesOf(label);
   return (
     <span class="tags">
       {(names.length > 0 ? names : ["None applies"]).map((name) => (
-        <bdi key={name} class="tag">
-          {name}
-        </bdi>
+        <span key={name} class="tag">
+          <ClassName name={name} />
+        </span>
       ))}
     </span>
   );

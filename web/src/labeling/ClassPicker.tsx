@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "../components/actions";
+import { ClassName } from "../components/figures";
 import { labelText, percent } from "../wording/format";
 import { descriptionOf, keyOf } from "./matching";
 import { type PickerProps, usePicker } from "./usePicker";
@@ -74,6 +75,7 @@ export function ClassPicker(props: PickerProps) {
             key={name}
             type="button"
             class={name === highlighted ? "highlighted" : undefined}
+            aria-label={name}
             title={descriptionOf(pool, name)}
             aria-pressed={ticked.includes(name)}
             aria-keyshortcuts={keyOf(pool, name)}
@@ -81,7 +83,7 @@ export function ClassPicker(props: PickerProps) {
             onClick={(event) => picker.choose(name, event)}
           >
             <span>
-              <bdi>{name}</bdi>
+              <ClassName name={name} />
               {matches.length <= MOST_DESCRIBED && <small aria-hidden="true">{descriptionOf(pool, name)}</small>}
             </span>
             {name === highlighted && <Key name="Enter" />}

@@ -46,7 +46,7 @@ const PHRASES: [RegExp, string][] = [
   [/\blabel_column\b/g, "“Label column”"],
   [/\bid_column\b/g, "“Id column”"],
   [/\blabel_separator\b/g, "“Between labels”"],
-  [/\bbalance: true/g, "“The same number for each class”"],
+  [/\bbalance: true/g, "“Balance the classes”"],
   [/\bduplicates: "keep"/g, "“Keep repeated texts”"],
   [/\bprune: true/g, "“Pick among the labeled texts”"],
   [/`entropick evaluate --simulate`|\bsimulate: true|\bsimulate\b/g, "“Replay on the labeled texts”"],

@@ -1,5 +1,5 @@
 import type { Pool } from "../../api/types";
-import { Card } from "../../components/figures";
+import { Card, ClassName } from "../../components/figures";
 import { count, percent } from "../../wording/format";
 
 export function ClassMix({ pool }: { pool: Pool }) {
@@ -17,12 +17,12 @@ export function ClassMix({ pool }: { pool: Pool }) {
         <ul class="class-mix">
           {classes.map(({ name, labels }) => (
             <li key={name}>
-              <bdi>{name}</bdi>
+              <ClassName name={name} />
               <span class="bar">
                 <span style={{ width: percent(labels / most, 1) }} />
               </span>
               <span class="number">
-                {count(labels)} <span class="soft">{percent(labels / pool.counts.labeled)}</span>
+                {count(labels)} <span class="soft">· {percent(labels / pool.counts.labeled)}</span>
               </span>
             </li>
           ))}

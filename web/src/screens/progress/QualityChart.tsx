@@ -7,6 +7,7 @@ const LEVELS = [0, 0.25, 0.5, 0.75, 1];
 interface Point {
   x: string;
   y: number;
+  isBiased: boolean | null;
 }
 
 /** Positions across are percentages, so the chart takes any width and its text keeps its size. */
@@ -17,7 +18,8 @@ export function QualityChart({ rounds, accuracyName }: { rounds: Schemas["Round"
   const xOf = (labels: number) => percent(labels / mostLabels, 2);
   const yOf = (quality: number) => HEIGHT * (1 - quality);
   const pointsOf = (measure: "estimated_accuracy" | "estimated_macro_f1") =>
-    shown.map((round) => ({ x: xOf(round.labels), y: yOf(round[measure] ?? 0) }));
+    shown.map((round) => ({ x: xOf(round.labels), y: yOf(round[measure] ?? 0), isBiased: round.estimate_biased }));
+  const isMixed = new Set(shown.map((round) => round.estimate_biased)).size > 1;
 
   return (
     <figure class="chart">
@@ -41,6 +43,7 @@ export function QualityChart({ rounds, accuracyName }: { rounds: Schemas["Round"
       <figcaption class="row">
         <span class="legend first">{accuracyName}</span>
         <span class="legend second">Macro-F1, in which every class counts the same</span>
+        {isMixed && <small>Hollow points were measured on picked texts, which are often harder than the checks.</small>}
       </figcaption>
     </figure>
   );
@@ -49,9 +52,12 @@ export function QualityChart({ rounds, accuracyName }: { rounds: Schemas["Round"
 function Curve({ name, points }: { name: string; points: Point[] }) {
   return (
     <g class={`curve ${name}`}>
-      {points.map(({ x, y }, index) => {
+      {points.map(({ x, y, isBiased }, index) => {
         const from = points[index - 1] ?? { x, y };
-        return [<line key={`to ${x}`} x1={from.x} y1={from.y} x2={x} y2={y} />, <circle key={x} cx={x} cy={y} r={3} />];
+        return [
+          <line key={`to ${x}`} x1={from.x} y1={from.y} x2={x} y2={y} />,
+          <circle key={x} class={isBiased ? "hollow" : undefined} cx={x} cy={y} r={4} />,
+        ];
       })}
     </g>
   );

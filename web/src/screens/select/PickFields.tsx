@@ -41,7 +41,7 @@ export function ModelFields({ form: { values, bind } }: Pick<Props, "form">) {
         {...bind("modelKind")}
         choices={[["auto", "Automatic"], ...MODEL_KINDS, ["provided", "The file’s own probabilities"]]}
       />
-      {values.purpose !== "find" && <Tick label="The same number for each class" {...bind("balance")} />}
+      {values.purpose !== "find" && <Tick label="Balance the classes" {...bind("balance")} />}
       <Tick label="Keep repeated texts" {...bind("keepsRepeats")} />
     </>
   );
