@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from ...services.finishing.sources import SourceCounts
+from ...services.items import Name
 from ...services.pools import finishing
 from ..context import Id, Running
 
@@ -21,3 +22,11 @@ def get_checks(service: Running, pool_id: Id, limit: Annotated[int, Query(ge=0, 
 def count_completed(service: Running, pool_id: Id, job_id: Id) -> SourceCounts:
     """A completion's counts as they are now, with the labels and edits since it ran."""
     return finishing.count_completed(service.store, pool_id, job_id)
+
+
+@router.get("/completions/{job_id}/labels")
+def get_model_labels(
+    service: Running, pool_id: Id, job_id: Id, ids: Annotated[list[Name], Query(alias="id", max_length=1000)]
+) -> finishing.ModelLabels:
+    """What a completion has labeled among these items. A person's answer or skip takes one away."""
+    return finishing.get_model_labels(service.store, pool_id, job_id, ids)

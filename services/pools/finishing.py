@@ -1,12 +1,15 @@
 """How far a pool is from finished: the checks that wait for an answer, and what a completion still leaves open."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from pydantic import BaseModel, Field
 
 from ..dataset.snapshot import NO_LABEL
 from ..finishing.sample import drawn_rows, is_waiting
 from ..finishing.sources import SourceCounts, count_sources
-from ..store import checks, completions, items, pools, snapshots
+from ..items import LabelValue, Split
+from ..store import checks, completions, item_states, items, pools, snapshots
 from ..store.database import Store
 
 
@@ -21,6 +24,16 @@ class Checks(BaseModel):
     answered: int
     waiting: int = Field(description="The rest of those drawn were skipped, deleted or moved to train.")
     items: list[WaitingCheck] = Field(description="The first that are waiting, in the order of their draw.")
+
+
+class ModelLabel(BaseModel):
+    id: str
+    label: LabelValue
+    confidence: float
+
+
+class ModelLabels(BaseModel):
+    labels: list[ModelLabel]
 
 
 def get_checks(store: Store, pool_id: str, limit: int) -> Checks:
@@ -40,6 +53,22 @@ def get_checks(store: Store, pool_id: str, limit: int) -> Checks:
             for item_id, (_, draw) in zip(ids, waiting, strict=False)
         ],
     )
+
+
+def get_model_labels(store: Store, pool_id: str, job_id: str, ids: Sequence[str]) -> ModelLabels:
+    with store.read_consistently() as connection:
+        pool = pools.get(connection, pool_id)
+        completion = completions.load(connection, pool, job_id)
+        positions = items.positions_of(connection, pool.key, ids)
+        states = item_states.states_at(connection, pool.key, pool.version, list(positions.values()))
+    labels = []
+    for item_id, position in positions.items():
+        is_unanswered = states[position].label is None and states[position].split != Split.SKIPPED
+        if is_unanswered and position < len(completion.verdicts):
+            number, confidence, by_model = completion.verdicts[position].item()
+            if by_model and (label := completion.labels[number]) is not None:
+                labels.append(ModelLabel(id=item_id, label=label, confidence=confidence))
+    return ModelLabels(labels=labels)
 
 
 def count_completed(store: Store, pool_id: str, job_id: str) -> SourceCounts:

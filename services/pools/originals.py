@@ -11,6 +11,7 @@ from ..items import VECTOR_TYPES
 from ..store import items, pools
 from ..store.database import Store, in_batches
 from ..store.pools import PoolRecord
+from ..tables.completed import PREFIX
 from ..tables.originals import unpack
 from ..tables.writing import Download, FileOptions, as_jsonl, as_table
 
@@ -73,4 +74,4 @@ def beside_originals(
     """The added fields have a prefix, so that they replace none of the record's own."""
     while batch := dict(islice(records, ITEMS_PER_READ)):
         for position, fields, _ in read_originals(store, pool, list(batch)):
-            yield OriginalRecord(position, fields | {f"entropick_{name}": batch[position][name] for name in added})
+            yield OriginalRecord(position, fields | {PREFIX + name: batch[position][name] for name in added})

@@ -1,12 +1,14 @@
 """Make a pool from an upload, or show how an upload would be read."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError, Notice, validate_request
-from ..items import ClassList, Description, Guidelines, LabelValue, Name, NewClass, Strict, normalized_label
+from ..items import ClassList, Description, Guidelines, LabelValue, Name, NewClass, PlacedItem, Strict, normalized_label
 from ..labels import class_changes
 from ..limits import Limits
 from ..settings import Settings
@@ -22,6 +24,7 @@ from ..tables.reader import Upload, open_table
 from .description import Pool, describe
 
 PREVIEW_ITEMS = 6
+ITEMS_TO_JUDGE_LABELS = 500
 
 
 class PoolFields(Strict):
@@ -106,15 +109,28 @@ def _with_findings(pool: PoolRecord, findings: Findings, limits: Limits) -> Pool
     return replace(pool, classes=classes, warnings=pool.warnings + doubts)
 
 
+def _later_labels(items: Iterator[PlacedItem]) -> Iterator[LabelValue | None]:
+    with suppress(InvalidError):  # A client may send only the start of its file.
+        yield from (item.label for _, item in islice(items, ITEMS_TO_JUDGE_LABELS))
+
+
+def _doubts_about_labels(labels: Iterable[LabelValue | None]) -> list[Notice]:
+    lists = ([label] if isinstance(label, str) else label or [] for label in labels)
+    names = list(dict.fromkeys(chain.from_iterable(lists)))
+    return joined_labels(names, names) + unlabeled_markers(names)
+
+
 def preview(upload: Upload, options: TableOptions, settings: Settings) -> Preview:
     """If the items cannot be read, the error stands beside the columns that were found, so that one can be chosen."""
-    findings, items, error = Findings(), [], None
+    findings, items, error, doubts = Findings(), [], None, []
     try:
         with open_table(upload, options, settings, findings) as table:
             first_items = islice(table.items, PREVIEW_ITEMS)
             items = [PreviewItem(id=item.id, text=item.text, label=item.label) for _, item in first_items]
+            warnings = list(findings)
+            doubts = _doubts_about_labels(chain((item.label for item in items), _later_labels(table.items)))
     except InvalidError as refusal:
-        error = Notice(refusal.code, refusal.detail)
+        error, warnings = Notice(refusal.code, refusal.detail), []
     columns = [name.encode(errors="replace").decode() for name in findings.columns]
-    warnings = [] if error else list(findings)
+    warnings += doubts
     return Preview(columns=columns, sheets=list(findings.sheets), items=items, warnings=warnings, error=error)

@@ -43,7 +43,7 @@ class Columns:
         self._mark = pool_table.mark_in(names)
         self._place = place
         self._labels = options.labels
-        self._source = completed.source_column(names)
+
         self._is_our_export = completed.is_untouched_table(names)
 
         # (role, name) for each column that an option names and that is not here
@@ -62,6 +62,9 @@ class Columns:
             if not set(matching(names, role)) <= set(taken):
                 found = self._find(role, role) if role not in self._labels.shaped_fields else _only_index(names, role)
                 self.roles |= {} if found is None else {role: found}
+        label_name = names[self.roles["label"]] if "label" in self.roles else ""
+        self._prefix = completed.PREFIX if label_name == f"{completed.PREFIX}label" else ""
+        self._source = completed.source_column(names, self._prefix)
         self.others: dict[int, str] = {}
         keys: set[str] = set()
         for index, key in enumerate(map(str.strip, names)):
@@ -120,7 +123,8 @@ class Columns:
             meta = pool_table.read_meta(meta)
         extra = {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
         if self._source is not None and self._source < len(cells):
-            record = completed.by_source(record, cells[self._source], extra.get("predicted_label"), self._labels)
+            predicted = extra.get(f"{self._prefix}predicted_label")
+            record = completed.by_source(record, cells[self._source], predicted, self._labels)
         if self._is_our_export:
             extra = completed.without_added_fields(extra)
         if spills:

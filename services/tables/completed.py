@@ -7,6 +7,8 @@ from ..items import normalized_label
 from .label_cells import OneLabel
 
 LEADING_COLUMNS = ("id", "text", "label", "source", "predicted_label", "confidence")
+# Beside a user's original columns, ours start with this.
+PREFIX = "entropick_"
 # An export's own copy of these would go stale, so they are not kept.
 ADDED_FIELDS = frozenset({"source", "predicted_label", "confidence", "guaranteed"})
 
@@ -15,10 +17,11 @@ def is_untouched_table(columns: Sequence[str]) -> bool:
     return tuple(columns[: len(LEADING_COLUMNS)]) == LEADING_COLUMNS and "split" in columns
 
 
-def source_column(columns: Sequence[str]) -> int | None:
+def source_column(columns: Sequence[str], prefix: str = "") -> int | None:
     """A user may have dropped or moved columns. Without either of these two, `source` is a column like any other."""
     names = [normalized_label(name) for name in columns]
-    return names.index("source") if "source" in names and {"predicted_label", "confidence"} & set(names) else None
+    is_ours = bool(prefix or {"predicted_label", "confidence"} & set(names))
+    return names.index(f"{prefix}source") if is_ours and f"{prefix}source" in names else None
 
 
 def without_added_fields(fields: dict[str, Any]) -> dict[str, Any]:

@@ -51,9 +51,26 @@ def test_messages_name_the_apps_controls(server, page, tmp_path, content, words)
     expect(page.locator(".notice").first).to_contain_text(words)
 
 
-def test_a_doubtful_class_is_told_of_when_the_pool_opens(server, page, tmp_path):
+def test_joined_labels_are_told_of_and_added_texts_are_read_like_the_first(server, page, tmp_path):
+    rows = [("body", "label"), *[("one", "a")] * 9, ("two", "b"), ("three", "a; b")]
     visit(page, server)
-    choose_file(page, write_table(tmp_path / "pool.csv", [("text", "label"), ("one", "good"), ("two", "-1")]))
+    choose_file(page, write_table(tmp_path / "pool.csv", rows))
+    page.get_by_label("Text column").select_option("body")
+    expect(page.locator(".notice")).to_contain_text("type ; under “Between labels”")
+    page.get_by_label("Several labels for a text").check()
+    page.get_by_label("Between labels").fill(";")
+    button(page, "Create pool").click()
+    open_tab(page, "Settings")
+    choose_file(page, write_table(tmp_path / "more.csv", [rows[0], ("four", "b; a")]))
+    button(page, "Add these texts").click()
+    expect(page.get_by_text("12 of 12 labeled")).to_be_visible()
+    assert server.call("GET", f"/v1/pools/{pool_id_of(page)}")["class_counts"] == {"a": 11, "b": 3}
+
+
+def test_a_doubtful_class_far_down_the_file_is_told_of_when_the_pool_opens(server, page, tmp_path):
+    rows = [("text", "label"), *[("one", "good")] * 600, ("two", "-1")]
+    visit(page, server)
+    choose_file(page, write_table(tmp_path / "pool.csv", rows))
     button(page, "Create pool").click()
     expect(page.locator(".toast")).to_contain_text("If so, type “-1” under “Label that means unlabeled”")
 

@@ -1,6 +1,7 @@
 """Whole projects, from the file to the download."""
 
 import json
+import re
 import zipfile
 from io import BytesIO
 
@@ -71,6 +72,11 @@ def test_labeling_everything(server, page, tmp_path):
     assert sum(row["source"] == "model" for row in labeled) >= 150
     assert zipfile.is_zipfile(BytesIO(downloaded(page, "Download the model")))
 
+    by_model = next(row for row in labeled if row["source"] == "model")
+    open_tab(page, "Browse")
+    page.get_by_label("Id", exact=True).fill(by_model["id"])
+    expect(page.locator(".texts .state")).to_have_text([re.compile(f"{by_model['label']}.*By the model")])
+
 
 def test_finding_one_class(server, page, tmp_path):
     items = reviews(54) + reviews(6, classes=("odd",), prefix="odd")
@@ -123,6 +129,7 @@ def test_several_labels_for_a_text(server, page):
         texts.append(shown_text(page))
         for tag in true_tags(texts[-1]):
             type_class(page, tag)
+            expect(button(page, "Accept the guess", exact=False)).to_have_count(0)
         press_after_reading(page, "Enter" if true_tags(texts[-1]) else "Shift+Enter")
     expect(page.get_by_text("6 answered · all saved")).to_be_visible()
     assert labels_by_text(server, pool_id) == before | {text: true_tags(text) for text in texts}

@@ -58,6 +58,20 @@ def test_original_rows_come_with_the_labels_given_since(server):
     assert [json.loads(line)["entropick_label"] for line in export.text.splitlines()] == [None, "pos"]
 
 
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_a_models_labels_beside_the_original_rows_upload_as_suggestions(server, format):
+    pool_id = server.pool(reviews(40) + reviews(200, labeled=False))
+    drawn = server.select(pool_id, size=60, purpose="check")["ids"]
+    server.label(pool_id, {item["id"]: true_class(item["text"]) for item in server.items(pool_id, id=drawn)})
+    job_id = server.start(pool_id, "completions")
+    counts = server.result(job_id)["counts"]
+    query = {"completion": job_id, "original": True, "format": format}
+    rows = server.http.get(f"/v1/pools/{pool_id}/export", params=query).content
+    again = server.call("POST", "/v1/pools?label_column=entropick_label&ignore_column=label", 201, content=rows)
+    assert counts["model"] > 0
+    assert again["counts"]["labeled"] == counts["human"]
+
+
 def test_pools_are_searched_by_name_and_jobs_by_kind(each_server):
     ids = [each_server.pool(reviews(8), name=name) for name in ("Ärger 100%", "ärger im Mai", "100 Fragen")]
     for words, found in (("ÄRGER", [ids[1], ids[0]]), ("100% ärg", [ids[0]])):

@@ -1,5 +1,5 @@
 import { answerOf, api, impatiently, inPool } from "./client";
-import { type Cursor, type Item, type LabelEntry, type Page, pageOf, type QueryOf } from "./types";
+import { type Cursor, type Item, type LabelEntry, type Page, pageOf, type QueryOf, type Schemas } from "./types";
 
 const IDS_IN_AN_ADDRESS = 20;
 
@@ -18,6 +18,19 @@ export async function getItems(poolId: string, ids: string[]): Promise<Item[]> {
     for (const item of rows) found.set(item.id, item);
   }
   return ids.flatMap((id) => found.get(id) ?? []);
+}
+
+/** The completion's labels for those of these items that it has labeled. */
+export async function withModelLabels(poolId: string, jobId: string, items: Item[]): Promise<Item[]> {
+  const path = { pool_id: poolId, job_id: jobId };
+  const ids = items.filter(isOpen).map(({ id }) => id);
+  const found = new Map<string, Schemas["ModelLabel"]>();
+  for (let start = 0; start < ids.length; start += IDS_IN_AN_ADDRESS) {
+    const params = { path, query: { id: ids.slice(start, start + IDS_IN_AN_ADDRESS) } };
+    const { labels } = await answerOf(api.GET("/v1/pools/{pool_id}/completions/{job_id}/labels", { params }));
+    for (const label of labels) found.set(label.id, label);
+  }
+  return items.map((item) => ({ ...item, byModel: found.get(item.id) }));
 }
 
 /** A long list of ids as pages of items. */

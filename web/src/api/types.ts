@@ -6,7 +6,7 @@ export type Schemas = components["schemas"];
 export type QueryOf<Name extends keyof operations> = NonNullable<operations[Name]["parameters"]["query"]>;
 
 export type Pool = Schemas["Pool"];
-export type Item = Schemas["ListedItem"];
+export type Item = Schemas["ListedItem"] & { byModel?: Schemas["ModelLabel"] | undefined };
 export type Job = Schemas["Job"];
 export type Notice = Schemas["Notice"];
 export type LabelEntry = Schemas["Label"];

@@ -66,6 +66,13 @@ export function ColumnMenus({ reading, isNewPool }: { reading: FileReading; isNe
         <Menu label="Id column" {...bind("id_column")} choices={[AUTOMATIC, ...columns]} />
       </div>
       {isNewPool && <Tick label="Several labels for a text" {...bind("multi_label")} />}
+      {values.multi_label && (
+        <TextField
+          label="Between labels"
+          hint="What separates them in a cell, such as ; or |"
+          {...bind("label_separator")}
+        />
+      )}
       <details>
         <summary>More about the file</summary>
         <div class="fields">
@@ -75,7 +82,6 @@ export function ColumnMenus({ reading, isNewPool }: { reading: FileReading; isNe
           {isText && <Menu label="Encoding" {...bind("encoding")} choices={ENCODINGS} />}
           <Menu label="Ignore the column" {...bind("ignore_column")} choices={[NONE, ...columns]} />
           <TextField label="Label that means unlabeled" {...bind("unlabeled")} />
-          {values.multi_label && <TextField label="Between labels" placeholder="|" {...bind("label_separator")} />}
         </div>
         {values.multi_label && <Ticks label="A column for each class" {...bind("label_columns")} choices={columns} />}
       </details>

@@ -1,5 +1,6 @@
 // How a chosen file is to be read, and what the service makes of it with those settings.
 
+import type { Pool } from "../api/types";
 import { type FileFields, previewFile } from "../api/uploads";
 import { useForm } from "../state/useForm";
 import { useLoad } from "../state/useLoad";
@@ -35,8 +36,22 @@ function asFields({ joinedColumn, multi_label, label_separator, label_columns, .
   return { ...plain, text_column, ...(multi_label && { multi_label: "true", label_separator, label_columns }) };
 }
 
-export function useFileReading({ file, serial }: ChosenFile, isMultiLabel = false) {
-  const form = useForm({ ...LEFT_TO_THE_SERVICE, multi_label: isMultiLabel });
+const columnsKey = (pool: Pool) => `columns ${pool.id}`;
+
+/** A pool's later files are most likely laid out as its first one was. */
+export function rememberColumns(pool: Pool, settings: FileSettings): void {
+  const { sheet, header, delimiter, quote, encoding, ...columns } = settings;
+  localStorage.setItem(columnsKey(pool), JSON.stringify(columns));
+}
+
+function initialSettings(pool?: Pool): FileSettings {
+  if (!pool) return LEFT_TO_THE_SERVICE;
+  const remembered = JSON.parse(localStorage.getItem(columnsKey(pool)) ?? "{}");
+  return { ...LEFT_TO_THE_SERVICE, ...remembered, multi_label: pool.multi_label };
+}
+
+export function useFileReading({ file, serial }: ChosenFile, pool?: Pool) {
+  const form = useForm(initialSettings(pool));
   const fields = asFields(form.values);
   const settings = JSON.stringify(fields);
   const settled = useSettled(settings);

@@ -33,7 +33,8 @@ export function ItemList({ pool, pages, whenEmpty, remark }: Props) {
 
   async function open(row: Item) {
     lastClicked.current = row;
-    change(row, await getItem(pool.id, row.id)); // Others may have changed it since.
+    const item = await getItem(pool.id, row.id); // Others may have changed it since.
+    change(row, { ...item, byModel: item.text === row.text ? row.byModel : undefined });
     if (lastClicked.current === row) setOpenedId(row.id);
   }
 

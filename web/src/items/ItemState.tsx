@@ -1,9 +1,17 @@
 import type { Item } from "../api/types";
 import { Tags } from "../components/figures";
-import { labelText } from "../wording/format";
+import { labelText, percent } from "../wording/format";
 
 export function ItemState({ item }: { item: Item }) {
   if (item.label !== null) return <Tags label={item.label} />;
+  if (item.byModel) {
+    return (
+      <>
+        <Tags label={item.byModel.label} />
+        <small>By the model ({percent(item.byModel.confidence)})</small>
+      </>
+    );
+  }
   return <span class="soft">{item.split === "skipped" ? "Skipped" : "Open"}</span>;
 }
 

@@ -40,6 +40,8 @@ export function ClassPicker(props: PickerProps) {
   const { pool, confidence } = props;
   const picker = usePicker(props);
   const { guess, ticked, matches, newClass, highlighted } = picker;
+  // Once something is ticked, the guess is no longer on offer, because taking it would throw the ticks away.
+  const isSaving = pool.multi_label && ticked.length > 0;
   const list = useRef<HTMLDivElement>(null);
   const enterFor = (label: unknown) => (label === picker.onEnter && !picker.typed ? "Enter" : undefined);
 
@@ -62,7 +64,12 @@ export function ClassPicker(props: PickerProps) {
           value={picker.typed}
           onInput={(event) => picker.type(event.currentTarget.value)}
         />
-        {guess && (
+        {isSaving && (
+          <KeyButton isPrimary keys={enterFor(ticked)} onClick={(event) => picker.pick(ticked, event)}>
+            Save: {labelText(ticked)}
+          </KeyButton>
+        )}
+        {guess && !isSaving && (
           <KeyButton isPrimary keys={enterFor(guess)} onClick={(event) => picker.pick(guess, event)}>
             Accept the guess: <bdi>{labelText(guess)}</bdi> {confidence != null && `(${percent(confidence)})`}
           </KeyButton>
@@ -75,7 +82,6 @@ export function ClassPicker(props: PickerProps) {
             key={name}
             type="button"
             class={name === highlighted ? "highlighted" : undefined}
-            aria-label={name}
             title={descriptionOf(pool, name)}
             aria-pressed={ticked.includes(name)}
             aria-keyshortcuts={keyOf(pool, name)}
@@ -103,11 +109,6 @@ export function ClassPicker(props: PickerProps) {
 
       {pool.multi_label && (
         <div class="row">
-          {ticked.length > 0 && (
-            <KeyButton isPrimary keys={enterFor(ticked)} onClick={(event) => picker.pick(ticked, event)}>
-              Save: {labelText(ticked)}
-            </KeyButton>
-          )}
           <KeyButton keys="Shift Enter" onClick={(event) => picker.pick([], event)}>
             None applies
           </KeyButton>

@@ -24,6 +24,7 @@ export class Desk {
   readonly shown = computed(() => this.revisited.value?.question ?? this.queue.value[0]);
 
   private readonly seen = new Set<string>();
+  private refillAt = REFILL_AT;
   private isFetching = false;
   /** The source had nothing new, so it is not asked again until the queue is empty. */
   private hasRunDry = false;
@@ -98,7 +99,7 @@ export class Desk {
 
   async refill(): Promise<void> {
     const left = this.queue.value.length;
-    if (this.isClosed || this.isFetching || left > (this.hasRunDry ? 0 : REFILL_AT)) return;
+    if (this.isClosed || this.isFetching || left > (this.hasRunDry ? 0 : this.refillAt)) return;
     this.isFetching = true;
     this.error.value = null;
     this.isDone.value = false;
@@ -115,7 +116,8 @@ export class Desk {
   }
 
   private async fetchBatch(heldCount: number): Promise<void> {
-    const { questions, result } = await this.source(this.seen, heldCount);
+    const { questions, result, refillAt = REFILL_AT } = await this.source(this.seen, heldCount);
+    this.refillAt = refillAt;
     for (const { id } of questions) this.seen.add(id);
     this.hasRunDry = questions.length === 0;
     this.queue.value = [...this.queue.value, ...questions];

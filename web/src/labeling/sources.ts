@@ -10,7 +10,8 @@ import { inTurn } from "../state/person";
 const BATCH_SIZE = 20;
 // When finding, each answer changes what is likeliest, so batches are small.
 const FINDING_BATCH_SIZE = 10;
-const CHECKS_TO_CHOOSE_FROM = 500;
+const CHECKS_TO_CHOOSE_FROM = 60;
+const CHECKS_IN_HAND = 3;
 const EARLIER_ANSWERS = 20;
 
 export interface Question {
@@ -31,6 +32,8 @@ export interface Answered {
 export interface Batch {
   questions: Question[];
   result?: SelectionResult;
+  /** With this many texts left, the next ones are asked for. */
+  refillAt?: number;
 }
 
 /** Gives the next texts. `seen` has the ids that the desk already has, and `heldCount` of them have no saved answer. */
@@ -77,15 +80,17 @@ export function picksOf(poolId: string, jobId: string): Source {
   };
 }
 
-/** Checks measure the model, so its guess is not shown. Another's draw is shuffled, so two people rarely read the same. */
-export function checks(poolId: string, annotator: string): Source {
-  return async (seen) => {
-    const { items } = await getChecks(poolId, CHECKS_TO_CHOOSE_FROM);
-    const ranked = items
-      .filter((check) => !seen.has(check.id))
-      .map((check) => ({ id: check.id, rank: check.annotator === annotator ? -1 : Math.random() }));
+/**
+ * Checks measure the model, so its guess is not shown. They are not reserved. Each desk takes very few at a time, at
+ * random from the next ones, so that two people rarely read the same.
+ */
+export function checks(poolId: string): Source {
+  return async (seen, heldCount) => {
+    const { items } = await getChecks(poolId, CHECKS_TO_CHOOSE_FROM + heldCount);
+    const ranked = items.filter((check) => !seen.has(check.id)).map((check) => ({ id: check.id, rank: Math.random() }));
     const ids = ranked.toSorted((one, other) => one.rank - other.rank).map((check) => check.id);
-    return { questions: await firstOpen(poolId, ids) };
+    const open = await firstOpen(poolId, ids);
+    return { questions: open.slice(0, Math.max(1, CHECKS_IN_HAND - heldCount)), refillAt: 1 };
   };
 }
 

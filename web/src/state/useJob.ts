@@ -39,5 +39,5 @@ export function useJob<Kind extends JobKind>(earlier: () => Promise<Job | null>)
     return () => watch.current?.abort();
   }, []);
 
-  return { ...state, start: (begin: () => Promise<Job>) => follow(() => allSaved().then(begin)) };
+  return { ...state, start: (begin: () => Promise<Job>) => void follow(() => allSaved().then(begin)) };
 }

@@ -12,6 +12,8 @@ const BY_CODE: Record<string, string> = {
   class_in_use: "Some texts still have this class as an answer. Relabel them, or merge it by giving it another's name.",
   job_not_found: "This result is no longer there.",
   newer_completion: "The pool has been finished again since. Open Finish for the newest result.",
+  not_covered:
+    "Some texts were left out of the check sample, or came after it, so they stay open. Label them yourself, or draw as many checks again.",
   pool_not_found: "This pool is not there. Someone may have deleted it.",
   reserved_left_out:
     "Some texts are in colleagues’ batches. The checks do not speak for those, so they will stay open.",

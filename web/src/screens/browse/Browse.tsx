@@ -1,6 +1,7 @@
-import { type ItemQuery, listItems } from "../../api/items";
+import { type ItemQuery, listItems, withModelLabels } from "../../api/items";
+import { latestJob } from "../../api/jobs";
 import { getAgreement } from "../../api/pools";
-import type { Pool } from "../../api/types";
+import type { Item, Page, Pool } from "../../api/types";
 import { asChoices, Menu, TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
 import { ItemList } from "../../items/ItemList";
@@ -14,16 +15,24 @@ const PAGE_SIZE = 50;
 
 const STATES: Record<string, ItemQuery> = {
   Any: {},
-  Open: { split: "candidate" },
+  "Open, or by the model": { split: "candidate" },
   "Labeled, for training": { split: "train" },
   "Kept for checking": { split: "validation" },
   Skipped: { split: "skipped" },
   Disputed: { disputed: true },
 };
 
+async function pageOfTexts(poolId: string, query: ItemQuery): Promise<Page<Item>> {
+  await allSaved();
+  const [page, completion] = await Promise.all([listItems(poolId, query), latestJob(poolId, "completion")]);
+  if (completion?.status !== "succeeded") return page;
+  return { ...page, rows: await withModelLabels(poolId, completion.id, page.rows) };
+}
+
 export function Browse({ pool, details }: { pool: Pool; details: string[] }) {
   const label = details[0] === "found" ? (pool.target ?? "") : "";
-  const { values, bind } = useForm({ words: "", id: "", label, state: "Any", annotator: "" });
+  const state: string = details[0] === "skipped" ? "Skipped" : "Any";
+  const { values, bind } = useForm({ words: "", id: "", label, state, annotator: "" });
   const people = useLoad(() => getAgreement(pool.id), []).value?.annotators ?? [];
 
   const id = useSettled(values.id.trim());
@@ -35,7 +44,7 @@ export function Browse({ pool, details }: { pool: Pool; details: string[] }) {
     annotator: values.annotator || undefined,
     limit: PAGE_SIZE,
   };
-  const pages = usePages((cursor) => allSaved().then(() => listItems(pool.id, { ...query, cursor })), [query]);
+  const pages = usePages((cursor) => pageOfTexts(pool.id, { ...query, cursor }), [query]);
 
   return (
     <Card title="Texts">

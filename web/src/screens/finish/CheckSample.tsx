@@ -71,7 +71,15 @@ export function CheckSample({ pool }: { pool: Pool }) {
           submitLabel={checks.drawn > 0 ? "Draw more checks" : "Draw checks"}
           action={() => drawChecks(pool.id, Number(size))}
         >
-          <TextField label="How many checks" type="number" required min={1} value={size} onChange={setSize} />
+          <TextField
+            label="How many checks"
+            type="number"
+            required
+            min={1}
+            max={pool.counts.unlabeled}
+            value={size}
+            onChange={setSize}
+          />
         </ActionForm>
       )}
     </Card>

@@ -20,6 +20,7 @@ interface Props {
 export function Outcome({ pool, completion: { id, result, created_at, pool_version } }: Props) {
   const now = useLoad(() => allSaved().then(() => countCompleted(pool.id, id)), [pool.version]);
   const counts = now.value ?? result.counts;
+  const leftOutCount = pool.counts.unlabeled - counts.model - counts.open;
   const hasChanged = pool.version > pool_version;
 
   return (
@@ -39,7 +40,13 @@ export function Outcome({ pool, completion: { id, result, created_at, pool_versi
           ? `With ${percent(result.confidence)} confidence, the model’s wrong labels are at most ${percent(result.error_bound, 2)} of the pool.`
           : "The checks do not show that the model stays within that, so it labeled nothing."}
       </p>
-      <Warnings of={result.warnings} except={hasChanged ? ["checks_unanswered"] : []} />
+      {counts.open > 0 && <Warnings of={result.warnings} except={hasChanged ? ["checks_unanswered"] : []} />}
+      {now.isCurrent && leftOutCount > 0 && (
+        <p class="notice">
+          {counted(leftOutCount, "text is", "texts are")} skipped or blank, and will have no label.{" "}
+          <a href={linkTo(pool.id, "browse", "skipped")}>See the skipped ones.</a>
+        </p>
+      )}
       {counts.open === 0 && <p class="notice good">Nothing is open. The work is done.</p>}
       {counts.open > 0 && hasChanged && <p>The pool has changed since. Press “Label the rest” to take that in.</p>}
       {counts.open > 0 && <Ways pool={pool} jobId={id} advice={result.advice} counts={counts} isOld={hasChanged} />}
@@ -60,7 +67,7 @@ function Ways({ pool, jobId, advice, counts, isOld }: WaysProps) {
   const { labels, labels_to_finish, checks_needed } = advice;
   const action = isOld ? null : advice.action;
   const openItems = linkTo(pool.id, "label", "open", jobId);
-  const again = `then press “Label the rest” again. That takes about ${counted(labels_to_finish, "label")} in all.`;
+  const again = `then press “Label the rest” again. Finishing that way takes about ${counted(labels_to_finish, "more label")}.`;
   const isOpenCheapest = action === "label_open" || action === "done";
 
   return (
@@ -73,10 +80,17 @@ function Ways({ pool, jobId, advice, counts, isOld }: WaysProps) {
       )}
       {action === "more_training" && (
         <p>
-          The cheapest way: teach the model with {counted(labels, "more label")}, {again}
+          The cheapest way: teach the model with {counted(labels, "more label")},{" "}
+          {checks_needed > 0 && `label ${counted(checks_needed, "check")}, `}
+          {again}
         </p>
       )}
       <div class="row">
+        {action === "answer_checks" && (
+          <a class="button primary" href={linkTo(pool.id, "label", "checks")}>
+            Answer the checks
+          </a>
+        )}
         {action === "more_checks" && (
           <Button look="primary" action={() => drawChecks(pool.id, labels)}>
             Draw {counted(labels, "check")}

@@ -2,7 +2,7 @@ import { ActionForm } from "../../components/actions";
 import { Menu, TextArea, TextField } from "../../components/fields";
 import { ColumnMenus } from "../../files/ColumnMenus";
 import { FilePreview } from "../../files/FilePreview";
-import { type ChosenFile, useFileReading } from "../../files/useFileReading";
+import { type ChosenFile, rememberColumns, useFileReading } from "../../files/useFileReading";
 import { ClassLinesField } from "../../labeling/ClassLinesField";
 import { goTo, route } from "../../state/route";
 import { showWarnings } from "../../state/toasts";
@@ -28,6 +28,7 @@ export function NewPool({ chosen }: { chosen: ChosenFile }) {
 
   async function create() {
     const pool = await createPool(chosen.file, reading.fields, values);
+    rememberColumns(pool, reading.form.values);
     const previewed = reading.preview.value?.warnings.map(({ code }) => code) ?? [];
     showWarnings(pool.warnings.filter(({ code }) => !previewed.includes(code))); // Some take the whole file to find.
     const hasGoneElsewhere = route.value.poolId !== "";

@@ -27,6 +27,12 @@ export function DeskCard({ pool, desk, task }: Props) {
   // Enter would otherwise follow the link that led here.
   useLayoutEffect(() => card.current?.focus({ preventScroll: true }), []);
 
+  // On a phone, the classes can be so far down that the next text would be above the screen.
+  useLayoutEffect(() => {
+    const text = card.current?.querySelector(".full-text");
+    if (text && text.getBoundingClientRect().top < 0) text.scrollIntoView();
+  }, [question?.id]);
+
   useKeys(card, (event) => {
     const movesCaret = event.target instanceof HTMLInputElement && event.target.matches(":not(:placeholder-shown)");
     if (movesCaret) return;

@@ -18,7 +18,7 @@ export function taskOf(pool: Pool, [kind, jobId = ""]: string[]): Task {
         title: "The check sample",
         whenDone: "Every check has an answer.",
         nextTab: ["finish", "Choose the error rate"],
-        source: (annotator) => checks(pool.id, annotator),
+        source: () => checks(pool.id),
       };
     case "open":
       return {
@@ -39,7 +39,8 @@ export function taskOf(pool: Pool, [kind, jobId = ""]: string[]): Task {
   }
 }
 
-const NOTHING_LEFT = "No text is left for you. The rest are labeled, skipped, repeated or held by others.";
+const NOTHING_LEFT =
+  "No text is left for you. The rest are labeled, skipped, repeated, drawn as checks or held by others.";
 
 function labeling(pool: Pool): Task {
   return {

@@ -1,5 +1,5 @@
 import { latestJob } from "../../api/jobs";
-import { getChecks } from "../../api/pools";
+import { countCompleted, getChecks } from "../../api/pools";
 import type { Pool, Schemas } from "../../api/types";
 import { Card } from "../../components/figures";
 import { linkTo } from "../../state/route";
@@ -26,6 +26,8 @@ async function nextStep(pool: Pool, round?: Schemas["Round"]): Promise<Step> {
       "Answer the checks",
       "label/checks",
     ];
+  if (completion?.status === "succeeded" && (await countCompleted(pool.id, completion.id)).open === 0)
+    return ["Nothing is open. The work is done.", "Download", "finish"];
   if (completion || checks.answered > 0) return ["This pool is being finished. See what is left.", "Finish", "finish"];
   return BY_ADVICE[round?.advice ?? "too_early"];
 }

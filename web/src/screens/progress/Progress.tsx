@@ -19,10 +19,14 @@ export function Progress({ pool }: { pool: Pool }) {
       ) : (
         loading.value && <NextStep pool={pool} round={rounds.at(-1)} />
       )}
-      <Card title="Quality against labels">
-        <Arrival of={loading} />
-        {loading.value && <Quality pool={pool} rounds={rounds.filter((round) => round.estimated_macro_f1 !== null)} />}
-      </Card>
+      {!pool.target && (
+        <Card title="Quality against labels">
+          <Arrival of={loading} />
+          {loading.value && (
+            <Quality pool={pool} rounds={rounds.filter((round) => round.estimated_macro_f1 !== null)} />
+          )}
+        </Card>
+      )}
       <ClassMix pool={pool} />
     </>
   );

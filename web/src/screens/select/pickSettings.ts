@@ -13,8 +13,13 @@ export interface PickSettings {
   keepsRepeats: boolean;
 }
 
+function usualPurpose(pool: Pool): PickSettings["purpose"] {
+  if (pool.target) return "find";
+  return pool.counts.unlabeled > 0 ? "label" : "train";
+}
+
 export const usualSettings = (pool: Pool): PickSettings => ({
-  purpose: pool.target ? "find" : "label",
+  purpose: usualPurpose(pool),
   target: pool.target ?? pool.classes[0] ?? "",
   modelKind: "auto",
   balance: false,

@@ -22,7 +22,7 @@ export function AddTexts({ pool }: { pool: Pool }) {
 }
 
 function Addition({ pool, chosen, onDone }: { pool: Pool; chosen: ChosenFile; onDone: () => void }) {
-  const reading = useFileReading(chosen, pool.multi_label);
+  const reading = useFileReading(chosen, pool);
 
   async function add() {
     const grown = await uploadItems(pool.id, chosen.file, reading.fields);

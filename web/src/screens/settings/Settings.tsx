@@ -25,7 +25,10 @@ export function Settings({ pool }: { pool: Pool }) {
       <Classes pool={pool} />
       <AddTexts pool={pool} />
       <Card title="Keep a copy">
-        <p class="soft">As JSON Lines, the file has every text, answer and class, and uploads as the same pool.</p>
+        <p class="soft">
+          As JSON Lines, the file has every text, answer and class, and can be uploaded again. Finishing then needs a
+          new check sample.
+        </p>
         <Download
           label="Download pool"
           formats={TABLE_FORMATS}
