@@ -47,6 +47,10 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"description": description, "content": {MEDIA_TYPE: {"schema": _reference(Problem)}}}
     for status, description in {"4XX": "The request is wrong.", "5XX": "The service is in trouble."}.items()
 }
+PROBLEMS[400] = {
+    "description": "The request is malformed. The HTTP server refuses some itself, such as an address over 64 kB.",
+    "content": PROBLEMS["4XX"]["content"] | {"text/plain": {"schema": {"type": "string"}}},
+}
 
 
 def add_body_schemas(app: FastAPI) -> None:

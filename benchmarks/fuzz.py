@@ -26,6 +26,7 @@ hooks = "hooks.py"
 def run(server: Server, job: dict, phases: str, examples: int, seed: int) -> str:
     """`job` is a selection with a model. Returns the report, or raises AssertionError with it."""
     flags = [f"--seed={seed}", f"--max-examples={examples}", f"--checks={CHECKS}", f"--phases={phases}"]
+    flags.append("--request-timeout=60")  # Some bodies have 70 MB.
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", *flags]
     reports = ""
     with TemporaryDirectory() as folder:

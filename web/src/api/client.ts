@@ -53,7 +53,7 @@ export const ofJob = (id: string) => ({ path: { job_id: id } });
 
 export interface Reply<Data> {
   data?: Data;
-  error?: Schemas["Problem"];
+  error?: Schemas["Problem"] | string;
   response: Response;
 }
 
@@ -64,8 +64,9 @@ export async function answerOf<Data>(request: Promise<Reply<Data>>): Promise<Dat
   if (response.ok) return data as Data;
   if (response.status === 401) isLockedOut.value = true;
   // A proxy's error is no problem document.
-  const detail = error?.detail ?? `The server answered with error ${response.status}.`;
-  throw new Refusal(error?.code ?? "server_error", detail, response.status);
+  const problem = typeof error === "string" ? undefined : error;
+  const detail = problem?.detail ?? `The server answered with error ${response.status}.`;
+  throw new Refusal(problem?.code ?? "server_error", detail, response.status);
 }
 
 export const isRefusal = (error: unknown, ...codes: string[]) => error instanceof Refusal && codes.includes(error.code);
