@@ -154,11 +154,13 @@ def test_two_people_share_a_pool_and_a_reviewer_settles_their_dispute(server, op
     bob.get_by_label("Second opinions").focus()
     disputed = by_ann[0]
     wrong = {"pos": "neg", "neg": "pos"}[true_class(disputed)]
-    assert disputed in label_texts(bob, 35, lambda text: wrong if text == disputed else true_class(text))
+    while disputed not in by_bob:
+        assert len(by_bob) < 60
+        by_bob += label_texts(bob, 1, lambda text: wrong if text == disputed else true_class(text))
 
     open_tab(ann, "Review")
     expect(card(ann, "Disputed labels").get_by_role("listitem")).to_have_count(1)
-    expect(card(ann, "People").get_by_role("row", name="bob")).to_contain_text("40")
+    expect(card(ann, "People").get_by_role("row", name="bob")).to_contain_text(str(len(by_bob)))
     button(ann, f"Change to {true_class(disputed)}").click()
     expect(ann.get_by_text("No label is disputed")).to_be_visible()
     assert labels_by_text(server, pool_id)[disputed] == true_class(disputed)
