@@ -7,11 +7,9 @@ from typing import Any, Literal, Self, TypeVar
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError
-from ..items import Split
 from ..pools.originals import read_originals, write_originals
 from ..store import item_states, items, pools, segments
 from ..store.database import Store, in_batches
-from ..store.item_states import ItemState
 from ..store.items import StoredItem
 from ..store.jobs import JobRecord
 from ..store.pools import PoolRecord
@@ -24,10 +22,6 @@ ExportFormat = Literal["csv", "jsonl", "xlsx", "label-studio", "doccano", "argil
 def require_plain_format(options: FileOptions, what: str) -> None:
     if options.format in TOOLS:
         raise InvalidError("invalid_request", f"{what} as csv, jsonl or xlsx.")
-
-
-def _is_open(state: ItemState) -> bool:
-    return state.label is None and state.split != Split.SKIPPED
 
 
 class RankedItem(BaseModel):
@@ -66,7 +60,7 @@ class JobItems:
             found = [positions[item_id] for item_id in ids if item_id in positions]
             if self.only_open:
                 states = item_states.states_at(connection, self.pool.key, self.pool.version, found)
-                found = [position for position in found if position in states and _is_open(states[position])]
+                found = [position for position in found if position in states and states[position].is_open]
         return [position for position in found if end is None or position < end]
 
     def beside(self, ranked: Sequence[Ranked]) -> Iterator[tuple[Ranked, StoredItem]]:

@@ -96,7 +96,6 @@ def is_pruning(snapshot: Snapshot, options: PickOptions) -> bool:
 
 def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> Plan:
     candidates, pruning = snapshot.rows(Split.CANDIDATE), is_pruning(snapshot, options)
-
     purpose = cast(Purpose, options.purpose or ("train" if pruning or snapshot.candidates_are_labeled else "label"))
 
     snapshot, target = with_named_target(snapshot, options.target) if options.target else (snapshot, None)

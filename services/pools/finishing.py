@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from ..dataset.snapshot import NO_LABEL
 from ..finishing.sample import drawn_rows, is_waiting
 from ..finishing.sources import SourceCounts, count_sources
-from ..items import LabelValue, Split
+from ..items import LabelValue
 from ..store import checks, completions, item_states, items, pools, snapshots
 from ..store.database import Store
 
@@ -63,8 +63,7 @@ def get_model_labels(store: Store, pool_id: str, job_id: str, ids: Sequence[str]
         states = item_states.states_at(connection, pool.key, pool.version, list(positions.values()))
     labels = []
     for item_id, position in positions.items():
-        is_unanswered = states[position].label is None and states[position].split != Split.SKIPPED
-        if is_unanswered and position < len(completion.verdicts):
+        if states[position].is_open and position < len(completion.verdicts):
             number, confidence, by_model = completion.verdicts[position].item()
             if by_model and (label := completion.labels[number]) is not None:
                 labels.append(ModelLabel(id=item_id, label=label, confidence=confidence))

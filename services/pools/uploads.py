@@ -3,12 +3,23 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError, Notice, validate_request
-from ..items import ClassList, Description, Guidelines, LabelValue, Name, NewClass, PlacedItem, Strict, normalized_label
+from ..items import (
+    ClassList,
+    Description,
+    Guidelines,
+    LabelValue,
+    Name,
+    NewClass,
+    PlacedItem,
+    Strict,
+    as_list,
+    normalized_label,
+)
 from ..labels import class_changes
 from ..limits import Limits
 from ..settings import Settings
@@ -115,22 +126,22 @@ def _later_labels(items: Iterator[PlacedItem]) -> Iterator[LabelValue | None]:
 
 
 def _doubts_about_labels(labels: Iterable[LabelValue | None]) -> list[Notice]:
-    lists = ([label] if isinstance(label, str) else label or [] for label in labels)
-    names = list(dict.fromkeys(chain.from_iterable(lists)))
+    names = list(dict.fromkeys(name for label in labels if label is not None for name in as_list(label)))
     return joined_labels(names, names) + unlabeled_markers(names)
 
 
 def preview(upload: Upload, options: TableOptions, settings: Settings) -> Preview:
     """If the items cannot be read, the error stands beside the columns that were found, so that one can be chosen."""
-    findings, items, error, doubts = Findings(), [], None, []
+    findings, items, error = Findings(), [], None
     try:
         with open_table(upload, options, settings, findings) as table:
             first_items = islice(table.items, PREVIEW_ITEMS)
             items = [PreviewItem(id=item.id, text=item.text, label=item.label) for _, item in first_items]
-            warnings = list(findings)
-            doubts = _doubts_about_labels(chain((item.label for item in items), _later_labels(table.items)))
+            warnings = list(findings)  # Reading on would add findings about rows that the preview does not show.
+            labels = [item.label for item in items]
+            labels += _later_labels(table.items)
+            warnings += _doubts_about_labels(labels)
     except InvalidError as refusal:
         error, warnings = Notice(refusal.code, refusal.detail), []
     columns = [name.encode(errors="replace").decode() for name in findings.columns]
-    warnings += doubts
     return Preview(columns=columns, sheets=list(findings.sheets), items=items, warnings=warnings, error=error)

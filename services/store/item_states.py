@@ -33,6 +33,10 @@ class ItemState(NamedTuple):
     def has_records(self) -> bool:
         return self.placed_split is not None
 
+    @property
+    def is_open(self) -> bool:
+        return self.label is None and self.split != Split.SKIPPED
+
 
 _UPLOADED = select(*items.c["position", "label", "split"]).filter_by(pool_key=bindparam("pool_key"))
 _CHANGED = select(*item_states.c["position", *ItemState._fields, "version"]).filter_by(pool_key=bindparam("pool_key"))

@@ -43,7 +43,6 @@ class Columns:
         self._mark = pool_table.mark_in(names)
         self._place = place
         self._labels = options.labels
-
         self._is_our_export = completed.is_untouched_table(names)
 
         # (role, name) for each column that an option names and that is not here

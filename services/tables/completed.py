@@ -18,10 +18,11 @@ def is_untouched_table(columns: Sequence[str]) -> bool:
 
 
 def source_column(columns: Sequence[str], prefix: str = "") -> int | None:
-    """A user may have dropped or moved columns. Without either of these two, `source` is a column like any other."""
+    """A user's own table may have a `source` too. Ours has the prefix, or a prediction or confidence beside it."""
     names = [normalized_label(name) for name in columns]
-    is_ours = bool(prefix or {"predicted_label", "confidence"} & set(names))
-    return names.index(f"{prefix}source") if is_ours and f"{prefix}source" in names else None
+    source = f"{prefix}source"
+    is_ours = prefix != "" or "predicted_label" in names or "confidence" in names
+    return names.index(source) if is_ours and source in names else None
 
 
 def without_added_fields(fields: dict[str, Any]) -> dict[str, Any]:

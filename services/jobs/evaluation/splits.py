@@ -83,8 +83,8 @@ def require_two_classes(snapshot: Snapshot, splits: Splits) -> None:
     measured_classes = np.unique(snapshot.labels[splits.validation])
     fewest = min(len(trainable_classes), len(measured_classes))
     if fewest < 2 or not len(splits.candidates):
-        label_count = int((snapshot.labels != NO_LABEL).sum())
-        class_count = len(np.unique(snapshot.labels[snapshot.labels != NO_LABEL]))
+        labels = snapshot.labels[snapshot.labels != NO_LABEL]
+        label_count, class_count = len(labels), len(np.unique(labels))
         raise InvalidError(
             "too_few_labels",
             f"An evaluation needs labeled items of two classes, both to pick and to validate on. This one would have "
