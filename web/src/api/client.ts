@@ -16,11 +16,6 @@ export class Refusal extends Error {
   ) {
     super(detail);
   }
-
-  /** Whether the same request may succeed later. */
-  get isPassing(): boolean {
-    return [0, 401, 408, 429].includes(this.status) || this.status >= 500;
-  }
 }
 
 export const apiKey = signal(sessionStorage.getItem("key"));
@@ -68,5 +63,11 @@ export async function answerOf<Data>(request: Promise<Reply<Data>>): Promise<Dat
   const detail = problem?.detail ?? `The server answered with error ${response.status}.`;
   throw new Refusal(problem?.code ?? "server_error", detail, response.status);
 }
+
+/** Whether the same request may succeed later. */
+export const isWorthRetrying = (error: unknown) =>
+  error instanceof Refusal && ([0, 401, 408, 429].includes(error.status) || error.status >= 500);
+
+export const pause = (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export const isRefusal = (error: unknown, ...codes: string[]) => error instanceof Refusal && codes.includes(error.code);

@@ -5,6 +5,11 @@ const IDS_IN_AN_ADDRESS = 20;
 
 export type ItemQuery = QueryOf<"list_items">;
 
+/** The ids in groups that are small enough for a request's address. */
+export function* inGroups(ids: string[]): Generator<string[]> {
+  for (let start = 0; start < ids.length; start += IDS_IN_AN_ADDRESS) yield ids.slice(start, start + IDS_IN_AN_ADDRESS);
+}
+
 export async function listItems(poolId: string, query: ItemQuery): Promise<Page<Item>> {
   const page = await answerOf(api.GET("/v1/pools/{pool_id}/items", { params: { ...inPool(poolId), query } }));
   return pageOf(page.items, page.next_cursor);
@@ -13,20 +18,20 @@ export async function listItems(poolId: string, query: ItemQuery): Promise<Page<
 /** The items in the order of `ids`, without those that were deleted. */
 export async function getItems(poolId: string, ids: string[]): Promise<Item[]> {
   const found = new Map<string, Item>();
-  for (let start = 0; start < ids.length; start += IDS_IN_AN_ADDRESS) {
-    const { rows } = await listItems(poolId, { id: ids.slice(start, start + IDS_IN_AN_ADDRESS) });
+  for (const group of inGroups(ids)) {
+    const { rows } = await listItems(poolId, { id: group });
     for (const item of rows) found.set(item.id, item);
   }
   return ids.flatMap((id) => found.get(id) ?? []);
 }
 
-/** The completion's labels for those of these items that it has labeled. */
+/** The same items, with `byModel` on those that the completion has labeled. */
 export async function withModelLabels(poolId: string, jobId: string, items: Item[]): Promise<Item[]> {
   const path = { pool_id: poolId, job_id: jobId };
   const ids = items.filter(isOpen).map(({ id }) => id);
   const found = new Map<string, Schemas["ModelLabel"]>();
-  for (let start = 0; start < ids.length; start += IDS_IN_AN_ADDRESS) {
-    const params = { path, query: { id: ids.slice(start, start + IDS_IN_AN_ADDRESS) } };
+  for (const group of inGroups(ids)) {
+    const params = { path, query: { id: group } };
     const { labels } = await answerOf(api.GET("/v1/pools/{pool_id}/completions/{job_id}/labels", { params }));
     for (const label of labels) found.set(label.id, label);
   }

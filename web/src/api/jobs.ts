@@ -1,4 +1,4 @@
-import { answerOf, api, inPool, ofJob, Refusal } from "./client";
+import { answerOf, api, inPool, isWorthRetrying, ofJob, pause, Refusal } from "./client";
 import type { Job, Schemas } from "./types";
 
 const WAIT_SECONDS = 1;
@@ -83,8 +83,8 @@ async function lookAgain(id: string): Promise<Job> {
     try {
       return await getJob(id, WAIT_SECONDS);
     } catch (error) {
-      if (tries === TRIES || !(error instanceof Refusal && error.isPassing)) throw error;
-      await new Promise((resolve) => setTimeout(resolve, tries * 500));
+      if (tries === TRIES || !isWorthRetrying(error)) throw error;
+      await pause(tries * 500);
     }
   }
 }

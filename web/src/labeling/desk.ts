@@ -40,7 +40,7 @@ export class Desk {
   open(): () => void {
     const refusedBefore = lastRefused.peek();
     const stopWatching = lastRefused.subscribe((refused) => {
-      if (refused && refused !== refusedBefore) this.askAgain(String(refused.letter.entry.id), refused.refusal);
+      if (refused && refused !== refusedBefore) this.askAgain(String(refused.answer.entry.id), refused.refusal);
     });
     void this.refill();
     void this.recallEarlierAnswers();

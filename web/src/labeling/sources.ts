@@ -1,7 +1,7 @@
 // Where the texts on a labeling desk come from.
 
 import { isRefusal } from "../api/client";
-import { getHistory, getItems, isOpen } from "../api/items";
+import { getHistory, getItems, inGroups, isOpen } from "../api/items";
 import { finish, getJob, startSelection } from "../api/jobs";
 import { getChecks } from "../api/pools";
 import type { Item, Label, Schemas, SelectionResult } from "../api/types";
@@ -65,11 +65,16 @@ export function selections(poolId: string, options: Schemas["SelectionOptions"])
 }
 
 async function firstOpen(poolId: string, ids: string[]): Promise<Item[]> {
-  for (let start = 0; start < ids.length; start += BATCH_SIZE) {
-    const items = await getItems(poolId, ids.slice(start, start + BATCH_SIZE));
-    if (items.some(isOpen)) return items.filter(isOpen);
+  for (const group of inGroups(ids)) {
+    const open = (await getItems(poolId, group)).filter(isOpen);
+    if (open.length > 0) return open;
   }
   return [];
+}
+
+function shuffled(ids: string[]): string[] {
+  const ranked = ids.map((id) => ({ id, rank: Math.random() }));
+  return ranked.toSorted((one, other) => one.rank - other.rank).map(({ id }) => id);
 }
 
 export function picksOf(poolId: string, jobId: string): Source {
@@ -87,9 +92,8 @@ export function picksOf(poolId: string, jobId: string): Source {
 export function checks(poolId: string): Source {
   return async (seen, heldCount) => {
     const { items } = await getChecks(poolId, CHECKS_TO_CHOOSE_FROM + heldCount);
-    const ranked = items.filter((check) => !seen.has(check.id)).map((check) => ({ id: check.id, rank: Math.random() }));
-    const ids = ranked.toSorted((one, other) => one.rank - other.rank).map((check) => check.id);
-    const open = await firstOpen(poolId, ids);
+    const newIds = items.map(({ id }) => id).filter((id) => !seen.has(id));
+    const open = await firstOpen(poolId, shuffled(newIds));
     return { questions: open.slice(0, Math.max(1, CHECKS_IN_HAND - heldCount)), refillAt: 1 };
   };
 }

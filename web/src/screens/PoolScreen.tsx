@@ -6,7 +6,7 @@ import { Arrival } from "../components/notices";
 import { openPool, refreshPool } from "../state/pool";
 import { linkTo, route } from "../state/route";
 import { useLoad } from "../state/useLoad";
-import { count, poolName } from "../wording/format";
+import { labeledSoFar, poolName } from "../wording/format";
 import { Browse } from "./browse/Browse";
 import { Evaluate } from "./evaluate/Evaluate";
 import { Finish } from "./finish/Finish";
@@ -58,9 +58,7 @@ export function PoolScreen({ poolId }: { poolId: string }) {
     <>
       <div class="row spread">
         <h1 dir="auto">{poolName(pool)}</h1>
-        <span class="soft">
-          {count(pool.counts.labeled)} of {count(pool.counts.items)} labeled
-        </span>
+        <span class="soft">{labeledSoFar(pool)}</span>
       </div>
       <nav class="tabs" aria-label="This pool">
         {TABS.map((each) => (

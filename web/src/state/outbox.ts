@@ -1,7 +1,7 @@
 // Answers on their way to the service. Nobody waits for a save, and none is lost to a failed request or a reload.
 
 import { effect, signal } from "@preact/signals";
-import { isRefusal, Refusal } from "../api/client";
+import { isRefusal, isWorthRetrying, pause } from "../api/client";
 import { putLabel } from "../api/items";
 import type { LabelEntry } from "../api/types";
 import { shortened } from "../wording/format";
@@ -14,17 +14,17 @@ const RETRY_MS = 2000;
 const TRIES_AFTER_A_FAULT = 10;
 const EXCERPT_LENGTH = 40;
 
-export interface Letter {
+export interface UnsavedAnswer {
   poolId: string;
   entry: LabelEntry;
   /** The start of the text, to say which answer was refused. */
   excerpt: string;
 }
 
-export const unsaved = signal<Letter[]>(JSON.parse(sessionStorage.getItem("unsaved") ?? "[]"));
+export const unsaved = signal<UnsavedAnswer[]>(JSON.parse(sessionStorage.getItem("unsaved") ?? "[]"));
 /** Why the oldest answer could not be saved yet. */
 export const saveTrouble = signal<string | null>(null);
-export const lastRefused = signal<{ letter: Letter; refusal: unknown } | null>(null);
+export const lastRefused = signal<{ answer: UnsavedAnswer; refusal: unknown } | null>(null);
 
 let sending: Promise<void> | null = null;
 
@@ -39,26 +39,27 @@ export function allSaved(): Promise<void> {
 }
 
 async function sendInOrder(): Promise<void> {
-  for (let letter = unsaved.peek()[0]; letter; letter = unsaved.peek()[0]) {
-    await deliver(letter);
+  for (let answer = unsaved.peek()[0]; answer; answer = unsaved.peek()[0]) {
+    await deliver(answer);
     saveTrouble.value = null;
     unsaved.value = unsaved.value.slice(1);
   }
   sending = null;
 }
 
-async function deliver(letter: Letter): Promise<void> {
-  for (let faults = 0; ; ) {
+async function deliver(answer: UnsavedAnswer): Promise<void> {
+  let faults = 0;
+  while (true) {
     try {
-      return acceptPool(await putLabel(letter.poolId, letter.entry));
+      return acceptPool(await putLabel(answer.poolId, answer.entry));
     } catch (refusal) {
       if (isRefusal(refusal, "internal_error")) faults++;
-      if (faults > TRIES_AFTER_A_FAULT || !(refusal instanceof Refusal && refusal.isPassing)) {
-        lastRefused.value = { letter, refusal };
-        return showError(`Your answer for “${letter.excerpt}” was not saved. ${explain(refusal)}`);
+      if (faults > TRIES_AFTER_A_FAULT || !isWorthRetrying(refusal)) {
+        lastRefused.value = { answer, refusal };
+        return showError(`Your answer for “${answer.excerpt}” was not saved. ${explain(refusal)}`);
       }
       saveTrouble.value = explain(refusal);
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await pause(RETRY_MS);
     }
   }
 }

@@ -7,7 +7,7 @@ import { Arrival } from "../../components/notices";
 import { linkTo } from "../../state/route";
 import { usePages } from "../../state/usePages";
 import { useSettled } from "../../state/useSettled";
-import { count, moment, poolName } from "../../wording/format";
+import { labeledSoFar, moment, poolName } from "../../wording/format";
 
 export function PoolList() {
   const [typed, setTyped] = useState("");
@@ -27,7 +27,7 @@ export function PoolList() {
             <a class="row spread" href={linkTo(pool.id)}>
               <strong dir="auto">{poolName(pool)}</strong>
               <span class="soft">
-                {count(pool.counts.labeled)} of {count(pool.counts.items)} labeled · {moment(pool.created_at)}
+                {labeledSoFar(pool)} · {moment(pool.created_at)}
               </span>
             </a>
           </li>

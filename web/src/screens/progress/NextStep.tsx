@@ -16,10 +16,11 @@ const BY_ADVICE: Record<Schemas["Round"]["advice"], Step> = {
 };
 
 async function nextStep(pool: Pool, round?: Schemas["Round"]): Promise<Step> {
-  const [checks, completion] = await Promise.all([getChecks(pool.id), latestJob(pool.id, "completion")]);
   if (pool.disputed)
     return [`People disagree on ${counted(pool.disputed, "text")}. Settle that first.`, "Review", "review"];
   if (pool.counts.unlabeled === 0) return ["Every text has an answer. The work is done.", "Download", "finish"];
+
+  const [checks, completion] = await Promise.all([getChecks(pool.id), latestJob(pool.id, "completion")]);
   if (checks.waiting > 0)
     return [
       `${counted(checks.waiting, "check waits", "checks wait")} for an answer.`,

@@ -10,24 +10,24 @@ import { NextStep } from "./NextStep";
 import { QualityChart } from "./QualityChart";
 
 export function Progress({ pool }: { pool: Pool }) {
+  return (
+    <>
+      {pool.target ? <Finding pool={pool} target={pool.target} /> : <Learning pool={pool} />}
+      <ClassMix pool={pool} />
+    </>
+  );
+}
+
+function Learning({ pool }: { pool: Pool }) {
   const loading = useLoad(() => getRounds(pool.id), [pool.version]);
   const rounds = loading.value?.rounds ?? [];
   return (
     <>
-      {pool.target ? (
-        <Finding pool={pool} target={pool.target} />
-      ) : (
-        loading.value && <NextStep pool={pool} round={rounds.at(-1)} />
-      )}
-      {!pool.target && (
-        <Card title="Quality against labels">
-          <Arrival of={loading} />
-          {loading.value && (
-            <Quality pool={pool} rounds={rounds.filter((round) => round.estimated_macro_f1 !== null)} />
-          )}
-        </Card>
-      )}
-      <ClassMix pool={pool} />
+      {loading.value && <NextStep pool={pool} round={rounds.at(-1)} />}
+      <Card title="Quality against labels">
+        <Arrival of={loading} />
+        {loading.value && <Quality pool={pool} rounds={rounds.filter((round) => round.estimated_macro_f1 !== null)} />}
+      </Card>
     </>
   );
 }
