@@ -17,7 +17,7 @@ from .methods import HeadAsGet
 from .openapi import PROBLEMS, add_body_schemas
 from .problems import answer_errors_as_problems
 from .proxies import PathPrefix
-from .routes import finishing, health, jobs, label_studio, labels, models, offer, pools, starting_jobs
+from .routes import capabilities, finishing, health, jobs, label_studio, labels, models, pools, starting_jobs
 from .routes.page import add_page
 from .tracing import Tracing
 from .turns import TakingTurns
@@ -59,7 +59,7 @@ def app_of_routes(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    for routes in (starting_jobs, offer, pools, labels, finishing, jobs, models, label_studio, metrics):
+    for routes in (starting_jobs, capabilities, pools, labels, finishing, jobs, models, label_studio, metrics):
         app.include_router(routes.router, dependencies=[Depends(require_access)])
     app.include_router(health.router)
     add_page(app)

@@ -17,7 +17,7 @@ from starlette.types import Message
 from ..services.errors import InvalidError, Shape, validate_request
 from ..services.limits import Limits
 from ..services.settings import Settings
-from ..services.store.idempotency import Attempt
+from ..services.store.engine.idempotency import Attempt
 from ..services.tables.decoding import decoded, inflated
 from ..services.tables.json_items import require_fits_in_memory
 from ..services.tables.json_text import parse_json

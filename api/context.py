@@ -8,7 +8,7 @@ from fastapi import Depends, Query, Request
 from pydantic import AfterValidator
 
 from ..services.jobs.queue import Queue
-from ..services.store.database import Store
+from ..services.store.engine.database import Store
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ BLOCK_LINES = 200
 
 
 def downloads(*suffixes: str) -> dict[str, Any]:
-    """Give the arguments of a route's decorator that describe these kinds of file."""
+    """Return the arguments of a route's decorator that describe these kinds of file."""
     content: dict[str, Any] = {MEDIA_TYPES[suffix]: {} for suffix in suffixes}
     return {"response_class": StreamingResponse, "responses": {200: {"content": content}}}
 

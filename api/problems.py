@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -10,10 +11,10 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from ..services.errors import DiskFullError, EntropickError, UnavailableError, describe_faults, quoted
+from ..services.errors import DiskFullError, EntropickError, Notice, UnavailableError, describe_faults, quoted
 from ..services.runtime.logs import subject
-from ..services.store.database import StoreBusyError, StoreRemovedError
-from ..services.store.outages import DATABASE_ERRORS, cause_of, is_disk_full
+from ..services.store.engine.database import StoreBusyError, StoreRemovedError
+from ..services.store.engine.outages import DATABASE_ERRORS, cause_of, is_disk_full
 from .methods import allowed_methods
 
 log = logging.getLogger(__name__)
@@ -30,21 +31,22 @@ class Problem(BaseModel):
     status: int
     code: str = Field(description="Stable, for programs.")
     detail: str = Field(description="The cause and the remedy.")
+    params: dict[str, Any] = Field(default_factory=dict, description="The values that the detail is made of.")
 
 
-def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
+def problem(status: int, notice: Notice, headers: Mapping[str, str] | None = None) -> Response:
+    body = Problem(title=HTTPStatus(status).phrase, status=status, **vars(notice))
     return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
 
 
 def _ours(error: EntropickError) -> Response:
-    return problem(error.status, error.code, error.detail, HEADERS.get(error.status))
+    return problem(error.status, error.as_notice(), HEADERS.get(error.status))
 
 
 def unforeseen(error: Exception) -> Response:
     """Answer an error that no route raised on purpose."""
     if isinstance(error, ClientDisconnect):
-        return problem(400, "body_cut_short", "The connection closed before the body had come.")
+        return problem(400, Notice("body_cut_short", "The connection closed before the body had come."))
     if is_disk_full(error):
         log.error("The disk is full: %s", cause_of(error))
         return _ours(DiskFullError())
@@ -57,7 +59,8 @@ def unforeseen(error: Exception) -> Response:
         log.error("The database failed: %s", cause_of(error))
         return _ours(UnavailableError("database_unavailable", "The database does not answer. Try again."))
     log.error("The request failed", exc_info=error)
-    return problem(500, "internal_error", f"The service hit a {type(error).__name__}. Its log has {subject.get()}.")
+    detail = f"The service hit a {type(error).__name__}. Its log has {subject.get()}."
+    return problem(500, Notice("internal_error", detail, error=type(error).__name__, request=subject.get()))
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:
@@ -67,7 +70,7 @@ def answer_errors_as_problems(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_request: Request, error: RequestValidationError) -> Response:
-        return problem(422, "invalid_request", f"{describe_faults(error.errors())}.")
+        return problem(422, Notice("invalid_request", f"{describe_faults(error.errors())}."))
 
     @app.exception_handler(HTTPException)
     async def routing(request: Request, error: HTTPException) -> Response:
@@ -76,4 +79,4 @@ def answer_errors_as_problems(app: FastAPI) -> None:
         headers = {"Allow": allowed_methods(request)} if "Allow" in (error.headers or {}) else error.headers
         code = HTTPStatus(error.status_code).name.lower()
         detail = f"{request.method} {quoted(request.url.path)}: {error.detail}. /docs lists the routes."
-        return problem(error.status_code, code, detail, headers)
+        return problem(error.status_code, Notice(code, detail, method=request.method, path=request.url.path), headers)

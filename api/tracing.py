@@ -1,4 +1,4 @@
-"""Give each request an id, a line in the log and a place in the metrics."""
+"""Return each request an id, a line in the log and a place in the metrics."""
 
 import logging
 import re

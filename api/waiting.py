@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from ..services.jobs.reading import Job, get_job
+from ..services.jobs.following import Job, get_job
 from .context import Running, Service
 from .turns import end_turn
 

@@ -15,11 +15,11 @@ from entropick.services.models.trainer import Trainer
 from entropick.services.pools.uploads import NewPoolOptions, create_pool
 from entropick.services.runtime.progress import Progress
 from entropick.services.settings import Settings
-from entropick.services.store import pools, snapshots
-from entropick.services.store.database import Store
-from entropick.services.store.idempotency import Attempt
-from entropick.services.store.models import PoolModels
-from entropick.services.store.upgrade import upgrade
+from entropick.services.store.contents import pools, snapshots
+from entropick.services.store.engine.database import Store
+from entropick.services.store.engine.idempotency import Attempt
+from entropick.services.store.engine.upgrade import upgrade
+from entropick.services.store.work.models import PoolModels
 from entropick.services.tables.reader import Upload
 from entropick.workers.queues import open_queue
 

@@ -189,7 +189,7 @@ CASES = [
 
 
 def simulate(kind: str, case: Callable[[SimulatedPool], None], draws: int, loosened_by: float = 1) -> tuple[int, float]:
-    """Give how many of the draws broke the bound, and the model's mean share of the pool."""
+    """Return how many of the draws broke the bound, and the model's mean share of the pool."""
     outcomes = []
     for seed in range(draws):
         pool = SimulatedPool(kind, seed)

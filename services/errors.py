@@ -1,21 +1,33 @@
-"""Errors and warnings. Each has a stable code, and a detail that names the cause and the remedy."""
+"""Errors and warnings.
 
+Each has a stable code, a detail that names the cause and the remedy, and the values that the detail is made of.
+"""
+
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Self, TypeVar
 
+import numpy as np
 from pydantic import BaseModel, ValidationError
 
 Shape = TypeVar("Shape", bound=BaseModel)
+
+MOST_PARAM_ENTRIES, MOST_PARAM_CHARACTERS = 100, 1000
 
 
 class EntropickError(Exception):
     status = 500
 
-    def __init__(self, code: str, detail: str) -> None:
+    def __init__(self, code: str, detail: str, /, **params: object) -> None:
         super().__init__(detail)
         self.code = code
         self.detail = detail
+        self.params = _as_json(params)
+
+    def as_notice(self) -> "Notice":
+        return Notice(self.code, self.detail, **self.params)
 
 
 class UnauthorizedError(EntropickError):
@@ -58,12 +70,35 @@ class DiskFullError(EntropickError):
         super().__init__("disk_full", f"{detail} Free some space or delete a pool, and try again.")
 
 
-@dataclass(frozen=True)
+@dataclass(init=False)
 class Notice:
     """A warning: the request was carried out, and there is something to know."""
 
     code: str
     detail: str
+    params: dict[str, Any] = field(default_factory=dict)
+
+    def __init__(self, code: str, detail: str, /, **params: object) -> None:
+        self.code = code
+        self.detail = detail
+        self.params = _as_json(params)
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(stored["code"], stored["detail"], **stored.get("params", {}))
+
+
+def _as_json(value: Any) -> Any:
+    """Return a value that is safe to store and to send. A user's own may be huge, or not encodable."""
+    if isinstance(value, np.generic | np.ndarray):
+        return _as_json(value.tolist())
+    if isinstance(value, Mapping):
+        return {_as_json(str(name)): _as_json(part) for name, part in islice(value.items(), MOST_PARAM_ENTRIES)}
+    if isinstance(value, list | tuple):
+        return [_as_json(part) for part in value[:MOST_PARAM_ENTRIES]]
+    if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return str(value)[:MOST_PARAM_CHARACTERS].encode(errors="replace").decode()
 
 
 def quoted(value: object) -> str:

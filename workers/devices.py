@@ -38,7 +38,7 @@ def resolve_device(wanted: str) -> Literal["cpu", "cuda"]:
 
 
 def _cuda_fault() -> str | None:
-    """Give None if a kernel has run, and else the cause, which is empty where there is no card."""
+    """Return None if a kernel has run, and else the cause, which is empty where there is no card."""
     if version("torch").endswith("+cpu"):
         return ""  # This spares the seconds that importing torch takes.
     # In a process of its own, because the forks that run jobs could not use CUDA once this one had started it.

@@ -7,7 +7,7 @@ from types import FrameType
 
 from ..services.jobs.running import next_queued_id
 from ..services.settings import Settings
-from ..services.store.outages import DATABASE_ERRORS, cause_of
+from ..services.store.engine.outages import DATABASE_ERRORS, cause_of
 from .job_process import JobProcess
 from .queues import LocalQueue, announced_name
 from .runner import TIDY_SECONDS, process_store, tidy

@@ -16,7 +16,7 @@ from redis.retry import Retry
 
 from ..services.jobs.queue import QUICK_MARK, Queue
 from ..services.settings import Settings
-from ..services.store.jobs import JobRecord
+from ..services.store.work.jobs import JobRecord
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from redis.client import Pipeline
 from rq.exceptions import StopRequested
 
 from ..services.settings import Settings
-from ..services.store.jobs import Priority
+from ..services.store.work.jobs import Priority
 from .job_process import JobProcess
 from .queues import QUEUE_NAMES, RedisQueue, announced_name
 from .runner import TIDY_SECONDS, tidy

@@ -11,9 +11,9 @@ from ..services.operations.housekeeping import trim_caches
 from ..services.runtime.logs import subject
 from ..services.runtime.progress import Progress
 from ..services.settings import Settings
-from ..services.store.database import Store
-from ..services.store.jobs import JobRecord
-from ..services.store.outages import DATABASE_ERRORS, cause_of
+from ..services.store.engine.database import Store
+from ..services.store.engine.outages import DATABASE_ERRORS, cause_of
+from ..services.store.work.jobs import JobRecord
 from .queues import open_queue, worker_name
 from .watcher import Watcher
 
@@ -24,8 +24,8 @@ TIDY_SECONDS = 5
 
 @cache
 def process_store() -> Store:
-    """Give the worker's store, which its job process inherits."""
-    return Store(Settings(), patient=True)
+    """Return the worker's store, which its job process inherits."""
+    return Store(Settings(), long_wait=True)
 
 
 @cache
@@ -34,7 +34,7 @@ def _cores() -> int:
 
 
 def run_job(job_id: str) -> bool:
-    """Give False if the job failed, which may have left this process in disorder."""
+    """Return False if the job failed, which may have left this process in disorder."""
     store, worker_pid = process_store(), os.getppid()
     subject.set(job_id)
     try:

@@ -10,8 +10,8 @@ from ..services.operations.erasing import erase_traces
 from ..services.operations.housekeeping import delete_expired, drop_stale_caches
 from ..services.operations.recovery import recover_jobs
 from ..services.pools.search import prepare_search
-from ..services.store.database import Store
-from ..services.store.outages import cause_of
+from ..services.store.engine.database import Store
+from ..services.store.engine.outages import cause_of
 
 log = logging.getLogger(__name__)
 

@@ -15,9 +15,9 @@ from types import FrameType
 
 from ..services.jobs import running
 from ..services.runtime.progress import Progress
-from ..services.store.database import Store
-from ..services.store.jobs import JobRecord
-from ..services.store.outages import DATABASE_ERRORS
+from ..services.store.engine.database import Store
+from ..services.store.engine.outages import DATABASE_ERRORS
+from ..services.store.work.jobs import JobRecord
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from ...services.errors import NotFoundError
-from ...services.jobs import reading
+from ...services.jobs import following
 from ..context import Cursor, Id, Limit, Running
 from ..downloads import downloads, stream
 from ..requests import JobExportQuery
@@ -25,47 +25,47 @@ REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 def list_jobs(
     service: Running,
     pool_id: Id | None = None,
-    status: reading.Status | None = None,
+    status: following.Status | None = None,
     kind: Annotated[Id | None, Query(description="Such as selection or completion.")] = None,
     limit: Limit = 100,
     cursor: Cursor = None,
-) -> reading.JobPage:
+) -> following.JobPage:
     """The newest first."""
-    return reading.list_jobs(service.store, pool_id, status, limit, cursor, kind)
+    return following.list_jobs(service.store, pool_id, status, limit, cursor, kind)
 
 
-@router.get("/{job_id}", response_model=reading.Job)
+@router.get("/{job_id}", response_model=following.Job)
 async def get_job(service: Running, job_id: Id, wait: Wait) -> Response:
     return await answer_with_job(service, job_id, wait)
 
 
 @router.post("/{job_id}/cancel")
-def cancel_job(service: Running, job_id: Id) -> reading.Job:
+def cancel_job(service: Running, job_id: Id) -> following.Job:
     """A job that has ended stays as it is."""
-    return reading.cancel_job(service.store, job_id)
+    return following.cancel_job(service.store, job_id)
 
 
 @router.post("/{job_id}/release")
-def release_job(service: Running, job_id: Id) -> reading.Job:
+def release_job(service: Running, job_id: Id) -> following.Job:
     """End a selection's reservation, so that others can get its items."""
-    return reading.release_job(service.store, job_id)
+    return following.release_job(service.store, job_id)
 
 
 @router.get("/{job_id}/export", **downloads("csv", "jsonl", "json", "xlsx"))
 def export_job(service: Running, job_id: Id, query: Annotated[JobExportQuery, Query()]) -> Response:
     """A selection's picks in rank order, with their texts and scores, or an evaluation's points."""
-    return stream(reading.export_job(service.store, job_id, query, current=query.current, only_open=query.only_open))
+    return stream(following.export_job(service.store, job_id, query, current=query.current, only_open=query.only_open))
 
 
 @router.get("/{job_id}/report", response_class=HTMLResponse)
 def report_job(service: Running, job_id: Id) -> Response:
     """One self-contained page. An evaluation has one while it runs, with the points so far."""
-    return HTMLResponse(reading.report_job(service.store, job_id), headers={"Content-Security-Policy": REPORT_POLICY})
+    return HTMLResponse(following.report_job(service.store, job_id), headers={"Content-Security-Policy": REPORT_POLICY})
 
 
 def _existing_job_id(service: Running, job_id: Id, last_event_id: Annotated[str | None, Header()] = None) -> str:
     """This is a dependency, because a stream that has begun can no longer answer with another status."""
-    job = reading.get_job(service.store, job_id, with_result=False)
+    job = following.get_job(service.store, job_id, with_result=False)
     if last_event_id == LAST_EVENT:
         raise HTTPException(204)  # A browser reconnects to a stream that has ended, until it gets this.
     return job.id

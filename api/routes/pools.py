@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from ...services.pools import editing, export, reading, uploads
+from ...services.pools import editing, export, listing, uploads
 from ...services.pools.appending import add_items
 from ...services.pools.completed import export_completed
 from ...services.pools.description import Pool
@@ -38,14 +38,14 @@ def list_pools(
     q: Annotated[str | None, Query(max_length=1000, description="Pools whose name holds all these words.")] = None,
     limit: Limit = 100,
     cursor: Cursor = None,
-) -> reading.PoolPage:
+) -> listing.PoolPage:
     """The newest first."""
-    return reading.list_pools(service.store, limit, cursor, q)
+    return listing.list_pools(service.store, limit, cursor, q)
 
 
 @router.get("/pools/{pool_id}")
 def get_pool(service: Running, pool_id: Id) -> Pool:
-    return reading.get_pool(service.store, pool_id)
+    return listing.get_pool(service.store, pool_id)
 
 
 @router.patch("/pools/{pool_id}", openapi_extra=json_body(editing.PoolChanges, {"guidelines": "A refund is billing."}))
@@ -70,9 +70,9 @@ def append_items(service: Running, pool_id: Id, body: Received, query: Annotated
 
 
 @router.get("/pools/{pool_id}/items")
-def list_items(service: Running, pool_id: Id, query: Annotated[ItemQuery, Query()]) -> reading.ItemPage:
+def list_items(service: Running, pool_id: Id, query: Annotated[ItemQuery, Query()]) -> listing.ItemPage:
     """The items that pass all the filters, in the order in which they came, with their current labels."""
-    return reading.list_items(service.store, pool_id, query, query.limit, query.cursor)
+    return listing.list_items(service.store, pool_id, query, query.limit, query.cursor)
 
 
 @router.patch(
@@ -101,9 +101,9 @@ def download_pool(service: Running, pool_id: Id, query: Annotated[ExportQuery, Q
 
 
 @router.get("/pools/{pool_id}/rounds")
-def list_rounds(service: Running, pool_id: Id) -> reading.Rounds:
+def list_rounds(service: Running, pool_id: Id) -> listing.Rounds:
     """How the labeling stood at each version that a selection for purpose `label` saw, the oldest first."""
-    return reading.list_rounds(service.store, pool_id)
+    return listing.list_rounds(service.store, pool_id)
 
 
 @router.post("/previews", openapi_extra=json_body(NewItems, {"items": EXAMPLE_ITEMS}, or_table=True))

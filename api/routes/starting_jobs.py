@@ -6,7 +6,7 @@ from ...services.errors import InvalidError, validate_request
 from ...services.jobs.kind import JobKind, Route
 from ...services.jobs.registry import JOB_KINDS
 from ...services.jobs.starting import select_from_new_pool, start_job
-from ...services.tables.findings import Findings
+from ...services.tables.file_summary import FileSummary
 from ...services.tables.json_items import numbered, record_items
 from ...services.tables.options import TableOptions
 from ..bodies import Received
@@ -32,7 +32,7 @@ async def select(service: Running, body: Received, wait: Wait) -> Response:
         records = document.pop("items", None)
         if not isinstance(records, list) or not records:
             raise InvalidError("invalid_request", 'items: send a list of at least one item, such as {"text": "..."}.')
-        fields, warnings = validate_request(SelectFields, document), Findings()
+        fields, warnings = validate_request(SelectFields, document), FileSummary()
         return select_from_new_pool(
             service.store,
             service.queue,

@@ -13,7 +13,7 @@ from buscarpy import calculate_h0
 from benchmarks.datasets import Items, load
 from benchmarks.pools import open_pool
 from entropick.services.dataset.snapshot import NO_ROWS, Snapshot
-from entropick.services.finding.reading import Reading
+from entropick.services.finding.evidence import Evidence
 from entropick.services.finding.recall import more_to_read
 from entropick.services.jobs.evaluation.recall_curves import RECALL, work_saved
 from entropick.services.jobs.evaluation.request import EvaluationOptions
@@ -50,7 +50,7 @@ class Searches:
         return np.array([generator.choice(np.flatnonzero(self.is_target == flag)) for flag in (True, False)])
 
     def rounds(self, seed: int, first: np.ndarray, snapshot: Snapshot | None = None) -> Iterator[np.ndarray]:
-        """Give the rows that have been read, after each round."""
+        """Return the rows that have been read, after each round."""
         splits, read = Splits(first, NO_ROWS, np.setdiff1d(np.arange(len(self.texts)), first)), NO_ROWS
         while len(read) < len(splits.candidates):
             options = EvaluationOptions(target="c1")
@@ -96,7 +96,7 @@ class Stops(Searches):
         count, stopped_at = len(self.texts), {}
         for read in self.rounds(seed, self.first_labels(seed)):
             is_target = self.is_target[read]
-            reading = Reading(is_target[2:], 1 / (count - np.arange(2, len(read))))
+            reading = Evidence(is_target[2:], 1 / (count - np.arange(2, len(read))))
             if not more_to_read(reading, is_target.sum(), count - len(read), RECALL, CONFIDENCE):
                 stopped_at.setdefault("ours", read)
             if calculate_h0(is_target.astype(int), count, RECALL) < 1 - CONFIDENCE:
@@ -118,7 +118,7 @@ class Stops(Searches):
             short_at = range(10, np.searchsorted(is_target.cumsum(), RECALL * is_target.sum()) + 1, 10)
             last_asked = {int(is_target[:read].sum()): read for read in short_at}  # before each next find
             ours = (
-                more_to_read(Reading(is_target[:n], 1 / (count - np.arange(n))), found, count - n, RECALL, CONFIDENCE)
+                more_to_read(Evidence(is_target[:n], 1 / (count - np.arange(n))), found, count - n, RECALL, CONFIDENCE)
                 for found, n in last_asked.items()
             )
             latest = list(last_asked.values())[-8:]  # It is slow, and asking it less often can only flatter it.

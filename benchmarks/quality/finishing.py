@@ -21,7 +21,7 @@ from entropick.services.labels.entries import NewLabels
 from entropick.services.pools import editing
 from entropick.services.pools.completed import export_completed
 from entropick.services.pools.uploads import NewPoolOptions, create_pool
-from entropick.services.store.database import Store
+from entropick.services.store.engine.database import Store
 from entropick.services.tables.reader import Upload
 from entropick.services.tables.writing import FileOptions
 

@@ -42,7 +42,7 @@ class OwnModel:
         self.snapshot = declared(snapshot)
 
     def split(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        """Give the candidates, and the unseen rows, of which a model learns nothing: not even their texts."""
+        """Return the candidates, and the unseen rows, of which a model learns nothing: not even their texts."""
         candidates, unseen = np.split(np.random.default_rng(seed).permutation(TEXTS), [CANDIDATES])
         return candidates, unseen
 

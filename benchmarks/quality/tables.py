@@ -22,7 +22,7 @@ def table(head: list[str], rows: list[list[str]]) -> str:
 
 
 def with_mean(figures: dict[str, list[float]]) -> list[list[str]]:
-    """Give a row for each set, and one for the mean of each column's figures."""
+    """Return a row for each set, and one for the mean of each column's figures."""
     rows = figures | {"**Mean**": np.nanmean(list(figures.values()), axis=0).tolist()}
     return [[name, *("" if np.isnan(value) else f"{value:.1f}" for value in row)] for name, row in rows.items()]
 

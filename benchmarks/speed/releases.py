@@ -10,7 +10,7 @@ RELEASE = "eeeaa0a"
 
 
 def check_out_release(folder: Path) -> dict[str, str]:
-    """Give the environment variables with which the `entropick` command runs the release."""
+    """Return the environment variables with which the `entropick` command runs the release."""
     archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, check=True, capture_output=True).stdout
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
     for name in ("api", "services", "workers"):  # Its installer put these inside the package.

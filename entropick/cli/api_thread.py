@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import uvicorn
 from threadpoolctl import threadpool_limits
 
-from entropick.services.store.database import Store
+from entropick.services.store.engine.database import Store
 from entropick.workers.queues import open_queue
 
 

@@ -17,7 +17,7 @@ from entropick.services.models.registry import ModelOptions
 @file_flags
 @model_flags
 def complete(**values: Any) -> None:
-    """Give a partly labeled FILE back with a label and a confidence for every row. These carry no guarantee."""
+    """Return a partly labeled FILE back with a label and a confidence for every row. These carry no guarantee."""
     options = given(values, ModelOptions, "model_")
     ModelOptions.model_validate(options)
     output = values["output"]

@@ -32,7 +32,7 @@ def answers(url: str) -> bool:
 
 
 def running_url(data_dir: Path) -> str | None:
-    """Give the URL of the private Redis, if a `serve` is running on this folder."""
+    """Return the URL of the private Redis, if a `serve` is running on this folder."""
     record = data_dir / URL_FILE
     url = record.read_text() if record.exists() else ""
     return url if url and answers(url) else None

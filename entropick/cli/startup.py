@@ -9,10 +9,10 @@ from sqlalchemy.exc import ArgumentError, DatabaseError
 
 from entropick.cli.private_redis import answers
 from entropick.services.settings import Settings
-from entropick.services.store.database import Store, sqlite_file
-from entropick.services.store.locks import mark_in_use
-from entropick.services.store.outages import cause_of
-from entropick.services.store.upgrade import upgrade
+from entropick.services.store.engine.database import Store, sqlite_file
+from entropick.services.store.engine.locks import mark_in_use
+from entropick.services.store.engine.outages import cause_of
+from entropick.services.store.engine.upgrade import upgrade
 
 
 @contextmanager

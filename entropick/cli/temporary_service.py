@@ -18,7 +18,7 @@ from entropick.cli.children import STOP_SECONDS, end_with_parent
 from entropick.cli.settings import settings_for
 from entropick.cli.terminal import say
 from entropick.services.settings import Settings
-from entropick.services.store.database import Store
+from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import metadata
 
 SHARED_STATE = ("ENTROPICK_DATABASE_URL", "ENTROPICK_REDIS_URL", "ENTROPICK_API_KEYS", "ENTROPICK_QUICK_ONLY")

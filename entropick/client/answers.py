@@ -100,6 +100,7 @@ class Model(Answer):
 class Notice(Answer):
     code: str
     detail: str
+    params: dict[str, Any] | None = None
 
 
 class Pick(Answer):

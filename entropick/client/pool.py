@@ -99,7 +99,7 @@ class Pool:
         return answers.AuditResult.model_validate(self._run_job("/audits", options)["result"])
 
     def complete(self, **options: Any) -> Completion:
-        """Give the model's label to as many candidates as the check sample allows, as in `max_error=0.05`."""
+        """Return the model's label to as many candidates as the check sample allows, as in `max_error=0.05`."""
         job = self._run_job("/completions", options)
         return Completion.model_validate(job["result"] | {"job_id": job["id"]})
 
@@ -109,7 +109,7 @@ class Pool:
         return answers.Checks.model_validate_json(answer.content)
 
     def completed(self, completion: str) -> answers.SourceCounts:
-        """Give a completion's counts as they are now, by its job id."""
+        """Return a completion's counts as they are now, by its job id."""
         answer = self._client.request("GET", f"{self._path}/completions/{completion}")
         return answers.SourceCounts.model_validate_json(answer.content)
 
@@ -126,7 +126,7 @@ class Pool:
         original: bool = False,
         exact: bool = False,
     ) -> bytes:
-        """Give every item with its label. Saved as a file, JSON Lines give `create_pool` the same pool.
+        """Return every item with its label. Saved as a file, JSON Lines give `create_pool` the same pool.
 
         With a completion's job id, that completion's labels join people's, and each has its `source`.
         """

@@ -65,7 +65,7 @@ class Client(Transport):
         return predictions
 
     def export_model(self, model_id: str) -> bytes:
-        """Give the file that `entropick.load_model` opens."""
+        """Return the file that `entropick.load_model` opens."""
         return self.request("GET", f"/v1/models/{model_id}/export").content
 
     def export(
@@ -86,7 +86,7 @@ class Client(Transport):
         return self.request("GET", f"/v1/jobs/{job_id}/export", params=query).content
 
     def report(self, job_id: str) -> bytes:
-        """Give a job's report, which is one HTML page."""
+        """Return a job's report, which is one HTML page."""
         return self.request("GET", f"/v1/jobs/{job_id}/report").content
 
     def release(self, job_id: str) -> None:
@@ -94,7 +94,7 @@ class Client(Transport):
         self.request("POST", f"/v1/jobs/{job_id}/release")
 
     def pages(self, path: str, key: str, **filters: Any) -> Iterator[dict[str, Any]]:
-        """Give every entry of a list that the service answers in pages."""
+        """Return every entry of a list that the service answers in pages."""
         query: dict[str, Any] = {"limit": 1000} | {name: value for name, value in filters.items() if value is not None}
         while True:
             page = self.request("GET", path, params=query).json()

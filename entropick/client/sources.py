@@ -13,7 +13,7 @@ Source = str | os.PathLike[str] | Iterable[Any]
 
 @contextmanager
 def as_upload(source: Source) -> Iterator[dict[str, Any]]:
-    """Give the arguments of an HTTP request that carries `source` as its body."""
+    """Return the arguments of an HTTP request that carries `source` as its body."""
     if isinstance(source, str | os.PathLike):
         with Path(source).open("rb") as file:
             yield {"files": {"file": (Path(source).name, file)}}

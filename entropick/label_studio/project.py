@@ -76,7 +76,7 @@ class Project:
                 return
 
     def task_pages(self, changed_after: str | None) -> Iterator[list[Json]]:
-        """Give the tasks with their annotations, a page at a time."""
+        """Return the tasks with their annotations, a page at a time."""
         query = {}
         if changed_after:
             recent = {
@@ -89,7 +89,7 @@ class Project:
         return (page["tasks"] for page in self._pages(fields="all", **query))
 
     def task_ids(self) -> set[int] | None:
-        """Give the ids of all tasks, or None if the list changed while it was read, which could have hidden one."""
+        """Return the ids of all tasks, or None if the list changed while it was read, which could have hidden one."""
         pages = list(self._pages(include="id"))
         ids = {task["id"] for page in pages for task in page["tasks"]}
         return ids if all(page["total"] == len(ids) for page in pages) else None

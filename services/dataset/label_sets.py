@@ -11,7 +11,7 @@ def memberships_of(label_sets: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def distinct_sets(memberships: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Give the label sets that occur, in an order that follows from their classes alone, and each row's label."""
+    """Return the label sets that occur, in an order that follows from their classes alone, and each row's label."""
     packed = np.packbits(np.pad(memberships, ((0, 0), (0, 1))), axis=1)  # The padding gives even no classes a byte.
     keys = np.ascontiguousarray(~packed).view(f"V{packed.shape[1]}")[:, 0]  # Inverted, the first class sorts first.
     _, firsts, labels = np.unique(keys, return_index=True, return_inverse=True)

@@ -47,7 +47,7 @@ class Snapshot:
     segment_stamps: list[str]
 
     def rows(self, split: Split) -> np.ndarray:
-        """Give a split's usable rows. They are not blank, and they have a label unless they are candidates."""
+        """Return a split's usable rows. They are not blank, and they have a label unless they are candidates."""
         usable = (self.splits == split) & ~self.blank
         if split != Split.CANDIDATE:
             usable &= self.labels != NO_LABEL
@@ -72,7 +72,7 @@ class Snapshot:
         return bool(len(rows) and np.ptp(self.labels[rows]) and np.ptp(self.text_hashes[rows]))
 
     def memberships(self, rows: np.ndarray) -> np.ndarray:
-        """Give (rows, classes) bool."""
+        """Return (rows, classes) bool."""
         return memberships_of(self.label_sets, self.labels[rows])
 
     def has_class(self, name: str) -> np.ndarray:
@@ -105,7 +105,7 @@ class Snapshot:
         return np.array([position_of.get(normalized_label(name), NO_LABEL) for name in names], int)
 
     def with_splits(self, train: np.ndarray, validation: np.ndarray, candidates: np.ndarray) -> Self:
-        """Give the pool as it would be with these splits. All other rows are skipped."""
+        """Return the pool as it would be with these splits. All other rows are skipped."""
         splits = np.full_like(self.splits, Split.SKIPPED)
         splits[train] = Split.TRAIN
         splits[validation] = Split.VALIDATION
@@ -114,7 +114,7 @@ class Snapshot:
         return replace(self, splits=splits, labels=labels, uploaded_fully_labeled=False)
 
     def without_candidate_labels(self) -> Self:
-        """Give all that a selection may know. An undeclared class that only candidates have is hidden too."""
+        """Return all that a selection may know. An undeclared class that only candidates have is hidden too."""
         labels = np.where(self.splits == Split.CANDIDATE, NO_LABEL, self.labels)
         named = [number for number, name in enumerate(self.classes) if name in self.named_classes]
         # One or two suggestions of a class are more likely a model's slip, or free text, than a class.

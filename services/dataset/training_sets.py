@@ -33,7 +33,7 @@ class TrainingSet:
 
     @property
     def memberships(self) -> np.ndarray:
-        """Give (examples, classes) bool."""
+        """Return (examples, classes) bool."""
         return self.memberships_of(self.labels)
 
     def folds(self, text_hashes: np.ndarray, count: int) -> list["TrainingSet"]:
@@ -95,6 +95,6 @@ def default_training_set(
 
 
 def cross_validation_folds(snapshot: Snapshot, rows: np.ndarray, count: int, seed: int) -> list[TrainingSet]:
-    """Give training sets whose validation rows, together, are all of `rows`."""
+    """Return training sets whose validation rows, together, are all of `rows`."""
     seeded_hashes = scramble(snapshot.text_hashes + np.uint64(seed))
     return make_training_set(snapshot, rows).folds(seeded_hashes, count)

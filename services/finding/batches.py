@@ -19,12 +19,12 @@ DRY_READS, NEW_TOPICS_FRACTION = 20, 0.2
 def likeliest(candidates: Candidates, size: int) -> np.ndarray:
     assert candidates.likeness is not None
     pool_size = len(candidates) + len(candidates.labeled_rows)
-    dry_fraction = candidates.dry_run / pool_size
+    dry_fraction = candidates.reads_since_find / pool_size
     random_fraction = float(np.interp(dry_fraction, list(RANDOM_FRACTIONS), list(RANDOM_FRACTIONS.values())))
-    if candidates.dry_run >= max(len(candidates.labeled_rows), FIRST_READS):
+    if candidates.reads_since_find >= max(len(candidates.labeled_rows), FIRST_READS):
         random_fraction = max(random_fraction, MISLED_RANDOM_FRACTION)
     random_count = round(size * random_fraction)
-    topic_count = round((size - random_count) * NEW_TOPICS_FRACTION) if candidates.dry_run >= DRY_READS else 0
+    topic_count = round((size - random_count) * NEW_TOPICS_FRACTION) if candidates.reads_since_find >= DRY_READS else 0
 
     best = lowest(-candidates.likeness, size - random_count - topic_count)
     others = np.setdiff1d(np.arange(len(candidates)), best)  # The candidates' own order is random.

@@ -94,7 +94,7 @@ class Ranker:
         return _Features(terms, pairs, unit_rows(vectors - self._centre))
 
     def _phrase_weights(self, phrase: str) -> tuple[np.ndarray, np.ndarray]:
-        """Give weights for the terms and the vectors, under each of which the pool's scores have a deviation of 1."""
+        """Return weights for the terms and the vectors, under each of which the pool's scores have a deviation of 1."""
         if not phrase:
             return np.zeros(len(self._terms.keys), np.float32), np.zeros_like(self._centre)
         own, typical = Corpus.from_texts([phrase], self._corpus.settings), self._of_rows(self._typical_rows)
@@ -105,7 +105,7 @@ class Ranker:
         return term_weights / max(term_spread, 1e-2), vector_weights / max(vector_spread, 1e-3)
 
     def _fit(self, features: _Features, is_target: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """Give each example's coefficient. The examples' similarities are never written out, so they may be many."""
+        """Return each example's coefficient. The examples' similarities are never written out, so they may be many."""
         if not len(targets):
             return targets
         used_terms = np.flatnonzero(document_frequencies(features.terms))

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 from scipy.special import gammaln, xlog1py, xlogy
 
-from .reading import Reading
+from .evidence import Evidence
 
 # Two stretches are tested: since the last find, and since a few finds before that, which outlasts a straggler. This
 # gives each one's finds, and its part of the risk.
@@ -29,14 +29,14 @@ class Recall(BaseModel):
     more_to_read: int = Field(description="Until it is reached, if no more of the class turn up.")
 
 
-def more_to_read(reading: Reading, found: int, unread: int, recall: float, confidence: float) -> int:
-    """Give how many more texts must bring nothing to show the recall. 0 means that it is shown."""
+def more_to_read(evidence: Evidence, found: int, unread: int, recall: float, confidence: float) -> int:
+    """Return how many more texts must bring nothing to show the recall. 0 means that it is shown."""
     missing = math.floor(found / recall + 1e-9) + 1 - found  # the fewest with which the recall would not be met
     if missing > unread:
         return 0
-    starts = np.flatnonzero(reading.is_target)[::-1] + 1  # of the stretches with 0, 1, 2 … finds
+    starts = np.flatnonzero(evidence.is_target)[::-1] + 1  # of the stretches with 0, 1, 2 … finds
     unsearched = {
-        finds: np.prod(1 - reading.chances[starts[finds] if finds < len(starts) else 0 :]) for finds in STRETCHES
+        finds: np.prod(1 - evidence.chances[starts[finds] if finds < len(starts) else 0 :]) for finds in STRETCHES
     }
 
     def is_enough(more: int) -> bool:
@@ -61,8 +61,8 @@ def _risk(searched: float, finds: int, missing: int) -> float:
     return float((finds + 1 - counts) @ chances / searched)
 
 
-def judge_recall(reading: Reading, found: int, unread: int, recall: float, confidence: float) -> Recall:
-    more = more_to_read(reading, found, unread, recall, confidence)
+def judge_recall(evidence: Evidence, found: int, unread: int, recall: float, confidence: float) -> Recall:
+    more = more_to_read(evidence, found, unread, recall, confidence)
     goal = f"{100 * recall:g}% of the class"
     if not unread:
         detail = f"No candidate is left, and {found} were found."

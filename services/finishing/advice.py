@@ -110,7 +110,7 @@ class _Forecast:
         return [Way(action="more_checks", labels=size, labels_to_finish=totals[size]) for size in cheapest]
 
     def _after_checks(self, more: int, *, afresh: bool) -> int:
-        """Give the labels to finish. A sample that starts afresh covers all candidates, and forgets the earlier one."""
+        """Return the labels to finish. A fresh sample covers all candidates, and forgets the earlier one."""
         ranking, rate = self._ranking, more / self._candidate_count
         is_covered = ranking.is_candidate if afresh else ranking.is_covered
         errors = rate * self._error_chances * is_covered + (0 if afresh else ranking.counts_as_error)  # (ranked,)

@@ -14,7 +14,7 @@ class DrawSize(NamedTuple):
 
 
 def chance_of_at_most(found: int, wrong: int, draws: Sequence[DrawSize]) -> float:
-    """Give the chance that the draws, one after the other, take at most `found` of `wrong` given items."""
+    """Return the chance that the draws, one after the other, take at most `found` of `wrong` given items."""
     counts = np.arange(found + 1)
     chances = (counts == 0).astype(float)  # (found + 1,) of having taken so many so far
     for population, size in _joined(draws):
@@ -48,7 +48,7 @@ def _rules_out(unseen: int, found: int, draws: Sequence[DrawSize], confidence: f
 
 
 def most_errors_found(budget: int, draws: Sequence[DrawSize], confidence: float) -> int:
-    """Give the most errors that the sample may show, for at most `budget` outside it. -1: the sample is too small."""
+    """Return the most errors that the sample may show, for at most `budget` outside it. -1: the sample is too small."""
     sampled = sum(draw.size for draw in draws)
     # Doubling first keeps the search, whose cost grows with the count, near the answer.
     end = 1
@@ -59,5 +59,5 @@ def most_errors_found(budget: int, draws: Sequence[DrawSize], confidence: float)
 
 
 def most_errors_unseen(found: int, draws: Sequence[DrawSize], confidence: float, most: int) -> int:
-    """Give the upper bound on the errors outside the sample, which cannot be more than `most`."""
+    """Return the upper bound on the errors outside the sample, which cannot be more than `most`."""
     return bisect_left(range(most), True, key=lambda unseen: _rules_out(unseen, found, draws, confidence))

@@ -100,7 +100,7 @@ def _sample_of(snapshot: Snapshot, draws: Sequence[Draw], eligible: np.ndarray) 
 
 
 def leaked_rows(snapshot: Snapshot, draws: Sequence[Draw]) -> np.ndarray:
-    """Give the copies of check texts that have been labeled since the draw, perhaps with the checks' own answers.
+    """Return the copies of check texts that have been labeled since the draw, perhaps with the checks' own answers.
 
     A model that learned from them would be right on the sample, and on nothing else.
     """
@@ -116,7 +116,7 @@ def leaked_rows(snapshot: Snapshot, draws: Sequence[Draw]) -> np.ndarray:
 
 
 def without_check_labels(snapshot: Snapshot, draws: Sequence[Draw]) -> Snapshot:
-    """Give the pool as the model may see it: the check items are candidates like any other."""
+    """Return the pool as the model may see it: the check items are candidates like any other."""
     train, drawn = snapshot.rows(Split.TRAIN), drawn_rows(draws)
     checks = np.setdiff1d(drawn[~snapshot.blank[drawn]], train)
     validation = np.setdiff1d(snapshot.rows(Split.VALIDATION), checks)

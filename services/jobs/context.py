@@ -8,11 +8,12 @@ import numpy as np
 
 from ..models.trainer import Trainer
 from ..runtime.progress import Progress
-from ..store import items, jobs, pools, snapshots
-from ..store.database import Store
-from ..store.job_arrays import JobArrays
-from ..store.jobs import JobRecord
-from ..store.models import PoolModels
+from ..store.contents import items, pools, snapshots
+from ..store.engine.database import Store
+from ..store.work import jobs
+from ..store.work.job_arrays import JobArrays
+from ..store.work.jobs import JobRecord
+from ..store.work.models import PoolModels
 from .queue import Queue, count_general
 
 

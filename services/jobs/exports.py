@@ -8,11 +8,12 @@ from pydantic import BaseModel, Field
 
 from ..errors import InvalidError
 from ..pools.originals import read_originals, write_originals
-from ..store import item_states, items, pools, segments
-from ..store.database import Store, in_batches
-from ..store.items import StoredItem
-from ..store.jobs import JobRecord
-from ..store.pools import PoolRecord
+from ..store.contents import items, pools, segments
+from ..store.contents.items import StoredItem
+from ..store.contents.pools import PoolRecord
+from ..store.engine.database import Store, in_batches
+from ..store.labeling import item_states
+from ..store.work.jobs import JobRecord
 from ..tables.tool_exports import TOOLS
 from ..tables.writing import Download, FileOptions, as_json_list, as_jsonl, as_table
 

@@ -15,9 +15,9 @@ from sqlalchemy import Connection
 from ..dataset.snapshot import Snapshot
 from ..errors import InvalidError, NotFoundError
 from ..settings import Settings
-from ..store.jobs import Priority
-from ..store.pools import PoolRecord
-from ..store.subjobs import Subjob
+from ..store.contents.pools import PoolRecord
+from ..store.work.jobs import Priority
+from ..store.work.subjobs import Subjob
 from ..tables.writing import Download, FileOptions
 from .context import JobContext
 from .exports import JobItems
@@ -103,5 +103,5 @@ class JobKind(ABC, Generic[Request, Result]):
 
     @classmethod
     def report(cls, result: Result, items: JobItems) -> str:
-        """Give one self-contained HTML page."""
+        """Return one self-contained HTML page."""
         raise NotFoundError("no_report", f"A job of kind {cls.name} has no report. /export gives its result.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from ..store.jobs import JobRecord
+from ..store.work.jobs import JobRecord
 
 QUICK_MARK = "+quick"  # A worker that only takes people's batches announces its name with this ending.
 
@@ -29,4 +29,4 @@ class Queue(Protocol):
     def retire(self, worker: str) -> None: ...
 
     def live_workers(self) -> list[str] | None:
-        """Give their names, or None if the queue cannot be reached."""
+        """Return their names, or None if the queue cannot be reached."""

@@ -7,10 +7,11 @@ from sqlalchemy import Connection
 
 from ..errors import DiskFullError, EntropickError, Notice
 from ..runtime.progress import Progress
-from ..store import erasures, jobs, models, stage_times, subjobs
-from ..store.database import Store
-from ..store.jobs import Checkpoint, JobRecord, Priority
-from ..store.outages import DATABASE_ERRORS, cause_of, is_disk_full
+from ..store.contents import erasures
+from ..store.engine.database import Store
+from ..store.engine.outages import DATABASE_ERRORS, cause_of, is_disk_full
+from ..store.work import jobs, models, stage_times, subjobs
+from ..store.work.jobs import Checkpoint, JobRecord, Priority
 from .context import JobContext
 from .kind import Outcome
 from .queue import Queue
@@ -119,7 +120,7 @@ def record_error(store: Store, job: JobRecord, error: Exception) -> None:
             jobs.record_crash(connection, job, f"the database failed ({cause_of(error)})")
         elif isinstance(error, EntropickError):
             log.warning("It failed: %s", error.code)
-            jobs.fail(connection, job, Notice(error.code, error.detail))
+            jobs.fail(connection, job, error.as_notice())
         else:
             log.error("It failed", exc_info=error)
             jobs.fail(connection, job, Notice("internal_error", f"{type(error).__name__}: {error}"[:500]))

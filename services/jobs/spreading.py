@@ -18,8 +18,8 @@ from ..picking.options import PickOptions
 from ..picking.plan import Plan, confirm_plan, make_plan
 from ..picking.scoring import pruning_folds, train_for_plan
 from ..runtime.cache import Arrays
-from ..store import models
-from ..store.jobs import Priority
+from ..store.work import models
+from ..store.work.jobs import Priority
 from ..text.embeddings import ComputedEmbeddings
 from .context import JobContext
 from .kind import JobKind, Outcome
@@ -54,7 +54,7 @@ class EmbeddingJob(JobKind[EmbeddingRequest, NoResult]):
 
 
 def spread_embedding(context: JobContext, estimators: Iterable[Estimator]) -> Outcome:
-    """Give a subjob for each segment that is yet to be embedded, if that is much work and others can take it.
+    """Return a subjob for each segment that is yet to be embedded, if that is much work and others can take it.
 
     A quick worker hands it even to a single other worker, because embedding can take minutes.
     """
@@ -101,7 +101,7 @@ class FoldJob(JobKind[FoldRequest, NoResult]):
 
 
 def spread_folds(context: JobContext, plan: Plan) -> Outcome:
-    """Give a subjob for each slow model that pruning needs. One model's steps cannot be divided."""
+    """Return a subjob for each slow model that pruning needs. One model's steps cannot be divided."""
     estimator = plan.scorer and plan.scorer.estimator
     if not (estimator and estimator.slow_to_fit and plan.pruning and plan.uses_scores) or context.worker_count == 1:
         return Outcome()

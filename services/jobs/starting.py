@@ -11,12 +11,13 @@ from pydantic import BaseModel
 from ..errors import Notice
 from ..items import PlacedItem
 from ..pools.uploads import PoolFields
-from ..store import jobs, pools, snapshots
-from ..store.database import Store
-from ..store.idempotency import Attempt, first_answer, write_once
-from ..store.ingest import draft_pool
-from ..store.jobs import Checkpoint, Priority
-from ..store.pools import PoolRecord
+from ..store.contents import pools, snapshots
+from ..store.contents.pools import PoolRecord
+from ..store.engine.database import Store
+from ..store.engine.idempotency import Attempt, first_answer, write_once
+from ..store.uploading.ingest import draft_pool
+from ..store.work import jobs
+from ..store.work.jobs import Checkpoint, Priority
 from .kind import JobKind
 from .queue import Queue
 from .selection.job import SelectionJob
@@ -26,7 +27,7 @@ from .selection.request import SelectionOptions
 def start_job(
     store: Store, queue: Queue, kind: type[JobKind], pool_id: str, request: BaseModel, attempt: Attempt | None = None
 ) -> str:
-    """Give the id of a new job, or of the one that an earlier try of this request started."""
+    """Return the id of a new job, or of the one that an earlier try of this request started."""
     with store.read() as connection:
         if job_id := first_answer(connection, attempt, str):
             return job_id
@@ -44,7 +45,7 @@ def start_job(
 def start_unless_queued(
     store: Store, queue: Queue, kind: type[JobKind], pool_id: str, request: BaseModel
 ) -> str | None:
-    """Give the id of a new job, or None if one is already queued for the pool."""
+    """Return the id of a new job, or None if one is already queued for the pool."""
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
     priority = _check(store, kind, pool, request)
@@ -71,7 +72,7 @@ def select_from_new_pool(
             return job_id
     with draft_pool(store, fields.as_pool(store.settings), items, warnings) as pool:
         priority = _check(store, SelectionJob, pool, request)
-        with store.write(patient=True) as connection:
+        with store.write(long_wait=True) as connection:
 
             def publish_and_create() -> str:
                 pools.save(connection, pool)

@@ -10,8 +10,9 @@ from ..items import as_text, normalized_label
 from ..models.predictions import Prediction, predict
 from ..models.registry import MODEL_KINDS
 from ..models.trained import Model
-from ..store import models, pools
-from ..store.database import Store
+from ..store.contents import pools
+from ..store.engine.database import Store
+from ..store.work import models
 from ..tables.label_studio import LabelConfig, Task, flattened, parse_config
 
 NO_MODEL = "entropick-no-model"

@@ -12,11 +12,12 @@ from functools import cached_property
 from ..errors import quoted
 from ..items import Item, LabelValue, as_list, normalized_label
 from ..labels.records import Action, LabelRecord, ToolAnnotation
-from ..store import items, label_records
-from ..store.appends import append_items
-from ..store.label_records import StoredRecord
-from ..store.labels import LabelWriter
-from ..store.pools import PoolEdit
+from ..store.contents import items
+from ..store.contents.pools import PoolEdit
+from ..store.labeling import label_records
+from ..store.labeling.label_records import StoredRecord
+from ..store.labeling.labels import LabelWriter
+from ..store.uploading.appends import append_items
 from ..tables.label_studio import Annotation, LabelConfig, Task
 from ..tables.options import TableOptions
 from ..tables.tool_rows import id_for_text

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select, update
 
-from ..store.database import in_batches, insert_for
+from ..store.engine.database import in_batches, insert_for
 from ..store.schema import tool_tasks
 
 
@@ -40,7 +40,7 @@ class TaskLinks:
             self._connection.execute(statement, [link._asdict() | {"pool_key": self._pool_key} for link in links])
 
     def mark_deleted(self, ids: Sequence[int]) -> set[str]:
-        """Give the ids of the items that lose a task. A task that is not known yet gets a marker too."""
+        """Return the ids of the items that lose a task. A task that is not known yet gets a marker too."""
         stored, now = self.find("id", ids), time.time()
         self.save([TaskLink(unknown_id, "", now, now, deleted=True) for unknown_id in set(ids) - stored.keys()])
         for batch in in_batches(list(stored)):

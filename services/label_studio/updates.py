@@ -8,10 +8,11 @@ from ..jobs.selection.job import SelectionJob
 from ..jobs.selection.request import SelectionOptions
 from ..jobs.starting import start_unless_queued
 from ..pools.description import Pool, describe
-from ..store import jobs, pools
-from ..store.appends import in_turn
-from ..store.database import Store
-from ..store.pools import PoolRecord
+from ..store.contents import pools
+from ..store.contents.pools import PoolRecord
+from ..store.engine.database import Store
+from ..store.uploading.appends import in_turn
+from ..store.work import jobs
 from ..tables.label_studio import Annotation, Number, Task, parse_config
 from .backend import ProjectTasks, served_model
 from .mirror import Mirror
@@ -70,7 +71,7 @@ def mirror_tasks(store: Store, pool_id: str, request: MirroredTasks) -> Mirrored
     config = parse_config(request.label_config)
 
     def apply() -> Mirrored:
-        with pools.editing(store, pool_id, patient=True) as edit:
+        with pools.editing(store, pool_id, long_wait=True) as edit:
             mirror = Mirror(edit)
             item_ids = mirror.record_tasks(request.tasks, config, are_current=True)
             if request.task_ids is not None:
@@ -94,7 +95,7 @@ def receive_webhook(store: Store, queue: Queue, pool_id: str, event: Event) -> s
 
 def _store_event(store: Store, pool_id: str, event: Event) -> PoolRecord | None:
     # Label Studio does not send a refused event again, so this waits long for the database.
-    with pools.editing(store, pool_id, patient=True) as edit:
+    with pools.editing(store, pool_id, long_wait=True) as edit:
         if event.action not in HANDLED_ACTIONS:
             return None
         mirror = Mirror(edit)

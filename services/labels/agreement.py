@@ -45,7 +45,7 @@ def measure_agreement(answers_by_item: Iterable[Sequence[LabelRecord]]) -> Agree
 
 
 def _alpha(votes_by_item: list[Counter]) -> float | None:
-    """Give one less the ratio of the disagreement within items to that among all their answers."""
+    """Return one less the ratio of the disagreement within items to that among all their answers."""
     all_votes: Counter = Counter()
     for votes in votes_by_item:
         all_votes.update(votes)

@@ -52,14 +52,14 @@ class Classes:
         return self.present_name(label) if isinstance(label, str) else label
 
     def labels_with(self, class_number: int) -> list[int]:
-        """Give the stored labels that hold a class, or one that was merged into it."""
+        """Return the stored labels that hold a class, or one that was merged into it."""
         return [stored for stored in range(len(self.entries)) if self.resolve_class(stored) == class_number]
 
     def label_counts(self) -> list[int]:
         return [entry.count for entry in self.entries]
 
     def label_table(self) -> tuple[np.ndarray, list[int]]:
-        """Give the present labels as (labels, present classes) bool, and each stored label's row there, or -1."""
+        """Return the present labels as (labels, present classes) bool, and each stored label's row there, or -1."""
         row_of: dict[int | None, int] = {number: row for row, number in enumerate(self.numbers.values())}
         rows = [row_of.get(self.resolve_class(stored), -1) for stored in range(len(self.entries))]
         return np.eye(len(row_of), dtype=bool), rows

@@ -26,7 +26,7 @@ class ClassCounter:
         self._uses: Counter[str] = Counter()
 
     def number_of(self, label: LabelValue, place: str) -> int:
-        """Give the number to store a label as. Its class may be a new one."""
+        """Return the number to store a label as. Its class may be a new one."""
         if not isinstance(label, str):
             detail = f"{place}: the label is a list, and this pool takes one label for each text."
             raise InvalidError("multi_label", f"{detail} Send one class, or create the pool with multi_label: true.")
@@ -52,7 +52,7 @@ class ClassCounter:
         if new is not None:
             self._changes[new] += 1
 
-    def take_over(self, earlier: Self) -> bool:
+    def replay(self, earlier: Self) -> bool:
         """Repeat the work of a counter for earlier classes. Tell whether each of its labels gets the same number."""
         self._changes, self._uses, self._by_spelling = earlier._changes, earlier._uses, earlier._by_spelling
         return all(self._find(label, "An item") == number for label, number in self._by_spelling.items())
@@ -74,7 +74,7 @@ class ClassCounter:
         return self._by_normalized[normalized]
 
     def finish(self) -> tuple[Classes, list[Notice]]:
-        """Give the classes, and warnings about merged spellings. A class not yet shown takes its commonest spelling."""
+        """Return the classes, and warnings about merged spellings. A new class takes its commonest spelling."""
         spellings = defaultdict(list)
         for label in sorted(self._uses, key=lambda label: (-self._uses[label], label)):
             spellings[self._by_spelling[label]].append(label)
@@ -107,9 +107,9 @@ class SetCounter(ClassCounter):
     def number_of(self, label: LabelValue, place: str) -> int:
         return self._set_number(frozenset(self._class_number(name, place) for name in as_list(label)), place)
 
-    def take_over(self, earlier: Self) -> bool:
+    def replay(self, earlier: Self) -> bool:
         used = earlier._used_sets.items()
-        return super().take_over(earlier) and all(self._set_number(each, "An item") == number for each, number in used)
+        return super().replay(earlier) and all(self._set_number(each, "An item") == number for each, number in used)
 
     def _set_number(self, members: frozenset[int], place: str) -> int:
         if members not in self._number_of_set:

@@ -45,7 +45,7 @@ class NewLabels(Strict):
     )
 
     def entries(self) -> list[Label]:
-        """Give the entries with their annotator and source, without repeats. Contradictions are refused."""
+        """Return the entries with their annotator and source, without repeats. Contradictions are refused."""
         distinct: dict[tuple, Label] = {}
         for given in self.labels:
             source = given.source if "source" in given.model_fields_set else self.source

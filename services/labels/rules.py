@@ -25,7 +25,7 @@ class ItemLabels:
 
     @classmethod
     def as_uploaded(cls, label: int | None, split: int) -> Self:
-        """Give the records that an item's own `label` and `split` stand for."""
+        """Return the records that an item's own `label` and `split` stand for."""
         if split == Split.SKIPPED:
             return cls((LabelRecord(Action.SKIP, origin="upload"),))
         if label is None:

@@ -163,7 +163,7 @@ class Estimator(ABC, Generic[Options]):
         """Get ready to score rows of `corpus`. The API does this too, so it must not need torch."""
 
     def embed(self, corpus: Corpus) -> Callable[[np.ndarray], np.ndarray] | None:
-        """Give a function from rows to dense vectors, if the kind has any."""
+        """Return a function from rows to dense vectors, if the kind has any."""
         return None
 
     def confirmed(self, corpus: Corpus, rows: np.ndarray) -> Confirmed:
@@ -182,7 +182,7 @@ class Estimator(ABC, Generic[Options]):
 
     @classmethod
     def for_warming_up(cls) -> "Estimator | None":
-        """Give a tiny estimator that a new worker fits once, to load this kind's libraries before the first job."""
+        """Return a tiny estimator that a new worker fits once, to load this kind's libraries before the first job."""
         return None
 
     # With a stored model
@@ -205,7 +205,7 @@ class Estimator(ABC, Generic[Options]):
 
     @classmethod
     def known_words(cls, model: TrainedModel) -> np.ndarray:
-        """Give the keys of the pool's words that the model holds. A kind that holds any needs `with_only_words`."""
+        """Return the keys of the pool's words that the model holds. A kind that holds any needs `with_only_words`."""
         return model.arrays.get("vocabulary", np.empty(0, np.uint64))
 
     @classmethod
@@ -215,7 +215,7 @@ class Estimator(ABC, Generic[Options]):
 
     @classmethod
     def unforgettable_texts(cls, model: TrainedModel) -> np.ndarray:
-        """Give the hashes of the texts whose words the model cannot lose. If one is erased, the model is deleted."""
+        """Return the hashes of the texts whose words the model cannot lose. If one is erased, the model is deleted."""
         return np.empty(0, np.uint64)
 
     @classmethod
@@ -225,7 +225,7 @@ class Estimator(ABC, Generic[Options]):
 
     @classmethod
     def encoder_files(cls, model: TrainedModel, settings: Settings) -> dict[str, Path | bytes]:
-        """Give what an exported model needs of its encoder, by file name."""
+        """Return what an exported model needs of its encoder, by file name."""
         return bundle_of(model, settings, with_graph=True) if model.uses_encoder else {}
 
     @classmethod

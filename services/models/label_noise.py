@@ -31,7 +31,7 @@ class LabelDoubt:
     judged: np.ndarray  # (items,) False where no other item has the class, so that the chance is unknown and 0
 
     def chance_of(self, task: Task, memberships: np.ndarray) -> np.ndarray:
-        """Give the probability that each item's true label is this one."""
+        """Return the probability that each item's true label is this one."""
         answers = task.answers(memberships)
         return self.true_answers[np.arange(len(answers)), answers].reshape(len(memberships), -1).prod(axis=1)
 
@@ -51,12 +51,12 @@ class _NoiseModel:
         self.smallness = -LEAN_SPREAD * np.log(self.class_count * np.maximum(class_fractions, 1e-9))
 
     def true_classes(self, parameters: np.ndarray) -> np.ndarray:
-        """Give the probabilities of the true class, as (items, classes)."""
+        """Return the probabilities of the true class, as (items, classes)."""
         log_scale, biases = parameters[0], parameters[3:]
         return probabilities(np.where(self.is_absent, ABSENT, np.exp(log_scale) * self.logits + biases))
 
     def slips(self, parameters: np.ndarray) -> np.ndarray:
-        """Give the odds of a slip to each class, as (classes,)."""
+        """Return the odds of a slip to each class, as (classes,)."""
         noise, lean = parameters[1], parameters[2]
         return self.usual_slips * np.exp(NOISE_SPREAD * noise + lean * self.smallness)
 

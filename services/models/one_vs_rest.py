@@ -90,7 +90,7 @@ def fit_one_vs_rest(features: Features, memberships: np.ndarray, guesses: np.nda
 
 
 def _solve(features: Features, targets: np.ndarray) -> np.ndarray:
-    """Give ridge regression's coefficients, as (examples, columns)."""
+    """Return ridge regression's coefficients, as (examples, columns)."""
 
     def multiply(flat: np.ndarray) -> np.ndarray:
         coefficients = flat.reshape(targets.shape)
@@ -101,7 +101,7 @@ def _solve(features: Features, targets: np.ndarray) -> np.ndarray:
 
 
 def _held_out_residuals(features: Features) -> Callable[[np.ndarray], np.ndarray]:
-    """Give a function from (examples, columns) of targets to the first examples' errors under fits without them."""
+    """Return a function from (examples, columns) of targets to the first examples' errors under fits without them."""
     count = len(features.vectors)
     if count > MOST_TO_LEAVE_OUT:
         held, kept = slice(count // 5), slice(count // 5, None)  # The examples are in the order of their hashes.

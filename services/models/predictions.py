@@ -35,7 +35,7 @@ def predict(
     task, classes = model.task, model.classes
     memberships = task.decide(logits)
     columns = {
-        "label": task.spell(memberships, classes),
+        "label": task.to_labels(memberships, classes),
         "labels": [list(compress(classes, row)) for row in memberships.tolist()],
         "confidence": np.exp(task.log_confidence(calibrated)).tolist(),
         "probabilities": [dict(zip(classes, row, strict=True)) for row in task.probabilities(calibrated).tolist()],

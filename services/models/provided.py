@@ -127,7 +127,7 @@ class Provided(Estimator[ProvidedOptions]):
 
 
 def rows_in_use(snapshot: Snapshot, scored_rows: np.ndarray) -> np.ndarray:
-    """Give the rows that a scorer reads: those that it scores, learns from and is measured on."""
+    """Return the rows that a scorer reads: those that it scores, learns from and is measured on."""
     return np.r_[scored_rows, snapshot.rows(Split.TRAIN), snapshot.rows(Split.VALIDATION)]
 
 
@@ -141,7 +141,7 @@ def _embeddings(corpus: Corpus) -> Embeddings:
 
 
 def _read_vectors(corpus: Corpus, column: str, segment: range) -> np.ndarray:
-    """Give (rows in the segment, numbers), with zeros for the items that have no vector."""
+    """Return (rows in the segment, numbers), with zeros for the items that have no vector."""
     blobs = corpus.read(column, segment)
     zeros = bytes(max(len(blob or b"") for blob in blobs))
     data = b"".join(blob or zeros for blob in blobs)

@@ -4,7 +4,7 @@ import numpy as np
 
 
 def lowest(values: np.ndarray, size: int) -> np.ndarray:
-    """Give the positions of the `size` lowest values, the lowest first. Equal values keep their order."""
+    """Return the positions of the `size` lowest values, the lowest first. Equal values keep their order."""
     contenders = np.arange(len(values))
     if 0 < size < len(values):
         threshold = np.partition(values, size - 1)[size - 1]

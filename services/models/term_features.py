@@ -32,7 +32,7 @@ class TermFeatures:
     uses_ngrams: bool
 
     def as_arrays(self, weights: np.ndarray) -> Arrays:
-        """Give what `term_predictor` needs. `weights` is (features, outputs)."""
+        """Return what `term_predictor` needs. `weights` is (features, outputs)."""
         weights = weights.astype(np.float32)
         weights[len(self.vocabulary) :] *= NGRAM_WEIGHT
         return {"weights": weights, "vocabulary": self.vocabulary, "idf": self.idf, "buckets": self.buckets}
@@ -84,7 +84,7 @@ def with_only_terms(arrays: Arrays, is_kept: np.ndarray) -> Arrays:
 
 
 def _commonest(frequencies: np.ndarray, most: int) -> np.ndarray:
-    """Give the positions, in rising order, of the highest frequencies above 0."""
+    """Return the positions, in rising order, of the highest frequencies above 0."""
     used = np.flatnonzero(frequencies)
     by_frequency = used[np.argsort(-frequencies[used], kind="stable")]
     return np.sort(by_frequency[:most])

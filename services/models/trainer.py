@@ -40,7 +40,7 @@ class Trainer:
     trained_ids: list[str] = field(default_factory=list)  # the stored models that the running job made
 
     def without_storing(self) -> "Trainer":
-        """Give a trainer for short-lived models, which are neither measured nor stored."""
+        """Return a trainer for short-lived models, which are neither measured nor stored."""
         return Trainer(self.corpus)
 
     def model(self, estimator: Estimator, training_set: TrainingSet) -> TrainedModel:
@@ -133,7 +133,7 @@ class Trainer:
 
 
 def with_validation(model: TrainedModel, logits: np.ndarray, memberships: np.ndarray) -> ModelMetrics:
-    """Give the model's metrics with the quality and the temperature on labels that it did not train on."""
+    """Return the model's metrics with the quality and the temperature on labels that it did not train on."""
     quality = model.task.measure(logits, memberships, model.classes)
     update = {f"validation_{name}": value for name, value in vars(quality).items()}
     update |= {"validation_items": len(logits), "temperature": model.task.fit_temperature(logits, memberships)}

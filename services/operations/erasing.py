@@ -5,10 +5,11 @@ import time
 import numpy as np
 
 from ..models.registry import MODEL_KINDS
-from ..store import erasures, job_arrays, jobs, models, pools, segments, snapshots
-from ..store.database import Store
-from ..store.erasures import Erasure
-from ..store.pools import PoolRecord
+from ..store.contents import erasures, pools, segments, snapshots
+from ..store.contents.erasures import Erasure
+from ..store.contents.pools import PoolRecord
+from ..store.engine.database import Store
+from ..store.work import job_arrays, jobs, models
 from ..text.word_index import index_of
 from .housekeeping import drop_stale_caches
 
@@ -36,7 +37,7 @@ def erase_traces(store: Store) -> bool:
 
 
 def _due_erasures(store: Store) -> list[Erasure]:
-    """Give those whose texts no running job can still write into a cache or a model."""
+    """Return those whose texts no running job can still write into a cache or a model."""
     with store.read() as connection:
         noted = erasures.older_than(connection, DELAY_SECONDS)
         still_read = [erasure for erasure in noted if jobs.find_all(connection, erasures.readers_of(erasure), limit=1)]

@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field
 
 from ..errors import UnavailableError
 from ..jobs.queue import Queue, count_general
-from ..store import jobs, stage_times
-from ..store.database import Store
-from ..store.stage_times import StageTime
+from ..store.engine.database import Store
+from ..store.work import jobs, stage_times
+from ..store.work.stage_times import StageTime
 
 
 class Readiness(BaseModel):

@@ -3,8 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 
-from ..store import idempotency, job_arrays, pools, reservations, segments
-from ..store.database import Store
+from ..store.contents import pools, segments
+from ..store.engine import idempotency
+from ..store.engine.database import Store
+from ..store.labeling import reservations
+from ..store.work import job_arrays
 
 
 def delete_expired(store: Store) -> None:

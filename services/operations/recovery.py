@@ -4,8 +4,8 @@ import logging
 import time
 
 from ..jobs.queue import Queue
-from ..store import jobs
-from ..store.database import Store
+from ..store.engine.database import Store
+from ..store.work import jobs
 
 log = logging.getLogger(__name__)
 

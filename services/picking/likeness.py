@@ -18,7 +18,7 @@ BACKGROUND_SIZE = 100
 
 
 def likeness_to_target(corpus: Corpus, plan: Plan, scored: Scored) -> np.ndarray:
-    """Give a score for each of the plan's rows."""
+    """Return a score for each of the plan's rows."""
     target, columns = plan.target or "", [normalized_label(name) for name in scored.classes]
     if plan.finds_by_scorer and len(plan.rows):
         column = np.full(len(plan.rows), columns.index(normalized_label(target)))

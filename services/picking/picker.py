@@ -125,7 +125,7 @@ def _candidates(
         seed=plan.options.seed,
         task=scored.task,
         likeness=likeness_to_target(trainer.corpus, plan, scored)[positions] if is_ranked else None,
-        dry_run=plan.dry_run,
+        reads_since_find=plan.reads_since_find,
     )
 
 
@@ -145,7 +145,7 @@ def _pick_plainly(plan: Plan, candidates: Candidates, ranked: np.ndarray, spares
 def _pick_distinct(
     plan: Plan, candidates: Candidates, ranked: np.ndarray, spares: np.ndarray, words: Words
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give picks of which none is a near-duplicate of another, and the near-duplicates that were passed over."""
+    """Return picks of which none is a near-duplicate of another, and the near-duplicates that were passed over."""
     size = plan.options.size
     distinct, repeats = _pick_until_distinct(_pick_function(plan), candidates, min(size, len(candidates)), words)
     picks, repeats = ranked[distinct], ranked[repeats]

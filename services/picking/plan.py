@@ -40,7 +40,7 @@ class Plan:
     warnings: list[Notice]
     # These two are for purpose find.
     target: str | None = None  # as the pool spells it
-    dry_run: int = 0  # the texts that were read since the last find
+    reads_since_find: int = 0  # the texts that were read since the last find
 
     @property
     def strategy(self) -> Strategy:
@@ -75,7 +75,7 @@ class Plan:
         return replace(self, options=self.options.model_copy(update={"size": size}))
 
     def eligible_rows(self, excluded: np.ndarray = NO_ROWS) -> np.ndarray:
-        """Give the rows that may be picked, in the seeded order that breaks ties."""
+        """Return the rows that may be picked, in the seeded order that breaks ties."""
         snapshot = self.snapshot
         rows = snapshot.shuffled(self.rows[~np.isin(self.rows, excluded)], self.options.seed)
         if self.options.duplicates == "keep":
@@ -178,7 +178,7 @@ def confirm_plan(plan: Plan, corpus: Corpus) -> Plan:
 def _auto_strategy(
     purpose: Purpose, size: int, estimator: Estimator, task: Task, *, can_score: bool
 ) -> tuple[str, str]:
-    """Give the strategy's name and the reason for it."""
+    """Return the strategy's name and the reason for it."""
     if purpose == "find":
         return "likeliest", "The picks are the likeliest texts of the target. Once those bring nothing, some explore."
     name, reason = _usual_strategy(purpose, size, estimator, can_score=can_score)

@@ -82,7 +82,7 @@ def pruning_folds(plan: Plan, estimator: Estimator) -> list[TrainingSet]:
 
 
 def committee_votes(trainer: Trainer, plan: Plan, estimator: Estimator, rows: np.ndarray) -> np.ndarray:
-    """Give logits of (rows, members, classes). Each member learns from its own bootstrap sample of each class."""
+    """Return logits of (rows, members, classes). Each member learns from its own bootstrap sample of each class."""
     training_set = training_set_of(plan, estimator)
     strata = training_set.task.strata(training_set.labels)
     by_class = [np.flatnonzero(strata == number) for number in np.unique(strata)]
@@ -98,7 +98,7 @@ def committee_votes(trainer: Trainer, plan: Plan, estimator: Estimator, rows: np
 
 
 def vector_space(corpus: Corpus, plan: Plan, *, dense: bool) -> Callable[[np.ndarray], Vectors]:
-    """Give a function from rows to the scorer's dense vectors if it has any, or to TF-IDF. It works when called."""
+    """Return a function from rows to the scorer's dense vectors if it has any, or to TF-IDF. It works when called."""
 
     @cache
     def space() -> Callable[[np.ndarray], Vectors]:

@@ -7,7 +7,7 @@ from ..errors import InvalidError, listed, quoted
 
 
 def with_named_target(snapshot: Snapshot, target: str) -> tuple[Snapshot, str]:
-    """Give the pool and the target's name there. The request has named that class, so it is no secret."""
+    """Return the pool and the target's name there. The request has named that class, so it is no secret."""
     [position] = snapshot.positions_of_classes([target])
     if position == NO_LABEL:
         known = listed(snapshot.classes) or "it has none"

@@ -11,9 +11,10 @@ from ..items import Annotator, LabelValue, Name, Strict
 from ..labels.agreement import Agreement, measure_agreement
 from ..labels.classes import Classes
 from ..labels.records import LabelRecord, Origin, Source
-from ..store import item_states, items, label_records, pools, reservations
-from ..store.database import Store, in_batches
-from ..store.paging import split_page
+from ..store.contents import items, pools
+from ..store.engine.database import Store, in_batches
+from ..store.engine.paging import split_page
+from ..store.labeling import item_states, label_records, reservations
 
 
 class HistoryFilters(BaseModel):

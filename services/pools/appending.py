@@ -6,11 +6,11 @@ from itertools import chain
 
 from ..errors import validate_request
 from ..items import PlacedItem, Strict
-from ..store import pools
-from ..store.appends import OvertakenError, SteppedAppend, append_items, in_turn
-from ..store.database import Store
-from ..store.idempotency import Attempt, first_answer
-from ..tables.findings import Findings
+from ..store.contents import pools
+from ..store.engine.database import Store
+from ..store.engine.idempotency import Attempt, first_answer
+from ..store.uploading.appends import StaleAppendError, SteppedAppend, append_items, in_turn
+from ..tables.file_summary import FileSummary
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
 from .description import Pool
@@ -40,7 +40,7 @@ def add_items(
             )
 
     for _ in range(TRIES_IN_STEPS):
-        with suppress(OvertakenError):  # The classes have changed meanwhile, or the append has lost its turn.
+        with suppress(StaleAppendError):  # The classes have changed meanwhile, or the append has lost its turn.
             return append(may_take_steps=True)
     return append(may_take_steps=False)
 
@@ -57,7 +57,7 @@ def _first_items(items: Iterator[PlacedItem]) -> tuple[list[PlacedItem], bool]:
 
 
 def _append_in_steps(
-    store: Store, pool_id: str, items: Iterator[PlacedItem], warnings: Findings, attempt: Attempt | None
+    store: Store, pool_id: str, items: Iterator[PlacedItem], warnings: FileSummary, attempt: Attempt | None
 ) -> Pool:
     def begin() -> Pool | SteppedAppend:
         with pools.editing(store, pool_id) as edit:
@@ -68,6 +68,6 @@ def _append_in_steps(
         return append
     try:
         append.write(store, items)
-        return edited(store, pool_id, attempt, lambda edit: append.publish(edit, warnings), patient=True)
+        return edited(store, pool_id, attempt, lambda edit: append.publish(edit, warnings), long_wait=True)
     finally:
         append.discard(store)

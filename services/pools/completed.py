@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..store import completions, items, pools
-from ..store.completions import NO_PREDICTION, StoredCompletion
-from ..store.database import Store, in_batches
-from ..store.pools import PoolRecord
+from ..store.contents import items, pools
+from ..store.contents.pools import PoolRecord
+from ..store.engine.database import Store, in_batches
+from ..store.labeling import completions
+from ..store.labeling.completions import NO_PREDICTION, StoredCompletion
 from ..tables.completed import LEADING_COLUMNS
 from ..tables.pool_table import LABEL_FIELDS
 from ..tables.writing import Download, FileOptions, as_jsonl, with_meta_columns

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from ..errors import Notice
 from ..labels.class_keys import class_keys
-from ..store.pools import PoolRecord
+from ..store.contents.pools import PoolRecord
 
 
 class Counts(BaseModel):

@@ -11,11 +11,12 @@ from ..items import ClassList, Description, Guidelines, ItemChange, Name, Strict
 from ..labels import class_changes
 from ..labels.classes import Classes
 from ..labels.entries import Label, NewLabels
-from ..store import erasures, item_changes, item_states, items, label_records, pools
-from ..store.database import Store, limits_of
-from ..store.idempotency import Attempt, write_once
-from ..store.labels import LabelWriter, put_labels
-from ..store.pools import PoolEdit
+from ..store.contents import erasures, item_changes, items, pools
+from ..store.contents.pools import PoolEdit
+from ..store.engine.database import Store, limits_of
+from ..store.engine.idempotency import Attempt, write_once
+from ..store.labeling import item_states, label_records
+from ..store.labeling.labels import LabelWriter, put_labels
 from .description import Pool, describe
 
 
@@ -49,9 +50,9 @@ class ItemIds(Strict):
 
 
 def edited(
-    store: Store, pool_id: str, attempt: Attempt | None, change: Callable[[PoolEdit], None], *, patient: bool = False
+    store: Store, pool_id: str, attempt: Attempt | None, change: Callable[[PoolEdit], None], *, long_wait: bool = False
 ) -> Pool:
-    with pools.editing(store, pool_id, patient=patient) as edit:
+    with pools.editing(store, pool_id, long_wait=long_wait) as edit:
 
         def write() -> Pool:
             change(edit)

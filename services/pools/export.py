@@ -7,9 +7,9 @@ import numpy as np
 
 from ..items import VECTOR_TYPES, Split
 from ..labels.rules import ItemLabels
-from ..store import items, pools, segments, snapshots
-from ..store.database import Store, in_batches
-from ..store.pools import PoolRecord
+from ..store.contents import items, pools, segments, snapshots
+from ..store.contents.pools import PoolRecord
+from ..store.engine.database import Store, in_batches
 from ..tables import pool_table
 from ..tables.originals import digest_of, unpack
 from ..tables.pool_file import pool_fields
@@ -76,7 +76,7 @@ def _pool_fields(pool: PoolRecord) -> dict[str, Any]:
 
 
 def pool_records(store: Store, pool: PoolRecord) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Give each item after its position. It has its labels as they are when it is read."""
+    """Return each item after its position. It has its labels as they are when it is read."""
     with store.read() as connection:
         facts = segments.load(connection, pool.key, pool.version).facts
     # A pool that is uploaded without splits gets pruned, and one with them does not, so the file must not add any.
@@ -101,7 +101,7 @@ def pool_records(store: Store, pool: PoolRecord) -> Iterator[tuple[int, dict[str
 
 
 def _exact_state(annotations: list[dict[str, Any]], labels: ItemLabels) -> dict[str, Any]:
-    """Give what an upload needs beyond `label` and `split`. An item that is as a file gave it needs nothing."""
+    """Return what an upload needs beyond `label` and `split`. An item that is as a file gave it needs nothing."""
     is_set_aside = labels.placement.split == Split.VALIDATION and labels.split == Split.SKIPPED
     has_more = any(answer.at is not None or answer.final or labels.label is None for answer in labels.answers)
     if not (has_more or is_set_aside or labels.skipped_by - {None}):

@@ -9,8 +9,9 @@ from ..dataset.snapshot import NO_LABEL
 from ..finishing.sample import drawn_rows, is_waiting
 from ..finishing.sources import SourceCounts, count_sources
 from ..items import LabelValue
-from ..store import checks, completions, item_states, items, pools, snapshots
-from ..store.database import Store
+from ..store.contents import items, pools, snapshots
+from ..store.engine.database import Store
+from ..store.labeling import checks, completions, item_states
 
 
 class WaitingCheck(BaseModel):

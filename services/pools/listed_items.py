@@ -9,9 +9,10 @@ from sqlalchemy import Connection
 
 from ..items import LabelValue, SplitName
 from ..labels.rules import ItemLabels
-from ..store import item_states, items
-from ..store.items import StoredItem, split_name
-from ..store.pools import PoolRecord
+from ..store.contents import items
+from ..store.contents.items import StoredItem, split_name
+from ..store.contents.pools import PoolRecord
+from ..store.labeling import item_states
 
 
 class ListedAnnotation(BaseModel):
@@ -34,7 +35,7 @@ class ListedItem(BaseModel):
 def read_with_labels(
     connection: Connection, pool: PoolRecord, positions: Sequence[int]
 ) -> list[tuple[int, StoredItem, ItemLabels]]:
-    """Give the position, the item and its labels. Deleted items are left out."""
+    """Return the position, the item and its labels. Deleted items are left out."""
     states = item_states.states_at(connection, pool.key, pool.version, positions)
     stored, labels = items.in_states(connection, pool, states), item_states.labels_to_read(connection, pool, states)
     return [(position, stored[position], labels[position]) for position in positions if position in stored]

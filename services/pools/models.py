@@ -10,8 +10,8 @@ from ..models.model_file import write_model
 from ..models.predictions import Prediction, predict
 from ..models.registry import MODEL_KINDS
 from ..models.trained import Model, TrainedModel
-from ..store import models
-from ..store.database import Store
+from ..store.engine.database import Store
+from ..store.work import models
 
 
 class Predictions(BaseModel):

@@ -1,4 +1,4 @@
-"""Give the records back as they were uploaded."""
+"""Return the records back as they were uploaded."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -8,9 +8,9 @@ import numpy as np
 
 from ..errors import InvalidError
 from ..items import VECTOR_TYPES
-from ..store import items, pools
-from ..store.database import Store, in_batches
-from ..store.pools import PoolRecord
+from ..store.contents import items, pools
+from ..store.contents.pools import PoolRecord
+from ..store.engine.database import Store, in_batches
 from ..tables.completed import PREFIX
 from ..tables.originals import unpack
 from ..tables.writing import Download, FileOptions, as_jsonl, as_table

@@ -13,10 +13,12 @@ from cachetools import LRUCache
 from pydantic import BaseModel, Field
 
 from ..items import Annotator, Name, Split, SplitName, normalized_label
-from ..store import items, jobs, label_records, pools, snapshots
-from ..store.database import Store
-from ..store.pools import PoolRecord
-from ..store.snapshots import PoolArrays
+from ..store.contents import items, pools, snapshots
+from ..store.contents.pools import PoolRecord
+from ..store.contents.snapshots import PoolArrays
+from ..store.engine.database import Store
+from ..store.labeling import label_records
+from ..store.work import jobs
 from ..text.word_index import index_of, query_keys, rows_with_words
 
 ITEMS_IN_MEMORY = 6_000_000
@@ -48,7 +50,7 @@ class ItemFilters(BaseModel):
 
 
 def find_items(store: Store, pool: PoolRecord, filters: ItemFilters, start: int, limit: int) -> list[int]:
-    """Give the first `limit` positions from `start` on."""
+    """Return the first `limit` positions from `start` on."""
     arrays = _arrays_of(store, pool) if filters.needs_arrays else None
     blocks = _blocks(store, pool, arrays, filters, start, limit)
     if arrays is not None:
@@ -73,7 +75,7 @@ def _arrays_of(store: Store, pool: PoolRecord) -> PoolArrays:
 def _blocks(
     store: Store, pool: PoolRecord, arrays: PoolArrays | None, filters: ItemFilters, start: int, limit: int
 ) -> Iterator[np.ndarray]:
-    """Give the positions that pass the filters which the database applies, in rising order, some at a time."""
+    """Return the positions that pass the filters which the database applies, in rising order, some at a time."""
     if arrays is not None and not filters.id and not filters.annotator:
         bounds = np.r_[start, arrays.segments.bounds[arrays.segments.bounds > start]].tolist()
         yield from map(np.arange, bounds[:-1], bounds[1:])

@@ -23,12 +23,12 @@ from ..items import (
 from ..labels import class_changes
 from ..limits import Limits
 from ..settings import Settings
-from ..store import pools
-from ..store.database import Store
-from ..store.idempotency import Attempt, write_once
-from ..store.ingest import draft_pool
-from ..store.pools import PoolRecord
-from ..tables.findings import Findings
+from ..store.contents import pools
+from ..store.contents.pools import PoolRecord
+from ..store.engine.database import Store
+from ..store.engine.idempotency import Attempt, write_once
+from ..store.uploading.ingest import draft_pool
+from ..tables.file_summary import FileSummary
 from ..tables.label_cells import joined_labels, unlabeled_markers
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
@@ -100,7 +100,7 @@ def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: 
         fields = validate_request(_RestoredFields, exported | from_options | table.body_fields)
         with (
             draft_pool(store, fields.as_pool(store.settings), table.items, table.warnings) as pool,
-            store.write(patient=True) as connection,
+            store.write(long_wait=True) as connection,
         ):
 
             def publish() -> Pool:
@@ -111,7 +111,7 @@ def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: 
             return write_once(connection, attempt, Pool, publish)
 
 
-def _with_findings(pool: PoolRecord, findings: Findings, limits: Limits) -> PoolRecord:
+def _with_findings(pool: PoolRecord, findings: FileSummary, limits: Limits) -> PoolRecord:
     """Each of `label_columns` is a class, even if it holds no 1 yet."""
     columns = [] if pool.classes.declared else [NewClass(name=name) for name in findings.label_columns]
     classes = class_changes.with_added(pool.classes, columns, limits)
@@ -132,7 +132,7 @@ def _doubts_about_labels(labels: Iterable[LabelValue | None]) -> list[Notice]:
 
 def preview(upload: Upload, options: TableOptions, settings: Settings) -> Preview:
     """If the items cannot be read, the error stands beside the columns that were found, so that one can be chosen."""
-    findings, items, error = Findings(), [], None
+    findings, items, error = FileSummary(), [], None
     try:
         with open_table(upload, options, settings, findings) as table:
             first_items = islice(table.items, PREVIEW_ITEMS)

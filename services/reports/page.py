@@ -11,8 +11,8 @@ from pydantic import BaseModel
 
 from ..errors import Notice
 from ..items import as_list
-from ..store.jobs import JobRecord
-from ..store.pools import PoolRecord
+from ..store.contents.pools import PoolRecord
+from ..store.work.jobs import JobRecord
 
 # Templates are named by their path under services/, because each kind of job keeps its own.
 _TEMPLATES = jinja2.Environment(

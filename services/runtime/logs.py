@@ -18,7 +18,7 @@ class Formatter(logging.Formatter):
         return super().format(record)
 
     def formatException(self, info: Any) -> str:
-        """Give the error's place and type. Its message is left out, because it may quote a text."""
+        """Return the error's place and type. Its message is left out, because it may quote a text."""
         return f"Traceback:\n{''.join(traceback.format_tb(info[2]))}{type(info[1]).__name__}"
 
 

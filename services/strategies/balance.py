@@ -1,4 +1,4 @@
-"""Give each class an equal number of picks."""
+"""Return each class an equal number of picks."""
 
 import numpy as np
 

@@ -42,7 +42,7 @@ def blend(candidates: Candidates, size: int) -> np.ndarray:
 
 
 def _least_trusted(candidates: Candidates, count: int) -> np.ndarray:
-    """Give positions whose suggestions the scorer doubts most. Where there is none, its own best guess stands in."""
+    """Return positions whose suggestions the scorer doubts most. Where there is none, its own best guess stands in."""
     assert candidates.suggestions is not None
     guesses = np.where(candidates.suggestions == NO_LABEL, candidates.classes, candidates.suggestions)
     trust = probabilities(candidates.logits)[np.arange(len(candidates)), guesses]

@@ -16,7 +16,7 @@ def margin(candidates: Candidates, size: int) -> np.ndarray:
 
 
 def confidence_in_class(candidates: Candidates) -> np.ndarray:
-    """Give the log-probability of each candidate's class, which is its label when a pool is pruned."""
+    """Return the log-probability of each candidate's class, which is its label when a pool is pruned."""
     return candidates.task.log_probability_of(candidates.logits, candidates.classes)
 
 
@@ -30,7 +30,7 @@ def confident(candidates: Candidates, size: int) -> np.ndarray:
 
 
 def _committee_logits(candidates: Candidates) -> np.ndarray:
-    """Give (members, candidates * questions, possible answers)."""
+    """Return (members, candidates * questions, possible answers)."""
     if candidates.votes is None:
         raise ValueError("This strategy needs a committee.")
     return np.stack([candidates.task.questions(logits) for logits in candidates.votes.swapaxes(0, 1)])

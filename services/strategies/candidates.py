@@ -31,7 +31,7 @@ class Candidates:
     task: Task = SINGLE_LABEL
     # These two are for purpose find.
     likeness: np.ndarray | None = None  # (candidates,) to the target
-    dry_run: int = 0  # the texts that were read since the last find
+    reads_since_find: int = 0  # the texts that were read since the last find
 
     def __len__(self) -> int:
         return len(self.logits)

@@ -21,10 +21,10 @@ class Posterior(Protocol):
     influence: np.ndarray  # (candidates,) the sum over the targets of (scale * covariance)²
 
     def covariance_with(self, position: int) -> np.ndarray:
-        """Give every candidate's covariance with one of them."""
+        """Return every candidate's covariance with one of them."""
 
     def covariance_with_targets(self, weights: np.ndarray) -> np.ndarray:
-        """Give every candidate's sum over the targets of weight * scale * covariance."""
+        """Return every candidate's sum over the targets of weight * scale * covariance."""
 
 
 def posterior_of(vectors: Vectors, labeled: Vectors, targets: np.ndarray, scale: np.ndarray) -> Posterior:
@@ -36,7 +36,7 @@ def posterior_of(vectors: Vectors, labeled: Vectors, targets: np.ndarray, scale:
 
 
 def _whitener(labeled: Vectors) -> np.ndarray:
-    """Give W, for which W @ W.T inverts the labels' covariance. Multiplied out, that is too coarse in float32."""
+    """Return W, for which W @ W.T inverts the labels' covariance. Multiplied out, that is too coarse in float32."""
     covariance = similarities(labeled, labeled) + LABEL_NOISE * np.eye(labeled.shape[0], dtype=np.float32)
     if not len(covariance):
         return covariance

@@ -69,7 +69,7 @@ class _Centroid:
         return self._similarity / count - self._squared_length / (2 * count**2)
 
     def preview(self) -> tuple[np.ndarray, np.ndarray]:
-        """Give the sample's scores after a typical next pick, and how far each item would shift them all from there."""
+        """Return the sample's scores after a typical next pick, and how far each item would shift them from there."""
         count = len(self.picks) + 1
         shifts = self._mean_similarity / count - (self._squared_length + self._growth) / (2 * count**2)  # (items,)
         typical_shift = np.median(shifts)

@@ -15,7 +15,7 @@ from .validation import validated
 
 
 def matching(names: Sequence[str], wanted: str) -> list[int]:
-    """Give the positions that `wanted` names. An exact name wins over another letter case, and a name over a number."""
+    """Return the positions that `wanted` names. An exact name beats another letter case, and a name beats a number."""
     exact = [index for index, name in enumerate(names) if name == wanted]
     alike = [index for index, name in enumerate(names) if name.strip().casefold() == wanted.strip().casefold()]
     numbered = [int(wanted) - 1] if wanted.isdecimal() and 0 < int(wanted) <= len(names) else []
@@ -73,7 +73,7 @@ class Columns:
 
     @property
     def used(self) -> list[int]:
-        """Give the numbers, from 1, of the columns that have a role."""
+        """Return the numbers, from 1, of the columns that have a role."""
         return [index + 1 for index in (*self.text, *self.roles.values(), *self.flags.values())]
 
     def _named(self, role: str, wanted: Sequence[str]) -> list[int]:

@@ -10,7 +10,7 @@ from typing import IO, Any, Literal
 from ..errors import InvalidError, Notice, quoted
 from ..items import PlacedItem
 from ..limits import Limits
-from .findings import Findings
+from .file_summary import FileSummary
 from .grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items, names_only_roles
 from .options import TableOptions
 from .pool_file import POOL_KEY
@@ -27,7 +27,7 @@ def delimited_items(
     text: IO[str],
     options: TableOptions,
     limits: Limits,
-    notices: Findings,
+    notices: FileSummary,
     *,
     kind: Literal["table", "text", "unknown"],
 ) -> Iterator[PlacedItem]:

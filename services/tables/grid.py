@@ -7,7 +7,7 @@ from ..errors import InvalidError, Notice, listed
 from ..items import ITEM_FIELDS, PlacedItem
 from . import pool_table
 from .columns import Columns
-from .findings import Findings
+from .file_summary import FileSummary
 from .json_items import record_items
 from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
@@ -93,7 +93,7 @@ def _header_notices(header: Row, found: int | None, below: list[Row], options: T
 
 
 def grid_items(
-    rows: Iterable[Row], options: TableOptions, notices: Findings, *, delimited: bool = True
+    rows: Iterable[Row], options: TableOptions, notices: FileSummary, *, delimited: bool = True
 ) -> Iterator[PlacedItem]:
     """In a `delimited` file, a row of the wrong width is a sign of a misread delimiter or quote."""
     gaps: list[int] = []

@@ -10,7 +10,7 @@ from ..items import ITEM_FIELDS, PlacedItem
 from ..limits import Limits
 from . import json_text
 from .columns import Columns
-from .findings import Findings
+from .file_summary import FileSummary
 from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
 from .originals import Converted, pack_record
@@ -22,7 +22,7 @@ parse_json = partial(json_text.parse_json, nan_is_null=True)
 
 
 def require_fits_in_memory(text: str, limits: Limits) -> str:
-    """Give `text` back if it may be parsed. Read it with a bound of one character more than the limit."""
+    """Return `text` back if it may be parsed. Read it with a bound of one character more than the limit."""
     remedy = "Send the items to POST /v1/pools as JSON Lines or CSV, which are read as a stream."
     if len(text) > limits.max_json_bytes:
         raise limits.refusal("max_json_bytes", "This JSON is too large to hold in memory", remedy)
@@ -56,7 +56,7 @@ def numbered(records: list[Any]) -> Records:
     return [(f"Row {index + 1} (items[{index}])", record) for index, record in enumerate(records)]
 
 
-def record_items(records: Records, options: TableOptions, notices: Findings) -> Iterator[PlacedItem]:
+def record_items(records: Records, options: TableOptions, notices: FileSummary) -> Iterator[PlacedItem]:
     """Turn records into items. A record's keys are its columns, and may differ from those of the next."""
     flat = isinstance(records, list) and any(
         isinstance(record, dict) and record.keys() >= FLAT_MARKS for _, record in records

@@ -44,7 +44,7 @@ class OneLabel:
         return bool(self._unlabeled) and normalized_label(str(as_text(cell)).removesuffix(".0")) in self._unlabeled
 
     def of_choices(self, choices: Sequence[Any], item: object) -> Any:
-        """Give the label of what someone chose."""
+        """Return the label of what someone chose."""
         if len(choices) > 1:
             raise InvalidError(
                 "multi_label",
@@ -70,7 +70,7 @@ class OneLabel:
         return label_key([str(as_text(name)) for name in (label if isinstance(label, list) else [label])])
 
     def with_accepted(self, earlier: LabelValue | None, name: str) -> LabelValue:
-        """Give the label after someone has said yes to one more class."""
+        """Return the label after someone has said yes to one more class."""
         return name
 
     def in_record(self, record: dict[str, Any], place: str) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class LabelConfig:
     is_multiple: bool = False
 
     def choices_among(self, names: list[str]) -> list[str]:
-        """Give those of the classes that the project offers, in its own spelling."""
+        """Return those of the classes that the project offers, in its own spelling."""
         return [choice for choice in self.choices if normalized_label(choice) in label_key(names)]
 
     def suggestion(self, chosen: list[str]) -> list[dict[str, Any]]:
@@ -112,7 +112,7 @@ class Annotation(BaseModel):
         return f"label-studio user {user}"[:MAX_NAME] if isinstance(user, int) else f"label-studio annotation {self.id}"
 
     def choices_by_tag(self) -> dict[str, list[str]]:
-        """Give the choices about the whole text."""
+        """Return the choices about the whole text."""
         by_tag: dict[str, list[str]] = {}
         for region in self.result or []:
             if region.type in ("choices", "taxonomy") and not region.value.is_about_a_region:
@@ -120,7 +120,7 @@ class Annotation(BaseModel):
         return by_tag
 
     def label(self, from_name: str | None, item_id: str, labels: OneLabel) -> LabelValue | None:
-        """Give the chosen label. It is None for a skip, and where choosing nothing is no answer."""
+        """Return the chosen label. It is None for a skip, and where choosing nothing is no answer."""
         chosen = [name for tag, names in self.choices_by_tag().items() if from_name in (None, tag) for name in names]
         if self.was_cancelled:
             return None

@@ -80,5 +80,5 @@ class TableOptions(Strict):
         return self.model_copy(update={"multi_label": multi_label})
 
     def without_columns(self) -> "TableOptions":
-        """Give the options for records that a tool's reader has made plain."""
+        """Return the options for records that a tool's reader has made plain."""
         return TableOptions(multi_label=self.multi_label, unlabeled=self.unlabeled, ignore_column=self.ignore_column)

@@ -9,14 +9,14 @@ from ..items import PlacedItem
 from ..limits import Limits
 from .columns import Columns
 from .decoding import check_unpacked
-from .findings import Findings
+from .file_summary import FileSummary
 from .options import TableOptions
 
 PARQUET_MAGIC = b"PAR1\x15"
 BATCH_ROWS = 128
 
 
-def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, notices: Findings) -> Iterator[PlacedItem]:
+def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, notices: FileSummary) -> Iterator[PlacedItem]:
     try:
         from pyarrow import ArrowException, parquet
     except ImportError:

@@ -14,7 +14,7 @@ from ..settings import Settings
 from . import line_formats
 from .decoding import decoded, inflated, starts_with
 from .delimited import bounded_lines, delimited_items
-from .findings import Findings
+from .file_summary import FileSummary
 from .json_items import read_json, record_items, require_fits_in_memory
 from .options import TableOptions
 from .parquet import PARQUET_MAGIC, parquet_items
@@ -46,7 +46,7 @@ class Upload:
 @dataclass(frozen=True)
 class Table:
     items: Iterator[PlacedItem]  # These are read lazily.
-    warnings: Findings  # These are complete once the items have been read.
+    warnings: FileSummary  # These are complete once the items have been read.
     body_fields: dict[str, Any] = field(default_factory=dict)  # what a JSON body has beside its items
 
     def started(self) -> "Table":
@@ -56,9 +56,9 @@ class Table:
 
 @contextmanager
 def open_table(
-    upload: Upload, options: TableOptions, settings: Settings, findings: Findings | None = None
+    upload: Upload, options: TableOptions, settings: Settings, findings: FileSummary | None = None
 ) -> Iterator[Table]:
-    notices = Findings() if findings is None else findings
+    notices = FileSummary() if findings is None else findings
     with inflated(upload.file, settings) as file:
         if starts_with(file, ZIP_MAGIC):
             notices.extend(options.unused("a workbook", *TEXT_OPTIONS))
@@ -75,7 +75,9 @@ def open_table(
                 yield _text_table(upload, text, options, settings, notices)
 
 
-def _text_table(upload: Upload, text: IO[str], options: TableOptions, settings: Settings, notices: Findings) -> Table:
+def _text_table(
+    upload: Upload, text: IO[str], options: TableOptions, settings: Settings, notices: FileSummary
+) -> Table:
     opening = text.read(2**16).lstrip()
     text.seek(0)
     if not opening:

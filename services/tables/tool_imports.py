@@ -58,7 +58,7 @@ def _doccano(record: Any, label_key: str) -> Any:
 def plain_records(
     records: Records, options: TableOptions, notices: list[Notice], *, flat: bool = False
 ) -> tuple[Records, TableOptions]:
-    """Give plain records, and the options that are left to apply. `flat` says that they are Label Studio's rows."""
+    """Return plain records, and the options that are left to apply. `flat` says that they are Label Studio's rows."""
     records = iter(records)
     first = next(records, None)
     if first is None:

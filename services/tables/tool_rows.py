@@ -42,7 +42,7 @@ def joined_text(record: Record, keys: list[str]) -> Any:
 
 
 def id_for_text(item_id: str, text: bytes) -> str:
-    """Give an id to a text whose own id belongs to another text."""
+    """Return an id to a text whose own id belongs to another text."""
     return f"{item_id[:480]}~{xxh32_hexdigest(text)}"
 
 

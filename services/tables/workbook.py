@@ -18,7 +18,7 @@ from ..items import PlacedItem
 from ..limits import Limits
 from .columns import matching
 from .decoding import check_unpacked
-from .findings import Findings
+from .file_summary import FileSummary
 from .grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
 from .options import TableOptions
 
@@ -42,7 +42,9 @@ def _as_refusal() -> Iterator[None]:
         raise InvalidError("bad_workbook", f"{detail} Unpack it, or save it again as XLSX or CSV.") from None
 
 
-def workbook_items(file: IO[bytes], options: TableOptions, limits: Limits, notices: Findings) -> Iterator[PlacedItem]:
+def workbook_items(
+    file: IO[bytes], options: TableOptions, limits: Limits, notices: FileSummary
+) -> Iterator[PlacedItem]:
     with _as_refusal():
         _check_files(zipfile.ZipFile(file).infolist(), limits)
         workbook = _load(file, results=False)
@@ -82,7 +84,7 @@ def _with_results(sheet: Any, file: IO[bytes]) -> Iterator[Sequence[Any]]:
         yield [cell if result.value is None and result.data_type == "n" else result for cell, result in pairs]
 
 
-def _choose_sheet(sheets: list[Any], options: TableOptions, limits: Limits, notices: Findings) -> Any:
+def _choose_sheet(sheets: list[Any], options: TableOptions, limits: Limits, notices: FileSummary) -> Any:
     """Choose the sheet that has the text column. A hidden sheet is only read if the request names it."""
     notices.sheets = names = [sheet.title for sheet in sheets]
     if options.sheet:

@@ -78,7 +78,7 @@ def as_table(
 def with_meta_columns(
     records: Records, columns: Sequence[str], meta_keys: Sequence[str]
 ) -> tuple[Iterator[dict[str, Any]], list[str]]:
-    """Give each key of the records' `meta` a column too. One that is named like ours gets `meta_` in front."""
+    """Return each key of the records' `meta` a column too. One that is named like ours gets `meta_` in front."""
     column_of_key: dict[str, str] = {}
     for key in meta_keys:
         name = key

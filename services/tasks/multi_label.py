@@ -56,7 +56,7 @@ class MultiLabel(Task):
     def settings_without_fitting(self, classes: list[str]) -> dict[str, Any]:
         return {"thresholds": dict.fromkeys(classes, 0.5)}
 
-    def spell(self, memberships: np.ndarray, classes: list[str]) -> list[list[str]]:
+    def to_labels(self, memberships: np.ndarray, classes: list[str]) -> list[list[str]]:
         return [list(compress(classes, row)) for row in memberships.tolist()]
 
     def main_classes(self, logits: np.ndarray, memberships: np.ndarray | None = None) -> np.ndarray:

@@ -37,14 +37,14 @@ def in_chunks(measure: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarr
 
 @in_chunks
 def entropy(logits: np.ndarray) -> np.ndarray:
-    """Give each row's entropy in nats."""
+    """Return each row's entropy in nats."""
     logs = log_probabilities(logits)
     return np.abs(np.einsum("ij,ij->i", np.exp(logs), logs))
 
 
 @in_chunks
 def margin(logits: np.ndarray) -> np.ndarray:
-    """Give the lead in probability of each row's likeliest class over the next."""
+    """Return the lead in probability of each row's likeliest class over the next."""
     top_two_last = np.partition(probabilities(logits), -2, axis=1)
     return top_two_last[:, -1] - top_two_last[:, -2]
 

@@ -44,7 +44,7 @@ class SingleLabel(Task):
     def decide(self, logits: np.ndarray) -> np.ndarray:
         return logits.argmax(axis=1)[:, None] == np.arange(logits.shape[1])
 
-    def spell(self, memberships: np.ndarray, classes: list[str]) -> list[str]:
+    def to_labels(self, memberships: np.ndarray, classes: list[str]) -> list[str]:
         return [classes[number] for number in self.answers(memberships)]
 
     def main_classes(self, logits: np.ndarray, memberships: np.ndarray | None = None) -> np.ndarray:

@@ -27,7 +27,7 @@ class Task(ABC):
 
     @abstractmethod
     def log_probability_of(self, logits: np.ndarray, classes: np.ndarray) -> np.ndarray:
-        """Give the log-probability of one class for each row."""
+        """Return the log-probability of one class for each row."""
 
     @abstractmethod
     def logits_of(self, probabilities: np.ndarray) -> np.ndarray: ...
@@ -42,11 +42,11 @@ class Task(ABC):
 
     @abstractmethod
     def log_confidence(self, logits: np.ndarray) -> np.ndarray:
-        """Give the log-probability that the decision is wholly right."""
+        """Return the log-probability that the decision is wholly right."""
 
     @abstractmethod
     def margin(self, logits: np.ndarray) -> np.ndarray:
-        """Give the smallest change in probability that would change the decision."""
+        """Return the smallest change in probability that would change the decision."""
 
     @abstractmethod
     def certainty(self, logits: np.ndarray) -> np.ndarray:
@@ -56,29 +56,29 @@ class Task(ABC):
 
     @abstractmethod
     def decide(self, logits: np.ndarray) -> np.ndarray:
-        """Give memberships."""
+        """Return memberships."""
 
     def settings_without_fitting(self, classes: list[str]) -> dict[str, Any]:
-        """Give what a model must record to decide by this task's defaults."""
+        """Return what a model must record to decide by this task's defaults."""
         return {}
 
     @abstractmethod
-    def spell(self, memberships: np.ndarray, classes: list[str]) -> list[str] | list[list[str]]:
-        """Give each row's label as clients see it."""
+    def to_labels(self, memberships: np.ndarray, classes: list[str]) -> list[str] | list[list[str]]:
+        """Return each row's label as clients see it."""
 
     @abstractmethod
     def main_classes(self, logits: np.ndarray, memberships: np.ndarray | None = None) -> np.ndarray:
-        """Give one class for each row, to balance by. It is one of the row's own, or else of the decided ones."""
+        """Return one class for each row, to balance by. It is one of the row's own, or else of the decided ones."""
 
     # A label answers questions: one about which class applies, or one for each class about whether it does.
 
     @abstractmethod
     def questions(self, logits: np.ndarray) -> np.ndarray:
-        """Give (rows * questions, possible answers) of logits for a softmax."""
+        """Return (rows * questions, possible answers) of logits for a softmax."""
 
     @abstractmethod
     def answers(self, memberships: np.ndarray) -> np.ndarray:
-        """Give (rows * questions,) of positions among the possible answers."""
+        """Return (rows * questions,) of positions among the possible answers."""
 
     @abstractmethod
     def by_class(self, by_answer: np.ndarray, class_count: int) -> np.ndarray:
@@ -94,4 +94,4 @@ class Task(ABC):
 
     @abstractmethod
     def strata(self, labels: np.ndarray) -> np.ndarray:
-        """Give the groups, each of which a fair split of these labels divides in the same proportions."""
+        """Return the groups, each of which a fair split of these labels divides in the same proportions."""

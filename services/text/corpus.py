@@ -76,15 +76,15 @@ class Corpus:
         return np.searchsorted(self.segment_bounds, rows, side="right") - 1
 
     def segment_key(self, segment: range, *names: str | np.ndarray) -> str:
-        """Give the cache key of something that is derived from a segment's texts."""
+        """Return the cache key of something that is derived from a segment's texts."""
         return f"{self.stamps.of(segment)}.{content_key(*names, self.text_hashes[segment.start : segment.stop])}"
 
     def key(self, *contents: str | np.ndarray) -> str:
-        """Give the cache key of something that is derived from all the texts."""
+        """Return the cache key of something that is derived from all the texts."""
         return f"{self.stamps.of_all}.{content_key(*contents)}"
 
     def only(self, *segments: range) -> "Corpus":
-        """Give neighbouring segments as a corpus of their own, with rows from 0."""
+        """Return neighbouring segments as a corpus of their own, with rows from 0."""
         own_rows = range(segments[0].start, segments[-1].stop)
 
         def read(column: str, rows: Sequence[int]) -> Sequence[Any]:
@@ -120,7 +120,7 @@ class Corpus:
         return self.cache.get_or_compute(key, lambda: split_words(self.read("text", segment)))
 
     def in_threads(self, work: Callable[[Task], Value], tasks: Iterable[Task]) -> Iterator[Value]:
-        """Give the results in the tasks' order, so that they never depend on the number of threads."""
+        """Return the results in the tasks' order, so that they never depend on the number of threads."""
         tasks = list(tasks)
         executor = ThreadPoolExecutor(self.settings.threads)
         try:

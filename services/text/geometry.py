@@ -12,7 +12,7 @@ COMMON_FRACTION = 1 / 40
 
 
 def similarities(left: Vectors, right: Vectors) -> np.ndarray:
-    """Give all dot products, as a dense (left rows, right rows).
+    """Return all dot products, as a dense (left rows, right rows).
 
     Common terms are multiplied as dense matrices. Every labeling round waits for this, and on long texts one sparse
     product for all terms takes twice as long (`benchmarks.plumbing`).

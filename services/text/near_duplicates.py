@@ -21,7 +21,7 @@ _ODD_NUMBERS = np.random.default_rng(0).integers(2**31, size=(BANDS, HASHES_PER_
 
 
 def group_numbers(words: Words, rows: np.ndarray) -> np.ndarray:
-    """Give each row a number that it has in common with its near-duplicates, and with theirs."""
+    """Return each row a number that it has in common with its near-duplicates, and with theirs."""
     earlier, later = _similar_pairs(words, rows)
     links = sparse.coo_array((np.ones(len(earlier), bool), (earlier, later)), shape=(len(rows), len(rows)))
     _, numbers = connected_components(links, directed=False)
@@ -66,7 +66,7 @@ def repeats_any(words: Words, rows: np.ndarray, originals: np.ndarray) -> np.nda
 
 
 def _similar_pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Give the earlier and the later position in `rows` of enough pairs to link each group of near-duplicates."""
+    """Return the earlier and the later position in `rows` of enough pairs to link each group of near-duplicates."""
     with_words = np.flatnonzero(words.lengths(rows))
     if len(with_words) < 2:
         return with_words[:0], with_words[:0]
@@ -76,7 +76,7 @@ def _similar_pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def _shingles(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Give the 32-bit hashes of the rows' shingles, two for each word, and the offset at which each row's begin."""
+    """Return the 32-bit hashes of the rows' shingles, two for each word, and the offset at which each row's begin."""
     chosen = words.take(rows)
     singles = scramble(words.keys[chosen.ids])  # (words,)
     pairs = scramble(singles * MULTIPLIER + np.roll(singles, -1))  # (words,) each word with the next
@@ -87,7 +87,7 @@ def _shingles(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _shingle_sets(words: Words, rows: np.ndarray) -> sparse.csr_array:
-    """Give (rows, 2**32), with a 1 for each shingle that a text has."""
+    """Return (rows, 2**32), with a 1 for each shingle that a text has."""
     shingles, offsets = _shingles(words, rows)
     ones = np.ones(len(shingles), np.float32)
     sets = sparse.csr_array((ones, shingles.astype(np.int64), offsets), shape=(len(rows), 2**32))
@@ -123,7 +123,7 @@ def _minhash_pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def _band_keys(words: Words, rows: np.ndarray) -> np.ndarray:
-    """Give (bands, rows). Texts with the same key in a band are in one bucket."""
+    """Return (bands, rows). Texts with the same key in a band are in one bucket."""
     shingles, offsets = _shingles(words, rows)
     keys = np.zeros((BANDS, len(rows)), np.uint64)
     for band, odd_numbers in enumerate(_ODD_NUMBERS):
@@ -149,7 +149,7 @@ def _pairs_in_buckets(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _jaccard(words: Words, left_rows: np.ndarray, right_rows: np.ndarray) -> np.ndarray:
-    """Give the similarity of each left row to the right row at the same position."""
+    """Return the similarity of each left row to the right row at the same position."""
     left = _shingle_sets(words, left_rows)
     right = _shingle_sets(words, right_rows)
     intersections = np.diff(left.multiply(right).indptr)  # (pairs,)

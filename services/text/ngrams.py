@@ -13,7 +13,7 @@ LENGTHS = (3, 4, 5)
 
 
 def ngrams_of(corpus: Corpus) -> sparse.csr_array:
-    """Give each term's hashed n-grams, as (terms, buckets). A row has length 1, or 0 if its term is too short."""
+    """Return each term's hashed n-grams, as (terms, buckets). A row has length 1, or 0 if its term is too short."""
     terms = terms_of(corpus)
 
     def make() -> sparse.csr_array:

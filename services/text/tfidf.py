@@ -31,14 +31,14 @@ def _with_character_pairs(words: Words) -> Words:
     pair_keys, pair_ids = np.unique(first_keys | second_keys << 24, return_inverse=True)
     return Words(
         keys=np.r_[words.keys, pair_keys],
-        spell=lambda: np.r_[words.spellings, np.full(len(pair_keys), "", object)],
+        make_spellings=lambda: np.r_[words.spellings, np.full(len(pair_keys), "", object)],
         ids=np.insert(words.ids, pair_starts, pair_ids + len(words.keys)),
         offsets=words.offsets + np.searchsorted(pair_starts, words.offsets),
     )
 
 
 def count_terms(terms: Words, rows: np.ndarray) -> sparse.csr_array:
-    """Give how often each text has each term, as (rows, distinct terms)."""
+    """Return how often each text has each term, as (rows, distinct terms)."""
     chosen = terms.take(rows)
     ones = np.ones(len(chosen.ids), np.float32)
     counts = sparse.csr_array((ones, chosen.ids, chosen.offsets.astype(np.int32)), shape=(len(rows), len(terms.keys)))
@@ -47,7 +47,7 @@ def count_terms(terms: Words, rows: np.ndarray) -> sparse.csr_array:
 
 
 def document_frequencies(counts: sparse.csr_array) -> np.ndarray:
-    """Give the number of texts that have each term."""
+    """Return the number of texts that have each term."""
     return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
@@ -69,7 +69,7 @@ def _for_each_entry(matrix: sparse.csr_array, row_values: np.ndarray) -> np.ndar
 
 
 def tfidf_space(corpus: Corpus, sample: np.ndarray) -> Callable[[np.ndarray], sparse.csr_array]:
-    """Give a function from rows to vectors for comparing texts. The rows of `sample` decide each term's weight.
+    """Return a function from rows to vectors for comparing texts. The rows of `sample` decide each term's weight.
 
     A text's rare terms match nothing, yet TF-IDF gives them most of its squared length. Half of that is moved to its
     common terms.

@@ -25,7 +25,7 @@ NORMALIZED = np.array([_normalized_byte(byte) for byte in range(256)], np.uint8)
 
 @compiled_once_worthwhile
 def word_keys(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Give each word's key, and the position of its first byte. `data` is bytes that end with a space.
+    """Return each word's key, and the position of its first byte. `data` is bytes that end with a space.
 
     A word of up to eight bytes is its own key. A longer one mixes in the rest, eight bytes at a time.
     """
@@ -62,7 +62,7 @@ def word_keys(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @compiled_once_worthwhile
 def spell_words(data: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Give the normalized bytes of the words that begin at `starts`, each followed by a space."""
+    """Return the normalized bytes of the words that begin at `starts`, each followed by a space."""
     spelled = np.empty(min(len(data), (WORD_BYTES + 1) * len(starts)), np.uint8)
     size = 0
     for start in starts:

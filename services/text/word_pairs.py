@@ -10,7 +10,7 @@ BUCKET_BITS = 20
 
 
 def count_pairs(words: Words, rows: np.ndarray) -> sparse.csr_array:
-    """Give (rows, buckets). A repeated pair stays an entry of its own, because adding them up needs a sort."""
+    """Return (rows, buckets). A repeated pair stays an entry of its own, because adding them up needs a sort."""
     chosen = words.take(rows)
     keys = words.keys[chosen.ids]  # (words in those rows,)
     next_keys = np.roll(keys, -1)

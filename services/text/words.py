@@ -47,14 +47,14 @@ class Words:
     """The words of many texts. Text i is `ids[offsets[i]:offsets[i + 1]]`."""
 
     keys: np.ndarray  # (distinct words,) sorted, so that ids do not depend on the order of the texts
-    spell: Callable[[], np.ndarray]
+    make_spellings: Callable[[], np.ndarray]
     ids: np.ndarray  # (words in all texts,) positions in `keys` and `spellings`
     offsets: np.ndarray  # (texts + 1,)
 
     @cached_property
     def spellings(self) -> np.ndarray:
         """These are only made on request, because most jobs never need a word's letters."""
-        return self.spell()
+        return self.make_spellings()
 
     def lengths(self, rows: np.ndarray) -> np.ndarray:
         return self.offsets[rows + 1] - self.offsets[rows]
@@ -68,7 +68,7 @@ class Words:
         return Words(self.keys, lambda: self.spellings, self.ids[positions], offsets)
 
     def positions_in(self, vocabulary: np.ndarray) -> np.ndarray:
-        """Give each distinct word's position among the keys of `vocabulary`, or -1 if it is not there."""
+        """Return each distinct word's position among the keys of `vocabulary`, or -1 if it is not there."""
         positions = np.full(len(self.keys), -1, np.int32)
         _, ours, theirs = np.intersect1d(self.keys, vocabulary, assume_unique=True, return_indices=True)
         positions[ours] = theirs
@@ -119,8 +119,8 @@ def join_segments(segments: Sequence[Arrays]) -> Words:
 
     spelled_segments = [segment["spellings"].tobytes() for segment in segments]
 
-    def spell() -> np.ndarray:
+    def make_spellings() -> np.ndarray:
         spelled = b" ".join(spelled_segments).split()
         return np.array([spelled[first].decode(errors="ignore") for first in firsts.tolist()], object)
 
-    return Words(keys[firsts], spell, ids, np.concatenate(offsets))
+    return Words(keys[firsts], make_spellings, ids, np.concatenate(offsets))

@@ -3,7 +3,7 @@ from redis import Redis
 from sqlalchemy import update
 
 from entropick.services.settings import Settings
-from entropick.services.store.database import Store
+from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import jobs
 from tests.endless import ITEMS, start_endless
 from tests.samples import ENDLESS, QUICK, refusal, reviews

@@ -9,8 +9,9 @@ from starlette.responses import Response
 
 from entropick.api.turns import TURNS, TakingTurns
 from entropick.services.settings import Settings
-from entropick.services.store import pools, schema
-from entropick.services.store.database import Store
+from entropick.services.store import schema
+from entropick.services.store.contents import pools
+from entropick.services.store.engine.database import Store
 from tests.endless import ITEMS, start_endless
 from tests.samples import refusal, reviews, true_class
 from tests.servers import Server

@@ -5,7 +5,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from entropick.services.settings import Settings
-from entropick.services.store.database import Store
+from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import metadata
 from tests.endless import ITEMS, start_endless
 from tests.samples import QUICK

@@ -10,8 +10,8 @@ from entropick.services.models.trained import Model
 from entropick.services.pools.annotators import History
 from entropick.services.pools.description import Pool
 from entropick.services.pools.finishing import Checks
+from entropick.services.pools.listing import ItemPage
 from entropick.services.pools.models import Predictions
-from entropick.services.pools.reading import ItemPage
 
 ANSWERS = [
     Pool,

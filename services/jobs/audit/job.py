@@ -16,8 +16,8 @@ from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
 from ...models.registry import ModelOptions
 from ...models.trainer import Trainer, judging_folds
 from ...settings import Settings
-from ...store import checks
-from ...store.reviews import reviews_of
+from ...store.labeling import checks
+from ...store.labeling.reviews import reviews_of
 from ...tables.writing import Download, FileOptions
 from ...text.near_duplicates import group_numbers
 from ..exports import JobItems
@@ -103,8 +103,8 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         result.estimated_wrong = judged.wrong_count()
         result.agreement = judged.agreement
         result.ids = context.ids_of(rows[most_doubted])
-        labels = snapshot.task.spell(snapshot.memberships(rows[most_doubted]), snapshot.classes)
-        predicted = snapshot.task.spell(doubt.predicted[most_doubted], snapshot.classes)
+        labels = snapshot.task.to_labels(snapshot.memberships(rows[most_doubted]), snapshot.classes)
+        predicted = snapshot.task.to_labels(doubt.predicted[most_doubted], snapshot.classes)
         result.items = [
             AuditedItem(
                 id=item_id,
@@ -139,7 +139,7 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
 
 
 def _trainable_rows(snapshot: Snapshot) -> np.ndarray:
-    """Give the labeled rows outside the validation split. In an audit, a candidate's label counts too."""
+    """Return the labeled rows outside the validation split. In an audit, a candidate's label counts too."""
     return np.flatnonzero((snapshot.labels != NO_LABEL) & ~snapshot.blank & (snapshot.splits != Split.VALIDATION))
 
 
@@ -154,7 +154,7 @@ def _choose_scorer(snapshot: Snapshot, request: AuditOptions, settings: Settings
 
 
 def out_of_fold_logits(trainer: Trainer, snapshot: Snapshot, estimator: Estimator) -> tuple[np.ndarray, np.ndarray]:
-    """Give all labeled rows, and for each the logits of a model that did not train on it."""
+    """Return all labeled rows, and for each the logits of a model that did not train on it."""
     rows, validation_rows = _trainable_rows(snapshot), snapshot.rows(Split.VALIDATION)
     folds = cross_validation_folds(snapshot, rows, judging_folds(estimator), estimator.seed)
     scores, models = trainer.without_storing().out_of_fold(estimator, folds)

@@ -10,8 +10,8 @@ from ...dataset.snapshot import Snapshot
 from ...errors import Notice
 from ...items import Split
 from ...models.label_noise import LabelDoubt, doubt_labels, looks_generated
-from ...store.pools import PoolRecord
-from ...store.reviews import Review
+from ...store.contents.pools import PoolRecord
+from ...store.labeling.reviews import Review
 from . import wrong_count
 from .result import WrongCount
 
@@ -49,7 +49,7 @@ class JudgedLabels:
         return np.flatnonzero(np.isin(self.rows, list(self.reviews)))
 
     def _reviewed_labels(self, which: str) -> np.ndarray:
-        """Give the "first" or the "last" label of each reviewed row."""
+        """Return the "first" or the "last" label of each reviewed row."""
         records = (getattr(self.reviews[row], which) for row in self.rows[self._reviewed].tolist())
         labels = (self.pool.classes.name_of(said.label) for said in records)
         return self.snapshot.labels_of(["" if label is None else label for label in labels])

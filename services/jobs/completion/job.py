@@ -19,8 +19,10 @@ from ...models.memory_limits import BYTES_TO_RANK, check_score_size
 from ...models.trained import TrainedModel
 from ...pools.completed import export_completed
 from ...settings import Settings
-from ...store import checks, completions, jobs, snapshots
-from ...store.completions import NO_PREDICTION, VERDICTS
+from ...store.contents import snapshots
+from ...store.labeling import checks, completions
+from ...store.labeling.completions import NO_PREDICTION, VERDICTS
+from ...store.work import jobs
 from ...tables.writing import Download, FileOptions
 from ..exports import JobItems, require_plain_format
 from ..kind import JobKind, Outcome, Route
@@ -92,7 +94,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         context, request, snapshot, sample = self.context, self.request, self.context.snapshot, self.sample
         model, warnings = train_on_all_labels(context.trainer, self.blind_snapshot, self.scorer)
         verdicts, label_sets, certainty = self._predict(model)
-        labels = model.task.spell(label_sets, model.classes)
+        labels = model.task.to_labels(label_sets, model.classes)
         own_labels = np.r_[snapshot.labels_of(labels), NO_LABEL]  # NO_PREDICTION takes the last.
         guesses = Guesses(own_labels[verdicts["predicted"]], verdicts["confidence"], certainty)
 
@@ -127,7 +129,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         return Outcome(result)
 
     def _predict(self, model: TrainedModel) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Give each item's verdict, the label sets that the verdicts number, and each item's certainty."""
+        """Return each item's verdict, the label sets that the verdicts number, and each item's certainty."""
         snapshot, estimator = self.context.snapshot, self.scorer.estimator
         rows = np.flatnonzero(estimator.can_score(snapshot))
         scores = estimator.with_own_suggestions(model, rows, self.context.trainer.scores(model, rows))

@@ -12,7 +12,7 @@ from ...picking.plan import Plan, make_plan
 from ...picking.profile import profile_of
 from ...picking.scoring import score_plan
 from ...settings import Settings
-from ...store.jobs import Priority
+from ...store.work.jobs import Priority
 from ...tables.writing import Download, FileOptions, as_jsonl, as_table
 from ..exports import JobItems, require_plain_format
 from ..kind import JobKind, Outcome, Route

@@ -13,7 +13,7 @@ NO_GAIN = Gain(mean=0.0, low=0.0, high=0.0, p_value=None)
 
 
 def with_trials(result: EvaluationResult, trials: Sequence[Trial]) -> tuple[EvaluationResult, float]:
-    """Give the result with these trials' points, and the fraction of all trials that they are.
+    """Return the result with these trials' points, and the fraction of all trials that they are.
 
     A point appears once all its repeats are in, and random's at its size too.
     """

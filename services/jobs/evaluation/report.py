@@ -36,7 +36,7 @@ def render_report(result: EvaluationResult, items: JobItems) -> str:
 
 
 def _telling_points(evaluation: EvaluationResult) -> list[Point]:
-    """Give each strategy at the largest size that is still a choice. Near the entire pool, all picks are alike."""
+    """Return each strategy at the largest size that is still a choice. Near the entire pool, all picks are alike."""
     sizes = [point.size for point in evaluation.points]
     small_sizes = [size for size in sizes if size <= evaluation.setup.candidates / 5]
     size = max(small_sizes, default=min(sizes, default=0))

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
 from ...errors import InvalidError, Notice, quoted
-from ...finding.reading import dry_run_of
+from ...finding.evidence import count_reads_since_find
 from ...items import Split
 from ...models.trainer import Trainer
 from ...picking.options import PickOptions
@@ -76,13 +76,13 @@ def round_size(read_count: int) -> int:
 def next_round(
     trainer: Trainer, snapshot: Snapshot, splits: Splits, options: EvaluationOptions, seed: int, read: np.ndarray
 ) -> np.ndarray:
-    """Give the rows that a user who has labeled `read` would get next."""
+    """Return the rows that a user who has labeled `read` would get next."""
     size = options.round_size or round_size(len(read))
     request = PickOptions(size=size, target=options.target, model=options.model, seed=seed)
     now = Splits(np.r_[splits.train, read], NO_ROWS, np.setdiff1d(splits.candidates, read))
     plan = confirm_plan(plan_round(snapshot, now, request, trainer.corpus.settings), trainer.corpus)
     is_find = snapshot.has_class(plan.target or "")[read]
-    return pick(trainer.without_storing(), replace(plan, dry_run=dry_run_of(is_find))).rows
+    return pick(trainer.without_storing(), replace(plan, reads_since_find=count_reads_since_find(is_find))).rows
 
 
 class SearchRequest(BaseModel):

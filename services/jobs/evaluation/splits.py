@@ -73,7 +73,7 @@ def trimmed(snapshot: Snapshot, splits: Splits, options: EvaluationOptions) -> S
 
 
 def unseen_rows(snapshot: Snapshot, validation: np.ndarray, trainable: np.ndarray) -> np.ndarray:
-    """Give the validation rows that copy no text of `trainable`. If there are none, give them all."""
+    """Return the validation rows that copy no text of `trainable`. If there are none, give them all."""
     is_copy = np.isin(snapshot.text_hashes[validation], snapshot.text_hashes[trainable])
     return validation if is_copy.all() else validation[~is_copy]
 

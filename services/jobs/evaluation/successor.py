@@ -17,7 +17,7 @@ from .splits import Splits
 
 
 def make_successor(options: EvaluationOptions, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Estimator:
-    """Give a successor that can learn from `rows`, or refuse the request."""
+    """Return a successor that can learn from `rows`, or refuse the request."""
     kind = MODEL_KINDS[options.successor.kind]
     if "kind" not in options.successor.model_fields_set and snapshot.task.name not in kind.tasks:
         kind = Linear

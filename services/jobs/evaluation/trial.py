@@ -120,6 +120,6 @@ class TrialJob(JobKind[TrialRequest, Trial]):
 
 
 def class_mix(snapshot: Snapshot, rows: np.ndarray) -> dict[str, float]:
-    """Give the fraction of these rows in each class that occurs among them."""
+    """Return the fraction of these rows in each class that occurs among them."""
     counts = snapshot.class_counts(rows).tolist()
     return {name: count / len(rows) for name, count in zip(snapshot.classes, counts, strict=True) if count}

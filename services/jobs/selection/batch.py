@@ -15,8 +15,9 @@ from ...dataset.snapshot import NO_ROWS
 from ...items import Split
 from ...picking.picker import Picks, pick
 from ...picking.plan import Plan
-from ...store import checks, item_states, label_records, pools, reservations
-from ...store.reservations import Hold
+from ...store.contents import pools
+from ...store.labeling import checks, item_states, label_records, reservations
+from ...store.labeling.reservations import Hold
 from ..context import JobContext
 from .request import SelectionOptions
 
@@ -127,7 +128,7 @@ class BatchMaker:
         )
 
     def _answered_since_request(self, connection: Connection) -> np.ndarray:
-        """Give the candidates that have been labeled or skipped while this job waited or ran.
+        """Return the candidates that have been labeled or skipped while this job waited or ran.
 
         A selection that holds nothing stays true to its pool version, but for items that were in someone's batch.
         """

@@ -9,8 +9,10 @@ from ...dataset.snapshot import NO_ROWS, Snapshot
 from ...errors import Notice
 from ...finishing.sample import is_waiting
 from ...items import Split
-from ...store import checks, item_states, jobs, pools, reservations, snapshots
-from ...store.pools import PoolRecord
+from ...store.contents import pools, snapshots
+from ...store.contents.pools import PoolRecord
+from ...store.labeling import checks, item_states, reservations
+from ...store.work import jobs
 from ..context import JobContext
 from .request import SelectionOptions
 from .result import Pick, SelectionResult

@@ -11,7 +11,7 @@ from ...picking.picker import Picks
 from ...picking.plan import Plan
 from ...picking.scoring import training_set_of
 from ...settings import Settings
-from ...store.subjobs import Subjob
+from ...store.work.subjobs import Subjob
 from ..context import JobContext
 from ..evaluation.design import Design, cautions, check_trial_count
 from ..evaluation.request import EvaluationOptions
@@ -50,7 +50,7 @@ def check_picks_can_be_evaluated(snapshot: Snapshot, plan: Plan, request: Select
 def start_evaluating_picks(
     context: JobContext, request: SelectionOptions, picks: Picks, excluded_rows: np.ndarray
 ) -> tuple[EvaluationResult, list[Subjob]]:
-    """Give an evaluation that has no points yet, and the trials that will fill it."""
+    """Return an evaluation that has no points yet, and the trials that will fill it."""
     snapshot, plan, size = context.snapshot, picks.plan, len(picks.rows)
     options = _evaluation_options(request)
     splits, warnings = _splits_around(snapshot, plan, plan.eligible_rows(excluded_rows), picks.rows)

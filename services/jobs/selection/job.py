@@ -16,9 +16,10 @@ from ...picking.plan import Plan, confirm_plan, is_pruning, make_plan
 from ...picking.profile import profile_of
 from ...runtime.onnx_sessions import onnx_device
 from ...settings import Settings
-from ...store import completions, models
-from ...store.jobs import Priority
-from ...store.pools import PoolRecord
+from ...store.contents.pools import PoolRecord
+from ...store.labeling import completions
+from ...store.work import models
+from ...store.work.jobs import Priority
 from ...tables.writing import Download, FileOptions
 from ..context import JobContext
 from ..evaluation.points import with_trials
@@ -103,7 +104,7 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         if open_items:
             excluded_rows = np.r_[excluded_rows, open_items.closed_rows()]
         search = PoolSearch(context, request, self.plan.target) if self.plan.target else None
-        plan = replace(self.plan, dry_run=search.reading.dry_run) if search else self.plan
+        plan = replace(self.plan, reads_since_find=search.evidence.reads_since_find) if search else self.plan
         batch = BatchMaker(context, request, plan, excluded_rows).make()
 
         picks, plan, ids = batch.picks, batch.picks.plan, context.ids_of(batch.rows)
@@ -188,7 +189,7 @@ def _describe_picks(picks: Picks, ids: list[str]) -> list[Pick]:
     if logits.size:
         task = scored.task
         entropies = task.entropy(logits).tolist()
-        labels = task.spell(task.decide(logits), scored.classes)
+        labels = task.to_labels(task.decide(logits), scored.classes)
         confidences = np.exp(task.log_confidence(logits / scored.temperature)).tolist()
     return [
         Pick(id=item_id, rank=rank, entropy=nats, predicted_label=label, confidence=confidence)

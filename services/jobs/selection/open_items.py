@@ -7,7 +7,7 @@ import numpy as np
 from ...dataset.snapshot import NO_LABEL, Snapshot
 from ...errors import Notice
 from ...items import Split
-from ...store import completions
+from ...store.labeling import completions
 from ..context import JobContext
 from .checking import waiting_checks
 
@@ -26,7 +26,7 @@ class OpenItems:
             self._newer_id = completions.newer_than(connection, completion_id)
 
     def closed_rows(self) -> np.ndarray:
-        """Give the candidates that are not open. Labeled items are no candidates, and can still be an overlap."""
+        """Return the candidates that are not open. Labeled items are no candidates, and can still be an overlap."""
         snapshot, seen_count = self._context.snapshot, len(self._verdicts)
         is_closed = snapshot.labels != NO_LABEL
         is_closed[:seen_count] |= self._verdicts["by_model"][: len(is_closed)]

@@ -10,7 +10,7 @@ from ...items import LabelValue
 from ...models.trained import UsedModel
 from ...picking.options import SelectionPurpose
 from ...picking.profile import Profile
-from ...store.rounds import Stopping
+from ...store.labeling.rounds import Stopping
 from ..evaluation.result import EvaluationResult
 from ..exports import RankedItem
 

@@ -12,7 +12,7 @@ import numpy as np
 from ...errors import listed
 from ...items import normalized_label
 from ...runtime.cache import Arrays
-from ...store.rounds import Advice, EarlierRound
+from ...store.labeling.rounds import Advice, EarlierRound
 from ...tasks.metrics import kappa
 from ...tasks.task import Task
 

@@ -9,8 +9,8 @@ from ...models.trained import UsedModel
 from ...models.trainer import LEAST_TO_MEASURE
 from ...picking.picker import Picks
 from ...runtime.cache import Arrays
-from ...store import checks, rounds
-from ...store.rounds import Estimate, Stopping
+from ...store.labeling import checks, rounds
+from ...store.labeling.rounds import Estimate, Stopping
 from ...tasks.calibration import LEAST_LABELS
 from ...text.corpus import Corpus
 from ..context import JobContext
@@ -79,7 +79,7 @@ def _sampled_predictions(corpus: Corpus, picks: Picks) -> Arrays:
 
 
 def _estimate(model: UsedModel | None, *, has_validation: bool) -> tuple[Estimate, dict[str, float]]:
-    """Give the model's quality on labels that it did not train on, and its recall of each class there."""
+    """Return the model's quality on labels that it did not train on, and its recall of each class there."""
     if model and model.cross_validation_accuracy is not None and model.train_items > model.validation_items:
         estimate = Estimate(
             estimated_accuracy=model.cross_validation_accuracy,

@@ -12,7 +12,7 @@ from ...models.choice import confirm_scorer
 from ...models.registry import ModelOptions
 from ...models.trained import UsedModel
 from ...settings import Settings
-from ...store import models
+from ...store.work import models
 from ..kind import JobKind, Outcome, Route
 from .all_labels import scorer_on_all_labels, train_on_all_labels
 

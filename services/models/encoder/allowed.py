@@ -11,7 +11,7 @@ class UnusableEncoderError(Exception):
 
 
 def allowed_encoders(settings: Settings) -> dict[str, str]:
-    """Give each encoder's source by its name. A folder is named without its path, so that no request holds a path."""
+    """Return each encoder's source by its name. A folder is named without its path, so that no request holds a path."""
     return {Path(source).name if is_folder(source) else source: source for source in settings.encoder_sources}
 
 
@@ -20,7 +20,7 @@ def is_folder(source: str) -> bool:
 
 
 def require_allowed(settings: Settings, name: str | None) -> str:
-    """Give the name of an allowed encoder. The first one is the default."""
+    """Return the name of an allowed encoder. The first one is the default."""
     names = list(allowed_encoders(settings))
     if not names:
         detail = "No encoder is allowed. The operator allows one with --allow-encoder, or in ENTROPICK_ENCODERS."

@@ -22,7 +22,7 @@ CONFIGURATION = (
 
 
 def derived_folder(*names: str) -> Path:
-    """Give a folder for what is made from an encoder. It is in the hub's cache, beside the downloads."""
+    """Return a folder for what is made from an encoder. It is in the hub's cache, beside the downloads."""
     return cached_assets_path("entropick", *names)
 
 

@@ -47,7 +47,7 @@ def _unavailable(name: str, error: Exception) -> UnavailableError:
 
 @lru_cache(maxsize=8)
 def _remembered(files: EncoderFiles, _changed_at: tuple[int, ...]) -> EncoderFiles:
-    """Give the first of equal objects, which has already worked out its digest."""
+    """Return the first of equal objects, which has already worked out its digest."""
     return files
 
 

@@ -87,7 +87,7 @@ class SentenceEncoder:
         return corpus.derived(name, lambda: ComputedEmbeddings(corpus, name, embed_segment))
 
     def embed(self, texts: Sequence[str], run_each: Callable = map) -> np.ndarray:
-        """Give (texts, dimensions), each of length 1."""
+        """Return (texts, dimensions), each of length 1."""
         session = self.session  # It is opened here, or else each thread would open one.
         # An int8 graph scales all of a batch alike, which would make a vector depend on its neighbours.
         batch_tokens = 1 if self.reference.encoder_variant == "int8" else BATCH_TOKENS

@@ -175,7 +175,7 @@ def _fit(
 
 
 def _batches(lengths: torch.Tensor, size: int) -> list[torch.Tensor]:
-    """Give one epoch's positions. Texts of like lengths go together, so that little time goes to padding."""
+    """Return one epoch's positions. Texts of like lengths go together, so that little time goes to padding."""
     buckets = torch.randperm(len(lengths)).split(size * BATCHES_PER_BUCKET)
     batches = [batch for bucket in buckets for batch in bucket[lengths[bucket].argsort(stable=True)].split(size)]
     return [batches[number] for number in torch.randperm(len(batches))]

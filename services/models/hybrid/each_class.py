@@ -26,7 +26,7 @@ UNSUGGESTED_CHANCE = 0.15  # A class that is less likely to be suggested than th
 
 
 def _as_chances(guesses: Guesses) -> np.ndarray:
-    """Give (guesses, texts, classes). Some classes grow likelier with any likeness to their name, some only near it."""
+    """Return (guesses, texts, classes). Some classes gain from any likeness to their name, some only near it."""
     chances = [NAME_WEIGHT * guesses.name_scores, NEAR_NAME_WEIGHT * expit(1.5 * guesses.name_scores - 5)]
     if guesses.suggested_logits is not None:
         chances = [NAMES_BESIDE_SUGGESTIONS * by_name for by_name in chances]
@@ -45,7 +45,7 @@ class EachClassJoining:
 def fit_each_class(
     corpus: Corpus, training_set: TrainingSet, vectors_of: ByRows, shape: PoolShape, suggested: Suggested
 ) -> tuple[Arrays, dict[str, Any]]:
-    """Give the model's arrays and its settings."""
+    """Return the model's arrays and its settings."""
     rows, memberships = training_set.rows, training_set.memberships
     all_rows = np.r_[rows, suggested.rows]
     terms = term_features(corpus, all_rows, len(training_set.classes), None if len(rows) > MOST_FOR_RIDGE else False)

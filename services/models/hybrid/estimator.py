@@ -103,7 +103,7 @@ class Hybrid(Estimator[EncoderOptions]):
                     chosen = replace(self, options=EncoderOptions(encoder=name), encoders_to_try=())
                     return Confirmed(chosen, f"Its vectors are those of the encoder {name}.", warnings)
             except UnavailableError as error:
-                warnings.append(Notice(error.code, error.detail))
+                warnings.append(error.as_notice())
         cause = "cannot be loaded" if warnings else "cannot read these texts"
         note = f"It uses its built-in vectors, because the encoder {cause}." if self.encoders_to_try else ""
         return Confirmed(replace(self, encoders_to_try=()), note, warnings)

@@ -17,7 +17,7 @@ class Guesses:
     suggested_logits: np.ndarray | None  # (texts, classes) from a model of the suggestions
 
     def probabilities(self) -> np.ndarray:
-        """Give (guesses, texts, classes)."""
+        """Return (guesses, texts, classes)."""
         scores = [self.name_scores] if self.suggested_logits is None else [self.name_scores, self.suggested_logits]
         return softmax(np.stack(scores), axis=2)
 

@@ -86,7 +86,7 @@ class StaticVectors:
         return self._corpus.derived(key, lambda: self._corpus.cache.get_or_compute(key, compute)["lengths"])
 
     def times(self, weights: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        """Give a function from the rows of one segment to their vectors times `weights`."""
+        """Return a function from the rows of one segment to their vectors times `weights`."""
         token_scores = np.zeros((len(self._table), weights.shape[1]), np.result_type(self._table, weights))
         # A few texts need few tokens. The blocks are fixed, because BLAS rounds a row by its place in the matrix.
         for start in TOKENS_PER_PRODUCT * np.flatnonzero(np.bincount(self._tokens.indices // TOKENS_PER_PRODUCT)):

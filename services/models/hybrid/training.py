@@ -52,7 +52,7 @@ class _Examples:
     present: np.ndarray  # those classes
 
     def spread_over(self, weights: Weights, class_count: int, missing_bias: float) -> Weights:
-        """Give a column to every class."""
+        """Return a column to every class."""
         spread = [np.zeros((*part.shape[:-1], class_count), np.float32) for part in vars(weights).values()]
         spread[-1][:] = missing_bias
         for target, part in zip(spread, vars(weights).values(), strict=True):
@@ -63,7 +63,7 @@ class _Examples:
 def fit_hybrid(
     corpus: Corpus, training_set: TrainingSet, vectors_of: ByRows, shape: PoolShape, suggested: Suggested
 ) -> tuple[Arrays, dict[str, float]]:
-    """Give the model's arrays, and how far it trusts each part."""
+    """Return the model's arrays, and how far it trusts each part."""
     rows, class_count = training_set.rows, len(training_set.classes)
     has_many_labels = len(rows) > MOST_FOR_RIDGE
     all_rows = np.r_[rows, suggested.rows]
@@ -115,7 +115,7 @@ def _fit_suggestions(examples: _Examples, class_count: int) -> Weights:
 
 
 def _fit_labels(examples: _Examples, guesses: Guesses) -> tuple[Weights, trust.Blend, float]:
-    """Give the weights, the blend that they follow, and the factor from the blend's scores to logits."""
+    """Return the weights, the blend that they follow, and the factor from the blend's scores to logits."""
     words, vectors, labels = examples.words, examples.vectors, examples.labels
     guessed = guesses.probabilities()[:, :, examples.present]  # (guesses, examples, present classes)
     if len(examples.present) < 2:
@@ -150,7 +150,7 @@ def _fit_labels(examples: _Examples, guesses: Guesses) -> tuple[Weights, trust.B
 
 
 def _for_classes_without_examples(examples: _Examples, guesses: Guesses) -> tuple[np.ndarray, np.ndarray]:
-    """Give the guesses' scales, and each class's shortfall: one that should have turned up by now must be rare."""
+    """Return the guesses' scales, and each class's shortfall: one that should have turned up by now must be rare."""
     class_count = guesses.name_scores.shape[1]
     usual = [NAME_SCALE_PER_LOG_CLASS * np.log(class_count), 1.0]
     if len(examples.present) == class_count:

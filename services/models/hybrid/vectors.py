@@ -25,7 +25,7 @@ class Pretrained(Protocol):
     def of_texts(self, texts: Sequence[str], settings: Settings) -> np.ndarray: ...
 
     def times(self, corpus: Corpus, weights: np.ndarray) -> ByRows:
-        """Give a function from the rows of one segment to their vectors times `weights`."""
+        """Return a function from the rows of one segment to their vectors times `weights`."""
 
 
 class _Static:

@@ -69,7 +69,7 @@ class Network(nn.Module):
         return [weights for weights in self.parameters() if weights.requires_grad]
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """Give the parameters under names such as `hidden` and `hidden_bias`."""
+        """Return the parameters under names such as `hidden` and `hidden_bias`."""
         return {
             name.removesuffix(".weight").replace(".", "_"): weights.numpy(force=True)
             for name, weights in self.state_dict().items()

@@ -69,7 +69,7 @@ def _add_network(graph: _Graph, model: TrainedModel) -> None:
     table_names = [graph.add("Identity", table) for table in tables]
 
     def convolve(first_window: int, step: int) -> str:
-        """Give (batch, windows, filters), for every `step`-th window."""
+        """Return (batch, windows, filters), for every `step`-th window."""
         lookups = []
         for offset, table in enumerate(table_names):
             stop = offset + 1 - kernel or TO_THE_END

@@ -12,7 +12,7 @@ PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
 
 
 def most_frequent(words: Words, rows: np.ndarray, size: int) -> np.ndarray:
-    """Give the ids of the commonest words in these rows, the commonest first."""
+    """Return the ids of the commonest words in these rows, the commonest first."""
     counts = np.bincount(words.take(rows).ids, minlength=len(words.keys))
     by_count = np.argsort(-counts, kind="stable")
     return by_count[: min(size, np.count_nonzero(counts))]
@@ -35,7 +35,7 @@ class Tokenizer:
         return np.minimum(self._words.lengths(rows), self._max_length)
 
     def padded(self, rows: np.ndarray, width: int | None = None) -> np.ndarray:
-        """Give (rows, width) int64, with the padding after the text. The width is at most `max_length`."""
+        """Return (rows, width) int64, with the padding after the text. The width is at most `max_length`."""
         width = width or self._max_length
         offsets = self._words.offsets
         lengths = self.lengths(rows)  # (rows,)

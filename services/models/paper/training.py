@@ -122,7 +122,7 @@ def _fit(
 
 
 def _stratified_batches(labels: np.ndarray, epochs: int, size: int) -> Iterator[np.ndarray]:
-    """Give shuffled batches of positions, in which each class has its overall proportion.
+    """Return shuffled batches of positions, in which each class has its overall proportion.
 
     A run of lopsided batches switches off one class's hidden units. The network is then surer of the other class, and
     the lowest entropies are all of that one.

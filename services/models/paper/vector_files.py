@@ -14,7 +14,7 @@ MAX_DIMENSIONS = 1024
 
 
 def installed(settings: Settings) -> dict[str, Path]:
-    """Give each file by its name. That is without `.txt`, `.vec` and `.gz`, unless a built-in name would be left."""
+    """Return each file by its name. That is without `.txt`, `.vec` and `.gz`, unless a built-in name would be left."""
     files = [path for path in sorted(settings.vectors_folder.glob("[!.]*")) if path.is_file()]
     return {path.name if _stem(path.name) in BUILT_IN else _stem(path.name): path for path in files}
 
@@ -66,7 +66,7 @@ class _WantedLines:
 
 
 def read_vectors(path: Path, words: Sequence[str]) -> np.ndarray:
-    """Give a row for each word, with zeros where the file lacks it. Of several spellings, the file's first counts.
+    """Return a row for each word, with zeros where the file lacks it. Of several spellings, the file's first counts.
 
     NumPy parses the numbers. gensim's reader is not used, because vector files must also work on Python 3.14, and
     because it parses every line, which takes over ten times as long (`benchmarks.plumbing`).

@@ -16,7 +16,7 @@ NO_WINNER = -1
 
 @compiled
 def number_tokens(tokens: np.ndarray, token_count: int, left_padding: int, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """Give the batch's distinct tokens, of which the padding is the first, and `numbered`, as (texts, width)."""
+    """Return the batch's distinct tokens, of which the padding is the first, and `numbered`, as (texts, width)."""
     numbers = np.zeros(token_count, np.uint32)  # At first this marks the tokens that occur.
     numbers[0] = 1
     for token in tokens.flat:
@@ -40,7 +40,7 @@ def pool_windows(
     positions: int,
     pool_size: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give the pooled features, and the window that won each. Both are (texts, positions, filters)."""
+    """Return the pooled features, and the window that won each. Both are (texts, positions, filters)."""
     _, kernel, filters = products.shape
     features = np.zeros((len(numbered), positions, filters), np.float32)  # Starting from 0 is the ReLU.
     winners = np.full(features.shape, NO_WINNER, np.int32)

@@ -34,7 +34,7 @@ def most_dimensions(options: Cnn2Options, settings: Settings) -> int:
 
 
 def pretrained(corpus: Corpus, options: Cnn2Options, vocabulary: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Give (vocabulary, dimensions), with zeros for a word that has no vector. Word2vec learns from `rows`."""
+    """Return (vocabulary, dimensions), with zeros for a word that has no vector. Word2vec learns from `rows`."""
     with corpus.progress.stage("embedding", 0.5):
         if options.embedding == "word2vec":
             vectors = _word2vec(corpus.words.take(rows), vocabulary, options.embedding_dim)

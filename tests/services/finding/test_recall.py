@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from entropick.services.finding.reading import Reading
+from entropick.services.finding.evidence import Evidence
 from entropick.services.finding.recall import _risk, more_to_read
 
 
 def needed(is_target, pool_size, recall=0.95, confidence=0.95):
-    reading = Reading(is_target, 1 / (pool_size - np.arange(len(is_target))))
+    reading = Evidence(is_target, 1 / (pool_size - np.arange(len(is_target))))
     return more_to_read(reading, int(is_target.sum()), pool_size - len(is_target), recall, confidence)
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from sqlalchemy import select
 
 from entropick.services.settings import Settings
-from entropick.services.store.database import Store
+from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import jobs
 from tests.samples import CUES, ENDLESS, QUICK, TICKETS, codes, refusal, reviews
 from tests.servers import Server, alive, entropick, until

@@ -4,7 +4,7 @@ from entropick.services.jobs.selection.job import SelectionJob
 from entropick.services.jobs.selection.request import SelectionOptions
 from entropick.services.jobs.starting import start_job
 from entropick.services.settings import Settings
-from entropick.services.store.database import Store
+from entropick.services.store.engine.database import Store
 from entropick.workers.queues import LocalQueue
 from tests.samples import reviews
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from entropick.services.jobs.selection.stability import Labels, advise, compare
-from entropick.services.store.rounds import EarlierRound
+from entropick.services.store.labeling.rounds import EarlierRound
 from entropick.services.tasks.single_label import SINGLE_LABEL
 from tests.samples import reviews
 

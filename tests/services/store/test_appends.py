@@ -5,9 +5,15 @@ import pytest
 from entropick.services.errors import InvalidError
 from entropick.services.items import Item
 from entropick.services.settings import Settings
-from entropick.services.store import appends, pools
-from entropick.services.store.appends import AppendUnderWayError, OvertakenError, SteppedAppend, append_items
-from entropick.services.store.database import Store
+from entropick.services.store.contents import pools
+from entropick.services.store.engine.database import Store
+from entropick.services.store.uploading import appends
+from entropick.services.store.uploading.appends import (
+    AppendUnderWayError,
+    StaleAppendError,
+    SteppedAppend,
+    append_items,
+)
 from tests.samples import refusal, reviews
 
 COUNT = 9000  # more than one segment
@@ -59,7 +65,7 @@ def test_a_class_that_is_added_meanwhile_never_takes_the_labels_of_the_append(ea
     pool_id = each_server.pool(reviews(2) + reviews(1, labeled=False))
     append = written_append(store, pool_id, label="theirs")
     each_server.label(pool_id, {"u0": "ours"})
-    with pytest.raises(OvertakenError):
+    with pytest.raises(StaleAppendError):
         publish(store, pool_id, append)
     append.discard(store)
     assert each_server.call("GET", f"/v1/pools/{pool_id}")["class_counts"] == {"neg": 1, "ours": 1, "pos": 1}
@@ -77,7 +83,7 @@ def test_the_next_append_waits_for_a_live_one_and_clears_a_dead_one_away(each_se
         append_one()
     monkeypatch.setattr(appends, "SILENCE_SECONDS", 0)
     append_one()
-    with pytest.raises(OvertakenError):
+    with pytest.raises(StaleAppendError):
         publish(store, pool_id, dead)
     dead.discard(store)
     assert [item["text"] for item in each_server.items(pool_id)][2:] == ["later"]

@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from entropick.services.items import Item
 from entropick.services.settings import Settings
-from entropick.services.store import pools
-from entropick.services.store.database import Store
-from entropick.services.store.ingest import draft_pool
-from entropick.services.store.upgrade import upgrade
+from entropick.services.store.contents import pools
+from entropick.services.store.engine.database import Store
+from entropick.services.store.engine.upgrade import upgrade
+from entropick.services.store.uploading.ingest import draft_pool
 
 
 def test_an_upload_blocks_no_other_write_and_is_hidden_until_complete(tmp_path):

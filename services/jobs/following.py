@@ -1,0 +1,127 @@
+"""Follow, list, cancel and export jobs."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Literal, Union
+
+from pydantic import BaseModel, Field
+
+from ..errors import ConflictError, Notice
+from ..store.contents import pools
+from ..store.engine.database import Store
+from ..store.engine.paging import split_page
+from ..store.labeling import reservations
+from ..store.work import jobs
+from ..store.work.jobs import JobRecord
+from ..tables.writing import Download, FileOptions
+from .exports import JobItems
+from .registry import JOB_KINDS
+from .selection.checking import release_checks
+from .selection.result import SelectionResult
+
+Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+
+if TYPE_CHECKING:
+    JobResult = BaseModel
+else:
+    JobResult = Union[tuple(kind.result_type for kind in JOB_KINDS.values() if kind.route)]  # noqa: UP007
+
+
+class JobProgress(BaseModel):
+    stage: str
+    fraction: float
+
+
+class Job(BaseModel):
+    id: str
+    kind: str
+    pool_id: str
+    pool_version: int
+    status: Status
+    progress: JobProgress
+    result: JobResult | None
+    error: Notice | None
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+    @property
+    def ended(self) -> bool:
+        return self.status in jobs.ENDED
+
+
+class JobPage(BaseModel):
+    jobs: list[Job] = Field(description="Without their results.")
+    next_cursor: str | None
+
+
+def _describe(job: JobRecord, result: BaseModel | None = None) -> Job:
+    progress = JobProgress(stage=job.stage, fraction=round(job.fraction, 4))
+    return Job.model_validate(vars(job) | {"status": job.public_status, "progress": progress, "result": result})
+
+
+def get_job(store: Store, job_id: str, *, with_result: bool = True) -> Job:
+    with store.read() as connection:
+        job = jobs.get(connection, job_id)
+        result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type) if with_result else None
+    return _describe(job, result)
+
+
+def list_jobs(
+    store: Store, pool_id: str | None, status: Status | None, limit: int, cursor: int | None, kind: str | None = None
+) -> JobPage:
+    with store.read() as connection:
+        found = jobs.page(connection, limit + 1, cursor, pool_id, status, kind)
+    shown, next_cursor = split_page(found, limit, lambda job: job.key)
+    return JobPage(jobs=[_describe(job) for job in shown], next_cursor=next_cursor)
+
+
+def cancel_job(store: Store, job_id: str) -> Job:
+    with store.write() as connection:
+        jobs.cancel(connection, jobs.get(connection, job_id))
+    return get_job(store, job_id)
+
+
+def release_job(store: Store, job_id: str) -> Job:
+    # The pool is locked, so that no check item is labeled while it is being released.
+    with pools.editing(store, get_job(store, job_id, with_result=False).pool_id) as edit:
+        connection = edit.connection
+        job = jobs.get(connection, job_id)
+        if not job.ended:
+            raise ConflictError(
+                "no_result", f"The job is {job.public_status}, and has no batch yet. Cancel it instead."
+            )
+        reservations.release(connection, job.pool_key, job.key)
+        release_checks(connection, job)
+        result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type)
+        if isinstance(result, SelectionResult) and result.reserved_until:
+            result.reserved_until = min(result.reserved_until, datetime.now(UTC))
+            jobs.replace_result(connection, job, result)
+    return get_job(store, job_id)
+
+
+def export_job(
+    store: Store, job_id: str, options: FileOptions, *, current: bool = False, only_open: bool = False
+) -> Download:
+    result, items = _result_and_items(store, job_id)
+    if current or only_open:
+        items = items.as_they_are_now(only_open=only_open)
+    return (
+        JOB_KINDS[items.job.kind]
+        .export(result, items, options)
+        .named(items.pool.name or items.pool.id, f"-{items.job.kind}")
+    )
+
+
+def report_job(store: Store, job_id: str) -> str:
+    result, items = _result_and_items(store, job_id)
+    return JOB_KINDS[items.job.kind].report(result, items)
+
+
+def _result_and_items(store: Store, job_id: str) -> tuple[BaseModel, JobItems]:
+    with store.read() as connection:
+        job = jobs.get(connection, job_id)
+        result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type)
+        pool = pools.at_version(connection, job.pool_id, job.pool_version)
+    if result is None:
+        raise ConflictError("no_result", f"The job is {job.public_status}, and has no result.")
+    return result, JobItems(store, job, pool)

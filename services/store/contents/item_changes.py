@@ -1,0 +1,98 @@
+"""Edit, move and delete items."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlalchemy import delete, select, update
+
+from ...errors import InvalidError, quoted
+from ...items import ItemChange, Split
+from ...labels.counting import counter_for
+from ...labels.records import Action, LabelRecord
+from ...labels.rules import Placement
+from ...tables.originals import unpack
+from .. import schema
+from ..engine.database import in_batches, limits_of
+from ..engine.outages import require_room
+from ..labeling.item_states import states_at
+from ..labeling.labels import LabelWriter
+from ..uploading.packing import meta_json
+from . import erasures, items, segments, text_edits
+from .pools import PoolEdit
+
+
+def change_items(edit: PoolEdit, changes: Sequence[ItemChange]) -> None:
+    connection, pool_key, limits = edit.connection, edit.pool.key, limits_of(edit.connection)
+    positions = items.require_positions(connection, pool_key, [change.id for change in changes])
+    require_room(connection, sum(len(change.text or "") for change in changes))
+    writer = LabelWriter(edit)
+    writer.load(positions.values())
+    new_facts, has_changed = {}, False
+    for change in changes:
+        position, place = positions[change.id], f"Item {quoted(change.id)}"
+        if change.text is not None:
+            if len(change.text) > limits.max_text_chars:
+                raise limits.text_too_long(place, change.text)
+            if _set_column(edit, position, "text", change.text.encode()):
+                new_facts[position] = segments.text_facts(change.text)
+                [original] = items.column_at(connection, pool_key, "original", [position])
+                if original and unpack(original).text_at is None:  # It holds the old text itself.
+                    _set_column(edit, position, "original", None)
+        if "meta" in change.model_fields_set:
+            meta = meta_json(change.meta, place, limits) if change.meta else None
+            [old_meta] = items.column_at(connection, pool_key, "meta", [position])
+            has_changed |= _set_column(edit, position, "meta", meta)
+            [original] = items.column_at(connection, pool_key, "original", [position])
+            changed = unpack(original).with_meta(json.loads(old_meta or "{}"), change.meta or {}) if original else None
+            _set_column(edit, position, "original", changed.packed() if changed else None)
+        if change.split is not None:
+            _move(writer, position, Split[change.split.upper()], place)
+    if new_facts:
+        segments.change_facts(connection, pool_key, new_facts)
+        text_edits.note(connection, pool_key, new_facts, writer.version)
+        erasures.begin(edit)
+    writer.commit(new_version=has_changed or bool(new_facts))
+
+
+def _set_column(edit: PoolEdit, position: int, name: str, value: bytes | str | None) -> bool:
+    """Tell whether the value is a new one."""
+    table = schema.items
+    this_item = (table.c.pool_key == edit.pool.key) & (table.c.position == position)
+    statement = update(table).where(this_item, table.c[name].is_distinct_from(value)).values({name: value})
+    return edit.connection.execute(statement).rowcount > 0
+
+
+def _move(writer: LabelWriter, position: int, split: Split, place: str) -> None:
+    if split == Split.SKIPPED:
+        writer.add(position, LabelRecord(Action.SKIP, origin="move"))
+        return
+    writer.add(position, LabelRecord(Action.UNSKIP, origin="move"))
+    if split == Split.TRAIN and writer.labels[position].label is None:
+        raise InvalidError("invalid_item", f"{place}: a train item needs a label. Labeling it moves it to train.")
+    writer.place(position, Placement(split, writer.version))
+
+
+def delete_items(edit: PoolEdit, ids: Sequence[str]) -> None:
+    """Their positions stay empty, so that all other items keep theirs."""
+    connection, pool = edit.connection, edit.pool
+    positions = list(items.require_positions(connection, pool.key, ids).values())
+    if not positions:
+        return
+    states = states_at(connection, pool.key, pool.version, positions).values()
+    classes = counter_for(pool.classes, limits_of(connection))
+    for state in states:
+        classes.count(pool.classes.resolve(state.label), None)
+
+    holds, jobs_of_pool = schema.reservations.c, select(schema.jobs.c.key).filter_by(pool_key=pool.key)
+    for batch in in_batches(positions):
+        for table in (schema.items, schema.item_states, schema.label_records):
+            connection.execute(delete(table).where(table.c.pool_key == pool.key, table.c.position.in_(batch)))
+        connection.execute(
+            delete(schema.reservations).where(holds.job_key.in_(jobs_of_pool), holds.position.in_(batch))
+        )
+    segments.change_facts(connection, pool.key, dict.fromkeys(positions, segments.DELETED_FACTS))
+    erasures.begin(edit)
+    disputed_count = pool.disputed_count - sum(bool(state.disputed) for state in states)
+    remaining = replace(edit.pool, deleted_count=pool.deleted_count + len(positions), disputed_count=disputed_count)
+    edit.save(remaining.next_version(classes))

@@ -1,0 +1,1 @@
+"""The database itself: connections, locks, failures, upgrades and backups."""

@@ -1,0 +1,58 @@
+"""Make a repeated request return its first answer."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, delete, select, update
+
+from ...errors import InvalidError
+from ..schema import idempotency_keys as keys
+from .database import insert_if_absent
+
+Answer = TypeVar("Answer")
+
+KEPT_SECONDS = 7 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One try of a request that came with an Idempotency-Key."""
+
+    key: str
+    fingerprint: str  # of the request's path, query and body
+
+
+def first_answer(connection: Connection, attempt: Attempt | None, answer_type: type[Answer]) -> Answer | None:
+    """Return the answer of an earlier try, if there was one."""
+    if attempt is None:
+        return None
+    first = connection.execute(select(keys).where(keys.c.key == attempt.key)).first()
+    if first is None:
+        return None
+    if first.fingerprint != attempt.fingerprint:
+        detail = "This Idempotency-Key came with a different request before. Use a new key."
+        raise InvalidError("idempotency_key_reused", detail)
+    return TypeAdapter(answer_type).validate_python(first.answer)
+
+
+def write_once(
+    connection: Connection, attempt: Attempt | None, answer_type: type[Answer], write: Callable[[], Answer]
+) -> Answer:
+    """Call `write` and record its answer, unless an earlier try did. A concurrent try waits for this transaction."""
+    if attempt is None:
+        return write()
+    values = {"key": attempt.key, "fingerprint": attempt.fingerprint, "created_at": time.time()}
+    while not insert_if_absent(connection, keys, **values):
+        if (answer := first_answer(connection, attempt, answer_type)) is not None:  # None if it expired just now
+            return answer
+    answer = write()
+    stored = TypeAdapter(answer_type).dump_python(answer, mode="json")
+    connection.execute(update(keys).where(keys.c.key == attempt.key).values(answer=stored))
+    return answer
+
+
+def forget_old(connection: Connection) -> None:
+    connection.execute(delete(keys).where(keys.c.created_at < time.time() - KEPT_SECONDS))

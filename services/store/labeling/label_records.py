@@ -1,0 +1,137 @@
+"""The pool's history of label records. A record is never changed, except that it stops being current."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, update
+
+from ...labels.records import Action, LabelRecord, ToolAnnotation
+from ..contents.pools import PoolRecord
+from ..engine.database import in_batches
+from ..schema import label_records as table
+
+IS_ANSWER = table.c.is_current & (table.c.action == Action.LABEL.value) & (table.c.source == "human")
+
+
+class StoredRecord(NamedTuple):
+    position: int | None  # None for news of a tool's annotation that concerns no item's label
+    record: LabelRecord
+    is_current: bool
+
+
+def _spelled(label: int | None) -> str | None:
+    return None if label is None else f"[{label}]"
+
+
+def as_row(pool_key: int, number: int, stored: StoredRecord) -> tuple:
+    record, annotation = stored.record, stored.record.annotation
+    mirrored = (
+        (annotation.id, annotation.task_id, annotation.created_at, annotation.deleted) if annotation else [None] * 4
+    )
+    who_said_what = (record.annotator, record.source, record.action.value, _spelled(record.label), record.final)
+    when = (record.version, record.at, record.origin, stored.is_current)
+    return (pool_key, number, stored.position, *who_said_what, *when, *mirrored)
+
+
+def stored_record(row: Row) -> StoredRecord:
+    _, number, position, annotator, source, action, label, final, version, at, origin, is_current, *mirrored = row
+    annotation = None if mirrored[0] is None else ToolAnnotation(*mirrored)
+    label = None if label is None else json.loads(label)[0]
+    record = LabelRecord(Action(action), label, annotator, source, final, annotation, origin, at, version, number)
+    return StoredRecord(position, record, is_current)
+
+
+def _of_pool(pool: PoolRecord, *conditions: ColumnElement[bool]) -> Select:
+    return select(table).where(table.c.pool_key == pool.key, *conditions)
+
+
+def current(connection: Connection, pool: PoolRecord, positions: Sequence[int]) -> dict[int, list[LabelRecord]]:
+    """Return each item's standing records in the order of their arrival, with the classes as they are now."""
+    by_position = defaultdict(list)
+    for batch in in_batches(positions):
+        rows = connection.execute(_of_pool(pool, table.c.position.in_(batch), table.c.is_current))
+        for row in sorted(rows, key=lambda row: row.number):
+            record = stored_record(row).record
+            label = pool.classes.resolve(record.label)
+            if label == record.label:
+                by_position[row.position].append(record)
+            elif label is not None:  # A suggestion goes with its removed class.
+                by_position[row.position].append(replace(record, label=label))
+    return by_position
+
+
+def retire(connection: Connection, pool_key: int, numbers: Sequence[int]) -> None:
+    for batch in in_batches(numbers):
+        rows = update(table).where(table.c.pool_key == pool_key, table.c.number.in_(batch))
+        connection.execute(rows.values(is_current=False))
+
+
+def history(
+    connection: Connection,
+    pool: PoolRecord,
+    limit: int,
+    before: int | None,
+    positions: list[int] | None,
+    annotator: str | None,
+) -> list[StoredRecord]:
+    """List the changes, the newest first. A file's own label is no change."""
+    query = _of_pool(pool, table.c.position.is_not(None), table.c.at.is_not(None) | (table.c.origin != "upload"))
+    if before is not None:
+        query = query.where(table.c.number < before)
+    if positions is not None:
+        query = query.where(table.c.position.in_(positions))
+    if annotator is not None:
+        query = query.where(table.c.annotator == annotator)
+    return [stored_record(row) for row in connection.execute(query.order_by(table.c.number.desc()).limit(limit))]
+
+
+def _positions(pool: PoolRecord, *conditions: ColumnElement[bool]) -> Select:
+    return select(table.c.position).where(table.c.pool_key == pool.key, *conditions).group_by(table.c.position)
+
+
+def answered_by(connection: Connection, pool: PoolRecord, annotator: str, start: int, limit: int) -> Sequence[int]:
+    query = _positions(pool, IS_ANSWER, table.c.annotator == annotator, table.c.position >= start)
+    return connection.execute(query.order_by(table.c.position).limit(limit)).scalars().all()
+
+
+def answered_or_skipped_by(connection: Connection, pool: PoolRecord, annotator: str) -> Sequence[int]:
+    query = _positions(pool, table.c.is_current, table.c.source == "human", table.c.annotator == annotator)
+    return connection.execute(query).scalars().all()
+
+
+def answered_by_named(connection: Connection, pool: PoolRecord, *, just_one: bool = False) -> Sequence[int]:
+    """Return the items that named annotators have answered, or those that exactly one has."""
+    query = _positions(pool, IS_ANSWER, table.c.annotator.is_not(None))
+    if just_one:
+        query = query.having(func.count(table.c.annotator.distinct()) == 1)
+    return connection.execute(query).scalars().all()
+
+
+def with_answer(connection: Connection, pool: PoolRecord, class_number: int, limit: int) -> Sequence[int]:
+    """Return some items to which this class is someone's answer."""
+    labels = [_spelled(number) for number in pool.classes.labels_with(class_number)]
+    queries = (_positions(pool, IS_ANSWER, table.c.label.in_(batch)).limit(limit) for batch in in_batches(labels))
+    return [position for query in queries for position in connection.execute(query).scalars()][:limit]
+
+
+def latest_of_annotations(connection: Connection, pool: PoolRecord, ids: Iterable[int]) -> dict[int, StoredRecord]:
+    """Return the last record of each of a tool's annotations, by the annotation's id."""
+    latest = {}
+    for batch in in_batches(list(ids)):
+        rows = connection.execute(_of_pool(pool, table.c.annotation_id.in_(batch)))
+        latest.update({row.annotation_id: stored_record(row) for row in sorted(rows, key=lambda row: row.number)})
+    return latest
+
+
+def annotations_of_tasks(connection: Connection, pool: PoolRecord, task_ids: Iterable[int]) -> list[int]:
+    """Return the ids of the annotations that are now on these tasks of a tool."""
+    task_ids = set(task_ids)
+    ever: set[int] = set()
+    for batch in in_batches(list(task_ids)):
+        query = select(table.c.annotation_id).where(table.c.pool_key == pool.key, table.c.task_id.in_(batch))
+        ever.update(connection.execute(query).scalars())
+    annotations = (stored.record.annotation for stored in latest_of_annotations(connection, pool, ever).values())
+    return [annotation.id for annotation in annotations if annotation and annotation.task_id in task_ids]

@@ -1,0 +1,1 @@
+"""How new items are checked, packed and written."""

@@ -1,0 +1,1 @@
+"""Jobs, and the arrays, models and timings that they leave."""
