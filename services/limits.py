@@ -22,12 +22,15 @@ class Limits(BaseModel):
     max_queued_jobs: PositiveInt = 1000
     max_waiting: PositiveInt = 256
 
-    def refusal(self, name: str, what: str, remedy: str) -> EntropickError:
+    def refusal(self, name: str, cause: str, remedy: str, /, **params: object) -> EntropickError:
+        """Return the error for going over the limit `name`. It has `setting` and `limit` among its params."""
         kind, code = REFUSALS[name]
-        return kind(code, f"{what} (ENTROPICK_{name.upper()} is {getattr(self, name)}). {remedy}")
+        setting, limit = f"ENTROPICK_{name.upper()}", getattr(self, name)
+        return kind(code, f"{cause} ({setting} is {limit}). {remedy}", **params | {"setting": setting, "limit": limit})
 
     def text_too_long(self, place: str, text: str) -> EntropickError:
-        return self.refusal("max_text_chars", f"{place}: the text has {len(text)} characters", "Cut it, or split it.")
+        cause = f"{place}: the text has {len(text)} characters"
+        return self.refusal("max_text_chars", cause, "Cut it, or split it.", place=place, count=len(text))
 
 
 REFUSALS: dict[str, tuple[type[EntropickError], str]] = {
