@@ -101,7 +101,7 @@ def _trimmed(name: str) -> str:
 def _as_class(value: Any) -> Any:
     """A query or a form can only hold a class with a description as JSON text."""
     if isinstance(value, str) and value.startswith('{"name"'):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             return json.loads(value)
     return value if isinstance(value, dict | NewClass) else {"name": value}
 

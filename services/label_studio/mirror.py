@@ -177,7 +177,7 @@ class Mirror:
         stored = classes.classes_in(was.label)
 
         def number_of(name: str) -> int | None:
-            renamed = (number for number in stored if classes.was_named(number, name))
+            renamed = (number for number in stored if number in classes.once_named(name))
             return next(renamed, classes.numbers.get(normalized_label(name)))
 
         return old.position == position and set(map(number_of, as_list(label))) == stored

@@ -45,7 +45,7 @@ def measure_agreement(answers_by_item: Iterable[Sequence[LabelRecord]]) -> Agree
 
 
 def _alpha(votes_by_item: list[Counter]) -> float | None:
-    """Return one less the ratio of the disagreement within items to that among all their answers."""
+    """Return Krippendorff's alpha: 1 - (disagreement within items) / (disagreement among all their answers)."""
     all_votes: Counter = Counter()
     for votes in votes_by_item:
         all_votes.update(votes)
@@ -55,7 +55,7 @@ def _alpha(votes_by_item: list[Counter]) -> float | None:
 
 
 def _disagreement(votes: Counter) -> float:
-    """For each vote, take the fraction of the other votes that differ from it. Give the sum of those."""
+    """For each vote, take the fraction of the other votes that differ from it. Return their sum."""
     total = votes.total()
     differing_pairs = total**2 - sum(count**2 for count in votes.values())
     return differing_pairs / (total - 1)

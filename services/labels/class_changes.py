@@ -1,4 +1,4 @@
-"""Declare, add, describe, rename, merge and remove classes. Each function gives the classes after the change."""
+"""Declare, add, describe, rename, merge and remove classes. Each function returns the classes after the change."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,9 +12,10 @@ from .label_sets import SetsOfClasses
 
 
 def declared(new_classes: Sequence[NewClass], limits: Limits, *, multi_label: bool = False) -> Classes:
-    names = [_checked(new.name) for new in new_classes]
+    names = [_not_blank(new.name) for new in new_classes]
     if len({normalized_label(name) for name in names}) < len(names):
-        raise InvalidError("bad_classes", f"Classes must differ in more than case or spacing: {listed(names)}.")
+        detail = f"Classes must differ in more than case or spacing: {listed(names)}."
+        raise InvalidError("bad_classes", detail, classes=names)
     return with_added((SetsOfClasses if multi_label else Classes)(declared=bool(names)), new_classes, limits)
 
 
@@ -23,21 +24,21 @@ def with_added(classes: Classes, new_classes: Sequence[NewClass], limits: Limits
     entries, numbers = list(classes.entries), dict(classes.numbers)
     shown = {entry.name for entry in classes.visible()}
     for new in new_classes:
-        number = numbers.setdefault(normalized_label(_checked(new.name)), len(entries))
+        number = numbers.setdefault(normalized_label(_not_blank(new.name)), len(entries))
         if number == len(entries):
             entries.append(PoolClass(new.name))
         old = entries[number]
         name = old.name if old.name in shown else new.name.strip()
         entries[number] = replace(old, name=name, description=new.description or old.description, added=True)
     if new_classes and len(numbers) > limits.max_classes:
-        raise limits.refusal("max_classes", f"{len(numbers)} classes are too many", "Merge some.")
+        raise limits.refusal("max_classes", f"{len(numbers)} classes are too many", "Merge some.", count=len(numbers))
     return replace(classes, entries=tuple(entries))
 
 
 def with_descriptions(classes: Classes, descriptions: Mapping[str, str | None]) -> Classes:
     entries = list(classes.entries)
     for name, description in descriptions.items():
-        number = classes.require(name, "class_descriptions:")
+        number = classes.require(name)
         entries[number] = replace(entries[number], description=description, added=True)
     return replace(classes, entries=tuple(entries))
 
@@ -45,14 +46,14 @@ def with_descriptions(classes: Classes, descriptions: Mapping[str, str | None]) 
 def with_target(classes: Classes, name: str | None) -> Classes:
     entries = [replace(entry, is_target=False) for entry in classes.entries]
     if name is not None:
-        number = classes.require(name, "target:")
+        number = classes.require(name)
         entries[number] = replace(entries[number], is_target=True, added=True)
     return replace(classes, entries=tuple(entries))
 
 
 def with_renamed(classes: Classes, new_names: Mapping[str, str]) -> Classes:
     """All are renamed at once, so two classes can swap names. Those that end with one name are merged."""
-    renamed = {classes.require(old, "rename_classes:"): _checked(new).strip() for old, new in new_names.items()}
+    renamed = {classes.require(old): _not_blank(new).strip() for old, new in new_names.items()}
     shown = {entry.name for entry in classes.visible()}
     entries = list(classes.entries)
     by_name = defaultdict(list)
@@ -89,7 +90,7 @@ def with_removed(classes: Classes, numbers: Sequence[int]) -> Classes:
     return replace(classes, entries=tuple(entries), declared=is_declared)
 
 
-def _checked(name: str) -> str:
+def _not_blank(name: str) -> str:
     if not name.strip():
         raise InvalidError("bad_classes", "A class needs a name that is more than spaces.")
     return name

@@ -1,6 +1,7 @@
 """The number keys with which people choose classes. They are the same for everyone, and stay as classes are added."""
 
 import re
+from collections import Counter
 
 from .classes import Classes
 
@@ -13,8 +14,8 @@ def _keys_from_names(numbers: list[tuple[str, str]]) -> dict[str, str]:
 
     A class that ends in one digit, such as level_4, gets it as its key, unless another number starts with that digit.
     """
-    first_digits = [number[0] for _, number in numbers]
-    return {name: number for name, number in numbers if first_digits.count(number) == 1 and name.endswith(number)}
+    first_digits = Counter(number[0] for _, number in numbers)
+    return {name: number for name, number in numbers if first_digits[number] == 1 and name.endswith(number)}
 
 
 def class_keys(classes: Classes) -> dict[str, str]:

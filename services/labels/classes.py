@@ -1,8 +1,9 @@
 """A pool's classes. A label is stored as a number, which outlasts any renaming.
 
-Here, that is its class's number. `label_sets.py` has the classes of a multi-label pool.
+In a single-label pool, that is its class's number. `label_sets.py` has the classes of a multi-label pool.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -38,7 +39,7 @@ class Classes:
     # By a stored label
 
     def resolve(self, label: int | None) -> int | None:
-        """Follow a stored label to the one that it stands for now. That of a removed class gives None."""
+        """Follow a stored label through merges to the present one. Return None if its class was removed."""
         return self.resolve_class(label)
 
     def classes_in(self, label: int) -> frozenset[int]:
@@ -67,9 +68,19 @@ class Classes:
     # By a class's number or name
 
     def resolve_class(self, number: int | None) -> int | None:
-        if number is None or (target := self.entries[number].merged_into) is None:
-            return number
-        return None if target == REMOVED else self.resolve_class(target)
+        return None if number is None else self._present_numbers[number]
+
+    @cached_property
+    def _present_numbers(self) -> dict[int, int | None]:
+        """Where each class's chain of merges ends. A chain can be of any length, so each link is followed only once."""
+        ends: dict[int, int | None] = {REMOVED: None}
+        for number in range(len(self.entries)):
+            chain = [number]
+            while number not in ends and (target := self.entries[number].merged_into) is not None:
+                number = target
+                chain.append(number)
+            ends.update(dict.fromkeys(chain, ends.get(number, number)))
+        return ends
 
     def class_name(self, number: int | None) -> str | None:
         number = self.resolve_class(number)
@@ -86,31 +97,40 @@ class Classes:
         """Follow a name through renamings and merges, for a labeling tool that still offers it."""
         if normalized_label(name) in self.numbers:
             return name
-        return next(
-            (self.entries[number].name for number in self.numbers.values() if self.was_named(number, name)), name
-        )
+        numbers = self.once_named(name)
+        return self.entries[numbers[0]].name if numbers else name
 
-    def was_named(self, number: int, name: str) -> bool:
-        present = self.resolve_class(number)
-        former_names = [] if present is None else self.entries[present].former_names or []
-        return normalized_label(name) in map(normalized_label, former_names)
+    def once_named(self, name: str) -> list[int]:
+        """Return the present classes that have this among their former names."""
+        return self._by_former_name.get(normalized_label(name), [])
 
-    def require(self, name: str, place: str) -> int:
+    @cached_property
+    def _by_former_name(self) -> dict[str, list[int]]:
+        numbers = defaultdict(list)
+        for number in self.numbers.values():
+            for name in self.entries[number].former_names or []:
+                numbers[normalized_label(name)].append(number)
+        return numbers
+
+    def require(self, name: str, place: str | None = None) -> int:
         number = self.numbers.get(normalized_label(name))
         if number is None:
-            raise self.unknown(name, place)
+            raise self.unknown_class_error(name, place)
         return number
 
-    def unknown(self, name: str, place: str) -> InvalidError:
-        known = listed([entry.name for entry in self.visible()]) or "it has none"
-        return InvalidError("unknown_class", f"{place} {quoted(name)} is not one of the pool's classes: {known}.")
+    def unknown_class_error(self, name: str, place: str | None) -> InvalidError:
+        """`place` says where a label with this class stands, as in "Line 7"."""
+        known = [entry.name for entry in self.visible()]
+        subject, where = (f"{place}: the label", {"place": place}) if place else ("The class", {})
+        detail = f"{subject} {quoted(name)} is not one of the pool's classes: {listed(known) or 'it has none'}."
+        return InvalidError("unknown_class", detail, label=name, classes=known, **where)
 
     @property
     def target(self) -> str | None:
         return next((entry.name for entry in self.entries if entry.is_target), None)
 
     def is_named(self, number: int) -> bool:
-        """Tell whether a user asked for this class, so that it is no secret of a hidden label."""
+        """Tell whether a user declared or added this class. Showing such a class gives no hidden label away."""
         return self.declared or self.entries[number].added
 
     def visible(self) -> list[PoolClass]:

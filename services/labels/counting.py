@@ -29,13 +29,14 @@ class ClassCounter:
         """Return the number to store a label as. Its class may be a new one."""
         if not isinstance(label, str):
             detail = f"{place}: the label is a list, and this pool takes one label for each text."
-            raise InvalidError("multi_label", f"{detail} Send one class, or create the pool with multi_label: true.")
+            remedy = "Give it one class, or create the pool with multi_label: true."
+            raise InvalidError("multi_label", f"{detail} {remedy}", place=place, label=label)
         return self._class_number(label, place)
 
     def _class_number(self, label: str, place: str) -> int:
         number = self._by_spelling.get(label)
         if number is None:
-            number = self._by_spelling[label] = self._find(label, place)
+            number = self._by_spelling[label] = self._find_or_add(label, place)
         self._uses[label] += 1
         return number
 
@@ -53,22 +54,23 @@ class ClassCounter:
             self._changes[new] += 1
 
     def replay(self, earlier: Self) -> bool:
-        """Repeat the work of a counter for earlier classes. Tell whether each of its labels gets the same number."""
+        """Adopt the work of a counter that began with older classes. Tell whether its labels keep their numbers."""
         self._changes, self._uses, self._by_spelling = earlier._changes, earlier._uses, earlier._by_spelling
-        return all(self._find(label, "An item") == number for label, number in self._by_spelling.items())
+        return all(self._find_or_add(label, "An item") == number for label, number in self._by_spelling.items())
 
     def _counted(self) -> Classes:
         entries = [replace(entry, count=entry.count + self._changes[n]) for n, entry in enumerate(self._entries)]
         return replace(self._classes, entries=tuple(entries))
 
-    def _find(self, label: str, place: str) -> int:
+    def _find_or_add(self, label: str, place: str) -> int:
         normalized = normalized_label(label)
         if normalized not in self._by_normalized:
             if self._classes.declared:
-                raise self._classes.unknown(label, f"{place}: the label")
+                raise self._classes.unknown_class_error(label, place)
             if len(self._by_normalized) >= self._limits.max_classes:
-                what = f"{place}: the label {quoted(label)} is one class too many"
-                raise self._limits.refusal("max_classes", what, "Check that the label column holds classes.")
+                cause = f"{place}: the label {quoted(label)} is one class too many"
+                remedy = "Check that the label column holds classes."
+                raise self._limits.refusal("max_classes", cause, remedy, place=place, label=label)
             self._by_normalized[normalized] = len(self._entries)
             self._entries.append(PoolClass(label))
         return self._by_normalized[normalized]
@@ -81,16 +83,17 @@ class ClassCounter:
         counted = self._counted()
         entries = list(counted.entries)
         shown = {entry.name for entry in self._classes.visible()}
-        merges = []
+        merged = {}
         for number, labels in spellings.items():
             if entries[number].name not in shown:
                 entries[number] = replace(entries[number], name=labels[0].strip())
             if others := [label for label in labels if label != entries[number].name]:
-                merges.append(f"{listed(others)} into {quoted(entries[number].name)}")
-        notices = _lookalikes(entries)
-        if merges:
+                merged[entries[number].name] = others
+        notices = _similar_labels_warning(entries)
+        if merged:
+            merges = [f"{listed(others)} into {quoted(name)}" for name, others in merged.items()]
             detail = f"Labels that differ only in case or spacing were merged: {'; '.join(merges[:20])}."
-            notices.append(Notice("labels_merged", detail))
+            notices.append(Notice("labels_merged", detail, spellings=merged))
         return replace(counted, entries=tuple(entries)), notices
 
 
@@ -114,8 +117,10 @@ class SetCounter(ClassCounter):
     def _set_number(self, members: frozenset[int], place: str) -> int:
         if members not in self._number_of_set:
             if len(self._sets) >= self._limits.max_label_sets:
-                what = f"{place}: the label is one combination of classes too many"
-                raise self._limits.refusal("max_label_sets", what, "Spread the classes over several pools.")
+                cause = f"{place}: the label is one combination of classes too many"
+                raise self._limits.refusal(
+                    "max_label_sets", cause, "Spread the classes over several pools.", place=place
+                )
             self._number_of_set[members] = len(self._sets)
             self._sets.append(LabelSet(tuple(sorted(members))))
         return self._used_sets.setdefault(members, self._number_of_set[members])
@@ -136,13 +141,13 @@ def counter_for(classes: Classes, limits: Limits) -> ClassCounter:
     return SetCounter(classes, limits) if isinstance(classes, SetsOfClasses) else ClassCounter(classes, limits)
 
 
-def _lookalikes(entries: list[PoolClass]) -> list[Notice]:
+def _similar_labels_warning(entries: list[PoolClass]) -> list[Notice]:
     """Such classes stay apart, but a spreadsheet or a slip may have made the one from the other."""
     by_core = defaultdict(list)
     for name in sorted(entry.name for entry in entries if entry.count):
-        by_core[normalized_label(name.removesuffix(".0").rstrip(STRAY_MARKS).strip("'\"").replace("_", " "))].append(
-            name
-        )
-    groups = [listed(names) for core, names in by_core.items() if core and len(names) > 1]
-    detail = f"These are separate classes: {'; '.join(groups[:10])}. If they are meant as one, use rename_classes."
-    return [Notice("similar_labels", detail)] if groups else []
+        core = name.removesuffix(".0").rstrip(STRAY_MARKS).strip("'\"").replace("_", " ")
+        by_core[normalized_label(core)].append(name)
+    groups = [names for core, names in by_core.items() if core and len(names) > 1]
+    detail = f"These are separate classes: {'; '.join(map(listed, groups[:10]))}."
+    remedy = "If they are meant as one, merge them by renaming one to the other (rename_classes)."
+    return [Notice("similar_labels", f"{detail} {remedy}", groups=groups)] if groups else []

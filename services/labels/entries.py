@@ -52,7 +52,7 @@ class NewLabels(Strict):
             entry = given.model_copy(update={"annotator": given.annotator or self.annotator, "source": source})
             if source == "model" and (entry.final or entry.action in (Action.SKIP, Action.UNSKIP)):
                 detail = f"Item {quoted(entry.id)}: only a person can skip an item or settle its label."
-                raise InvalidError("invalid_request", detail)
+                raise InvalidError("invalid_request", detail, id=entry.id)
             first = distinct.setdefault((entry.id, entry.annotator, source), entry)
             _require_agreement(first, entry)
             first.final |= entry.final
@@ -63,4 +63,5 @@ def _require_agreement(first: Label, second: Label) -> None:
     first_key, second_key = (None if each.label is None else label_key(each.label) for each in (first, second))
     if first_key != second_key or bool(first.skip) != bool(second.skip):
         both = " and ".join("a skip" if each.skip else quoted(each.label) for each in (first, second))
-        raise InvalidError("conflicting_labels", f"Item {quoted(first.id)} is given both {both}. Send one of them.")
+        detail = f"Item {quoted(first.id)} is given both {both}. Send one of them."
+        raise InvalidError("conflicting_labels", detail, id=first.id, labels=[first.label, second.label])

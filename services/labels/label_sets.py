@@ -25,7 +25,7 @@ class SetsOfClasses(Classes):
 
     @cached_property
     def _present_members(self) -> list[frozenset[int]]:
-        present = [self.resolve_class(number) for number in range(len(self.entries))]
+        present = self._present_numbers
         return [frozenset(n for member in each.members if (n := present[member]) is not None) for each in self.sets]
 
     @cached_property
@@ -35,7 +35,7 @@ class SetsOfClasses(Classes):
         return {members: number for number, members in last_first if members or not self.sets[number].members}
 
     def resolve(self, label: int | None) -> int | None:
-        """A suggestion that has lost all its classes is none, and does not say that no class applies."""
+        """Return None for a set whose classes were all removed. The empty set would say that no class applies."""
         if label is None or (self.sets[label].members and not self._present_members[label]):
             return None
         return self.number_of_set[self._present_members[label]]
@@ -44,13 +44,13 @@ class SetsOfClasses(Classes):
         return self._present_members[label]
 
     @cached_property
-    def _places(self) -> dict[int, int]:
-        return {number: place for place, number in enumerate(self.numbers.values())}
+    def _columns(self) -> dict[int, int]:
+        return {number: column for column, number in enumerate(self.numbers.values())}
 
     def name_of(self, label: int | None) -> list[str] | None:
         if (label := self.resolve(label)) is None:
             return None
-        return [self.entries[number].name for number in sorted(self.classes_in(label), key=self._places.__getitem__)]
+        return [self.entries[number].name for number in sorted(self.classes_in(label), key=self._columns.__getitem__)]
 
     def present_label(self, label: LabelValue) -> list[str]:
         return [self.present_name(name) for name in as_list(label)]
@@ -69,9 +69,9 @@ class SetsOfClasses(Classes):
 
     def label_table(self) -> tuple[np.ndarray, list[int]]:
         # The order follows from the sets alone, and not from the order in which a file brought them.
-        by_places = {tuple(sorted(map(self._places.__getitem__, members))): members for members in self.number_of_set}
-        table, row_of = np.zeros((len(by_places), len(self.numbers)), bool), {}
-        for row, places in enumerate(sorted(by_places)):
-            table[row, list(places)] = True
-            row_of[by_places[places]] = row
+        by_columns = {tuple(sorted(map(self._columns.__getitem__, members))): members for members in self.number_of_set}
+        table, row_of = np.zeros((len(by_columns), len(self.numbers)), bool), {}
+        for row, columns in enumerate(sorted(by_columns)):
+            table[row, list(columns)] = True
+            row_of[by_columns[columns]] = row
         return table, [-1 if self.resolve(n) is None else row_of[self.classes_in(n)] for n in range(len(self.sets))]

@@ -78,7 +78,7 @@ def _in_known_classes(classes: Classes, entries: list[Label]) -> list[Label]:
             return entry
         label = classes.present_label(entry.label)
         for name in as_list(label):
-            classes.require(name, f"Item {quoted(entry.id)}:")
+            classes.require(name, f"Item {quoted(entry.id)}")
         return entry.model_copy(update={"label": label})
 
     return [known(entry) for entry in entries]
@@ -130,7 +130,7 @@ def _change_pool(edit: PoolEdit, changes: PoolChanges) -> None:
 
 
 def _unused(edit: PoolEdit, classes: Classes, names: list[str]) -> list[int]:
-    numbers = [classes.require(name, "remove_classes:") for name in names]
+    numbers = [classes.require(name) for name in names]
     for number in numbers:
         entry = classes.entries[number]
         answered = label_records.with_answer(edit.connection, replace(edit.pool, classes=classes), number, limit=5)

@@ -16,7 +16,7 @@ class PoolSearch:
     def __init__(self, context: JobContext, request: SelectionOptions, target: str) -> None:
         self._context, self._request = context, request
         snapshot = context.snapshot
-        self._class_number = context.pool.classes.require(target, "target:")
+        self._class_number = context.pool.classes.require(target)
         self._is_unread = snapshot.has_split(Split.CANDIDATE)
         with context.store.read_consistently() as connection:
             batches = find_batches.before(
