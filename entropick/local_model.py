@@ -30,7 +30,7 @@ class LocalModel:
     def predict(
         self, texts: Iterable[str] | None = None, *, embeddings: Iterable[Sequence[float]] | None = None
     ) -> list[answers.Prediction]:
-        """Return what `Client.predict` gives. A model of kind `provided` takes `embeddings` in place of texts."""
+        """Predict as `Client.predict` does. A model of kind `provided` takes `embeddings` in place of texts."""
         return [
             answers.Prediction.model_validate(prediction.model_dump())
             for request in prediction_requests(texts, embeddings)

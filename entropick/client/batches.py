@@ -14,9 +14,11 @@ def prediction_requests(
 ) -> Iterator[dict[str, list[Any]]]:
     if isinstance(texts, str) or (texts is None) == (embeddings is None):
         raise TypeError("Pass a list of texts, or else embeddings.")
-    field, inputs = "texts", map(_as_text, () if texts is None else texts)
-    if embeddings is not None:
-        field, inputs = "embeddings", map(_as_numbers, embeddings)
+    inputs: Iterable[str | list[float]]
+    if embeddings is None:
+        field, inputs = "texts", map(_as_text, () if texts is None else texts)
+    else:
+        field, inputs = "embeddings", ([float(number) for number in vector] for vector in embeddings)
 
     batch: list[Any] = []
     size = 0
@@ -29,11 +31,7 @@ def prediction_requests(
     yield {field: batch}
 
 
-def _as_text(value: Any) -> Any:
+def _as_text(value: Any) -> str:
     """A frame's missing value is a blank text, as in an upload."""
     cell = as_cell(value)
     return "" if cell is None else str(cell)
-
-
-def _as_numbers(vector: Any) -> Any:
-    return [float(number) for number in vector]

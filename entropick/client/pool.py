@@ -1,20 +1,19 @@
 """One pool on the service."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import answers
+from .jobs import JobClient
 from .results import Completion, Evaluation, Selection
 from .sources import Source, as_cell, as_label, as_upload
-
-if TYPE_CHECKING:
-    from .pools import Client
+from .transport import without_empty
 
 
 class Pool:
     """`info` describes the pool as it was after the last call that changed it."""
 
-    def __init__(self, client: "Client", described: dict[str, Any]) -> None:
+    def __init__(self, client: JobClient, described: dict[str, Any]) -> None:
         self._client = client
         self.info = answers.Pool.model_validate(described)
         self.id = self.info.id
@@ -22,6 +21,9 @@ class Pool:
 
     def __repr__(self) -> str:
         return f"Pool({self.id}, {self.info.counts})"
+
+    def _get(self, route: str, **query: Any) -> bytes:
+        return self._client.request("GET", self._path + route, params=query).content
 
     def _change(self, method: str, route: str, **options: Any) -> answers.Pool:
         response = self._client.request(method, self._path + route, **options)
@@ -79,12 +81,11 @@ class Pool:
 
     def history(self, **filters: Any) -> Iterator[answers.LabelChange]:
         """List the changes to labels, the newest first. The filters are `id` and `annotator`."""
-        return map(
-            answers.LabelChange.model_validate, self._client.pages(f"{self._path}/history", "history", **filters)
-        )
+        changes = self._client.pages(f"{self._path}/history", "history", **filters)
+        return map(answers.LabelChange.model_validate, changes)
 
     def agreement(self) -> answers.Agreement:
-        return answers.Agreement.model_validate_json(self._client.request("GET", f"{self._path}/agreement").content)
+        return answers.Agreement.model_validate_json(self._get("/agreement"))
 
     def select(self, size: int | None = None, **options: Any) -> Selection:
         """Pick a batch, and wait for it. `options` are a selection's fields, such as `purpose` or `share`."""
@@ -99,19 +100,17 @@ class Pool:
         return answers.AuditResult.model_validate(self._run_job("/audits", options)["result"])
 
     def complete(self, **options: Any) -> Completion:
-        """Return the model's label to as many candidates as the check sample allows, as in `max_error=0.05`."""
+        """Let the model label as many candidates as the check sample allows, as in `max_error=0.05`."""
         job = self._run_job("/completions", options)
         return Completion.model_validate(job["result"] | {"job_id": job["id"]})
 
     def checks(self, limit: int = 100) -> answers.Checks:
         """Count the checks, and list the first that still wait for an answer."""
-        answer = self._client.request("GET", f"{self._path}/checks", params={"limit": limit})
-        return answers.Checks.model_validate_json(answer.content)
+        return answers.Checks.model_validate_json(self._get("/checks", limit=limit))
 
     def completed(self, completion: str) -> answers.SourceCounts:
         """Return a completion's counts as they are now, by its job id."""
-        answer = self._client.request("GET", f"{self._path}/completions/{completion}")
-        return answers.SourceCounts.model_validate_json(answer.content)
+        return answers.SourceCounts.model_validate_json(self._get(f"/completions/{completion}"))
 
     def train(self, **options: Any) -> answers.TrainingResult:
         """Train a model on every train label."""
@@ -130,15 +129,10 @@ class Pool:
 
         With a completion's job id, that completion's labels join people's, and each has its `source`.
         """
-        query = {
-            "format": format,
-            "completion": completion,
-            "guess_open": guess_open,
-            "original": original,
-            "exact": exact,
-        }
-        given = {name: value for name, value in query.items() if value}
-        return self._client.request("GET", f"{self._path}/export", params=given).content
+        query = without_empty(
+            format=format, completion=completion, guess_open=guess_open, original=original, exact=exact
+        )
+        return self._get("/export", **query)
 
     def delete(self) -> None:
         self._client.request("DELETE", self._path)

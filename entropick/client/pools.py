@@ -5,15 +5,16 @@ from typing import Any
 
 from . import answers
 from .batches import prediction_requests
+from .jobs import JobClient
 from .pool import Pool
 from .results import Evaluation, Pick, Selection
 from .sources import Source, as_upload
-from .transport import Transport
+from .transport import without_empty
 
 __all__ = ["Client", "Evaluation", "Pick", "Pool", "Selection"]
 
 
-class Client(Transport):
+class Client(JobClient):
     def create_pool(
         self,
         source: Source,
@@ -34,16 +35,12 @@ class Client(Transport):
             ]
         given = list(classes or [])
         names = [entry["name"] if isinstance(entry, dict) else entry for entry in given]
-        fields = {
-            key: value for key, value in {"name": name, "classes": names, "multi_label": multi_label}.items() if value
-        }
+        query = without_empty(name=name, classes=names, multi_label=multi_label) | table_options
         with as_upload(source) as upload:
-            pool = Pool(self, self.request("POST", "/v1/pools", params=fields | table_options, **upload).json())
+            pool = Pool(self, self.request("POST", "/v1/pools", params=query, **upload).json())
         # These can be too long for a URL.
         described = [entry for entry in given if isinstance(entry, dict)]
-        if changes := {
-            key: value for key, value in {"add_classes": described, "guidelines": guidelines}.items() if value
-        }:
+        if changes := without_empty(add_classes=described, guidelines=guidelines):
             pool.update(**changes)
         return pool
 
@@ -67,38 +64,3 @@ class Client(Transport):
     def export_model(self, model_id: str) -> bytes:
         """Return the file that `entropick.load_model` opens."""
         return self.request("GET", f"/v1/models/{model_id}/export").content
-
-    def export(
-        self,
-        job_id: str,
-        format: str = "csv",
-        *,
-        original: bool = False,
-        exact: bool = False,
-        current: bool = False,
-        only_open: bool = False,
-    ) -> bytes:
-        """With `original`, give the picks' records as they were uploaded. `exact` leaves a CSV's cells unescaped.
-
-        `current` gives their present labels, and `only_open` leaves out those that are labeled or skipped by now.
-        """
-        query = {"format": format, "original": original, "exact": exact, "current": current, "only_open": only_open}
-        return self.request("GET", f"/v1/jobs/{job_id}/export", params=query).content
-
-    def report(self, job_id: str) -> bytes:
-        """Return a job's report, which is one HTML page."""
-        return self.request("GET", f"/v1/jobs/{job_id}/report").content
-
-    def release(self, job_id: str) -> None:
-        """End a selection's reservation."""
-        self.request("POST", f"/v1/jobs/{job_id}/release")
-
-    def pages(self, path: str, key: str, **filters: Any) -> Iterator[dict[str, Any]]:
-        """Return every entry of a list that the service answers in pages."""
-        query: dict[str, Any] = {"limit": 1000} | {name: value for name, value in filters.items() if value is not None}
-        while True:
-            page = self.request("GET", path, params=query).json()
-            yield from page[key]
-            if page["next_cursor"] is None:
-                return
-            query["cursor"] = page["next_cursor"]

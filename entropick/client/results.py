@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import answers
-
-if TYPE_CHECKING:
-    from .pools import Client
+from .jobs import JobClient
 
 
 class Pick(answers.Pick):
@@ -29,7 +27,7 @@ class Completion(answers.CompletionResult):
 class Selection:
     """Iterate over it for the picks with their texts, the best first."""
 
-    client: "Client"
+    client: JobClient
     job_id: str
     result: answers.SelectionResult
 

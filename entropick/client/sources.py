@@ -13,7 +13,7 @@ Source = str | os.PathLike[str] | Iterable[Any]
 
 @contextmanager
 def as_upload(source: Source) -> Iterator[dict[str, Any]]:
-    """Return the arguments of an HTTP request that carries `source` as its body."""
+    """Yield the arguments of an HTTP request that carries `source` as its body."""
     if isinstance(source, str | os.PathLike):
         with Path(source).open("rb") as file:
             yield {"files": {"file": (Path(source).name, file)}}
@@ -24,12 +24,14 @@ def as_upload(source: Source) -> Iterator[dict[str, Any]]:
         # Without converting, integers with a gap among them are floats, and the label 1 would become 1.0.
         body = source.convert_dtypes().to_json(orient="records", date_format="iso", double_precision=15)
     else:
-        body = json.dumps([_named_classes(row, getattr(source, "features", None)) for row in source], default=_plain)
+        body = json.dumps(
+            [_with_class_names(row, getattr(source, "features", None)) for row in source], default=_as_json_value
+        )
     yield {"content": body.encode(), "headers": {"Content-Type": "application/json"}}
 
 
 def as_cell(value: Any) -> Any:
-    """Spell an id or a label as the upload of a frame does: a missing value is None, and NumPy's 2.0 is 2."""
+    """Convert an id or a label as the upload of a frame does: a missing value is None, and NumPy's 2.0 is 2."""
     if not isinstance(value, str) and str(value) in ("nan", "<NA>"):
         return None
     if not hasattr(value, "item"):
@@ -45,7 +47,7 @@ def as_label(value: Any) -> Any:
     return as_cell(value)
 
 
-def _named_classes(row: Any, features: Mapping[str, Any] | None) -> Any:
+def _with_class_names(row: Any, features: Mapping[str, Any] | None) -> Any:
     """A Dataset keeps a ClassLabel as a number, with -1 for none."""
     for column, feature in (features or {}).items():
         if hasattr(feature, "int2str"):
@@ -55,7 +57,7 @@ def _named_classes(row: Any, features: Mapping[str, Any] | None) -> Any:
     return row
 
 
-def _plain(value: Any) -> Any:
+def _as_json_value(value: Any) -> Any:
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
     return value.tolist() if hasattr(value, "tolist") else str(value)

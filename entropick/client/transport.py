@@ -1,23 +1,19 @@
-"""Requests that are safe to repeat, and waiting for jobs."""
+"""Requests that are safe to repeat, and the error that a refusal becomes."""
 
 import os
 import ssl
-import sys
 import time
 import uuid
-from types import TracebackType
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import httpx2
 from pydantic import BaseModel, ConfigDict
-from tqdm import tqdm
 
 if TYPE_CHECKING:
     from typing import Self  # The client alone also runs on Python 3.10, which lacks this.
 
-BAR_FORMAT = "{desc:<12}{percentage:3.0f}% |{bar:30}| {elapsed}"
 RETRIED_STATUSES = (429, 502, 503, 504)
-ENDED = ("succeeded", "failed", "cancelled")
 
 
 class Answer(BaseModel):
@@ -29,11 +25,12 @@ class Answer(BaseModel):
 class ServiceError(Exception):
     """The service refused a request, could not be reached, or a job did not succeed."""
 
-    def __init__(self, code: str, detail: str, status: int | None = None) -> None:
+    def __init__(self, code: str, detail: str, status: int | None = None, params: dict[str, Any] | None = None) -> None:
         super().__init__(detail)
         self.code = code
         self.detail = detail
         self.status = status
+        self.params = params or {}  # the values that `detail` is made of, which an older service does not send
 
 
 def http_client(url: str, headers: dict[str, str] | None = None) -> httpx2.Client:
@@ -43,6 +40,11 @@ def http_client(url: str, headers: dict[str, str] | None = None) -> httpx2.Clien
     verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if local and httpx2.URL(url).scheme == "http" else True
     timeout = httpx2.Timeout(600, connect=10)
     return httpx2.Client(base_url=url, headers=headers, timeout=timeout, trust_env=not local, verify=verify)
+
+
+def without_empty(**fields: Any) -> dict[str, Any]:
+    """Leave out the fields that are not set, since an older service may refuse their names."""
+    return {name: value for name, value in fields.items() if value}
 
 
 class Transport:
@@ -57,7 +59,7 @@ class Transport:
     def __enter__(self) -> "Self":
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+    def __exit__(self, *exception: object) -> None:
         self.close()
 
     def close(self) -> None:
@@ -72,7 +74,9 @@ class Transport:
             try:
                 response = self._http.request(method, path, **options)
             except httpx2.TransportError as error:
-                failure = ServiceError("unreachable", f"The service at {self._http.base_url} does not answer: {error}")
+                url = str(self._http.base_url)
+                detail = f"The service at {url} does not answer: {error}"
+                failure = ServiceError("unreachable", detail, params={"url": url})
                 continue
             if response.is_success or (tries and method == "DELETE" and response.status_code == 404):
                 return response
@@ -81,39 +85,20 @@ class Transport:
                 break
         raise failure
 
-    def _poll(self, job_id: str, wait: float) -> dict[str, Any]:
-        try:
-            return self.request("GET", f"/v1/jobs/{job_id}", params={"wait": wait}).json()
-        except ServiceError as error:
-            if error.code != "too_many_waiting":
-                raise
-        time.sleep(wait)
-        return self.request("GET", f"/v1/jobs/{job_id}").json()
-
-    def wait(self, job: dict[str, Any], *, cancel_on_interrupt: bool = True) -> dict[str, Any]:
-        """Show a progress bar, and give the job once it has succeeded."""
-        with tqdm(total=1.0, desc="queued", bar_format=BAR_FORMAT, disable=not self._progress) as bar:
-            started, shown = time.monotonic(), None
-            try:
-                while job["status"] not in ENDED:
-                    wait = min(2, 0.3 + (time.monotonic() - started) / 30)
-                    job = self._poll(job["id"], wait)
-                    if job["progress"] != shown or sys.stderr.isatty():
-                        shown = job["progress"]
-                        bar.n = max(bar.n, shown["fraction"])
-                        bar.set_description_str(shown["stage"])
-            except KeyboardInterrupt:
-                if cancel_on_interrupt:
-                    self.request("POST", f"/v1/jobs/{job['id']}/cancel")
-                raise
-        if job["status"] != "succeeded":
-            error = job["error"] or {"code": "cancelled", "detail": f"The job {job['id']} was cancelled."}
-            raise ServiceError(error["code"], error["detail"])
-        return job
+    def pages(self, path: str, key: str, **filters: Any) -> Iterator[dict[str, Any]]:
+        """Yield every entry of a list that the service answers in pages."""
+        query: dict[str, Any] = {"limit": 1000} | {name: value for name, value in filters.items() if value is not None}
+        while True:
+            page = self.request("GET", path, params=query).json()
+            yield from page[key]
+            if page["next_cursor"] is None:
+                return
+            query["cursor"] = page["next_cursor"]
 
 
 def _refusal(response: httpx2.Response) -> ServiceError:
     if "problem+json" in response.headers.get("content-type", ""):
-        return ServiceError(response.json()["code"], response.json()["detail"], response.status_code)
+        problem = response.json()
+        return ServiceError(problem["code"], problem["detail"], response.status_code, problem.get("params"))
     detail = f"{response.url} answered {response.status_code}. Is that an Entropick service?"
-    return ServiceError("unexpected_answer", detail, response.status_code)
+    return ServiceError("unexpected_answer", detail, response.status_code, {"url": str(response.url)})

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -70,6 +71,31 @@ def test_a_labeling_loop(client):
     with pytest.raises(ServiceError, match="There is no pool") as refused:
         pool.select(1)
     assert (refused.value.code, refused.value.status) == ("pool_not_found", 404)
+
+
+def test_an_error_has_its_params_and_an_older_services_has_none(client):
+    def as_from_an_older_service(response):
+        response.read()
+        response._content = json.dumps(
+            {key: value for key, value in response.json().items() if key != "params"}
+        ).encode()
+
+    pool = client.create_pool(["one"], classes=["a", "b"])
+    with pytest.raises(ServiceError) as refused:
+        pool.update(target="c")
+    assert refused.value.params == {"label": "c", "classes": ["a", "b"]}
+
+    client._http.event_hooks["response"].append(as_from_an_older_service)
+    with pytest.raises(ServiceError) as refused:
+        pool.update(target="c")
+    assert (refused.value.code, refused.value.params) == ("unknown_class", {})
+
+
+@pytest.mark.parametrize("sent", [{"params": {"limit": 1}}, {}])
+def test_a_failed_job_raises_its_params(client, sent):
+    with pytest.raises(ServiceError) as failed:
+        client.wait({"id": "job_0", "status": "failed", "error": {"code": "timed_out", "detail": "Too slow.", **sent}})
+    assert failed.value.params == sent.get("params", {})
 
 
 def test_an_upload_whose_answer_was_lost_is_stored_once(client, tmp_path):
