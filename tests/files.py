@@ -23,7 +23,7 @@ EXPECTED = [("007", "Crème, brûlée", "NA"), ("8", "two\nlines", None)]
 def read(data, name="", **options):
     file = io.BytesIO(data.encode() if isinstance(data, str) else data)
     with open_table(Upload(file, name), TableOptions(**options), Settings()) as table:
-        return [item for _, item in table.items], [notice.code for notice in table.warnings]
+        return [item for _, item in table.items], [notice.code for notice in table.summary.warnings]
 
 
 def rows(data, name="", **options):

@@ -32,15 +32,15 @@ async def select(service: Running, body: Received, wait: Wait) -> Response:
         records = document.pop("items", None)
         if not isinstance(records, list) or not records:
             raise InvalidError("invalid_request", 'items: send a list of at least one item, such as {"text": "..."}.')
-        fields, warnings = validate_request(SelectFields, document), FileSummary()
+        fields, summary = validate_request(SelectFields, document), FileSummary()
         return select_from_new_pool(
             service.store,
             service.queue,
             fields.selection(),
             attempt,
             fields=fields,
-            items=record_items(numbered(records), TableOptions(multi_label=fields.multi_label), warnings),
-            warnings=warnings,
+            items=record_items(numbered(records), TableOptions(multi_label=fields.multi_label), summary),
+            warnings=summary.warnings,
         )
 
     return await start_and_answer(service, start, wait)

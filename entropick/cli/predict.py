@@ -48,7 +48,7 @@ def predict(**values: Any) -> None:
         )
     with click.open_file(output or "-", "wb") as target:
         target.writelines(download.chunks)
-    for warning in table.warnings:
+    for warning in table.summary.warnings:
         if warning.code != "no_label_column":
             say(f"Warning: {as_flags(warning.detail)}")
 

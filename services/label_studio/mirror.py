@@ -20,9 +20,8 @@ from ..store.labeling.labels import LabelWriter
 from ..store.uploading.appends import append_items
 from ..tables.label_studio import Annotation, LabelConfig, Task
 from ..tables.options import TableOptions
-from ..tables.tool_rows import id_for_text
+from ..tables.tool_rows import disagreement, id_for_text
 from ..tables.validation import validated
-from ..tables.votes import disagreement
 from .tasks import TaskLink, TaskLinks
 
 

@@ -1,12 +1,21 @@
 """From an item's records to its label and its split. docs/labels.md gives these rules to users."""
 
 from collections import Counter
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 from ..items import Split
 from .records import Action, LabelRecord
+
+Vote = TypeVar("Vote", bound=Hashable)
+
+
+def majority(votes: Sequence[Vote]) -> Vote | None:
+    """`votes` are in the order in which they were given, and the latest breaks a tie."""
+    counts = Counter(reversed(votes))  # Of equal counts, max takes the first.
+    return max(counts, key=counts.__getitem__, default=None)
 
 
 @dataclass(frozen=True)
@@ -57,8 +66,7 @@ class ItemLabels:
             return next((answer.label for answer in self.answers if answer.annotator is None), None)
         if finals := [answer.label for answer in self.answers if answer.final]:
             return finals[-1]
-        votes = Counter(answer.label for answer in reversed(self.answers))  # Of equal counts, max takes the first.
-        return max(votes, key=votes.__getitem__, default=None)
+        return majority([answer.label for answer in self.answers])
 
     @cached_property
     def split(self) -> Split:

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 
-from ..errors import validate_request
+from ..errors import Notice, validate_request
 from ..items import PlacedItem, Strict
 from ..store.contents import pools
 from ..store.engine.database import Store
 from ..store.engine.idempotency import Attempt, first_answer
 from ..store.uploading.appends import StaleAppendError, SteppedAppend, append_items, in_turn
-from ..tables.file_summary import FileSummary
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
 from .description import Pool
@@ -34,9 +33,9 @@ def add_items(
             first_items, has_more = _first_items(table.items)
             items = chain(first_items, table.items) if has_more else first_items
             if has_more and may_take_steps:
-                return _append_in_steps(store, pool_id, iter(items), table.warnings, attempt)
+                return _append_in_steps(store, pool_id, iter(items), table.summary.warnings, attempt)
             return in_turn(
-                lambda: edited(store, pool_id, attempt, lambda edit: append_items(edit, items, table.warnings))
+                lambda: edited(store, pool_id, attempt, lambda edit: append_items(edit, items, table.summary.warnings))
             )
 
     for _ in range(TRIES_IN_STEPS):
@@ -57,7 +56,7 @@ def _first_items(items: Iterator[PlacedItem]) -> tuple[list[PlacedItem], bool]:
 
 
 def _append_in_steps(
-    store: Store, pool_id: str, items: Iterator[PlacedItem], warnings: FileSummary, attempt: Attempt | None
+    store: Store, pool_id: str, items: Iterator[PlacedItem], warnings: list[Notice], attempt: Attempt | None
 ) -> Pool:
     def begin() -> Pool | SteppedAppend:
         with pools.editing(store, pool_id) as edit:

@@ -9,7 +9,7 @@ from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store, in_batches
 from ..store.labeling import completions
 from ..store.labeling.completions import NO_PREDICTION, StoredCompletion
-from ..tables.completed import LEADING_COLUMNS
+from ..tables.completion_reupload import LEADING_COLUMNS
 from ..tables.pool_table import LABEL_FIELDS
 from ..tables.writing import Download, FileOptions, as_jsonl, with_meta_columns
 from .export import as_marked_table, pool_records, with_pool_fields

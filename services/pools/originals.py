@@ -11,7 +11,7 @@ from ..items import VECTOR_TYPES
 from ..store.contents import items, pools
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store, in_batches
-from ..tables.completed import PREFIX
+from ..tables.completion_reupload import PREFIX
 from ..tables.originals import unpack
 from ..tables.writing import Download, FileOptions, as_jsonl, as_table
 

@@ -93,27 +93,27 @@ def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: 
     """The fields of a JSON body win over the options, and those win over the fields of an exported pool."""
     with open_table(upload, options, store.settings) as table:
         table = table.started()
-        exported = dict(table.warnings.pool_fields)
+        exported = dict(table.summary.pool_fields)
         from_options = options.model_dump(include=set(PoolFields.model_fields), exclude_none=True)
         if exported.get("name") and options.name == upload.name:  # A file's name is only a default.
             del from_options["name"]
         fields = validate_request(_RestoredFields, exported | from_options | table.body_fields)
         with (
-            draft_pool(store, fields.as_pool(store.settings), table.items, table.warnings) as pool,
+            draft_pool(store, fields.as_pool(store.settings), table.items, table.summary.warnings) as pool,
             store.write(long_wait=True) as connection,
         ):
 
             def publish() -> Pool:
-                whole = _with_findings(pool, table.warnings, store.settings)
+                whole = _with_classes_checked(pool, table.summary, store.settings)
                 pools.save(connection, whole)
                 return describe(whole)
 
             return write_once(connection, attempt, Pool, publish)
 
 
-def _with_findings(pool: PoolRecord, findings: FileSummary, limits: Limits) -> PoolRecord:
+def _with_classes_checked(pool: PoolRecord, summary: FileSummary, limits: Limits) -> PoolRecord:
     """Each of `label_columns` is a class, even if it holds no 1 yet."""
-    columns = [] if pool.classes.declared else [NewClass(name=name) for name in findings.label_columns]
+    columns = [] if pool.classes.declared else [NewClass(name=name) for name in summary.label_columns]
     classes = class_changes.with_added(pool.classes, columns, limits)
     unnamed = [entry.name for number, entry in enumerate(classes.entries) if not classes.is_named(number)]
     doubts = joined_labels(unnamed, [entry.name for entry in classes.entries]) + unlabeled_markers(unnamed)
@@ -132,16 +132,16 @@ def _doubts_about_labels(labels: Iterable[LabelValue | None]) -> list[Notice]:
 
 def preview(upload: Upload, options: TableOptions, settings: Settings) -> Preview:
     """If the items cannot be read, the error stands beside the columns that were found, so that one can be chosen."""
-    findings, items, error = FileSummary(), [], None
+    summary, items, error = FileSummary(), [], None
     try:
-        with open_table(upload, options, settings, findings) as table:
+        with open_table(upload, options, settings, summary) as table:
             first_items = islice(table.items, PREVIEW_ITEMS)
             items = [PreviewItem(id=item.id, text=item.text, label=item.label) for _, item in first_items]
-            warnings = list(findings)  # Reading on would add findings about rows that the preview does not show.
+            warnings = list(summary.warnings)  # Reading on would warn of rows that the preview does not show.
             labels = [item.label for item in items]
             labels += _later_labels(table.items)
             warnings += _doubts_about_labels(labels)
     except InvalidError as refusal:
-        error, warnings = Notice(refusal.code, refusal.detail), []
-    columns = [name.encode(errors="replace").decode() for name in findings.columns]
-    return Preview(columns=columns, sheets=list(findings.sheets), items=items, warnings=warnings, error=error)
+        error, warnings = refusal.as_notice(), []
+    columns = [name.encode(errors="replace").decode() for name in summary.columns]
+    return Preview(columns=columns, sheets=list(summary.sheets), items=items, warnings=warnings, error=error)

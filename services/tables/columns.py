@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import InvalidError, Notice, listed, quoted
 from ..items import ITEM_FIELDS, Item, as_text
-from . import completed, pool_table
+from . import completion_reupload, pool_table
 from .chats import as_conversation
 from .label_cells import label_of_flags
 from .options import TableOptions
@@ -43,7 +43,7 @@ class Columns:
         self._mark = pool_table.mark_in(names)
         self._place = place
         self._labels = options.labels
-        self._is_our_export = completed.is_untouched_table(names)
+        self._is_our_export = completion_reupload.is_untouched_table(names)
 
         # (role, name) for each column that an option names and that is not here
         self.missing: list[tuple[str, str]] = []
@@ -62,8 +62,8 @@ class Columns:
                 found = self._find(role, role) if role not in self._labels.shaped_fields else _only_index(names, role)
                 self.roles |= {} if found is None else {role: found}
         label_name = names[self.roles["label"]] if "label" in self.roles else ""
-        self._prefix = completed.PREFIX if label_name == f"{completed.PREFIX}label" else ""
-        self._source = completed.source_column(names, self._prefix)
+        self._prefix = completion_reupload.PREFIX if label_name == f"{completion_reupload.PREFIX}label" else ""
+        self._source = completion_reupload.source_column(names, self._prefix)
         self.others: dict[int, str] = {}
         keys: set[str] = set()
         for index, key in enumerate(map(str.strip, names)):
@@ -95,7 +95,7 @@ class Columns:
         for role, wanted in self.missing:
             raise no_such_column(role, wanted, self.names, self._place, has_header=self._has_header)
 
-    def notices(self) -> list[Notice]:
+    def warnings(self) -> list[Notice]:
         if "label" in self.roles or "annotations" in self.roles or self.flags or not self.others:
             return []
         detail = (
@@ -123,9 +123,11 @@ class Columns:
         extra = {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
         if self._source is not None and self._source < len(cells):
             predicted = extra.get(f"{self._prefix}predicted_label")
-            record = completed.by_source(record, cells[self._source], predicted, self._labels)
+            record = completion_reupload.with_model_label_as_suggestion(
+                record, cells[self._source], predicted, self._labels
+            )
         if self._is_our_export:
-            extra = completed.without_added_fields(extra)
+            extra = completion_reupload.without_added_fields(extra)
         if spills:
             extra |= {f"column_{n}": cell for n, cell in enumerate(cells, 1) if n > len(self.names) and cell}
         if not isinstance(meta, dict):

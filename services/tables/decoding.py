@@ -48,7 +48,7 @@ def inflated(file: IO[bytes], limits: Limits) -> Iterator[IO[bytes]]:
         yield plain
 
 
-def _detected(file: IO[bytes], notices: list[Notice]) -> str:
+def _detected(file: IO[bytes], warnings: list[Notice]) -> str:
     found = chardet.detect(
         file.read(DETECTED_BYTES + 1), max_bytes=DETECTED_BYTES, include_encodings=[*ENCODINGS, "ascii"]
     )
@@ -58,13 +58,13 @@ def _detected(file: IO[bytes], notices: list[Notice]) -> str:
     encoding = found["encoding"] or "utf-8"  # Control characters make chardet give up, and a text may hold them.
     if not encoding.lower().startswith(("utf", "ascii")):
         detail = f"The file is not UTF-8, so it was read as {encoding}. If letters look wrong, set encoding."
-        notices.append(Notice("encoding_assumed", detail))
+        warnings.append(Notice("encoding_assumed", detail))
     return "utf-8" if encoding == "ascii" else encoding
 
 
 @contextmanager
-def decoded(file: IO[bytes], encoding: str | None, notices: list[Notice]) -> Iterator[IO[str]]:
-    encoding = encoding or _detected(file, notices)
+def decoded(file: IO[bytes], encoding: str | None, warnings: list[Notice]) -> Iterator[IO[str]]:
+    encoding = encoding or _detected(file, warnings)
     is_utf8 = encoding.lower().replace("_", "").replace("-", "") == "utf8"
     text = io.TextIOWrapper(file, "utf-8-sig" if is_utf8 else encoding, newline="")
     try:

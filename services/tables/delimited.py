@@ -27,7 +27,7 @@ def delimited_items(
     text: IO[str],
     options: TableOptions,
     limits: Limits,
-    notices: FileSummary,
+    summary: FileSummary,
     *,
     kind: Literal["table", "text", "unknown"],
 ) -> Iterator[PlacedItem]:
@@ -45,12 +45,12 @@ def delimited_items(
     if delimiter == "none" or (kind != "table" and _is_plain_text(head, delimiter, options)):
         if delimiter != "none" and (kind == "unknown" or delimiter != NO_DELIMITER):
             detail = "No column is named 'text', so each line is one text. If this is a table, set text_column."
-            notices.append(Notice("lines_assumed", detail))
+            summary.warnings.append(Notice("lines_assumed", detail))
         rows = (
             (f"Line {n}", [line.rstrip("\r\n")] if line.strip() else []) for n, line in enumerate(chain(head, lines), 1)
         )
-        return grid_items(rows, options.model_copy(update={"header": bool(options.header)}), notices)
-    return grid_items(_strict_rows(chain(head, lines), delimiter, options.quote), options, notices)
+        return grid_items(rows, options.model_copy(update={"header": bool(options.header)}), summary)
+    return grid_items(_strict_rows(chain(head, lines), delimiter, options.quote), options, summary)
 
 
 def bounded_lines(text: IO[str], limits: Limits) -> Iterator[str]:

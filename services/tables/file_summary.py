@@ -1,15 +1,18 @@
-"""What a reader learns as it goes."""
+"""What a reader learns about a file, beside its items."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import Notice
 
 
-class FileSummary(list[Notice]):
-    """The warnings so far, the columns that the table starts with, and a workbook's sheets."""
+@dataclass
+class FileSummary:
+    """A reader fills this in as it goes, so it is only complete once the items have been read."""
 
-    columns: Sequence[str] = ()
+    warnings: list[Notice] = field(default_factory=list)
+    columns: Sequence[str] = ()  # that the table starts with
     label_columns: Sequence[str] = ()  # as the file spells them
     sheets: Sequence[str] = ()
-    pool_fields: Mapping[str, Any] = {}  # of the pool that the file was exported from
+    pool_fields: Mapping[str, Any] = field(default_factory=dict)  # of the pool that the file was exported from

@@ -78,7 +78,7 @@ def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
             gaps.append(count)
 
 
-def _header_notices(header: Row, found: int | None, below: list[Row], options: TableOptions) -> list[Notice]:
+def _header_warnings(header: Row, found: int | None, below: list[Row], options: TableOptions) -> list[Notice]:
     place, names = header
     if found:
         return [Notice("title_skipped", f"{place} is the header. The {found} row(s) above it were left out.")]
@@ -93,7 +93,7 @@ def _header_notices(header: Row, found: int | None, below: list[Row], options: T
 
 
 def grid_items(
-    rows: Iterable[Row], options: TableOptions, notices: FileSummary, *, delimited: bool = True
+    rows: Iterable[Row], options: TableOptions, summary: FileSummary, *, delimited: bool = True
 ) -> Iterator[PlacedItem]:
     """In a `delimited` file, a row of the wrong width is a sign of a misread delimiter or quote."""
     gaps: list[int] = []
@@ -109,29 +109,33 @@ def grid_items(
         names = [f"column_{number}" for number in range(1, width + 1)]
         if width == 1 and not options.text_column:
             options = options.model_copy(update={"text_column": ["1"]})
-    notices.columns = names
+    summary.columns = names
     if FLAT_MARKS.issubset(names):
         records = [(place, dict(zip(names, cells, strict=False))) for place, cells in chain(head[first:], filled)]
-        yield from record_items(records, options, notices)
+        yield from record_items(records, options, summary)
         return
     if found is None and options.header is None and not options.text_column:
         _refuse_a_doubtful_header(head, options)
     if (mark := pool_table.mark_in(names)) is not None:
-        notices.pool_fields = pool_table.pool_fields_in(head[first:], mark)
-        options = options.for_pool(multi_label=True) if notices.pool_fields.get("multi_label") else options
-        if not notices.pool_fields:
+        summary.pool_fields = pool_table.pool_fields_in(head[first:], mark)
+        options = options.for_pool(multi_label=True) if summary.pool_fields.get("multi_label") else options
+        if not summary.pool_fields:
             detail = "The row with the pool's name, classes and guidelines is gone or far down, so those were not read."
-            notices.append(Notice("pool_fields_missing", f"{detail} For several labels a text, set multi_label=true."))
+            summary.warnings.append(
+                Notice("pool_fields_missing", f"{detail} For several labels a text, set multi_label=true.")
+            )
     is_escaped = pool_table.ESCAPED_MARK in names
     names = [unescaped(name) for name in names] if is_escaped else names
     columns = Columns(names, options, place, has_header=options.header is not False)
     columns.require_named()
-    notices.label_columns = list(columns.flags)
-    notices.extend(columns.notices())
-    notices.extend(_header_notices((place, names), found, head[first:], options))
+    summary.label_columns = list(columns.flags)
+    summary.warnings.extend(columns.warnings())
+    summary.warnings.extend(_header_warnings((place, names), found, head[first:], options))
     if survey_rows := _survey_header_rows(head[first:]):
         first = count = first + survey_rows
-        notices.append(Notice("title_skipped", f"{survey_rows} more header row(s) of Qualtrics were left out."))
+        summary.warnings.append(
+            Notice("title_skipped", f"{survey_rows} more header row(s) of Qualtrics were left out.")
+        )
     named_count = max((number for number, name in enumerate(names, 1) if name.strip()), default=len(names))
     spilled: list[str] = []
     # Typed by hand as "id, text, label": that space belongs to the delimiter.
@@ -156,8 +160,10 @@ def grid_items(
         raise InvalidError("empty_upload", "The table has a header and no rows. With curl, use --data-binary, not -d.")
     if spilled:
         detail = f"{len(spilled)} row(s), from {spilled[0].lower()} on, spill into columns without a name."
-        notices.append(Notice("cells_spilled", f"{detail} Those cells went to meta, so a text may be cut short."))
+        summary.warnings.append(
+            Notice("cells_spilled", f"{detail} Those cells went to meta, so a text may be cut short.")
+        )
     if "id" not in columns.roles and (inner := sum(first <= gap < count for gap in gaps)):
-        notices.append(
+        summary.warnings.append(
             Notice("blank_rows", f"{inner} empty row(s) were left out, and the items' ids do not count them.")
         )

@@ -56,12 +56,12 @@ def numbered(records: list[Any]) -> Records:
     return [(f"Row {index + 1} (items[{index}])", record) for index, record in enumerate(records)]
 
 
-def record_items(records: Records, options: TableOptions, notices: FileSummary) -> Iterator[PlacedItem]:
+def record_items(records: Records, options: TableOptions, summary: FileSummary) -> Iterator[PlacedItem]:
     """Turn records into items. A record's keys are its columns, and may differ from those of the next."""
     flat = isinstance(records, list) and any(
         isinstance(record, dict) and record.keys() >= FLAT_MARKS for _, record in records
     )
-    records, options = plain_records(records, options, notices, flat=flat)
+    records, options = plain_records(records, options, summary.warnings, flat=flat)
     renamed, labels = options.names_columns, options.labels
     shapes: dict[tuple[str, ...], Columns] = {}
     labeled = False
@@ -70,7 +70,7 @@ def record_items(records: Records, options: TableOptions, notices: FileSummary) 
             record = {"text": record}
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f'{place}: an item is an object, such as {{"text": "..."}}.')
-        notices.columns = notices.columns or list(record)
+        summary.columns = summary.columns or list(record)
         if not renamed and "text" in record and record.keys() <= ITEM_FIELDS:
             item = validated(record, place, labels)
             item.original = pack_record(record, item.text, has_embedding=bool(item.embedding))
@@ -89,8 +89,8 @@ def record_items(records: Records, options: TableOptions, notices: FileSummary) 
         fullest = max(shapes.values(), key=lambda columns: len(columns.roles) + len(columns.flags))
         fullest.missing = [named for named in fullest.missing if all(named in own.missing for own in shapes.values())]
         fullest.require_named()  # One record may lack a key, but some record must have it.
-        notices.label_columns = list(fullest.flags)
-        notices.extend([] if labeled else fullest.notices())
+        summary.label_columns = list(fullest.flags)
+        summary.warnings.extend([] if labeled else fullest.warnings())
 
 
 def _without_text(record: dict[str, Any], wanted: str, place: str) -> InvalidError:

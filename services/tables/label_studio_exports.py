@@ -76,13 +76,13 @@ def _without_addresses(rows: list[ToolRow], options: TableOptions) -> list[ToolR
     return rows
 
 
-def flat_rows(records: Records, options: TableOptions, notices: list[Notice]) -> list[ToolRow]:
+def flat_rows(records: Records, options: TableOptions, warnings: list[Notice]) -> list[ToolRow]:
     sources = [(place, record if isinstance(record, dict) else {}) for place, record in records]
     table = [flattened({name: _parsed(name, cell, place) for name, cell in row.items()}) for place, row in sources]
     columns: Record = {name: None for row in table for name in row}
     named_label = options.label_column and key_of(columns, "label", options.label_column, "The export")
     id_key = key_of(columns, "id", options.id_column, "The export") if options.id_column else ITEM_KEY
-    wanted = options.text_column or [_flat_text_key(table, {named_label or "", id_key}, notices)]
+    wanted = options.text_column or [_flat_text_key(table, {named_label or "", id_key}, warnings)]
     text_keys = [key_of(columns, "text", name, "The export") for name in wanted]
     label_key = named_label or _flat_label_key(table, {*text_keys, id_key})
 
@@ -108,7 +108,7 @@ def _parsed(name: str, cell: Any, place: str) -> Any:
     return [cell] if isinstance(cell, dict) and cell.keys() & {"choices", "taxonomy"} else cell
 
 
-def _flat_text_key(table: list[Record], taken: set[str], notices: list[Notice]) -> str:
+def _flat_text_key(table: list[Record], taken: set[str], warnings: list[Notice]) -> str:
     """Without a `text`, take the longest of the values that every task has."""
     others = [name for name in table[0] if name not in {*FLAT_COLUMNS, *taken, ITEM_KEY}]
     filled = [name for name in others if all(isinstance(row.get(name), str) for row in table)]
@@ -117,7 +117,7 @@ def _flat_text_key(table: list[Record], taken: set[str], notices: list[Notice]) 
     longest = max(filled, key=lambda name: sum(len(row[name]) for row in table))
     if len(filled) > 1:
         detail = f"The longest column, {quoted(longest)}, was taken as the text. Otherwise, set text_column."
-        notices.append(Notice("text_column_assumed", detail))
+        warnings.append(Notice("text_column_assumed", detail))
     return longest
 
 

@@ -16,7 +16,7 @@ PARQUET_MAGIC = b"PAR1\x15"
 BATCH_ROWS = 128
 
 
-def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, notices: FileSummary) -> Iterator[PlacedItem]:
+def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, summary: FileSummary) -> Iterator[PlacedItem]:
     try:
         from pyarrow import ArrowException, parquet
     except ImportError:
@@ -28,11 +28,11 @@ def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, notice
         check_unpacked(sum(sizes), limits)
         if not table.metadata.num_rows:
             raise InvalidError("empty_upload", "The table has no rows.")
-        notices.columns = table.schema_arrow.names
-        columns = Columns(notices.columns, options, "The file")
+        summary.columns = table.schema_arrow.names
+        columns = Columns(summary.columns, options, "The file")
         columns.require_named()
-        notices.label_columns = list(columns.flags)
-        notices.extend(columns.notices())
+        summary.label_columns = list(columns.flags)
+        summary.warnings.extend(columns.warnings())
         size = count = 0
         # One value that is stored once may be in every row of a batch.
         for batch in table.iter_batches(min(BATCH_ROWS, limits.max_body_bytes // max(*sizes, 1)), use_threads=False):

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import InvalidError
 from ..items import ExportedItem, Item, PlacedItem
-from . import completed
+from . import completion_reupload
 from .label_cells import OneLabel
 from .originals import Original, digest_of
 from .validation import validated
@@ -29,8 +29,11 @@ def exported_items(records: Iterable[tuple[str, Any]], labels: OneLabel) -> Iter
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f"{place}: an item is an object.")
         if "source" in record:
-            record = completed.by_source(
-                completed.without_added_fields(record), record["source"], record.get("predicted_label"), labels
+            record = completion_reupload.with_model_label_as_suggestion(
+                completion_reupload.without_added_fields(record),
+                record["source"],
+                record.get("predicted_label"),
+                labels,
             )
         yield place, exported_item(record, place, labels)
 

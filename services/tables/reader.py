@@ -46,7 +46,7 @@ class Upload:
 @dataclass(frozen=True)
 class Table:
     items: Iterator[PlacedItem]  # These are read lazily.
-    warnings: FileSummary  # These are complete once the items have been read.
+    summary: FileSummary
     body_fields: dict[str, Any] = field(default_factory=dict)  # what a JSON body has beside its items
 
     def started(self) -> "Table":
@@ -56,27 +56,28 @@ class Table:
 
 @contextmanager
 def open_table(
-    upload: Upload, options: TableOptions, settings: Settings, findings: FileSummary | None = None
+    upload: Upload, options: TableOptions, settings: Settings, summary: FileSummary | None = None
 ) -> Iterator[Table]:
-    notices = FileSummary() if findings is None else findings
+    """Pass a `summary` to keep what is learned even if the file is refused."""
+    summary = summary or FileSummary()
     with inflated(upload.file, settings) as file:
         if starts_with(file, ZIP_MAGIC):
-            notices.extend(options.unused("a workbook", *TEXT_OPTIONS))
-            yield Table(workbook_items(file, options, settings, notices), notices)
+            summary.warnings.extend(options.unused("a workbook", *TEXT_OPTIONS))
+            yield Table(workbook_items(file, options, settings, summary), summary)
         elif starts_with(file, PARQUET_MAGIC):
-            notices.extend(options.unused("Parquet", *TEXT_OPTIONS, "header", "sheet"))
-            yield Table(parquet_items(file, options, settings, notices), notices)
+            summary.warnings.extend(options.unused("Parquet", *TEXT_OPTIONS, "header", "sheet"))
+            yield Table(parquet_items(file, options, settings, summary), summary)
         elif starts_with(file, OFFICE_MAGIC):
             detail = "This is an old .xls file, or one with a password. Save it as XLSX without one, or as CSV."
             raise InvalidError("bad_workbook", detail)
         else:
-            notices.extend(options.unused("no workbook", "sheet"))
-            with decoded(file, options.encoding, notices) as text:
-                yield _text_table(upload, text, options, settings, notices)
+            summary.warnings.extend(options.unused("no workbook", "sheet"))
+            with decoded(file, options.encoding, summary.warnings) as text:
+                yield _text_table(upload, text, options, settings, summary)
 
 
 def _text_table(
-    upload: Upload, text: IO[str], options: TableOptions, settings: Settings, notices: FileSummary
+    upload: Upload, text: IO[str], options: TableOptions, settings: Settings, summary: FileSummary
 ) -> Table:
     opening = text.read(2**16).lstrip()
     text.seek(0)
@@ -90,31 +91,31 @@ def _text_table(
         raise InvalidError("not_text", f"This is not text. {remedy}")
     if not options.delimiter and line_formats.is_fasttext(opening):
         lines = bounded_lines(text, settings)
-        return Table(record_items(line_formats.fasttext_records(lines), options, notices), notices)
+        return Table(record_items(line_formats.fasttext_records(lines), options, summary), summary)
     if not options.delimiter and not is_table and line_formats.is_ris(opening):
         content = require_fits_in_memory(text.read(settings.max_json_bytes + 1), settings)
-        return Table(record_items(line_formats.ris_records(content), options, notices), notices)
+        return Table(record_items(line_formats.ris_records(content), options, summary), summary)
     if is_table:
-        return Table(delimited_items(text, options, settings, notices, kind="table"), notices)
+        return Table(delimited_items(text, options, settings, summary, kind="table"), summary)
     is_text = upload.says(TEXT_TYPES)
     looks_like_json = JSON_OPENING.match(opening) if is_text else opening[0] in "{["
     looks_like_json = looks_like_json and not PLACEHOLDER_OPENING.match(opening)
     if options.delimiter == "none" or not (looks_like_json or "json" in upload.suffix or "json" in upload.media_type):
-        return Table(delimited_items(text, options, settings, notices, kind="text" if is_text else "unknown"), notices)
-    notices.extend(options.unused("JSON", "delimiter", "quote", "header"))
+        return Table(delimited_items(text, options, settings, summary, kind="text" if is_text else "unknown"), summary)
+    summary.warnings.extend(options.unused("JSON", "delimiter", "quote", "header"))
     fields, records = read_json(text, settings)
     if not isinstance(records, list):
         first = next(records := iter(records))
         records = chain([first], records)
         if POOL_KEY in first[1]:
-            notices.pool_fields = take_pool_fields(first[1])
+            summary.pool_fields = take_pool_fields(first[1])
             columns = ("text_column", "label_column", "label_columns", "id_column", "ignore_column")
-            notices.extend(options.unused("a pool's export", *columns))
-            if notices.pool_fields.get("multi_label"):
+            summary.warnings.extend(options.unused("a pool's export", *columns))
+            if summary.pool_fields.get("multi_label"):
                 options = options.for_pool(multi_label=True)
-            return Table(exported_items(records, options.labels), notices)
+            return Table(exported_items(records, options.labels), summary)
     if "multi_label" in fields:
         options = options.for_pool(
             multi_label=validate_request(TableOptions, {"multi_label": fields["multi_label"]}).multi_label or False
         )
-    return Table(record_items(records, options, notices), notices, body_fields=fields)
+    return Table(record_items(records, options, summary), summary, body_fields=fields)

@@ -15,7 +15,7 @@ from .tool_rows import Records, ToolRow, joined_text, key_of, merged
 PRODIGY_ANSWERS = ("accept", "reject", "ignore")
 
 
-def _prodigy_rows(records: Records, options: TableOptions, notices: list[Notice]) -> Iterator[ToolRow]:
+def _prodigy_rows(records: Records, options: TableOptions, warnings: list[Notice]) -> Iterator[ToolRow]:
     rejected, labels = 0, options.labels
     accepted: dict[str, LabelValue] = {}  # A yes-or-no task asks about one class at a time.
     for order, (place, record) in enumerate(records):
@@ -39,7 +39,7 @@ def _prodigy_rows(records: Records, options: TableOptions, notices: list[Notice]
     if rejected:
         detail = f"{rejected} answer(s) are 'reject', which names no label, so those texts can be picked again."
         remedy = "For a yes-or-no task, upload with label_column=answer and unlabeled=ignore."
-        notices.append(Notice("rejected_answers", f"{detail} {remedy}"))
+        warnings.append(Notice("rejected_answers", f"{detail} {remedy}"))
 
 
 def _doccano(record: Any, label_key: str) -> Any:
@@ -56,7 +56,7 @@ def _doccano(record: Any, label_key: str) -> Any:
 
 
 def plain_records(
-    records: Records, options: TableOptions, notices: list[Notice], *, flat: bool = False
+    records: Records, options: TableOptions, warnings: list[Notice], *, flat: bool = False
 ) -> tuple[Records, TableOptions]:
     """Return plain records, and the options that are left to apply. `flat` says that they are Label Studio's rows."""
     records = iter(records)
@@ -68,12 +68,12 @@ def plain_records(
 
     rows: Iterable[ToolRow]
     if flat:
-        rows = flat_rows(records, options, notices)
+        rows = flat_rows(records, options, warnings)
     elif isinstance(sample.get("data"), dict) and "text" not in sample:
         rows = task_rows(records, options)
     elif is_prodigys and not options.label_column:
-        rows = _prodigy_rows(records, options, notices)
+        rows = _prodigy_rows(records, options, warnings)
     else:
         return ((place, _doccano(record, options.label_column or "label")) for place, record in records), options
-    notices.extend(options.unused("a labeling tool's export", "label_columns", "label_separator"))
-    return merged(rows, notices), options.without_columns()
+    warnings.extend(options.unused("a labeling tool's export", "label_columns", "label_separator"))
+    return merged(rows, warnings), options.without_columns()

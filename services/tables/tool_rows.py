@@ -8,10 +8,10 @@ from xxhash import xxh32_hexdigest
 
 from ..errors import Notice
 from ..items import LabelValue, as_text, label_key
+from ..labels.rules import majority
 from .chats import as_conversation
 from .columns import matching, no_such_column
 from .originals import Converted
-from .votes import disagreement, majority
 
 Record = dict[str, Any]
 Records = Iterable[tuple[str, Any]]
@@ -46,7 +46,7 @@ def id_for_text(item_id: str, text: bytes) -> str:
     return f"{item_id[:480]}~{xxh32_hexdigest(text)}"
 
 
-def merged(rows: Iterable[ToolRow], notices: list[Notice]) -> Iterator[tuple[str, Record]]:
+def merged(rows: Iterable[ToolRow], warnings: list[Notice]) -> Iterator[tuple[str, Record]]:
     """Make one item of all rows with the same id and text, and give it the majority's label."""
     items: dict[str, ToolRow] = {}
     for row in rows:
@@ -55,13 +55,17 @@ def merged(rows: Iterable[ToolRow], notices: list[Notice]) -> Iterator[tuple[str
         if first is not row:
             first.votes += row.votes
 
-    taken, repeats = set(), 0
+    taken, repeats, disputed = set(), 0, 0
     for item in items.values():
         item_id = item.id
         if isinstance(item_id, str) and item_id in taken:
             item_id, repeats = id_for_text(item_id, str(item.text).encode(errors="replace")), repeats + 1
         taken.add(item_id if isinstance(item_id, str) else None)
-        label = majority([label for _, label in sorted(item.votes, key=lambda vote: vote[0])])
+        labels = [label for _, label in sorted(item.votes, key=lambda vote: vote[0])]
+        keys = [label_key(label) for label in labels]
+        latest_spelling = dict(zip(keys, labels, strict=True))
+        label = None if (winner := majority(keys)) is None else latest_spelling[winner]
+        disputed += len(latest_spelling) > 1
         meta = {name: value for name, value in item.meta.items() if value not in (None, "")}
         yield (
             item.place,
@@ -70,5 +74,10 @@ def merged(rows: Iterable[ToolRow], notices: list[Notice]) -> Iterator[tuple[str
 
     if repeats:
         detail = f"{repeats} task(s) repeat the id of another text, so their ids end in ~ and a digest of the text."
-        notices.append(Notice("ids_repeat", detail))
-    notices.extend(disagreement(sum(len({label_key(label) for _, label in item.votes}) > 1 for item in items.values())))
+        warnings.append(Notice("ids_repeat", detail))
+    warnings.extend(disagreement(disputed))
+
+
+def disagreement(count: int) -> list[Notice]:
+    detail = f"Annotators disagree on {count} task(s). The majority won, and the latest annotation broke ties."
+    return [Notice("annotators_disagree", detail, count=count)] if count else []

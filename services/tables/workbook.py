@@ -5,13 +5,13 @@ cells, so that one stray cell far away takes the process down.
 """
 
 import re
-import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time
 from itertools import islice
 from typing import IO, Any
+from warnings import filterwarnings
 
 from ..errors import EntropickError, InvalidError, Notice, listed, quoted
 from ..items import PlacedItem
@@ -28,7 +28,7 @@ LAST_ROW = 2**20
 SMALL_FILES, SMALL_FILE_BYTES = ("xl/styles.xml", "xl/workbook.xml"), 8 * 2**20
 ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
 
-warnings.filterwarnings("ignore", module="openpyxl")  # they are about styles, and may quote a cell
+filterwarnings("ignore", module="openpyxl")  # they are about styles, and may quote a cell
 
 
 @contextmanager
@@ -43,14 +43,14 @@ def _as_refusal() -> Iterator[None]:
 
 
 def workbook_items(
-    file: IO[bytes], options: TableOptions, limits: Limits, notices: FileSummary
+    file: IO[bytes], options: TableOptions, limits: Limits, summary: FileSummary
 ) -> Iterator[PlacedItem]:
     with _as_refusal():
         _check_files(zipfile.ZipFile(file).infolist(), limits)
         workbook = _load(file, results=False)
-    sheet = _choose_sheet(workbook.worksheets, options, limits, notices)
-    rows = _rows(_with_results(sheet, file), limits, notices)
-    yield from grid_items(rows, options, notices, delimited=False)
+    sheet = _choose_sheet(workbook.worksheets, options, limits, summary)
+    rows = _rows(_with_results(sheet, file), limits, summary.warnings)
+    yield from grid_items(rows, options, summary, delimited=False)
 
 
 def _check_files(files: list[zipfile.ZipInfo], limits: Limits) -> None:
@@ -84,9 +84,9 @@ def _with_results(sheet: Any, file: IO[bytes]) -> Iterator[Sequence[Any]]:
         yield [cell if result.value is None and result.data_type == "n" else result for cell, result in pairs]
 
 
-def _choose_sheet(sheets: list[Any], options: TableOptions, limits: Limits, notices: FileSummary) -> Any:
+def _choose_sheet(sheets: list[Any], options: TableOptions, limits: Limits, summary: FileSummary) -> Any:
     """Choose the sheet that has the text column. A hidden sheet is only read if the request names it."""
-    notices.sheets = names = [sheet.title for sheet in sheets]
+    summary.sheets = names = [sheet.title for sheet in sheets]
     if options.sheet:
         if not (found := matching(names, options.sheet)):
             raise InvalidError("sheet_not_found", f"There is no sheet {quoted(options.sheet)}, only {listed(names)}.")
@@ -104,13 +104,13 @@ def _choose_sheet(sheets: list[Any], options: TableOptions, limits: Limits, noti
         titles = listed([sheet.title for sheet in fitting])
         raise InvalidError("ambiguous_sheet", f"Any of the sheets {titles} may hold the texts. Set sheet to one.")
     if others := [sheet.title for sheet in heads if sheet is not fitting[0]]:
-        notices.append(
+        summary.warnings.append(
             Notice("sheets_skipped", f"Sheet {quoted(fitting[0].title)} was read, and not {listed(others)}.")
         )
     return fitting[0]
 
 
-def _rows(rows: Iterator[Sequence[Any]], limits: Limits, notices: list[Notice]) -> Iterator[Row]:
+def _rows(rows: Iterator[Sequence[Any]], limits: Limits, warnings: list[Notice]) -> Iterator[Row]:
     size = 0
     retyped: list[str] = []
     with _as_refusal():
@@ -128,7 +128,7 @@ def _rows(rows: Iterator[Sequence[Any]], limits: Limits, notices: list[Notice]) 
             f"Cells such as {listed(retyped[:5])} hold a date, an error or a formula with no result, and are stored "
             "like 2031-12-24, #N/A or =A1. If a spreadsheet made that of a text, format it as text."
         )
-        notices.append(Notice("cells_retyped", detail))
+        warnings.append(Notice("cells_retyped", detail))
 
 
 def _as_text(cell: Any) -> str:

@@ -29,7 +29,9 @@ def without_added_fields(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if name not in ADDED_FIELDS}
 
 
-def by_source(record: dict[str, Any], source: Any, predicted: Any, labels: OneLabel) -> dict[str, Any]:
+def with_model_label_as_suggestion(
+    record: dict[str, Any], source: Any, predicted: Any, labels: OneLabel
+) -> dict[str, Any]:
     """A label that differs from the model's prediction has been corrected by a person."""
     is_models = isinstance(source, str) and normalized_label(source) == "model"
     if is_models and predicted not in (None, "") and record.get("label") not in (None, ""):
