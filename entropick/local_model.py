@@ -25,7 +25,7 @@ class LocalModel:
 
     @property
     def reads_texts(self) -> bool:
-        return MODEL_KINDS[self._model.kind].reads_texts
+        return MODEL_KINDS[self._model.kind].traits.reads_texts
 
     def predict(
         self, texts: Iterable[str] | None = None, *, embeddings: Iterable[Sequence[float]] | None = None

@@ -19,6 +19,7 @@ def warm_up(settings: Settings) -> None:
     corpus = Corpus.from_texts([f"warm text {row % 2} " * repeats for row in rows], settings)
     training_set = TrainingSet(["even", "odd"], rows, rows % 2)
     for kind in MODEL_KINDS.values():
-        if not (settings.quick_only and kind.slow_to_fit) and (estimator := kind.for_warming_up()):
-            score(estimator.fit(corpus, training_set), corpus, rows)
+        options = kind.traits.warm_up_options
+        if options is not None and not (settings.quick_only and kind.traits.slow_to_fit):
+            score(kind(options).fit(corpus, training_set), corpus, rows)
     kappa(training_set.labels, training_set.labels)

@@ -7,7 +7,8 @@ import numpy as np
 
 from benchmarks.datasets import load
 from benchmarks.quality.successors import macro_f1
-from entropick.services.models.encoder import reference
+from entropick.services.models.encoder.loading import load_encoder
+from entropick.services.models.encoder.reference import Variant
 from entropick.services.settings import Settings
 
 ENCODERS = (
@@ -25,9 +26,9 @@ class Precisions:
         self.labels = np.unique([item["label"] for item in items], return_inverse=True)[1]
         self.vectors: dict[tuple[str, str], np.ndarray] = {}
 
-    def measure(self, encoder: str, variant: reference.Variant, seed: int) -> float:
+    def measure(self, encoder: str, variant: Variant, seed: int) -> float:
         if (encoder, variant) not in self.vectors:
-            vectors = reference.load(Settings(encoders=encoder, threads=1), encoder, variant).embed(self.texts)
+            vectors = load_encoder(Settings(encoders=encoder, threads=1), encoder, variant).embed(self.texts)
             self.vectors[encoder, variant] = (vectors - vectors.mean(axis=0)) / vectors.std(axis=0).mean() / 10
         vectors, labels = self.vectors[encoder, variant], self.labels
         train, unseen = np.split(np.random.default_rng(seed).permutation(TEXTS), [LABELS])

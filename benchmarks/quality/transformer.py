@@ -11,7 +11,8 @@ import small_text
 from benchmarks.quality.own_model import HYBRID, SIZES, OwnModel
 from entropick.services.dataset.snapshot import NO_ROWS
 from entropick.services.jobs.evaluation.successor import train_and_measure
-from entropick.services.models.finetuned.estimator import Finetuned, FinetunedOptions
+from entropick.services.models.finetuned.estimator import Finetuned
+from entropick.services.models.finetuned.options import FinetunedOptions
 from entropick.services.models.registry import ModelOptions
 from entropick.services.picking.options import PickOptions
 from entropick.services.picking.picker import pick

@@ -62,7 +62,7 @@ def spread_embedding(context: JobContext, estimators: Iterable[Estimator]) -> Ou
     is_alone = context.worker_count == 1 and not is_quick_worker
     requests = {}  # by cache key, because two estimators may use the same embeddings
     for estimator in estimators:
-        if not estimator.uses_encoder or is_alone:
+        if not estimator.inputs.uses_encoder or is_alone:
             continue
         embeddings = estimator.embed(context.corpus)
         if isinstance(embeddings, ComputedEmbeddings):
@@ -103,7 +103,10 @@ class FoldJob(JobKind[FoldRequest, NoResult]):
 def spread_folds(context: JobContext, plan: Plan) -> Outcome:
     """Return a subjob for each slow model that pruning needs. One model's steps cannot be divided."""
     estimator = plan.scorer and plan.scorer.estimator
-    if not (estimator and estimator.slow_to_fit and plan.pruning and plan.uses_scores) or context.worker_count == 1:
+    if (
+        not (estimator and estimator.traits.slow_to_fit and plan.pruning and plan.uses_scores)
+        or context.worker_count == 1
+    ):
         return Outcome()
     with context.store.read() as connection:
         stored_ids = models.ids_of_pool(connection, context.pool.key)
@@ -158,8 +161,10 @@ def is_worth_spreading(context: JobContext, estimator: Estimator, row_count: int
     """Tell whether other workers should help to score so many rows."""
     if context.worker_count == 1 or not estimator.learns:
         return False
-    if estimator.uses_encoder:  # The work is in the embeddings, which are made by now, unless the encoder was trained.
-        return estimator.slow_to_fit
+    if (
+        estimator.inputs.uses_encoder
+    ):  # The work is in the embeddings, which are made by now, unless the encoder was trained.
+        return estimator.traits.slow_to_fit
     return row_count >= context.settings.split_items
 
 

@@ -34,7 +34,7 @@ class PreLabels(BaseModel):
 
 
 def served_model(connection: Connection, pool_id: str) -> Model | None:
-    kinds = [name for name, kind in MODEL_KINDS.items() if kind.reads_texts]
+    kinds = [name for name, kind in MODEL_KINDS.items() if kind.traits.reads_texts]
     return models.served(connection, pools.get(connection, pool_id).key, kinds)
 
 

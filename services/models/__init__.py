@@ -1,7 +1,8 @@
 """The kinds of model, and how any of them is trained, measured and run. They get arrays, and know no database.
 
-`estimator.py` has the protocol, and `registry.py` lists the kinds. Each kind has one module or folder: `paper/` (the
-CNN), `hybrid/`, `linear.py`, `encoder/`, `finetuned/` and `provided.py`.
+`estimator.py` has the protocol, with its optional parts in `traits.py` and `abilities.py`. `registry.py` lists the
+kinds. Each has one module or folder: `paper/` (the CNN), `hybrid/`, `linear.py`, `encoder/`, `finetuned/` and
+`provided.py`.
 """
 
 import warnings

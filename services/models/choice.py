@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..dataset.snapshot import Snapshot
-from ..errors import Notice
+from ..errors import InvalidError, Notice
 from ..settings import Settings
+from ..tasks.task import TaskName
 from ..text.corpus import Corpus
 from .encoder.reference import EncoderOptions
 from .estimator import Estimator
@@ -32,18 +33,25 @@ def choose_scorer(
     """Choose a scorer for `rows`, or refuse the request. This looks at no text, so the API does it too."""
 
     def make(kind: type[Estimator]) -> Estimator:
-        kind.require_task(snapshot.task.name, "model")
+        require_task(kind, snapshot.task.name, "model")
         return kind.from_request(options, options.seed).checked(snapshot, rows, settings)
 
     if options.kind != "auto":
         return Scorer(make(MODEL_KINDS[options.kind]), f"The request named the {options.kind} scorer.")
     if options.only(EncoderOptions).encoder:
         return Scorer(make(Hybrid), "The hybrid scorer uses the encoder that the request named.")
-    if as_in_paper and snapshot.task.name in Cnn.tasks:
+    if as_in_paper and snapshot.task.name in Cnn.traits.tasks:
         return Scorer(make(Cnn), "Its scorer is CNN-1, as in the paper.")
     if column := Provided(ProvidedOptions()).with_columns_of(snapshot, rows).scoring_column:
         return Scorer(make(Provided), f"The items' own {column} score them.")
     return Scorer(make(Hybrid), "The hybrid scorer joins the words, pretrained vectors and the classes' names.")
+
+
+def require_task(kind: type[Estimator], task: TaskName, field_name: str) -> None:
+    if task not in kind.traits.tasks:
+        detail = f"A {field_name} of kind {kind.kind} cannot serve a {task.replace('_', '-')} pool."
+        remedy = "Use kind hybrid or linear."
+        raise InvalidError("not_for_this_task", f"{detail} {remedy}", field=field_name, kind=kind.kind, task=task)
 
 
 def unused_vectors(scorer: Scorer, snapshot: Snapshot, rows: np.ndarray) -> list[Notice]:

@@ -1,6 +1,6 @@
 """Kind `linear`: a linear model on TF-IDF, with character n-grams where they help."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from pydantic import Field
@@ -8,10 +8,12 @@ from pydantic import Field
 from ..dataset.training_sets import TrainingSet
 from ..items import Strict
 from ..text.corpus import Corpus
+from .abilities import ForgetsWords
 from .estimator import Estimator, Predictor
 from .linear_heads import fit_head
 from .term_features import term_features, term_predictor, with_only_terms
 from .trained import Scores, TrainedModel
+from .traits import Traits
 
 
 class LinearOptions(Strict):
@@ -23,10 +25,11 @@ class LinearSuccessorOptions(LinearOptions):
 
 
 @dataclass(frozen=True)
-class Linear(Estimator[LinearOptions]):
+class Linear(Estimator[LinearOptions], ForgetsWords):
     kind = "linear"
     options_type = LinearOptions
-    successor_options_type = LinearSuccessorOptions
+    traits = Traits(successor_options_type=LinearSuccessorOptions, warm_up_options=LinearOptions())
+    with_only_words = staticmethod(with_only_terms)
 
     def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
         class_count = len(training_set.classes)
@@ -44,11 +47,3 @@ class Linear(Estimator[LinearOptions]):
             return Scores(scores.logits + model.arrays["bias"], scores.known)
 
         return predict
-
-    @classmethod
-    def with_only_words(cls, model: TrainedModel, is_kept: np.ndarray) -> TrainedModel:
-        return replace(model, arrays=with_only_terms(model.arrays, is_kept))
-
-    @classmethod
-    def for_warming_up(cls) -> "Linear":
-        return cls(LinearOptions())

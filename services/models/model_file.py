@@ -14,6 +14,8 @@ from pydantic import BaseModel
 from ..errors import InvalidError, quoted
 from ..runtime.cache import pack, unpack
 from ..settings import Settings
+from .encoder.bundles import files_to_bundle
+from .encoder.loading import encoder_of
 from .registry import MODEL_KINDS
 from .trained import ModelMetrics, TrainedModel
 
@@ -35,12 +37,15 @@ class _Header(_Version):
 
 
 def write_model(model: TrainedModel, settings: Settings, target: IO[bytes]) -> None:
-    kind = MODEL_KINDS[model.kind]
+    emptied = {name: model.arrays[name][:0] for name in MODEL_KINDS[model.kind].traits.private_arrays}
+    encoder_files = {}
+    if model.uses_encoder:  # A fine-tuned model has a graph of its own.
+        encoder_files = files_to_bundle(encoder_of(model, settings), with_graph="graph" not in model.arrays)
     header = _Header(format=FORMAT, **{name: getattr(model, name) for name in _Header.model_fields if name != "format"})
     with zipfile.ZipFile(target, "w") as archive:
         archive.writestr("model.json", header.model_dump_json(indent=2))
-        archive.writestr("arrays.npz", pack(kind.arrays_for_export(model)))
-        for name, content in kind.encoder_files(model, settings).items():
+        archive.writestr("arrays.npz", pack(model.arrays | emptied))
+        for name, content in encoder_files.items():
             if isinstance(content, Path):
                 archive.write(content, f"{ENCODER_FOLDER}/{name}")
             else:

@@ -6,7 +6,9 @@ from itertools import compress
 import numpy as np
 from pydantic import BaseModel, Field
 
+from ..errors import InvalidError
 from ..settings import Settings
+from ..text.corpus import Corpus
 from .memory_limits import BYTES_TO_ANSWER, check_score_size
 from .registry import MODEL_KINDS
 from .scoring import score
@@ -28,7 +30,7 @@ def predict(
     texts: Sequence[str] | None,
     embeddings: Sequence[Sequence[float]] | None = None,
 ) -> list[Prediction]:
-    corpus = MODEL_KINDS[model.kind].corpus_of_inputs(model, texts, embeddings, settings)
+    corpus = _corpus_of(model, texts, embeddings, settings)
     check_score_size(settings, len(corpus), len(model.classes), bytes_per_score=BYTES_TO_ANSWER)
     logits = score(model, corpus, np.arange(len(corpus))).logits
     calibrated = logits / np.float64(model.metrics.temperature or 1)
@@ -43,3 +45,21 @@ def predict(
         "raw_entropy": task.entropy(logits).tolist(),
     }
     return [Prediction(**{name: column[row] for name, column in columns.items()}) for row in range(len(logits))]
+
+
+def _corpus_of(
+    model: TrainedModel, texts: Sequence[str] | None, embeddings: Sequence[Sequence[float]] | None, settings: Settings
+) -> Corpus:
+    if not MODEL_KINDS[model.kind].traits.reads_texts:
+        dimensions = model.settings["dimensions"]
+        if embeddings is None or any(len(vector) != dimensions for vector in embeddings):
+            detail = f"This model takes embeddings, each of {dimensions} numbers."
+            raise InvalidError("invalid_request", detail, dimensions=dimensions)
+        return Corpus.from_texts([""] * len(embeddings), settings, embeddings)
+    if texts is None or embeddings is not None:
+        detail = f"A model of kind {model.kind} takes texts, and no embeddings."
+        raise InvalidError("invalid_request", detail, kind=model.kind)
+    for number, text in enumerate(texts):
+        if len(text) > settings.max_text_chars:
+            raise settings.text_too_long(f"texts.{number}", text)
+    return Corpus.from_texts(texts, settings)

@@ -1,6 +1,5 @@
 """Kind `provided`: the probabilities that the user sent with the items, or else a model on their embeddings."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -17,6 +16,7 @@ from ..text.embeddings import Embeddings, unit_rows
 from .estimator import Estimator, Predictor
 from .linear_heads import BYTES_PER_WEIGHT, embedding_predictor, fit_head
 from .trained import Scores, TrainedModel
+from .traits import Inputs, Traits
 
 
 class ProvidedOptions(Strict):
@@ -31,7 +31,7 @@ class Provided(Estimator[ProvidedOptions]):
 
     kind = "provided"
     options_type = ProvidedOptions
-    reads_texts = False
+    traits = Traits(reads_texts=False)
 
     def with_columns_of(self, snapshot: Snapshot, rows: np.ndarray) -> Self:
         """Use probabilities if all of `rows` have them, and embeddings if the labeled rows have those too."""
@@ -68,23 +68,11 @@ class Provided(Estimator[ProvidedOptions]):
         return estimator
 
     @property
-    def needs_labels(self) -> bool:
-        return not self.uses_probabilities
-
-    @property
-    def learns(self) -> bool:
-        return not self.uses_probabilities
-
-    @property
-    def has_embeddings(self) -> bool:
-        return self.uses_embeddings
-
-    def predicted_classes(self, pool_classes: list[str]) -> list[str]:
-        return self.probability_classes if self.uses_probabilities else pool_classes
-
-    def can_score(self, snapshot: Snapshot) -> np.ndarray:
-        provided = snapshot.provided
-        return ~snapshot.blank & (provided.has_probabilities if self.uses_probabilities else provided.has_embedding)
+    def inputs(self) -> Inputs:
+        if self.uses_probabilities:
+            classes = self.probability_classes
+            return Inputs("probabilities", classes, needs_labels=False, has_embeddings=self.uses_embeddings)
+        return Inputs("embedding", has_embeddings=self.uses_embeddings)
 
     def fingerprint(self, corpus: Corpus, rows: np.ndarray) -> str:
         return content_key(self.kind, rows)  # Items with the same text may have different embeddings.
@@ -111,19 +99,6 @@ class Provided(Estimator[ProvidedOptions]):
 
     def embed(self, corpus: Corpus) -> Embeddings | None:
         return _embeddings(corpus) if self.uses_embeddings else None
-
-    @classmethod
-    def corpus_of_inputs(
-        cls,
-        model: TrainedModel,
-        texts: Sequence[str] | None,
-        embeddings: Sequence[Sequence[float]] | None,
-        settings: Settings,
-    ) -> Corpus:
-        dimensions = model.settings["dimensions"]
-        if embeddings is None or any(len(vector) != dimensions for vector in embeddings):
-            raise InvalidError("invalid_request", f"This model takes embeddings, each of {dimensions} numbers.")
-        return Corpus.from_texts([""] * len(embeddings), settings, embeddings)
 
 
 def rows_in_use(snapshot: Snapshot, scored_rows: np.ndarray) -> np.ndarray:

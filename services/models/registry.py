@@ -53,7 +53,7 @@ else:
         "SuccessorOptions",
         __base__=(
             RequestedOptions,
-            *_side_by_side([kind.successor_options_type or kind.options_type for kind in _KINDS]),
+            *_side_by_side([kind.traits.successor_options_type or kind.options_type for kind in _KINDS]),
         ),
         __doc__="The model that an evaluation trains on the picks.",
         kind=(Literal[tuple(MODEL_KINDS)], Field(default=Cnn.kind, description="cnn is CNN-2. linear is quicker.")),

@@ -60,6 +60,16 @@ class TrainedModel:
         return bool(self.settings.get("encoder"))
 
     @property
+    def vocabulary(self) -> np.ndarray:
+        """The keys of the pool's words that the model holds."""
+        return self.arrays.get("vocabulary", np.empty(0, np.uint64))
+
+    @property
+    def learned_texts(self) -> np.ndarray:
+        """The hashes of the texts whose words the model cannot forget. If one is erased, the model is deleted."""
+        return self.arrays.get("learned_texts", np.empty(0, np.uint64))
+
+    @property
     def task(self) -> Task:
         thresholds = self.settings.get("thresholds")
         return SINGLE_LABEL if thresholds is None else MultiLabel([thresholds[name] for name in self.classes])

@@ -13,6 +13,7 @@ from ..tasks.calibration import LEAST_LABELS
 from ..tasks.metrics import measure
 from ..tasks.probabilities import ABSENT
 from ..text.corpus import Corpus
+from .abilities import WeighsSuggestions
 from .estimator import Estimator
 from .scoring import score
 from .trained import ModelMetrics, Scores, TrainedModel, UsedModel
@@ -67,6 +68,13 @@ class Trainer:
         with self.corpus.progress.stage("scoring", 0.8):
             return score(model, self.corpus, rows)
 
+    def item_scores(self, estimator: Estimator, model: TrainedModel, rows: np.ndarray) -> Scores:
+        """Score the texts, and weigh in each item's own suggestion if the kind does that."""
+        scores = self.scores(model, rows)
+        if isinstance(estimator, WeighsSuggestions):
+            return estimator.with_own_suggestions(model, rows, scores)
+        return scores
+
     def out_of_fold(self, estimator: Estimator, folds: list[TrainingSet]) -> tuple[Scores, list[TrainedModel]]:
         """Score each fold's validation rows with that fold's model. Give the scores by rising row, and the models."""
         models, scores = [], []
@@ -74,7 +82,8 @@ class Trainer:
             with self.corpus.progress.stage("training", 0.9 / (len(folds) - done)):
                 models.append(self.model(estimator, fold))
                 scores.append(self.scores(models[-1], fold.validation_rows))
-            if estimator.predicts_classes_without_examples:  # A guess from a name is too weak to judge a label by.
+            # A guess from a name is too weak to judge a label by.
+            if estimator.traits.predicts_classes_without_examples:
                 scores[-1].logits[:, ~fold.memberships.any(axis=0)] = ABSENT
         rows = np.concatenate([fold.validation_rows for fold in folds])
         return Scores.joined(scores).take(np.argsort(rows)), models
@@ -117,7 +126,7 @@ class Trainer:
         self, metrics: ModelMetrics, estimator: Estimator, training_set: TrainingSet
     ) -> ModelMetrics:
         folds = training_set.folds(self.corpus.text_hashes, MEASURING_FOLDS)
-        if len(training_set.rows) < LEAST_LABELS or len(folds) < 2 or not estimator.cross_validates:
+        if len(training_set.rows) < LEAST_LABELS or len(folds) < 2 or not estimator.traits.cross_validates:
             return metrics
         models = [self._fit(estimator, fold) for fold in folds]
         logits = [
@@ -142,4 +151,4 @@ def with_validation(model: TrainedModel, logits: np.ndarray, memberships: np.nda
 
 def judging_folds(estimator: Estimator) -> int:
     """Audits and pruning use the same number of folds, so that they suspect the same labels."""
-    return 3 if estimator.slow_to_fit else 5
+    return 3 if estimator.traits.slow_to_fit else 5

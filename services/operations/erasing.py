@@ -1,9 +1,11 @@
 """Remove the traces of deleted and replaced texts: their words in models, their caches, and their bytes in SQLite."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 
+from ..models.abilities import ForgetsWords
 from ..models.registry import MODEL_KINDS
 from ..store.contents import erasures, pools, segments, snapshots
 from ..store.contents.erasures import Erasure
@@ -53,18 +55,19 @@ def _erase_words(store: Store, pool: PoolRecord) -> None:
     with store.read_consistently() as connection:
         stored = [models.get(connection, model_id) for model_id in models.ids_of_pool(connection, pool.key)]
         texts = segments.load(connection, pool.key, None)
-    words_of_model = [MODEL_KINDS[model.kind].known_words(model) for model in stored]
-    erased = np.unique(np.concatenate([np.empty(0, np.uint64), *words_of_model]))
+    erased = np.unique(np.concatenate([np.empty(0, np.uint64), *(model.vocabulary for model in stored)]))
     corpus = snapshots.open_corpus(store, pool, texts)
     for segment in corpus.segments:
         if len(erased):
             erased = np.setdiff1d(erased, index_of(corpus, segment).keys, assume_unique=True)
 
-    for model, words in zip(stored, words_of_model, strict=True):
-        is_kept = ~np.isin(words, erased)
-        if not np.isin(MODEL_KINDS[model.kind].unforgettable_texts(model), corpus.text_hashes).all():
-            with store.write() as connection:
+    for model in stored:
+        kind, is_kept = MODEL_KINDS[model.kind], ~np.isin(model.vocabulary, erased)
+        has_all_its_texts = np.isin(model.learned_texts, corpus.text_hashes).all()
+        if has_all_its_texts and is_kept.all():
+            continue
+        with store.write() as connection:
+            if has_all_its_texts and issubclass(kind, ForgetsWords):
+                models.replace_arrays(connection, replace(model, arrays=kind.with_only_words(model.arrays, is_kept)))
+            else:
                 models.remove(connection, model)
-        elif not is_kept.all():
-            with store.write() as connection:
-                models.replace_arrays(connection, MODEL_KINDS[model.kind].with_only_words(model, is_kept))

@@ -109,7 +109,7 @@ def _candidates(
     if plan.purpose != "train" and not plan.pruning:
         labeled_rows = plan.snapshot.shuffled(plan.snapshot.rows(Split.TRAIN), plan.options.seed)
         examples = make_training_set(plan.snapshot, labeled_rows[-LABELED_KEPT:])
-    uses_suggestions = plan.uses_scores and plan.scorer is not None and plan.scorer.estimator.uses_suggestions
+    uses_suggestions = plan.uses_scores and plan.scorer is not None and plan.scorer.estimator.inputs.uses_suggestions
     logits, is_ranked = scored.scores.logits[positions], plan.target and not plan.strategy.from_paper
     return Candidates(
         logits=logits,

@@ -52,12 +52,14 @@ class Plan:
         if not (self.uses_scores and self.scorer and self.target):
             return False
         estimator, is_named = self.scorer.estimator, self.options.model and self.options.model.kind != "auto"
-        has_column = normalized_label(self.target) in label_key(estimator.predicted_classes(self.snapshot.classes))
-        return has_column and bool(is_named or not estimator.reads_texts)
+        has_column = normalized_label(self.target) in label_key(
+            estimator.inputs.predicted_classes(self.snapshot.classes)
+        )
+        return has_column and bool(is_named or not estimator.traits.reads_texts)
 
     @property
     def uses_embeddings(self) -> bool:
-        return self.scorer is not None and self.scorer.estimator.has_embeddings
+        return self.scorer is not None and self.scorer.estimator.inputs.has_embeddings
 
     @property
     def reason(self) -> str:
@@ -66,8 +68,8 @@ class Plan:
         if self.uses_scores:
             return f"{self.strategy_reason} {self.scorer.reason}"
         estimator = self.scorer.estimator
-        vectors = f"the {estimator.kind} scorer's embeddings" if estimator.has_embeddings else "TF-IDF"
-        if self.strategy_name == "blend" and estimator.strategy_for_labeling == "blend":
+        vectors = f"the {estimator.kind} scorer's embeddings" if estimator.inputs.has_embeddings else "TF-IDF"
+        if self.strategy_name == "blend" and estimator.traits.strategy_for_labeling == "blend":
             vectors = "their words and their pretrained vectors"
         return f"{self.strategy_reason} Texts are compared by {vectors}."
 
@@ -107,7 +109,7 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
     as_in_paper = named is not None and named.from_paper
     scorer = choose_scorer(snapshot, rows, options.model or ModelOptions(), settings, as_in_paper=as_in_paper)
     estimator = scorer.estimator
-    can_guess = not estimator.needs_labels and not (pruning and estimator.learns)
+    can_guess = not estimator.inputs.needs_labels and not (pruning and estimator.learns)
     can_score = can_guess or snapshot.can_learn_from(train_rows)
 
     name, reason = options.strategy, "The request named this strategy."
@@ -190,11 +192,11 @@ def _auto_strategy(
 
 def _usual_strategy(purpose: Purpose, size: int, estimator: Estimator, *, can_score: bool) -> tuple[str, str]:
     # Similar embeddings mean similar texts, whereas with TF-IDF each word's weight must be learned.
-    spreading = "coverage" if estimator.has_embeddings else "variance_reduction"
-    spreading = estimator.strategy_for_labeling or spreading
+    spreading = "coverage" if estimator.inputs.has_embeddings else "variance_reduction"
+    spreading = estimator.traits.strategy_for_labeling or spreading
     if not can_score:
         return spreading, "Cold start: a model needs labels of two classes, so this batch covers the pool's topics."
-    if purpose == "train" and size > MOST_TAUGHT and (name := estimator.strategy_for_large_training):
+    if purpose == "train" and size > MOST_TAUGHT and (name := estimator.traits.strategy_for_large_training):
         return name, "The picks will train a model on their own, so they are balanced, and go from clear to varied."
     if purpose == "train":
         return "teaching", "The picks will train a model on their own, so they are confident, balanced and varied."
@@ -204,7 +206,7 @@ def _usual_strategy(purpose: Purpose, size: int, estimator: Estimator, *, can_sc
 def classes_without_examples(snapshot: Snapshot, train_rows: np.ndarray, estimator: Estimator) -> list[Notice]:
     missing = [snapshot.classes[number] for number in np.flatnonzero(snapshot.class_counts(train_rows) == 0)]
     detail = f"No train item is labeled {listed(missing)}, so the model never predicts that: its recall is 0."
-    if estimator.predicts_classes_without_examples:
+    if estimator.traits.predicts_classes_without_examples:
         detail = f"No train item is labeled {listed(missing)} yet, so those guesses rest on names and any suggestions."
     return [Notice("class_without_examples", detail)] if missing else []
 
@@ -214,7 +216,7 @@ def _check_memory(plan: Plan, estimator: Estimator, settings: Settings) -> None:
     check_score_size(
         settings,
         items=int((plan.snapshot.splits != Split.SKIPPED).sum()),
-        classes=len(estimator.predicted_classes(plan.snapshot.classes)) if plan.uses_scores else 0,
+        classes=len(estimator.inputs.predicted_classes(plan.snapshot.classes)) if plan.uses_scores else 0,
         picks=min(plan.options.size, len(plan.rows)),
         bytes_per_score=BYTES_TO_JUDGE if judges_labels else BYTES_TO_RANK,
     )

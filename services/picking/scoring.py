@@ -43,7 +43,7 @@ def score_plan(trainer: Trainer, plan: Plan) -> Scored:
         return Scored(Scores.all_known(np.empty((len(plan.rows), 0))), snapshot.classes, snapshot.task, None)
     if not (plan.pruning and estimator.learns):
         model = trainer.model(estimator, training_set_of(plan, estimator))
-        scores = estimator.with_own_suggestions(model, plan.rows, trainer.scores(model, plan.rows))
+        scores = trainer.item_scores(estimator, model, plan.rows)
         return Scored(scores, model.classes, model.task, trainer.describe(model), model)
 
     # Each item is scored by a model that did not train on it. The first of those is described, with the quality of all.
@@ -65,7 +65,7 @@ def train_for_plan(trainer: Trainer, plan: Plan) -> list[tuple[TrainedModel, np.
 
 
 def training_set_of(plan: Plan, estimator: Estimator) -> TrainingSet:
-    return default_training_set(plan.snapshot, estimator.seed, estimator.least_labels_to_hold_out)
+    return default_training_set(plan.snapshot, estimator.seed, estimator.traits.least_labels_to_hold_out)
 
 
 def _scoring_estimator(plan: Plan) -> Estimator | None:
@@ -73,7 +73,7 @@ def _scoring_estimator(plan: Plan) -> Estimator | None:
         return None
     estimator = plan.scorer.estimator
     # With nothing to pick, a quick model is still worth training, because it predicts for labeling tools.
-    serves_tools = estimator.reads_texts and not estimator.slow_to_fit
+    serves_tools = estimator.traits.reads_texts and not estimator.traits.slow_to_fit
     return estimator if len(plan.rows) or serves_tools else None
 
 

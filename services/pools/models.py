@@ -6,6 +6,8 @@ from tempfile import TemporaryFile
 
 from pydantic import BaseModel
 
+from ..errors import NotFoundError
+from ..models.abilities import ExportsOnnx
 from ..models.model_file import write_model
 from ..models.predictions import Prediction, predict
 from ..models.registry import MODEL_KINDS
@@ -50,4 +52,8 @@ def model_file(store: Store, model_id: str) -> Iterator[bytes]:
 
 def onnx_file(store: Store, model_id: str) -> bytes:
     model = _load(store, model_id)
-    return MODEL_KINDS[model.kind].onnx_file(model)
+    kind = MODEL_KINDS[model.kind]
+    if not issubclass(kind, ExportsOnnx):
+        detail = f"A model of kind {model.kind} is plain arrays, and only kind cnn has an ONNX file."
+        raise NotFoundError("no_onnx_file", detail, kind=model.kind)
+    return kind.onnx_file(model)

@@ -47,7 +47,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
     @classmethod
     def check(cls, request: CompletionOptions, snapshot: Snapshot, settings: Settings) -> None:
         scorer = scorer_on_all_labels(snapshot.without_candidate_labels(), request.model, settings)
-        class_count = len(scorer.estimator.predicted_classes(snapshot.classes))
+        class_count = len(scorer.estimator.inputs.predicted_classes(snapshot.classes))
         check_score_size(settings, len(snapshot.labels), class_count, bytes_per_score=BYTES_TO_RANK)
 
     @cached_property
@@ -84,7 +84,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
 
     def score(self) -> Outcome:
         context, estimator = self.context, self.scorer.estimator
-        rows = np.flatnonzero(estimator.can_score(context.snapshot))
+        rows = np.flatnonzero(estimator.inputs.can_score(context.snapshot))
         if not is_worth_spreading(context, estimator, len(rows)):
             return Outcome()
         model, _ = train_on_all_labels(context.trainer, self.blind_snapshot, self.scorer)
@@ -131,8 +131,8 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
     def _predict(self, model: TrainedModel) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each item's verdict, the label sets that the verdicts number, and each item's certainty."""
         snapshot, estimator = self.context.snapshot, self.scorer.estimator
-        rows = np.flatnonzero(estimator.can_score(snapshot))
-        scores = estimator.with_own_suggestions(model, rows, self.context.trainer.scores(model, rows))
+        rows = np.flatnonzero(estimator.inputs.can_score(snapshot))
+        scores = self.context.trainer.item_scores(estimator, model, rows)
         verdicts = np.zeros(len(snapshot.labels), VERDICTS)
         verdicts["predicted"] = NO_PREDICTION
         label_sets, verdicts["predicted"][rows] = distinct_sets(model.task.decide(scores.logits))

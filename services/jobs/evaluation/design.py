@@ -77,7 +77,7 @@ def _choose_strategies(
         require_task(name, snapshot.task)
     model = options.model_or_default
     scorer = choose_scorer(splits.applied_to(snapshot), splits.candidates, model, settings, as_in_paper=True)
-    if purpose == "label" or snapshot.can_learn_from(splits.train) or not scorer.estimator.needs_labels:
+    if purpose == "label" or snapshot.can_learn_from(splits.train) or not scorer.estimator.inputs.needs_labels:
         return strategies, []
 
     needing_model = [name for name in strategies if name != "auto" and STRATEGIES[name].needs_model]

@@ -4,7 +4,9 @@ import numpy as np
 
 from ...dataset.snapshot import Snapshot
 from ...dataset.training_sets import make_training_set
-from ...models.estimator import Confirmed, Estimator, EvaluationRows, Preparation
+from ...models.abilities import Preparation, PreparesTrials
+from ...models.choice import require_task
+from ...models.estimator import Confirmed, Estimator
 from ...models.linear import Linear
 from ...models.registry import MODEL_KINDS
 from ...models.scoring import score
@@ -19,9 +21,9 @@ from .splits import Splits
 def make_successor(options: EvaluationOptions, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Estimator:
     """Return a successor that can learn from `rows`, or refuse the request."""
     kind = MODEL_KINDS[options.successor.kind]
-    if "kind" not in options.successor.model_fields_set and snapshot.task.name not in kind.tasks:
+    if "kind" not in options.successor.model_fields_set and snapshot.task.name not in kind.traits.tasks:
         kind = Linear
-    kind.require_task(snapshot.task.name, "successor")
+    require_task(kind, snapshot.task.name, "successor")
     successor = kind.as_successor(options.successor, options.model_or_default)
     return successor.checked(snapshot.without_provided_probabilities(), rows, settings)
 
@@ -35,13 +37,12 @@ def confirmed_successor(options: EvaluationOptions, snapshot: Snapshot, splits: 
 def prepare_successor(
     successor: Estimator, corpus: Corpus, snapshot: Snapshot, splits: Splits, purpose: Purpose
 ) -> Preparation:
+    if not isinstance(successor, PreparesTrials):
+        return Preparation()
     has_one_scorer = purpose == "train" and snapshot.can_learn_from(splits.train)
     unmeasured_rows = np.setdiff1d(np.arange(len(corpus)), splits.validation)
-    rows = EvaluationRows(
-        scorer_rows=np.r_[splits.train, splits.validation] if has_one_scorer else None,
-        unmeasured_rows=snapshot.shuffled(unmeasured_rows, 0),
-    )
-    return successor.prepare(corpus, rows)
+    scorer_rows = np.r_[splits.train, splits.validation] if has_one_scorer else None
+    return successor.prepare(corpus, scorer_rows, snapshot.shuffled(unmeasured_rows, 0))
 
 
 def train_and_measure(

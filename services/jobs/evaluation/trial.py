@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from ...dataset.snapshot import Snapshot
+from ...models.abilities import PreparesTrials
 from ...picking.profile import profile_of
 from ...picking.scoring import score_plan
 from ...runtime.cache import content_key
@@ -89,7 +90,8 @@ class TrialJob(JobKind[TrialRequest, Trial]):
         context, request, splits = self.context, self.request, self.splits
         snapshot = context.snapshot
         successor = confirmed_successor(request.options, snapshot, splits, context.corpus).estimator
-        successor = successor.with_preparation(context.arrays[SUCCESSOR_KEY])
+        if isinstance(successor, PreparesTrials):
+            successor = successor.with_preparation(context.arrays[SUCCESSOR_KEY])
         seed = derived_seed(request.options.seed, request.strategy, request.size, request.repeat)
         rows = picked_rows if request.purpose == "train" else np.r_[splits.train, picked_rows]
         quality = train_and_measure(replace(successor, seed=seed), context.corpus, snapshot, rows, splits.validation)

@@ -110,7 +110,7 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         picks, plan, ids = batch.picks, batch.picks.plan, context.ids_of(batch.rows)
         unknown_ids = [item_id for item_id in request.exclude if item_id not in excluded]
         estimator = plan.scorer and plan.scorer.estimator
-        on_onnx_runtime = estimator and (estimator.runs_on_onnx_runtime or estimator.uses_encoder)
+        on_onnx_runtime = estimator and (estimator.traits.runs_on_onnx_runtime or estimator.inputs.uses_encoder)
         result = SelectionResult(
             ids=ids,
             items=_describe_picks(picks, ids),
@@ -163,7 +163,7 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
 def _is_quick(plan: Plan) -> bool:
     """Tell whether this is a batch of the kind that a person waits for."""
     model_count = judging_folds(plan.scorer.estimator) if plan.scorer and plan.pruning else 1
-    is_slow_kind = plan.scorer is not None and plan.scorer.estimator.slow_to_fit
+    is_slow_kind = plan.scorer is not None and plan.scorer.estimator.traits.slow_to_fit
     learns_long = is_slow_kind or model_count * len(plan.snapshot.rows(Split.TRAIN)) > MOST_QUICK_LABELS
     is_small = plan.options.size <= MOST_QUICK_PICKS and len(plan.rows) <= MOST_QUICK_CANDIDATES
     return is_small and not (plan.uses_scores and learns_long)

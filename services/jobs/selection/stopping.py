@@ -120,9 +120,9 @@ def _on_check_sample(context: JobContext, picks: Picks) -> CheckedQuality | None
     with context.store.read() as connection:
         draws = checks.draws_of(connection, context.pool, len(snapshot.labels))
     sample = choose_sample(snapshot, draws)
-    rows = sample.answered_rows[scorer.estimator.can_score(snapshot)[sample.answered_rows]]
+    rows = sample.answered_rows[scorer.estimator.inputs.can_score(snapshot)[sample.answered_rows]]
     if not len(rows):
         return None
-    scores = scorer.estimator.with_own_suggestions(model, rows, context.trainer.scores(model, rows))
+    scores = context.trainer.item_scores(scorer.estimator, model, rows)
     predicted = snapshot.in_own_classes(model.task.decide(scores.logits), model.classes)
     return checked_quality(predicted, snapshot.memberships(rows), snapshot.classes, sample.missing_count)

@@ -17,7 +17,7 @@ def scorer_on_all_labels(snapshot: Snapshot, options: ModelOptions | None, setti
     train, candidates = snapshot.rows(Split.TRAIN), snapshot.rows(Split.CANDIDATE)
     scored_rows = candidates if len(candidates) else train
     scorer = choose_scorer(snapshot, scored_rows, options or ModelOptions(), settings, as_in_paper=False)
-    if scorer.estimator.needs_labels and not snapshot.can_learn_from(train):
+    if scorer.estimator.inputs.needs_labels and not snapshot.can_learn_from(train):
         detail = "This model needs train items of at least two classes."
         remedy = "Label more items, or declare the classes, from which the default model can guess the candidates."
         raise InvalidError("two_classes_needed", f"{detail} {remedy}")

@@ -1,7 +1,7 @@
 """The estimator of kind `encoder`."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -14,34 +14,27 @@ from ...text.embeddings import ComputedEmbeddings
 from ..estimator import Confirmed, Estimator, Predictor
 from ..linear_heads import embedding_predictor, fit_head
 from ..trained import TrainedModel
+from ..traits import Inputs
 from .allowed import require_allowed
-from .reference import EncoderOptions, encoder_of, load, reading_warnings
-
-if TYPE_CHECKING:
-    from .sentence_encoder import SentenceEncoder
+from .loading import encoder_of, load_encoder, unreadable_warnings
+from .reference import EncoderOptions
+from .sentence_encoder import SentenceEncoder
 
 
 @dataclass(frozen=True)
 class Encoder(Estimator[EncoderOptions]):
     kind = "encoder"
     options_type = EncoderOptions
+    inputs = Inputs(has_embeddings=True, uses_encoder=True)
 
     def checked(self, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Self:
         return replace(self, options=EncoderOptions(encoder=require_allowed(settings, self.options.encoder)))
 
-    @property
-    def has_embeddings(self) -> bool:
-        return True
-
-    @property
-    def uses_encoder(self) -> bool:
-        return True
-
-    def _load(self, settings: Settings) -> "SentenceEncoder":
-        return load(settings, self.options.encoder, "simplest")
+    def _load(self, settings: Settings) -> SentenceEncoder:
+        return load_encoder(settings, self.options.encoder, "simplest")
 
     def confirmed(self, corpus: Corpus, rows: np.ndarray) -> Confirmed:
-        return Confirmed(self, warnings=reading_warnings(self.options.encoder, corpus, rows))
+        return Confirmed(self, warnings=unreadable_warnings(self.options.encoder, corpus, rows))
 
     def embed(self, corpus: Corpus) -> ComputedEmbeddings:
         return self._load(corpus.settings).embeddings(corpus)

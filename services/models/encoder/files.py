@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import onnx
-from huggingface_hub import HfApi, cached_assets_path, hf_hub_download, try_to_load_from_cache
-from onnx.external_data_helper import ExternalDataInfo, uses_external_data
+import huggingface_hub as hub  # It imports its parts on first use.
 from xxhash import xxh3_128
 
 from .allowed import UnusableEncoderError, is_folder
@@ -23,7 +21,7 @@ CONFIGURATION = (
 
 def derived_folder(*names: str) -> Path:
     """Return a folder for what is made from an encoder. It is in the hub's cache, beside the downloads."""
-    return cached_assets_path("entropick", *names)
+    return hub.cached_assets_path("entropick", *names)
 
 
 @dataclass(frozen=True)
@@ -67,6 +65,9 @@ class EncoderFiles:
 
 
 def external_data(graph: Path) -> list[str]:
+    import onnx  # It is slow to import, and many services allow no encoder.
+    from onnx.external_data_helper import ExternalDataInfo, uses_external_data
+
     tensors = onnx.load(graph, load_external_data=False).graph.initializer
     return sorted({ExternalDataInfo(tensor).location for tensor in tensors if uses_external_data(tensor)})
 
@@ -75,8 +76,8 @@ def find_files(source: str, *, for_training: bool = False) -> EncoderFiles:
     if is_folder(source):
         return EncoderFiles(Path(source).expanduser())
     # What is cached is used as it is, so an update on the hub changes no picks.
-    cached = try_to_load_from_cache(source, "tokenizer.json")
-    files = _in_snapshot(cached if isinstance(cached, str) else hf_hub_download(source, "tokenizer.json"))
+    cached = hub.try_to_load_from_cache(source, "tokenizer.json")
+    files = _in_snapshot(cached if isinstance(cached, str) else hub.hf_hub_download(source, "tokenizer.json"))
     complete = derived_folder("fetched", source) / f"{files.revision}-{'training' if for_training else 'scoring'}"
     has_weights = files.safetensors or (files.graph and not for_training)
     if complete.exists() and (files.safetensors or files.graph):
@@ -96,10 +97,10 @@ def _in_snapshot(tokenizer: str) -> EncoderFiles:
 
 
 def _fetch(repository: str, files: EncoderFiles, *, for_training: bool) -> None:
-    offered = HfApi().list_repo_files(repository, revision=files.revision)
+    offered = hub.HfApi().list_repo_files(repository, revision=files.revision)
 
     def download(name: str) -> None:
-        hf_hub_download(repository, name, revision=files.revision)
+        hub.hf_hub_download(repository, name, revision=files.revision)
 
     for name in offered:
         is_module = name.split("/")[0].endswith(("_Pooling", "_Dense")) and name.endswith((".json", ".safetensors"))

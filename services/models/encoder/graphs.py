@@ -9,8 +9,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import onnx
-
 from .allowed import UnusableEncoderError
 from .files import EncoderFiles, derived_folder
 
@@ -61,6 +59,7 @@ def _convert(files: EncoderFiles, target: Path) -> None:
 
 def int8_graph(files: EncoderFiles) -> Path:
     def quantize(target: Path) -> None:
+        import onnx
         from onnxruntime.quantization import quantize_dynamic
 
         graph = onnx.load(float_graph(files))

@@ -3,15 +3,21 @@
 from functools import lru_cache
 from typing import Literal
 
-from ...errors import UnavailableError, quoted
+import numpy as np
+
+from ...errors import ConflictError, Notice, UnavailableError, quoted
 from ...settings import Settings
+from ...text.corpus import Corpus
 from ...text.embeddings import unit_rows
+from ..trained import TrainedModel
 from .allowed import UnusableEncoderError, allowed_encoders, require_allowed
+from .bundles import load_bundled
 from .files import EncoderFiles, derived_folder, find_files
 from .recipe import Recipe, read_recipe
-from .reference import Variant
+from .reference import EncoderReference, Variant
 from .sentence_encoder import SentenceEncoder
 
+READABILITY_SAMPLE = 200
 # int8 is used if its vectors for the probes are this close to float32's. docs/models.md has what that costs.
 LEAST_INT8_COSINE = 0.98
 PROBES = (
@@ -36,6 +42,37 @@ def load_encoder(
         return _load(name, _remembered(found, found.changed_at()), variant, settings.device, found.changed_at())
     except Exception as error:  # The hub, the file system, the tokenizer and ONNX each have errors of their own.
         raise _unavailable(name, error) from error
+
+
+def encoder_of(model: TrainedModel, settings: Settings) -> SentenceEncoder:
+    """Load the encoder that a model was trained with, or refuse."""
+    if model.own_encoder:
+        return load_bundled(model.own_encoder, settings.device)
+    stored = EncoderReference.model_validate(model.settings)
+    encoder = load_encoder(settings, stored.encoder, stored.encoder_variant)
+    if stored.encoder_fingerprint not in (None, encoder.reference.encoder_fingerprint):
+        revision = f" (revision {stored.encoder_revision})" if stored.encoder_revision else ""
+        raise ConflictError(
+            "encoder_changed",
+            f"The encoder {quoted(stored.encoder)} is no longer the one that this model was trained with{revision}. "
+            "Select again for a new model, or have the operator put the earlier files back.",
+        )
+    return encoder
+
+
+def can_read(name: str | None, corpus: Corpus, rows: np.ndarray) -> bool:
+    def check() -> bool:
+        texts = corpus.texts(corpus.sample(rows, READABILITY_SAMPLE).tolist())
+        return load_encoder(corpus.settings, name, "float32").can_read(texts)
+
+    return corpus.derived(f"{name} can read", check)
+
+
+def unreadable_warnings(name: str | None, corpus: Corpus, rows: np.ndarray) -> list[Notice]:
+    if can_read(name, corpus, rows):
+        return []
+    detail = f"The encoder {quoted(name)} cannot read most of these texts. Use a multilingual one, or leave model out."
+    return [Notice("encoder_cannot_read", detail)]
 
 
 def _unavailable(name: str, error: Exception) -> UnavailableError:

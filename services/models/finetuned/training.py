@@ -19,9 +19,9 @@ from ...text.corpus import Corpus
 from ..encoder.allowed import allowed_encoders
 from ..encoder.conversion import export_graph, load_transformer
 from ..encoder.files import find_files
-from ..encoder.reference import can_read, load
+from ..encoder.loading import load_encoder
 from ..trained import ModelMetrics, TrainedModel
-from .estimator import FinetunedOptions
+from .options import FinetunedOptions
 
 # A few labels need more passes than many.
 STEPS, LEAST_EPOCHS, MOST_EPOCHS = 120, 3, 10
@@ -87,17 +87,9 @@ class _EachClass(_OneClass):
 OBJECTIVES = {"single_label": _OneClass, "multi_label": _EachClass}
 
 
-def first_trainable(corpus: Corpus, rows: np.ndarray) -> str:
-    """Name the first allowed encoder that has weights to train, and prefer one that can read the texts."""
-    sources = allowed_encoders(corpus.settings)
-    readers_first = sorted(sources, key=lambda name: not can_read(name, corpus, rows))
-    trainable = (name for name in readers_first if find_files(sources[name], for_training=True).safetensors)
-    return next(trainable, readers_first[0])
-
-
 def fine_tune(corpus: Corpus, training_set: TrainingSet, options: FinetunedOptions, seed: int) -> TrainedModel:
     settings, name = corpus.settings, options.encoder or ""
-    encoder = load(settings, name, "float32")
+    encoder = load_encoder(settings, name, "float32")
     files = find_files(allowed_encoders(settings)[name], for_training=True)
     _require_trainable(name, sum(path.stat().st_size for path in files.safetensors), settings.max_model_bytes)
     steps_per_epoch = math.ceil(len(training_set.rows) / options.batch_size)

@@ -14,11 +14,14 @@ from ...runtime.cache import Arrays, content_key
 from ...settings import Settings
 from ...text.corpus import Corpus
 from ...text.embeddings import unit_rows
+from ..abilities import ForgetsWords, WeighsSuggestions
 from ..encoder.allowed import allowed_encoders, require_allowed
-from ..encoder.reference import EncoderOptions, can_read, reading_warnings
+from ..encoder.loading import can_read, unreadable_warnings
+from ..encoder.reference import EncoderOptions
 from ..estimator import Confirmed, Estimator, Predictor, RequestedOptions
 from ..term_features import term_predictor, with_only_terms
 from ..trained import Scores, TrainedModel
+from ..traits import Inputs, Traits
 from .each_class import EachClassJoining, fit_each_class
 from .logits import Guesses, Joining
 from .pool_shape import SAMPLE_SIZE, PoolShape, learn_shape, name_phrases
@@ -33,7 +36,7 @@ JOININGS: dict[str, type[Joining | EachClassJoining]] = {"single_label": Joining
 
 
 @dataclass(frozen=True)
-class Hybrid(Estimator[EncoderOptions]):
+class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
     # `checked` takes these from the pool.
     descriptions: dict[str, str | None] = field(default_factory=dict)  # of the classes that a user named
     pool_rows: np.ndarray = field(default_factory=NO_ROWS.copy)  # whose texts show the pool's shape
@@ -43,9 +46,14 @@ class Hybrid(Estimator[EncoderOptions]):
 
     kind = "hybrid"
     options_type = EncoderOptions
-    least_labels_to_hold_out = 1000
-    strategy_for_labeling = "blend"
-    strategy_for_large_training = "curriculum"
+    traits = Traits(
+        least_labels_to_hold_out=1000,
+        predicts_classes_without_examples=True,
+        strategy_for_labeling="blend",
+        strategy_for_large_training="curriculum",
+        warm_up_options=EncoderOptions(),
+    )
+    with_only_words = staticmethod(with_only_terms)
 
     @classmethod
     def as_successor(cls, successor: RequestedOptions, scorer: RequestedOptions) -> "Hybrid":
@@ -76,25 +84,18 @@ class Hybrid(Estimator[EncoderOptions]):
         )
 
     @property
-    def needs_labels(self) -> bool:
-        can_guess = len(self.descriptions) > 1 or self.uses_suggestions
-        return not (can_guess and len(self.pool_rows))
-
-    @property
-    def predicts_classes_without_examples(self) -> bool:
-        return True
-
-    @property
-    def uses_suggestions(self) -> bool:
-        return len(self.suggested.rows) > 0
-
-    @property
-    def uses_encoder(self) -> bool:
-        return self.options.encoder is not None
+    def inputs(self) -> Inputs:
+        uses_suggestions = len(self.suggested.rows) > 0
+        can_guess = len(self.descriptions) > 1 or uses_suggestions
+        return Inputs(
+            needs_labels=not (can_guess and len(self.pool_rows)),
+            uses_suggestions=uses_suggestions,
+            uses_encoder=self.options.encoder is not None,
+        )
 
     def confirmed(self, corpus: Corpus, rows: np.ndarray) -> Confirmed:
         if self.options.encoder:
-            return Confirmed(self, warnings=reading_warnings(self.options.encoder, corpus, self.pool_rows))
+            return Confirmed(self, warnings=unreadable_warnings(self.options.encoder, corpus, self.pool_rows))
         warnings: list[Notice] = []
         for name in self.encoders_to_try:
             try:
@@ -121,7 +122,7 @@ class Hybrid(Estimator[EncoderOptions]):
     def fingerprint(self, corpus: Corpus, rows: np.ndarray) -> str:
         hashes, suggested = corpus.text_hashes, self.suggested
         described = json.dumps([self._pretrained(corpus).reference, self.descriptions])
-        suggestions = np.packbits(suggested.memberships(np.r_[rows, suggested.rows])) if self.uses_suggestions else ""
+        suggestions = np.packbits(suggested.memberships(np.r_[rows, suggested.rows])) if len(suggested.rows) else ""
         known = (hashes[self._shape_rows(corpus)], hashes[suggested.rows], suggestions)
         return content_key(super().fingerprint(corpus, rows), described, *known)
 
@@ -166,11 +167,3 @@ class Hybrid(Estimator[EncoderOptions]):
         if not (bonus := model.settings.get("suggestion_bonus")):
             return scores
         return replace(scores, logits=scores.logits + np.float32(bonus) * self.suggested.memberships(rows))
-
-    @classmethod
-    def with_only_words(cls, model: TrainedModel, is_kept: np.ndarray) -> TrainedModel:
-        return replace(model, arrays=with_only_terms(model.arrays, is_kept))
-
-    @classmethod
-    def for_warming_up(cls) -> "Hybrid":
-        return cls(EncoderOptions())

@@ -1,18 +1,17 @@
 """The pretrained vectors that a hybrid model stands on: the static ones, or an encoder's."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from ...errors import ConflictError
 from ...settings import Settings
 from ...text.corpus import Corpus
-from ..encoder.reference import encoder_of, load
+from ..encoder.loading import encoder_of, load_encoder
+from ..encoder.sentence_encoder import SentenceEncoder
 from ..trained import TrainedModel
-
-if TYPE_CHECKING:
-    from ..encoder.sentence_encoder import SentenceEncoder
+from .static_vectors import NAME, StaticVectors, package
 
 ByRows = Callable[[np.ndarray], np.ndarray]
 
@@ -30,23 +29,20 @@ class Pretrained(Protocol):
 
 class _Static:
     def __init__(self) -> None:
-        from . import static_vectors
+        self.reference = {"vectors": NAME, "vectors_fingerprint": package().fingerprint}
 
-        self._type = static_vectors.StaticVectors
-        self.reference = {"vectors": static_vectors.NAME, "vectors_fingerprint": static_vectors.package().fingerprint}
-
-    def of_rows(self, corpus: Corpus) -> Any:
-        return corpus.derived("static vectors", lambda: self._type(corpus))
+    def of_rows(self, corpus: Corpus) -> StaticVectors:
+        return corpus.derived("static vectors", lambda: StaticVectors(corpus))
 
     def of_texts(self, texts: Sequence[str], settings: Settings) -> np.ndarray:
-        return self._type(Corpus.from_texts(texts, settings))(np.arange(len(texts)))
+        return StaticVectors(Corpus.from_texts(texts, settings))(np.arange(len(texts)))
 
     def times(self, corpus: Corpus, weights: np.ndarray) -> ByRows:
         return self.of_rows(corpus).times(weights)
 
 
 class _Encoded:
-    def __init__(self, encoder: "SentenceEncoder") -> None:
+    def __init__(self, encoder: SentenceEncoder) -> None:
         self._encoder = encoder
         self.reference = dict(encoder.reference)
 
@@ -63,7 +59,7 @@ class _Encoded:
 
 
 def pretrained(encoder: str | None, settings: Settings) -> Pretrained:
-    return _Encoded(load(settings, encoder, "quickest")) if encoder else _Static()
+    return _Encoded(load_encoder(settings, encoder, "quickest")) if encoder else _Static()
 
 
 def pretrained_of(model: TrainedModel, settings: Settings) -> Pretrained:

@@ -13,8 +13,10 @@ from ...errors import Notice
 from ...runtime.cache import Arrays
 from ...settings import Settings
 from ...text.corpus import Corpus
-from ..estimator import Estimator, EvaluationRows, Predictor, Preparation, RequestedOptions
+from ..abilities import ExportsOnnx, ForgetsWords, Preparation, PreparesTrials
+from ..estimator import Estimator, Predictor, RequestedOptions
 from ..trained import TrainedModel
+from ..traits import Traits
 from . import word_vectors
 from .options import Cnn1Options, Cnn2Options, NetworkOptions, check_network_size, network_bytes
 from .preprocessing import FIRST_WORD, most_frequent
@@ -25,13 +27,18 @@ LEAST_VECTOR_COVERAGE = 0.7
 
 
 @dataclass(frozen=True)
-class _Network(Estimator[Options]):
+class _Network(Estimator[Options], ForgetsWords, ExportsOnnx):
     """What CNN-1 and CNN-2 have in common. Torch and ONNX are imported where they are needed."""
 
     kind = "cnn"
-    tasks = ("single_label",)
-    slow_to_fit = True
-    runs_on_onnx_runtime = True
+    traits = Traits(
+        tasks=("single_label",),
+        slow_to_fit=True,
+        runs_on_onnx_runtime=True,
+        successor_options_type=Cnn2Options,
+        warm_up_options=Cnn1Options(epochs=1),
+        private_arrays=("spellings",),
+    )
 
     @abstractmethod
     def _vocabulary(self, corpus: Corpus, training_set: TrainingSet) -> np.ndarray: ...
@@ -50,25 +57,19 @@ class _Network(Estimator[Options]):
 
         return NetworkPredictor(model, corpus)
 
-    @classmethod
-    def with_only_words(cls, model: TrainedModel, is_kept: np.ndarray) -> TrainedModel:
-        arrays = model.arrays
+    @staticmethod
+    def with_only_words(arrays: Arrays, is_kept: np.ndarray) -> Arrays:
         is_kept_token = np.r_[np.ones(FIRST_WORD, bool), is_kept]
         spellings = compress(arrays["spellings"].tobytes().split(b" "), is_kept)
-        kept = {
+        return arrays | {
             "vocabulary": arrays["vocabulary"][is_kept],
             "spellings": np.frombuffer(b" ".join(spellings), np.uint8),
             "embedding": arrays["embedding"][is_kept_token],
             "trained": arrays["trained"][is_kept_token],
         }
-        return replace(model, arrays=arrays | kept)
 
-    @classmethod
-    def arrays_for_export(cls, model: TrainedModel) -> Arrays:
-        return model.arrays | {"spellings": np.empty(0, np.uint8)}  # Predicting needs only the words' keys.
-
-    @classmethod
-    def onnx_file(cls, model: TrainedModel) -> bytes:
+    @staticmethod
+    def onnx_file(model: TrainedModel) -> bytes:
         from .onnx_graph import onnx_graph
 
         return onnx_graph(model)
@@ -79,7 +80,6 @@ class Cnn(_Network[Cnn1Options]):
     """CNN-1. Its vocabulary is the commonest words of its train and validation texts."""
 
     options_type = Cnn1Options
-    successor_options_type = Cnn2Options
 
     def checked(self, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Self:
         size = network_bytes(self.options, self.options.vocabulary_size, len(snapshot.classes))
@@ -101,13 +101,9 @@ class Cnn(_Network[Cnn1Options]):
             follows_cnn_1=scorer.kind in ("auto", cls.kind),
         )
 
-    @classmethod
-    def for_warming_up(cls) -> "Cnn":
-        return cls(Cnn1Options(epochs=1))
-
 
 @dataclass(frozen=True)
-class Cnn2(_Network[Cnn2Options]):
+class Cnn2(_Network[Cnn2Options], PreparesTrials):
     """CNN-2. Its vocabulary is CNN-1's, as in the paper. Where no single CNN-1 made the picks, it is the pool's."""
 
     vocabulary_size: int = 5000
@@ -122,14 +118,13 @@ class Cnn2(_Network[Cnn2Options]):
         check_network_size(settings, "successor", network_bytes(largest, self.vocabulary_size, len(snapshot.classes)))
         return self
 
-    def prepare(self, corpus: Corpus, rows: EvaluationRows) -> Preparation:
-        has_cnn_1 = self.follows_cnn_1 and rows.scorer_rows is not None
-        vocabulary_rows = rows.scorer_rows if has_cnn_1 else np.arange(len(corpus))
-        vocabulary = most_frequent(corpus.words, np.asarray(vocabulary_rows), self.vocabulary_size)
+    def prepare(self, corpus: Corpus, scorer_rows: np.ndarray | None, unmeasured_rows: np.ndarray) -> Preparation:
+        vocabulary_rows = scorer_rows if self.follows_cnn_1 and scorer_rows is not None else np.arange(len(corpus))
+        vocabulary = most_frequent(corpus.words, vocabulary_rows, self.vocabulary_size)
         if self.options.embedding == "learned":
             return Preparation({"vocabulary": vocabulary})
 
-        vectors = word_vectors.pretrained(corpus, self.options, vocabulary, rows.unmeasured_rows)
+        vectors = word_vectors.pretrained(corpus, self.options, vocabulary, unmeasured_rows)
         coverage = vectors.any(axis=1).mean() if len(vectors) else 1.0
         warnings = []
         if coverage < LEAST_VECTOR_COVERAGE:

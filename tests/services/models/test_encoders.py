@@ -6,8 +6,8 @@ import onnx
 import pytest
 from huggingface_hub import hf_hub_download
 
+from entropick.services.models.encoder.loading import load_encoder
 from entropick.services.models.encoder.recipe import pool, read_recipe
-from entropick.services.models.encoder.reference import load
 from entropick.services.settings import Settings
 from tests.samples import HUB_NAME, TICKETS, TRAINABLE_HUB_NAME, codes, refusal, reviews, texts, true_class
 from tests.servers import Server, entropick, until
@@ -22,7 +22,7 @@ def encoding_server(tmp_path_factory, encoder_folder):
 
 
 def embed(source, variant="float32"):
-    return load(Settings(encoders=str(source)), None, variant).embed(SENTENCES)
+    return load_encoder(Settings(encoders=str(source)), None, variant).embed(SENTENCES)
 
 
 def test_safetensors_give_the_same_vectors_as_the_makers_onnx_file(encoder_folder):

@@ -1,0 +1,11 @@
+"""The options of kind `finetuned`."""
+
+from pydantic import Field
+
+from ..encoder.reference import EncoderOptions
+
+
+class FinetunedOptions(EncoderOptions):
+    epochs: int | None = Field(default=None, ge=1, le=1000, description="Default: from the number of labels.")
+    learning_rate: float = Field(default=1e-4, gt=0, le=1)
+    batch_size: int = Field(default=16, ge=1, le=1024)
