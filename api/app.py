@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
+from anyio import to_thread
 from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry
@@ -13,6 +14,7 @@ from ..workers.sweeper import sweeping
 from . import metrics
 from .access import require_access
 from .context import Service
+from .lanes import READING_THREADS
 from .methods import HeadAsGet
 from .openapi import PROBLEMS, add_body_schemas
 from .problems import answer_errors_as_problems
@@ -30,6 +32,7 @@ To try it, run `POST /v1/select` with `wait` set to 60. The picks are in `result
 def create_app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        to_thread.current_default_thread_limiter().total_tokens = READING_THREADS
         with sweeping(service.store, service.queue):
             yield
 

@@ -38,6 +38,7 @@ class Body:
     def json(self) -> dict[str, Any]:
         if self.upload.says((*TABLE_TYPES, ".xlsx", ".parquet")):
             raise InvalidError("invalid_request", "This route takes JSON, as /docs shows. Tables go to POST /v1/pools.")
+        self.upload.file.seek(0)
         with inflated(self.upload.file, self.settings) as file, decoded(file, "utf-8", []) as text:
             content = require_fits_in_memory(text.read(self.settings.max_json_bytes + 1), self.settings)
         document = parse_json(content or "{}")
@@ -53,10 +54,11 @@ class Body:
         return validate_request(type(query), query.model_dump() | self.form)
 
     def attempt(self) -> Attempt | None:
-        """Identify this request, if it has an Idempotency-Key. Call this before reading the upload."""
+        """Identify this request, if it has an Idempotency-Key."""
         if self.idempotency_key is None:
             return None
         digest = xxhash.xxh3_128(repr((self.target, self.form)).encode())
+        self.upload.file.seek(0)
         while block := self.upload.file.read(IN_MEMORY_BYTES):
             digest.update(block)
         self.upload.file.seek(0)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import AsyncIterator
 from itertools import islice
 from typing import Any
 from urllib.parse import quote
@@ -9,6 +10,7 @@ from urllib.parse import quote
 from fastapi.responses import StreamingResponse
 
 from ..services.tables.writing import Download
+from . import lanes
 
 MEDIA_TYPES = {
     "csv": "text/csv",
@@ -26,10 +28,12 @@ def downloads(*suffixes: str) -> dict[str, Any]:
 
 
 def stream(file: Download) -> StreamingResponse:
-    blocks = iter(lambda: b"".join(islice(file.chunks, BLOCK_LINES)), b"")
-    return StreamingResponse(
-        blocks, media_type=MEDIA_TYPES[file.suffix], headers={"Content-Disposition": _saved_as(file)}
-    )
+    async def blocks() -> AsyncIterator[bytes]:
+        while block := await lanes.DOWNLOADS.run(lambda: b"".join(islice(file.chunks, BLOCK_LINES))):
+            yield block
+
+    headers = {"Content-Disposition": _saved_as(file)}
+    return StreamingResponse(blocks(), media_type=MEDIA_TYPES[file.suffix], headers=headers)
 
 
 def _saved_as(file: Download) -> str:

@@ -8,12 +8,14 @@ from prometheus_client.core import GaugeMetricFamily, Metric, SummaryMetricFamil
 from prometheus_client.registry import Collector
 
 from ..services.operations.health import measure_workload
+from . import lanes
 from .context import Service
 
 router = APIRouter(tags=["health"])
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+@lanes.PROBES
 def metrics(request: Request) -> Response:
     """For Prometheus: this API's requests, and the queue and the job stages of the entire service."""
     return Response(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_LATEST)

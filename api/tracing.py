@@ -1,4 +1,4 @@
-"""Return each request an id, a line in the log and a place in the metrics."""
+"""Give each request an id, a line in the log and a place in the metrics."""
 
 import logging
 import re
@@ -12,12 +12,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ..services.runtime.logs import subject
 from .metrics import RequestMetrics
 from .problems import unforeseen
+from .turns import PROBE_PATHS
 
 log = logging.getLogger(__name__)
 
 REQUEST_ID = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 OUR_ID = re.compile(r"(pool|job|model)_[0-9a-f]{20}")
-PROBES = ("/healthz", "/readyz", "/metrics")
 
 
 class Tracing:
@@ -54,7 +54,7 @@ class Tracing:
         method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
         route = getattr(scope.get("route"), "path", "other")
         self._metrics.observe(method, route, status, seconds)
-        if route not in PROBES:
+        if route not in PROBE_PATHS:
             ids = "".join(
                 f" {value}" for value in scope.get("path_params", {}).values() if OUR_ID.fullmatch(str(value))
             )

@@ -1,24 +1,27 @@
-"""Let only a few requests work at once.
+"""Let only a few reading requests work at once. All others are kept in bounds by `lanes.py`.
 
 Python runs one thread at a time, and SQLite hands that right on at every row. Forty busy threads spend half their time
 on those handovers, and three spend almost none.
 """
 
 import asyncio
+from contextlib import ExitStack
+from contextvars import ContextVar
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from .tracing import PROBES
-
+PROBE_PATHS = ("/healthz", "/readyz", "/metrics")
 TURNS = 3
-# A request that takes longer goes on without its turn, so that uploads and waits for the database hold nobody up.
+# A request that takes longer goes on without its turn, so that a slow search holds nobody up.
 TURN_SECONDS = 0.3
 
+_turn: ContextVar[ExitStack | None] = ContextVar("turn", default=None)
 
-def end_turn(scope: Scope) -> None:
+
+def end_turn() -> None:
     """Call this when a request is about to wait."""
-    if turns := scope["state"].pop("turns", None):
-        turns.release()
+    if turn := _turn.get():
+        turn.close()
 
 
 class TakingTurns:
@@ -27,14 +30,12 @@ class TakingTurns:
         self._turns = asyncio.Semaphore(TURNS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] in PROBES:
+        if scope.get("method") != "GET" or scope["path"] in PROBE_PATHS:
             await self._app(scope, receive, send)
             return
         await self._turns.acquire()
-        scope.setdefault("state", {})["turns"] = self._turns
-        timer = asyncio.get_running_loop().call_later(TURN_SECONDS, end_turn, scope)
-        try:
+        with ExitStack() as turn:
+            turn.callback(self._turns.release)
+            turn.callback(asyncio.get_running_loop().call_later(TURN_SECONDS, turn.close).cancel)
+            _turn.set(turn)
             await self._app(scope, receive, send)
-        finally:
-            timer.cancel()
-            end_turn(scope)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -76,7 +76,7 @@ async def watch(service: Service, job_id: str, wait: WaitLimit) -> AsyncIterator
         waited = time.monotonic() - started
         if job.ended or waited >= wait.seconds or service.stopping.is_set() or await wait.request.is_disconnected():
             return
-        end_turn(wait.request.scope)
+        end_turn()
         # Polling adds at most a fiftieth to the job's time, and a crowd polls no more often than a few do.
         job_age = abs(time.time() - job.created_at.timestamp())
         pause = max(min(0.01 + job_age / 50, 0.25), (len(service.waiting) - 1) / POLLS_A_SECOND)
@@ -105,9 +105,7 @@ async def answer_with_job(service: Service, job_id: str, wait: WaitLimit) -> Res
     return Response(body, media_type="application/json")
 
 
-async def start_and_answer(service: Service, start: Callable[[], str], wait: WaitLimit) -> Response:
-    """`start` runs in a thread. It reads the request, starts a job and gives the job's id."""
-    job_id = await run_in_threadpool(start)
+async def answer_with_new_job(service: Service, job_id: str, wait: WaitLimit) -> Response:
     log.info("%s is queued", job_id)
     job, body = await _after_waiting(service, job_id, wait)
     status = 200 if wait.seconds and job.ended else 202

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from ...services.operations.health import Readiness, check_readiness
+from .. import lanes
 from ..context import Running
 
 router = APIRouter(tags=["health"])
@@ -15,6 +16,7 @@ async def liveness() -> dict[str, str]:
 
 
 @router.get("/readyz")
+@lanes.PROBES
 def readiness(service: Running) -> Readiness:
     """The database and the queue answer, and a worker is alive."""
     return check_readiness(service.store, service.queue)

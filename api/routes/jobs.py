@@ -10,6 +10,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from ...services.errors import NotFoundError
 from ...services.jobs import following
+from .. import lanes
 from ..context import Cursor, Id, Limit, Running
 from ..downloads import downloads, stream
 from ..requests import JobExportQuery
@@ -40,24 +41,28 @@ async def get_job(service: Running, job_id: Id, wait: Wait) -> Response:
 
 
 @router.post("/{job_id}/cancel")
+@lanes.EDITS
 def cancel_job(service: Running, job_id: Id) -> following.Job:
     """A job that has ended stays as it is."""
     return following.cancel_job(service.store, job_id)
 
 
 @router.post("/{job_id}/release")
+@lanes.EDITS
 def release_job(service: Running, job_id: Id) -> following.Job:
     """End a selection's reservation, so that others can get its items."""
     return following.release_job(service.store, job_id)
 
 
 @router.get("/{job_id}/export", **downloads("csv", "jsonl", "json", "xlsx"))
+@lanes.DOWNLOADS
 def export_job(service: Running, job_id: Id, query: Annotated[JobExportQuery, Query()]) -> Response:
     """A selection's picks in rank order, with their texts and scores, or an evaluation's points."""
     return stream(following.export_job(service.store, job_id, query, current=query.current, only_open=query.only_open))
 
 
 @router.get("/{job_id}/report", response_class=HTMLResponse)
+@lanes.DOWNLOADS
 def report_job(service: Running, job_id: Id) -> Response:
     """One self-contained page. An evaluation has one while it runs, with the points so far."""
     return HTMLResponse(following.report_job(service.store, job_id), headers={"Content-Security-Policy": REPORT_POLICY})

@@ -8,6 +8,7 @@ from ...services.labels.agreement import Agreement
 from ...services.labels.entries import NewLabels
 from ...services.pools import annotators, editing
 from ...services.pools.description import Pool
+from .. import lanes
 from ..bodies import Received
 from ..context import Id, Running
 from ..openapi import json_body
@@ -17,12 +18,14 @@ router = APIRouter(prefix="/v1/pools/{pool_id}", tags=["labels"])
 
 
 @router.put("/labels", openapi_extra=json_body(NewLabels, {"labels": [{"id": "e", "label": "billing"}]}))
+@lanes.EDITS
 def set_labels(service: Running, pool_id: Id, body: Received) -> Pool:
     """A labeled candidate moves to `train`. Each named annotator has one answer, and null takes that one back."""
     return editing.set_labels(service.store, pool_id, body.parsed(NewLabels))
 
 
 @router.post("/release", status_code=204)
+@lanes.EDITS
 def release_batches(service: Running, pool_id: Id, holder: annotators.Holder) -> None:
     """End everything that is reserved for one annotator. Checks that were drawn for them stay."""
     annotators.release_batches(service.store, pool_id, holder)

@@ -6,6 +6,7 @@ from fastapi.responses import StreamingResponse
 from ...services.models.model_file import SUFFIX
 from ...services.models.trained import Model
 from ...services.pools import models
+from .. import lanes
 from ..bodies import Received
 from ..context import Id, Running
 from ..openapi import json_body
@@ -20,6 +21,7 @@ def get_model(service: Running, model_id: Id) -> Model:
 
 
 @router.post("/{model_id}/predict", openapi_extra=json_body(PredictRequest, {"texts": ["Where is my parcel?"]}))
+@lanes.PREDICTIONS
 def predict(service: Running, model_id: Id, body: Received) -> models.Predictions:
     request = body.parsed(PredictRequest)
     return models.predict_with(service.store, model_id, request.texts, request.embeddings)
@@ -28,6 +30,7 @@ def predict(service: Running, model_id: Id, body: Received) -> models.Prediction
 @router.get(
     "/{model_id}/export", response_class=StreamingResponse, responses={200: {"content": {"application/zip": {}}}}
 )
+@lanes.DOWNLOADS
 def download_model(service: Running, model_id: Id) -> Response:
     """One file for `entropick.load_model` and `entropick predict`, which need no service."""
     blocks = models.model_file(service.store, model_id)  # Past this line, the id is known to be one of ours.
@@ -36,6 +39,7 @@ def download_model(service: Running, model_id: Id) -> Response:
 
 
 @router.get("/{model_id}/onnx", response_class=Response, responses={200: {"content": {"application/octet-stream": {}}}})
+@lanes.DOWNLOADS
 def download_onnx(service: Running, model_id: Id) -> Response:
     """One file, from `tokens` to `logits`. Its metadata holds the classes, the vocabulary and the settings."""
     file = models.onnx_file(service.store, model_id)  # Past this line, the id is known to be one of ours.

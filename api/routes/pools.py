@@ -9,6 +9,7 @@ from ...services.pools.appending import add_items
 from ...services.pools.completed import export_completed
 from ...services.pools.description import Pool
 from ...services.tables.options import TableOptions
+from .. import lanes
 from ..bodies import Received
 from ..context import Cursor, Id, Limit, Running
 from ..downloads import downloads, stream
@@ -23,6 +24,7 @@ router = APIRouter(prefix="/v1", tags=["pools"])
     status_code=201,
     openapi_extra=json_body(NewPool, {"name": "tickets", "items": EXAMPLE_ITEMS}, or_table=True),
 )
+@lanes.UPLOADS
 def create_pool(
     service: Running, body: Received, query: Annotated[uploads.NewPoolOptions, Query()], response: Response
 ) -> Pool:
@@ -49,13 +51,14 @@ def get_pool(service: Running, pool_id: Id) -> Pool:
 
 
 @router.patch("/pools/{pool_id}", openapi_extra=json_body(editing.PoolChanges, {"guidelines": "A refund is billing."}))
+@lanes.EDITS
 def change_pool(service: Running, pool_id: Id, body: Received) -> Pool:
     """Name the pool, give it guidelines, or change its classes. Old jobs and models keep the names that they had."""
-    attempt = body.attempt()
-    return editing.change_pool(service.store, pool_id, body.parsed(editing.PoolChanges), attempt)
+    return editing.change_pool(service.store, pool_id, body.parsed(editing.PoolChanges), body.attempt())
 
 
 @router.delete("/pools/{pool_id}", status_code=204)
+@lanes.EDITS
 def delete_pool(service: Running, pool_id: Id) -> None:
     """Its items, labels, jobs and models go with it."""
     editing.delete_pool(service.store, pool_id)
@@ -65,6 +68,7 @@ def delete_pool(service: Running, pool_id: Id) -> None:
     "/pools/{pool_id}/items",
     openapi_extra=json_body(NewItems, {"items": [{"text": "Can I pay by invoice?"}]}, or_table=True),
 )
+@lanes.UPLOADS
 def append_items(service: Running, pool_id: Id, body: Received, query: Annotated[TableOptions, Query()]) -> Pool:
     return add_items(service.store, pool_id, body.upload, body.with_form_fields(query), body.attempt())
 
@@ -79,20 +83,21 @@ def list_items(service: Running, pool_id: Id, query: Annotated[ItemQuery, Query(
     "/pools/{pool_id}/items",
     openapi_extra=json_body(editing.ItemChanges, {"items": [{"id": "g", "text": "Where is my invoice?"}]}),
 )
+@lanes.EDITS
 def change_items(service: Running, pool_id: Id, body: Received) -> Pool:
     """Edit texts or meta, or move items to another split. A replaced text is erased."""
-    attempt = body.attempt()
-    return editing.change_items(service.store, pool_id, body.parsed(editing.ItemChanges), attempt)
+    return editing.change_items(service.store, pool_id, body.parsed(editing.ItemChanges), body.attempt())
 
 
 @router.post("/pools/{pool_id}/items/delete", openapi_extra=json_body(editing.ItemIds, {"ids": ["f"]}))
+@lanes.EDITS
 def delete_items(service: Running, pool_id: Id, body: Received) -> Pool:
     """Erase items, with their labels and their history."""
-    attempt = body.attempt()
-    return editing.delete_items(service.store, pool_id, body.parsed(editing.ItemIds), attempt)
+    return editing.delete_items(service.store, pool_id, body.parsed(editing.ItemIds), body.attempt())
 
 
 @router.get("/pools/{pool_id}/export", **downloads("jsonl", "csv", "xlsx"))
+@lanes.DOWNLOADS
 def download_pool(service: Running, pool_id: Id, query: Annotated[ExportQuery, Query()]) -> Response:
     """Every item with its label. Without `original`, the file uploads as the same pool."""
     if query.completion is None:
@@ -107,6 +112,7 @@ def list_rounds(service: Running, pool_id: Id) -> listing.Rounds:
 
 
 @router.post("/previews", openapi_extra=json_body(NewItems, {"items": EXAMPLE_ITEMS}, or_table=True))
+@lanes.UPLOADS
 def preview_table(body: Received, query: Annotated[TableOptions, Query()]) -> uploads.Preview:
     """The columns and the first items. If those cannot be read, `error` says why, beside the columns found."""
     return uploads.preview(body.upload, body.with_form_fields(query), body.settings)

@@ -9,11 +9,12 @@ from ...services.jobs.starting import select_from_new_pool, start_job
 from ...services.tables.file_summary import FileSummary
 from ...services.tables.json_items import numbered, record_items
 from ...services.tables.options import TableOptions
+from .. import lanes
 from ..bodies import Received
 from ..context import Id, Running
 from ..openapi import EXAMPLE_ITEMS, json_body
 from ..requests import SelectFields, SelectRequest
-from ..waiting import STARTS_A_JOB, Wait, start_and_answer
+from ..waiting import STARTS_A_JOB, Wait, answer_with_new_job
 
 router = APIRouter(prefix="/v1")
 
@@ -43,7 +44,7 @@ async def select(service: Running, body: Received, wait: Wait) -> Response:
             warnings=summary.warnings,
         )
 
-    return await start_and_answer(service, start, wait)
+    return await answer_with_new_job(service, await lanes.UPLOADS.run(start), wait)
 
 
 def _add_route(kind: type[JobKind], route: Route) -> None:
@@ -57,10 +58,10 @@ def _add_route(kind: type[JobKind], route: Route) -> None:
     )
     async def start_on_pool(service: Running, pool_id: Id, body: Received, wait: Wait) -> Response:
         def start() -> str:
-            attempt = body.attempt()
-            return start_job(service.store, service.queue, kind, pool_id, body.parsed(kind.request_type), attempt)
+            request = body.parsed(kind.request_type)
+            return start_job(service.store, service.queue, kind, pool_id, request, body.attempt())
 
-        return await start_and_answer(service, start, wait)
+        return await answer_with_new_job(service, await lanes.JOB_STARTS.run(start, pool_id), wait)
 
 
 for _kind in JOB_KINDS.values():

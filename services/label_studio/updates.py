@@ -11,7 +11,6 @@ from ..pools.description import Pool, describe
 from ..store.contents import pools
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store
-from ..store.uploading.appends import in_turn
 from ..store.work import jobs
 from ..tables.label_studio import Annotation, Number, Task, parse_config
 from .backend import ProjectTasks, served_model
@@ -69,22 +68,18 @@ class Mirrored(BaseModel):
 
 def mirror_tasks(store: Store, pool_id: str, request: MirroredTasks) -> Mirrored:
     config = parse_config(request.label_config)
-
-    def apply() -> Mirrored:
-        with pools.editing(store, pool_id, long_wait=True) as edit:
-            mirror = Mirror(edit)
-            item_ids = mirror.record_tasks(request.tasks, config, are_current=True)
-            if request.task_ids is not None:
-                mirror.keep_only(request.task_ids)
-            mirror.finish()
-        return Mirrored(pool=describe(edit.pool), item_ids=item_ids)
-
-    return in_turn(apply)
+    with pools.editing(store, pool_id, long_wait=True) as edit:
+        mirror = Mirror(edit)
+        item_ids = mirror.record_tasks(request.tasks, config, are_current=True)
+        if request.task_ids is not None:
+            mirror.keep_only(request.task_ids)
+        mirror.finish()
+    return Mirrored(pool=describe(edit.pool), item_ids=item_ids)
 
 
 def receive_webhook(store: Store, queue: Queue, pool_id: str, event: Event) -> str | None:
     """Store a webhook's event. If that starts a job to train a newer model, give the job's id."""
-    pool = in_turn(lambda: _store_event(store, pool_id, event), may_refuse=False)
+    pool = _store_event(store, pool_id, event)
     if pool is None or not _should_train(store, pool, was_asked=event.action == "START_TRAINING"):
         return None
     try:

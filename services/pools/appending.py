@@ -9,7 +9,7 @@ from ..items import PlacedItem, Strict
 from ..store.contents import pools
 from ..store.engine.database import Store
 from ..store.engine.idempotency import Attempt, first_answer
-from ..store.uploading.appends import StaleAppendError, SteppedAppend, append_items, in_turn
+from ..store.uploading.appends import StaleAppendError, SteppedAppend, append_items, is_under_way
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
 from .description import Pool
@@ -34,14 +34,17 @@ def add_items(
             items = chain(first_items, table.items) if has_more else first_items
             if has_more and may_take_steps:
                 return _append_in_steps(store, pool_id, iter(items), table.summary.warnings, attempt)
-            return in_turn(
-                lambda: edited(store, pool_id, attempt, lambda edit: append_items(edit, items, table.summary.warnings))
-            )
+            return edited(store, pool_id, attempt, lambda edit: append_items(edit, items, table.summary.warnings))
 
     for _ in range(TRIES_IN_STEPS):
         with suppress(StaleAppendError):  # The classes have changed meanwhile, or the append has lost its turn.
             return append(may_take_steps=True)
     return append(may_take_steps=False)
+
+
+def is_append_under_way(store: Store, pool_id: str) -> bool:
+    with store.read() as connection:
+        return is_under_way(connection, pools.get(connection, pool_id).key)
 
 
 def _first_items(items: Iterator[PlacedItem]) -> tuple[list[PlacedItem], bool]:
@@ -58,13 +61,10 @@ def _first_items(items: Iterator[PlacedItem]) -> tuple[list[PlacedItem], bool]:
 def _append_in_steps(
     store: Store, pool_id: str, items: Iterator[PlacedItem], warnings: list[Notice], attempt: Attempt | None
 ) -> Pool:
-    def begin() -> Pool | SteppedAppend:
-        with pools.editing(store, pool_id) as edit:
-            return first_answer(edit.connection, attempt, Pool) or SteppedAppend(edit)
-
-    append = in_turn(begin)
-    if isinstance(append, Pool):
-        return append
+    with pools.editing(store, pool_id) as edit:
+        if answer := first_answer(edit.connection, attempt, Pool):
+            return answer
+        append = SteppedAppend(edit)
     try:
         append.write(store, items)
         return edited(store, pool_id, attempt, lambda edit: append.publish(edit, warnings), long_wait=True)

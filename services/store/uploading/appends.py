@@ -4,35 +4,30 @@ A large one is written in many short transactions, so that labels are saved mean
 `item_count`, where nobody looks. Its other rows wait in a draft, which also tells other appends that it is under way.
 """
 
-import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
-from sqlalchemy import Table, update
+from sqlalchemy import Connection, Table, update
 
 from ...errors import Notice, UnavailableError
 from ...items import PlacedItem
 from .. import schema
 from ..contents import pools
 from ..contents.pools import PoolEdit
-from ..engine.database import LONG_WAIT_SECONDS, Store, limits_of
+from ..engine.database import Store, limits_of
 from .ingest import discard_draft, write_segment
 from .item_ids import ItemIds
 from .packing import Packer
 
-Value = TypeVar("Value")
-
 # An append that has written nothing for this long is taken for dead, and loses its turn.
 SILENCE_SECONDS = 30
-POLL_SECONDS = 0.25
-# An append that waits holds one of the API's forty threads, and labels need those too.
-_waiting_places = threading.Semaphore(16)
 
 
 class AppendUnderWayError(UnavailableError):
+    """Nothing was stored. The API waits for the other append, and tries again."""
+
     def __init__(self) -> None:
         super().__init__("append_under_way", "Another upload is being added to this pool. Try again when it is done.")
 
@@ -41,25 +36,14 @@ class StaleAppendError(Exception):
     """What an append has written no longer fits the pool, so it must start again."""
 
 
-def in_turn(transaction: Callable[[], Value], *, may_refuse: bool = True) -> Value:
-    """Repeat a transaction that adds items, until no other append is under way."""
-    deadline = time.monotonic() + LONG_WAIT_SECONDS
-    with ExitStack() as waiting:
-        has_place = False
-        while True:
-            try:
-                return transaction()
-            except AppendUnderWayError:
-                if not has_place and (has_place := _waiting_places.acquire(blocking=False)):
-                    waiting.callback(_waiting_places.release)
-                if may_refuse and (not has_place or time.monotonic() > deadline):
-                    raise
-                time.sleep(POLL_SECONDS)
+def is_under_way(connection: Connection, pool_key: int) -> bool:
+    draft = pools.draft_extending(connection, pool_key)
+    return draft is not None and draft.created_at > time.time() - SILENCE_SECONDS
 
 
 def _take_turn(edit: PoolEdit) -> None:
     if draft := pools.draft_extending(edit.connection, edit.pool.key):
-        if draft.created_at > time.time() - SILENCE_SECONDS:
+        if is_under_way(edit.connection, edit.pool.key):
             raise AppendUnderWayError
         pools.remove_draft(edit.connection, draft.key)
 
@@ -67,7 +51,7 @@ def _take_turn(edit: PoolEdit) -> None:
 def append_items(edit: PoolEdit, new_items: Iterable[PlacedItem], warnings: Sequence[Notice] = ()) -> None:
     """Append in the caller's transaction. `warnings` is read after the last item, so a reader may add to it."""
     packer, ids = Packer(edit.pool, limits_of(edit.connection)), ItemIds(edit.pool)
-    if new_items != []:  # This comes before any item is read, so a caller may try again with the same iterator.
+    if new_items != []:  # A webhook that only brings a label need not wait.
         _take_turn(edit)
     for segment in packer.segments(new_items):
         write_segment(edit.connection, edit.pool, segment, ids)
