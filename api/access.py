@@ -62,7 +62,8 @@ def _require_own_host(request: Request, settings: Settings) -> None:
         ipaddress.ip_address(name)
     except ValueError:
         detail = f"With no API key, this service does not answer to the host name {quoted(name)}."
-        raise ForbiddenError("host_not_allowed", f"{detail} Add it to ENTROPICK_ALLOWED_HOSTS, or set keys.") from None
+        remedy = "Add it to ENTROPICK_ALLOWED_HOSTS, or set keys."
+        raise ForbiddenError("host_not_allowed", f"{detail} {remedy}", host=name) from None
 
 
 def _require_own_page(request: Request, settings: Settings) -> None:

@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from ..services.errors import DiskFullError, EntropickError, Notice, UnavailableError, describe_faults, quoted
+from ..services.errors import DiskFullError, EntropickError, Notice, UnavailableError, invalid_request, quoted
 from ..services.runtime.logs import subject
-from ..services.store.engine.database import StoreBusyError, StoreRemovedError
+from ..services.store.engine.database import WriteRefusedError
 from ..services.store.engine.outages import DATABASE_ERRORS, cause_of, is_disk_full
 from .methods import allowed_methods
 
@@ -50,16 +50,14 @@ def unforeseen(error: Exception) -> Response:
     if is_disk_full(error):
         log.error("The disk is full: %s", cause_of(error))
         return _ours(DiskFullError())
-    if isinstance(error, StoreRemovedError):
-        return _ours(UnavailableError("database_removed", error.DETAIL))
-    if isinstance(error, StoreBusyError):
-        log.warning("Another write holds the database")
-        return _ours(UnavailableError("database_busy", error.reason))
+    if isinstance(error, WriteRefusedError):
+        log.warning("The write was refused: %s", error.answer.code)
+        return _ours(error.answer)
     if isinstance(error, DATABASE_ERRORS):
         log.error("The database failed: %s", cause_of(error))
         return _ours(UnavailableError("database_unavailable", "The database does not answer. Try again."))
     log.error("The request failed", exc_info=error)
-    detail = f"The service hit a {type(error).__name__}. Its log has {subject.get()}."
+    detail = f"The service hit a {type(error).__name__}. Its log tells more, under {subject.get()}."
     return problem(500, Notice("internal_error", detail, error=type(error).__name__, request=subject.get()))
 
 
@@ -70,7 +68,7 @@ def answer_errors_as_problems(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_request: Request, error: RequestValidationError) -> Response:
-        return problem(422, Notice("invalid_request", f"{describe_faults(error.errors())}."))
+        return _ours(invalid_request(error.errors()))
 
     @app.exception_handler(HTTPException)
     async def routing(request: Request, error: HTTPException) -> Response:
@@ -79,4 +77,5 @@ def answer_errors_as_problems(app: FastAPI) -> None:
         headers = {"Allow": allowed_methods(request)} if "Allow" in (error.headers or {}) else error.headers
         code = HTTPStatus(error.status_code).name.lower()
         detail = f"{request.method} {quoted(request.url.path)}: {error.detail}. /docs lists the routes."
-        return problem(error.status_code, Notice(code, detail, method=request.method, path=request.url.path), headers)
+        notice = Notice(code, detail, method=request.method, path=request.url.path, cause=error.detail)
+        return problem(error.status_code, notice, headers)

@@ -112,16 +112,22 @@ def listed(values: Sequence[object], most: int = 12) -> str:
     return ", ".join(map(quoted, values[:most])) + rest
 
 
-def describe_faults(faults: Iterable[Mapping[str, Any]]) -> str:
-    """Put pydantic's errors on one line. The input is left out, because it may be huge, private or not encodable."""
-    lines = []
+def _plain_faults(faults: Iterable[Mapping[str, Any]]) -> list[dict[str, str]]:
+    """Word pydantic's first errors. The input is left out, because it may be huge, private or not encodable."""
+    plain = []
     for fault in list(faults)[:5]:
         place = ".".join(repr(str(part))[1:-1][:60] for part in fault["loc"] if not _is_a_type(part))
         message = fault["msg"].removeprefix("Value error, ")
         if fault["type"] in ("model_type", "model_attributes_type", "dict_type"):
             is_model = place in ("model", "successor")
             message = "must be a JSON object" + (', such as {"kind": "cnn"}' if is_model else "")
-        lines.append(f"{place}: {message}" if place else message)
+        plain.append({"field": place, "type": fault["type"], "message": message})
+    return plain
+
+
+def describe_faults(faults: Iterable[Mapping[str, Any]]) -> str:
+    """Put pydantic's errors on one line."""
+    lines = [": ".join(filter(None, (fault["field"], fault["message"]))) for fault in _plain_faults(faults)]
     return "; ".join(dict.fromkeys(lines))
 
 
@@ -130,8 +136,12 @@ def _is_a_type(part: str | int) -> bool:
     return isinstance(part, str) and (part in ("str", "int", "Task", "_TaskAnnotation") or part.endswith("]"))
 
 
+def invalid_request(faults: Sequence[Mapping[str, Any]]) -> InvalidError:
+    return InvalidError("invalid_request", f"{describe_faults(faults)}.", faults=_plain_faults(faults))
+
+
 def validate_request(shape: type[Shape], fields: Mapping[str, Any]) -> Shape:
     try:
         return shape.model_validate(fields)
     except ValidationError as error:
-        raise InvalidError("invalid_request", f"{describe_faults(error.errors())}.") from None
+        raise invalid_request(error.errors()) from None

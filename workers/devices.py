@@ -28,10 +28,11 @@ def resolve_device(wanted: str) -> Literal["cpu", "cuda"]:
     fault = _cuda_fault()
     if fault is None:
         return "cuda"
-    detail = f"torch {version('torch')} finds no CUDA device that works{fault}."
+    detail = f"torch {version('torch')} finds no CUDA device that works" + (f" ({fault})." if fault else ".")
     if wanted == "cuda":
         remedy = "Install its CUDA build and a driver, or use auto."
-        raise UnavailableError("device_unavailable", f"ENTROPICK_DEVICE is cuda, and {detail} {remedy}")
+        params = {"torch": version("torch"), "cause": fault or None}
+        raise UnavailableError("device_unavailable", f"ENTROPICK_DEVICE is cuda, and {detail} {remedy}", **params)
     if fault:
         log.warning("%s This worker uses the CPU.", detail)
     return "cpu"
@@ -47,8 +48,8 @@ def _cuda_fault() -> str | None:
             [sys.executable, "-P", "-c", PROBE], capture_output=True, text=True, timeout=PROBE_SECONDS
         )
     except subprocess.TimeoutExpired:
-        return f" (no answer in {PROBE_SECONDS} s)"
+        return f"no answer in {PROBE_SECONDS} s"
     if probe.returncode in (0, NO_CARD):
         return "" if probe.returncode else None
     errors = [line for line in probe.stderr.splitlines() if "Error" in line]
-    return f" ({errors[-1] if errors else f'exit status {probe.returncode}'})"
+    return errors[-1] if errors else f"exit status {probe.returncode}"

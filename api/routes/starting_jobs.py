@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from ...services.errors import InvalidError, validate_request
+from ...services.errors import invalid_request, validate_request
 from ...services.jobs.kind import JobKind, Route
 from ...services.jobs.registry import JOB_KINDS
 from ...services.jobs.starting import select_from_new_pool, start_job
@@ -32,7 +32,8 @@ async def select(service: Running, body: Received, wait: Wait) -> Response:
         attempt, document = body.attempt(), body.json()
         records = document.pop("items", None)
         if not isinstance(records, list) or not records:
-            raise InvalidError("invalid_request", 'items: send a list of at least one item, such as {"text": "..."}.')
+            remedy = 'send a list of at least one item, such as {"text": "..."}'
+            raise invalid_request([{"loc": ["items"], "type": "missing", "msg": remedy}])
         fields, summary = validate_request(SelectFields, document), FileSummary()
         return select_from_new_pool(
             service.store,

@@ -135,10 +135,10 @@ def _unused(edit: PoolEdit, classes: Classes, names: list[str]) -> list[int]:
         entry = classes.entries[number]
         answered = label_records.with_answer(edit.connection, replace(edit.pool, classes=classes), number, limit=5)
         if entry.count or answered:
-            ids = listed(items.column_at(edit.connection, edit.pool.key, "id", answered))
-            used = f"is the label of {entry.count} item(s)" if entry.count else f"is still someone's answer to {ids}"
-            detail = f"The class {quoted(entry.name)} {used}. Merge it into another with rename_classes, or relabel."
-            raise InvalidError("class_in_use", detail)
+            ids = list(items.column_at(edit.connection, edit.pool.key, "id", answered))
+            use = f"the label of {entry.count} item(s)" if entry.count else f"still someone's answer to {listed(ids)}"
+            detail = f"The class {quoted(entry.name)} is {use}. Relabel those, or rename it to merge it into another."
+            raise InvalidError("class_in_use", detail, name=entry.name, count=entry.count, ids=ids)
     return numbers
 
 

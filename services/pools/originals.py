@@ -1,4 +1,4 @@
-"""Return the records back as they were uploaded."""
+"""Return the records as they were uploaded."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -65,7 +65,7 @@ def write_originals(read: Callable[[], Iterator[OriginalRecord]], options: FileO
 def check_column_count(count: int) -> None:
     if count > MOST_COLUMNS:
         detail = f"The records have over {MOST_COLUMNS} different keys, too many for columns."
-        raise InvalidError("too_many_columns", f"{detail} Export them as jsonl.")
+        raise InvalidError("too_many_columns", f"{detail} Export them as JSONL.", limit=MOST_COLUMNS)
 
 
 def beside_originals(

@@ -19,6 +19,8 @@ def assert_holds(now, then, place):
         for key, value in then.items():
             assert key in now, f"{place}: {key} is gone"
             assert_holds(now[key], value, f"{place}.{key}")
+        if then.keys() == {"code", "detail"}:
+            assert isinstance(now["params"], dict), place
     elif isinstance(then, list):
         assert len(now) == len(then), place
         for number, pair in enumerate(zip(now, then, strict=True)):

@@ -69,7 +69,8 @@ def _move(writer: LabelWriter, position: int, split: Split, place: str) -> None:
         return
     writer.add(position, LabelRecord(Action.UNSKIP, origin="move"))
     if split == Split.TRAIN and writer.labels[position].label is None:
-        raise InvalidError("invalid_item", f"{place}: a train item needs a label. Labeling it moves it to train.")
+        detail = f"{place}: a train item needs a label. Labeling it moves it to train."
+        raise InvalidError("invalid_item", detail, place=place)
     writer.place(position, Placement(split, writer.version))
 
 

@@ -41,7 +41,8 @@ def positions_of(connection: Connection, pool_key: int, ids: Sequence[str]) -> d
 def require_positions(connection: Connection, pool_key: int, ids: Sequence[str]) -> dict[str, int]:
     positions = positions_of(connection, pool_key, ids)
     if unknown := [item_id for item_id in dict.fromkeys(ids) if item_id not in positions]:
-        raise InvalidError("unknown_item", f"The pool has no item {listed(unknown)}. Nothing was changed.")
+        detail = f"The pool has no item {listed(unknown)}. Nothing was changed."
+        raise InvalidError("unknown_item", detail, ids=unknown, count=len(unknown))
     return positions
 
 

@@ -58,7 +58,8 @@ class PoolRecord:
     def next_version(self, counter: ClassCounter, warnings: Sequence[Notice] = ()) -> Self:
         classes, class_warnings = counter.finish()
         new_warnings = [*warnings, *class_warnings]
-        old_warnings = [warning for warning in self.warnings if warning not in new_warnings]
+        repeated = {warning.detail for warning in new_warnings}  # An old one may have been stored without its params.
+        old_warnings = [warning for warning in self.warnings if warning.detail not in repeated]
         kept_warnings = (old_warnings + new_warnings)[-WARNINGS_KEPT:]
         return replace(self, version=self.version + 1, classes=classes, warnings=kept_warnings)
 
@@ -108,7 +109,9 @@ def _columns(pool: PoolRecord) -> dict[str, Any]:
 def _find(connection: Connection, query: Select, pool_id: str) -> PoolRecord:
     row = connection.execute(query, {"id": pool_id}).first()
     if row is None:
-        raise NotFoundError("pool_not_found", f"There is no pool {quoted(pool_id)}. GET /v1/pools lists them.")
+        raise NotFoundError(
+            "pool_not_found", f"There is no pool {quoted(pool_id)}. It may have been deleted.", id=pool_id
+        )
     return _record(row)
 
 

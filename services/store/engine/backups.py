@@ -44,7 +44,8 @@ def _checked_copy(source: Path, folder: Path) -> tuple[Path, int]:
     except BaseException as error:
         copy.unlink()
         if isinstance(error, sqlite3.Error | DatabaseError):
-            raise InvalidError("not_copied", f"{source} was not copied: {cause_of(error)}.") from None
+            cause = cause_of(error)
+            raise InvalidError("not_copied", f"{source} was not copied: {cause}.", path=source, cause=cause) from None
         raise
 
 
@@ -64,11 +65,11 @@ def _put(copy: Path, target: Path) -> None:
 def back_up(settings: Settings, target: Path, *, replace: bool) -> int:
     """Write a backup, and give the number of its pools. The service may be running."""
     if not (file := _embedded(settings)).exists():
-        raise InvalidError("no_store", f"There is no store at {file}. Check --data-dir.")
+        raise InvalidError("no_store", f"There is no store at {file}. Check --data-dir.", path=file)
     if target.resolve() in [Path(f"{file.resolve()}{suffix}") for suffix in SQLITE_FILES]:
-        raise InvalidError("not_copied", f"{target} is the store itself. Name another file.")
+        raise InvalidError("not_copied", f"{target} is the store itself. Name another file.", path=target)
     if target.exists() and not replace:
-        raise ConflictError("file_exists", f"{target} exists. Name another file, or add --force.")
+        raise ConflictError("file_exists", f"{target} exists. Name another file, or add --force.", path=target)
     copy, count = _checked_copy(file, target.parent)
     _put(copy, target)
     return count
@@ -80,7 +81,8 @@ def restore(settings: Settings, source: Path, *, replace: bool) -> tuple[int, Pa
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     with mark_in_use(file, alone=True):
         if file.exists() and not replace and not _is_empty(file):
-            raise ConflictError("store_exists", f"{file} holds data. Add --force to move it aside and restore.")
+            detail = f"{file} holds data. Add --force to move it aside and restore."
+            raise ConflictError("store_exists", detail, path=file)
         copy, count = _checked_copy(source, file.parent)
         aside = Path(f"{file}.replaced-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}")
         for suffix in SQLITE_FILES:

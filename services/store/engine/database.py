@@ -12,7 +12,7 @@ from sqlalchemy import URL, ColumnElement, Connection, Engine, Table, create_eng
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import OperationalError
 
-from ...errors import InvalidError
+from ...errors import InvalidError, UnavailableError
 from ...limits import Limits
 from ...runtime.cache import Cache
 from ...settings import Settings
@@ -27,22 +27,21 @@ ALLOW_PAUSES = "SET LOCAL idle_in_transaction_session_timeout = '10min'"
 LOCK_NOT_AVAILABLE = "55P03"  # PostgreSQL's code
 
 
-class StoreRemovedError(OperationalError):
-    DETAIL = "The database's file was removed or replaced, so nothing can be saved. Export the pools, and restart."
+class WriteRefusedError(OperationalError):
+    """A worker treats this like any failure of the database, and the API gives its `answer`."""
 
-    def __init__(self) -> None:
-        super().__init__(None, None, OSError(self.DETAIL))
+    def __init__(self, code: str, detail: str, **params: object) -> None:
+        self.answer = UnavailableError(code, detail, **params)
+        super().__init__(None, None, self.answer)
 
 
-class StoreBusyError(OperationalError):
-    """Another writer has held its lock for too long."""
-
+class StoreBusyError(WriteRefusedError):
     def __init__(self, seconds: float) -> None:
-        self.reason = (
+        detail = (
             f"Another write has held the database for over {seconds:g} s, so nothing of this was stored. Deleting from "
             "a large pool can take that long, so try again. If it lasts, a worker is frozen, and must be restarted."
         )
-        super().__init__(None, None, TimeoutError(self.reason))
+        super().__init__("database_busy", detail, seconds=seconds)
 
 
 class Store:
@@ -124,7 +123,8 @@ class Store:
         except OSError:
             number = None
         if self._file_number not in (None, number):
-            raise StoreRemovedError
+            detail = "The database's file was removed or replaced, so nothing can be saved."
+            raise WriteRefusedError("database_removed", f"{detail} Export the pools, and restart.")
         self._file_number = number
 
     @property
@@ -165,11 +165,12 @@ def _url(settings: Settings) -> URL:
     url = make_url(settings.database_url or URL.create("sqlite", database=str(settings.data_dir / "entropick.db")))
     if "@" in (url.host or ""):
         detail = "ENTROPICK_DATABASE_URL has an @ in its password. Write it as %40, or give the password in PGPASSWORD."
-        raise InvalidError("bad_setting", detail)
+        raise InvalidError("bad_setting", detail, setting="ENTROPICK_DATABASE_URL")
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise InvalidError("bad_setting", "ENTROPICK_DATABASE_URL must be postgresql://... or sqlite:///FILE.")
+        detail = "ENTROPICK_DATABASE_URL must be postgresql://... or sqlite:///FILE."
+        raise InvalidError("bad_setting", detail, setting="ENTROPICK_DATABASE_URL")
     return url
 
 

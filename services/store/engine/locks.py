@@ -15,5 +15,5 @@ def mark_in_use(file: Path, *, alone: bool = False) -> IO[str]:
     except BlockingIOError:
         mark.close()
         detail = f"A service or a worker is using {file}. Stop it first, or restore into another --data-dir."
-        raise ConflictError("store_in_use", detail) from None
+        raise ConflictError("store_in_use", detail, path=file) from None
     return mark

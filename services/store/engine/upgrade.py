@@ -23,7 +23,8 @@ def require_known(connection: Connection) -> str | None:
     revision = MigrationContext.configure(connection).get_current_revision()
     if revision not in (None, *(script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions())):
         detail = f"The database has format {quoted(revision)}, from a newer Entropick than this one."
-        raise ConflictError("newer_database", f"{detail} It was not changed. Upgrade Entropick, or restore a backup.")
+        remedy = "Upgrade Entropick, or restore a backup."
+        raise ConflictError("newer_database", f"{detail} It was not changed. {remedy}", format=revision)
     return revision
 
 

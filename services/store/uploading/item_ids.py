@@ -1,4 +1,4 @@
-"""Return each uploaded item an id of its own. One that came without gets its position, or a free id made from that."""
+"""Give each uploaded item an id of its own. One that came without gets its position, or a free id made from that."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -24,14 +24,16 @@ class ItemIds:
         given = [item_id for item_id in ids if item_id is not None]
         for item_id, place in zip(ids, places, strict=True):
             if item_id in self._place_of_given:
-                raise _repeated(item_id, f"in {self._place_of_given[item_id].lower()} and in {place.lower()}")
+                first = self._place_of_given[item_id]
+                raise _repeated(item_id, f"in {first.lower()} and in {place.lower()}", places=[first, place])
             if item_id is not None:
                 self._place_of_given[item_id] = place
         for item_id in self._position_of_made.keys() & given:
             self._give_way(connection, item_id)
         for item_id, position in self._in_pool(connection, given).items():
-            place = self._place_of_given[item_id].lower()
-            raise _repeated(item_id, f"at position {position} of the pool and in {place}")
+            place = self._place_of_given[item_id]
+            where = f"at position {position} of the pool and in {place.lower()}"
+            raise _repeated(item_id, where, places=[place], position=position)
         made = iter(
             self._make(connection, [position for position, item_id in enumerate(ids, start) if item_id is None])
         )
@@ -60,7 +62,7 @@ class ItemIds:
         connection.execute(update(items).filter_by(pool_key=self.pool.key, position=position).values(id=free_id))
 
 
-def _repeated(item_id: str, where: str) -> InvalidError:
+def _repeated(item_id: str, where: str, **params: object) -> InvalidError:
     detail = f"The id {quoted(item_id)} is {where}. Give each item an id of its own. Nothing was stored."
     detail += " If a file's id column holds no ids of items, set ignore_column=id."
-    return InvalidError("duplicate_id", detail)
+    return InvalidError("duplicate_id", detail, id=item_id, **params)

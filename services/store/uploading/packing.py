@@ -89,7 +89,7 @@ class Packer:
         """Return the pool as it is with the items that have been packed."""
         if self._blank_count:
             detail = f"{self._blank_count} item(s) have a blank text. They are stored, and never picked."
-            warnings = [*warnings, Notice("blank_texts", detail)]
+            warnings = [*warnings, Notice("blank_texts", detail, count=self._blank_count)]
         pool = replace(
             self._pool,
             vector_shapes=self._vectors.shapes,
@@ -102,7 +102,8 @@ class Packer:
     def _pack(self, segment: Segment, place: str, item: Item) -> None:
         limits = self._limits
         if self.item_count - self._pool.deleted_count >= limits.max_items:
-            raise limits.refusal("max_items", f"{place} is one item too many for a pool", "Make several pools.")
+            cause = f"{place} is one item too many for a pool"
+            raise limits.refusal("max_items", cause, "Make several pools.", place=place)
         if len(item.text) > limits.max_text_chars:
             raise limits.text_too_long(place, item.text)
         if item.suggestion is not None and not self._classes.can_be_suggested(item.suggestion):
@@ -180,10 +181,11 @@ def _is_nested_deeper(value: Any, levels: int) -> bool:
 def meta_json(meta: dict[str, Any], place: str, limits: Limits) -> str:
     if _is_nested_deeper(meta, limits.max_nesting):
         what = f"{place}: meta is nested more than {limits.max_nesting} levels deep"
-        raise limits.refusal("max_nesting", what, "Flatten it.")
-    spelled = json.dumps(meta, ensure_ascii=False, separators=(",", ":"))
+        raise limits.refusal("max_nesting", what, "Flatten it.", place=place)
+    text = json.dumps(meta, ensure_ascii=False, separators=(",", ":"))
     try:
-        spelled.encode()
+        text.encode()
     except UnicodeEncodeError:
-        raise InvalidError("invalid_item", f"{place}: meta holds a lone surrogate, which is not text.") from None
-    return spelled
+        detail = f"{place}: meta holds a lone surrogate, which is not text."
+        raise InvalidError("invalid_item", detail, place=place) from None
+    return text

@@ -21,7 +21,7 @@ class VectorPacker:
         length = self.shapes.setdefault("embedding", len(given))
         if len(given) != length:
             detail = f"{place}: embedding has {len(given)} numbers, and the pool's others have {length}."
-            raise InvalidError("bad_vector", detail)
+            raise InvalidError("bad_vector", detail, place=place, count=len(given), expected=length)
         return np.array(given, VECTOR_TYPES["embedding"]).tobytes()
 
     def probabilities(self, given: list[float] | dict[str, float], place: str) -> bytes:
@@ -30,9 +30,9 @@ class VectorPacker:
         classes = self.shapes.setdefault("probabilities", self._declared_classes or own_classes)
         if len(given) != len(classes) or (isinstance(given, dict) and given.keys() != set(classes)):
             detail = f"{place}: probabilities must have one number for each of {listed(classes)}."
-            raise InvalidError("bad_vector", detail)
+            raise InvalidError("bad_vector", detail, place=place, classes=classes)
         values = [given[name] for name in classes] if isinstance(given, dict) else given
         if self._must_add_up and abs(sum(values) - 1) > 0.02:
             detail = f"{place}: probabilities add up to {sum(values):.3g}, and must add up to 1."
-            raise InvalidError("bad_vector", detail)
+            raise InvalidError("bad_vector", detail, place=place, total=sum(values))
         return np.array(values, VECTOR_TYPES["probabilities"]).tobytes()

@@ -96,7 +96,9 @@ def find_all(connection: Connection, *conditions: ColumnElement[bool], limit: in
 def get(connection: Connection, job_id: str) -> JobRecord:
     row = connection.execute(_BY_ID, {"id": job_id}).first()
     if row is None:
-        raise NotFoundError("job_not_found", f"There is no job {quoted(job_id)}. GET /v1/jobs lists them.")
+        raise NotFoundError(
+            "job_not_found", f"There is no job {quoted(job_id)}. Its pool may have been deleted.", id=job_id
+        )
     return _record(row)
 
 
@@ -269,4 +271,5 @@ def record_crash(connection: Connection, job: JobRecord, reason: str) -> None:
         requeue(connection, job, crashed=True)
         return
     detail = f"The job's process died {MAX_CRASHES} times. The last time, {reason}."
-    fail(connection, job, Notice("worker_died", f"{detail} If memory ran out, give the worker more, or ask for less."))
+    remedy = "If memory ran out, give the worker more, or ask for less."
+    fail(connection, job, Notice("worker_died", f"{detail} {remedy}", count=MAX_CRASHES, cause=reason))

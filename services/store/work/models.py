@@ -32,7 +32,7 @@ def get(connection: Connection, model_id: str) -> TrainedModel:
     model = find(connection, model_id)
     if model is None:
         detail = f"There is no model {quoted(model_id)}. A pool keeps its latest ones: select again for a new one."
-        raise NotFoundError("model_not_found", detail)
+        raise NotFoundError("model_not_found", detail, id=model_id)
     return model
 
 
