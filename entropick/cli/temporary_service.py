@@ -94,5 +94,5 @@ def _work(log_file: Path) -> None:
         for descriptor in (1, 2):
             os.dup2(log.fileno(), descriptor)
     gc.enable()
-    static_vectors.package()  # The default model's vectors load while the command is still starting the API.
+    static_vectors.load_wordllama()  # The default model's vectors load while the command is still starting the API.
     work()

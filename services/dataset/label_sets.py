@@ -6,7 +6,7 @@ NO_LABEL = -1
 
 
 def memberships_of(label_sets: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """`label_sets` is (labels, classes) bool. Give (rows, classes), in which a row without a label has no class."""
+    """`label_sets` is (labels, classes) bool. Return (rows, classes), in which a row without a label has no class."""
     return np.pad(label_sets, ((0, 1), (0, 0)))[labels]  # NO_LABEL takes the added row.
 
 

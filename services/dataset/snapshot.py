@@ -87,8 +87,7 @@ class Snapshot:
         return np.bincount(labels, minlength=len(self.label_sets)) @ self.label_sets
 
     def labels_of(self, labels: Sequence[LabelValue]) -> np.ndarray:
-        """Find spelled labels among the pool's. One that the pool lacks gives NO_LABEL."""
-
+        """Find labels, given by their classes' names, among the pool's. One that the pool lacks gives NO_LABEL."""
         own = (list(compress(self.classes, members)) for members in self.label_sets.tolist())
         number_of = {label_key(label): number for number, label in enumerate(own)}
         return np.array([number_of.get(label_key(label), NO_LABEL) for label in labels], int)

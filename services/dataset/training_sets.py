@@ -61,7 +61,7 @@ def make_training_set(snapshot: Snapshot, rows: np.ndarray, validation_rows: np.
 
 
 def rank_within_class(snapshot: Snapshot, rows: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Shuffle each class's distinct texts. Give each row's rank in its class, and the number of texts in that class.
+    """Shuffle each class's distinct texts. Return each row's rank in its class, and that class's number of texts.
 
     Copies of a text get one rank, so a split by rank never leaves a text on both sides.
     """

@@ -161,9 +161,7 @@ def is_worth_spreading(context: JobContext, estimator: Estimator, row_count: int
     """Tell whether other workers should help to score so many rows."""
     if context.worker_count == 1 or not estimator.learns:
         return False
-    if (
-        estimator.inputs.uses_encoder
-    ):  # The work is in the embeddings, which are made by now, unless the encoder was trained.
+    if estimator.inputs.uses_encoder:  # The embeddings are made by now, unless the encoder was trained.
         return estimator.traits.slow_to_fit
     return row_count >= context.settings.split_items
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..dataset.snapshot import Snapshot
 from ..errors import InvalidError, Notice
+from ..items import Strict
 from ..settings import Settings
 from ..tasks.task import TaskName
 from ..text.corpus import Corpus
@@ -13,7 +14,7 @@ from .encoder.reference import EncoderOptions
 from .estimator import Estimator
 from .hybrid.estimator import Hybrid
 from .paper.estimator import Cnn
-from .provided import Provided, ProvidedOptions
+from .provided import Provided
 from .registry import MODEL_KINDS, ModelOptions
 
 
@@ -42,7 +43,7 @@ def choose_scorer(
         return Scorer(make(Hybrid), "The hybrid scorer uses the encoder that the request named.")
     if as_in_paper and snapshot.task.name in Cnn.traits.tasks:
         return Scorer(make(Cnn), "Its scorer is CNN-1, as in the paper.")
-    if column := Provided(ProvidedOptions()).with_columns_of(snapshot, rows).scoring_column:
+    if column := Provided(Strict()).with_columns_of(snapshot, rows).scoring_column:
         return Scorer(make(Provided), f"The items' own {column} score them.")
     return Scorer(make(Hybrid), "The hybrid scorer joins the words, pretrained vectors and the classes' names.")
 
@@ -60,7 +61,7 @@ def unused_vectors(scorer: Scorer, snapshot: Snapshot, rows: np.ndarray) -> list
         return []
     columns = {"embedding": snapshot.provided.has_embedding, "probabilities": snapshot.provided.has_probabilities}
     return [
-        Notice("vectors_unused", f"Not every item has its {column}, so none was used.")
+        Notice("vectors_unused", f"Not every item has its {column}, so none was used.", column=column)
         for column, has_it in columns.items()
         if has_it[rows].any()
     ]

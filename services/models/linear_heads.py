@@ -1,7 +1,6 @@
 """A linear model as plain arrays, for the kinds that put it on top of their own features."""
 
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +11,6 @@ from ..dataset.training_sets import TrainingSet
 from ..runtime.cache import Arrays
 from ..tasks.multi_label import fit_thresholds
 from ..tasks.probabilities import ABSENT
-from ..tasks.task import TaskName
 from ..text.embeddings import Embeddings
 from ..text.geometry import Vectors
 from .estimator import Predictor
@@ -32,7 +30,8 @@ class Head:
 
 
 def fit_head(features: Vectors, training_set: TrainingSet) -> Head:
-    return _FITS[training_set.task.name](features, training_set)
+    fit = {"single_label": _fit_logistic, "multi_label": _fit_ridge}[training_set.task.name]
+    return fit(features, training_set)
 
 
 def _fit_logistic(features: Vectors, training_set: TrainingSet) -> Head:
@@ -53,28 +52,16 @@ def _fit_logistic(features: Vectors, training_set: TrainingSet) -> Head:
     return Head({"weights": weights, "bias": bias})
 
 
-def _fit_each_class(features: Vectors, training_set: TrainingSet) -> Head:
+def _fit_ridge(features: Vectors, training_set: TrainingSet) -> Head:
     memberships, nothing = training_set.memberships, np.empty((features.shape[0], 0), np.float32)
     parts = (features, nothing) if sparse.issparse(features) else (sparse.csr_array(nothing), features)
     fitted = fit_one_vs_rest(Features(*parts), memberships)
-    weights = np.r_[fitted.words, fitted.vectors].astype(np.float32)
-    bias = np.where(memberships.any(axis=0), fitted.bias, ABSENT).astype(np.float32)
+    weights = np.r_[fitted.weights.words, fitted.weights.vectors].astype(np.float32)
+    bias = np.where(memberships.any(axis=0), fitted.weights.bias, ABSENT).astype(np.float32)
     thresholds = fit_thresholds(fitted.held_out, memberships[: len(fitted.held_out)], training_set.classes)
     return Head({"weights": weights, "bias": bias}, {"thresholds": thresholds})
 
 
-_FITS: dict[TaskName, Callable[[Vectors, TrainingSet], Head]] = {
-    "single_label": _fit_logistic,
-    "multi_label": _fit_each_class,
-}
-
-
 def embedding_predictor(arrays: Arrays, embeddings: Embeddings) -> Predictor:
-    weights = np.ascontiguousarray(arrays["weights"].T)  # (classes, dimensions)
-
-    def predict(rows: np.ndarray) -> Scores:
-        # BLAS would round a row differently at another place in the matrix, and so break ties by file order.
-        logits = np.einsum("ij,kj->ik", embeddings(rows), weights)  # (rows, classes)
-        return Scores.all_known(logits + arrays["bias"])
-
-    return predict
+    product = embeddings.times(arrays["weights"])
+    return lambda rows: Scores.all_known(product(rows) + arrays["bias"])

@@ -15,4 +15,5 @@ def check_score_size(limits: Limits, items: int, classes: int, picks: int = 0, *
     size = items * classes * bytes_per_score + picks * BYTES_PER_PICK
     if size > limits.max_score_bytes:
         what = f"Scoring {items} items in {classes} classes and listing {picks} would take about {size} bytes"
-        raise limits.refusal("max_score_bytes", what, "Use fewer items or classes, or a smaller size.")
+        remedy = "Use fewer items or classes, or a smaller size."
+        raise limits.refusal("max_score_bytes", what, remedy, items=items, classes=classes, picks=picks, size=size)

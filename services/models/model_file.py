@@ -64,7 +64,7 @@ def read_model(path: Path, scratch: Path) -> TrainedModel:
             archive.extractall(scratch, [name for name in archive.namelist() if name.startswith(f"{ENCODER_FOLDER}/")])
     except (zipfile.BadZipFile, KeyError, ValueError, EOFError):
         detail = f"{quoted(path.name)} is no Entropick model file, or it is damaged."
-        raise InvalidError("bad_model_file", f"{detail} GET /v1/models/{{id}}/export gives one.") from None
+        raise InvalidError("bad_model_file", f"{detail} Export the model again.", file=path.name) from None
     if header.kind not in MODEL_KINDS:
         raise _too_new(path)
     model = TrainedModel(header.kind, header.classes, arrays, header.settings, header.metrics, header.id)
@@ -72,4 +72,5 @@ def read_model(path: Path, scratch: Path) -> TrainedModel:
 
 
 def _too_new(path: Path) -> InvalidError:
-    return InvalidError("unknown_format", f"{quoted(path.name)} comes from a newer Entropick. Upgrade this one.")
+    detail = f"{quoted(path.name)} comes from a newer Entropick. Upgrade this one."
+    return InvalidError("unknown_format", detail, file=path.name)

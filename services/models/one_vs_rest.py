@@ -44,13 +44,21 @@ class Features:
 
 
 @dataclass(frozen=True)
-class OneVsRest:
-    """The logits are the features times their weights, plus the guesses times theirs, plus the bias."""
-
+class Weights:
     words: np.ndarray  # (term features, classes)
     vectors: np.ndarray  # (dimensions, classes)
-    guesses: np.ndarray  # (guesses, classes)
     bias: np.ndarray  # (classes,)
+
+    def scores(self, words: sparse.csr_array, vectors: np.ndarray) -> np.ndarray:
+        return words @ self.words + vectors @ self.vectors + self.bias
+
+
+@dataclass(frozen=True)
+class OneVsRest:
+    """The logits are the scores of the features, plus the guesses times their weights."""
+
+    weights: Weights
+    guesses: np.ndarray  # (guesses, classes)
     vector_weight: float
     held_out: np.ndarray  # (the first examples, classes) logits from a fit without them
 
@@ -79,14 +87,12 @@ def fit_one_vs_rest(features: Features, memberships: np.ndarray, guesses: np.nda
 
     left_to_learn = (targets - np.tensordot(guess_weights, guesses, 1)).astype(np.float32)
     coefficients = slopes * _solve(features.weighted(vector_weight), left_to_learn)  # (examples, classes)
-    return OneVsRest(
+    weights = Weights(
         words=(1 - vector_weight) * (features.words.T @ coefficients),
         vectors=vector_weight * (features.vectors.T @ coefficients),
-        guesses=guess_weights[:, None] * slopes,
         bias=coefficients.sum(axis=0) + offsets,
-        vector_weight=vector_weight,
-        held_out=slopes * held_out + offsets,
     )
+    return OneVsRest(weights, guess_weights[:, None] * slopes, vector_weight, held_out=slopes * held_out + offsets)
 
 
 def _solve(features: Features, targets: np.ndarray) -> np.ndarray:

@@ -19,18 +19,14 @@ from .trained import Scores, TrainedModel
 from .traits import Inputs, Traits
 
 
-class ProvidedOptions(Strict):
-    pass
-
-
 @dataclass(frozen=True)
-class Provided(Estimator[ProvidedOptions]):
+class Provided(Estimator[Strict]):
     uses_probabilities: bool = False
     uses_embeddings: bool = True
     probability_classes: list[str] = field(default_factory=list)
 
     kind = "provided"
-    options_type = ProvidedOptions
+    options_type = Strict
     traits = Traits(reads_texts=False)
 
     def with_columns_of(self, snapshot: Snapshot, rows: np.ndarray) -> Self:
@@ -59,12 +55,15 @@ class Provided(Estimator[ProvidedOptions]):
                 "Kind provided needs probabilities on every candidate, or an embedding on every item. "
                 f"{without_probabilities} candidates have no probabilities, and {without_embedding} items have no "
                 "embedding.",
+                without_probabilities=without_probabilities,
+                without_embedding=without_embedding,
             )
         dimensions, classes = provided.embedding_size, len(snapshot.classes)
         size = BYTES_PER_WEIGHT * dimensions * classes
         if estimator.scoring_column == "embeddings" and size > settings.max_model_bytes:
             what = f"A model of {classes} classes on embeddings of {dimensions} numbers would take about {size} bytes"
-            raise settings.refusal("max_model_bytes", what, "Use shorter embeddings, or model.kind linear.")
+            remedy = "Use shorter embeddings, or a model of kind linear."
+            raise settings.refusal("max_model_bytes", what, remedy, classes=classes, dimensions=dimensions, size=size)
         return estimator
 
     @property

@@ -38,8 +38,7 @@ def score(model: TrainedModel, corpus: Corpus, rows: np.ndarray) -> Scores:
             scores[block.segment] = Scores(**cached)
 
     if missing := [block for block in blocks if block.segment not in scores]:
-        kind = MODEL_KINDS[model.kind]
-        predict = kind.predictor(model, corpus)
+        predict = MODEL_KINDS[model.kind].predictor(model, corpus)
         run_each = map if model.uses_encoder else corpus.in_threads
         for block, block_scores in zip(missing, run_each(predict, [block.rows for block in missing]), strict=True):
             scores[block.segment] = block_scores

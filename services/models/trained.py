@@ -7,10 +7,17 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, Field
 
+from ..errors import InvalidError
 from ..runtime.cache import Arrays
 from ..tasks.multi_label import MultiLabel
 from ..tasks.single_label import SINGLE_LABEL
 from ..tasks.task import Task
+
+
+class TrainingDivergedError(InvalidError):
+    def __init__(self, learning_rate: float) -> None:
+        detail = f"Training diverged at a learning rate of {learning_rate:g}. Use a lower one."
+        super().__init__("training_diverged", detail, learning_rate=learning_rate)
 
 
 class ModelMetrics(BaseModel):

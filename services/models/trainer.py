@@ -76,7 +76,7 @@ class Trainer:
         return scores
 
     def out_of_fold(self, estimator: Estimator, folds: list[TrainingSet]) -> tuple[Scores, list[TrainedModel]]:
-        """Score each fold's validation rows with that fold's model. Give the scores by rising row, and the models."""
+        """Score each fold's validation rows with that fold's model. The scores are by rising row."""
         models, scores = [], []
         for done, fold in enumerate(folds):
             with self.corpus.progress.stage("training", 0.9 / (len(folds) - done)):

@@ -1,4 +1,4 @@
-"""Return each class an equal number of picks."""
+"""Give each class an equal number of picks."""
 
 import numpy as np
 
@@ -17,12 +17,15 @@ def equal_quotas(available: np.ndarray, size: int) -> np.ndarray:
 def pick_balanced(pick: PickFunction, candidates: Candidates, size: int) -> np.ndarray:
     """Run a strategy within each class. The classes take turns in the ranking, so that its head is balanced too."""
     quotas = equal_quotas(np.bincount(candidates.classes), size)
-    picks, ranks = [], []
+    picks = []
     for number in np.flatnonzero(quotas):
         members = np.flatnonzero(candidates.classes == number)
-        quota = int(quotas[number])
-        picks.append(members[pick(candidates.take(members), quota)])
-        ranks.append(np.arange(quota))
-    rank_in_class = np.concatenate(ranks)  # (size,)
-    interleaved = np.argsort(rank_in_class, kind="stable")
-    return np.concatenate(picks)[interleaved]
+        picks.append(members[pick(candidates.take(members), int(quotas[number]))])
+    return interleave(*picks)
+
+
+def interleave(*rankings: np.ndarray) -> np.ndarray:
+    """Take the first of each ranking, then the second of each, and so on."""
+    ranks = np.concatenate([np.arange(len(ranking)) for ranking in rankings])
+    in_turns = np.argsort(ranks, kind="stable")
+    return np.concatenate(rankings)[in_turns]

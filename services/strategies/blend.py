@@ -15,6 +15,7 @@ from ..models.hybrid.trust import USUAL_SCALE, balancing_weights
 from ..models.ranking import lowest
 from ..tasks.probabilities import probabilities
 from ..text.geometry import similarities, without_unused_terms
+from .balance import interleave
 from .candidates import Candidates
 from .diverse import coverage
 from .shortlists import PICKS_PER_BLOCK, SHORTLIST, shortlisted
@@ -30,15 +31,14 @@ def blend(candidates: Candidates, size: int) -> np.ndarray:
     listed = candidates.take(positions)
     for_words = replace(listed, logits=_word_logits(listed))
     meaning_count = size - size // 2
-    offered = np.arange(len(listed)) if listed.suggestions is None else _least_trusted(listed, meaning_count)
-    for_meanings = replace(for_words.take(offered), vectors=candidates.meanings or candidates.vectors)
-    by_meaning = offered[coverage(for_meanings, meaning_count)]
+    eligible = np.arange(len(listed)) if listed.suggestions is None else _least_trusted(listed, meaning_count)
+    for_meanings = replace(for_words.take(eligible), vectors=candidates.meanings or candidates.vectors)
+    by_meaning = eligible[coverage(for_meanings, meaning_count)]
 
     others = np.setdiff1d(np.arange(len(positions)), by_meaning)
     remaining = for_words.take(others).after_labeling(for_words.rows[by_meaning])
     by_words = others[variance_reduction(remaining, size // 2)]
-    turns = np.r_[np.arange(len(by_meaning)), np.arange(len(by_words))]
-    return positions[np.r_[by_meaning, by_words][np.argsort(turns, kind="stable")]]
+    return positions[interleave(by_meaning, by_words)]
 
 
 def _least_trusted(candidates: Candidates, count: int) -> np.ndarray:

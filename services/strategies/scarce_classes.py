@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..models.ranking import lowest
+from .balance import interleave
 from .candidates import Candidates
 from .variance_reduction import variance_reduction
 
@@ -15,8 +16,7 @@ def scarce_classes(candidates: Candidates, size: int) -> np.ndarray:
     others = np.setdiff1d(np.arange(len(candidates)), sought)
     remaining = candidates.take(others).after_labeling(candidates.rows[sought])
     taught = others[variance_reduction(remaining, size - len(sought))]
-    turns = np.r_[np.arange(len(sought)), np.arange(len(taught))]
-    return np.r_[sought, taught][np.argsort(turns, kind="stable")]
+    return interleave(sought, taught)
 
 
 def _seek(candidates: Candidates, size: int) -> np.ndarray:

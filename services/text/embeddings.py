@@ -29,6 +29,12 @@ class Embeddings:
         vectors[np.argsort(segment_numbers, kind="stable")] = np.concatenate(blocks)
         return vectors
 
+    def times(self, weights: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """Return a function from rows to their vectors times `weights`, which is (dimensions, outputs)."""
+        by_output = np.ascontiguousarray(weights.T)
+        # BLAS would round a row differently at another place in the matrix, and so break ties by file order.
+        return lambda rows: np.einsum("ij,kj->ik", self(rows), by_output)
+
 
 class ComputedEmbeddings(Embeddings):
     """Embeddings that take long to compute. They are cached, and several workers can each compute some segments."""

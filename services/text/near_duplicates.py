@@ -21,7 +21,7 @@ _ODD_NUMBERS = np.random.default_rng(0).integers(2**31, size=(BANDS, HASHES_PER_
 
 
 def group_numbers(words: Words, rows: np.ndarray) -> np.ndarray:
-    """Return each row a number that it has in common with its near-duplicates, and with theirs."""
+    """Return a number for each row, which it has in common with its near-duplicates, and with theirs."""
     earlier, later = _similar_pairs(words, rows)
     links = sparse.coo_array((np.ones(len(earlier), bool), (earlier, later)), shape=(len(rows), len(rows)))
     _, numbers = connected_components(links, directed=False)

@@ -39,15 +39,12 @@ def _with_character_pairs(words: Words) -> Words:
 
 def count_terms(terms: Words, rows: np.ndarray) -> sparse.csr_array:
     """Return how often each text has each term, as (rows, distinct terms)."""
-    chosen = terms.take(rows)
-    ones = np.ones(len(chosen.ids), np.float32)
-    counts = sparse.csr_array((ones, chosen.ids, chosen.offsets.astype(np.int32)), shape=(len(rows), len(terms.keys)))
+    counts = terms.counts(rows)
     counts.sum_duplicates()
     return counts
 
 
 def document_frequencies(counts: sparse.csr_array) -> np.ndarray:
-    """Return the number of texts that have each term."""
     return np.bincount(counts.indices, minlength=counts.shape[1])
 
 

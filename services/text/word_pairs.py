@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from .word_keys import MULTIPLIER
-from .words import Words
+from .words import Words, count_matrix
 
 BUCKET_BITS = 20
 
@@ -16,8 +16,7 @@ def count_pairs(words: Words, rows: np.ndarray) -> sparse.csr_array:
     next_keys = np.roll(keys, -1)
     next_keys[chosen.offsets[1:][words.lengths(rows) > 0] - 1] = 0  # A text's last word is paired with its end.
     buckets = ((keys * MULTIPLIER + next_keys) * MULTIPLIER >> (64 - BUCKET_BITS)).astype(np.int32)
-    entries = (np.ones(len(buckets), np.float32), buckets, chosen.offsets.astype(np.int32))
-    return sparse.csr_array(entries, shape=(len(rows), 2**BUCKET_BITS))
+    return count_matrix(buckets, chosen.offsets, 2**BUCKET_BITS)
 
 
 def weigh_pairs(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:

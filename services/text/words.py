@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from ..runtime.cache import Arrays
 from .word_keys import number_keys, spell_words, word_keys
@@ -67,12 +68,23 @@ class Words:
         positions += np.arange(len(positions))
         return Words(self.keys, lambda: self.spellings, self.ids[positions], offsets)
 
+    def counts(self, rows: np.ndarray) -> sparse.csr_array:
+        """Return (rows, distinct words). A repeat stays an entry of its own, which a product adds up all the same."""
+        chosen = self.take(rows)
+        return count_matrix(chosen.ids, chosen.offsets, len(self.keys))
+
     def positions_in(self, vocabulary: np.ndarray) -> np.ndarray:
         """Return each distinct word's position among the keys of `vocabulary`, or -1 if it is not there."""
         positions = np.full(len(self.keys), -1, np.int32)
         _, ours, theirs = np.intersect1d(self.keys, vocabulary, assume_unique=True, return_indices=True)
         positions[ours] = theirs
         return positions
+
+
+def count_matrix(columns: np.ndarray, offsets: np.ndarray, width: int) -> sparse.csr_array:
+    """Row i has a 1 for each of `columns[offsets[i]:offsets[i + 1]]`."""
+    entries = (np.ones(len(columns), np.float32), columns.astype(np.int32, copy=False), offsets.astype(np.int32))
+    return sparse.csr_array(entries, shape=(len(offsets) - 1, width))
 
 
 def split_words(texts: Sequence[bytes]) -> Arrays:

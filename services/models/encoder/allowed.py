@@ -24,7 +24,10 @@ def require_allowed(settings: Settings, name: str | None) -> str:
     names = list(allowed_encoders(settings))
     if not names:
         detail = "No encoder is allowed. The operator allows one with --allow-encoder, or in ENTROPICK_ENCODERS."
-        raise InvalidError("encoder_not_allowed", f"{detail} The default model needs none.")
+        raise InvalidError(
+            "encoder_not_allowed", f"{detail} The default model needs none.", encoder=name, allowed=names
+        )
     if name is not None and name not in names:
-        raise InvalidError("encoder_not_allowed", f"The encoder {quoted(name)} is not one of {listed(names)}.")
+        detail = f"The encoder {quoted(name)} is not one of {listed(names)}."
+        raise InvalidError("encoder_not_allowed", detail, encoder=name, allowed=names)
     return name or names[0]

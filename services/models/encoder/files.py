@@ -77,7 +77,8 @@ def find_files(source: str, *, for_training: bool = False) -> EncoderFiles:
         return EncoderFiles(Path(source).expanduser())
     # What is cached is used as it is, so an update on the hub changes no picks.
     cached = hub.try_to_load_from_cache(source, "tokenizer.json")
-    files = _in_snapshot(cached if isinstance(cached, str) else hub.hf_hub_download(source, "tokenizer.json"))
+    folder = Path(cached if isinstance(cached, str) else hub.hf_hub_download(source, "tokenizer.json")).parent
+    files = EncoderFiles(folder, revision=folder.name)
     complete = derived_folder("fetched", source) / f"{files.revision}-{'training' if for_training else 'scoring'}"
     has_weights = files.safetensors or (files.graph and not for_training)
     if complete.exists() and (files.safetensors or files.graph):
@@ -91,27 +92,22 @@ def find_files(source: str, *, for_training: bool = False) -> EncoderFiles:
     return files
 
 
-def _in_snapshot(tokenizer: str) -> EncoderFiles:
-    folder = Path(tokenizer).parent
-    return EncoderFiles(folder, revision=folder.name)
-
-
 def _fetch(repository: str, files: EncoderFiles, *, for_training: bool) -> None:
-    offered = hub.HfApi().list_repo_files(repository, revision=files.revision)
+    available = hub.HfApi().list_repo_files(repository, revision=files.revision)
 
     def download(name: str) -> None:
         hub.hf_hub_download(repository, name, revision=files.revision)
 
-    for name in offered:
+    for name in available:
         is_module = name.split("/")[0].endswith(("_Pooling", "_Dense")) and name.endswith((".json", ".safetensors"))
         if name in CONFIGURATION or is_module:
             download(name)
-    graph = next((name for name in reversed(GRAPHS) if name in offered), None)
+    graph = next((name for name in reversed(GRAPHS) if name in available), None)
     if graph:
         download(graph)
         for location in external_data(files.folder / graph):
             download((Path(graph).parent / location).as_posix())
     if for_training or not graph:
-        for name in offered:
+        for name in available:
             if name.startswith("model") and ".safetensors" in name:
                 download(name)

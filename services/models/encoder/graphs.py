@@ -17,7 +17,7 @@ TRANSFORMERS_MISSING = (
 )
 
 
-def _made_once(files: EncoderFiles, name: str, make: Callable[[Path], None]) -> Path:
+def _cached_graph(files: EncoderFiles, name: str, make: Callable[[Path], None]) -> Path:
     """`make` writes the graph to the path that it is given. Its folder appears complete or not at all."""
     folder = derived_folder("graphs", files.digest) / name
     if not folder.exists():
@@ -33,7 +33,7 @@ def _made_once(files: EncoderFiles, name: str, make: Callable[[Path], None]) -> 
 def float_graph(files: EncoderFiles) -> Path:
     graph = files.graph
     if graph is None:
-        return _made_once(files, "float32", lambda target: _convert(files, target))
+        return _cached_graph(files, "float32", lambda target: _convert(files, target))
     if not any(path.is_symlink() for path in files.graph_data):
         return graph
 
@@ -43,7 +43,7 @@ def float_graph(files: EncoderFiles) -> Path:
         for path in files.graph_data:
             shutil.copyfile(path, target.parent / path.name)
 
-    return _made_once(files, "float32", copy)
+    return _cached_graph(files, "float32", copy)
 
 
 def _convert(files: EncoderFiles, target: Path) -> None:
@@ -66,4 +66,4 @@ def int8_graph(files: EncoderFiles) -> Path:
         # Seven bits keep the sums from overflowing on processors without VNNI.
         quantize_dynamic(graph, target, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
 
-    return _made_once(files, "int8", quantize)
+    return _cached_graph(files, "int8", quantize)

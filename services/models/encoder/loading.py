@@ -39,7 +39,8 @@ def load_encoder(
     name = require_allowed(settings, name)
     try:
         found = find_files(allowed_encoders(settings)[name])
-        return _load(name, _remembered(found, found.changed_at()), variant, settings.device, found.changed_at())
+        changed_at = found.changed_at()
+        return _load(name, _with_known_digest(found, changed_at), variant, settings.device, changed_at)
     except Exception as error:  # The hub, the file system, the tokenizer and ONNX each have errors of their own.
         raise _unavailable(name, error) from error
 
@@ -56,6 +57,8 @@ def encoder_of(model: TrainedModel, settings: Settings) -> SentenceEncoder:
             "encoder_changed",
             f"The encoder {quoted(stored.encoder)} is no longer the one that this model was trained with{revision}. "
             "Select again for a new model, or have the operator put the earlier files back.",
+            encoder=stored.encoder,
+            revision=stored.encoder_revision,
         )
     return encoder
 
@@ -71,19 +74,19 @@ def can_read(name: str | None, corpus: Corpus, rows: np.ndarray) -> bool:
 def unreadable_warnings(name: str | None, corpus: Corpus, rows: np.ndarray) -> list[Notice]:
     if can_read(name, corpus, rows):
         return []
-    detail = f"The encoder {quoted(name)} cannot read most of these texts. Use a multilingual one, or leave model out."
-    return [Notice("encoder_cannot_read", detail)]
+    detail = f"The encoder {quoted(name)} cannot read most of these texts."
+    return [Notice("encoder_cannot_read", f"{detail} Use a multilingual one, or the default model.", encoder=name)]
 
 
 def _unavailable(name: str, error: Exception) -> UnavailableError:
     usual_cause = "it needs tokenizer.json, and onnx/model.onnx or model.safetensors, on the hub or in its folder"
     cause = str(error) if isinstance(error, UnusableEncoderError) else usual_cause
     detail = f"The encoder {quoted(name)} cannot be loaded: {cause}. The default model needs no download."
-    return UnavailableError("encoder_unavailable", detail)
+    return UnavailableError("encoder_unavailable", detail, encoder=name, cause=cause)
 
 
 @lru_cache(maxsize=8)
-def _remembered(files: EncoderFiles, _changed_at: tuple[int, ...]) -> EncoderFiles:
+def _with_known_digest(files: EncoderFiles, _changed_at: tuple[int, ...]) -> EncoderFiles:
     """Return the first of equal objects, which has already worked out its digest."""
     return files
 

@@ -20,7 +20,7 @@ from ..encoder.allowed import allowed_encoders
 from ..encoder.conversion import export_graph, load_transformer
 from ..encoder.files import find_files
 from ..encoder.loading import load_encoder
-from ..trained import ModelMetrics, TrainedModel
+from ..trained import ModelMetrics, TrainedModel, TrainingDivergedError
 from .options import FinetunedOptions
 
 # A few labels need more passes than many.
@@ -49,9 +49,7 @@ class Classifier(nn.Module):
         return self.head((states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True))
 
 
-class _OneClass:
-    """What the training aims for, with one label for a text."""
-
+class _SingleLabelObjective:
     def __init__(self, training_set: TrainingSet, classifier: Classifier) -> None:
         self._training_set, self._device = training_set, classifier.head.weight.device
         self._memberships = torch.from_numpy(training_set.memberships)
@@ -65,7 +63,7 @@ class _OneClass:
         return {}
 
 
-class _EachClass(_OneClass):
+class _MultiLabelObjective(_SingleLabelObjective):
     """The thresholds are fitted on the logits that each text last got, which was before that step learned from it."""
 
     def __init__(self, training_set: TrainingSet, classifier: Classifier) -> None:
@@ -84,7 +82,7 @@ class _EachClass(_OneClass):
         return {"thresholds": fit_thresholds(self._last_logits.numpy(), training_set.memberships, training_set.classes)}
 
 
-OBJECTIVES = {"single_label": _OneClass, "multi_label": _EachClass}
+OBJECTIVES = {"single_label": _SingleLabelObjective, "multi_label": _MultiLabelObjective}
 
 
 def fine_tune(corpus: Corpus, training_set: TrainingSet, options: FinetunedOptions, seed: int) -> TrainedModel:
@@ -117,10 +115,11 @@ def fine_tune(corpus: Corpus, training_set: TrainingSet, options: FinetunedOptio
 def _require_trainable(name: str, size: int, max_model_bytes: int) -> None:
     if not size:
         detail = f"The encoder {quoted(name)} has only an ONNX graph, which cannot be trained."
-        raise InvalidError("encoder_not_trainable", f"{detail} Allow one that has model.safetensors.")
-    if size > min(MOST_BYTES, max_model_bytes):
-        detail = f"The encoder {quoted(name)} has {size} bytes of weights, and a stored model may have"
-        raise InvalidError("model_too_large", f"{detail} {min(MOST_BYTES, max_model_bytes)}. Allow a smaller one.")
+        raise InvalidError("encoder_not_trainable", f"{detail} Allow one that has model.safetensors.", encoder=name)
+    limit = min(MOST_BYTES, max_model_bytes)
+    if size > limit:
+        detail = f"The encoder {quoted(name)} has {size} bytes of weights, and a stored model may have {limit}."
+        raise InvalidError("model_too_large", f"{detail} Allow a smaller one.", encoder=name, size=size, limit=limit)
 
 
 def _fit(
@@ -157,7 +156,7 @@ def _fit(
             logits = classifier(padded.to(device), mask.to(device)).float()
         loss = loss_of(logits, batch)
         if not loss.isfinite():
-            raise InvalidError("training_diverged", "Training diverged. Lower learning_rate.")
+            raise TrainingDivergedError(rate)
         optimizer.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(classifier.parameters(), 1.0)

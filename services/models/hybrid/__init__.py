@@ -4,5 +4,5 @@
 2. `pool_shape.py` learns from the unlabeled pool which directions matter, and where each class's name points.
 3. `trust.py` finds how far the labels bear out the words, the vectors, the names and the suggestions.
 4. `training.py` fits the weights, and `logits.py` puts the parts' scores together.
-5. `each_class.py` does the last two steps for several labels a text.
+5. `multi_label.py` does the last two steps for several labels a text.
 """

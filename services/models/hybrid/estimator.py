@@ -22,17 +22,20 @@ from ..estimator import Confirmed, Estimator, Predictor, RequestedOptions
 from ..term_features import term_predictor, with_only_terms
 from ..trained import Scores, TrainedModel
 from ..traits import Inputs, Traits
-from .each_class import EachClassJoining, fit_each_class
-from .logits import Guesses, Joining
+from .logits import Guesses, SingleLabelCombiner
+from .multi_label import MultiLabelCombiner, fit_multi_label
 from .pool_shape import SAMPLE_SIZE, PoolShape, learn_shape, name_phrases
-from .training import Suggested, fit_hybrid
-from .vectors import ByRows, Pretrained, pretrained, pretrained_of
+from .training import Suggestions, fit_single_label
+from .vectors import Pretrained, VectorsOfRows, pretrained, pretrained_of
 
 # An encoder that nobody asked for is worth its time while labels are few, and while the pool takes minutes to embed.
 ENCODER_LABELS, ENCODER_ITEMS = 2000, 50_000
 MOST_SUGGESTIONS = 20_000
-FITS = {"single_label": fit_hybrid, "multi_label": fit_each_class}
-JOININGS: dict[str, type[Joining | EachClassJoining]] = {"single_label": Joining, "multi_label": EachClassJoining}
+FITS = {"single_label": fit_single_label, "multi_label": fit_multi_label}
+COMBINERS: dict[str, type[SingleLabelCombiner | MultiLabelCombiner]] = {
+    "single_label": SingleLabelCombiner,
+    "multi_label": MultiLabelCombiner,
+}
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
     # `checked` takes these from the pool.
     descriptions: dict[str, str | None] = field(default_factory=dict)  # of the classes that a user named
     pool_rows: np.ndarray = field(default_factory=NO_ROWS.copy)  # whose texts show the pool's shape
-    suggested: Suggested = field(default_factory=lambda: Suggested(NO_ROWS, NO_ROWS, NO_ROWS))
+    suggested: Suggestions = field(default_factory=lambda: Suggestions(NO_ROWS, NO_ROWS, NO_ROWS))
     encoders_to_try: tuple[str, ...] = ()
     learns_from_suggestions: bool = True
 
@@ -74,7 +77,7 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
             require_allowed(settings, self.options.encoder)
         elif len(snapshot.rows(Split.TRAIN)) < ENCODER_LABELS and len(snapshot.labels) <= ENCODER_ITEMS:
             encoders = tuple(allowed_encoders(settings))
-        suggested = Suggested(suggested_rows, snapshot.suggestions, snapshot.label_sets)
+        suggested = Suggestions(suggested_rows, snapshot.suggestions, snapshot.label_sets)
         return replace(
             self,
             descriptions=snapshot.named_classes,
@@ -112,7 +115,7 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
     def _pretrained(self, corpus: Corpus) -> Pretrained:
         return pretrained(self.options.encoder, corpus.settings)
 
-    def embed(self, corpus: Corpus) -> ByRows:
+    def embed(self, corpus: Corpus) -> VectorsOfRows:
         return self._pretrained(corpus).of_rows(corpus)
 
     def _shape_rows(self, corpus: Corpus) -> np.ndarray:
@@ -150,14 +153,14 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
         arrays, class_count = model.arrays, len(model.classes)
         by_words = term_predictor(arrays, corpus)
         by_vectors = pretrained_of(model, corpus.settings).times(corpus, arrays["vector_weights"])
-        joining_type = JOININGS[model.task.name]
-        joining = joining_type(**{part.name: arrays[part.name] for part in fields(joining_type)})
+        combiner_type = COMBINERS[model.task.name]
+        combiner = combiner_type(**{part.name: arrays[part.name] for part in fields(combiner_type)})
 
         def predict(rows: np.ndarray) -> Scores:
             scores = by_vectors(rows) + arrays["bias"]  # (rows, parts * classes)
             scores[:, :-class_count] += by_words(rows).logits
             learned, *suggested, names = np.split(scores, scores.shape[1] // class_count, axis=1)
-            logits = joining.logits(learned, Guesses(names, suggested[0] if suggested else None))
+            logits = combiner.logits(learned, Guesses(names, suggested[0] if suggested else None))
             return Scores(logits, corpus.words.lengths(rows) > 0)
 
         return predict

@@ -35,7 +35,7 @@ class Guesses:
 
 
 @dataclass(frozen=True)
-class Joining:
+class SingleLabelCombiner:
     guess_weights: np.ndarray  # (guesses,) for the classes that have examples
     guess_scales: np.ndarray  # (2,) for those that have none
     log_shortfall: np.ndarray  # (classes,) how much rarer a class without examples is than the guesses expected

@@ -79,7 +79,7 @@ def _name_weights(centred: np.ndarray, name_vectors: np.ndarray) -> np.ndarray:
 
 
 def name_phrases(names: list[str]) -> list[str]:
-    """Spell each name as words. One such as `c1` or `LABEL_0` has none that could tell it from the others."""
+    """Turn each name into words. One such as `c1` or `LABEL_0` has none that could tell it from the others."""
     spaced = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower() for name in names]
     words = [[word for word in re.split(r"[\W\d_]+", name) if len(word) > 1 or not word.isascii()] for name in spaced]
     in_all = set(words[0]).intersection(*words) if len(names) > 1 else set()

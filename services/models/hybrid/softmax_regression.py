@@ -3,24 +3,13 @@
 scikit-learn's is not used, because it takes no offset, and would multiply the dense vectors as a sparse matrix.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from ..one_vs_rest import Weights
 from .trust import balancing_weights
-
-
-@dataclass(frozen=True)
-class Weights:
-    words: np.ndarray  # (term features, classes)
-    vectors: np.ndarray  # (dimensions, classes)
-    bias: np.ndarray  # (classes,)
-
-    def scores(self, words: sparse.csr_array, vectors: np.ndarray) -> np.ndarray:
-        return words @ self.words + vectors @ self.vectors + self.bias
 
 
 def fit_softmax(

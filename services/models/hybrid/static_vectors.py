@@ -11,13 +11,13 @@ from importlib.metadata import distribution
 import numpy as np
 from cachetools import cached
 from safetensors.numpy import load
-from scipy import sparse
 from tokenizers import Tokenizer
 from xxhash import xxh3_64_hexdigest
 
 from ...runtime.cache import Arrays
 from ...text.corpus import Corpus
 from ...text.embeddings import unit_rows
+from ...text.words import count_matrix
 
 NAME = "wordllama/l2_supercat_256"
 WORDS_PER_CALL = 20_000
@@ -25,35 +25,31 @@ TOKENS_PER_PRODUCT = 256
 
 
 @dataclass(frozen=True)
-class _Package:
+class _WordLlama:
     tokenizer: Tokenizer
     table: np.ndarray  # (tokens, dimensions)
     fingerprint: str
 
 
 @cached({}, condition=threading.Condition())  # Threads that ask at once wait for the first.
-def package() -> _Package:
+def load_wordllama() -> _WordLlama:
     """Only its two data files are read. Importing it would set up logging, and can call the hub."""
     installed = distribution("wordllama")
     files = ("wordllama/tokenizers/l2_supercat_tokenizer_config.json", "wordllama/weights/l2_supercat_256.safetensors")
     tokenizer, weights = (installed.locate_file(name).read_bytes() for name in files)  # type: ignore[attr-defined]
     [table] = load(weights).values()
-    return _Package(Tokenizer.from_buffer(tokenizer), table.astype(np.float32), xxh3_64_hexdigest(tokenizer + weights))
+    return _WordLlama(
+        Tokenizer.from_buffer(tokenizer), table.astype(np.float32), xxh3_64_hexdigest(tokenizer + weights)
+    )
 
 
 def _tokenize(words: Sequence[str]) -> Arrays:
-    tokenizer, tokens = package().tokenizer, []
+    tokenizer, tokens = load_wordllama().tokenizer, []
     for start in range(0, len(words), WORDS_PER_CALL):
         encoded = tokenizer.encode_batch_fast(words[start : start + WORDS_PER_CALL], add_special_tokens=False)
         tokens += [encoding.ids for encoding in encoded]
     offsets = np.cumsum([0, *map(len, tokens)], dtype=np.int32)
     return {"tokens": np.array([token for word in tokens for token in word], np.uint16), "offsets": offsets}
-
-
-def _counts(columns: np.ndarray, offsets: np.ndarray, width: int) -> sparse.csr_array:
-    """A repeat stays an entry of its own, which a product adds up all the same."""
-    ones = np.ones(len(columns), np.float32)
-    return sparse.csr_array((ones, columns.astype(np.int32), offsets.astype(np.int32)), shape=(len(offsets) - 1, width))
 
 
 class StaticVectors:
@@ -62,27 +58,23 @@ class StaticVectors:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._words = words = corpus.words
-        self._table = package().table
-        key = corpus.key("tokens", package().fingerprint, words.keys)
+        self._table = load_wordllama().table
+        key = corpus.key("tokens", load_wordllama().fingerprint, words.keys)
         tokenized = corpus.cache.get_or_compute(key, lambda: _tokenize(words.spellings.tolist()))
-        self._tokens = _counts(tokenized["tokens"], tokenized["offsets"], len(self._table))  # (distinct words, tokens)
+        self._tokens = count_matrix(tokenized["tokens"], tokenized["offsets"], len(self._table))  # (words, tokens)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         return unit_rows(self._sums(rows))
 
-    def _word_counts(self, rows: np.ndarray) -> sparse.csr_array:
-        chosen = self._words.take(rows)
-        return _counts(chosen.ids, chosen.offsets, len(self._words.keys))
-
     def _sums(self, rows: np.ndarray) -> np.ndarray:
-        return (self._word_counts(rows) @ self._tokens) @ self._table
+        return (self._words.counts(rows) @ self._tokens) @ self._table
 
     def _lengths(self, segment: range) -> np.ndarray:
         def compute() -> Arrays:
             sums = self._sums(np.array(segment))
             return {"lengths": np.sqrt(np.einsum("ij,ij->i", sums, sums))}
 
-        key = self._corpus.segment_key(segment, "static lengths", package().fingerprint)
+        key = self._corpus.segment_key(segment, "static lengths", load_wordllama().fingerprint)
         return self._corpus.derived(key, lambda: self._corpus.cache.get_or_compute(key, compute)["lengths"])
 
     def times(self, weights: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -97,6 +89,6 @@ class StaticVectors:
         def multiply(rows: np.ndarray) -> np.ndarray:
             segment = self._corpus.segments[self._corpus.segment_numbers(rows[:1])[0]]
             lengths = self._lengths(segment)[rows - segment.start]
-            return (self._word_counts(rows) @ word_scores) / np.maximum(lengths, 1e-9)[:, None]
+            return (self._words.counts(rows) @ word_scores) / np.maximum(lengths, 1e-9)[:, None]
 
         return multiply

@@ -1,4 +1,4 @@
-"""Fit a hybrid model."""
+"""Fit a hybrid model for one label a text."""
 
 from dataclasses import dataclass, replace
 
@@ -12,12 +12,13 @@ from ...runtime.cache import Arrays
 from ...tasks.probabilities import ABSENT
 from ...text.corpus import Corpus
 from ...text.geometry import similarities
+from ..one_vs_rest import Weights
 from ..term_features import TermFeatures, term_features
 from . import trust
-from .logits import Guesses, Joining
+from .logits import Guesses, SingleLabelCombiner
 from .pool_shape import PoolShape
-from .softmax_regression import Weights, fit_softmax
-from .vectors import ByRows
+from .softmax_regression import fit_softmax
+from .vectors import VectorsOfRows
 
 # Up to this many labels, ridge regression is as good as logistic regression, and much quicker.
 MOST_FOR_RIDGE = 500
@@ -31,11 +32,10 @@ SUGGESTIONS_INVERSE_PENALTY = 2
 MOST_VECTOR_WEIGHT, NAME_WEIGHT_FRACTION = 0.3, 0.2
 # Names alone are trusted so little that their confidence stays below their accuracy on every set that we measured.
 NAME_SCALE_PER_LOG_CLASS = 0.27
-USUAL_SUGGESTION_BONUS = 1.0
 
 
 @dataclass(frozen=True)
-class Suggested:
+class Suggestions:
     rows: np.ndarray  # unlabeled ones, whose suggestions a model learns from
     labels: np.ndarray  # (items,) of every item, or NO_LABEL
     label_sets: np.ndarray  # (labels, classes) bool
@@ -51,8 +51,8 @@ class _Examples:
     labels: np.ndarray  # (examples,) positions among the classes that occur
     present: np.ndarray  # those classes
 
-    def spread_over(self, weights: Weights, class_count: int, missing_bias: float) -> Weights:
-        """Return a column to every class."""
+    def with_all_classes(self, weights: Weights, class_count: int, missing_bias: float) -> Weights:
+        """Add a column for each class that does not occur."""
         spread = [np.zeros((*part.shape[:-1], class_count), np.float32) for part in vars(weights).values()]
         spread[-1][:] = missing_bias
         for target, part in zip(spread, vars(weights).values(), strict=True):
@@ -60,8 +60,8 @@ class _Examples:
         return Weights(*spread)
 
 
-def fit_hybrid(
-    corpus: Corpus, training_set: TrainingSet, vectors_of: ByRows, shape: PoolShape, suggested: Suggested
+def fit_single_label(
+    corpus: Corpus, training_set: TrainingSet, vectors_of: VectorsOfRows, shape: PoolShape, suggested: Suggestions
 ) -> tuple[Arrays, dict[str, float]]:
     """Return the model's arrays, and how far it trusts each part."""
     rows, class_count = training_set.rows, len(training_set.classes)
@@ -86,17 +86,17 @@ def fit_hybrid(
     guesses = Guesses(shape.name_scores(vectors[: len(rows)]), suggested_logits)
 
     learned, blend, scale = _fit_labels(labeled, guesses)
-    parts.insert(0, labeled.spread_over(learned, class_count, 0))
+    parts.insert(0, labeled.with_all_classes(learned, class_count, 0))
     guess_scales, log_shortfall = _for_classes_without_examples(labeled, guesses)
     has_examples = np.isin(np.arange(class_count), labeled.present)
-    joining = Joining(scale * blend.guess_weights, guess_scales, log_shortfall, has_examples)
+    combiner = SingleLabelCombiner(scale * blend.guess_weights, guess_scales, log_shortfall, has_examples)
 
     trusted = {"vector_weight": blend.vector_weight, "name_weight": float(blend.guess_weights[0])}
     if len(suggested.rows):
         own_suggestions = suggested.labels[rows[: len(blend.held_out)]]
         trusted["suggestion_weight"] = float(blend.guess_weights[1])
         trusted["suggestion_bonus"] = _suggestion_bonus(labeled, scale * blend.held_out, own_suggestions)
-    return as_arrays(parts, terms, shape) | vars(joining), {name: round(value, 3) for name, value in trusted.items()}
+    return as_arrays(parts, terms, shape) | vars(combiner), {name: round(value, 3) for name, value in trusted.items()}
 
 
 def as_arrays(parts: list[Weights], terms: TermFeatures, shape: PoolShape) -> Arrays:
@@ -111,7 +111,7 @@ def as_arrays(parts: list[Weights], terms: TermFeatures, shape: PoolShape) -> Ar
 def _fit_suggestions(examples: _Examples, class_count: int) -> Weights:
     offsets = np.zeros((len(examples.labels), len(examples.present)), np.float32)
     weights = fit_softmax(examples.words, examples.vectors, examples.labels, offsets, 0.5, SUGGESTIONS_INVERSE_PENALTY)
-    return examples.spread_over(weights, class_count, ABSENT)
+    return examples.with_all_classes(weights, class_count, ABSENT)
 
 
 def _fit_labels(examples: _Examples, guesses: Guesses) -> tuple[Weights, trust.Blend, float]:
@@ -142,11 +142,8 @@ def _fit_labels(examples: _Examples, guesses: Guesses) -> tuple[Weights, trust.B
         return fit_softmax(words, vectors, labels, offsets, blend.vector_weight, inverse_penalty), blend, scale
     coefficients = scale * blend.coefficients
     word_weights = (1 - blend.vector_weight) / word_scale * (words.T @ coefficients)
-    return (
-        Weights(word_weights, blend.vector_weight * (vectors.T @ coefficients), coefficients.sum(axis=0)),
-        blend,
-        scale,
-    )
+    vector_weights = blend.vector_weight * (vectors.T @ coefficients)
+    return Weights(word_weights, vector_weights, coefficients.sum(axis=0)), blend, scale
 
 
 def _for_classes_without_examples(examples: _Examples, guesses: Guesses) -> tuple[np.ndarray, np.ndarray]:
@@ -157,7 +154,9 @@ def _for_classes_without_examples(examples: _Examples, guesses: Guesses) -> tupl
         return np.array(usual), np.zeros(class_count)
     sample = guesses.take(np.arange(min(len(examples.labels), MOST_FOR_RIDGE)))
     labels = examples.labels[:MOST_FOR_RIDGE]
-    scales = trust.likeliest(lambda tried: sample.logits(tried)[:, examples.present], labels, usual, spread=0.5)
+    scales = trust.most_probable_parameters(
+        lambda tried: sample.logits(tried)[:, examples.present], labels, usual, spread=0.5
+    )
     expected_counts = softmax(guesses.logits(scales), axis=1).sum(axis=0) if len(labels) else np.zeros(class_count)
     expected_counts[examples.present] = 0
     return scales, -np.log1p(expected_counts)
@@ -168,6 +167,4 @@ def _suggestion_bonus(examples: _Examples, held_out_logits: np.ndarray, suggesti
     has_one = np.flatnonzero(suggestions != NO_LABEL)
     is_suggested = suggestions[has_one, None] == examples.present  # (those examples, present classes)
     logits, labels = held_out_logits[has_one], examples.labels[has_one]
-    return float(
-        trust.likeliest(lambda bonus: logits + bonus * is_suggested, labels, [USUAL_SUGGESTION_BONUS], spread=1.5)[0]
-    )
+    return trust.suggestion_bonus(lambda bonus: logits + bonus * is_suggested, labels)

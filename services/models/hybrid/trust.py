@@ -16,7 +16,7 @@ VECTOR_WEIGHTS = (0.5, 0.15, 0.8)  # against the words' weight, which is the res
 PENALTY = 0.4
 # Good suggestions leave little to learn from a few labels, so a higher penalty is tried too.
 PENALTY_BESIDE_SUGGESTIONS = 4.0
-USUAL_SCALE = 5.0
+USUAL_SCALE, USUAL_SUGGESTION_BONUS = 5.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def best_blend(
     return min(blends, key=lambda tried: tried.error)
 
 
-def likeliest(
+def most_probable_parameters(
     logits_of: Callable[[np.ndarray], np.ndarray], labels: np.ndarray, usual: list[float], spread: float
 ) -> np.ndarray:
     """Find the parameters, of at least 0, that explain the labels best. Few labels leave them near `usual`."""
@@ -81,5 +81,9 @@ def likeliest(
     return minimize(loss, usual, bounds=[(0, None)] * len(usual), tol=1e-4).x if len(labels) else np.array(usual)
 
 
+def suggestion_bonus(logits_of: Callable[[np.ndarray], np.ndarray], labels: np.ndarray) -> float:
+    return float(most_probable_parameters(logits_of, labels, [USUAL_SUGGESTION_BONUS], spread=1.5)[0])
+
+
 def logit_scale(held_out: np.ndarray, labels: np.ndarray) -> float:
-    return max(float(likeliest(lambda scale: scale * held_out, labels, [USUAL_SCALE], spread=3)[0]), 0.5)
+    return max(float(most_probable_parameters(lambda scale: scale * held_out, labels, [USUAL_SCALE], spread=3)[0]), 0.5)

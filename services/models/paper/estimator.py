@@ -1,6 +1,5 @@
 """The paper's two networks: CNN-1 scores the candidates, and CNN-2 learns from the picks."""
 
-from abc import abstractmethod
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Self, TypeVar
@@ -18,7 +17,7 @@ from ..estimator import Estimator, Predictor, RequestedOptions
 from ..trained import TrainedModel
 from ..traits import Traits
 from . import word_vectors
-from .options import Cnn1Options, Cnn2Options, NetworkOptions, check_network_size, network_bytes
+from .options import Cnn1Options, Cnn2Options, NetworkOptions, check_network_size
 from .preprocessing import FIRST_WORD, most_frequent
 
 Options = TypeVar("Options", bound=NetworkOptions)
@@ -39,17 +38,6 @@ class _Network(Estimator[Options], ForgetsWords, ExportsOnnx):
         warm_up_options=Cnn1Options(epochs=1),
         private_arrays=("spellings",),
     )
-
-    @abstractmethod
-    def _vocabulary(self, corpus: Corpus, training_set: TrainingSet) -> np.ndarray: ...
-
-    def _train(
-        self, corpus: Corpus, training_set: TrainingSet, vectors: np.ndarray | None = None, *, tune: bool = False
-    ) -> TrainedModel:
-        from .training import train_network
-
-        vocabulary = self._vocabulary(corpus, training_set)
-        return train_network(corpus, training_set, self.options, self.seed, vocabulary, vectors, tune_vectors=tune)
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
@@ -82,16 +70,15 @@ class Cnn(_Network[Cnn1Options]):
     options_type = Cnn1Options
 
     def checked(self, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Self:
-        size = network_bytes(self.options, self.options.vocabulary_size, len(snapshot.classes))
-        check_network_size(settings, "model", size)
+        check_network_size(settings, "model", self.options, self.options.vocabulary_size, len(snapshot.classes))
         return self
 
-    def _vocabulary(self, corpus: Corpus, training_set: TrainingSet) -> np.ndarray:
-        rows = np.r_[training_set.rows, training_set.validation_rows]
-        return most_frequent(corpus.words, rows, self.options.vocabulary_size)
-
     def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
-        return self._train(corpus, training_set)
+        from .training import train_network
+
+        rows = np.r_[training_set.rows, training_set.validation_rows]
+        vocabulary = most_frequent(corpus.words, rows, self.options.vocabulary_size)
+        return train_network(corpus, training_set, self.options, self.seed, vocabulary)
 
     @classmethod
     def as_successor(cls, successor: RequestedOptions, scorer: RequestedOptions) -> "Cnn2":
@@ -115,7 +102,7 @@ class Cnn2(_Network[Cnn2Options], PreparesTrials):
     def checked(self, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Self:
         dimensions = word_vectors.most_dimensions(self.options, settings)
         largest = self.options.model_copy(update={"embedding_dim": dimensions})
-        check_network_size(settings, "successor", network_bytes(largest, self.vocabulary_size, len(snapshot.classes)))
+        check_network_size(settings, "successor", largest, self.vocabulary_size, len(snapshot.classes))
         return self
 
     def prepare(self, corpus: Corpus, scorer_rows: np.ndarray | None, unmeasured_rows: np.ndarray) -> Preparation:
@@ -128,14 +115,16 @@ class Cnn2(_Network[Cnn2Options], PreparesTrials):
         coverage = vectors.any(axis=1).mean() if len(vectors) else 1.0
         warnings = []
         if coverage < LEAST_VECTOR_COVERAGE:
-            warnings.append(Notice("few_vectors", f"The embedding has only {coverage:.0%} of the vocabulary."))
+            detail = f"The embedding has only {coverage:.0%} of the vocabulary."
+            warnings.append(Notice("few_vectors", detail, coverage=coverage))
         return Preparation({"vocabulary": vocabulary, "vectors": vectors}, warnings)
 
     def with_preparation(self, arrays: Arrays) -> Self:
         return replace(self, prepared=arrays)
 
-    def _vocabulary(self, corpus: Corpus, training_set: TrainingSet) -> np.ndarray:
-        return self.prepared["vocabulary"]
-
     def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
-        return self._train(corpus, training_set, self.prepared.get("vectors"), tune=self.options.tune_embedding)
+        from .training import train_network
+
+        vocabulary, vectors = self.prepared["vocabulary"], self.prepared.get("vectors")
+        tune = self.options.tune_embedding
+        return train_network(corpus, training_set, self.options, self.seed, vocabulary, vectors, tune_vectors=tune)

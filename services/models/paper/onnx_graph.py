@@ -18,7 +18,7 @@ class _Graph:
         self.constants: list[TensorProto] = []
 
     def add(self, operator: str, *inputs: str | np.ndarray | list[int], **attributes: int) -> str:
-        """Append a node, and give the name of its output. Arrays and lists among the inputs become constants."""
+        """Append a node, and return the name of its output. Arrays and lists among the inputs become constants."""
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         output = f"{operator.lower()}_{len(self.nodes)}"
         node = helper.make_node(operator, names, [output])

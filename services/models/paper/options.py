@@ -63,8 +63,9 @@ def network_bytes(options: NetworkOptions, token_count: int, class_count: int) -
     return BYTES_PER_WEIGHT * weights + BYTES_PER_TABLE_ENTRY * table_entries + BYTES_PER_ACTIVATION * activations
 
 
-def check_network_size(limits: Limits, request_field: str, size: int) -> None:
+def check_network_size(limits: Limits, request_field: str, options: NetworkOptions, tokens: int, classes: int) -> None:
+    size = network_bytes(options, tokens, classes)
     if size > limits.max_model_bytes:
-        what = f"{request_field}: this network would take about {size} bytes"
+        what = f"The {request_field}'s network would take about {size} bytes"
         remedy = "Lower max_length, filters, hidden_units, vocabulary_size or batch_size, or set pooling to global."
-        raise limits.refusal("max_model_bytes", what, remedy)
+        raise limits.refusal("max_model_bytes", what, remedy, field=request_field, size=size)

@@ -7,11 +7,10 @@ import numpy as np
 import torch
 
 from ...dataset.training_sets import TrainingSet
-from ...errors import InvalidError
 from ...runtime.progress import Progress
 from ...tasks.probabilities import ABSENT
 from ...text.corpus import Corpus
-from ..trained import ModelMetrics, TrainedModel
+from ..trained import ModelMetrics, TrainedModel, TrainingDivergedError
 from .cuda_graphs import ReplayedStep
 from .gradients import by_autograd, by_hand
 from .network import Network
@@ -51,7 +50,7 @@ def train_network(
 
     arrays = network.arrays()
     if not all(np.isfinite(weights).all() for weights in arrays.values()):
-        raise InvalidError("training_diverged", "Training diverged. Lower learning_rate.")
+        raise TrainingDivergedError(options.learning_rate)
     # Every class gets an output, and one without examples is never predicted.
     output = np.zeros((len(training_set.classes), options.hidden_units), np.float32)
     output[present_classes] = arrays["output"]

@@ -29,8 +29,10 @@ def find(settings: Settings, name: str) -> Path:
     if name not in files and _stem(name) not in files:
         raise InvalidError(
             "unknown_embedding",
-            f"successor.embedding is {quoted(name)}, and must be one of {listed([*BUILT_IN, *files])}. The operator "
-            "installs a vector file by putting it in ENTROPICK_VECTORS_DIR.",
+            f"The successor's embedding is {quoted(name)}, and must be one of {listed([*BUILT_IN, *files])}. The "
+            "operator installs a vector file by putting it in ENTROPICK_VECTORS_DIR.",
+            embedding=name,
+            allowed=[*BUILT_IN, *files],
         )
     return files.get(name) or files[_stem(name)]
 
@@ -84,6 +86,9 @@ def read_vectors(path: Path, words: Sequence[str]) -> np.ndarray:
             "bad_vector_file",
             f"Reading {path.name} failed at line {wanted.line_number}. Each line must be a word and the same count of "
             f"finite numbers, at most {MAX_DIMENSIONS}. Binary vector files are not read.",
+            file=path.name,
+            line=wanted.line_number,
+            limit=MAX_DIMENSIONS,
         )
     vectors = np.zeros((len(words), found.shape[1]), np.float32)
     vectors[wanted.rows] = found

@@ -20,11 +20,11 @@ SPREAD = 0.3
 
 
 def most_dimensions(options: Cnn2Options, settings: Settings) -> int:
-    """Refuse an embedding that is not available, and give the size that its vectors can have."""
+    """Refuse an embedding that is not available, and return the size that its vectors can have."""
     if options.embedding == "word2vec" and find_spec("gensim") is None:
         raise InvalidError(
             "word2vec_unavailable",
-            "successor.embedding word2vec needs gensim, which is not installed: it has no release for Python 3.14. "
+            "The embedding word2vec needs gensim, which is not installed: it has no release for Python 3.14. "
             "Use learned or a vector file, or run the service on Python 3.13.",
         )
     if options.embedding in vector_files.BUILT_IN:

@@ -172,6 +172,6 @@ def test_probabilities_are_calibrated_and_a_hard_class_gets_a_lower_threshold(co
     chances = expit(vectors[:, :2] * [12, 3] - [0, 2])
     memberships = generator.random((count, 2)) < chances
     fitted = fit_one_vs_rest(Features(sparse.csr_array((count, 0), dtype=np.float32), vectors), memberships)
-    assert np.abs(expit(vectors @ fitted.vectors + fitted.bias) - chances).mean() < 0.05
+    assert np.abs(expit(vectors @ fitted.weights.vectors + fitted.weights.bias) - chances).mean() < 0.05
     thresholds = fit_thresholds(fitted.held_out, memberships[: len(fitted.held_out)], ["easy", "hard"])
     assert thresholds["hard"] < 0.3 < 0.4 < thresholds["easy"]

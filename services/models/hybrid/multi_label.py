@@ -11,14 +11,13 @@ from ...dataset.training_sets import TrainingSet
 from ...runtime.cache import Arrays
 from ...tasks.multi_label import fit_thresholds
 from ...text.corpus import Corpus
-from ..one_vs_rest import Features, OneVsRest, fit_one_vs_rest
+from ..one_vs_rest import Features, fit_one_vs_rest
 from ..term_features import term_features
 from . import trust
 from .logits import Guesses
 from .pool_shape import PoolShape
-from .softmax_regression import Weights
-from .training import MOST_FOR_RIDGE, USUAL_SUGGESTION_BONUS, Suggested, as_arrays
-from .vectors import ByRows
+from .training import MOST_FOR_RIDGE, Suggestions, as_arrays
+from .vectors import VectorsOfRows
 
 # Before any label, a guess counts this much.
 NAME_WEIGHT, NEAR_NAME_WEIGHT, NAMES_BESIDE_SUGGESTIONS = 0.12, 1.2, 0.3
@@ -35,15 +34,15 @@ def _as_chances(guesses: Guesses) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class EachClassJoining:
+class MultiLabelCombiner:
     guess_weights: np.ndarray  # (guesses, classes)
 
     def logits(self, learned: np.ndarray, guesses: Guesses) -> np.ndarray:
         return (learned + np.einsum("gj,gij->ij", self.guess_weights, _as_chances(guesses))).astype(np.float32)
 
 
-def fit_each_class(
-    corpus: Corpus, training_set: TrainingSet, vectors_of: ByRows, shape: PoolShape, suggested: Suggested
+def fit_multi_label(
+    corpus: Corpus, training_set: TrainingSet, vectors_of: VectorsOfRows, shape: PoolShape, suggested: Suggestions
 ) -> tuple[Arrays, dict[str, Any]]:
     """Return the model's arrays and its settings."""
     rows, memberships = training_set.rows, training_set.memberships
@@ -55,7 +54,7 @@ def fit_each_class(
 
     parts, suggested_logits = [], None
     if len(suggested.rows):
-        parts.append(_weights_of(fit_one_vs_rest(features[len(rows) :], suggested.memberships(suggested.rows))))
+        parts.append(fit_one_vs_rest(features[len(rows) :], suggested.memberships(suggested.rows)).weights)
         suggested_logits = parts[0].scores(labeled.words, labeled.vectors)
     guesses = Guesses(shape.name_scores(vectors[: len(rows)]), suggested_logits)
     fitted = fit_one_vs_rest(labeled, memberships, _as_chances(guesses))
@@ -68,12 +67,6 @@ def fit_each_class(
         logits, is_suggested = fitted.held_out[has_one], suggested.memberships(rows[held][has_one])
         task = training_set.task
         answers = task.answers(memberships[held][has_one])
-        [bonus] = trust.likeliest(
-            lambda tried: task.questions(logits + tried * is_suggested), answers, [USUAL_SUGGESTION_BONUS], spread=1.5
-        )
-        settings["suggestion_bonus"] = round(float(bonus), 3)
-    return as_arrays([_weights_of(fitted), *parts], terms, shape) | vars(EachClassJoining(fitted.guesses)), settings
-
-
-def _weights_of(fitted: OneVsRest) -> Weights:
-    return Weights(fitted.words, fitted.vectors, fitted.bias)
+        bonus = trust.suggestion_bonus(lambda tried: task.questions(logits + tried * is_suggested), answers)
+        settings["suggestion_bonus"] = round(bonus, 3)
+    return as_arrays([fitted.weights, *parts], terms, shape) | vars(MultiLabelCombiner(fitted.guesses)), settings
