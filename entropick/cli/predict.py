@@ -74,5 +74,6 @@ def _predicted(model: LocalModel, placed_items: Iterator[PlacedItem]) -> Iterato
 def _embedding_of(placed: PlacedItem) -> list[float]:
     place, item = placed
     if item.embedding is None:
-        raise InvalidError("vectors_missing", f"{place} has no embedding, and this model predicts from those.")
+        detail = f"{place} has no embedding, and this model predicts from those."
+        raise InvalidError("vectors_missing", detail, place=place)
     return item.embedding

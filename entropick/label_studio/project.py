@@ -28,9 +28,9 @@ class Project:
         try:
             return self._http.request(method, path, **options)
         except httpx2.TransportError as error:
-            raise ServiceError(
-                "unreachable", f"Label Studio at {self._http.base_url} does not answer ({type(error).__name__})."
-            ) from None
+            url = str(self._http.base_url)
+            detail = f"Label Studio at {url} does not answer ({type(error).__name__})."
+            raise ServiceError("unreachable", detail, params={"url": url}) from None
 
     def call(self, method: str, path: str, **options: Any) -> Any:
         response = self._send(method, path, **options)
@@ -46,7 +46,7 @@ class Project:
         if not response.is_success or (response.content and "json" not in response.headers.get("content-type", "")):
             # Not its body, which may repeat the project's secrets.
             detail = f"Label Studio answered {response.status_code} to {method} {path}. Check its URL and --project."
-            raise ServiceError("label_studio_refused", detail, response.status_code)
+            raise ServiceError("label_studio_refused", detail, response.status_code, {"method": method, "path": path})
         return response.json() if response.content else None
 
     def read(self) -> Json:
@@ -57,7 +57,8 @@ class Project:
         self.call("PATCH", f"/api/projects/{self.number}/", json=settings)
         project = self.read()
         if lost := [name for name, value in settings.items() if project.get(name) != value]:
-            raise ServiceError("label_studio_ignored", f"Label Studio did not keep the project's {' and '.join(lost)}.")
+            detail = f"Label Studio did not keep the project's {' and '.join(lost)}."
+            raise ServiceError("label_studio_ignored", detail, params={"settings": lost})
 
     def _pages(self, **query: Any) -> Iterator[Json]:
         page, seen = 1, 0
@@ -102,7 +103,8 @@ class Project:
         ]
         created = self.call("POST", f"/api/projects/{self.number}/import/predictions", json=predictions)["created"]
         if created != len(ranked):
-            raise ServiceError("label_studio_ignored", f"Label Studio kept only {created} of the {len(ranked)} picks.")
+            detail = f"Label Studio kept only {created} of the {len(ranked)} picks."
+            raise ServiceError("label_studio_ignored", detail, params={"kept": created, "count": len(ranked)})
         self._ensure_tab()
         self.change(model_version=version, sampling=UNCERTAINTY_SAMPLING)
 

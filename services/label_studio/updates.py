@@ -50,7 +50,8 @@ class Event(BaseModel):
         for annotation in self.annotation if isinstance(self.annotation, list) else [self.annotation]:
             task = tasks[0] if len(tasks) == 1 else by_id.get(annotation.task)
             if task is None:
-                raise InvalidError("invalid_request", f"Annotation {annotation.id} came without its task.")
+                detail = f"Annotation {annotation.id} came without its task."
+                raise InvalidError("invalid_request", detail, annotation=annotation.id)
             task.annotations.append(annotation)
         return tasks
 

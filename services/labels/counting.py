@@ -29,7 +29,7 @@ class ClassCounter:
         """Return the number to store a label as. Its class may be a new one."""
         if not isinstance(label, str):
             detail = f"{place}: the label is a list, and this pool takes one label for each text."
-            remedy = "Give it one class, or create the pool with multi_label: true."
+            remedy = "Give it one class, or use a multi-label pool."
             raise InvalidError("multi_label", f"{detail} {remedy}", place=place, label=label)
         return self._class_number(label, place)
 
@@ -149,5 +149,5 @@ def _similar_labels_warning(entries: list[PoolClass]) -> list[Notice]:
         by_core[normalized_label(core)].append(name)
     groups = [names for core, names in by_core.items() if core and len(names) > 1]
     detail = f"These are separate classes: {'; '.join(map(listed, groups[:10]))}."
-    remedy = "If they are meant as one, merge them by renaming one to the other (rename_classes)."
+    remedy = "If they are meant as one, merge them by renaming one to the other."
     return [Notice("similar_labels", f"{detail} {remedy}", groups=groups)] if groups else []

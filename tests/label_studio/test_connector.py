@@ -99,11 +99,18 @@ def test_a_deleted_annotation_is_gone_though_its_id_was_reused(studio, server):
     assert [states(connector)[task] for task in "12"] == ["candidate", "neg"]
 
 
-@pytest.mark.parametrize(("quirk", "named"), [("drops_picks", "only 5 of the 6"), ("ignores_sampling", "sampling")])
-def test_a_write_that_did_not_take_is_an_error(studio, server, quirk, named):
+@pytest.mark.parametrize(
+    ("quirk", "named", "params"),
+    [
+        ("drops_picks", "only 5 of the 6", {"kept": 5, "count": 6}),
+        ("ignores_sampling", "sampling", {"settings": ["sampling"]}),
+    ],
+)
+def test_a_write_that_did_not_take_is_an_error(studio, server, quirk, named, params):
     setattr(studio, quirk, True)
-    with pytest.raises(ServiceError, match=named):
+    with pytest.raises(ServiceError, match=named) as refused:
         connect(studio, server).sync()
+    assert refused.value.params == params
 
 
 def test_a_wrong_token_and_a_multi_label_annotation_are_named(studio, server):

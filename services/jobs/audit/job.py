@@ -120,7 +120,7 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         result.warnings += scorer.warnings
         if unchecked_ids := context.ids_of(rows[~doubt.judged & is_open][:100]):
             detail = f"No other item teaches the label of {listed(unchecked_ids)}, so it cannot be checked."
-            result.warnings.append(Notice("label_unchecked", f"{detail} Is it a typo?"))
+            result.warnings.append(Notice("label_unchecked", f"{detail} Is it a typo?", ids=unchecked_ids))
         result.warnings += judged.warnings()
 
     def _add_near_duplicates(self, result: AuditResult) -> None:
@@ -129,8 +129,8 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
             rows = context.snapshot.shuffled(np.flatnonzero(~context.snapshot.blank), 0)
             groups = _groups_of(rows, group_numbers(context.corpus.words, rows)) if len(rows) else []
         if len(groups) > MOST_GROUPS:
-            detail = f"Only the {MOST_GROUPS} largest of {len(groups)} groups are listed."
-            result.warnings.append(Notice("groups_cut", detail))
+            detail = f"Only the {MOST_GROUPS} largest of {len(groups)} groups of near-duplicates are listed."
+            result.warnings.append(Notice("groups_cut", detail, listed=MOST_GROUPS, count=len(groups)))
         result.near_duplicates = [context.ids_of(group) for group in groups[:MOST_GROUPS]]
 
     @classmethod

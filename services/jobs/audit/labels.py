@@ -102,13 +102,14 @@ class JudgedLabels:
     def warnings(self) -> list[Notice]:
         warnings = []
         if self.agreement < WEAK_AGREEMENT:
-            detail = f"The model agrees with only {self.agreement:.0%} of the labels"
-            warnings.append(Notice("weak_model", f"{detail}, so trust the ranking more than the count."))
+            cause = f"The model agrees with only {self.agreement:.0%} of the labels"
+            detail = f"{cause}, so trust the ranking more than the count."
+            warnings.append(Notice("weak_model", detail, agreement=self.agreement))
         if self.looks_generated:
             detail = (
                 "These labels are more consistent than people's usually are, as if a model or a rule gave them. "
-                "Suspects are random slips, so far more may be wrong. For estimated_wrong, review a random hundred "
-                "with final: true, or label a check sample."
+                "The audit only finds random slips, so far more may be wrong. For an estimate of how many, review and "
+                "settle a random hundred, or label a check sample."
             )
             warnings.append(Notice("labels_look_generated", detail))
         return warnings

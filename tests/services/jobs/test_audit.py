@@ -27,6 +27,7 @@ def test_an_audit_names_a_label_that_it_cannot_check(server):
         server.start(server.pool([*reviews(60), {"id": "typo", "text": "great", "label": "psoi"}]), "audits")
     )
     assert codes(result) == ["label_unchecked"] and "'typo'" in result["warnings"][0]["detail"]
+    assert result["warnings"][0]["params"] == {"ids": ["typo"]}
 
 
 def test_an_audit_without_labels_still_groups(server):
