@@ -21,7 +21,7 @@ import httpx2
 import psutil
 
 from entropick.cli.children import spawn
-from entropick.cli.private_redis import answers
+from entropick.cli.private_redis import is_reachable
 from tests.samples import QUICK, reviews
 from tests.servers import ENTROPICK, Postgres, Server, clean_environment, free_port, until
 
@@ -70,7 +70,7 @@ class Service:
             options = {"env": self._environment, "cwd": self._folder, "stdout": log, "stderr": log}
             self._processes[name] = spawn(self._commands[name], **options)
         if name == "redis":
-            until(lambda: answers(self._redis_url))
+            until(lambda: is_reachable(self._redis_url))
 
     def kill(self, victim: str, pause: Callable[[], None]) -> None:
         """Once the victim is up, and at work."""

@@ -38,15 +38,15 @@ class Split(IntEnum):
     DELETED = 4  # Only the item's position is left.
 
 
-class SpelledFloat(float):
+class FloatWithText(float):
     """A JSON number that remembers its text, so that the id 1.10 does not become 1.1."""
 
-    __slots__ = ("spelling",)
+    __slots__ = ("text",)
 
-    def __init__(self, spelling: str) -> None:
+    def __init__(self, text: str) -> None:
         if not math.isfinite(self):
-            raise ValueError(f"{spelling[:20]} is not a finite number")
-        self.spelling = spelling
+            raise ValueError(f"{text[:20]} is not a finite number")
+        self.text = text
 
 
 def normalized_label(label: str) -> str:
@@ -64,11 +64,11 @@ def label_key(label: "LabelValue") -> frozenset[str]:
 
 
 def as_text(value: Any) -> Any:
-    """Spell a JSON number or boolean as it was written. Any other value is left for validation to judge."""
+    """Return a JSON number or boolean as it was written. Any other value is left for validation to judge."""
     if isinstance(value, str):
         return value
-    if isinstance(value, SpelledFloat):
-        return value.spelling
+    if isinstance(value, FloatWithText):
+        return value.text
     return json.dumps(value) if isinstance(value, int | float) else value
 
 

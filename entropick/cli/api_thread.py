@@ -26,6 +26,7 @@ def api_server(store: Store, listener: socket.socket, stopping: threading.Event)
     # Connections inherit this. Without it, every answer on a kept connection waits 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     threadpool_limits(1)  # After each small product, the threads of BLAS would spin on the workers' cores.
+    store.settings.device = "cpu"  # The API predicts a few texts at a time, and leaves the GPU to the workers.
     app = create_app(Service(store, open_queue(store.settings), stopping))
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5, timeout_keep_alive=30)
     server = ApiServer(config)

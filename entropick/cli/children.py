@@ -40,7 +40,7 @@ class Child:
         self.process = spawn(self._command, **self._options)
         self._started = time.monotonic()
 
-    def revive(self) -> None:
+    def restart_if_ended(self) -> None:
         if self.process.poll() is not None and time.monotonic() - self._started > RESTART_SECONDS:
             log.warning("%s ended with status %s, and is started again", self._name, self.process.returncode)
             self._start()

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from entropick.cli.connection import ROWS_OUTPUT_HELP, file_flags, format_of, output_flag, service_flags, uploaded_pool
-from entropick.cli.flags import given, model_flags
+from entropick.cli.flags import given_fields, model_flags
 from entropick.cli.terminal import say, show_warnings
 from entropick.services.models.registry import ModelOptions
 
@@ -17,8 +17,8 @@ from entropick.services.models.registry import ModelOptions
 @file_flags
 @model_flags
 def complete(**values: Any) -> None:
-    """Return a partly labeled FILE back with a label and a confidence for every row. These carry no guarantee."""
-    options = given(values, ModelOptions, "model_")
+    """Write a partly labeled FILE with a label and a confidence for every row. These carry no guarantee."""
+    options = given_fields(values, ModelOptions, "model_")
     ModelOptions.model_validate(options)
     output = values["output"]
     with uploaded_pool(values) as (client, pool):
@@ -27,9 +27,8 @@ def complete(**values: Any) -> None:
             file.write(pool.export(format_of(output), completion=completion.job_id, guess_open=True))
         if values["save_model"]:
             if completion.model.id is None:
-                raise click.ClickException(
-                    "The file's own probabilities gave the labels, so there is no model to save."
-                )
+                detail = "The file's own probabilities gave the labels, so there is no model to save."
+                raise click.ClickException(detail)
             values["save_model"].write_bytes(client.export_model(completion.model.id))
 
     show_warnings(warning for warning in completion.warnings if warning.code != "too_few_checks")

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from entropick.cli.flags import flags_for, given
+from entropick.cli.flags import flags_for, given_fields
 from entropick.cli.settings import allow_encoder_flag
 from entropick.cli.temporary_service import temporary_service
 from entropick.cli.terminal import show_warnings
@@ -80,12 +80,11 @@ def save_outputs(client: Client, job_id: str, values: dict[str, Any]) -> None:
 
 @contextmanager
 def uploaded_pool(values: dict[str, Any], workers: int = 1) -> Iterator[tuple[Client, Pool]]:
-    """Upload the command's file, and give the client and the new pool."""
     check_outputs(values)
     if values["url"] and values["allow_encoder"]:
         detail = "the service at --url decides which encoders it allows. Name one of those with --encoder."
         raise click.BadParameter(detail, param_hint="--allow-encoder")
-    table_options = given(values, TableOptions)
+    table_options = given_fields(values, TableOptions)
     TableOptions.model_validate(table_options)
     with ExitStack() as stack:
         url = values["url"] or stack.enter_context(temporary_service(workers))

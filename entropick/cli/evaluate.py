@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from entropick.cli.connection import file_flags, output_flag, save_outputs, service_flags, uploaded_pool
-from entropick.cli.flags import flags_for, given, given_models, model_flags, successor_flags
+from entropick.cli.flags import flags_for, given_fields, given_models, model_flags, successor_flags
 from entropick.cli.terminal import printable, show_warnings
 from entropick.client import answers
 from entropick.services.jobs.evaluation.request import EvaluationOptions
@@ -25,7 +25,7 @@ MOST_WORKERS = 4
 @model_flags
 def evaluate(**values: Any) -> None:
     """Show whether the strategies' picks from FILE train a better model than random picks."""
-    request = given(values, EvaluationOptions) | given_models(values)
+    request = given_fields(values, EvaluationOptions) | given_models(values)
     EvaluationOptions.model_validate(request)
     with uploaded_pool(values, workers=min(MOST_WORKERS, Settings().threads)) as (client, pool):
         evaluation = pool.evaluate(**request)

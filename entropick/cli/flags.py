@@ -10,17 +10,7 @@ from entropick.services.models.registry import ModelOptions, SuccessorOptions
 
 Decorator = Callable[[Callable], Callable]
 
-TYPES: dict[str, Any] = {"integer": int, "number": float, "string": str}
-
-
-class _Several(click.ParamType):
-    name = "list"
-
-    def __init__(self, kind: Any) -> None:
-        self._kind = click.types.convert_type(kind)
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> tuple:
-        return tuple(self._kind.convert(entry.strip(), param, ctx) for entry in value.split(","))
+NUMBER_TYPES: dict[str, click.ParamType] = {"integer": click.INT, "number": click.FLOAT}
 
 
 def flags_for(
@@ -47,23 +37,21 @@ def _flag(flag: str, parameter: str, field: dict[str, Any], *, required: bool) -
         return click.option(f"--{flag}/--no-{flag}", parameter, default=None, help=text)
     multiple = kind["type"] == "array"
     kind = kind["items"] if multiple else kind
-    choice = click.Choice(kind["enum"]) if "enum" in kind else TYPES.get(kind.get("type"), str)
+    value_type = click.Choice(kind["enum"]) if "enum" in kind else NUMBER_TYPES.get(kind.get("type"), click.STRING)
+
+    def split_at_commas(context: click.Context, option: click.Parameter, lists: tuple[str, ...]) -> tuple:
+        return tuple(value_type(entry.strip(), option, context) for entries in lists for entry in entries.split(","))
+
     if multiple and (kind.get("type") == "integer" or "enum" in kind):
-        return click.option(
-            f"--{flag}",
-            parameter,
-            type=_Several(choice),
-            multiple=True,
-            help=f"Comma-separated. {text}",
-            callback=lambda _context, _flag, groups: sum(groups, ()),
-        )
+        text = f"Comma-separated. {text}"
+        return click.option(f"--{flag}", parameter, metavar="LIST", multiple=True, callback=split_at_commas, help=text)
     if multiple and "repeat" not in text:
         text += " Repeat the flag for each."
-    return click.option(f"--{flag}", parameter, type=choice, multiple=multiple, required=required, help=text)
+    return click.option(f"--{flag}", parameter, type=value_type, multiple=multiple, required=required, help=text)
 
 
-def given(values: dict[str, Any], shape: type[BaseModel], prefix: str = "") -> dict[str, Any]:
-    """Collect the fields of `shape` whose flags the user set."""
+def given_fields(values: dict[str, Any], shape: type[BaseModel], prefix: str = "") -> dict[str, Any]:
+    """A flag that the user did not set is left out."""
     fields = {name: values.get(prefix + name) for name in shape.model_fields}
     return {name: list(v) if isinstance(v, tuple) else v for name, v in fields.items() if v not in (None, ())}
 
@@ -77,6 +65,6 @@ successor_flags = flags_for(
 
 def given_models(values: dict[str, Any]) -> dict[str, Any]:
     return {
-        "model": given(values, ModelOptions, "model_") or None,
-        "successor": given(values, SuccessorOptions, "successor_"),
+        "model": given_fields(values, ModelOptions, "model_") or None,
+        "successor": given_fields(values, SuccessorOptions, "successor_"),
     }

@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from entropick.cli.connection import api_key_flag
-from entropick.cli.flags import flags_for, given, given_models, model_flags
+from entropick.cli.flags import flags_for, given_fields, given_models, model_flags
 from entropick.cli.terminal import say, show_warnings
 from entropick.client import Client, ServiceError, answers
 from entropick.label_studio.project import Project
-from entropick.label_studio.sync import Connector, Pass
+from entropick.label_studio.sync import Connector, SyncResult
 from entropick.services.jobs.selection.request import SelectionOptions
 
-OFFERED = ("strategy", "seed", "balance", "duplicates", "target", "recall", "confidence")
+SELECTION_FIELDS = ("strategy", "seed", "balance", "duplicates", "target", "recall", "confidence")
 
 
 @click.group("label-studio")
@@ -38,38 +38,39 @@ def label_studio() -> None:
 @click.option("--suggest", is_flag=True, help="Show the model's guess as a pre-label.")
 @click.option("--watch", is_flag=True, help="Go on, and pick again whenever half of a batch is done.")
 @click.option("--interval", default=10.0, show_default=True, type=click.FloatRange(0.1), help="Seconds between polls.")
-@flags_for(SelectionOptions, skip=SelectionOptions.model_fields.keys() - set(OFFERED))
+@flags_for(SelectionOptions, skip=SelectionOptions.model_fields.keys() - set(SELECTION_FIELDS))
 @model_flags
 def sync(watch: bool, interval: float, **values: Any) -> None:
     """Mirror a project's tasks and annotations, select, and make Label Studio show the picks first."""
-    request = given(values, SelectionOptions) | {"model": given_models(values)["model"]}
+    request = given_fields(values, SelectionOptions) | {"model": given_models(values)["model"]}
     SelectionOptions.model_validate(request)
     project = Project(values["label_studio_url"], values["token"].strip(), values["project"])
     with Client(values["url"], values["api_key"], progress=not watch) as client:
-        connector, trouble = Connector(project, client, request, values["suggest"], values["pool"]), None
+        connector = Connector(project, client, request, values["suggest"], values["pool"])
+        last_error = None
         while True:
             try:
                 _show(connector.sync())
-                trouble = None
+                last_error = None
             except ServiceError as error:
                 if not watch or error.status in (401, 403, 404):
                     raise
-                if error.detail != trouble:
+                if error.detail != last_error:
                     say(f"{error.detail} Trying again every {interval:g} s.")
-                trouble = error.detail
+                last_error = error.detail
             if not watch:
                 return
             time.sleep(interval)
 
 
-def _show(done: Pass) -> None:
-    if done.selection is None:
+def _show(synced: SyncResult) -> None:
+    if synced.selection is None:
         return
-    pool, result = answers.Pool.model_validate(done.pool), done.selection.result
+    pool, result = answers.Pool.model_validate(synced.pool), synced.selection.result
     say(
         f"Pool {pool.id}: {pool.counts.labeled} of {pool.counts.items} labeled. "
         f"{len(result.ids)} picks are next under Label All Tasks."
     )
-    if standing := result.stopping or result.recall:
-        say(standing.detail)
+    if progress := result.stopping or result.recall:
+        say(progress.detail)
     show_warnings([*pool.warnings, *result.warnings])

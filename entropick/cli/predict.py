@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from entropick.cli.connection import EXISTING_FILE, ROWS_OUTPUT_HELP, check_outputs, format_of, output_flag
-from entropick.cli.flags import flags_for, given
-from entropick.cli.terminal import as_flags, say
+from entropick.cli.flags import flags_for, given_fields
+from entropick.cli.terminal import show_warnings
 from entropick.local_model import LocalModel, load_model
 from entropick.services.errors import InvalidError
 from entropick.services.items import PlacedItem
@@ -31,7 +31,7 @@ def predict(**values: Any) -> None:
     """Predict each text of FILE with an exported model. No service is needed."""
     check_outputs(values)
     model, output = load_model(values["model_file"]), values["output"]
-    options = TableOptions.model_validate(given(values, TableOptions))
+    options = TableOptions.model_validate(given_fields(values, TableOptions))
     if "thresholds" in model.info.settings:  # The file may then have several labels for a text too.
         options = options.for_pool(multi_label=True)
     path: Path = values["file"]
@@ -48,9 +48,7 @@ def predict(**values: Any) -> None:
         )
     with click.open_file(output or "-", "wb") as target:
         target.writelines(download.chunks)
-    for warning in table.summary.warnings:
-        if warning.code != "no_label_column":
-            say(f"Warning: {as_flags(warning.detail)}")
+    show_warnings(warning for warning in table.summary.warnings if warning.code != "no_label_column")
 
 
 def _predicted(model: LocalModel, placed_items: Iterator[PlacedItem]) -> Iterator[dict[str, Any]]:

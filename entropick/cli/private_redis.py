@@ -23,7 +23,7 @@ def find_server() -> str | None:
     return shutil.which("redis-server") or shutil.which("valkey-server")
 
 
-def answers(url: str) -> bool:
+def is_reachable(url: str) -> bool:
     try:
         with Redis.from_url(url, socket_connect_timeout=2, socket_timeout=2, retry=None) as redis:
             return bool(redis.ping())
@@ -35,7 +35,7 @@ def running_url(data_dir: Path) -> str | None:
     """Return the URL of the private Redis, if a `serve` is running on this folder."""
     record = data_dir / URL_FILE
     url = record.read_text() if record.exists() else ""
-    return url if url and answers(url) else None
+    return url if url and is_reachable(url) else None
 
 
 @contextmanager
@@ -58,7 +58,7 @@ def private_redis(server: str, data_dir: Path) -> Iterator[tuple[str, Child]]:
         stack.callback(stop, [child])
         url = f"unix://{quote(str(socket))}"
         deadline = time.monotonic() + 20
-        while not answers(url):
+        while not is_reachable(url):
             if child.process.poll() is not None or time.monotonic() > deadline:
                 raise click.ClickException(f"{server} did not start on {socket}. Set ENTROPICK_REDIS_URL instead.")
             time.sleep(0.02)

@@ -6,7 +6,7 @@ import click
 
 from entropick.cli.connection import file_flags, output_flag, save_outputs, service_flags, uploaded_pool
 from entropick.cli.evaluate import show_evaluation
-from entropick.cli.flags import flags_for, given, given_models, model_flags, successor_flags
+from entropick.cli.flags import flags_for, given_fields, given_models, model_flags, successor_flags
 from entropick.cli.terminal import printable, say, show_warnings
 from entropick.services.jobs.exports import ExportFormat
 from entropick.services.jobs.selection.request import SelectionOptions
@@ -27,7 +27,7 @@ from entropick.services.jobs.selection.request import SelectionOptions
 def select(**values: Any) -> None:
     """Pick from FILE, and print the ids, one a line, the best first."""
     values |= _size_or_share(values["size"], values["share"])
-    request = given(values, SelectionOptions) | given_models(values)
+    request = given_fields(values, SelectionOptions) | given_models(values)
     SelectionOptions.model_validate(request)
     if request.get("purpose") == "check" and not values["url"]:
         raise click.UsageError("A check sample counts only in the pool that it was drawn from, so it needs --url.")

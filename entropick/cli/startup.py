@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 import click
 from sqlalchemy.exc import ArgumentError, DatabaseError
 
-from entropick.cli.private_redis import answers
+from entropick.cli.private_redis import is_reachable
 from entropick.services.settings import Settings
 from entropick.services.store.engine.database import Store, sqlite_file
 from entropick.services.store.engine.locks import mark_in_use
@@ -39,7 +39,7 @@ def require_key_beyond_loopback(settings: Settings, address: str) -> None:
 
 
 def require_redis(url: str) -> None:
-    if not url.startswith(("redis://", "rediss://", "unix://")) or not answers(url):
+    if not url.startswith(("redis://", "rediss://", "unix://")) or not is_reachable(url):
         raise click.ClickException(
             "Redis does not answer at ENTROPICK_REDIS_URL, which looks like redis://HOST:6379/0."
         )

@@ -39,19 +39,19 @@ def supervise(settings: Settings, host: str, port: int, workers: int, quick_work
         else:
             say("No Redis was found (redis-server, or ENTROPICK_REDIS_URL), so jobs run in local child processes.")
 
-        crew: list[Child] = []
-        stack.callback(stop, crew)
+        worker_processes: list[Child] = []
+        stack.callback(stop, worker_processes)
         command = [sys.executable, "-P", "-m", "entropick", "worker"]
         commands = [command] * workers + [[*command, "--quick"]] * quick_workers
-        crew.extend(Child("A worker", each, env=_worker_environment(settings)) for each in commands)
+        environment = os.environ | {"ENTROPICK_REDIS_URL": settings.redis_url or "", "ENTROPICK_SUPERVISED": "1"}
+        worker_processes.extend(Child("A worker", each, env=environment) for each in commands)
 
-        settings.device = "cpu"  # the API predicts a few texts at a time, and leaves the GPU to the workers
         api = stack.enter_context(api_server(store, listener, stopping))
         address = f"[{host}]" if ":" in host else host
         click.echo(f"Entropick is serving on http://{address}:{listener.getsockname()[1]}")
         while api.thread.is_alive() and not stopping.wait(0.2):
-            for child in (*children, *crew):
-                child.revive()
+            for child in (*children, *worker_processes):
+                child.restart_if_ended()
     if not stopping.is_set():
         raise click.ClickException("The API stopped by itself. The log above says why.")
 
@@ -65,11 +65,3 @@ def _listen(settings: Settings, host: str, port: int) -> socket.socket:
     except OSError as error:
         detail = f"Cannot listen on {host}:{port}: {error.strerror}."
         raise click.ClickException(f"{detail} Try another --host or --port.") from None
-
-
-def _worker_environment(settings: Settings) -> dict[str, str]:
-    return {
-        **os.environ,
-        "ENTROPICK_REDIS_URL": settings.redis_url or "",
-        "ENTROPICK_SUPERVISED": "1",
-    }

@@ -26,7 +26,7 @@ SHARED_STATE = ("ENTROPICK_DATABASE_URL", "ENTROPICK_REDIS_URL", "ENTROPICK_API_
 
 @contextmanager
 def temporary_service(worker_count: int) -> Iterator[str]:
-    """Start a service with a store of its own, whatever the environment names, and give its URL."""
+    """Start a service with a store of its own, whatever the environment names, and yield its URL."""
     gc.disable()  # What the libraries make at import is no garbage, and scanning it again and again takes long.
     from entropick.cli.api_thread import api_server
     from entropick.workers.devices import resolve_device
@@ -49,7 +49,6 @@ def temporary_service(worker_count: int) -> Iterator[str]:
         for number in (signal.SIGTERM, signal.SIGHUP):  # Dying at once would leave the folder, and the texts in it.
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, lambda received, _: sys.exit(128 + received))
-        store.settings.device = "cpu"
         stopping = threading.Event()
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         api = stack.enter_context(api_server(store, listener, stopping))

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 
 import click
 
-from entropick.client.answers import Notice
+from entropick.client import answers
+from entropick.services.errors import Notice
 
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+QUOTED = r"""(?<!\S)(?:'(?:[^'\\]|\\.)*'|"[^"]*")"""  # a user's own value in a message
 FLAGS = {
     "text_column": "--text-column",
     "label_columns": "--label-columns",
@@ -29,12 +31,12 @@ FLAGS = {
 
 
 def as_flags(detail: str) -> str:
-    """Replace the API's parameters in a message by the flags that set them."""
-    return re.sub("|".join(FLAGS), lambda name: FLAGS[name[0]], detail)
+    """Replace the API's parameters in a message by the flags that set them. What it quotes stays as it is."""
+    return re.sub("|".join([QUOTED, *FLAGS]), lambda match: FLAGS.get(match[0], match[0]), detail)
 
 
 def printable(text: str) -> str:
-    """Spell out the control characters of a user's text, so that it stays one line and cannot steer the terminal."""
+    """Escape the control characters of a user's text, so that it stays one line and cannot steer the terminal."""
     return CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -42,6 +44,6 @@ def say(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def show_warnings(warnings: Iterable[Notice]) -> None:
+def show_warnings(warnings: Iterable[Notice | answers.Notice]) -> None:
     for warning in warnings:
         say(f"Warning: {as_flags(warning.detail)}")

@@ -4,16 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from . import answers
-from .jobs import JobClient
 from .results import Completion, Evaluation, Selection
 from .sources import Source, as_cell, as_label, as_upload
-from .transport import without_empty
+from .transport import Transport, without_empty
 
 
 class Pool:
     """`info` describes the pool as it was after the last call that changed it."""
 
-    def __init__(self, client: JobClient, described: dict[str, Any]) -> None:
+    def __init__(self, client: Transport, described: dict[str, Any]) -> None:
         self._client = client
         self.info = answers.Pool.model_validate(described)
         self.id = self.info.id

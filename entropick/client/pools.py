@@ -5,16 +5,15 @@ from typing import Any
 
 from . import answers
 from .batches import prediction_requests
-from .jobs import JobClient
 from .pool import Pool
 from .results import Evaluation, Pick, Selection
 from .sources import Source, as_upload
-from .transport import without_empty
+from .transport import Transport, without_empty
 
 __all__ = ["Client", "Evaluation", "Pick", "Pool", "Selection"]
 
 
-class Client(JobClient):
+class Client(Transport):
     def create_pool(
         self,
         source: Source,

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from . import answers
-from .jobs import JobClient
+from .transport import Transport
 
 
 class Pick(answers.Pick):
@@ -27,7 +27,7 @@ class Completion(answers.CompletionResult):
 class Selection:
     """Iterate over it for the picks with their texts, the best first."""
 
-    client: JobClient
+    client: Transport
     job_id: str
     result: answers.SelectionResult
 

@@ -77,7 +77,7 @@ class Project:
                 return
 
     def task_pages(self, changed_after: str | None) -> Iterator[list[Json]]:
-        """Return the tasks with their annotations, a page at a time."""
+        """The tasks come with their annotations."""
         query = {}
         if changed_after:
             recent = {

@@ -21,9 +21,7 @@ LOOK_BACK = timedelta(seconds=30)
 
 
 @dataclass(frozen=True)
-class Pass:
-    """What one `sync` did."""
-
+class SyncResult:
     pool: Json  # as the service describes it
     selection: Selection | None  # None if the batch on show is still good
 
@@ -41,7 +39,7 @@ class Connector:
     _batch: list[int] = field(default_factory=list)
     _selected_at: int | None = None  # the pool's version
 
-    def sync(self) -> Pass:
+    def sync(self) -> SyncResult:
         project = self.project.read()
         config = parse_config(project["label_config"])
         pool = self._pool(project, config)
@@ -49,7 +47,7 @@ class Connector:
         open_tasks = [task for task in self._batch if task in self._items and task not in self._annotated]
         # The next batch is made when half of this one is done, so that annotators never run out.
         if 2 * len(open_tasks) > len(self._batch) or (described["version"] == self._selected_at and not self._batch):
-            return Pass(described, None)
+            return SyncResult(described, None)
 
         tasks = {item_id: task for task, item_id in self._items.items() if task not in self._annotated}
         others = [item.id for item in pool.items() if item.split == "candidate" and item.id not in tasks]
@@ -65,7 +63,7 @@ class Connector:
                 self.project.change(show_collab_predictions=True)
             self.project.show_first(version, ranked)
         self._batch, self._selected_at = [task for task, _ in ranked], described["version"]
-        return Pass(described, selection)
+        return SyncResult(described, selection)
 
     def _pre_label(self, config: LabelConfig, label: LabelValue | None) -> list[Json]:
         chosen = config.choices_among(as_list(label)) if self.suggest and label else []
@@ -97,13 +95,13 @@ class Connector:
             latest = max(
                 filter(None, [latest, *(datetime.fromisoformat(task["updated_at"]) for task in tasks)]), default=None
             )
-        living = self.project.task_ids()
-        if living is None:
+        task_ids_now = self.project.task_ids()
+        if task_ids_now is None:
             raise ServiceError("unreachable", "The project's tasks changed while they were read. Sync again.")
         # A task that paging hid is found by reading everything again next time.
-        complete = living <= self._items.keys()
+        complete = task_ids_now <= self._items.keys()
         # A task on an early page may have changed while the later ones were read.
         if not complete or latest != self._read_until:
             self._read_until = latest - timedelta(seconds=time.monotonic() - started) if latest and complete else None
-        self._items = {task: item_id for task, item_id in self._items.items() if task in living}
-        return send(tasks=[], task_ids=sorted(living))["pool"]
+        self._items = {task: item_id for task, item_id in self._items.items() if task in task_ids_now}
+        return send(tasks=[], task_ids=sorted(task_ids_now))["pool"]

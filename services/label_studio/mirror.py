@@ -1,7 +1,7 @@
 """Keep a pool in step with a Label Studio project.
 
 An annotation is a label record like any other, which also holds its id and its times. A deleted annotation or task
-leaves a marker. So news that comes twice, or late, changes nothing.
+leaves a marker. So an event that comes twice, or late, changes nothing.
 """
 
 import time
@@ -26,7 +26,7 @@ from .tasks import TaskLink, TaskLinks
 
 
 class Mirror:
-    """Applies the news of one request. Tasks are recorded first, and `finish` comes last."""
+    """Applies the events of one request. Tasks are recorded first, and `finish` comes last."""
 
     def __init__(self, edit: PoolEdit) -> None:
         self._edit = edit
@@ -34,15 +34,15 @@ class Mirror:
         self._labels = TableOptions(multi_label=edit.pool.multi_label).labels
         self._links = TaskLinks(edit.connection, edit.pool.key)
         self._touched_ids: set[str] = set()
-        self._revived_ids: set[str] = set()  # items whose task has come back
-        self._news: dict[int, StoredRecord] = {}  # this request's records, by the annotation's id
+        self._restored_ids: set[str] = set()  # items whose task has come back
+        self._added: dict[int, StoredRecord] = {}  # this request's records, by the annotation's id
 
     @cached_property
     def _writer(self) -> LabelWriter:
         return LabelWriter(self._edit)
 
     def record_tasks(self, given: Sequence[Task], config: LabelConfig, *, are_current: bool) -> dict[int, str]:
-        """Store tasks and their annotations, and give each task's item id.
+        """Store tasks and their annotations, and return each task's item id.
 
         Tasks that `are_current` were read from Label Studio just now, and come with all their annotations.
         """
@@ -59,7 +59,7 @@ class Mirror:
         texts = {link.item_id: new_items[link.id].text for link in links if link.item_id not in present}
         append_items(self._edit, [("A task", Item(id=item_id, text=text)) for item_id, text in texts.items()])
 
-        annotations = {note.id: (task_id, note) for task_id, task in tasks.items() for note in task.annotations}
+        annotations = {each.id: (task_id, each) for task_id, task in tasks.items() for each in task.annotations}
         if are_current:
             stored_ids = label_records.annotations_of_tasks(self._connection, self._edit.pool, tasks)
             self.delete_annotations([stored_id for stored_id in stored_ids if stored_id not in annotations])
@@ -79,10 +79,10 @@ class Mirror:
         self.delete_annotations(label_records.annotations_of_tasks(self._connection, self._edit.pool, ids))
 
     def keep_only(self, task_ids: Sequence[int]) -> None:
-        self.delete_tasks(list(self._links.living_ids() - set(task_ids)))
+        self.delete_tasks(list(self._links.undeleted_ids() - set(task_ids)))
 
     def delete_annotations(self, ids: Sequence[int]) -> None:
-        """An id that is not known yet gets a marker too, because the news of its creation may come later."""
+        """An id that is not known yet gets a marker too, because the event of its creation may come later."""
         latest, now = self._latest(ids), time.time()
         for annotation_id in set(ids):
             old = latest.get(annotation_id)
@@ -99,7 +99,7 @@ class Mirror:
         for item_id, position in positions.items():
             if item_id not in with_task:
                 writer.add(position, LabelRecord(Action.SKIP, origin="label-studio"))
-            elif item_id in self._revived_ids:
+            elif item_id in self._restored_ids:
                 writer.add(position, LabelRecord(Action.UNSKIP, origin="label-studio"))
         writer.commit()
 
@@ -112,7 +112,7 @@ class Mirror:
         return items.positions_of(self._connection, self._edit.pool.key, item_ids)
 
     def _latest(self, annotation_ids: Sequence[int]) -> dict[int, StoredRecord]:
-        latest = label_records.latest_of_annotations(self._connection, self._edit.pool, annotation_ids) | self._news
+        latest = label_records.latest_of_annotations(self._connection, self._edit.pool, annotation_ids) | self._added
         self._writer.load(stored.position for stored in latest.values() if stored.position is not None)
         return latest
 
@@ -129,7 +129,7 @@ class Mirror:
         return item_ids
 
     def _link(self, tasks: dict[int, Task], item_ids: dict[int, str], *, are_current: bool) -> list[TaskLink]:
-        """Store the links that are newer than the stored ones, and give those."""
+        """Store the links that are newer than the stored ones, and return those."""
         stored, links = self._links.find("id", tasks), []
         for task_id, task in tasks.items():
             link = TaskLink(task_id, item_ids[task_id], task.created_at.timestamp(), task.updated_at.timestamp())
@@ -138,7 +138,7 @@ class Mirror:
                     continue
                 self._touched_ids.add(old.item_id)
                 if old.deleted or old.item_id != link.item_id:
-                    self._revived_ids.add(link.item_id)
+                    self._restored_ids.add(link.item_id)
             self._touched_ids.add(link.item_id)
             links.append(link)
         self._links.save(links)
@@ -153,7 +153,7 @@ class Mirror:
             Action.WITHDRAW, None, given.annotator, annotation=annotation, origin="label-studio", at=at
         )
         label = label and self._edit.pool.classes.present_label(label)
-        if old and self._is_known(old, record, position, label):
+        if old and self._is_same(old, record, position, label):
             return
         if position is None or label is None:  # A skip says nothing, and must not erase a label from elsewhere.
             self._withdraw(old, record)
@@ -163,10 +163,10 @@ class Mirror:
         number = self._writer.classes.number_of(label, f"Task {quoted(task_id)}")
         record = replace(record, action=Action.LABEL, label=number)
         self._writer.add(position, record)
-        self._news[given.id] = StoredRecord(position, record, is_current=True)
+        self._added[given.id] = StoredRecord(position, record, is_current=True)
 
-    def _is_known(self, old: StoredRecord, new: LabelRecord, position: int | None, label: LabelValue | None) -> bool:
-        """An annotation is no news just because its class has since been renamed here."""
+    def _is_same(self, old: StoredRecord, new: LabelRecord, position: int | None, label: LabelValue | None) -> bool:
+        """An annotation has not changed just because its class has since been renamed here."""
         was = old.record
         if (was.annotation, was.annotator, was.at) != (new.annotation, new.annotator, new.at):
             return False
@@ -176,7 +176,7 @@ class Mirror:
         stored = classes.classes_in(was.label)
 
         def number_of(name: str) -> int | None:
-            renamed = (number for number in stored if number in classes.once_named(name))
+            renamed = (number for number in stored if number in classes.formerly_named(name))
             return next(renamed, classes.numbers.get(normalized_label(name)))
 
         return old.position == position and set(map(number_of, as_list(label))) == stored
@@ -187,7 +187,7 @@ class Mirror:
         else:
             self._writer.note(withdrawal)
         if withdrawal.annotation:
-            self._news[withdrawal.annotation.id] = StoredRecord(None, withdrawal, is_current=False)
+            self._added[withdrawal.annotation.id] = StoredRecord(None, withdrawal, is_current=False)
 
 
 def _is_newer(annotation: Annotation, old: LabelRecord) -> bool:
@@ -195,6 +195,6 @@ def _is_newer(annotation: Annotation, old: LabelRecord) -> bool:
     return known is None or _supersedes(annotation, known.created_at, old.at or 0, is_deleted=known.deleted)
 
 
-def _supersedes(news: Task | Annotation, created_at: float, updated_at: float, *, is_deleted: bool) -> bool:
+def _supersedes(received: Task | Annotation, created_at: float, updated_at: float, *, is_deleted: bool) -> bool:
     # Label Studio reuses the id of a deleted task or annotation, so a marker only covers what was created up to then.
-    return news.created_at.timestamp() > created_at if is_deleted else news.updated_at.timestamp() >= updated_at
+    return received.created_at.timestamp() > created_at if is_deleted else received.updated_at.timestamp() >= updated_at

@@ -1,10 +1,10 @@
-"""Which item each of a project's tasks is, and how recent our news of the task is."""
+"""Which item each of a project's tasks is, and when the task was last changed."""
 
 import time
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, select
 
 from ..store.engine.database import in_batches, insert_for
 from ..store.schema import tool_tasks
@@ -28,7 +28,7 @@ class TaskLinks:
         batches = (query.where(tool_tasks.c[column].in_(batch)) for batch in in_batches(list(values)))
         return {row.id: TaskLink(*row) for batch in batches for row in self._connection.execute(batch)}
 
-    def living_ids(self) -> set[int]:
+    def undeleted_ids(self) -> set[int]:
         query = select(tool_tasks.c.id).where(tool_tasks.c.pool_key == self._pool_key, ~tool_tasks.c.deleted)
         return set(self._connection.execute(query).scalars())
 
@@ -42,8 +42,6 @@ class TaskLinks:
     def mark_deleted(self, ids: Sequence[int]) -> set[str]:
         """Return the ids of the items that lose a task. A task that is not known yet gets a marker too."""
         stored, now = self.find("id", ids), time.time()
-        self.save([TaskLink(unknown_id, "", now, now, deleted=True) for unknown_id in set(ids) - stored.keys()])
-        for batch in in_batches(list(stored)):
-            rows = update(tool_tasks).where(tool_tasks.c.pool_key == self._pool_key, tool_tasks.c.id.in_(batch))
-            self._connection.execute(rows.values(deleted=True))
+        links = {task_id: TaskLink(task_id, "", now, now) for task_id in ids} | stored
+        self.save([link._replace(deleted=True) for link in links.values()])
         return {link.item_id for link in stored.values() if not link.deleted}

@@ -79,7 +79,7 @@ def mirror_tasks(store: Store, pool_id: str, request: MirroredTasks) -> Mirrored
 
 
 def receive_webhook(store: Store, queue: Queue, pool_id: str, event: Event) -> str | None:
-    """Store a webhook's event. If that starts a job to train a newer model, give the job's id."""
+    """Store a webhook's event. If that starts a job to train a newer model, return the job's id."""
     pool = _store_event(store, pool_id, event)
     if pool is None or not _should_train(store, pool, was_asked=event.action == "START_TRAINING"):
         return None

@@ -35,11 +35,9 @@ def measure_agreement(answers_by_item: Iterable[Sequence[LabelRecord]]) -> Agree
             if len(answers) > 1:
                 matches[answer.annotator].append((votes[answer.label] - 1) / (len(answers) - 1))
 
-    def mean_match(name: str) -> float | None:
-        return sum(matches[name]) / len(matches[name]) if matches[name] else None
-
+    means = {name: sum(fractions) / len(fractions) for name, fractions in matches.items()}
     annotators = [
-        AnnotatorAgreement(name=name, labels=labels[name], agreement=mean_match(name)) for name in sorted(labels)
+        AnnotatorAgreement(name=name, labels=labels[name], agreement=means.get(name)) for name in sorted(labels)
     ]
     return Agreement(alpha=_alpha(compared), items=len(compared), annotators=annotators)
 

@@ -97,11 +97,10 @@ class Classes:
         """Follow a name through renamings and merges, for a labeling tool that still offers it."""
         if normalized_label(name) in self.numbers:
             return name
-        numbers = self.once_named(name)
+        numbers = self.formerly_named(name)
         return self.entries[numbers[0]].name if numbers else name
 
-    def once_named(self, name: str) -> list[int]:
-        """Return the present classes that have this among their former names."""
+    def formerly_named(self, name: str) -> list[int]:
         return self._by_former_name.get(normalized_label(name), [])
 
     @cached_property
@@ -129,11 +128,11 @@ class Classes:
     def target(self) -> str | None:
         return next((entry.name for entry in self.entries if entry.is_target), None)
 
-    def is_named(self, number: int) -> bool:
+    def is_user_defined(self, number: int) -> bool:
         """Tell whether a user declared or added this class. Showing such a class gives no hidden label away."""
         return self.declared or self.entries[number].added
 
     def visible(self) -> list[PoolClass]:
         """A class that only a label introduced is shown while it has labels."""
-        numbers = self.numbers.values()
-        return [self.entries[number] for number in numbers if self.is_named(number) or self.entries[number].count]
+        present = ((number, self.entries[number]) for number in self.numbers.values())
+        return [entry for number, entry in present if self.is_user_defined(number) or entry.count]

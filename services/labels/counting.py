@@ -53,8 +53,8 @@ class ClassCounter:
         if new is not None:
             self._changes[new] += 1
 
-    def replay(self, earlier: Self) -> bool:
-        """Adopt the work of a counter that began with older classes. Tell whether its labels keep their numbers."""
+    def adopt_counts(self, earlier: Self) -> bool:
+        """`earlier` began with older classes. Tell whether its labels keep their numbers."""
         self._changes, self._uses, self._by_spelling = earlier._changes, earlier._uses, earlier._by_spelling
         return all(self._find_or_add(label, "An item") == number for label, number in self._by_spelling.items())
 
@@ -110,9 +110,9 @@ class SetCounter(ClassCounter):
     def number_of(self, label: LabelValue, place: str) -> int:
         return self._set_number(frozenset(self._class_number(name, place) for name in as_list(label)), place)
 
-    def replay(self, earlier: Self) -> bool:
+    def adopt_counts(self, earlier: Self) -> bool:
         used = earlier._used_sets.items()
-        return super().replay(earlier) and all(self._set_number(each, "An item") == number for each, number in used)
+        return super().adopt_counts(earlier) and all(self._set_number(each, "An item") == n for each, n in used)
 
     def _set_number(self, members: frozenset[int], place: str) -> int:
         if members not in self._number_of_set:

@@ -60,7 +60,7 @@ def with_pool_fields(
 
 def _pool_fields(pool: PoolRecord) -> dict[str, Any]:
     classes = pool.classes
-    named = [classes.entries[number] for number in classes.numbers.values() if classes.is_named(number)]
+    named = [classes.entries[number] for number in classes.numbers.values() if classes.is_user_defined(number)]
     names = [entry.name for entry in named]
     columns = pool.vector_shapes.get("probabilities")
     optional = {

@@ -115,7 +115,7 @@ def _with_classes_checked(pool: PoolRecord, summary: FileSummary, limits: Limits
     """Each of `label_columns` is a class, even if it holds no 1 yet."""
     columns = [] if pool.classes.declared else [NewClass(name=name) for name in summary.label_columns]
     classes = class_changes.with_added(pool.classes, columns, limits)
-    unnamed = [entry.name for number, entry in enumerate(classes.entries) if not classes.is_named(number)]
+    unnamed = [entry.name for number, entry in enumerate(classes.entries) if not classes.is_user_defined(number)]
     doubts = joined_labels(unnamed, [entry.name for entry in classes.entries]) + unlabeled_markers(unnamed)
     return replace(pool, classes=classes, warnings=pool.warnings + doubts)
 

@@ -1,4 +1,4 @@
-"""Fill a report's template, to give one self-contained HTML page."""
+"""Fill a report's template, to make one self-contained HTML page."""
 
 import base64
 from collections.abc import Sequence

@@ -4,14 +4,14 @@ import json
 from typing import Any
 
 from ..errors import InvalidError
-from ..items import SpelledFloat
+from ..items import FloatWithText
 
-_DECODER = json.JSONDecoder(parse_float=SpelledFloat, parse_constant=SpelledFloat)
+_DECODER = json.JSONDecoder(parse_float=FloatWithText, parse_constant=FloatWithText)
 
 
 # pandas writes a missing value as NaN. In a request, that would take a label back, so only a file may have it.
 _FILE_DECODER = json.JSONDecoder(
-    parse_float=SpelledFloat, parse_constant=lambda name: None if name == "NaN" else SpelledFloat(name)
+    parse_float=FloatWithText, parse_constant=lambda name: None if name == "NaN" else FloatWithText(name)
 )
 
 

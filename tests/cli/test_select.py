@@ -7,6 +7,7 @@ import subprocess
 import psutil
 import pytest
 
+from entropick.cli.terminal import as_flags
 from tests.samples import ROOT, TICKETS
 from tests.servers import ENTROPICK, alive, clean_environment, entropick, until
 
@@ -80,3 +81,9 @@ def test_a_mistake_is_one_clear_message(server, flags, named):
     run = entropick("select", TICKETS, f"--url={server.url}", *flags)
     assert run.returncode and not run.stdout
     assert named in run.stderr and "Traceback" not in run.stderr
+
+
+def test_a_message_names_flags_and_leaves_the_users_own_words_alone():
+    detail = """The pool's columns are 'id_column', "it's text_column". Set text_column, or quote="'"."""
+    expected = """The pool's columns are 'id_column', "it's text_column". Set --text-column, or --quote="'"."""
+    assert as_flags(detail) == expected

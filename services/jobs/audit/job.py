@@ -4,17 +4,19 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
+from pydantic import Field
 
 from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
 from ...dataset.training_sets import cross_validation_folds
 from ...errors import Notice, listed
-from ...items import Split
+from ...items import Split, Strict
 from ...models.choice import Scorer, choose_scorer, confirm_scorer
 from ...models.estimator import Estimator
 from ...models.label_noise import SUSPECT
 from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
 from ...models.registry import ModelOptions
 from ...models.trainer import Trainer, judging_folds
+from ...picking.options import Size
 from ...settings import Settings
 from ...store.labeling import checks
 from ...store.labeling.reviews import reviews_of
@@ -24,11 +26,15 @@ from ..exports import JobItems
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding
 from .labels import JudgedLabels
-from .request import AuditOptions
 from .result import AuditedItem, AuditResult
 
 EXPORT_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "wrong_probability", "suspect")
 MOST_GROUPS = 1000
+
+
+class AuditOptions(Strict):
+    size: Size = Field(default=10_000, description="How many items to list, the likeliest to be wrong first.")
+    model: ModelOptions | None = None
 
 
 class AuditJob(JobKind[AuditOptions, AuditResult]):

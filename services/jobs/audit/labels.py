@@ -68,7 +68,7 @@ class JudgedLabels:
         return self.snapshot.splits[self.rows] == Split.VALIDATION
 
     @cached_property
-    def _is_questioned(self) -> np.ndarray:
+    def _is_unchecked(self) -> np.ndarray:
         return ~self._is_validation & ~self.is_confirmed
 
     @cached_property
@@ -83,13 +83,13 @@ class JudgedLabels:
     def looks_generated(self) -> bool:
         if wrong_count.is_worse_on_validation(self._is_right_on_validation, self._disagreement):
             return True
-        memberships = self.snapshot.memberships(self.rows[self._is_questioned])
-        return looks_generated(self.snapshot.task, self.logits[self._is_questioned], memberships)
+        memberships = self.snapshot.memberships(self.rows[self._is_unchecked])
+        return looks_generated(self.snapshot.task, self.logits[self._is_unchecked], memberships)
 
     def wrong_count(self) -> WrongCount | None:
         """Estimate the wrong ones among the labels that are neither validation nor confirmed."""
         if self.looks_generated and len(self._is_right_on_validation) >= wrong_count.LEAST_CHECKED:
-            count = int(self._is_questioned.sum())
+            count = int(self._is_unchecked.sum())
             return wrong_count.from_validation(self._is_right_on_validation, self._disagreement, count)
         if len(self._reviewed) < wrong_count.LEAST_CHECKED:
             return None
@@ -97,7 +97,7 @@ class JudgedLabels:
         first_labels[self._reviewed] = self._reviewed_labels("first")
         doubt = 1 - self.doubt.chance_of(self.snapshot.task, memberships_of(self.snapshot.label_sets, first_labels))
         was_wrong = (first_labels != self.labels)[self._reviewed]
-        return wrong_count.from_reviews(doubt[self._reviewed], was_wrong, doubt[self._is_questioned])
+        return wrong_count.from_reviews(doubt[self._reviewed], was_wrong, doubt[self._is_unchecked])
 
     def warnings(self) -> list[Notice]:
         warnings = []

@@ -1,7 +1,6 @@
 """The training job, from its request to its result."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 from pydantic import BaseModel
 
@@ -43,15 +42,11 @@ class TrainingJob(JobKind[TrainingOptions, TrainingResult]):
     def check(cls, request: TrainingOptions, snapshot: Snapshot, settings: Settings) -> None:
         scorer_on_all_labels(_for_learning(snapshot), request.model, settings)
 
-    @cached_property
-    def snapshot(self) -> Snapshot:
-        return _for_learning(self.context.snapshot)
-
     def steps(self) -> Sequence[Callable[[], Outcome[TrainingResult]]]:
         return [self.train]
 
     def train(self) -> Outcome[TrainingResult]:
-        context, snapshot = self.context, self.snapshot
+        context, snapshot = self.context, _for_learning(self.context.snapshot)
         scorer = scorer_on_all_labels(snapshot, self.request.model, context.settings)
         scorer = confirm_scorer(scorer, context.corpus, snapshot.rows(Split.TRAIN))
         model, warnings = train_on_all_labels(context.trainer, snapshot, scorer)

@@ -41,7 +41,7 @@ def keep_former(connection: Connection, pool_key: int, version: int, old: Classe
 
     def meaning(classes: Classes) -> list[tuple]:
         entries = enumerate(classes.entries)
-        known = [entry for number, entry in entries if number < len(old.entries) or classes.is_named(number)]
+        known = [entry for number, entry in entries if number < len(old.entries) or classes.is_user_defined(number)]
         return [(entry.name, *(getattr(entry, name) for name in DETAILS)) for entry in known]
 
     if meaning(old) != meaning(new):

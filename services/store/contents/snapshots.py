@@ -57,7 +57,7 @@ def load(connection: Connection, pool: PoolRecord) -> Snapshot:
     label_sets, row_of_label = classes.label_table()
     columns = np.array([*row_of_label, NO_LABEL], np.int32)  # NO_LABEL takes the last.
 
-    named = [classes.entries[number] for number in numbers if classes.is_named(number)]
+    named = [classes.entries[number] for number in numbers if classes.is_user_defined(number)]
     return Snapshot(
         version=pool.version,
         classes=[classes.entries[number].name for number in numbers],

@@ -78,7 +78,7 @@ class Packer:
     def rebase(self, later: PoolRecord) -> bool:
         """Make `next_version` follow a later version of the pool. This fails if the packed rows no longer fit."""
         classes = counter_for(later.classes, self._limits)
-        if later.vector_shapes != self._pool.vector_shapes or not classes.replay(self._classes):
+        if later.vector_shapes != self._pool.vector_shapes or not classes.adopt_counts(self._classes):
             return False
         self._record_count += later.record_count - self._pool.record_count
         self._disputed_count += later.disputed_count - self._pool.disputed_count
