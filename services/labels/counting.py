@@ -29,7 +29,7 @@ class ClassCounter:
         """Return the number to store a label as. Its class may be a new one."""
         if not isinstance(label, str):
             detail = f"{place}: the label is a list, and this pool takes one label for each text."
-            remedy = "Give it one class, or use a multi-label pool."
+            remedy = "Give it one class, or create the pool with multi_label=true."
             raise InvalidError("multi_label", f"{detail} {remedy}", place=place, label=label)
         return self._class_number(label, place)
 
