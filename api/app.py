@@ -42,7 +42,7 @@ def create_app(service: Service) -> FastAPI:
     registry.register(metrics.JobCollector(service))
     if service.store.engine.name == "sqlite":
         app.add_middleware(TakingTurns)
-    app.add_middleware(Tracing, metrics=metrics.RequestMetrics(registry))
+    app.add_middleware(Tracing, registry=registry)
     app.add_middleware(HeadAsGet)
     app.add_middleware(PathPrefix, prefix=service.store.settings.path_prefix)
     return app

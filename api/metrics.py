@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fastapi import APIRouter, Request, Response
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric, SummaryMetricFamily
 from prometheus_client.registry import Collector
 
@@ -28,24 +28,11 @@ class JobCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         stages = SummaryMetricFamily("entropick_job_stage_seconds", "Time in each stage.", labels=["kind", "stage"])
         workload = measure_workload(self._service.store, self._service.queue)
-        for total in workload.stage_times:
-            stages.add_metric([total.kind, total.stage], total.runs, total.seconds)
+        for kind, stage, runs, seconds in workload.stage_times:
+            stages.add_metric([kind, stage], runs, seconds)
         yield stages
         yield GaugeMetricFamily(
             "entropick_queue_depth", "Jobs and subjobs that wait for a worker.", workload.queued_jobs
         )
         yield GaugeMetricFamily("entropick_jobs_running", "Jobs and subjobs that a worker has.", workload.running_jobs)
         yield GaugeMetricFamily("entropick_workers", "Live workers.", workload.live_workers)
-
-
-class RequestMetrics:
-    def __init__(self, registry: CollectorRegistry) -> None:
-        labels = ["method", "route"]
-        self._count = Counter("entropick_requests", "Requests answered.", [*labels, "status"], registry=registry)
-        self._seconds = Histogram(
-            "entropick_request_seconds", "Time to answer, waits included.", labels, registry=registry
-        )
-
-    def observe(self, method: str, route: str, status: int, seconds: float) -> None:
-        self._count.labels(method, route, status).inc()
-        self._seconds.labels(method, route).observe(seconds)

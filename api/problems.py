@@ -39,23 +39,23 @@ def problem(status: int, notice: Notice, headers: Mapping[str, str] | None = Non
     return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
 
 
-def _ours(error: EntropickError) -> Response:
+def _problem_of(error: EntropickError) -> Response:
     return problem(error.status, error.as_notice(), HEADERS.get(error.status))
 
 
-def unforeseen(error: Exception) -> Response:
+def unexpected_problem(error: Exception) -> Response:
     """Answer an error that no route raised on purpose."""
     if isinstance(error, ClientDisconnect):
         return problem(400, Notice("body_cut_short", "The connection closed before the body had come."))
     if is_disk_full(error):
         log.error("The disk is full: %s", cause_of(error))
-        return _ours(DiskFullError())
+        return _problem_of(DiskFullError())
     if isinstance(error, WriteRefusedError):
         log.warning("The write was refused: %s", error.answer.code)
-        return _ours(error.answer)
+        return _problem_of(error.answer)
     if isinstance(error, DATABASE_ERRORS):
         log.error("The database failed: %s", cause_of(error))
-        return _ours(UnavailableError("database_unavailable", "The database does not answer. Try again."))
+        return _problem_of(UnavailableError("database_unavailable", "The database does not answer. Try again."))
     log.error("The request failed", exc_info=error)
     detail = f"The service hit a {type(error).__name__}. Its log tells more, under {subject.get()}."
     return problem(500, Notice("internal_error", detail, error=type(error).__name__, request=subject.get()))
@@ -64,11 +64,11 @@ def unforeseen(error: Exception) -> Response:
 def answer_errors_as_problems(app: FastAPI) -> None:
     @app.exception_handler(EntropickError)
     async def ours(_request: Request, error: EntropickError) -> Response:
-        return _ours(error)
+        return _problem_of(error)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_request: Request, error: RequestValidationError) -> Response:
-        return _ours(invalid_request(error.errors()))
+        return _problem_of(invalid_request(error.errors()))
 
     @app.exception_handler(HTTPException)
     async def routing(request: Request, error: HTTPException) -> Response:

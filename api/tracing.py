@@ -6,12 +6,12 @@ import secrets
 import time
 from http import HTTPMethod
 
+from prometheus_client import CollectorRegistry, Counter, Histogram
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..services.runtime.logs import subject
-from .metrics import RequestMetrics
-from .problems import unforeseen
+from .problems import unexpected_problem
 from .turns import PROBE_PATHS
 
 log = logging.getLogger(__name__)
@@ -21,8 +21,13 @@ OUR_ID = re.compile(r"(pool|job|model)_[0-9a-f]{20}")
 
 
 class Tracing:
-    def __init__(self, app: ASGIApp, metrics: RequestMetrics) -> None:
-        self._app, self._metrics = app, metrics
+    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
+        self._app = app
+        labels = ["method", "route"]
+        self._count = Counter("entropick_requests", "Requests answered.", [*labels, "status"], registry=registry)
+        self._time = Histogram(
+            "entropick_request_seconds", "Time to answer, waits included.", labels, registry=registry
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -45,7 +50,7 @@ class Tracing:
         except Exception as error:
             if status is not None:
                 raise
-            await unforeseen(error)(scope, receive, send_marked)
+            await unexpected_problem(error)(scope, receive, send_marked)
         finally:
             self._record(scope, status or 500, time.perf_counter() - started)
 
@@ -53,7 +58,8 @@ class Tracing:
         # A route's pattern, a known method and ids of ours: nothing that a client made up.
         method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
         route = getattr(scope.get("route"), "path", "other")
-        self._metrics.observe(method, route, status, seconds)
+        self._count.labels(method, route, status).inc()
+        self._time.labels(method, route).observe(seconds)
         if route not in PROBE_PATHS:
             ids = "".join(
                 f" {value}" for value in scope.get("path_params", {}).values() if OUR_ID.fullmatch(str(value))

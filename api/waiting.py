@@ -4,8 +4,8 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -29,36 +29,30 @@ class WaitLimit:
     request: Request
 
 
-@contextmanager
-def _counted_as_waiting(service: Service, request: Request, seconds: float) -> Iterator[WaitLimit]:
-    """This is entered before the job is made, so that a refusal leaves no job behind."""
-    limits = service.store.settings
-    if seconds and len(service.waiting) >= limits.max_waiting:
-        raise limits.refusal("max_waiting", "Too many requests are waiting for jobs", "Ask without wait, and poll.")
-    if seconds:
-        service.waiting.add(id(request))
-    try:
-        yield WaitLimit(seconds, request)
-    finally:
-        service.waiting.discard(id(request))
-
-
-async def _for_a_while(
+async def _wait_as_asked(
     service: Running,
     request: Request,
     wait: Annotated[float, Query(ge=0, le=300, description="Seconds to wait for the job to end.")] = 0,
 ) -> AsyncIterator[WaitLimit]:
-    with _counted_as_waiting(service, request, wait) as limit:
+    """This runs before the job is made, so that a refusal leaves no job behind."""
+    limits = service.store.settings
+    if wait and len(service.waiting) >= limits.max_waiting:
+        raise limits.refusal("max_waiting", "Too many requests are waiting for jobs", "Ask without wait, and poll.")
+    if wait:
+        service.waiting.add(id(request))
+    try:
+        yield WaitLimit(wait, request)
+    finally:
+        service.waiting.discard(id(request))
+
+
+async def _wait_to_the_end(service: Running, request: Request) -> AsyncIterator[WaitLimit]:
+    async with asynccontextmanager(_wait_as_asked)(service, request, math.inf) as limit:
         yield limit
 
 
-async def _to_the_end(service: Running, request: Request) -> AsyncIterator[WaitLimit]:
-    with _counted_as_waiting(service, request, math.inf) as limit:
-        yield limit
-
-
-Wait = Annotated[WaitLimit, Depends(_for_a_while)]
-Endless = Annotated[WaitLimit, Depends(_to_the_end)]
+Wait = Annotated[WaitLimit, Depends(_wait_as_asked)]
+WaitToTheEnd = Annotated[WaitLimit, Depends(_wait_to_the_end)]
 STARTS_A_JOB: dict[str, Any] = {
     "status_code": 202,
     "response_model": Job,

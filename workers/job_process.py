@@ -15,7 +15,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from ..services.runtime.logs import start_logging
-from .runner import process_store, record_death, run_job, tidy
+from .runner import process_store, record_death, run_job, try_trimming_caches
 from .warmup import warm_up
 from .watcher import STOPPED
 
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 # Forking starts a new child at once, and is unsafe on macOS.
 PROCESSES = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
 BEAT_SECONDS = 1
-BEATS_PER_TIDY = 15
+BEATS_PER_TRIM = 15
 # A child that has grown by more is replaced, which gives all of it back.
 GROWTH_BYTES = 512 * 2**20
 RETIRING, READY = b"0", b"1"
@@ -51,8 +51,8 @@ class JobProcess:
         while not self._pipe.poll(BEAT_SECONDS):
             self._heartbeat()
             beats += 1
-            if beats % BEATS_PER_TIDY == 0:  # Another pool's deleted texts must not wait for a long job.
-                tidy()
+            if beats % BEATS_PER_TRIM == 0:  # Another pool's deleted texts must not wait for a long job.
+                try_trimming_caches()
             if self.stopping:  # the child may have been between jobs when it was first told
                 self._child.terminate()
         try:

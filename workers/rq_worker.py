@@ -14,7 +14,7 @@ from ..services.settings import Settings
 from ..services.store.work.jobs import Priority
 from .job_process import JobProcess
 from .queues import QUEUE_NAMES, RedisQueue, announced_name
-from .runner import TIDY_SECONDS, tidy
+from .runner import TRIM_SECONDS, try_trimming_caches
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def work(settings: Settings) -> None:
 
         def run_maintenance_tasks(self) -> None:
             super().run_maintenance_tasks()
-            tidy()
+            try_trimming_caches()
 
         def handle_exception(self, job: rq.job.Job, *error: Any) -> None:
             """RQ's bookkeeping raises when Redis has lost a delivery. The job's outcome is in the database."""
@@ -60,7 +60,7 @@ def work(settings: Settings) -> None:
                         job_class=Delivery,
                         serializer="json",
                         worker_ttl=20,  # RQ then wakes every 5 s to send a heartbeat
-                        maintenance_interval=TIDY_SECONDS,
+                        maintenance_interval=TRIM_SECONDS,
                     ).work(logging_level="WARNING")
                 except RedisError as error:
                     queue.report(error)

@@ -19,7 +19,7 @@ from .watcher import Watcher
 
 log = logging.getLogger(__name__)
 
-TIDY_SECONDS = 5
+TRIM_SECONDS = 5
 
 
 @cache
@@ -62,7 +62,7 @@ def _run_claimed(store: Store, job: JobRecord, worker_pid: int) -> bool:
     return True
 
 
-def tidy() -> None:
+def try_trimming_caches() -> None:
     """The worker itself calls this, and not its job process."""
     try:
         trim_caches(process_store())

@@ -11,7 +11,6 @@ import threading
 import time
 from contextlib import suppress
 from contextvars import copy_context
-from types import FrameType
 
 from ..services.jobs import running
 from ..services.runtime.progress import Progress
@@ -42,7 +41,7 @@ class Watcher:
         self._done.set()
         self._thread.join()
 
-    def _terminate(self, _signal: int, _frame: FrameType | None) -> None:
+    def _terminate(self, *_: object) -> None:
         self._terminated = True
 
     def _watch(self) -> None:

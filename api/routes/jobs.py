@@ -14,7 +14,7 @@ from .. import lanes
 from ..context import Cursor, Id, Limit, Running
 from ..downloads import downloads, stream
 from ..requests import JobExportQuery
-from ..waiting import Endless, Wait, answer_with_job, read_as_json, watch
+from ..waiting import Wait, WaitToTheEnd, answer_with_job, read_as_json, watch
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
@@ -78,7 +78,7 @@ def _existing_job_id(service: Running, job_id: Id, last_event_id: Annotated[str 
 
 @router.get("/{job_id}/events", response_class=EventSourceResponse, responses={204: {"description": "It has ended."}})
 async def job_events(
-    service: Running, job_id: Annotated[str, Depends(_existing_job_id)], wait: Endless
+    service: Running, job_id: Annotated[str, Depends(_existing_job_id)], wait: WaitToTheEnd
 ) -> AsyncIterator[ServerSentEvent]:
     """The job each time it changes. The last event, when it has ended, has the complete result."""
     last_sent = None

@@ -17,7 +17,7 @@ from .housekeeping import drop_stale_caches
 
 DELAY_SECONDS = 2
 # A job that may have read the texts gets this long to finish, and then starts again.
-PATIENCE_SECONDS = 20
+GRACE_SECONDS = 20
 
 
 def erase_traces(store: Store) -> bool:
@@ -44,7 +44,7 @@ def _due_erasures(store: Store) -> list[Erasure]:
         noted = erasures.older_than(connection, DELAY_SECONDS)
         still_read = [erasure for erasure in noted if jobs.find_all(connection, erasures.readers_of(erasure), limit=1)]
     for erasure in still_read:
-        if erasure.created_at < time.time() - PATIENCE_SECONDS:
+        if erasure.created_at < time.time() - GRACE_SECONDS:
             with store.write() as connection:
                 jobs.restart(connection, erasures.readers_of(erasure))
     return [erasure for erasure in noted if erasure not in still_read]

@@ -1,7 +1,8 @@
 """Whether the service can work, and how much it has to do."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -9,7 +10,6 @@ from ..errors import UnavailableError
 from ..jobs.queue import Queue, count_general
 from ..store.engine.database import Store
 from ..store.work import jobs, stage_times
-from ..store.work.stage_times import StageTime
 
 
 class Readiness(BaseModel):
@@ -25,7 +25,7 @@ class Workload:
     queued_jobs: int
     running_jobs: int
     live_workers: int
-    stage_times: list[StageTime]
+    stage_times: Sequence[Sequence[Any]]  # each a kind, a stage, its runs and their seconds
 
 
 def check_readiness(store: Store, queue: Queue) -> Readiness:

@@ -13,16 +13,14 @@ from ..store.uploading.appends import StaleAppendError, SteppedAppend, append_it
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
 from .description import Pool
-from .editing import edited
+from .editing import edit_pool
 
 # An append within both limits is one short transaction.
 MOST_ITEMS_AT_ONCE, MOST_CHARS_AT_ONCE = 2000, 2**20
 TRIES_IN_STEPS = 2
 
 
-def add_items(
-    store: Store, pool_id: str, upload: Upload, options: TableOptions, attempt: Attempt | None = None
-) -> Pool:
+def add_items(store: Store, pool_id: str, upload: Upload, options: TableOptions, attempt: Attempt | None) -> Pool:
     with store.read() as connection:
         options = options.for_pool(multi_label=pools.get(connection, pool_id).multi_label)
 
@@ -34,7 +32,7 @@ def add_items(
             items = chain(first_items, table.items) if has_more else first_items
             if has_more and may_take_steps:
                 return _append_in_steps(store, pool_id, iter(items), table.summary.warnings, attempt)
-            return edited(store, pool_id, attempt, lambda edit: append_items(edit, items, table.summary.warnings))
+            return edit_pool(store, pool_id, attempt, lambda edit: append_items(edit, items, table.summary.warnings))
 
     for _ in range(TRIES_IN_STEPS):
         with suppress(StaleAppendError):  # The classes have changed meanwhile, or the append has lost its turn.
@@ -67,6 +65,6 @@ def _append_in_steps(
         append = SteppedAppend(edit)
     try:
         append.write(store, items)
-        return edited(store, pool_id, attempt, lambda edit: append.publish(edit, warnings), long_wait=True)
+        return edit_pool(store, pool_id, attempt, lambda edit: append.publish(edit, warnings), long_wait=True)
     finally:
         append.discard(store)

@@ -49,7 +49,7 @@ class ItemIds(Strict):
     ids: Annotated[list[Name], Field(fail_fast=True)]
 
 
-def edited(
+def edit_pool(
     store: Store, pool_id: str, attempt: Attempt | None, change: Callable[[PoolEdit], None], *, long_wait: bool = False
 ) -> Pool:
     with pools.editing(store, pool_id, long_wait=long_wait) as edit:
@@ -67,7 +67,7 @@ def set_labels(store: Store, pool_id: str, labels: NewLabels) -> Pool:
     def change(edit: PoolEdit) -> None:
         put_labels(edit, _in_known_classes(edit.pool.classes, entries) if labels.known_classes else entries)
 
-    return edited(store, pool_id, None, change)
+    return edit_pool(store, pool_id, None, change)
 
 
 def _in_known_classes(classes: Classes, entries: list[Label]) -> list[Label]:
@@ -84,16 +84,16 @@ def _in_known_classes(classes: Classes, entries: list[Label]) -> list[Label]:
     return [known(entry) for entry in entries]
 
 
-def change_items(store: Store, pool_id: str, changes: ItemChanges, attempt: Attempt | None = None) -> Pool:
-    return edited(store, pool_id, attempt, lambda edit: item_changes.change_items(edit, changes.items))
+def change_items(store: Store, pool_id: str, changes: ItemChanges, attempt: Attempt | None) -> Pool:
+    return edit_pool(store, pool_id, attempt, lambda edit: item_changes.change_items(edit, changes.items))
 
 
-def delete_items(store: Store, pool_id: str, wanted: ItemIds, attempt: Attempt | None = None) -> Pool:
-    return edited(store, pool_id, attempt, lambda edit: item_changes.delete_items(edit, wanted.ids))
+def delete_items(store: Store, pool_id: str, wanted: ItemIds, attempt: Attempt | None) -> Pool:
+    return edit_pool(store, pool_id, attempt, lambda edit: item_changes.delete_items(edit, wanted.ids))
 
 
-def change_pool(store: Store, pool_id: str, changes: PoolChanges, attempt: Attempt | None = None) -> Pool:
-    return edited(store, pool_id, attempt, lambda edit: _change_pool(edit, changes))
+def change_pool(store: Store, pool_id: str, changes: PoolChanges, attempt: Attempt | None) -> Pool:
+    return edit_pool(store, pool_id, attempt, lambda edit: _change_pool(edit, changes))
 
 
 def delete_pool(store: Store, pool_id: str) -> None:

@@ -21,7 +21,7 @@ PoolFormat = Literal["jsonl", "csv", "xlsx"]
 CSV_COLUMNS = ("id", "text", "label", "split", "meta")
 
 
-def export_pool(store: Store, pool_id: str, options: FileOptions, *, current: bool = False) -> Download:
+def export_pool(store: Store, pool_id: str, options: FileOptions, *, current: bool) -> Download:
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
     records = (record for _, record in pool_records(store, pool))

@@ -37,7 +37,8 @@ def read_with_labels(
 ) -> list[tuple[int, StoredItem, ItemLabels]]:
     """Return the position, the item and its labels. Deleted items are left out."""
     states = item_states.states_at(connection, pool.key, pool.version, positions)
-    stored, labels = items.in_states(connection, pool, states), item_states.labels_to_read(connection, pool, states)
+    stored = items.in_states(connection, pool, states)
+    labels = item_states.shared_labels_of(connection, pool, states)
     return [(position, stored[position], labels[position]) for position in positions if position in stored]
 
 

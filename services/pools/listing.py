@@ -31,7 +31,7 @@ def get_pool(store: Store, pool_id: str) -> Pool:
         return describe(pools.get(connection, pool_id))
 
 
-def list_pools(store: Store, limit: int, cursor: int | None, words: str | None = None) -> PoolPage:
+def list_pools(store: Store, limit: int, cursor: int | None, words: str | None) -> PoolPage:
     with store.read() as connection:
         found = pools.page(connection, limit + 1, cursor, words)
     shown, next_cursor = split_page(found, limit, lambda pool: pool.key)

@@ -36,7 +36,7 @@ def predict_with(
 
 
 def model_file(store: Store, model_id: str) -> Iterator[bytes]:
-    """Write the file now, so that a refusal comes before the answer has begun, and give it in blocks."""
+    """Write the file now, so that a refusal comes before the answer has begun, and return it in blocks."""
     with ExitStack() as on_failure:
         file = on_failure.enter_context(TemporaryFile())  # With an encoder, it can have hundreds of megabytes.
         write_model(_load(store, model_id), store.settings, file)

@@ -52,7 +52,7 @@ class ItemFilters(BaseModel):
 def find_items(store: Store, pool: PoolRecord, filters: ItemFilters, start: int, limit: int) -> list[int]:
     """Return the first `limit` positions from `start` on."""
     arrays = _arrays_of(store, pool) if filters.needs_arrays else None
-    blocks = _blocks(store, pool, arrays, filters, start, limit)
+    blocks = _position_blocks(store, pool, arrays, filters, start, limit)
     if arrays is not None:
         blocks = (_passing(arrays, filters, block) for block in blocks)
     if arrays is not None and filters.has_words:
@@ -72,7 +72,7 @@ def _arrays_of(store: Store, pool: PoolRecord) -> PoolArrays:
     return arrays
 
 
-def _blocks(
+def _position_blocks(
     store: Store, pool: PoolRecord, arrays: PoolArrays | None, filters: ItemFilters, start: int, limit: int
 ) -> Iterator[np.ndarray]:
     """Return the positions that pass the filters which the database applies, in rising order, some at a time."""

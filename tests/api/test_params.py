@@ -36,7 +36,7 @@ def test_a_refusal_has_the_users_own_values(server):
     assert {refusal["code"]: refusal["params"] for refusal in refusals} == {
         "pool_not_found": {"id": "nowhere"},
         "unknown_item": {"ids": ["x", "y"], "count": 2},
-        "class_in_use": {"name": "simulate", "count": 1, "ids": ["a"]},
+        "class_in_use": {"name": "simulate", "count": 1, "ids": []},
         "duplicate_id": {"id": "b", "places": ["Line 2", "Line 3"]},
     }
 

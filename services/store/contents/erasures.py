@@ -41,9 +41,8 @@ def readers_of(erasure: Erasure) -> ColumnElement[bool]:
 
 def began_during(connection: Connection, job: jobs.JobRecord) -> bool:
     since_start = erasures.c.created_at >= (job.started_at or 0)
-    return (
-        connection.execute(select(erasures.c.key).filter_by(pool_id=job.pool_id).where(since_start)).first() is not None
-    )
+    query = select(erasures.c.key).filter_by(pool_id=job.pool_id).where(since_start)
+    return connection.execute(query).first() is not None
 
 
 def older_than(connection: Connection, seconds: float) -> list[Erasure]:
@@ -53,7 +52,7 @@ def older_than(connection: Connection, seconds: float) -> list[Erasure]:
 
 def finish(connection: Connection, done: list[Erasure]) -> None:
     for erasure in done:
-        connection.execute(delete(erasures).where(erasures.c.key == erasure.key))
+        connection.execute(delete(erasures).filter_by(key=erasure.key))
 
 
 def rewrite_database(store: Store) -> bool:

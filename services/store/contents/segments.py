@@ -63,7 +63,7 @@ def load(connection: Connection, pool_key: int, version: int | None) -> Segments
     rows = connection.execute(query.order_by(segments.c.start)).all()
     starts, versions, own_stamps, packed = zip(*rows, strict=True) if rows else [()] * 4
     facts = np.frombuffer(b"".join(packed), FACTS)
-    stamp_by_start = _joined([*starts, len(facts)], versions, own_stamps)
+    stamp_by_start = _stamps_after_joining([*starts, len(facts)], versions, own_stamps)
     return Segments(facts, np.array([*stamp_by_start, len(facts)]), list(stamp_by_start.values()))
 
 
@@ -71,11 +71,11 @@ def stamps(connection: Connection, pool_key: int, item_count: int) -> set[str]:
     query = select(*segments.c["start", "version", "stamp"]).filter_by(pool_key=pool_key)
     rows = connection.execute(query.where(segments.c.start < item_count).order_by(segments.c.start)).all()
     starts, versions, own_stamps = zip(*rows, strict=True) if rows else [()] * 3
-    return set(_joined([*starts, item_count], versions, own_stamps).values())
+    return set(_stamps_after_joining([*starts, item_count], versions, own_stamps).values())
 
 
-def _joined(bounds: Sequence[int], versions: Sequence[int], own_stamps: Sequence[str]) -> dict[int, str]:
-    """Return each segment's stamp by its start, once the small appends are joined."""
+def _stamps_after_joining(bounds: Sequence[int], versions: Sequence[int], own_stamps: Sequence[str]) -> dict[int, str]:
+    """Join the small appends, and return each segment's stamp by its start."""
     segments_of_version = Counter(versions)  # An append of several segments has few items in one if its texts are long.
     last_block_start = bounds[-1] - bounds[-1] % BLOCK_ITEMS
 
@@ -95,7 +95,6 @@ def _joined(bounds: Sequence[int], versions: Sequence[int], own_stamps: Sequence
 
 
 def first_position_after(connection: Connection, pool_key: int, version: int) -> int | None:
-    """Return the position of the first item that was added after a version, if any was."""
     query = select(func.min(segments.c.start)).where(segments.c.pool_key == pool_key, segments.c.version > version)
     return connection.execute(query).scalar()
 

@@ -22,14 +22,14 @@ from .upgrade import read_only, require_known
 SQLITE_FILES = ("", "-wal", "-shm")
 
 
-def _embedded(settings: Settings) -> Path:
+def _require_sqlite_file(settings: Settings) -> Path:
     if (file := sqlite_file(settings)) is None:
         raise InvalidError("not_embedded", "This is for the SQLite store. For PostgreSQL, use pg_dump and pg_restore.")
     return file
 
 
 def _checked_copy(source: Path, folder: Path) -> tuple[Path, int]:
-    """Copy what `source` holds at this moment to a new, private file. Give that file and the number of its pools."""
+    """Copy what `source` holds at this moment to a new, private file. Return it and the number of its pools."""
     with NamedTemporaryFile(dir=folder, prefix=".entropick-", delete=False) as empty:
         copy = Path(empty.name)
     try:
@@ -54,8 +54,8 @@ def _count_pools(file: Path) -> int:
         return connection.execute(select(func.count()).where(pools.c.version > 0)).scalar_one()
 
 
-def _put(copy: Path, target: Path) -> None:
-    """Move a file into place completely or not at all, even if the power fails."""
+def _move_durably(copy: Path, target: Path) -> None:
+    """The file arrives completely or not at all, even if the power fails."""
     copy.replace(target)
     folder = os.open(target.parent, os.O_RDONLY)
     os.fsync(folder)
@@ -63,21 +63,21 @@ def _put(copy: Path, target: Path) -> None:
 
 
 def back_up(settings: Settings, target: Path, *, replace: bool) -> int:
-    """Write a backup, and give the number of its pools. The service may be running."""
-    if not (file := _embedded(settings)).exists():
+    """Write a backup, and return the number of its pools. The service may be running."""
+    if not (file := _require_sqlite_file(settings)).exists():
         raise InvalidError("no_store", f"There is no store at {file}. Check --data-dir.", path=file)
     if target.resolve() in [Path(f"{file.resolve()}{suffix}") for suffix in SQLITE_FILES]:
         raise InvalidError("not_copied", f"{target} is the store itself. Name another file.", path=target)
     if target.exists() and not replace:
         raise ConflictError("file_exists", f"{target} exists. Name another file, or add --force.", path=target)
     copy, count = _checked_copy(file, target.parent)
-    _put(copy, target)
+    _move_durably(copy, target)
     return count
 
 
 def restore(settings: Settings, source: Path, *, replace: bool) -> tuple[int, Path | None]:
-    """Restore a backup. Give the number of its pools, and the path to which any existing store was moved."""
-    file, moved = _embedded(settings), None
+    """Restore a backup. Return the number of its pools, and the path to which any existing store was moved."""
+    file, moved = _require_sqlite_file(settings), None
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     with mark_in_use(file, alone=True):
         if file.exists() and not replace and not _is_empty(file):
@@ -89,7 +89,7 @@ def restore(settings: Settings, source: Path, *, replace: bool) -> tuple[int, Pa
             with suppress(FileNotFoundError):
                 Path(f"{file}{suffix}").rename(f"{aside}{suffix}")
                 moved = aside
-        _put(copy, file)
+        _move_durably(copy, file)
         shutil.rmtree(settings.data_dir / "cache", ignore_errors=True)
     return count, moved
 

@@ -53,7 +53,7 @@ class Store:
         self._file_number: int | None = None  # its inode, once it exists
         self._waits_long = long_wait
         # SQLite's waiting writers sleep and try again. This process's own threads do better in a queue.
-        self._sqlite_turn = threading.Lock()
+        self._sqlite_writer = threading.Lock()
         self._last_write_at = 0.0
 
     @contextmanager
@@ -97,7 +97,7 @@ class Store:
             """A queue that moves is only load. The limit is on the time in which no write has ended."""
             return max(asked_at, self._last_write_at) + seconds - time.monotonic()
 
-        while not self._sqlite_turn.acquire(timeout=max(seconds_left(), 0)):
+        while not self._sqlite_writer.acquire(timeout=max(seconds_left(), 0)):
             if seconds_left() <= 0:
                 raise StoreBusyError(seconds)
         try:
@@ -108,7 +108,7 @@ class Store:
                 finally:
                     self._last_write_at = time.monotonic()
         finally:
-            self._sqlite_turn.release()
+            self._sqlite_writer.release()
 
     @contextmanager
     def _write_to_postgresql(self, seconds: float) -> Iterator[Connection]:
@@ -180,9 +180,9 @@ def _engine(settings: Settings) -> Engine:
     common["execution_options"] = {"limits": settings}
     if url.get_backend_name() == "postgresql":
         # A server that vanishes without a word is given up on after about fifteen seconds.
-        patience = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 3, "tcp_user_timeout": 15_000}
+        timeouts = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 3, "tcp_user_timeout": 15_000}
         # Behind PgBouncer, the next transaction may get a connection that does not know a prepared statement.
-        return create_engine(url, pool_pre_ping=True, connect_args=patience | {"prepare_threshold": None}, **common)
+        return create_engine(url, pool_pre_ping=True, connect_args=timeouts | {"prepare_threshold": None}, **common)
     engine = create_engine(url, connect_args={"timeout": LONG_WAIT_SECONDS, "isolation_level": None}, **common)
     event.listen(engine, "connect", _configure_sqlite)
     return engine

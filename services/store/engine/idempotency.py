@@ -26,7 +26,6 @@ class Attempt:
 
 
 def first_answer(connection: Connection, attempt: Attempt | None, answer_type: type[Answer]) -> Answer | None:
-    """Return the answer of an earlier try, if there was one."""
     if attempt is None:
         return None
     first = connection.execute(select(keys).where(keys.c.key == attempt.key)).first()

@@ -45,7 +45,7 @@ _CHANGED = select(*item_states.c["position", *ItemState._fields, "version"]).fil
 def states_at(
     connection: Connection, pool_key: int, version: int | None, positions: Sequence[int]
 ) -> dict[int, ItemState]:
-    """With no version, give the latest. Deleted items are left out."""
+    """With no version, return the latest. Deleted items are left out."""
     states, of_pool = {}, {"pool_key": pool_key}
     for batch in in_batches(positions):
         for position, label, split in connection.execute(_UPLOADED.where(is_among(items.c.position, batch)), of_pool):
@@ -70,8 +70,8 @@ def labels_of(connection: Connection, pool: PoolRecord, states: dict[int, ItemSt
     return {position: rebuilt(position, state) for position, state in states.items()}
 
 
-def labels_to_read(connection: Connection, pool: PoolRecord, states: dict[int, ItemState]) -> dict[int, ItemLabels]:
-    """The same, but items that are as they were uploaded share one object for each label and split.
+def shared_labels_of(connection: Connection, pool: PoolRecord, states: dict[int, ItemState]) -> dict[int, ItemLabels]:
+    """Like `labels_of`, but items that are as they were uploaded share one object for each label and split.
 
     A writer must not use this, because it tells records apart by their identity.
     """

@@ -51,7 +51,7 @@ def discard_draft(store: Store, key: int) -> None:
 def write_segment(connection: Connection, pool: PoolRecord, segment: Segment, ids: ItemIds) -> None:
     """The items go to the pool of `ids`, and all other rows to `pool`, which may be a draft that extends that one."""
     require_room(connection, segment.size + segment.original_size)
-    item_ids = ids.settle(connection, segment.start, segment.ids, segment.places)
+    item_ids = ids.assign(connection, segment.start, segment.ids, segment.places)
     numbered = enumerate(zip(item_ids, segment.contents, strict=True), segment.start)
     rows = [(ids.pool.key, position, item_id, *rest) for position, (item_id, rest) in numbered]
     insert_rows(connection, schema.items, rows)

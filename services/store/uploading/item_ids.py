@@ -19,7 +19,7 @@ class ItemIds:
         self._place_of_given: dict[str, str] = {}
         self._position_of_made: dict[str, int] = {}
 
-    def settle(self, connection: Connection, start: int, ids: Sequence[str | None], places: Sequence[str]) -> list[str]:
+    def assign(self, connection: Connection, start: int, ids: Sequence[str | None], places: Sequence[str]) -> list[str]:
         """Return the ids of the next segment's items. A repeat among the ids that were given is refused."""
         given = [item_id for item_id in ids if item_id is not None]
         for item_id, place in zip(ids, places, strict=True):
@@ -29,7 +29,7 @@ class ItemIds:
             if item_id is not None:
                 self._place_of_given[item_id] = place
         for item_id in self._position_of_made.keys() & given:
-            self._give_way(connection, item_id)
+            self._replace_made_id(connection, item_id)
         for item_id, position in self._in_pool(connection, given).items():
             place = self._place_of_given[item_id]
             where = f"at position {position} of the pool and in {place.lower()}"
@@ -55,7 +55,7 @@ class ItemIds:
                 break
         return [ids[position] for position in positions]
 
-    def _give_way(self, connection: Connection, item_id: str) -> None:
+    def _replace_made_id(self, connection: Connection, item_id: str) -> None:
         """An id that was made for an item of an earlier segment turns out to be a later item's own."""
         position = self._position_of_made.pop(item_id)
         [free_id] = self._make(connection, [position])

@@ -70,10 +70,10 @@ class Packer:
                 or segment.size >= SEGMENT_BYTES
                 or segment.original_size >= 4 * SEGMENT_BYTES
             ):
-                yield self._checked(segment)
+                yield self._within_limit(segment)
                 segment = Segment(self.item_count)
         if segment.ids:
-            yield self._checked(segment)
+            yield self._within_limit(segment)
 
     def rebase(self, later: PoolRecord) -> bool:
         """Make `next_version` follow a later version of the pool. This fails if the packed rows no longer fit."""
@@ -140,7 +140,7 @@ class Packer:
         segment.original_size += len(item.original or b"")
         facts = (
             xxh3_64_intdigest(text),
-            0,  # The id is not settled yet.
+            0,  # The id is not assigned yet.
             NO_LABEL if label is None else label,
             split,
             is_blank,
@@ -163,7 +163,7 @@ class Packer:
         self._disputed_count += labels.disputed
         return labels.label, labels.split.value
 
-    def _checked(self, segment: Segment) -> Segment:
+    def _within_limit(self, segment: Segment) -> Segment:
         self._total_size += max(segment.size, segment.original_size // 2)
         # The items can be far larger than their file, which may hold a repeated text or a column's name only once.
         if self._total_size > self._limits.max_body_bytes:

@@ -7,20 +7,19 @@ import secrets
 import time
 from dataclasses import asdict, dataclass, fields
 from enum import IntEnum
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, select, update
 
-from ...errors import NotFoundError, Notice, quoted
+from ...errors import NotFoundError, Notice, Shape, quoted
 from ..contents.pools import PoolRecord, new_id
 from ..engine.database import limits_of
 from ..schema import jobs, pools, shared_arrays
 
-Shape = TypeVar("Shape", bound=BaseModel)
-
 ENDED = ("succeeded", "failed", "cancelled")
 UNFINISHED = jobs.c.status.not_in(ENDED)
+QUEUED: dict[str, Any] = {"status": "queued", "stage": "queued", "fraction": 0.0, "lease": None}
 MAX_CRASHES = 3
 
 
@@ -160,7 +159,7 @@ def as_json(value: BaseModel | None) -> Any:
 
 def new_row(kind: str, request: BaseModel, priority: int, pool_key: int, pool_version: int) -> dict[str, Any]:
     now = time.time()
-    return {
+    return QUEUED | {
         "id": new_id("job"),
         "kind": kind,
         # Only what the client set is stored, because kinds of model may have different defaults for one option.
@@ -168,9 +167,6 @@ def new_row(kind: str, request: BaseModel, priority: int, pool_key: int, pool_ve
         "priority": priority,
         "pool_key": pool_key,
         "pool_version": pool_version,
-        "status": "queued",
-        "stage": "queued",
-        "fraction": 0.0,
         "crashes": 0,
         "created_at": now,
         "touched_at": now,
@@ -180,7 +176,7 @@ def new_row(kind: str, request: BaseModel, priority: int, pool_key: int, pool_ve
 def create(
     connection: Connection, pool: PoolRecord, kind: str, request: BaseModel, priority: int, checkpoint: Checkpoint
 ) -> str:
-    """Queue a job on the version that `pool` has, and give its id."""
+    """Queue a job on the version that `pool` has, and return its id."""
     queued = select(func.count()).where(jobs.c.status == "queued", jobs.c.parent_key.is_(None))
     limits = limits_of(connection)
     if connection.execute(queued).scalar_one() >= limits.max_queued_jobs:
@@ -220,7 +216,7 @@ def claim(connection: Connection, job_id: str, worker: str) -> JobRecord | None:
 
 
 def report_progress(connection: Connection, job: JobRecord, stage: str, fraction: float) -> bool:
-    """Like the other writes of a running job, this changes nothing and gives False if the lease is lost."""
+    """Like the other writes of a running job, this changes nothing and returns False if the lease is lost."""
     return change(connection, still_leased(job), stage=stage, fraction=fraction)
 
 
@@ -248,8 +244,7 @@ def cancel(connection: Connection, job: JobRecord) -> None:
 
 
 def requeue(connection: Connection, job: JobRecord, *, crashed: bool = False) -> None:
-    values = {"status": "queued", "stage": "queued", "fraction": 0.0, "lease": None, "crashes": job.crashes + crashed}
-    change(connection, still_leased(job), **values)
+    change(connection, still_leased(job), **QUEUED, crashes=job.crashes + crashed)
 
 
 def replace_result(connection: Connection, job: JobRecord, result: BaseModel) -> None:
@@ -260,8 +255,8 @@ def restart(connection: Connection, condition: ColumnElement[bool]) -> None:
     """Queue unfinished jobs again, with nothing kept of their work. Their workers stop at their next report."""
     for job in find_all(connection, condition, UNFINISHED, jobs.c.parent_key.is_(None)):
         checkpoint = Checkpoint(upload_warnings=read_checkpoint(connection, job).upload_warnings)
-        values = {"status": "queued", "stage": "queued", "fraction": 0.0, "lease": None, "result": None}
-        if change(connection, (jobs.c.key == job.key) & UNFINISHED, **values, checkpoint=as_json(checkpoint)):
+        this_job = (jobs.c.key == job.key) & UNFINISHED
+        if change(connection, this_job, **QUEUED, result=None, checkpoint=as_json(checkpoint)):
             connection.execute(delete(jobs).where(jobs.c.parent_key == job.key))
             connection.execute(delete(shared_arrays).where(shared_arrays.c.job_key == job.key))
 

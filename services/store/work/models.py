@@ -18,7 +18,7 @@ from .jobs import JobRecord
 
 POLL_SECONDS = 0.05
 # A running job reports several times a second. Nobody waits for one that has been silent this long.
-PATIENCE_SECONDS = 3
+SILENCE_SECONDS = 3
 
 
 def find(connection: Connection, model_id: str) -> TrainedModel | None:
@@ -89,7 +89,7 @@ class PoolModels:
     def get_or_train(self, model_id: str, train: Callable[[], TrainedModel]) -> TrainedModel:
         """Of several workers that need one model, the first trains it. The others wait while that one is alive."""
         while not (model := self._reuse(model_id)):
-            if self._take_turn(model_id):
+            if self._claim_training(model_id):
                 return self._save(train())
             time.sleep(POLL_SECONDS)
         return model
@@ -103,10 +103,10 @@ class PoolModels:
             marked = connection.execute(update(models).where(models.c.id == model_id).values(used_at=time.time()))
         return model if marked.rowcount else None  # It may have been deleted just now.
 
-    def _take_turn(self, model_id: str) -> bool:
+    def _claim_training(self, model_id: str) -> bool:
         if self.job is None:
             return True
-        is_alive = (job_table.c.status == "running") & (job_table.c.touched_at > time.time() - PATIENCE_SECONDS)
+        is_alive = (job_table.c.status == "running") & (job_table.c.touched_at > time.time() - SILENCE_SECONDS)
         training_it = (job_table.c.training_model_id == model_id) & (job_table.c.key != self.job.key) & is_alive
         with self.store.read() as connection:
             if jobs.find_all(connection, training_it):

@@ -1,19 +1,11 @@
 """The total time of each stage of each kind of job. It is in the database, so any API reports all workers' work."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Row, select
 
 from ..engine.database import insert_for
 from ..schema import stage_times
-
-
-class StageTime(NamedTuple):
-    kind: str
-    stage: str
-    runs: int
-    seconds: float
 
 
 def add(connection: Connection, kind: str, timings: Mapping[str, float]) -> None:
@@ -24,5 +16,5 @@ def add(connection: Connection, kind: str, timings: Mapping[str, float]) -> None
     connection.execute(insert.on_conflict_do_update(index_elements=["kind", "stage"], set_=totals), rows)
 
 
-def totals(connection: Connection) -> list[StageTime]:
-    return [StageTime(*row) for row in connection.execute(select(stage_times))]
+def totals(connection: Connection) -> Sequence[Row]:
+    return connection.execute(select(stage_times)).all()

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 from sqlalchemy import Connection, delete, insert, select
 
+from ...errors import Shape
 from ..contents.pools import new_id
 from ..schema import jobs as table
 from . import jobs
-from .jobs import Checkpoint, JobRecord, Shape, as_json
+from .jobs import Checkpoint, JobRecord, as_json
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ def parent_of(connection: Connection, job: JobRecord) -> JobRecord | None:
 
 
 def wait(connection: Connection, job: JobRecord, stage: str, checkpoint: Checkpoint, result: BaseModel | None) -> bool:
-    """Return a running job's worker back until its subjobs have ended."""
+    """Free a running job's worker until its subjobs have ended."""
     values = {"checkpoint": as_json(checkpoint), "result": as_json(result), "fraction": checkpoint.fraction}
     return jobs.change(connection, jobs.still_leased(job), status="waiting", stage=stage, lease=None, **values)
 
@@ -46,7 +47,6 @@ def any_unfinished(connection: Connection, parent: JobRecord) -> bool:
 
 
 def results(connection: Connection, parent: JobRecord, result_type: type[Shape]) -> list[Shape]:
-    """Return the results that the parent's subjobs have so far."""
     query = select(table.c.result).where(table.c.parent_key == parent.key, table.c.result.is_not(None))
     return [result_type.model_validate(stored) for stored in connection.execute(query.order_by(table.c.key)).scalars()]
 
