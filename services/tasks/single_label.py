@@ -14,9 +14,9 @@ SKEW = 2
 
 class SingleLabel(Task):
     name = "single_label"
-    log_probabilities = staticmethod(log_probabilities)
-    entropy = staticmethod(entropy)
-    log_confidence = staticmethod(log_confidence)
+
+    def log_probabilities(self, logits: np.ndarray) -> np.ndarray:
+        return log_probabilities(logits)
 
     def log_probability_of(self, logits: np.ndarray, classes: np.ndarray) -> np.ndarray:
         behind_best = logits[np.arange(len(logits)), classes] - logits.max(axis=1)  # (rows,) 0 for the decided class
@@ -28,6 +28,12 @@ class SingleLabel(Task):
 
     def fit_temperature(self, logits: np.ndarray, memberships: np.ndarray) -> float | None:
         return fit_temperature(logits, self.answers(memberships))
+
+    def entropy(self, logits: np.ndarray) -> np.ndarray:
+        return entropy(logits)
+
+    def log_confidence(self, logits: np.ndarray) -> np.ndarray:
+        return log_confidence(logits)
 
     def margin(self, logits: np.ndarray) -> np.ndarray:
         return margin(logits) if logits.shape[1] > 1 else np.zeros(len(logits))
