@@ -35,7 +35,7 @@ class SimulatedPool:
         eligible = (self.splits == Split.CANDIDATE) & (True if among is None else among)
         eligible[drawn_rows(self.draws)] = False
         rows = self.generator.choice(np.flatnonzero(eligible), size, replace=False)
-        self.draws.append(Draw("job", 0, ITEMS, int(eligible.sum()), eligible, rows, NO_ROWS))
+        self.draws.append(Draw("job", 0, ITEMS, eligible, rows, NO_ROWS))
         return rows
 
     def label(self, rows: np.ndarray, split: Split = Split.VALIDATION) -> None:

@@ -3,6 +3,7 @@
 import json
 import math
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from enum import IntEnum
@@ -245,3 +246,9 @@ class ItemChange(Strict):
     text: Text | None = None
     meta: dict[str, Any] | None = Field(default=None, description="Replaces all of it. null removes it.")
     split: Annotated[SplitName | None, BeforeValidator(_split_name)] = None
+
+
+def side_by_side(shapes: Iterable[type[BaseModel]]) -> tuple[type[BaseModel], ...]:
+    """Return the bases of a shape that has the fields of all. Python wants each base once, and no base of a base."""
+    distinct = list(dict.fromkeys(shapes))
+    return tuple(own for own in distinct if not any(other is not own and issubclass(other, own) for other in distinct))

@@ -6,27 +6,27 @@ from fastapi import APIRouter, Query
 
 from ...services.finishing.sources import SourceCounts
 from ...services.items import Name
-from ...services.pools import finishing
+from ...services.jobs.finishing import status
 from ..context import Id, Running
 
 router = APIRouter(prefix="/v1/pools/{pool_id}", tags=["completions"])
 
 
 @router.get("/checks")
-def get_checks(service: Running, pool_id: Id, limit: Annotated[int, Query(ge=0, le=10_000)] = 100) -> finishing.Checks:
+def get_checks(service: Running, pool_id: Id, limit: Annotated[int, Query(ge=0, le=10_000)] = 100) -> status.Checks:
     """How many checks were drawn and answered, and which still wait for an answer."""
-    return finishing.get_checks(service.store, pool_id, limit)
+    return status.get_checks(service.store, pool_id, limit)
 
 
 @router.get("/completions/{job_id}")
 def count_completed(service: Running, pool_id: Id, job_id: Id) -> SourceCounts:
     """A completion's counts as they are now, with the labels and edits since it ran."""
-    return finishing.count_completed(service.store, pool_id, job_id)
+    return status.count_completed(service.store, pool_id, job_id)
 
 
 @router.get("/completions/{job_id}/labels")
 def get_model_labels(
     service: Running, pool_id: Id, job_id: Id, ids: Annotated[list[Name], Query(alias="id", max_length=1000)]
-) -> finishing.ModelLabels:
+) -> status.ModelLabels:
     """What a completion has labeled among these items. A person's answer or skip takes one away."""
-    return finishing.get_model_labels(service.store, pool_id, job_id, ids)
+    return status.get_model_labels(service.store, pool_id, job_id, ids)

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from ...services.jobs.finishing.export import export_completed
 from ...services.pools import editing, export, listing, uploads
 from ...services.pools.appending import add_items
-from ...services.pools.completed import export_completed
 from ...services.pools.description import Pool
 from ...services.tables.options import TableOptions
 from .. import lanes

@@ -14,12 +14,12 @@ from pydantic import BaseModel
 from benchmarks.datasets import as_jsonl, load
 from benchmarks.pools import ENCODER, open_store, run_job
 from benchmarks.quality.own_model import TEXTS, with_names
-from entropick.services.jobs.completion.job import CompletionJob
+from entropick.services.jobs.finishing.completion import CompletionJob
+from entropick.services.jobs.finishing.export import export_completed
 from entropick.services.jobs.kind import JobKind
 from entropick.services.jobs.selection.job import SelectionJob
 from entropick.services.labels.entries import NewLabels
 from entropick.services.pools import editing
-from entropick.services.pools.completed import export_completed
 from entropick.services.pools.uploads import NewPoolOptions, create_pool
 from entropick.services.store.engine.database import Store
 from entropick.services.tables.reader import Upload

@@ -15,6 +15,7 @@ from benchmarks.quality.successors import PlainTfidf, macro_f1
 from entropick.services.jobs.evaluation.request import EvaluationOptions
 from entropick.services.jobs.evaluation.simulation import Simulation
 from entropick.services.jobs.evaluation.splits import Splits
+from entropick.services.jobs.purposes.label import Label
 from entropick.services.models.encoder.estimator import Encoder
 from entropick.services.models.encoder.reference import EncoderOptions
 from entropick.services.models.registry import ModelOptions
@@ -71,7 +72,7 @@ class Loops:
         rows, labels = self._draw(seed)
         options = EvaluationOptions(seed=seed, model=ModelOptions(kind=kind))
         snapshot, picks = replace(self.snapshot, labels=labels), rows[:0]
-        simulation = Simulation(self.trainer, snapshot, Splits(picks, picks, rows), "label", options)
+        simulation = Simulation(self.trainer, snapshot, Splits(picks, picks, rows), Label.aim, options)
         while len(picks) < SIZES[-1]:
             picks = np.r_[picks, simulation.label_round("auto", ROUND, 0, picks).rows]
         return self._curves(picks, labels, SIZES, ("linear", "encoder"))

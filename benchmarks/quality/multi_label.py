@@ -19,6 +19,9 @@ from entropick.services.dataset.snapshot import NO_ROWS
 from entropick.services.jobs.evaluation.request import EvaluationOptions
 from entropick.services.jobs.evaluation.simulation import Simulation
 from entropick.services.jobs.evaluation.splits import Splits
+from entropick.services.jobs.purposes.label import Label
+from entropick.services.jobs.purposes.registry import aim_of
+from entropick.services.jobs.purposes.train import Train
 from entropick.services.models.scoring import score
 from entropick.services.picking.options import PickOptions
 from entropick.services.picking.picker import pick
@@ -58,7 +61,7 @@ class Loops:
         for picks in picks_at.values():
             outside = Ridge().fit(words[picks], self.snapshot.memberships(picks).astype(float))
             pool = self.snapshot.with_splits(picks, NO_ROWS, np.setdiff1d(rows, picks))
-            plan = make_plan(pool, PickOptions(size=1, purpose="label"), corpus.settings)
+            plan = make_plan(pool, PickOptions(size=1), Label.aim, corpus.settings)
             own = self.trainer.model(plan.scorer.estimator, training_set_of(plan, plan.scorer.estimator))
             logits = score(own, corpus, self.unseen).logits
             quality = own.task.measure(logits, self.snapshot.memberships(self.unseen), own.classes)
@@ -74,7 +77,7 @@ class Loops:
 
     def _simulation(self, seed: int, purpose: str) -> Simulation:
         splits = Splits(NO_ROWS, NO_ROWS, self._draw(seed))
-        return Simulation(self.trainer, self.snapshot, splits, purpose, EvaluationOptions(seed=seed))
+        return Simulation(self.trainer, self.snapshot, splits, aim_of(purpose), EvaluationOptions(seed=seed))
 
     def for_labeling(self, seed: int) -> dict:
         simulation, picks = self._simulation(seed, "label"), NO_ROWS
@@ -85,7 +88,7 @@ class Loops:
     def for_training(self, seed: int) -> dict:
         """All candidates have labels, and are pruned."""
         pool = self.snapshot.with_splits(self._draw(seed), NO_ROWS, NO_ROWS)
-        plan = make_plan(pool, PickOptions(size=1, purpose="train", seed=seed), self.trainer.corpus.settings)
+        plan = make_plan(pool, PickOptions(size=1, seed=seed), Train.aim, self.trainer.corpus.settings)
         return self._curves(seed, {size: pick(self.trainer, plan.with_size(size), fill=True).rows for size in SIZES})
 
     def peer(self, strategy: str, seed: int) -> dict:

@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.datasets import load
 from benchmarks.pools import ENCODER, open_pool
 from entropick.services.dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
+from entropick.services.jobs.purposes.label import Label
 from entropick.services.models.registry import ModelOptions
 from entropick.services.models.scoring import score
 from entropick.services.picking.options import PickOptions
@@ -49,8 +50,8 @@ class OwnModel:
     def plan(self, snapshot: Snapshot, seed: int, labeled: np.ndarray, model: ModelOptions) -> Plan:
         self.trainer.corpus.settings.encoders = getattr(model, "encoder", None) or ""
         pool = snapshot.with_splits(labeled, NO_ROWS, np.setdiff1d(self.split(seed)[0], labeled))
-        options = PickOptions(size=ROUND, purpose="label", model=model, seed=seed)
-        return make_plan(pool, options, self.trainer.corpus.settings)
+        options = PickOptions(size=ROUND, model=model, seed=seed)
+        return make_plan(pool, options, Label.aim, self.trainer.corpus.settings)
 
     def measured(self, plan: Plan, seed: int) -> dict:
         estimator, unseen = plan.scorer.estimator, self.split(seed)[1]

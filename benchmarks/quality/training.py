@@ -14,6 +14,7 @@ from entropick.services.jobs.evaluation.request import EvaluationOptions
 from entropick.services.jobs.evaluation.simulation import Simulation, derived_seed
 from entropick.services.jobs.evaluation.splits import Splits
 from entropick.services.jobs.evaluation.successor import make_successor, prepare_successor, train_and_measure
+from entropick.services.jobs.purposes.train import Train
 from entropick.services.models.abilities import PreparesTrials
 
 SIZES, OTHER_SIZES, FEW_LABELS_SIZES = (100, 250, 500, 1000, 2000), (100, 500, 2000), (100, 250, 500)
@@ -43,10 +44,10 @@ class Picks:
     def curves(self, strategy: str, seed: int) -> dict:
         splits, labels = self._splits(seed), self.snapshot.labels
         options, corpus = EvaluationOptions(seed=seed), self.trainer.corpus
-        simulation = Simulation(self.trainer, self.snapshot, splits, "train", options)
+        simulation = Simulation(self.trainer, self.snapshot, splits, Train.aim, options)
         cnn_2 = make_successor(options, self.snapshot, splits.candidates, corpus.settings)
         assert isinstance(cnn_2, PreparesTrials)
-        cnn_2 = cnn_2.with_preparation(prepare_successor(cnn_2, corpus, self.snapshot, splits, "train").arrays)
+        cnn_2 = cnn_2.with_preparation(prepare_successor(cnn_2, corpus, self.snapshot, splits, Train.aim).arrays)
         curves: dict = {"sizes": self.sizes, "cnn": [], "linear": []}
         for size in self.sizes:
             picks = simulation.select_once(strategy, size, 0).rows

@@ -11,6 +11,7 @@ import small_text
 from benchmarks.quality.own_model import HYBRID, SIZES, OwnModel
 from entropick.services.dataset.snapshot import NO_ROWS
 from entropick.services.jobs.evaluation.successor import train_and_measure
+from entropick.services.jobs.purposes.train import Train
 from entropick.services.models.finetuned.estimator import Finetuned
 from entropick.services.models.finetuned.options import FinetunedOptions
 from entropick.services.models.registry import ModelOptions
@@ -36,8 +37,8 @@ class FineTuning(OwnModel):
         candidates, teacher = np.split(self.split(seed)[0], [-TEACHER_LABELS])
         settings = self.trainer.corpus.settings
         settings.encoders = ""
-        options = PickOptions(size=PICKS, purpose="train", seed=seed)
-        plan = make_plan(self.snapshot.with_splits(teacher, NO_ROWS, candidates), options, settings)
+        options = PickOptions(size=PICKS, seed=seed)
+        plan = make_plan(self.snapshot.with_splits(teacher, NO_ROWS, candidates), options, Train.aim, settings)
         return pick(self.trainer, plan, fill=True).rows
 
     def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:

@@ -382,9 +382,9 @@ class SelectionResult(Answer):
     timings: dict[str, float]
     device: str
     reserved_until: datetime | None
-    stopping: Stopping | None
+    profile: Profile | None
     target: str | None = None
     pool_size: int | None = None
     recall: Recall | None = None
-    profile: Profile | None
+    stopping: Stopping | None
     evaluation: EvaluationResult | None = None

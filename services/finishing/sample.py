@@ -6,6 +6,7 @@ drawn item without a usable answer counts as an error, because it may be missing
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,12 +26,15 @@ class Draw:
     job_id: str
     version: int  # of the pool
     item_count: int  # then
-    population: int
     eligible: np.ndarray  # (items,) bool: what it could have taken
     rows: np.ndarray  # what it took
     edited_rows: np.ndarray  # all whose text has been replaced since
     predates_suggestions: bool = False
     annotator: str | None = None
+
+    @cached_property
+    def population(self) -> int:
+        return int(self.eligible.sum())
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ ExportFormat = Literal["csv", "jsonl", "xlsx", "label-studio", "doccano", "argil
 
 def require_plain_format(options: FileOptions, what: str) -> None:
     if options.format in TOOLS:
-        raise InvalidError("invalid_request", f"{what} as csv, jsonl or xlsx.")
+        raise InvalidError("invalid_request", f"{what} as csv, jsonl or xlsx.", format=options.format)
 
 
 class RankedItem(BaseModel):

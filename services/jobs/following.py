@@ -1,6 +1,6 @@
 """Follow, list, cancel and export jobs."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING, Literal, Union
 
 from pydantic import BaseModel, Field
@@ -9,14 +9,11 @@ from ..errors import ConflictError, Notice
 from ..store.contents import pools
 from ..store.engine.database import Store
 from ..store.engine.paging import split_page
-from ..store.labeling import reservations
 from ..store.work import jobs
 from ..store.work.jobs import JobRecord
 from ..tables.writing import Download, FileOptions
 from .exports import JobItems
 from .registry import JOB_KINDS
-from .selection.checking import release_checks
-from .selection.result import SelectionResult
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
@@ -84,18 +81,13 @@ def cancel_job(store: Store, job_id: str) -> Job:
 def release_job(store: Store, job_id: str) -> Job:
     # The pool is locked, so that no check item is labeled while it is being released.
     with pools.editing(store, get_job(store, job_id, with_result=False).pool_id) as edit:
-        connection = edit.connection
-        job = jobs.get(connection, job_id)
+        job = jobs.get(edit.connection, job_id)
         if not job.ended:
-            raise ConflictError(
-                "no_result", f"The job is {job.public_status}, and has no batch yet. Cancel it instead."
-            )
-        reservations.release(connection, job.pool_key, job.key)
-        release_checks(connection, job)
-        result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type)
-        if isinstance(result, SelectionResult) and result.reserved_until:
-            result.reserved_until = min(result.reserved_until, datetime.now(UTC))
-            jobs.replace_result(connection, job, result)
+            detail = f"The job is {job.public_status}, and has no batch yet. Cancel it instead."
+            raise ConflictError("no_result", detail, status=job.public_status)
+        kind = JOB_KINDS[job.kind]
+        if result := jobs.read_result(edit.connection, job, kind.result_type):
+            kind.release(result, edit.connection, job)
     return get_job(store, job_id)
 
 
@@ -105,11 +97,8 @@ def export_job(
     result, items = _result_and_items(store, job_id)
     if current or only_open:
         items = items.as_they_are_now(only_open=only_open)
-    return (
-        JOB_KINDS[items.job.kind]
-        .export(result, items, options)
-        .named(items.pool.name or items.pool.id, f"-{items.job.kind}")
-    )
+    download = JOB_KINDS[items.job.kind].export(result, items, options)
+    return download.named(items.pool.name or items.pool.id, f"-{items.job.kind}")
 
 
 def report_job(store: Store, job_id: str) -> str:
@@ -123,5 +112,7 @@ def _result_and_items(store: Store, job_id: str) -> tuple[BaseModel, JobItems]:
         result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type)
         pool = pools.at_version(connection, job.pool_id, job.pool_version)
     if result is None:
-        raise ConflictError("no_result", f"The job is {job.public_status}, and has no result.")
+        raise ConflictError(
+            "no_result", f"The job is {job.public_status}, and has no result.", status=job.public_status
+        )
     return result, JobItems(store, job, pool)

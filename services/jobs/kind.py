@@ -16,7 +16,7 @@ from ..dataset.snapshot import Snapshot
 from ..errors import InvalidError, NotFoundError
 from ..settings import Settings
 from ..store.contents.pools import PoolRecord
-from ..store.work.jobs import Priority
+from ..store.work.jobs import JobRecord, Priority
 from ..store.work.subjobs import Subjob
 from ..tables.writing import Download, FileOptions
 from .context import JobContext
@@ -98,10 +98,14 @@ class JobKind(ABC, Generic[Request, Result]):
     # In the API, once there is a result
 
     @classmethod
+    def release(cls, result: Result, connection: Connection, job: JobRecord) -> None:
+        """Give back whatever the job holds. The pool is locked."""
+
+    @classmethod
     def export(cls, result: Result, items: JobItems, options: FileOptions) -> Download:
-        raise InvalidError("invalid_request", f"A job of kind {cls.name} has no export.")
+        raise InvalidError("invalid_request", f"A job of kind {cls.name} has no export.", kind=cls.name)
 
     @classmethod
     def report(cls, result: Result, items: JobItems) -> str:
         """Return one self-contained HTML page."""
-        raise NotFoundError("no_report", f"A job of kind {cls.name} has no report. /export gives its result.")
+        raise NotFoundError("no_report", f"A job of kind {cls.name} has no report.", kind=cls.name)

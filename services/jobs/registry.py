@@ -1,10 +1,10 @@
 """The one list of the kinds of job. The routes that start them and the shape of a job's result follow from it."""
 
 from .audit.job import AuditJob
-from .completion.job import CompletionJob
 from .evaluation.job import EvaluationJob
 from .evaluation.searches import SearchJob
 from .evaluation.trial import TrialJob
+from .finishing.completion import CompletionJob
 from .kind import JobKind
 from .selection.job import SelectionJob
 from .spreading import EmbeddingJob, FoldJob, ScoringJob

@@ -140,7 +140,7 @@ def give_back(store: Store, job: JobRecord) -> None:
 def record_timeout(store: Store, job: JobRecord) -> None:
     detail = f"The job ran for over {store.settings.job_timeout_seconds} s (ENTROPICK_JOB_TIMEOUT_SECONDS)."
     with store.write() as connection:
-        jobs.fail(connection, job, Notice("timeout", detail))
+        jobs.fail(connection, job, Notice("timeout", detail, seconds=store.settings.job_timeout_seconds))
 
 
 def record_death(store: Store, job_id: str, worker: str, reason: str) -> None:

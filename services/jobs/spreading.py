@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from pydantic import BaseModel
 
+from ..items import Split
+from ..models.choice import confirm_scorer
 from ..models.estimator import Estimator
 from ..models.registry import MODEL_KINDS, ModelOptions
 from ..models.scoring import Block, blocks_of
 from ..models.trained import TrainedModel
 from ..picking.options import PickOptions
-from ..picking.plan import Plan, confirm_plan, make_plan
+from ..picking.plan import Plan, scorer_for
 from ..picking.scoring import pruning_folds, train_for_plan
 from ..runtime.cache import Arrays
 from ..store.work import models
@@ -93,10 +95,11 @@ class FoldJob(JobKind[FoldRequest, NoResult]):
 
     def train(self) -> Outcome:
         context = self.context
-        plan = confirm_plan(make_plan(context.snapshot, self.request.options, context.settings), context.corpus)
-        if plan.scorer:
-            estimator = plan.scorer.estimator
-            context.trainer.model(estimator, pruning_folds(plan, estimator)[self.request.fold])
+        snapshot = context.snapshot.without_candidate_labels()
+        rows = snapshot.rows(Split.TRAIN)
+        scorer = scorer_for(snapshot, rows, self.request.options, context.settings)
+        estimator = confirm_scorer(scorer, context.corpus, rows).estimator
+        context.trainer.model(estimator, pruning_folds(snapshot, estimator)[self.request.fold])
         return Outcome()
 
 
@@ -111,7 +114,7 @@ def spread_folds(context: JobContext, plan: Plan) -> Outcome:
     with context.store.read() as connection:
         stored_ids = models.ids_of_pool(connection, context.pool.key)
     subjobs = []
-    for number, fold in enumerate(pruning_folds(plan, estimator)):
+    for number, fold in enumerate(pruning_folds(plan.snapshot, estimator)):
         if (model_id := context.trainer.model_id(estimator, fold)) not in stored_ids:
             context.trainer.trained_ids.append(model_id)
             subjobs.append(FoldJob.as_subjob(FoldRequest(options=plan.options, fold=number)))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, create_model
 
-from ..items import Seed, Strict
+from ..items import Seed, side_by_side
 from .encoder.estimator import Encoder
 from .estimator import Estimator, RequestedOptions
 from .finetuned.estimator import Finetuned
@@ -29,12 +29,6 @@ class _SeededOptions(RequestedOptions):
     seed: Seed = Field(default=0, description="Seeds the weights, and the draw of the validation items.")
 
 
-def _side_by_side(option_types: list[type[Strict]]) -> list[type[Strict]]:
-    """Kinds may have one type in common, or extend another's. Python wants each base once, and no base of a base."""
-    distinct = list(dict.fromkeys(option_types))
-    return [own for own in distinct if not any(other is not own and issubclass(other, own) for other in distinct)]
-
-
 if TYPE_CHECKING:
     # A type checker cannot follow `create_model`. Outside a kind's own module, only these fields are read.
     class ModelOptions(_SeededOptions): ...
@@ -45,7 +39,7 @@ if TYPE_CHECKING:
 else:
     ModelOptions = create_model(
         "ModelOptions",
-        __base__=(_SeededOptions, *_side_by_side([kind.options_type for kind in _KINDS])),
+        __base__=(_SeededOptions, *side_by_side([kind.options_type for kind in _KINDS])),
         __doc__="The scorer. Each kind uses its own options, and ignores the others.",
         kind=(Literal[("auto", *MODEL_KINDS)], Field(default="auto", description="The scorer.")),
     )
@@ -53,7 +47,7 @@ else:
         "SuccessorOptions",
         __base__=(
             RequestedOptions,
-            *_side_by_side([kind.traits.successor_options_type or kind.options_type for kind in _KINDS]),
+            *side_by_side([kind.traits.successor_options_type or kind.options_type for kind in _KINDS]),
         ),
         __doc__="The model that an evaluation trains on the picks.",
         kind=(Literal[tuple(MODEL_KINDS)], Field(default=Cnn.kind, description="cnn is CNN-2. linear is quicker.")),

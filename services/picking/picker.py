@@ -95,7 +95,8 @@ def _without_suspects(
     doubt = doubt_labels(scored.task, scored.scores.logits[by_content], labels[by_content])
     is_suspect = np.isin(positions, by_content[doubt.wrong > SUSPECT]) & ~plan.snapshot.settled[plan.rows[positions]]
     detail = f"{is_suspect.sum()} items whose label looks wrong were left out. An audit lists such items."
-    return positions[~is_suspect], [Notice("suspects_left_out", detail)] if is_suspect.any() else []
+    warnings = [Notice("suspects_left_out", detail, count=is_suspect.sum())] if is_suspect.any() else []
+    return positions[~is_suspect], warnings
 
 
 def _candidates(
@@ -106,7 +107,7 @@ def _candidates(
     if "committee" in plan.strategy.needs and plan.scorer and len(rows):
         votes = committee_votes(trainer, plan, plan.scorer.estimator, rows)
     labeled_rows, examples = NO_ROWS, None
-    if plan.purpose != "train" and not plan.pruning:
+    if plan.aim.joins_labels and not plan.pruning:
         labeled_rows = plan.snapshot.shuffled(plan.snapshot.rows(Split.TRAIN), plan.options.seed)
         examples = make_training_set(plan.snapshot, labeled_rows[-LABELED_KEPT:])
     uses_suggestions = plan.uses_scores and plan.scorer is not None and plan.scorer.estimator.inputs.uses_suggestions

@@ -1,7 +1,7 @@
 """Decide what a request means for a pool. This reads no text, so the API does it too, and refuses what cannot work."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import cast
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from ..models.estimator import Estimator
 from ..models.memory_limits import BYTES_TO_JUDGE, BYTES_TO_RANK, check_score_size
 from ..models.registry import ModelOptions
 from ..settings import Settings
-from ..strategies.registry import STRATEGIES, Purpose, Strategy
-from ..strategies.teaching import MOST_TAUGHT
+from ..strategies.registry import STRATEGIES, Strategy
 from ..tasks.task import Task
 from ..text.corpus import Corpus
 from .options import PickOptions
@@ -25,13 +24,30 @@ from .targets import with_named_target
 ALL_STRATEGIES = STRATEGIES | {"likeliest": LIKELIEST}
 
 
+Choice = tuple[str, str]  # a strategy's name, and the reason for it
+
+
+@dataclass(frozen=True)
+class Aim:
+    """What picking needs to know of a purpose."""
+
+    purpose: str
+    auto_strategy: Callable[[Estimator, int, bool], Choice]  # from the scorer, the size, and whether it can score
+    joins_labels: bool = True  # Otherwise the picks are all that a model will learn from.
+    prunes_once_used_up: Callable[[Snapshot], bool] = lambda _snapshot: False
+
+    def is_pruning(self, snapshot: Snapshot, options: PickOptions) -> bool:
+        """Tell whether the picks come from the labeled items."""
+        return options.prune or (not len(snapshot.rows(Split.CANDIDATE)) and self.prunes_once_used_up(snapshot))
+
+
 @dataclass(frozen=True)
 class Plan:
     options: PickOptions
     snapshot: Snapshot  # without the candidates' labels
     rows: np.ndarray  # the rows that may be picked, in rising order
     pruning: bool  # whether those rows are the labeled ones
-    purpose: Purpose
+    aim: Aim
     strategy_name: str
     strategy_reason: str
     balance: bool
@@ -90,31 +106,22 @@ class Plan:
         return rows[np.sort(firsts)]
 
 
-def is_pruning(snapshot: Snapshot, options: PickOptions) -> bool:
-    """Tell whether the picks come from the labeled items."""
-    is_used_up = not len(snapshot.rows(Split.CANDIDATE)) and options.purpose != "find"
-    return options.prune or (is_used_up and (snapshot.uploaded_fully_labeled or options.purpose == "train"))
-
-
-def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> Plan:
-    candidates, pruning = snapshot.rows(Split.CANDIDATE), is_pruning(snapshot, options)
-    purpose = cast(Purpose, options.purpose or ("train" if pruning or snapshot.candidates_are_labeled else "label"))
-
+def make_plan(snapshot: Snapshot, options: PickOptions, aim: Aim, settings: Settings) -> Plan:
+    candidates, pruning = snapshot.rows(Split.CANDIDATE), aim.is_pruning(snapshot, options)
     snapshot, target = with_named_target(snapshot, options.target) if options.target else (snapshot, None)
     snapshot = snapshot.without_candidate_labels()  # Nothing from here on may see them.
     train_rows = snapshot.rows(Split.TRAIN)
     rows = train_rows if pruning else candidates
     named = STRATEGIES.get(options.strategy)
     require_task(options.strategy, snapshot.task)
-    as_in_paper = named is not None and named.from_paper
-    scorer = choose_scorer(snapshot, rows, options.model or ModelOptions(), settings, as_in_paper=as_in_paper)
+    scorer = scorer_for(snapshot, rows, options, settings)
     estimator = scorer.estimator
     can_guess = not estimator.inputs.needs_labels and not (pruning and estimator.learns)
     can_score = can_guess or snapshot.can_learn_from(train_rows)
 
     name, reason = options.strategy, "The request named this strategy."
     if named is None:
-        name, reason = _auto_strategy(purpose, options.size, estimator, snapshot.task, can_score=can_score)
+        name, reason = _auto_strategy(aim, options.size, estimator, snapshot.task, can_score=can_score)
     strategy = ALL_STRATEGIES[name]
     balance = strategy.balanced_by_default if options.balance is None else options.balance
     if named is None and not can_score:
@@ -129,17 +136,11 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
     warnings = []
     if named is None and not can_score and len(rows) and not target:
         warnings.append(Notice("cold_start", reason))
-    if not as_in_paper and not options.model:
+    if not (named and named.from_paper) and not options.model:
         warnings += unused_vectors(scorer, snapshot, rows)
-    if named and purpose not in named.good_for:
-        detail = f"{name} tends to do worse than random for purpose {purpose}. Strategy auto follows the purpose."
-        warnings.append(Notice("strategy_poor_for_purpose", detail))
-    if pruning and purpose == "label":
-        warnings.append(Notice("already_labeled", "These items have labels already. Add unlabeled ones to label more."))
-    if purpose == "train" and not pruning and len(rows) < min(options.size, len(train_rows)):
-        detail = f"The picks come from the {len(rows)} candidates alone."
-        remedy = f"To pick among the {len(train_rows)} labeled items, set prune: true."
-        warnings.append(Notice("labeled_items_left_out", f"{detail} {remedy}"))
+    if named and aim.purpose not in named.good_for:
+        detail = f"{name} tends to do worse than random for purpose {aim.purpose}. Strategy auto follows the purpose."
+        warnings.append(Notice("strategy_poor_for_purpose", detail, strategy=name, purpose=aim.purpose))
     if uses_scores and estimator.learns and not target:
         warnings += classes_without_examples(snapshot, train_rows, estimator)
 
@@ -148,7 +149,7 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
         snapshot=snapshot,
         rows=rows,
         pruning=pruning,
-        purpose=purpose,
+        aim=aim,
         strategy_name=name,
         strategy_reason=reason,
         balance=balance,
@@ -161,12 +162,19 @@ def make_plan(snapshot: Snapshot, options: PickOptions, settings: Settings) -> P
     return plan
 
 
+def scorer_for(snapshot: Snapshot, rows: np.ndarray, options: PickOptions, settings: Settings) -> Scorer:
+    as_in_paper = options.strategy in STRATEGIES and STRATEGIES[options.strategy].from_paper
+    return choose_scorer(snapshot, rows, options.model or ModelOptions(), settings, as_in_paper=as_in_paper)
+
+
 def _require_committee(name: str, snapshot: Snapshot, estimator: Estimator, *, pruning: bool) -> None:
     if estimator.learns and not snapshot.can_learn_from(snapshot.rows(Split.TRAIN)):
         raise _two_classes_needed(snapshot, name)
     if pruning or not estimator.learns:
         detail = f"{name} trains a committee on the train items, so it can neither prune them nor use the items' own"
-        raise InvalidError("committee_impossible", f"{detail} probabilities. Use margin, or another model.kind.")
+        raise InvalidError(
+            "committee_impossible", f"{detail} probabilities. Use margin, or another model.", strategy=name
+        )
 
 
 def confirm_plan(plan: Plan, corpus: Corpus) -> Plan:
@@ -177,30 +185,22 @@ def confirm_plan(plan: Plan, corpus: Corpus) -> Plan:
     return replace(plan, scorer=scorer, warnings=[*plan.warnings, *scorer.warnings])
 
 
-def _auto_strategy(
-    purpose: Purpose, size: int, estimator: Estimator, task: Task, *, can_score: bool
-) -> tuple[str, str]:
-    """Return the strategy's name and the reason for it."""
-    if purpose == "find":
-        return "likeliest", "The picks are the likeliest texts of the target. Once those bring nothing, some explore."
-    name, reason = _usual_strategy(purpose, size, estimator, can_score=can_score)
-    if task.name in STRATEGIES[name].tasks:
+def _auto_strategy(aim: Aim, size: int, estimator: Estimator, task: Task, *, can_score: bool) -> Choice:
+    name, reason = aim.auto_strategy(estimator, size, can_score)
+    if task.name in ALL_STRATEGIES[name].tasks:
         return name, reason
     seeking = "Half of the picks seek the classes with the fewest labels, and half are spread over the unsure items."
     return "scarce_classes", seeking if can_score else reason
 
 
-def _usual_strategy(purpose: Purpose, size: int, estimator: Estimator, *, can_score: bool) -> tuple[str, str]:
+def spreading_strategy(estimator: Estimator, _size: int, can_score: bool) -> Choice:
+    """Choose the strategy that spreads the picks over the unsure items, or over all while there is no model."""
     # Similar embeddings mean similar texts, whereas with TF-IDF each word's weight must be learned.
-    spreading = "coverage" if estimator.inputs.has_embeddings else "variance_reduction"
-    spreading = estimator.traits.strategy_for_labeling or spreading
+    usual = "coverage" if estimator.inputs.has_embeddings else "variance_reduction"
+    name = estimator.traits.strategy_for_labeling or usual
     if not can_score:
-        return spreading, "Cold start: a model needs labels of two classes, so this batch covers the pool's topics."
-    if purpose == "train" and size > MOST_TAUGHT and (name := estimator.traits.strategy_for_large_training):
-        return name, "The picks will train a model on their own, so they are balanced, and go from clear to varied."
-    if purpose == "train":
-        return "teaching", "The picks will train a model on their own, so they are confident, balanced and varied."
-    return spreading, "The picks will join your labels, so they are spread over the items that the model is unsure of."
+        return name, "Cold start: a model needs labels of two classes, so this batch covers the pool's topics."
+    return name, "The picks will join your labels, so they are spread over the items that the model is unsure of."
 
 
 def classes_without_examples(snapshot: Snapshot, train_rows: np.ndarray, estimator: Estimator) -> list[Notice]:
@@ -208,7 +208,7 @@ def classes_without_examples(snapshot: Snapshot, train_rows: np.ndarray, estimat
     detail = f"No train item is labeled {listed(missing)}, so the model never predicts that: its recall is 0."
     if estimator.traits.predicts_classes_without_examples:
         detail = f"No train item is labeled {listed(missing)} yet, so those guesses rest on names and any suggestions."
-    return [Notice("class_without_examples", detail)] if missing else []
+    return [Notice("class_without_examples", detail, classes=missing)] if missing else []
 
 
 def _check_memory(plan: Plan, estimator: Estimator, settings: Settings) -> None:
@@ -227,7 +227,9 @@ def require_task(name: str, task: Task) -> None:
         return
     alternative = "least_confidence" if "label" in STRATEGIES[name].good_for else "confident"
     detail = f"{name} cannot serve a {task.name.replace('_', '-')} pool."
-    raise InvalidError("not_for_this_task", f"{detail} Use strategy auto, or {alternative}.")
+    raise InvalidError(
+        "not_for_this_task", f"{detail} Use strategy auto, or {alternative}.", strategy=name, task=task.name
+    )
 
 
 def _two_classes_needed(snapshot: Snapshot, what: str) -> InvalidError:
@@ -240,5 +242,5 @@ def _two_classes_needed(snapshot: Snapshot, what: str) -> InvalidError:
         "strategy auto, which can start without labels."
     )
     if snapshot.provided.has_probabilities.any():
-        detail += " To use the items' own probabilities, set model.kind to provided."
-    return InvalidError("two_classes_needed", detail)
+        detail += " To use the items' own probabilities, choose the model of kind provided."
+    return InvalidError("two_classes_needed", detail, strategy=what, classes=present)

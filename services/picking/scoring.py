@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from ..dataset.snapshot import Snapshot
 from ..dataset.training_sets import TrainingSet, cross_validation_folds, default_training_set
 from ..items import Split
 from ..models.estimator import Estimator
@@ -47,7 +48,7 @@ def score_plan(trainer: Trainer, plan: Plan) -> Scored:
         return Scored(scores, model.classes, model.task, trainer.describe(model), model)
 
     # Each item is scored by a model that did not train on it. The first of those is described, with the quality of all.
-    scores, models = trainer.out_of_fold(estimator, pruning_folds(plan, estimator))
+    scores, models = trainer.out_of_fold(estimator, pruning_folds(plan.snapshot, estimator))
     metrics = with_validation(models[0], scores.logits, snapshot.memberships(plan.rows))
     described = trainer.describe(replace(models[0], metrics=metrics))
     described.folds = len(models)
@@ -60,7 +61,9 @@ def train_for_plan(trainer: Trainer, plan: Plan) -> list[tuple[TrainedModel, np.
     if estimator is None or not estimator.learns:
         return []
     if plan.pruning:
-        return [(trainer.model(estimator, fold), fold.validation_rows) for fold in pruning_folds(plan, estimator)]
+        return [
+            (trainer.model(estimator, fold), fold.validation_rows) for fold in pruning_folds(plan.snapshot, estimator)
+        ]
     return [(trainer.model(estimator, training_set_of(plan, estimator)), plan.rows)]
 
 
@@ -77,8 +80,8 @@ def _scoring_estimator(plan: Plan) -> Estimator | None:
     return estimator if len(plan.rows) or serves_tools else None
 
 
-def pruning_folds(plan: Plan, estimator: Estimator) -> list[TrainingSet]:
-    return cross_validation_folds(plan.snapshot, plan.rows, judging_folds(estimator), estimator.seed)
+def pruning_folds(snapshot: Snapshot, estimator: Estimator) -> list[TrainingSet]:
+    return cross_validation_folds(snapshot, snapshot.rows(Split.TRAIN), judging_folds(estimator), estimator.seed)
 
 
 def committee_votes(trainer: Trainer, plan: Plan, estimator: Estimator, rows: np.ndarray) -> np.ndarray:

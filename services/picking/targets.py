@@ -12,6 +12,7 @@ def with_named_target(snapshot: Snapshot, target: str) -> tuple[Snapshot, str]:
     if position == NO_LABEL:
         known = listed(snapshot.classes) or "it has none"
         detail = f"target: {quoted(target)} is not one of the pool's classes: {known}."
-        raise InvalidError("unknown_class", f"{detail} Declare it, best with a description, or use add_classes.")
+        remedy = "Add it to the classes, best with a description."
+        raise InvalidError("unknown_class", f"{detail} {remedy}", label=target, classes=snapshot.classes)
     name = snapshot.classes[position]
     return replace(snapshot, named_classes={name: None} | snapshot.named_classes), name

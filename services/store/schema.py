@@ -210,25 +210,20 @@ reservations = Table(
     Column("rank", Integer, nullable=False),
 )
 
-# The uniform draws of purpose check, in the order in which they were made.
-check_draws = Table(
-    "check_draws",
+# What a selection took, and what it could have taken. A position outlasts its item, because a deleted check counts.
+draws = Table(
+    "draws",
     metadata,
     Column("key", Integer, primary_key=True),
     Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), nullable=False, unique=True),
+    _pool_key(),
     Column("pool_version", Integer, nullable=False),
-    Column("eligible", LargeBinary, nullable=False),  # one bit for each position: whether it could be drawn
+    Column("purpose", Text, nullable=False),
+    Column("target", Integer),  # the number of the class that purpose find looked for
     Column("annotator", Text),
+    Column("eligible", LargeBinary, nullable=False),  # compressed, one bit for each position
+    Column("positions", LargeBinary, nullable=False),
     sqlite_autoincrement=True,
-)
-
-# A row outlasts its item, because a check that was deleted still counts.
-check_items = Table(
-    "check_items",
-    metadata,
-    Column("job_key", ForeignKey("check_draws.job_key", ondelete="CASCADE"), primary_key=True),
-    Column("position", Integer, primary_key=True),
-    Column("rank", Integer, nullable=False),
 )
 
 text_edits = Table(
@@ -253,18 +248,6 @@ completion_labels = Table(
     metadata,
     Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
     Column("labels", JSON, nullable=False),
-)
-
-# The batches that purpose find has handed out.
-find_batches = Table(
-    "find_batches",
-    metadata,
-    Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
-    Column("target", Integer, nullable=False),  # a class's number
-    Column(
-        "eligible", LargeBinary, nullable=False
-    ),  # compressed, one bit for each position: whether it could be picked
-    Column("positions", LargeBinary, nullable=False),
 )
 
 # Which item each task of a labeling tool is. It holds no labels.

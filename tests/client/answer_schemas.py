@@ -4,12 +4,12 @@ import json
 
 from pydantic.json_schema import models_json_schema
 
+from entropick.services.jobs.finishing.status import Checks
 from entropick.services.jobs.registry import JOB_KINDS
 from entropick.services.labels.agreement import Agreement
 from entropick.services.models.trained import Model
 from entropick.services.pools.annotators import History
 from entropick.services.pools.description import Pool
-from entropick.services.pools.finishing import Checks
 from entropick.services.pools.listing import ItemPage
 from entropick.services.pools.models import Predictions
 

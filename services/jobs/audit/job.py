@@ -18,7 +18,7 @@ from ...models.registry import ModelOptions
 from ...models.trainer import Trainer, judging_folds
 from ...picking.options import Size
 from ...settings import Settings
-from ...store.labeling import checks
+from ...store.labeling import draws
 from ...store.labeling.reviews import reviews_of
 from ...tables.writing import Download, FileOptions
 from ...text.near_duplicates import group_numbers
@@ -95,7 +95,7 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         # The file's order must not show.
         by_content = np.lexsort((snapshot.id_hashes[rows], snapshot.text_hashes[rows]))
         with context.store.read() as connection:
-            reviews, drawn = reviews_of(connection, context.pool), checks.drawn(connection, context.pool.key)
+            reviews, drawn = reviews_of(connection, context.pool), draws.check_rows(connection, context.pool.key)
         judged = JudgedLabels(snapshot, context.pool, rows[by_content], logits[by_content], reviews)
         rows, doubt = judged.rows, judged.doubt
         # Mending only those checks that a model disputes would bias the sample toward the model.

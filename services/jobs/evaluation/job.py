@@ -46,20 +46,18 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
 
     @classmethod
     def check(cls, request: EvaluationOptions, snapshot: Snapshot, settings: Settings) -> None:
-        if request.purpose == "find":
+        if request.target:
             splits = design_searches(snapshot, request).splits
-            plan_round(snapshot, splits, PickOptions(size=1, target=request.target, model=request.model), settings)
+            plan_round(snapshot, splits, request, settings)
             return
         design = make_design(snapshot, request, settings)
         check_trial_count(settings, len(design.strategies) * len(design.sizes) * request.repeats)
         make_successor(request, snapshot, design.splits.candidates, settings)
         check_score_size(settings, len(snapshot.labels), len(snapshot.classes), bytes_per_score=BYTES_TO_RANK)
-        if design.purpose == "train":
+        if not design.aim.joins_labels:
             for name in design.strategies:
-                options = PickOptions(
-                    size=1, strategy=name, purpose="train", model=request.model, balance=request.balance
-                )
-                make_plan(design.splits.applied_to(snapshot), options, settings)
+                options = PickOptions(size=1, strategy=name, model=request.model, balance=request.balance)
+                make_plan(design.splits.applied_to(snapshot), options, design.aim, settings)
 
     @property
     def own_fraction(self) -> float:
@@ -72,7 +70,7 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
     @cached_property
     def simulation(self) -> Simulation:
         design = self.design
-        return Simulation(self.context.trainer, self.context.snapshot, design.splits, design.purpose, self.request)
+        return Simulation(self.context.trainer, self.context.snapshot, design.splits, design.aim, self.request)
 
     @cached_property
     def reference_plan(self) -> Plan | None:
@@ -81,12 +79,12 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
     @cached_property
     def plans(self) -> list[Plan]:
         """The plans whose scorers all trials use. A labeling loop trains its own."""
-        strategies = self.design.strategies[1:] if self.design.purpose == "train" else []
+        strategies = [] if self.design.aim.joins_labels else self.design.strategies[1:]
         plans = [self.simulation.plan(strategy) for strategy in strategies]
         return [*plans, self.reference_plan] if self.reference_plan else plans
 
     def steps(self) -> Sequence[Callable[[], Outcome[EvaluationResult]]]:
-        return [self.start_searches] if self.request.purpose == "find" else [self.embed, self.score, self.start_trials]
+        return [self.start_searches] if self.request.target else [self.embed, self.score, self.start_trials]
 
     def start_searches(self) -> Outcome[EvaluationResult]:
         options = self.request
@@ -115,9 +113,9 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
                 if plan is self.reference_plan:
                     result.model, result.profile = scored.model, profile_of(scored, NO_ROWS)
         # A labeling loop's trial at one size starts the trial at the next, and hands its picks on.
-        sizes = design.sizes if design.purpose == "train" else design.sizes[:1]
+        sizes = design.sizes[:1] if design.aim.joins_labels else design.sizes
         trials = [
-            TrialRequest(options=options, purpose=design.purpose, strategy=strategy, size=size, repeat=repeat)
+            TrialRequest(options=options, purpose=design.aim.purpose, strategy=strategy, size=size, repeat=repeat)
             for size in sizes
             for strategy in design.strategies
             for repeat in range(options.repeats)

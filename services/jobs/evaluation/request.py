@@ -6,15 +6,9 @@ from pydantic import Field, model_validator
 
 from ...items import Seed, Strict
 from ...models.registry import ModelOptions, SuccessorOptions
-from ...picking.options import (
-    Duplicates,
-    MaxShare,
-    OptionalPurpose,
-    Size,
-    StrategyName,
-    Target,
-    require_fit_for_finding,
-)
+from ...picking.options import Duplicates, MaxShare, Size, StrategyName, Target
+from ...strategies.registry import Purpose
+from ..purposes.find import Find
 
 Repeats = Annotated[int, Field(ge=1, le=50, description="Times that the successor is trained for each point.")]
 
@@ -27,7 +21,7 @@ class EvaluationOptions(Strict):
         default=None, min_length=1, max_length=30, description="Numbers of picks. Default: to suit the pool."
     )
     repeats: Repeats = 5
-    purpose: OptionalPurpose = None
+    purpose: Purpose | None = Field(default=None, description="Default: train if every candidate has a label.")
     target: Target = None
     model: ModelOptions | None = None
     successor: SuccessorOptions = Field(default_factory=SuccessorOptions)
@@ -47,8 +41,8 @@ class EvaluationOptions(Strict):
 
     @model_validator(mode="after")
     def _a_target_is_for_finding(self) -> Self:
-        if self.purpose == "find" or self.target is not None:
-            require_fit_for_finding(self, self.strategies or [], ["balance"])
+        if Find.is_asked_for(self.purpose, self.target, self.strategies or []):
+            Find.check_request(self)
             self.purpose = "find"
         return self
 

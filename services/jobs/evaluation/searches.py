@@ -19,6 +19,7 @@ from ...picking.plan import Plan, confirm_plan, make_plan
 from ...picking.targets import with_named_target
 from ...settings import Settings
 from ..kind import JobKind, Outcome
+from ..purposes.find import Find
 from .design import Design, check_round_count, unlabeled_left_out
 from .request import EvaluationOptions
 from .result import Search
@@ -50,22 +51,25 @@ def design_searches(snapshot: Snapshot, options: EvaluationOptions) -> Design:
     count, to_find = len(splits.candidates), int(snapshot.has_class(target)[splits.candidates].sum())
     if not to_find:
         detail = f"None of the {count} labeled items to search is {quoted(target)}, so there is nothing to find."
-        raise InvalidError("too_few_labels", f"{detail} With simulate: true, the train items are searched too.")
+        remedy = "A simulation searches the train items too."
+        raise InvalidError("too_few_labels", f"{detail} {remedy}", count=count, label=target)
     if to_find < ENOUGH_TO_FIND:
-        warnings.append(
-            Notice("scarce_class", f"Only {to_find} texts are to be found, so the last one decides WSS@95.")
-        )
+        detail = f"Only {to_find} texts are to be found, so the last one decides WSS@95."
+        warnings.append(Notice("scarce_class", detail, count=to_find, classes=[target]))
     if options.round_size:
         check_round_count(count, options.round_size)
 
     sizes = options.sizes or np.linspace(0, count, CURVE_POINTS + 1)[1:].round().astype(int).tolist()
     strategies = list(dict.fromkeys(["random", *(options.strategies or ["auto"])]))
     sizes = sorted({min(max(size, 1), count) for size in sizes})
-    return Design(splits, "find", strategies, sizes, options.round_size or LEAST_ROUND, warnings)
+    return Design(splits, Find.aim, strategies, sizes, options.round_size or LEAST_ROUND, warnings)
 
 
-def plan_round(snapshot: Snapshot, splits: Splits, options: PickOptions, settings: Settings) -> Plan:
-    plan = make_plan(splits.applied_to(snapshot), options, settings)
+def plan_round(
+    snapshot: Snapshot, splits: Splits, options: EvaluationOptions, settings: Settings, size: int = 1, seed: int = 0
+) -> Plan:
+    request = PickOptions(size=size, target=options.target, model=options.model, seed=seed, duplicates="keep")
+    plan = make_plan(splits.applied_to(snapshot), request, Find.aim, settings)
     return plan if plan.finds_by_scorer else replace(plan, uses_scores=False)  # Nobody looks at these picks' scores.
 
 
@@ -78,9 +82,8 @@ def next_round(
 ) -> np.ndarray:
     """Return the rows that a user who has labeled `read` would get next."""
     size = options.round_size or round_size(len(read))
-    request = PickOptions(size=size, target=options.target, model=options.model, seed=seed)
     now = Splits(np.r_[splits.train, read], NO_ROWS, np.setdiff1d(splits.candidates, read))
-    plan = confirm_plan(plan_round(snapshot, now, request, trainer.corpus.settings), trainer.corpus)
+    plan = confirm_plan(plan_round(snapshot, now, options, trainer.corpus.settings, size, seed), trainer.corpus)
     is_find = snapshot.has_class(plan.target or "")[read]
     return pick(trainer.without_storing(), replace(plan, reads_since_find=count_reads_since_find(is_find))).rows
 

@@ -15,7 +15,7 @@ def prepare_trials(context: JobContext, design: Design, options: EvaluationOptio
     snapshot, splits = context.snapshot, design.splits
     confirmed = confirmed_successor(options, snapshot, splits, context.corpus)
     successor = confirmed.estimator
-    preparation = prepare_successor(successor, context.corpus, snapshot, splits, design.purpose)
+    preparation = prepare_successor(successor, context.corpus, snapshot, splits, design.aim)
     context.arrays.save({SPLITS_KEY: vars(splits), SUCCESSOR_KEY: preparation.arrays})
 
     class_fractions = class_mix(snapshot, np.r_[splits.validation, splits.candidates]).values()
@@ -36,7 +36,7 @@ def prepare_trials(context: JobContext, design: Design, options: EvaluationOptio
         points=[],
         summary=summarize([], setup),
         warnings=design.warnings + confirmed.warnings + preparation.warnings,
-        purpose=design.purpose,
+        purpose=design.aim.purpose,
         seed=options.seed,
         pool_version=snapshot.version,
         device=context.settings.device,

@@ -10,8 +10,8 @@ from ...models.registry import ModelOptions
 from ...models.trainer import Trainer
 from ...picking.options import PickOptions
 from ...picking.picker import Picks, pick
-from ...picking.plan import Plan, confirm_plan, make_plan
-from ...strategies.registry import STRATEGIES, Purpose
+from ...picking.plan import Aim, Plan, confirm_plan, make_plan
+from ...strategies.registry import STRATEGIES
 from .request import EvaluationOptions
 from .splits import Splits
 
@@ -26,7 +26,7 @@ class Simulation:
     trainer: Trainer
     snapshot: Snapshot
     splits: Splits
-    purpose: Purpose
+    aim: Aim
     options: EvaluationOptions
 
     def plan(self, strategy: str, size: int = 1, seed: int | None = None) -> Plan:
@@ -68,11 +68,10 @@ class Simulation:
         options = PickOptions(
             size=size,
             strategy=strategy,
-            purpose=self.purpose,
             model=None if is_baseline else model,
             seed=seed,
             balance=None if is_baseline else self.options.balance,
             duplicates=self.options.duplicates,
             max_share=self.options.max_share,
         )
-        return confirm_plan(make_plan(splits.applied_to(self.snapshot), options, corpus.settings), corpus)
+        return confirm_plan(make_plan(splits.applied_to(self.snapshot), options, self.aim, corpus.settings), corpus)

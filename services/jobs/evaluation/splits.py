@@ -91,6 +91,10 @@ def require_two_classes(snapshot: Snapshot, splits: Splits) -> None:
             f"{len(splits.candidates)} to pick and {len(splits.validation)} to validate on, and {fewest} class(es) in "
             f"one. The pool has {label_count} labels of {class_count} class(es), and a class is only measured once it "
             f"has about {TRAIN + VALIDATION + CANDIDATES}. Label more items of the commonest classes, or merge some.",
+            candidates=len(splits.candidates),
+            validation=len(splits.validation),
+            labeled=label_count,
+            class_count=class_count,
         )
 
 
@@ -101,4 +105,7 @@ def no_labels_to_reveal(snapshot: Snapshot, candidates: int, unlabeled: int) -> 
         "candidate_labels_needed",
         f"An evaluation reveals the labels of its picks, and {missing}. You can simulate on the pool's {labeled} "
         "labeled items instead: ask for an evaluation with simulate: true, or run `entropick evaluate --simulate`.",
+        candidates=candidates,
+        unlabeled=unlabeled,
+        labeled=labeled,
     )

@@ -10,8 +10,8 @@ from ...models.estimator import Confirmed, Estimator
 from ...models.linear import Linear
 from ...models.registry import MODEL_KINDS
 from ...models.scoring import score
+from ...picking.plan import Aim
 from ...settings import Settings
-from ...strategies.registry import Purpose
 from ...tasks.metrics import Quality
 from ...text.corpus import Corpus
 from .request import EvaluationOptions
@@ -35,11 +35,11 @@ def confirmed_successor(options: EvaluationOptions, snapshot: Snapshot, splits: 
 
 
 def prepare_successor(
-    successor: Estimator, corpus: Corpus, snapshot: Snapshot, splits: Splits, purpose: Purpose
+    successor: Estimator, corpus: Corpus, snapshot: Snapshot, splits: Splits, aim: Aim
 ) -> Preparation:
     if not isinstance(successor, PreparesTrials):
         return Preparation()
-    has_one_scorer = purpose == "train" and snapshot.can_learn_from(splits.train)
+    has_one_scorer = not aim.joins_labels and snapshot.can_learn_from(splits.train)
     unmeasured_rows = np.setdiff1d(np.arange(len(corpus)), splits.validation)
     scorer_rows = np.r_[splits.train, splits.validation] if has_one_scorer else None
     return successor.prepare(corpus, scorer_rows, snapshot.shuffled(unmeasured_rows, 0))

@@ -130,5 +130,9 @@ def collapse_warnings(points: list[Point], setup: Setup) -> list[Notice]:
                 "one_sided_picks",
                 f"{point.strategy} collapses onto one class: {fraction:.0%} of its {point.size:,} picks are "
                 f"{quoted(name)}, against {usual:.0%} of the candidates. {remedy}",
+                strategy=point.strategy,
+                label=name,
+                fraction=fraction,
+                size=point.size,
             )
     return list(warnings.values())

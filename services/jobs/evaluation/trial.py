@@ -15,6 +15,7 @@ from ...picking.scoring import score_plan
 from ...runtime.cache import content_key
 from ...strategies.registry import Purpose
 from ..kind import JobKind, Outcome
+from ..purposes.registry import aim_of
 from .design import Design, make_design
 from .request import EvaluationOptions
 from .result import Trial
@@ -49,7 +50,7 @@ class TrialJob(JobKind[TrialRequest, Trial]):
     def steps(self) -> Sequence[Callable[[], Outcome[Trial]]]:
         if self.request.picked_by:
             return [lambda: Outcome(self._measure(np.array(self.request.picks), self.request.picked_by or ""))]
-        return [self.select_once if self.request.purpose == "train" else self.label_in_rounds]
+        return [self.label_in_rounds if self.simulation.aim.joins_labels else self.select_once]
 
     @cached_property
     def design(self) -> Design:
@@ -62,7 +63,7 @@ class TrialJob(JobKind[TrialRequest, Trial]):
     @cached_property
     def simulation(self) -> Simulation:
         context, request = self.context, self.request
-        return Simulation(context.trainer, context.snapshot, self.splits, request.purpose, request.options)
+        return Simulation(context.trainer, context.snapshot, self.splits, aim_of(request.purpose), request.options)
 
     def select_once(self) -> Outcome[Trial]:
         request = self.request
@@ -93,7 +94,7 @@ class TrialJob(JobKind[TrialRequest, Trial]):
         if isinstance(successor, PreparesTrials):
             successor = successor.with_preparation(context.arrays[SUCCESSOR_KEY])
         seed = derived_seed(request.options.seed, request.strategy, request.size, request.repeat)
-        rows = picked_rows if request.purpose == "train" else np.r_[splits.train, picked_rows]
+        rows = np.r_[splits.train, picked_rows] if self.simulation.aim.joins_labels else picked_rows
         quality = train_and_measure(replace(successor, seed=seed), context.corpus, snapshot, rows, splits.validation)
         return Trial(
             strategy=request.strategy,

@@ -36,7 +36,7 @@ def check_picks_can_be_evaluated(snapshot: Snapshot, plan: Plan, request: Select
         raise no_labels_to_reveal(snapshot, len(plan.rows), unlabeled)
     if len(np.unique(snapshot.labels[np.r_[plan.rows, snapshot.rows(Split.TRAIN)]])) < 2:
         raise InvalidError("too_few_labels", "An evaluation needs labeled items of two classes.")
-    left_over = len(plan.eligible_rows()) - len(set(request.exclude)) - request.size
+    left_over = len(plan.eligible_rows()) - len(set(request.exclude)) - plan.options.size
     if not len(_own_validation_rows(plan)) and left_over < 2:
         raise InvalidError(
             "too_few_labels",
@@ -56,12 +56,12 @@ def start_evaluating_picks(
     splits, warnings = _splits_around(snapshot, plan, plan.eligible_rows(excluded_rows), picks.rows)
     name = "selection" if plan.strategy_name == "random" else plan.strategy_name
     warnings += cautions(snapshot, splits, options.repeats)
-    design = Design(splits, plan.purpose, ["random", name], [size], round_size=size, warnings=warnings)
+    design = Design(splits, plan.aim, ["random", name], [size], round_size=size, warnings=warnings)
     result = prepare_trials(context, design, options)
 
     def trial(strategy: str, repeat: int, rows: np.ndarray, ran: str) -> Subjob:
-        common = {"options": options, "purpose": plan.purpose, "strategy": strategy, "size": size, "repeat": repeat}
-        return TrialJob.as_subjob(TrialRequest(**common, picks=rows.tolist(), picked_by=ran))
+        common = {"options": options, "purpose": plan.aim.purpose, "size": size, "picks": rows.tolist()}
+        return TrialJob.as_subjob(TrialRequest(**common, strategy=strategy, repeat=repeat, picked_by=ran))
 
     def random_rows(repeat: int) -> np.ndarray:
         return snapshot.shuffled(splits.candidates, derived_seed(options.seed, repeat))[:size]

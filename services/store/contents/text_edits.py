@@ -15,6 +15,10 @@ def note(connection: Connection, pool_key: int, positions: Iterable[int], versio
     connection.execute(statement, [{"pool_key": pool_key, "position": at, "version": version} for at in positions])
 
 
-def since(connection: Connection, pool_key: int, version: int) -> np.ndarray:
-    query = select(text_edits.c.position).where(text_edits.c.pool_key == pool_key, text_edits.c.version > version)
-    return np.array(connection.execute(query).scalars().all(), int)
+def versions(connection: Connection, pool_key: int, item_count: int) -> np.ndarray:
+    """Return, for each of the first items, the pool version that last replaced its text, or 0."""
+    query = select(text_edits.c.position, text_edits.c.version).filter_by(pool_key=pool_key)
+    edited_in = np.zeros(item_count, np.int32)
+    for position, version in connection.execute(query.where(text_edits.c.position < item_count)):
+        edited_in[position] = version
+    return edited_in

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection, delete, insert, select
@@ -35,9 +36,12 @@ def save(connection: Connection, job: JobRecord, verdicts: np.ndarray, labels: S
 def require(connection: Connection, pool: PoolRecord, job_id: str) -> JobRecord:
     job = jobs.get(connection, job_id)
     if (job.kind, job.pool_key) != (KIND, pool.key):
-        raise InvalidError("not_a_completion", f"completion: the job {quoted(job_id)} is no completion of this pool.")
+        detail = f"completion: the job {quoted(job_id)} is no completion of this pool."
+        raise InvalidError("not_a_completion", detail, job_id=job_id)
     if job.status != "succeeded":
-        raise ConflictError("no_result", f"The completion is {job.public_status}, and has no result.")
+        raise ConflictError(
+            "no_result", f"The completion is {job.public_status}, and has no result.", status=job.public_status
+        )
     return job
 
 
@@ -47,10 +51,23 @@ def newer_than(connection: Connection, job_id: str) -> str | None:
     return connection.execute(query.where(job_table.c.key > job.key).order_by(job_table.c.key.desc())).scalar()
 
 
+class Guess(NamedTuple):
+    label: LabelValue | None = None
+    confidence: float | None = None
+    is_delivered: bool = False  # whether it is the item's label, under the guarantee
+
+
 @dataclass(frozen=True)
 class StoredCompletion:
     verdicts: np.ndarray  # (the items that it saw,) of VERDICTS
     labels: list[LabelValue | None]  # with the classes' present names, or None for one that holds a removed class
+
+    def guess_at(self, position: int, *, is_open: bool) -> Guess:
+        """A person's label or skip closes an item, and so takes the model's label away."""
+        if position >= len(self.verdicts) or self.verdicts["predicted"][position] == NO_PREDICTION:
+            return Guess()
+        number, confidence, by_model = self.verdicts[position].item()
+        return Guess(self.labels[number], confidence, by_model and is_open)
 
 
 def load(connection: Connection, pool: PoolRecord, job_id: str) -> StoredCompletion:
@@ -72,8 +89,7 @@ def load(connection: Connection, pool: PoolRecord, job_id: str) -> StoredComplet
         return None if None in names else list(filter(None, names))
 
     labels = [present(label) for label in stored_labels]
-    edited = text_edits.since(connection, pool.key, job.pool_version)
     is_void = np.isin(verdicts["predicted"], [number for number, label in enumerate(labels) if label is None])
-    is_void[edited[edited < len(verdicts)]] = True
+    is_void |= text_edits.versions(connection, pool.key, len(verdicts)) > job.pool_version
     verdicts[is_void] = (NO_PREDICTION, 0, False)
     return StoredCompletion(verdicts, labels)

@@ -110,6 +110,11 @@ def answered_by_named(connection: Connection, pool: PoolRecord, *, just_one: boo
     return connection.execute(query).scalars().all()
 
 
+def latest_suggestion_version(connection: Connection, pool: PoolRecord) -> int:
+    query = select(func.max(table.c.version)).filter_by(pool_key=pool.key, source="model")
+    return connection.execute(query.where(table.c.version <= pool.version)).scalar() or 0
+
+
 def with_answer(connection: Connection, pool: PoolRecord, class_number: int, limit: int) -> Sequence[int]:
     """Return some items to which this class is someone's answer."""
     labels = [_spelled(number) for number in pool.classes.labels_with(class_number)]

@@ -14,7 +14,7 @@ from .. import schema
 from ..contents import items
 from ..contents.pools import PoolEdit
 from ..engine.database import insert_rows, limits_of
-from . import checks, item_states, label_records
+from . import draws, item_states, label_records
 from .item_states import ItemState
 from .label_records import StoredRecord
 
@@ -40,7 +40,7 @@ class LabelWriter:
         self._stored_states |= states
         self._stored_labels |= labels
         self.labels |= labels
-        self._checks |= checks.drawn_among(connection, pool.key, list(states))
+        self._checks |= states.keys() & draws.check_rows(connection, pool.key).tolist()
 
     def add(self, position: int, record: LabelRecord) -> None:
         """A record that changes nothing is dropped, unless it is news from a tool."""

@@ -1,6 +1,6 @@
 import numpy as np
 
-from entropick.services.jobs.selection.stability import Labels, advise, compare
+from entropick.services.jobs.finishing.stability import Labels, advise, compare
 from entropick.services.store.labeling.rounds import EarlierRound
 from entropick.services.tasks.single_label import SINGLE_LABEL
 from tests.samples import reviews

@@ -11,8 +11,8 @@ KILLED_UPGRADE = """
 import os, signal
 from sqlalchemy import event
 from entropick.services.settings import Settings
-from entropick.services.store.database import Store
-from entropick.services.store.upgrade import upgrade
+from entropick.services.store.engine.database import Store
+from entropick.services.store.engine.upgrade import upgrade
 
 store = Store(Settings())
 

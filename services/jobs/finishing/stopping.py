@@ -9,11 +9,12 @@ from ...models.trained import UsedModel
 from ...models.trainer import LEAST_TO_MEASURE
 from ...picking.picker import Picks
 from ...runtime.cache import Arrays
-from ...store.labeling import checks, rounds
+from ...store.labeling import rounds
 from ...store.labeling.rounds import Estimate, Stopping
 from ...tasks.calibration import LEAST_LABELS
 from ...text.corpus import Corpus
 from ..context import JobContext
+from .checks import draws_of_job
 from .stability import EARLIER_FRACTION, Labels, advise, compare
 
 SAMPLE_SIZE = 2000
@@ -117,9 +118,7 @@ def _on_check_sample(context: JobContext, picks: Picks) -> CheckedQuality | None
     snapshot, model, scorer = context.snapshot, picks.scored.trained, picks.plan.scorer
     if model is None or scorer is None:
         return None
-    with context.store.read() as connection:
-        draws = checks.draws_of(connection, context.pool, len(snapshot.labels))
-    sample = choose_sample(snapshot, draws)
+    sample = choose_sample(snapshot, draws_of_job(context))
     rows = sample.answered_rows[scorer.estimator.inputs.can_score(snapshot)[sample.answered_rows]]
     if not len(rows):
         return None

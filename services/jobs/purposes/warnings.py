@@ -3,31 +3,22 @@
 from ...errors import Notice, listed, quoted
 from ...picking.picker import Picks
 from .batch import Batch
-from .request import SelectionOptions
+from .purpose import BatchOptions
 
 ONE_SIDED_FRACTION, LEAST_ONE_SIDED_PICKS = 0.9, 10
 
 
-def warnings_about(batch: Batch, request: SelectionOptions, unknown_excluded_ids: list[str]) -> list[Notice]:
+def warnings_about(batch: Batch, request: BatchOptions, unknown_excluded_ids: list[str]) -> list[Notice]:
     picks = batch.picks
-    too_few = _nothing_more_open(picks) if request.completion else _too_few(picks)
-    warnings = [*picks.warnings, *too_few, *_without_known_words(picks), *_one_sided(picks)]
+    warnings = [*picks.warnings, *_too_few(picks), *_without_known_words(picks), *_one_sided(picks)]
     if len(batch.overlap_rows) < request.overlap_count:
-        detail = f"The batch has {len(batch.overlap_rows)} of the {request.overlap_count} overlap picks asked for."
-        warnings.append(
-            Notice("less_overlap", f"{detail} Overlap is drawn from what one other annotator has answered.")
-        )
+        count, size = len(batch.overlap_rows), request.overlap_count
+        detail = f"The batch has {count} of the {size} overlap picks asked for, which one other person has answered."
+        warnings.append(Notice("less_overlap", detail, count=count, size=size))
     if unknown_excluded_ids:
         detail = f"exclude names ids that the pool does not have: {listed(unknown_excluded_ids)}."
-        warnings.append(Notice("unknown_exclude", detail))
+        warnings.append(Notice("unknown_exclude", detail, ids=unknown_excluded_ids))
     return warnings
-
-
-def _nothing_more_open(picks: Picks) -> list[Notice]:
-    detail = (
-        f"{len(picks.positions)} of the completion's open items are left, apart from any that are held or excluded."
-    )
-    return [Notice("fewer_than_requested", detail)] if len(picks.positions) < picks.plan.options.size else []
 
 
 def _too_few(picks: Picks) -> list[Notice]:
@@ -42,13 +33,14 @@ def _too_few(picks: Picks) -> list[Notice]:
         repeats = ' or repeat a text, exactly or nearly; duplicates: "keep" allows repeats'
         detail += f" The other {candidate_count - count} candidates are excluded, reserved, drawn as checks"
         detail += f"{repeats if options.duplicates == 'drop' else ''}."
-    return [Notice("fewer_than_requested", detail)]
+    params = {"count": count, "size": options.size, "candidates": candidate_count, "duplicates": options.duplicates}
+    return [Notice("fewer_than_requested", detail, **params)]
 
 
 def _without_known_words(picks: Picks) -> list[Notice]:
     count = int((~picks.scored.scores.known[picks.positions]).sum())
     detail = f"{count} of the picks hold no word that the model knows, so their scores say nothing."
-    return [Notice("no_known_words", detail)] if count else []
+    return [Notice("no_known_words", detail, count=count)] if count else []
 
 
 def _one_sided(picks: Picks) -> list[Notice]:
@@ -58,7 +50,8 @@ def _one_sided(picks: Picks) -> list[Notice]:
     fractions = picks.scored.task.decide(logits).mean(axis=0)  # (classes,)
     if fractions.max() < ONE_SIDED_FRACTION:
         return []
-    detail = f"{fractions.max():.0%} of the picks are predicted {quoted(picks.scored.classes[fractions.argmax()])}."
+    label, fraction = picks.scored.classes[fractions.argmax()], fractions.max()
+    detail = f"{fraction:.0%} of the picks are predicted {quoted(label)}."
     was_balanced = picks.plan.balance or picks.plan.strategy.balances_itself
     remedy = "The model finds few of the other classes." if was_balanced else "balance: true evens them out."
-    return [Notice("one_sided_picks", f"{detail} {remedy}")]
+    return [Notice("one_sided_picks", f"{detail} {remedy}", label=label, fraction=fraction, balanced=was_balanced)]

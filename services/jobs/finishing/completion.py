@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from pydantic import Field
 
 from ...dataset.label_sets import distinct_sets, memberships_of
 from ...dataset.snapshot import NO_LABEL, Snapshot
@@ -13,14 +14,14 @@ from ...finishing.cut import Cut, Guarantee, Guesses, rank
 from ...finishing.intervals import checked_quality
 from ...finishing.sample import CheckSample, Draw, choose_sample, drawn_rows, is_waiting, without_check_labels
 from ...finishing.sources import count_sources
-from ...items import Split
+from ...items import Split, Strict
 from ...models.choice import Scorer, confirm_scorer
 from ...models.memory_limits import BYTES_TO_RANK, check_score_size
+from ...models.registry import ModelOptions
 from ...models.trained import TrainedModel
-from ...pools.completed import export_completed
 from ...settings import Settings
 from ...store.contents import snapshots
-from ...store.labeling import checks, completions
+from ...store.labeling import completions
 from ...store.labeling.completions import NO_PREDICTION, VERDICTS
 from ...store.work import jobs
 from ...tables.writing import Download, FileOptions
@@ -28,9 +29,18 @@ from ..exports import JobItems, require_plain_format
 from ..kind import JobKind, Outcome, Route
 from ..spreading import is_worth_spreading, scoring_subjobs, spread_embedding
 from ..training.all_labels import scorer_on_all_labels, train_on_all_labels
-from .request import CompletionOptions
+from .checks import draws_of_job
+from .export import export_completed
 from .result import CompletionResult
 from .warnings import warnings_about
+
+
+class CompletionOptions(Strict):
+    max_error: float = Field(
+        default=0.05, ge=0, lt=1, description="The wrong model labels, at most, as a fraction of the pool's items."
+    )
+    confidence: float = Field(default=0.95, ge=0.5, lt=1, description="The chance that this holds.")
+    model: ModelOptions | None = None
 
 
 class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
@@ -52,8 +62,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
 
     @cached_property
     def draws(self) -> list[Draw]:
-        with self.context.store.read_consistently() as connection:
-            return checks.draws_of(connection, self.context.pool, len(self.context.snapshot.labels))
+        return draws_of_job(self.context)
 
     @cached_property
     def sample(self) -> CheckSample:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel, Field
 
-from ..dataset.snapshot import NO_LABEL
-from ..finishing.sample import drawn_rows, is_waiting
-from ..finishing.sources import SourceCounts, count_sources
-from ..items import LabelValue
-from ..store.contents import items, pools, snapshots
-from ..store.engine.database import Store
-from ..store.labeling import checks, completions, item_states
+from ...dataset.snapshot import NO_LABEL
+from ...finishing.sample import drawn_rows, is_waiting
+from ...finishing.sources import SourceCounts, count_sources
+from ...items import LabelValue
+from ...store.contents import items, pools, snapshots
+from ...store.engine.database import Store
+from ...store.labeling import completions, item_states
+from .checks import load_draws
 
 
 class WaitingCheck(BaseModel):
@@ -41,7 +42,7 @@ def get_checks(store: Store, pool_id: str, limit: int) -> Checks:
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
         snapshot = snapshots.load(connection, pool)
-        draws = checks.draws_of(connection, pool, len(snapshot.labels))
+        draws = load_draws(connection, pool, len(snapshot.labels))
         waiting = [(row, draw) for draw in draws for row in draw.rows[is_waiting(snapshot, draw.rows)].tolist()]
         ids = items.column_at(connection, pool.key, "id", [row for row, _ in waiting[:limit]])
     drawn = drawn_rows(draws)
@@ -64,10 +65,9 @@ def get_model_labels(store: Store, pool_id: str, job_id: str, ids: Sequence[str]
         states = item_states.states_at(connection, pool.key, pool.version, list(positions.values()))
     labels = []
     for item_id, position in positions.items():
-        if states[position].is_open and position < len(completion.verdicts):
-            number, confidence, by_model = completion.verdicts[position].item()
-            if by_model and (label := completion.labels[number]) is not None:
-                labels.append(ModelLabel(id=item_id, label=label, confidence=confidence))
+        guess = completion.guess_at(position, is_open=states[position].is_open)
+        if guess.is_delivered:
+            labels.append(ModelLabel(id=item_id, label=guess.label, confidence=guess.confidence))
     return ModelLabels(labels=labels)
 
 

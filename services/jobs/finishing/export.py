@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..store.contents import items, pools
-from ..store.contents.pools import PoolRecord
-from ..store.engine.database import Store, in_batches
-from ..store.labeling import completions
-from ..store.labeling.completions import NO_PREDICTION, StoredCompletion
-from ..tables.completion_reupload import LEADING_COLUMNS
-from ..tables.pool_table import LABEL_FIELDS
-from ..tables.writing import Download, FileOptions, as_jsonl, with_meta_columns
-from .export import as_marked_table, pool_records, with_pool_fields
-from .originals import beside_originals, check_column_count, write_originals
+from ...pools.export import as_marked_table, pool_records, with_pool_fields
+from ...pools.originals import beside_originals, check_column_count, write_originals
+from ...store.contents import items, pools
+from ...store.contents.pools import PoolRecord
+from ...store.engine.database import Store, in_batches
+from ...store.labeling import completions
+from ...store.labeling.completions import StoredCompletion
+from ...tables.completion_reupload import LEADING_COLUMNS
+from ...tables.pool_table import LABEL_FIELDS
+from ...tables.writing import Download, FileOptions, as_jsonl, with_meta_columns
 
 # These stand in every record, also where they are null.
 COLUMNS = ("label", "source", "predicted_label", "confidence")
@@ -45,17 +45,14 @@ def export_completed(
 def _verdict(
     completion: StoredCompletion, position: int, record: dict[str, Any], *, guess_open: bool
 ) -> dict[str, Any]:
-    is_seen = position < len(completion.verdicts)
-    number, confidence, is_guaranteed = completion.verdicts[position].item() if is_seen else (NO_PREDICTION, 0, False)
-    predicted = None if number == NO_PREDICTION else completion.labels[number]
-    fields: dict[str, Any] = {"source": None, "predicted_label": predicted}
-    fields["confidence"] = None if predicted is None else round(confidence, 6)
-    if record["label"] is not None:
-        fields["source"] = "human"
-    elif predicted is not None and record["split"] != "skipped" and (is_guaranteed or guess_open):
-        fields |= {"label": predicted, "source": "model"}
+    is_open = record["label"] is None and record["split"] != "skipped"
+    guess = completion.guess_at(position, is_open=is_open)
+    fields: dict[str, Any] = {"source": None if record["label"] is None else "human", "predicted_label": guess.label}
+    fields["confidence"] = guess.confidence and round(guess.confidence, 6)
+    if guess.is_delivered or (guess_open and is_open and guess.label is not None):
+        fields |= {"label": guess.label, "source": "model"}
     if guess_open:
-        fields["guaranteed"] = is_guaranteed if fields["source"] == "model" else None
+        fields["guaranteed"] = guess.is_delivered if fields["source"] == "model" else None
     return fields
 
 

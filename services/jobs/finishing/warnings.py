@@ -17,11 +17,12 @@ def warnings_about(snapshot: Snapshot, draws: Sequence[Draw], cut: Cut) -> list[
 
     def warn(count: int, code: str, detail: str) -> None:
         if count:
-            warnings.append(Notice(code, detail.format(count)))
+            warnings.append(Notice(code, detail.format(count), count=count))
 
     if cut.allowed_errors < 0 and ranking.is_candidate.any():
-        detail = f"{len(sample.answered_rows)} usable check labels are too few for this guarantee"
-        warnings.append(Notice("too_few_checks", f"{detail}, so no candidate has a model label."))
+        count = len(sample.answered_rows)
+        detail = f"{count} usable check labels are too few for this guarantee, so no candidate has a model label."
+        warnings.append(Notice("too_few_checks", detail, count=count))
     for draw in draws:
         is_used = any(draw is used for used in sample.draws)
         effect = "and each counts as an error" if is_used else "and are open"

@@ -16,10 +16,10 @@ from ...items import Split
 from ...picking.picker import Picks, pick
 from ...picking.plan import Plan
 from ...store.contents import pools
-from ...store.labeling import checks, item_states, label_records, reservations
+from ...store.labeling import draws, item_states, label_records, reservations
 from ...store.labeling.reservations import Hold
 from ..context import JobContext
-from .request import SelectionOptions
+from .purpose import BatchOptions
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class _Offer:
+class _Available:
     """What may be handed out at one moment. All of it is rows of the job's snapshot."""
 
     own_holds: list[Hold]  # this job's, and the annotator's earlier ones
@@ -49,7 +49,7 @@ def _rows_of(holds: list[Hold]) -> np.ndarray:
 
 
 class BatchMaker:
-    def __init__(self, context: JobContext, request: SelectionOptions, plan: Plan, excluded_rows: np.ndarray) -> None:
+    def __init__(self, context: JobContext, request: BatchOptions, plan: Plan, excluded_rows: np.ndarray) -> None:
         self._context = context
         self._request = request
         self._plan = plan
@@ -58,72 +58,77 @@ class BatchMaker:
     def make(self) -> Batch:
         context, seconds = self._context, self._request.hold_seconds
         with context.store.read() as connection:
-            offer = self._offer(connection)
+            available = self._available(connection)
         while True:
-            batch = self._choose(offer)
+            batch = self._choose(available)
             if not seconds:
                 with context.store.read() as connection:
-                    offer = self._offer(connection)
-                if not np.isin(batch.picks.rows, offer.taken).any():
+                    available = self._available(connection)
+                if not np.isin(batch.picks.rows, available.taken).any():
                     return batch
                 continue
             with pools.editing(context.store, context.pool.id) as edit:
-                earlier_offer, offer = offer, self._offer(edit.connection)
-                if not set(offer.own_holds) <= set(earlier_offer.own_holds):
+                earlier, available = available, self._available(edit.connection)
+                if not set(available.own_holds) <= set(earlier.own_holds):
                     continue  # The annotator asked twice at once, and the other request's batch is this one's too.
-                holds = self._hold_what_is_free(edit.connection, batch, offer, time.time() + seconds)
+                holds = self._hold_what_is_free(edit.connection, batch, available, time.time() + seconds)
                 if len(holds) == len(batch.rows):
                     until = holds[0].until if holds else time.time() + seconds
                     return replace(batch, reserved_until=datetime.fromtimestamp(until, UTC))
-                offer = self._offer(edit.connection)
+                available = self._available(edit.connection)
 
-    def _choose(self, offer: _Offer) -> Batch:
+    def _choose(self, available: _Available) -> Batch:
         plan, request = self._plan, self._request
-        open_rows = _rows_of(offer.own_holds)
-        kept = open_rows[np.isin(open_rows, plan.rows) & ~np.isin(open_rows, offer.taken)][: request.size]
-        overlap_rows = open_rows[np.isin(open_rows, offer.for_overlap) & ~np.isin(open_rows, kept)]
-        others = plan.snapshot.shuffled(np.setdiff1d(offer.for_overlap, open_rows), request.seed)
+        open_rows = _rows_of(available.own_holds)
+        kept = open_rows[np.isin(open_rows, plan.rows) & ~np.isin(open_rows, available.taken)][: request.size]
+        overlap_rows = open_rows[np.isin(open_rows, available.for_overlap) & ~np.isin(open_rows, kept)]
+        others = plan.snapshot.shuffled(np.setdiff1d(available.for_overlap, open_rows), request.seed)
         overlap_count = min(max(request.overlap_count, len(overlap_rows)), request.size - len(kept))
         overlap_rows = np.r_[overlap_rows, others][:overlap_count]
 
         missing = request.size - len(kept) - len(overlap_rows)
-        unavailable = np.r_[offer.taken, self._with_copies(kept), overlap_rows]
+        unavailable = np.r_[available.taken, self._with_copies(kept), overlap_rows]
         picks = pick(self._context.trainer, plan.with_size(max(missing, 1)), unavailable)
         positions = np.r_[np.searchsorted(plan.rows, kept), picks.positions[:missing]]
         return Batch(
             replace(picks, plan=picks.plan.with_size(request.size - len(overlap_rows)), positions=positions),
             overlap_rows,
-            offer.taken,
+            available.taken,
         )
 
-    def _hold_what_is_free(self, connection: Connection, batch: Batch, offer: _Offer, until: float) -> list[Hold]:
+    def _hold_what_is_free(
+        self, connection: Connection, batch: Batch, available: _Available, until: float
+    ) -> list[Hold]:
         job_key, request = self._context.job.key, self._request
-        is_free = np.r_[~np.isin(batch.picks.rows, offer.taken), np.isin(batch.overlap_rows, offer.for_overlap)]
+        is_free = np.r_[~np.isin(batch.picks.rows, available.taken), np.isin(batch.overlap_rows, available.for_overlap)]
         holds = [
-            Hold(job_key, row, until, request.annotator, self._plan.purpose, rank >= len(batch.picks.rows), rank)
+            Hold(job_key, row, until, request.annotator, self._plan.aim.purpose, rank >= len(batch.picks.rows), rank)
             for rank, row in enumerate(batch.rows.tolist())
             if is_free[rank]
         ]
         reservations.hold(connection, job_key, holds)
         return holds
 
-    def _offer(self, connection: Connection) -> _Offer:
+    def _available(self, connection: Connection) -> _Available:
         pool, annotator = self._context.pool, self._request.annotator
         own_holds: list[Hold] = []
         other_holds: list[Hold] = []
         for hold in reservations.in_force(connection, pool.key):
-            is_annotators = annotator is not None and (hold.annotator, hold.purpose) == (annotator, self._plan.purpose)
+            is_annotators = annotator is not None and (hold.annotator, hold.purpose) == (
+                annotator,
+                self._plan.aim.purpose,
+            )
             (own_holds if is_annotators or hold.job_key == self._context.job.key else other_holds).append(hold)
         done = label_records.answered_or_skipped_by(connection, pool, annotator) if annotator else []
         ruled_out = np.r_[self._excluded_rows, np.array(done, int)]
 
         held = self._with_copies(self._known(_rows_of(other_holds)))
-        drawn_as_checks = NO_ROWS if self._plan.pruning else checks.drawn(connection, pool.key)
+        drawn_as_checks = NO_ROWS if self._plan.pruning else draws.check_rows(connection, pool.key)
         taken = np.r_[ruled_out, held, drawn_as_checks, self._answered_since_request(connection)]
         if not annotator or not (self._request.overlap or any(hold.is_overlap for hold in own_holds)):
-            return _Offer(own_holds, taken, NO_ROWS)
+            return _Available(own_holds, taken, NO_ROWS)
         held_for_overlap = _rows_of([hold for hold in other_holds if hold.is_overlap])
-        return _Offer(
+        return _Available(
             own_holds, taken, np.setdiff1d(self._answered_once(connection), np.r_[ruled_out, held_for_overlap])
         )
 

@@ -15,7 +15,7 @@ def render_report(result: CompletionResult, items: JobItems) -> str:
         note = "The model takes its surest candidates first. Both axes are shares of the pool's items."
         figures.append(Figure("Error against the share left to the model", note, _error_curve(result)))
     return render_page(
-        "jobs/completion/report.html", items.job, items.pool, result=result, figures=figures, warnings=result.warnings
+        "jobs/finishing/report.html", items.job, items.pool, result=result, figures=figures, warnings=result.warnings
     )
 
 

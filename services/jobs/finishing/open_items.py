@@ -9,7 +9,7 @@ from ...errors import Notice
 from ...items import Split
 from ...store.labeling import completions
 from ..context import JobContext
-from .checking import waiting_checks
+from .checks import waiting_checks
 
 
 def with_unlabeled_as_candidates(snapshot: Snapshot) -> Snapshot:
@@ -33,11 +33,15 @@ class OpenItems:
         is_closed[seen_count:] = True
         return np.flatnonzero(is_closed & (snapshot.splits == Split.CANDIDATE))
 
-    def warnings(self, *, is_used_up: bool) -> list[Notice]:
-        warnings = []
-        if self._newer_id:
-            warnings.append(Notice("newer_completion", f"The pool has a newer completion, {self._newer_id}."))
-        if added_count := int((self._context.snapshot.rows(Split.CANDIDATE) >= len(self._verdicts)).sum()):
-            detail = f"{added_count} candidates came after this completion, so it neither labels nor offers them."
-            warnings.append(Notice("added_after_completion", f"{detail} Complete again to take them in."))
-        return warnings + (waiting_checks(self._context) if is_used_up else [])
+    def with_own_warnings(self, usual: list[Notice], count: int, size: int) -> list[Notice]:
+        """The usual warnings about a short batch speak of all candidates, so they are replaced."""
+        warnings = [warning for warning in usual if warning.code not in ("fewer_than_requested", "pool_used_up")]
+        if count < size:
+            detail = f"{count} of the completion's open items are left, apart from any that are held or excluded."
+            warnings += [Notice("fewer_than_requested", detail, count=count, size=size), *waiting_checks(self._context)]
+        if newer := self._newer_id:
+            warnings.append(Notice("newer_completion", f"The pool has a newer completion, {newer}.", job_id=newer))
+        if added := int((self._context.snapshot.rows(Split.CANDIDATE) >= len(self._verdicts)).sum()):
+            detail = f"{added} candidates came after this completion, which neither labels nor offers them."
+            warnings.append(Notice("added_after_completion", f"{detail} Complete again to take them in.", count=added))
+        return warnings
