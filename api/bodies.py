@@ -36,7 +36,7 @@ class Body:
     idempotency_key: str | None
 
     def json(self) -> dict[str, Any]:
-        if self.upload.says((*TABLE_TYPES, ".xlsx", ".parquet")):
+        if self.upload.has_type((*TABLE_TYPES, ".xlsx", ".parquet")):
             raise InvalidError("invalid_request", "This route takes JSON, as /docs shows. Tables go to POST /v1/pools.")
         self.upload.file.seek(0)
         with inflated(self.upload.file, self.settings) as file, decoded(file, "utf-8", []) as text:

@@ -20,8 +20,8 @@ from ..store.labeling.labels import LabelWriter
 from ..store.uploading.appends import append_items
 from ..tables.label_studio import Annotation, LabelConfig, Task
 from ..tables.options import TableOptions
-from ..tables.tool_rows import disagreement, id_for_text
-from ..tables.validation import validated
+from ..tables.tool_rows import disagreement_warnings, id_for_text
+from ..tables.validation import validate_item
 from .tasks import TaskLink, TaskLinks
 
 
@@ -48,7 +48,7 @@ class Mirror:
         """
         tasks = {task.id: task for task in given if task.id is not None}
         new_items = {
-            task_id: validated(
+            task_id: validate_item(
                 {"id": task.item_id, "text": task.text(config.text_key)}, f"Task {task_id}", self._labels
             )
             for task_id, task in tasks.items()
@@ -106,7 +106,7 @@ class Mirror:
         # This warning is about the pool as it is now, so it replaces the last one and makes no new version.
         pool = self._edit.pool
         warnings = [warning for warning in pool.warnings if warning.code != "annotators_disagree"]
-        self._edit.save(replace(pool, warnings=warnings + disagreement(pool.disputed_count)))
+        self._edit.save(replace(pool, warnings=warnings + disagreement_warnings(pool.disputed_count)))
 
     def _positions(self, item_ids: Sequence[str]) -> dict[str, int]:
         return items.positions_of(self._connection, self._edit.pool.key, item_ids)

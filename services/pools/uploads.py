@@ -92,7 +92,7 @@ class Preview(BaseModel):
 def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: Attempt | None = None) -> Pool:
     """The fields of a JSON body win over the options, and those win over the fields of an exported pool."""
     with open_table(upload, options, store.settings) as table:
-        table = table.started()
+        table = table.with_first_item_read()
         exported = dict(table.summary.pool_fields)
         from_options = options.model_dump(include=set(PoolFields.model_fields), exclude_none=True)
         if exported.get("name") and options.name == upload.name:  # A file's name is only a default.

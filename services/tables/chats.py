@@ -3,7 +3,7 @@
 from typing import Any
 
 
-def as_conversation(cell: Any) -> Any:
+def conversation_as_text(cell: Any) -> Any:
     """Join messages such as `{role, content}` or `{from, value}`. Anything else is left as it is.
 
     A system prompt is left out, because most records share it, and would pass for near-duplicates.

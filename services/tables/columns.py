@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..errors import InvalidError, Notice, listed, quoted
+from ..errors import InvalidError, listed, quoted
 from ..items import ITEM_FIELDS, Item, as_text
 from . import completion_reupload, pool_table
-from .chats import as_conversation
+from .chats import conversation_as_text
+from .file_summary import FileSummary
 from .label_cells import label_of_flags
 from .options import TableOptions
 from .originals import pack_row
 from .pool_file import exported_item
-from .validation import validated
+from .validation import validate_item
 
 
-def matching(names: Sequence[str], wanted: str) -> list[int]:
+def positions_named(names: Sequence[str], wanted: str) -> list[int]:
     """Return the positions that `wanted` names. An exact name beats another letter case, and a name beats a number."""
     exact = [index for index, name in enumerate(names) if name == wanted]
     alike = [index for index, name in enumerate(names) if name.strip().casefold() == wanted.strip().casefold()]
@@ -27,11 +28,14 @@ def _only_index(names: Sequence[str], name: str) -> int | None:
 
 
 def no_such_column(role: str, wanted: str, names: Sequence[str], place: str, *, has_header: bool) -> InvalidError:
+    option = f"{role}_column"
     header_hint = " With no header row, add header=false." if has_header else ""
-    return InvalidError(
-        "column_not_found",
+    detail = (
         f"{place}: there is no {role} column {quoted(wanted)}. The columns are {listed(names, 30) or 'missing'}. "
-        f"Name the right one with {role}_column, by name or by number from 1.{header_hint}",
+        f"Name the right one with {option}, by name or by number from 1.{header_hint}"
+    )
+    return InvalidError(
+        "column_not_found", detail, place=place, column=wanted, columns=names, option=option, has_header=has_header
     )
 
 
@@ -40,7 +44,7 @@ class Columns:
         self.names = names
         self._has_header = has_header
         self._original_names = None if options.header is False and names[:1] == ["column_1"] else names
-        self._mark = pool_table.mark_in(names)
+        self._state_column = pool_table.state_column(names)
         self._place = place
         self._labels = options.labels
         self._is_our_export = completion_reupload.is_untouched_table(names)
@@ -58,7 +62,7 @@ class Columns:
         for role in ITEM_FIELDS - {"text", *named, *(["label"] if options.label_columns else [])}:
             # A column that the request gave one role does not also play the role of its name.
             taken = (*self.text, *self.roles.values(), *self.flags.values(), *ignored)
-            if not set(matching(names, role)) <= set(taken):
+            if not set(positions_named(names, role)) <= set(taken):
                 found = self._find(role, role) if role not in self._labels.shaped_fields else _only_index(names, role)
                 self.roles |= {} if found is None else {role: found}
         label_name = names[self.roles["label"]] if "label" in self.roles else ""
@@ -67,7 +71,7 @@ class Columns:
         self.others: dict[int, str] = {}
         keys: set[str] = set()
         for index, key in enumerate(map(str.strip, names)):
-            if index not in (*self.text, *self.roles.values(), *self.flags.values(), self._mark):
+            if index not in (*self.text, *self.roles.values(), *self.flags.values(), self._state_column):
                 self.others[index] = key if key and key not in keys else f"{key or 'column'}_{index + 1}"
                 keys.add(self.others[index])
 
@@ -82,32 +86,31 @@ class Columns:
         return [index for index in found.values() if index is not None]
 
     def _find(self, role: str, wanted: str) -> int | None:
-        indexes = matching(self.names, wanted)
+        indexes = positions_named(self.names, wanted)
         if len(indexes) > 1:
-            remedy = f"Choose one by number with {role}_column." if role in ("text", "label", "id") else "Rename one."
-            numbers = " and ".join(str(index + 1) for index in indexes)
-            raise InvalidError(
-                "ambiguous_column", f"{self._place}: columns {numbers} are both named {quoted(wanted)}. {remedy}"
-            )
+            option = f"{role}_column" if role in ("text", "label", "id") else None
+            remedy = f"Choose one by number with {option}." if option else "Rename one."
+            place, numbers = self._place, [index + 1 for index in indexes]
+            detail = f"{place}: columns {' and '.join(map(str, numbers))} are both named {quoted(wanted)}. {remedy}"
+            raise InvalidError("ambiguous_column", detail, place=place, column=wanted, numbers=numbers, option=option)
         return indexes[0] if indexes else None
 
-    def require_named(self) -> None:
+    def check(self, summary: FileSummary, *, has_labels: bool = False) -> None:
+        """Refuse a file that lacks a column which an option names, and note in `summary` where its labels are."""
         for role, wanted in self.missing:
             raise no_such_column(role, wanted, self.names, self._place, has_header=self._has_header)
-
-    def warnings(self) -> list[Notice]:
-        if "label" in self.roles or "annotations" in self.roles or self.flags or not self.others:
-            return []
-        detail = (
-            f"No column is named 'label', so no item has one, and {listed(list(self.others.values()))} went to meta."
-        )
-        return [Notice("no_label_column", f"{detail} If one of them holds labels, name it with label_column.")]
+        summary.label_columns = list(self.flags)
+        has_labels = has_labels or "label" in self.roles or "annotations" in self.roles or bool(self.flags)
+        if not has_labels and (others := list(self.others.values())):
+            detail = f"No column is named 'label', so no item has one, and {listed(others)} went to meta."
+            remedy = "If one of them holds labels, name it with label_column."
+            summary.warn("no_label_column", f"{detail} {remedy}", columns=others)
 
     def item(self, cells: Sequence[Any], place: str, *, spills: bool = False) -> Item:
         """A row may be shorter than the header. With `spills`, the cells past the last name go to meta too."""
         record = {role: cells[index] for role, index in self.roles.items() if index < len(cells)}
         texts = [
-            as_conversation(as_text(cells[index]))
+            conversation_as_text(as_text(cells[index]))
             for index in self.text
             if index < len(cells) and cells[index] not in (None, "")
         ]
@@ -118,7 +121,7 @@ class Columns:
             flags = {name: cells[index] for name, index in self.flags.items() if index < len(cells)}
             record["label"] = label_of_flags(flags, place)
         meta = record.pop("meta", None)
-        if self._mark is not None:
+        if self._state_column is not None:
             meta = pool_table.read_meta(meta)
         extra = {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
         if self._source is not None and self._source < len(cells):
@@ -134,11 +137,11 @@ class Columns:
             meta = {} if meta in (None, "") else {"meta": meta}
         if extra or meta:
             record["meta"] = extra | meta
-        if self._mark is not None:
-            state = str(cells[self._mark]) if self._mark < len(cells) else ""
+        if self._state_column is not None:
+            state = str(cells[self._state_column]) if self._state_column < len(cells) else ""
             return exported_item(pool_table.with_stored_state(record, state, self._labels, place), place, self._labels)
 
-        item = validated(record, place, self._labels)
+        item = validate_item(record, place, self._labels)
         embedding_at = self.roles["embedding"] if item.embedding else None
         item.original = pack_row(self._original_names, cells, item.text, self.text[0], embedding_at)
         return item

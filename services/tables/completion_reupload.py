@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..items import normalized_label
-from .label_cells import OneLabel
+from .label_cells import LabelReader
 
 LEADING_COLUMNS = ("id", "text", "label", "source", "predicted_label", "confidence")
 # Beside a user's original columns, ours start with this.
@@ -30,7 +30,7 @@ def without_added_fields(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def with_model_label_as_suggestion(
-    record: dict[str, Any], source: Any, predicted: Any, labels: OneLabel
+    record: dict[str, Any], source: Any, predicted: Any, labels: LabelReader
 ) -> dict[str, Any]:
     """A label that differs from the model's prediction has been corrected by a person."""
     is_models = isinstance(source, str) and normalized_label(source) == "model"

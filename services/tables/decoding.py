@@ -43,7 +43,7 @@ def inflated(file: IO[bytes], limits: Limits) -> Iterator[IO[bytes]]:
                 plain.write(block)
                 check_unpacked(plain.tell(), limits)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InvalidError("bad_gzip", f"The gzip data is damaged or cut short: {error}.") from None
+            raise InvalidError("bad_gzip", f"The gzip data is damaged or cut short: {error}.", reason=error) from None
         plain.seek(0)
         yield plain
 
@@ -54,11 +54,12 @@ def _detected(file: IO[bytes], warnings: list[Notice]) -> str:
     )
     file.seek(0)
     if found["encoding"] is None and found["mime_type"] != "application/octet-stream":
-        raise InvalidError("not_text", f"This is not text, but {found['mime_type']}. Send CSV, JSON, XLSX or Parquet.")
+        detail = f"This is not text, but {found['mime_type']}. Send CSV, JSON, XLSX or Parquet."
+        raise InvalidError("not_text", detail, media_type=found["mime_type"])
     encoding = found["encoding"] or "utf-8"  # Control characters make chardet give up, and a text may hold them.
     if not encoding.lower().startswith(("utf", "ascii")):
         detail = f"The file is not UTF-8, so it was read as {encoding}. If letters look wrong, set encoding."
-        warnings.append(Notice("encoding_assumed", detail))
+        warnings.append(Notice("encoding_assumed", detail, encoding=encoding))
     return "utf-8" if encoding == "ascii" else encoding
 
 
@@ -72,6 +73,6 @@ def decoded(file: IO[bytes], encoding: str | None, warnings: list[Notice]) -> It
     except UnicodeError as error:
         reason = getattr(error, "reason", error)
         detail = f"The file cannot be read as {encoding} ({reason}). Save it as UTF-8, or set encoding."
-        raise InvalidError("bad_encoding", detail) from None
+        raise InvalidError("bad_encoding", detail, encoding=encoding, reason=reason) from None
     finally:
         text.detach()

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any, Literal
 
-from ..errors import InvalidError, Notice, quoted
+from ..errors import InvalidError, quoted
 from ..items import PlacedItem
 from ..limits import Limits
 from .file_summary import FileSummary
-from .grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items, names_only_roles
+from .grid import Row, find_header, grid_items, names_only_roles
 from .options import TableOptions
 from .pool_file import POOL_KEY
 
@@ -33,7 +33,8 @@ def delimited_items(
 ) -> Iterator[PlacedItem]:
     """`kind` is what the file's name or type says. Unless that is a table, it may be one text a line."""
     if options.delimiter == (options.quote or '"') != "none":
-        raise InvalidError("invalid_request", "delimiter and quote must be different characters.")
+        detail = "delimiter and quote must be different characters."
+        raise InvalidError("invalid_request", detail, quote=options.delimiter)
     lines = bounded_lines(text, limits)
     head = list(islice(lines, SAMPLE_LINES))
     if f",{POOL_KEY}" in head[0] and options.quote is None:  # We wrote it, so its quotes are quotes.
@@ -45,7 +46,7 @@ def delimited_items(
     if delimiter == "none" or (kind != "table" and _is_plain_text(head, delimiter, options)):
         if delimiter != "none" and (kind == "unknown" or delimiter != NO_DELIMITER):
             detail = "No column is named 'text', so each line is one text. If this is a table, set text_column."
-            summary.warnings.append(Notice("lines_assumed", detail))
+            summary.warn("lines_assumed", detail)
         rows = (
             (f"Line {n}", [line.rstrip("\r\n")] if line.strip() else []) for n, line in enumerate(chain(head, lines), 1)
         )
@@ -58,9 +59,8 @@ def bounded_lines(text: IO[str], limits: Limits) -> Iterator[str]:
     csv.field_size_limit(longest)
     for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
         if len(line) > longest:
-            raise limits.refusal(
-                "max_text_chars", f"Line {number} has over {longest} characters", "Cut it, or split it."
-            )
+            cause = f"Line {number} has over {longest} characters"
+            raise limits.refusal("max_text_chars", cause, "Cut it, or split it.", line=number, count=longest)
         yield line if number > 1 else line.removeprefix("\ufeff")
 
 
@@ -68,8 +68,8 @@ def _is_plain_text(head: list[str], delimiter: str, options: TableOptions) -> bo
     """Tell whether each line is one text: no option speaks of a table, and the lines do not look like one."""
     if options.names_columns or options.header or options.delimiter or options.quote not in (None, "none"):
         return False
-    rows = [cells for cells in _reader(head, delimiter, options.quote, strict=False) if any(cells)]
-    found = find_header([("", cells) for cells in rows[:HEADER_SEARCH_ROWS]], options)
+    rows = _sample_rows(head, delimiter, options.quote)
+    found = find_header(rows, options)
     if found is None:
         return sum(len(cells) > 1 and not _is_prose(cells, delimiter) for cells in rows) <= len(rows) / 2
     # "Call, text, or write" names a text column too.
@@ -82,34 +82,30 @@ def _is_prose(cells: list[str], delimiter: str) -> bool:
     return delimiter in ",;" and all(cell.startswith(" ") and not cell.startswith(' "') for cell in cells[1:])
 
 
-def _without_prose(text: str, delimiter: str) -> str:
-    return text.replace(delimiter + " ", "") if delimiter in ",;" else text
-
-
 def _reader(lines: Iterable[str], delimiter: str, quote: str | None, *, strict: bool) -> Any:
     if quote == "none":
         return csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_NONE, quotechar=None, strict=strict)
     return csv.reader(lines, delimiter=delimiter, quotechar=quote or '"', strict=strict)
 
 
+def _sample_rows(head: list[str], delimiter: str, quote: str | None) -> list[list[str]]:
+    return [cells for cells in _reader(head, delimiter, quote, strict=False) if any(cells)]
+
+
 def _choose_delimiter(head: list[str], options: TableOptions) -> str:
     """Choose the delimiter with which a row names the text column, or else the one that gives the most even rows."""
-    samples = {
-        delimiter: [("", cells) for cells in _reader(head, delimiter, options.quote, strict=False) if any(cells)]
-        for delimiter in DELIMITERS
-        if delimiter != options.quote
-    }
+    samples = {mark: _sample_rows(head, mark, options.quote) for mark in DELIMITERS if mark != options.quote}
     headers = {
-        delimiter: (-index, len(rows[index][1]))
+        delimiter: (-index, len(rows[index]))
         for delimiter, rows in samples.items()
-        if (index := find_header(rows[:HEADER_SEARCH_ROWS], options)) is not None
+        if (index := find_header(rows, options)) is not None
     }
     if headers:
         earliest = max(headers, key=headers.__getitem__)
         return earliest if headers[earliest][1] > 1 else NO_DELIMITER
 
     def evenness(delimiter: str) -> float:
-        widths = Counter(len(cells) for _, cells in samples[delimiter] if len(cells) > 1)
+        widths = Counter(len(cells) for cells in samples[delimiter] if len(cells) > 1)
         return max(widths.values(), default=0) / max(len(samples[delimiter]), 1)
 
     best = max(samples, key=evenness)
@@ -126,17 +122,18 @@ def _strict_rows(lines: Iterable[str], delimiter: str, quote: str | None) -> Ite
                     "ambiguous_quoting",
                     f"Lines {line} to {reader.line_num} are one row with a quoted cell, or rows with stray quotes. "
                     'Set quote=" for the first, or quote=none for the second.',
+                    lines=[line, reader.line_num],
                 )
             yield f"Line {line}", cells
             line = reader.line_num + 1
     except csv.Error:
-        mark = quoted(quote or '"')
-        raise InvalidError(
-            "bad_quoting",
-            f"Line {line}: a cell opens with {mark} and does not end with it. If the file quotes with another "
+        mark = quote or '"'
+        detail = (
+            f"Line {line}: a cell opens with {quoted(mark)} and does not end with it. If the file quotes with another "
             'character, name it, as in quote="\'". If it quotes nothing, set quote=none. Otherwise quote the whole '
-            "cell, and double the quotes inside it.",
-        ) from None
+            "cell, and double the quotes inside it."
+        )
+        raise InvalidError("bad_quoting", detail, line=line, quote=mark) from None
 
 
 def _looks_like_rows(cells: list[str], delimiter: str) -> bool:
@@ -144,5 +141,7 @@ def _looks_like_rows(cells: list[str], delimiter: str) -> bool:
 
     Commas and semicolons are common in prose, where a space follows them. Those do not count.
     """
-    lines = re.split("\r\n?|\n", delimiter.join(_without_prose(cell, delimiter) for cell in cells))
+    if delimiter in ",;":
+        cells = [cell.replace(f"{delimiter} ", "") for cell in cells]
+    lines = re.split("\r\n?|\n", delimiter.join(cells))
     return len(cells) > 1 and all(line.count(delimiter) == len(cells) - 1 for line in lines)

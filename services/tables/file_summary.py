@@ -16,3 +16,6 @@ class FileSummary:
     label_columns: Sequence[str] = ()  # as the file spells them
     sheets: Sequence[str] = ()
     pool_fields: Mapping[str, Any] = field(default_factory=dict)  # of the pool that the file was exported from
+
+    def warn(self, code: str, detail: str, /, **params: object) -> None:
+        self.warnings.append(Notice(code, detail, **params))

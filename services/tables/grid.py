@@ -27,7 +27,7 @@ def names_only_roles(cells: Sequence[str]) -> bool:
     return ITEM_FIELDS.issuperset(_normalized(cells))
 
 
-def find_header(rows: Sequence[Row], options: TableOptions) -> int | None:
+def find_header(rows: Iterable[Sequence[str]], options: TableOptions) -> int | None:
     """Find the first row that names the text column.
 
     A row above it with as many cells may be the real header, with this one as data. So it then only counts if it names
@@ -37,7 +37,7 @@ def find_header(rows: Sequence[Row], options: TableOptions) -> int | None:
     if options.header is False or not wanted:
         return None
     fullest_title = 0
-    for index, (_, cells) in enumerate(rows):
+    for index, cells in enumerate(islice(rows, HEADER_SEARCH_ROWS)):
         if wanted <= set(filled := _normalized(cells)):
             plainly = names_only_roles(cells) and (len(set(filled)) > 1 or (index, fullest_title) == (1, 1))
             return index if fullest_title < len(filled) or plainly or options.header else None
@@ -46,12 +46,14 @@ def find_header(rows: Sequence[Row], options: TableOptions) -> int | None:
 
 
 def _refuse_a_doubtful_header(head: Sequence[Row], options: TableOptions) -> None:
-    if later := find_header(head, options.model_copy(update={"header": True})):
-        raise InvalidError(
-            "column_not_found",
-            f"{head[0][0]} has the columns {listed(head[0][1], 30)}, and none is 'text'. Name the right one with "
-            f"text_column. If {head[later][0].lower()} is the header, under a title, set header=true.",
+    places, rows = zip(*head, strict=True)
+    if later := find_header(rows, options.model_copy(update={"header": True})):
+        detail = (
+            f"{places[0]} has the columns {listed(rows[0], 30)}, and none is 'text'. Name the right one with "
+            f"text_column. If {places[later].lower()} is the header, under a title, set header=true."
         )
+        params = {"place": places[0], "column": "text", "columns": rows[0], "header_place": places[later]}
+        raise InvalidError("column_not_found", detail, **params, option="text_column")
 
 
 def _looks_like_data(names: Sequence[str], rows: Sequence[Row]) -> bool:
@@ -81,14 +83,17 @@ def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
 def _header_warnings(header: Row, found: int | None, below: list[Row], options: TableOptions) -> list[Notice]:
     place, names = header
     if found:
-        return [Notice("title_skipped", f"{place} is the header. The {found} row(s) above it were left out.")]
+        detail = f"{place} is the header. The {found} row(s) above it were left out."
+        return [Notice("title_skipped", detail, place=place, count=found)]
     if options.header is not None:
         return []
     if found is None:
-        return [Notice("header_assumed", f"{place} was taken as the header. If it is data, set header=false.")]
+        detail = f"{place} was taken as the header. If it is data, set header=false."
+        return [Notice("header_assumed", detail, place=place, looks_like_data=False)]
     if _looks_like_data(names, below):
+        detail = f"{place} was taken as the header, and looks like data."
         remedy = "If it is, set header=false and number the columns."
-        return [Notice("header_assumed", f"{place} was taken as the header, and looks like data. {remedy}")]
+        return [Notice("header_assumed", f"{detail} {remedy}", place=place, looks_like_data=True)]
     return []
 
 
@@ -101,7 +106,7 @@ def grid_items(
     head = list(islice(filled, HEADER_SEARCH_ROWS))
     if not head:
         raise InvalidError("empty_upload", "The table has no rows.")
-    found = find_header(head, options)
+    found = find_header((cells for _, cells in head), options)
     place, names = head[found or 0]
     first = count = 0 if options.header is False else (found or 0) + 1
     if options.header is False:
@@ -116,26 +121,21 @@ def grid_items(
         return
     if found is None and options.header is None and not options.text_column:
         _refuse_a_doubtful_header(head, options)
-    if (mark := pool_table.mark_in(names)) is not None:
+    if (mark := pool_table.state_column(names)) is not None:
         summary.pool_fields = pool_table.pool_fields_in(head[first:], mark)
         options = options.for_pool(multi_label=True) if summary.pool_fields.get("multi_label") else options
         if not summary.pool_fields:
             detail = "The row with the pool's name, classes and guidelines is gone or far down, so those were not read."
-            summary.warnings.append(
-                Notice("pool_fields_missing", f"{detail} For several labels a text, set multi_label=true.")
-            )
+            summary.warn("pool_fields_missing", f"{detail} For several labels a text, set multi_label=true.")
     is_escaped = pool_table.ESCAPED_MARK in names
     names = [unescaped(name) for name in names] if is_escaped else names
     columns = Columns(names, options, place, has_header=options.header is not False)
-    columns.require_named()
-    summary.label_columns = list(columns.flags)
-    summary.warnings.extend(columns.warnings())
+    columns.check(summary)
     summary.warnings.extend(_header_warnings((place, names), found, head[first:], options))
     if survey_rows := _survey_header_rows(head[first:]):
         first = count = first + survey_rows
-        summary.warnings.append(
-            Notice("title_skipped", f"{survey_rows} more header row(s) of Qualtrics were left out.")
-        )
+        detail = f"{survey_rows} more header row(s) of Qualtrics were left out."
+        summary.warn("title_skipped", detail, count=survey_rows)
     named_count = max((number for number, name in enumerate(names, 1) if name.strip()), default=len(names))
     spilled: list[str] = []
     # Typed by hand as "id, text, label": that space belongs to the delimiter.
@@ -144,11 +144,11 @@ def grid_items(
         count += 1
         spills = any(cell.strip() for cell in cells[len(names) :])
         if delimited and (spills or len(cells) <= max(columns.text)):
-            raise InvalidError(
-                "ragged_row",
+            detail = (
                 f"{place} has {len(cells)} cell(s), and the table has {len(names)} column(s). Quote texts that hold "
-                "the delimiter or a line break, or set delimiter and quote to what the file uses.",
+                "the delimiter or a line break, or set delimiter and quote to what the file uses."
             )
+            raise InvalidError("ragged_row", detail, place=place, cell_count=len(cells), column_count=len(names))
         if spaced:
             cells = [cells[0], *(cell.removeprefix(" ") for cell in cells[1:])]
         if is_escaped:
@@ -160,10 +160,8 @@ def grid_items(
         raise InvalidError("empty_upload", "The table has a header and no rows. With curl, use --data-binary, not -d.")
     if spilled:
         detail = f"{len(spilled)} row(s), from {spilled[0].lower()} on, spill into columns without a name."
-        summary.warnings.append(
-            Notice("cells_spilled", f"{detail} Those cells went to meta, so a text may be cut short.")
-        )
+        effect = "Those cells went to meta, so a text may be cut short."
+        summary.warn("cells_spilled", f"{detail} {effect}", place=spilled[0], count=len(spilled))
     if "id" not in columns.roles and (inner := sum(first <= gap < count for gap in gaps)):
-        summary.warnings.append(
-            Notice("blank_rows", f"{inner} empty row(s) were left out, and the items' ids do not count them.")
-        )
+        detail = f"{inner} empty row(s) were left out, and the items' ids do not count them."
+        summary.warn("blank_rows", detail, count=inner)

@@ -8,22 +8,22 @@ from typing import IO, Any
 from ..errors import InvalidError, listed, quoted
 from ..items import ITEM_FIELDS, PlacedItem
 from ..limits import Limits
-from . import json_text
 from .columns import Columns
 from .file_summary import FileSummary
+from .json_text import parse_json
 from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
-from .originals import Converted, pack_record
+from .originals import ConvertedRecord, pack_record
 from .tool_imports import plain_records
 from .tool_rows import Records
-from .validation import validated
+from .validation import validate_item
 
-parse_json = partial(json_text.parse_json, nan_is_null=True)
+_parse = partial(parse_json, nan_is_null=True)
 
 
 def require_fits_in_memory(text: str, limits: Limits) -> str:
-    """Return `text` back if it may be parsed. Read it with a bound of one character more than the limit."""
-    remedy = "Send the items to POST /v1/pools as JSON Lines or CSV, which are read as a stream."
+    """Return `text` if it may be parsed. Read it with a bound of one character more than the limit."""
+    remedy = "Upload the items as a pool in JSON Lines or CSV, which are read as a stream."
     if len(text) > limits.max_json_bytes:
         raise limits.refusal("max_json_bytes", "This JSON is too large to hold in memory", remedy)
     # Parsed, a small number takes thirty times its bytes.
@@ -33,21 +33,22 @@ def require_fits_in_memory(text: str, limits: Limits) -> str:
 
 
 def read_json(text: IO[str], limits: Limits) -> tuple[dict[str, Any], Records]:
-    """Read JSON or JSON Lines. Give the fields that stand beside `items`, if there are any, and the records."""
+    """Read JSON or JSON Lines. Return the fields that stand beside `items`, if there are any, and the records."""
     bound = limits.max_json_bytes + 1
     every_line = iter(lambda: require_fits_in_memory(text.readline(bound), limits), "")
     lines = ((number, line) for number, line in enumerate(every_line, 1) if not line.isspace())
     number, line = next(lines)
     try:
-        document = parse_json(line, number)
+        document = _parse(line, number)
     except InvalidError:
-        document = parse_json(require_fits_in_memory(line + text.read(bound), limits), number)
+        document = _parse(require_fits_in_memory(line + text.read(bound), limits), number)
     following = next(lines, None)
     if isinstance(document, dict) and (following or not isinstance(document.get("items"), list)):
         rest = chain([following] if following else [], lines)
-        return {}, chain([(f"Line {number}", document)], ((f"Line {n}", parse_json(line, n)) for n, line in rest))
+        return {}, chain([(f"Line {number}", document)], ((f"Line {n}", _parse(line, n)) for n, line in rest))
     if following or not isinstance(document, dict | list):
-        raise InvalidError("invalid_json", 'Send {"items": [...]}, a list of items, or one JSON object a line.')
+        detail = 'The JSON must be a list of items, one object a line, or {"items": [...]}.'
+        raise InvalidError("invalid_json", detail)
     fields, records = (document, document.pop("items")) if isinstance(document, dict) else ({}, document)
     return fields, numbered(records)
 
@@ -69,10 +70,11 @@ def record_items(records: Records, options: TableOptions, summary: FileSummary) 
         if isinstance(record, str):
             record = {"text": record}
         if not isinstance(record, dict):
-            raise InvalidError("invalid_item", f'{place}: an item is an object, such as {{"text": "..."}}.')
+            detail = f'{place}: an item is an object, such as {{"text": "..."}}.'
+            raise InvalidError("invalid_item", detail, place=place)
         summary.columns = summary.columns or list(record)
         if not renamed and "text" in record and record.keys() <= ITEM_FIELDS:
-            item = validated(record, place, labels)
+            item = validate_item(record, place, labels)
             item.original = pack_record(record, item.text, has_embedding=bool(item.embedding))
         else:
             names = tuple(record)
@@ -81,18 +83,18 @@ def record_items(records: Records, options: TableOptions, summary: FileSummary) 
             if not shapes[names].text:
                 raise _without_text(record, shapes[names].missing[0][1], place)
             item = shapes[names].item(list(record.values()), place)
-        if isinstance(record, Converted):
+        if isinstance(record, ConvertedRecord):
             item.original = pack_record(record.source, item.text)
         labeled = labeled or item.label is not None
         yield place, item
     if shapes:
         fullest = max(shapes.values(), key=lambda columns: len(columns.roles) + len(columns.flags))
         fullest.missing = [named for named in fullest.missing if all(named in own.missing for own in shapes.values())]
-        fullest.require_named()  # One record may lack a key, but some record must have it.
-        summary.label_columns = list(fullest.flags)
-        summary.warnings.extend([] if labeled else fullest.warnings())
+        fullest.check(summary, has_labels=labeled)  # One record may lack a key, but some record must have it.
 
 
 def _without_text(record: dict[str, Any], wanted: str, place: str) -> InvalidError:
-    detail = f"{place}: this record has no {quoted(wanted)}, only {listed(list(record), 30) or 'nothing'}."
-    return InvalidError("column_not_found", f"{detail} Give it one, or name the texts' key with text_column.")
+    keys = list(record)
+    detail = f"{place}: this record has no {quoted(wanted)}, only {listed(keys, 30) or 'nothing'}."
+    detail += " Give it one, or name the texts' key with text_column."
+    return InvalidError("column_not_found", detail, place=place, column=wanted, columns=keys, option="text_column")

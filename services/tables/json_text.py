@@ -7,8 +7,6 @@ from ..errors import InvalidError
 from ..items import FloatWithText
 
 _DECODER = json.JSONDecoder(parse_float=FloatWithText, parse_constant=FloatWithText)
-
-
 # pandas writes a missing value as NaN. In a request, that would take a label back, so only a file may have it.
 _FILE_DECODER = json.JSONDecoder(
     parse_float=FloatWithText, parse_constant=lambda name: None if name == "NaN" else FloatWithText(name)
@@ -21,8 +19,10 @@ def parse_json(text: str, first_line: int = 1, *, nan_is_null: bool = False) -> 
     except json.JSONDecodeError as error:
         line = first_line + min(error.lineno - 1, text.rstrip().count("\n"))
         detail = f"Line {line}, column {error.colno}: this is not valid JSON ({error.msg})."
+        raise InvalidError("invalid_json", detail, line=line, column=error.colno, reason=error.msg) from None
     except ValueError as error:
         detail = f"The JSON that starts on line {first_line} has a number that cannot be stored: {error}."
+        raise InvalidError("invalid_json", detail, line=first_line, reason=error) from None
     except RecursionError:
         detail = f"The JSON that starts on line {first_line} is nested too deeply."
-    raise InvalidError("invalid_json", detail)
+        raise InvalidError("invalid_json", detail, line=first_line) from None

@@ -27,7 +27,7 @@ UNLABELED_MARKERS = ("-1", "-1.0", "-100", "unlabeled", "unlabelled", "nan", "nu
 QUOTED_NAME = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\s*,?""")
 
 
-class OneLabel:
+class LabelReader:
     """For a pool with one label for each text."""
 
     # A file may use these names for something else, which then goes to `meta`.
@@ -37,20 +37,16 @@ class OneLabel:
     }
 
     def __init__(self, unlabeled: Sequence[str] = ()) -> None:
-        """`unlabeled` has the labels that mean none."""
         self._unlabeled = set(map(normalized_label, unlabeled))
 
     def _is_unlabeled(self, cell: Any) -> bool:
         return bool(self._unlabeled) and normalized_label(str(as_text(cell)).removesuffix(".0")) in self._unlabeled
 
     def of_choices(self, choices: Sequence[Any], item: object) -> Any:
-        """Return the label of what someone chose."""
         if len(choices) > 1:
-            raise InvalidError(
-                "multi_label",
-                f"Item {quoted(item)} has several labels: {listed(choices)}. This pool takes one label for each text. "
-                "Keep one, or create the pool with multi_label=true.",
-            )
+            detail = f"Item {quoted(item)} has several labels: {listed(choices)}."
+            remedy = "This pool takes one label for each text. Keep one, or create the pool with multi_label=true."
+            raise InvalidError("multi_label", f"{detail} {remedy}", item=str(item), label=list(map(str, choices)))
         return as_text(choices[0]) if choices else None
 
     def of_cell(self, cell: Any, item: object) -> Any:
@@ -80,7 +76,7 @@ class OneLabel:
         return record | {"label": self.of_cell(label, record.get("id") or place)}
 
 
-class SeveralLabels(OneLabel):
+class MultiLabelReader(LabelReader):
     """For a multi-label pool. An empty cell is unlabeled, and an empty list says that no class applies."""
 
     shaped_fields = {"annotations": TypeAdapter(list[Annotation] | None), "suggestion": TypeAdapter(OptionalLabel)}
@@ -93,7 +89,8 @@ class SeveralLabels(OneLabel):
         names = [as_text(choice) for choice in choices]
         if len(names) > 2 and all(name in ("0", "1", "0.0", "1.0") for name in names):
             detail = f"Item {quoted(item)}: the label is a row of zeros and ones, which names no class."
-            raise InvalidError("invalid_item", f"{detail} List the classes, or give each a column for label_columns.")
+            remedy = "List the classes, or give each a column for label_columns."
+            raise InvalidError("invalid_item", f"{detail} {remedy}", item=str(item), option="label_columns")
         return names
 
     def of_cell(self, cell: Any, item: object) -> Any:
@@ -106,7 +103,7 @@ class SeveralLabels(OneLabel):
             return self.of_choices(written, item)
         if cell.lstrip().startswith(("['", '["')):
             detail = f"Item {quoted(item)}: {quoted(cell)} starts like a list, and is not one."
-            raise InvalidError("invalid_item", f'{detail} Write it as ["a", "b"].')
+            raise InvalidError("invalid_item", f'{detail} Write it as ["a", "b"].', item=str(item), cell=cell)
         return [name.strip() for name in (cell.split(self._separator) if self._separator else [cell]) if name.strip()]
 
     def with_accepted(self, earlier: LabelValue | None, name: str) -> list[str]:
@@ -150,8 +147,8 @@ def label_of_flags(cells: dict[str, Any], place: str) -> list[str] | None:
     filled = {name: cell for name, cell in cells.items() if cell is not None and str(cell).strip()}
     for name, cell in filled.items():
         if _as_flag(cell) is None:
-            detail = f"{place}: the column {quoted(name)} holds {quoted(cell)}."
-            raise InvalidError("invalid_item", f"{detail} Each of label_columns must hold 0 or 1.")
+            detail = f"{place}: the column {quoted(name)} holds {quoted(cell)}. A class's column must hold 0 or 1."
+            raise InvalidError("invalid_item", detail, place=place, column=name, cell=str(cell))
     return [name for name, cell in filled.items() if _as_flag(cell)] if filled else None
 
 
@@ -159,20 +156,21 @@ def unlabeled_markers(names: Sequence[str]) -> list[Notice]:
     """Warn of a class whose name usually says that a text has no label."""
     detail = "The label {0} is kept as a class, but it usually means unlabeled. If so, upload with unlabeled={0}."
     markers = [name.removesuffix(".0") for name in names if normalized_label(name) in UNLABELED_MARKERS]
-    return [Notice("unlabeled_marker", detail.format(marker)) for marker in markers]
+    return [Notice("unlabeled_marker", detail.format(marker), label=marker) for marker in markers]
 
 
 def joined_labels(names: Sequence[str], all_names: Sequence[str]) -> list[Notice]:
     """Warn of classes that look like several others, joined."""
     present, remedy = {name.strip() for name in all_names}, "If a text may have several, upload with multi_label=true"
-    if lists := [
-        name for name in names if _written_list(name) is not None and ("," in name or name.strip()[1] in "'\"]")
-    ]:
-        return [Notice("joined_labels", f"Classes such as {listed(lists, 3)} look like lists. {remedy}.")]
+    lists = [name for name in names if _written_list(name) is not None and ("," in name or name.strip()[1] in "'\"]")]
+    if lists:
+        detail = f"Classes such as {listed(lists, 3)} look like lists."
+        return [Notice("joined_labels", f"{detail} {remedy}.", classes=lists)]
     for separator in SEPARATORS:
         parts = {name: sorted(map(str.strip, name.split(separator))) for name in names if separator in name}
         uses = Counter(part for own in parts.values() for part in own)
         if joined := [name for name, own in parts.items() if all(part in present or uses[part] > 1 for part in own)]:
             detail = f"Classes such as {listed(joined, 3)} look like several, joined."
-            return [Notice("joined_labels", f"{detail} {remedy} and label_separator={separator}.")]
+            remedy += f" and label_separator={separator}"
+            return [Notice("joined_labels", f"{detail} {remedy}.", classes=joined, separator=separator)]
     return []

@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from ..errors import InvalidError, listed
 from ..items import MAX_NAME, LabelValue, as_text, label_key, normalized_label
-from .label_cells import OneLabel
-from .validation import validated
+from .label_cells import LabelReader
+from .validation import validate_item
 
 # The key in a task's data that holds an item's id. Not `id`, which the JSON_MIN export overwrites.
 ITEM_KEY = "item_id"
@@ -41,7 +41,8 @@ def parse_config(xml: str) -> LabelConfig:
     try:
         tags = list(ElementTree.fromstring(xml).iter())
     except (ElementTree.ParseError, ValueError) as error:
-        raise InvalidError("bad_label_config", f"The labeling configuration is not valid XML: {error}.") from None
+        detail = f"The labeling configuration is not valid XML: {error}."
+        raise InvalidError("bad_label_config", detail, reason=error) from None
     sources = {tag.get("name"): tag for tag in tags if tag.tag in ("Text", "HyperText")}
     for tag in tags:
         source = sources.get(tag.get("toName"))
@@ -93,7 +94,6 @@ class Value(BaseModel):
 class _Region(BaseModel):
     type: str = ""
     from_name: str = ""
-    to_name: str = ""
     value: Value = Value()
 
 
@@ -112,20 +112,20 @@ class Annotation(BaseModel):
         return f"label-studio user {user}"[:MAX_NAME] if isinstance(user, int) else f"label-studio annotation {self.id}"
 
     def choices_by_tag(self) -> dict[str, list[str]]:
-        """Return the choices about the whole text."""
+        """Choices about a part of the text are left out."""
         by_tag: dict[str, list[str]] = {}
         for region in self.result or []:
             if region.type in ("choices", "taxonomy") and not region.value.is_about_a_region:
                 by_tag.setdefault(region.from_name, []).extend(region.value.chosen)
         return by_tag
 
-    def label(self, from_name: str | None, item_id: str, labels: OneLabel) -> LabelValue | None:
+    def label(self, from_name: str | None, item_id: str, labels: LabelReader) -> LabelValue | None:
         """Return the chosen label. It is None for a skip, and where choosing nothing is no answer."""
         chosen = [name for tag, names in self.choices_by_tag().items() if from_name in (None, tag) for name in names]
         if self.was_cancelled:
             return None
         # A choice gets the checks of any other label, such as for a NUL, which PostgreSQL cannot store.
-        return validated({"id": item_id, "text": "", "label": chosen}, "A task", labels).label
+        return validate_item({"id": item_id, "text": "", "label": chosen}, "A task", labels).label
 
 
 class Task(BaseModel):
@@ -144,7 +144,6 @@ class Task(BaseModel):
     def text(self, key: str) -> Any:
         data = flattened(self.data) | self.data
         if key not in data:
-            raise InvalidError(
-                "column_not_found", f"Task {self.id} has no {key!r} in its data, only {listed(list(data))}."
-            )
+            detail = f"Task {self.id} has no {key!r} in its data, only {listed(list(data))}."
+            raise InvalidError("column_not_found", detail, task_id=self.id, column=key, columns=list(data))
         return data[key]

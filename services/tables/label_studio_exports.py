@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from ..errors import InvalidError, Notice, describe_faults, listed, quoted
 from .label_studio import ITEM_KEY, Task, Value, flattened
 from .options import TableOptions
-from .tool_rows import Record, Records, ToolRow, joined_text, key_of
+from .tool_rows import Record, Records, ToolRow, joined_text, require_key
 
 # What CSV and JSON_MIN add to a task's data.
 FLAT_MARKS = {"annotation_id", "annotator"}
@@ -27,8 +27,8 @@ def task_rows(records: Records, options: TableOptions) -> list[ToolRow]:
         data = flattened(task.data)
         strings = [name for name, value in data.items() if isinstance(value, str) and name not in (ITEM_KEY, "id")]
         wanted = options.text_column or (strings if "text" not in data and len(strings) == 1 else ["text"])
-        text_keys = [key_of(data, "text", name, place) for name in wanted]
-        item_id = data[key_of(data, "id", options.id_column, place)] if options.id_column else task.item_id
+        text_keys = [require_key(data, "text", name, place) for name in wanted]
+        item_id = data[require_key(data, "id", options.id_column, place)] if options.id_column else task.item_id
         extra = {name: value for name, value in data.items() if name not in (*text_keys, ITEM_KEY)}
         meta = (task.meta or {}) | extra | {"task_id": task.id}
 
@@ -42,8 +42,9 @@ def _task(place: str, record: Any) -> Task:
     try:
         return Task.model_validate(record)
     except ValidationError as error:
-        detail = f"{place} is no Label Studio task: {describe_faults(error.errors())}."
-        raise InvalidError("invalid_item", detail) from None
+        reason = describe_faults(error.errors())
+        detail = f"{place} is no Label Studio task: {reason}."
+        raise InvalidError("invalid_item", detail, place=place, reason=reason) from None
 
 
 def _label_tag(tasks: list[Task], wanted: str | None) -> str | None:
@@ -56,23 +57,23 @@ def _label_tag(tasks: list[Task], wanted: str | None) -> str | None:
         raise _per_region(per_region[0])
     if wanted and wanted not in tags:
         detail = f"label_column: no annotation has the tag {quoted(wanted)}. The tags are {listed(tags) or 'missing'}."
-        raise InvalidError("column_not_found", detail)
+        raise InvalidError("column_not_found", detail, column=wanted, columns=tags, option="label_column")
     if not wanted and any(len(choices) > 1 for choices in by_annotation):
-        raise InvalidError("ambiguous_column", f"Any of the tags {listed(tags)} may hold the labels. Set label_column.")
+        detail = f"Any of the tags {listed(tags)} may hold the labels. Set label_column."
+        raise InvalidError("ambiguous_column", detail, columns=tags, option="label_column")
     return wanted
 
 
 def _per_region(tag: str) -> InvalidError:
     detail = f"The tag {quoted(tag)} is perRegion, so its choices are about parts of a text."
-    return InvalidError("per_region_choices", f"{detail} Entropick needs a choice for the whole text.")
+    return InvalidError("per_region_choices", f"{detail} Entropick needs a choice for the whole text.", tag=tag)
 
 
 def _without_addresses(rows: list[ToolRow], options: TableOptions) -> list[ToolRow]:
     if not options.text_column and all(isinstance(row.text, str) and ADDRESS.fullmatch(row.text) for row in rows):
         detail = 'Every text is an address, as with valueType="url". Entropick fetches nothing, so it needs the texts.'
-        raise InvalidError(
-            "texts_are_addresses", f"{detail} To classify the addresses, name their key with text_column."
-        )
+        remedy = "To classify the addresses, name their key with text_column."
+        raise InvalidError("texts_are_addresses", f"{detail} {remedy}")
     return rows
 
 
@@ -80,10 +81,10 @@ def flat_rows(records: Records, options: TableOptions, warnings: list[Notice]) -
     sources = [(place, record if isinstance(record, dict) else {}) for place, record in records]
     table = [flattened({name: _parsed(name, cell, place) for name, cell in row.items()}) for place, row in sources]
     columns: Record = {name: None for row in table for name in row}
-    named_label = options.label_column and key_of(columns, "label", options.label_column, "The export")
-    id_key = key_of(columns, "id", options.id_column, "The export") if options.id_column else ITEM_KEY
+    named_label = options.label_column and require_key(columns, "label", options.label_column, "The export")
+    id_key = require_key(columns, "id", options.id_column, "The export") if options.id_column else ITEM_KEY
     wanted = options.text_column or [_flat_text_key(table, {named_label or "", id_key}, warnings)]
-    text_keys = [key_of(columns, "text", name, "The export") for name in wanted]
+    text_keys = [require_key(columns, "text", name, "The export") for name in wanted]
     label_key = named_label or _flat_label_key(table, {*text_keys, id_key})
 
     rows = []
@@ -117,7 +118,7 @@ def _flat_text_key(table: list[Record], taken: set[str], warnings: list[Notice])
     longest = max(filled, key=lambda name: sum(len(row[name]) for row in table))
     if len(filled) > 1:
         detail = f"The longest column, {quoted(longest)}, was taken as the text. Otherwise, set text_column."
-        warnings.append(Notice("text_column_assumed", detail))
+        warnings.append(Notice("text_column_assumed", detail, column=longest))
     return longest
 
 
@@ -130,7 +131,8 @@ def _flat_label_key(table: list[Record], taken: set[str]) -> str:
     if "label" in possible:
         return "label"
     if len(possible) > 1:
-        raise InvalidError("ambiguous_column", f"Any of {listed(possible)} may hold the labels. Set label_column.")
+        detail = f"Any of {listed(possible)} may hold the labels. Set label_column."
+        raise InvalidError("ambiguous_column", detail, columns=possible, option="label_column")
     return possible[0] if possible else ""
 
 
@@ -138,11 +140,13 @@ def _flat_choices(cell: Any, tag: str, place: str) -> list[str]:
     choices = []
     for entry in cell if isinstance(cell, list) else [] if cell in (None, "") else [cell]:
         if isinstance(entry, str) and entry.startswith('{"choices"'):
-            raise InvalidError("invalid_item", f"{place}: the label {quoted(entry)} is broken JSON.")
+            detail = f"{place}: the label {quoted(entry)} is broken JSON."
+            raise InvalidError("invalid_item", detail, place=place, cell=entry)
         try:
             value = Value.model_validate(entry if isinstance(entry, dict) else {"choices": [str(entry)]})
         except ValidationError:
-            raise InvalidError("invalid_item", f"{place}: {quoted(tag)} holds no choices. Set label_column.") from None
+            detail = f"{place}: {quoted(tag)} holds no choices. Set label_column."
+            raise InvalidError("invalid_item", detail, place=place, column=tag, option="label_column") from None
         if value.is_about_a_region:
             raise _per_region(tag)
         choices += value.chosen

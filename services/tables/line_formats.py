@@ -7,7 +7,7 @@ from typing import Any
 import rispy
 
 from ..errors import InvalidError
-from .originals import Converted
+from .originals import ConvertedRecord
 
 FASTTEXT_LABEL = re.compile(r"(?:^|\s+)__label__(\S+)")
 RIS_OPENING = re.compile(r"^TY  - ", re.MULTILINE)
@@ -40,11 +40,11 @@ def ris_records(content: str) -> list[tuple[str, dict[str, Any]]]:
         detail = "This looks like RIS, and not every reference runs from a line 'TY  - ' to a line 'ER  - '."
         raise InvalidError("bad_ris", f"{detail} Export it again, or set delimiter=none for a text a line.")
 
-    def record_of(reference: dict[str, Any]) -> Converted:
+    def record_of(reference: dict[str, Any]) -> ConvertedRecord:
         title = reference.get("title") or reference.get("primary_title")
         abstract = reference.get("abstract") or reference.get("notes_abstract")
         fields = {f"ris_{name}" if name in ("id", "label") else name: value for name, value in reference.items()}
         meta = {name: value for name, value in fields.items() if value not in (title, abstract)}
-        return Converted({"text": " ".join(filter(None, (title, abstract))), "meta": meta}, source=reference)
+        return ConvertedRecord({"text": " ".join(filter(None, (title, abstract))), "meta": meta}, source=reference)
 
     return [(f"Reference {number}", record_of(reference)) for number, reference in enumerate(references, 1)]

@@ -6,10 +6,10 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from ..errors import InvalidError, Notice
 from ..items import Name, Strict
-from .label_cells import OneLabel, SeveralLabels
+from .label_cells import LabelReader, MultiLabelReader
 
 
-def _spelled_tab(value: Any) -> Any:
+def _as_tab(value: Any) -> Any:
     return "\t" if value in ("tab", "\\t") else value
 
 
@@ -27,7 +27,7 @@ class TableOptions(Strict):
         default_factory=list, description="A class's column, which holds 0 or 1. May repeat."
     )
     header: bool | None = Field(default=None, description="Whether a row names the columns.")
-    delimiter: Annotated[str | None, BeforeValidator(_spelled_tab)] = Field(
+    delimiter: Annotated[str | None, BeforeValidator(_as_tab)] = Field(
         default=None, description="One character, `tab`, or `none` for a text a line."
     )
     quote: str | None = Field(default=None, description="One character, or `none`.")
@@ -53,7 +53,7 @@ class TableOptions(Strict):
     @model_validator(mode="after")
     def _several_labels_have_one_form(self) -> Self:
         if self.label_columns and (self.label_column or self.label_separator):
-            raise ValueError("label_columns gives the labels, so leave label_column and label_separator out")
+            raise ValueError("with a column for each class (label_columns), name no label column or label separator")
         if self.label_columns or self.label_separator:
             if self.multi_label is False:
                 raise ValueError("label_separator and label_columns are for multi_label=true")
@@ -61,22 +61,25 @@ class TableOptions(Strict):
         return self
 
     @property
-    def labels(self) -> OneLabel:
-        return SeveralLabels(self.unlabeled, self.label_separator) if self.multi_label else OneLabel(self.unlabeled)
+    def labels(self) -> LabelReader:
+        if self.multi_label:
+            return MultiLabelReader(self.unlabeled, self.label_separator)
+        return LabelReader(self.unlabeled)
 
     @property
     def names_columns(self) -> bool:
         return any((self.text_column, self.label_column, self.label_columns, self.id_column, self.ignore_column))
 
-    def unused(self, kind_of_file: str, *names: str) -> list[Notice]:
+    def warnings_of_unused(self, kind_of_file: str, *names: str) -> list[Notice]:
         given = [name for name in names if getattr(self, name) not in (None, [])]
         detail = f"This is {kind_of_file}, which has no use for {' or '.join(given)}."
-        return [Notice("option_unused", detail)] if given else []
+        return [Notice("option_unused", detail, file=kind_of_file, options=given)] if given else []
 
     def for_pool(self, *, multi_label: bool) -> Self:
         if self.multi_label not in (None, multi_label):
             detail = f"The pool has multi_label {str(multi_label).lower()}, and the upload says otherwise."
-            raise InvalidError("multi_label", f"{detail} That is fixed when a pool is created, so make a new one.")
+            remedy = "That is fixed when a pool is created, so make a new one."
+            raise InvalidError("multi_label", f"{detail} {remedy}", multi_label=multi_label)
         return self.model_copy(update={"multi_label": multi_label})
 
     def without_columns(self) -> "TableOptions":

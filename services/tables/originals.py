@@ -73,7 +73,7 @@ def pack_record(record: Mapping[str, Any], text: str, *, has_embedding: bool = F
     return pack_row(names, list(record.values()), text, text_at, embedding_at)
 
 
-class Converted(dict[str, Any]):
+class ConvertedRecord(dict[str, Any]):
     """A plain record that stands for one of another shape."""
 
     def __init__(self, plain: Mapping[str, Any], source: Mapping[str, Any]) -> None:

@@ -30,9 +30,7 @@ def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, summar
             raise InvalidError("empty_upload", "The table has no rows.")
         summary.columns = table.schema_arrow.names
         columns = Columns(summary.columns, options, "The file")
-        columns.require_named()
-        summary.label_columns = list(columns.flags)
-        summary.warnings.extend(columns.warnings())
+        columns.check(summary)
         size = count = 0
         # One value that is stored once may be in every row of a batch.
         for batch in table.iter_batches(min(BATCH_ROWS, limits.max_body_bytes // max(*sizes, 1)), use_threads=False):

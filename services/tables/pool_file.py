@@ -6,9 +6,9 @@ from typing import Any
 from ..errors import InvalidError
 from ..items import ExportedItem, Item, PlacedItem
 from . import completion_reupload
-from .label_cells import OneLabel
+from .label_cells import LabelReader
 from .originals import Original, digest_of
-from .validation import validated
+from .validation import validate_item
 
 POOL_KEY, FORMAT = "entropick_pool", 1
 
@@ -24,10 +24,10 @@ def take_pool_fields(first: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def exported_items(records: Iterable[tuple[str, Any]], labels: OneLabel) -> Iterator[PlacedItem]:
+def exported_items(records: Iterable[tuple[str, Any]], labels: LabelReader) -> Iterator[PlacedItem]:
     for place, record in records:
         if not isinstance(record, dict):
-            raise InvalidError("invalid_item", f"{place}: an item is an object.")
+            raise InvalidError("invalid_item", f"{place}: an item is an object.", place=place)
         if "source" in record:
             record = completion_reupload.with_model_label_as_suggestion(
                 completion_reupload.without_added_fields(record),
@@ -38,14 +38,14 @@ def exported_items(records: Iterable[tuple[str, Any]], labels: OneLabel) -> Iter
         yield place, exported_item(record, place, labels)
 
 
-def exported_item(record: dict[str, Any], place: str, labels: OneLabel) -> Item:
+def exported_item(record: dict[str, Any], place: str, labels: LabelReader) -> Item:
     shape, original = ExportedItem if "labeling" in record else Item, record.pop("original", None)
     if record.get("split") == "validation" and record.get("label") in (None, ""):
         # Its label was taken back. No other upload may hold such an item.
-        item = validated(record | {"split": None}, place, labels, shape)
+        item = validate_item(record | {"split": None}, place, labels, shape)
         item.split = "validation"
     else:
-        item = validated(record, place, labels, shape)
+        item = validate_item(record, place, labels, shape)
     if isinstance(original, dict) and original.get("of") == digest_of(item.text, item.meta):
         fields = original["record"] if isinstance(original.get("record"), dict) else {}
         item.original = Original(list(fields), list(fields.values())).packed()

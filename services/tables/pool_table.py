@@ -12,7 +12,7 @@ import numpy as np
 
 from ..errors import InvalidError
 from .json_text import parse_json
-from .label_cells import OneLabel
+from .label_cells import LabelReader
 from .pool_file import POOL_KEY, take_pool_fields
 
 ESCAPED_MARK, EXACT_MARK = POOL_KEY, f"{POOL_KEY}_exact"
@@ -32,7 +32,7 @@ def with_state(
         yield {**record, mark: (state if number else state | pool_fields) or None}
 
 
-def mark_in(names: Sequence[str]) -> int | None:
+def state_column(names: Sequence[str]) -> int | None:
     return next((index for index, name in enumerate(names) if name in (ESCAPED_MARK, EXACT_MARK)), None)
 
 
@@ -42,7 +42,8 @@ def read_state(cell: str, place: str) -> dict[str, Any]:
     except InvalidError:
         state = None
     if not isinstance(state, dict):
-        raise InvalidError("invalid_item", f"{place}: the cell of {POOL_KEY} was changed. Empty it, or export again.")
+        detail = f"{place}: the cell of {POOL_KEY} was changed. Empty it, or export again."
+        raise InvalidError("invalid_item", detail, place=place, column=POOL_KEY)
     return state
 
 
@@ -51,7 +52,7 @@ def pool_fields_in(rows: Iterable[tuple[str, list[str]]], mark: int) -> dict[str
     return next((take_pool_fields(state) for state in states if POOL_KEY in state), {})
 
 
-def with_stored_state(record: dict[str, Any], cell: str, labels: OneLabel, place: str) -> dict[str, Any]:
+def with_stored_state(record: dict[str, Any], cell: str, labels: LabelReader, place: str) -> dict[str, Any]:
     """A label that was changed in a spreadsheet replaces the answers that gave the old one, and moves its item."""
     state = read_state(cell, place)
     typed, split = labels.key_of(record.get("label")), record.get("split")

@@ -39,7 +39,7 @@ class Upload:
     def suffix(self) -> str:
         return PurePath(self.name.lower().removesuffix(".gz")).suffix
 
-    def says(self, types: tuple[str, ...]) -> bool:
+    def has_type(self, types: tuple[str, ...]) -> bool:
         return self.suffix in types or self.media_type in types
 
 
@@ -49,7 +49,7 @@ class Table:
     summary: FileSummary
     body_fields: dict[str, Any] = field(default_factory=dict)  # what a JSON body has beside its items
 
-    def started(self) -> "Table":
+    def with_first_item_read(self) -> "Table":
         """Read as far as the first item, by when an exported pool's own fields are known."""
         return replace(self, items=chain(list(islice(self.items, 1)), self.items))
 
@@ -62,16 +62,16 @@ def open_table(
     summary = summary or FileSummary()
     with inflated(upload.file, settings) as file:
         if starts_with(file, ZIP_MAGIC):
-            summary.warnings.extend(options.unused("a workbook", *TEXT_OPTIONS))
+            summary.warnings.extend(options.warnings_of_unused("a workbook", *TEXT_OPTIONS))
             yield Table(workbook_items(file, options, settings, summary), summary)
         elif starts_with(file, PARQUET_MAGIC):
-            summary.warnings.extend(options.unused("Parquet", *TEXT_OPTIONS, "header", "sheet"))
+            summary.warnings.extend(options.warnings_of_unused("Parquet", *TEXT_OPTIONS, "header", "sheet"))
             yield Table(parquet_items(file, options, settings, summary), summary)
         elif starts_with(file, OFFICE_MAGIC):
             detail = "This is an old .xls file, or one with a password. Save it as XLSX without one, or as CSV."
             raise InvalidError("bad_workbook", detail)
         else:
-            summary.warnings.extend(options.unused("no workbook", "sheet"))
+            summary.warnings.extend(options.warnings_of_unused("no workbook", "sheet"))
             with decoded(file, options.encoding, summary.warnings) as text:
                 yield _text_table(upload, text, options, settings, summary)
 
@@ -83,7 +83,7 @@ def _text_table(
     text.seek(0)
     if not opening:
         raise InvalidError("empty_upload", 'The upload is empty. Send {"items": [...]}, JSON Lines or CSV.')
-    is_table = upload.says(TABLE_TYPES)
+    is_table = upload.has_type(TABLE_TYPES)
     if options.encoding is None and (
         opening[:8].count("\0") > 2 or (opening.count("\0") > max(len(opening) / 1000, 2) and not is_table)
     ):
@@ -97,12 +97,12 @@ def _text_table(
         return Table(record_items(line_formats.ris_records(content), options, summary), summary)
     if is_table:
         return Table(delimited_items(text, options, settings, summary, kind="table"), summary)
-    is_text = upload.says(TEXT_TYPES)
+    is_text = upload.has_type(TEXT_TYPES)
     looks_like_json = JSON_OPENING.match(opening) if is_text else opening[0] in "{["
     looks_like_json = looks_like_json and not PLACEHOLDER_OPENING.match(opening)
     if options.delimiter == "none" or not (looks_like_json or "json" in upload.suffix or "json" in upload.media_type):
         return Table(delimited_items(text, options, settings, summary, kind="text" if is_text else "unknown"), summary)
-    summary.warnings.extend(options.unused("JSON", "delimiter", "quote", "header"))
+    summary.warnings.extend(options.warnings_of_unused("JSON", "delimiter", "quote", "header"))
     fields, records = read_json(text, settings)
     if not isinstance(records, list):
         first = next(records := iter(records))
@@ -110,7 +110,7 @@ def _text_table(
         if POOL_KEY in first[1]:
             summary.pool_fields = take_pool_fields(first[1])
             columns = ("text_column", "label_column", "label_columns", "id_column", "ignore_column")
-            summary.warnings.extend(options.unused("a pool's export", *columns))
+            summary.warnings.extend(options.warnings_of_unused("a pool's export", *columns))
             if summary.pool_fields.get("multi_label"):
                 options = options.for_pool(multi_label=True)
             return Table(exported_items(records, options.labels), summary)

@@ -9,8 +9,8 @@ from ..items import LabelValue
 from .label_studio import ITEM_KEY
 from .label_studio_exports import flat_rows, task_rows
 from .options import TableOptions
-from .originals import Converted
-from .tool_rows import Records, ToolRow, joined_text, key_of, merged
+from .originals import ConvertedRecord
+from .tool_rows import Records, ToolRow, joined_text, merge_rows, require_key
 
 PRODIGY_ANSWERS = ("accept", "reject", "ignore")
 
@@ -20,11 +20,12 @@ def _prodigy_rows(records: Records, options: TableOptions, warnings: list[Notice
     accepted: dict[str, LabelValue] = {}  # A yes-or-no task asks about one class at a time.
     for order, (place, record) in enumerate(records):
         if not isinstance(record, dict):
-            raise InvalidError("invalid_item", f"{place} is no Prodigy task.")
+            raise InvalidError("invalid_item", f"{place} is no Prodigy task.", place=place)
         item_id = record.get(ITEM_KEY) or record.get("id")
         if options.id_column:
-            item_id = record[key_of(record, "id", options.id_column, place)]
-        text = joined_text(record, [key_of(record, "text", name, place) for name in options.text_column or ["text"]])
+            item_id = record[require_key(record, "id", options.id_column, place)]
+        text_keys = [require_key(record, "text", name, place) for name in options.text_column or ["text"]]
+        text = joined_text(record, text_keys)
         meta = record["meta"] if isinstance(record.get("meta"), dict) else {}
         row = ToolRow(place, record, item_id, text, meta, identity=record.get("_input_hash"))
 
@@ -39,7 +40,7 @@ def _prodigy_rows(records: Records, options: TableOptions, warnings: list[Notice
     if rejected:
         detail = f"{rejected} answer(s) are 'reject', which names no label, so those texts can be picked again."
         remedy = "For a yes-or-no task, upload with label_column=answer and unlabeled=ignore."
-        warnings.append(Notice("rejected_answers", f"{detail} {remedy}"))
+        warnings.append(Notice("rejected_answers", f"{detail} {remedy}", count=rejected))
 
 
 def _doccano(record: Any, label_key: str) -> Any:
@@ -52,7 +53,7 @@ def _doccano(record: Any, label_key: str) -> Any:
     plain[label_key] = record[label_key] or None
     if (own_id := plain.pop(ITEM_KEY, None)) not in (None, ""):
         plain["id"] = own_id
-    return Converted(plain, source=record)
+    return ConvertedRecord(plain, source=record)
 
 
 def plain_records(
@@ -75,5 +76,5 @@ def plain_records(
         rows = _prodigy_rows(records, options, warnings)
     else:
         return ((place, _doccano(record, options.label_column or "label")) for place, record in records), options
-    warnings.extend(options.unused("a labeling tool's export", "label_columns", "label_separator"))
-    return merged(rows, warnings), options.without_columns()
+    warnings.extend(options.warnings_of_unused("a labeling tool's export", "label_columns", "label_separator"))
+    return merge_rows(rows, warnings), options.without_columns()

@@ -9,9 +9,9 @@ from xxhash import xxh32_hexdigest
 from ..errors import Notice
 from ..items import LabelValue, as_text, label_key
 from ..labels.rules import majority
-from .chats import as_conversation
-from .columns import matching, no_such_column
-from .originals import Converted
+from .chats import conversation_as_text
+from .columns import no_such_column, positions_named
+from .originals import ConvertedRecord
 
 Record = dict[str, Any]
 Records = Iterable[tuple[str, Any]]
@@ -30,23 +30,23 @@ class ToolRow:
     identity: Any = None  # Without an id, rows that have this and their text in common are one item.
 
 
-def key_of(record: Record, role: str, wanted: str, place: str) -> str:
-    if not (found := matching(list(record), wanted)):
+def require_key(record: Record, role: str, wanted: str, place: str) -> str:
+    if not (found := positions_named(list(record), wanted)):
         raise no_such_column(role, wanted, list(record), place, has_header=False)
     return list(record)[found[0]]
 
 
 def joined_text(record: Record, keys: list[str]) -> Any:
-    texts = [as_conversation(as_text(record[key])) for key in keys if record.get(key) is not None]
+    texts = [conversation_as_text(as_text(record[key])) for key in keys if record.get(key) is not None]
     return next((text for text in texts if not isinstance(text, str)), None) or " ".join(map(str, filter(None, texts)))
 
 
 def id_for_text(item_id: str, text: bytes) -> str:
-    """Return an id to a text whose own id belongs to another text."""
+    """Make an id for a text whose own id belongs to another text."""
     return f"{item_id[:480]}~{xxh32_hexdigest(text)}"
 
 
-def merged(rows: Iterable[ToolRow], warnings: list[Notice]) -> Iterator[tuple[str, Record]]:
+def merge_rows(rows: Iterable[ToolRow], warnings: list[Notice]) -> Iterator[tuple[str, Record]]:
     """Make one item of all rows with the same id and text, and give it the majority's label."""
     items: dict[str, ToolRow] = {}
     for row in rows:
@@ -67,17 +67,15 @@ def merged(rows: Iterable[ToolRow], warnings: list[Notice]) -> Iterator[tuple[st
         label = None if (winner := majority(keys)) is None else latest_spelling[winner]
         disputed += len(latest_spelling) > 1
         meta = {name: value for name, value in item.meta.items() if value not in (None, "")}
-        yield (
-            item.place,
-            Converted({"id": item_id, "text": item.text, "label": label, "meta": meta or None}, item.source),
-        )
+        plain = {"id": item_id, "text": item.text, "label": label, "meta": meta or None}
+        yield item.place, ConvertedRecord(plain, item.source)
 
     if repeats:
         detail = f"{repeats} task(s) repeat the id of another text, so their ids end in ~ and a digest of the text."
-        warnings.append(Notice("ids_repeat", detail))
-    warnings.extend(disagreement(disputed))
+        warnings.append(Notice("ids_repeat", detail, count=repeats))
+    warnings.extend(disagreement_warnings(disputed))
 
 
-def disagreement(count: int) -> list[Notice]:
+def disagreement_warnings(count: int) -> list[Notice]:
     detail = f"Annotators disagree on {count} task(s). The majority won, and the latest annotation broke ties."
     return [Notice("annotators_disagree", detail, count=count)] if count else []

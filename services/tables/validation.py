@@ -6,7 +6,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..errors import InvalidError, describe_faults, quoted
 from ..items import Item
-from .label_cells import OneLabel
+from .label_cells import LabelReader
 
 
 def _with_misshapen_in_meta(record: dict[str, Any], shapes: dict[str, TypeAdapter]) -> dict[str, Any]:
@@ -22,14 +22,17 @@ def _with_misshapen_in_meta(record: dict[str, Any], shapes: dict[str, TypeAdapte
     return record
 
 
-def validated(record: dict[str, Any], place: str, labels: OneLabel, shape: type[Item] = Item) -> Item:
+def validate_item(record: dict[str, Any], place: str, labels: LabelReader, shape: type[Item] = Item) -> Item:
     record = labels.in_record(record, place)
     if "annotations" in record or "suggestion" in record:
         record = _with_misshapen_in_meta(record, labels.shaped_fields)
     try:
         return shape.model_validate(record)
     except ValidationError as error:
-        name = f" (id {quoted(record['id'])})" if record.get("id") not in (None, "") else ""
-        faults = describe_faults(error.errors())
-        remedy = " If the file's split means something else, set ignore_column=split." if "split" in faults else ""
-        raise InvalidError("invalid_item", f"{place}{name}: {faults}.{remedy}") from None
+        item_id = None if record.get("id") in (None, "") else str(record["id"])
+        name = f" (id {quoted(item_id)})" if item_id else ""
+        reason = describe_faults(error.errors())
+        option = "ignore_column" if "split" in reason else None
+        remedy = " If the file's split means something else, set ignore_column=split." if option else ""
+        detail = f"{place}{name}: {reason}.{remedy}"
+        raise InvalidError("invalid_item", detail, place=place, id=item_id, reason=reason, option=option) from None

@@ -16,7 +16,7 @@ from warnings import filterwarnings
 from ..errors import EntropickError, InvalidError, Notice, listed, quoted
 from ..items import PlacedItem
 from ..limits import Limits
-from .columns import matching
+from .columns import positions_named
 from .decoding import check_unpacked
 from .file_summary import FileSummary
 from .grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
@@ -88,26 +88,28 @@ def _choose_sheet(sheets: list[Any], options: TableOptions, limits: Limits, summ
     """Choose the sheet that has the text column. A hidden sheet is only read if the request names it."""
     summary.sheets = names = [sheet.title for sheet in sheets]
     if options.sheet:
-        if not (found := matching(names, options.sheet)):
-            raise InvalidError("sheet_not_found", f"There is no sheet {quoted(options.sheet)}, only {listed(names)}.")
+        if not (found := positions_named(names, options.sheet)):
+            detail = f"There is no sheet {quoted(options.sheet)}, only {listed(names)}."
+            raise InvalidError("sheet_not_found", detail, sheet=options.sheet, sheets=names)
         return sheets[found[0]]
-    heads = {
-        sheet: head
-        for sheet in sheets
-        if sheet.sheet_state == "visible"
-        and (head := list(islice((row for row in _rows(_cells(sheet), limits, []) if row[1]), HEADER_SEARCH_ROWS)))
-    }
+    heads = {sheet: head for sheet in sheets if sheet.sheet_state == "visible" and (head := _first_rows(sheet, limits))}
     if not heads:
-        raise InvalidError("empty_upload", f"No visible sheet has any rows. The sheets are {listed(names)}.")
+        detail = f"No visible sheet has any rows. The sheets are {listed(names)}."
+        raise InvalidError("empty_upload", detail, sheets=names)
     fitting = [sheet for sheet, head in heads.items() if find_header(head, options) is not None] or list(heads)
     if len(fitting) > 1:
-        titles = listed([sheet.title for sheet in fitting])
-        raise InvalidError("ambiguous_sheet", f"Any of the sheets {titles} may hold the texts. Set sheet to one.")
+        titles = [sheet.title for sheet in fitting]
+        detail = f"Any of the sheets {listed(titles)} may hold the texts. Set sheet to one."
+        raise InvalidError("ambiguous_sheet", detail, sheets=titles)
     if others := [sheet.title for sheet in heads if sheet is not fitting[0]]:
-        summary.warnings.append(
-            Notice("sheets_skipped", f"Sheet {quoted(fitting[0].title)} was read, and not {listed(others)}.")
-        )
+        detail = f"Sheet {quoted(fitting[0].title)} was read, and not {listed(others)}."
+        summary.warn("sheets_skipped", detail, sheet=fitting[0].title, skipped=others)
     return fitting[0]
+
+
+def _first_rows(sheet: Any, limits: Limits) -> list[list[str]]:
+    filled = (cells for _, cells in _rows(_cells(sheet), limits, []) if cells)
+    return list(islice(filled, HEADER_SEARCH_ROWS))
 
 
 def _rows(rows: Iterator[Sequence[Any]], limits: Limits, warnings: list[Notice]) -> Iterator[Row]:
@@ -128,7 +130,7 @@ def _rows(rows: Iterator[Sequence[Any]], limits: Limits, warnings: list[Notice])
             f"Cells such as {listed(retyped[:5])} hold a date, an error or a formula with no result, and are stored "
             "like 2031-12-24, #N/A or =A1. If a spreadsheet made that of a text, format it as text."
         )
-        warnings.append(Notice("cells_retyped", detail))
+        warnings.append(Notice("cells_retyped", detail, cells=retyped[:5]))
 
 
 def _as_text(cell: Any) -> str:

@@ -78,7 +78,7 @@ def as_table(
 def with_meta_columns(
     records: Records, columns: Sequence[str], meta_keys: Sequence[str]
 ) -> tuple[Iterator[dict[str, Any]], list[str]]:
-    """Return each key of the records' `meta` a column too. One that is named like ours gets `meta_` in front."""
+    """Add a column for each key of the records' `meta`. One that is named like ours gets `meta_` in front."""
     column_of_key: dict[str, str] = {}
     for key in meta_keys:
         name = key
@@ -134,7 +134,8 @@ def _as_workbook(rows: Iterable[Sequence[Any]]) -> Download:
                     if cell not in (None, "") and sheet.write_string(number, index, str(cell), as_text):
                         detail = f"Row {number + 1}, column {index + 1}, {quoted(cell)}, does not fit a workbook."
                         limits = "That holds 1,048,576 rows, and 32,767 characters in a cell."
-                        raise InvalidError("too_large_for_xlsx", f"{detail} {limits} Export csv or jsonl.")
+                        params = {"row": number + 1, "column": index + 1, "cell": cell}
+                        raise InvalidError("too_large_for_xlsx", f"{detail} {limits} Export csv or jsonl.", **params)
         file = path.open("rb")  # An open file outlasts its folder.
 
     def blocks() -> Iterator[bytes]:

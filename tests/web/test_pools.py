@@ -40,8 +40,11 @@ def test_a_corrected_file_is_read_again(server, page, tmp_path):
     [
         ("text,label\n", "This file holds no texts."),
         ("text,label\none,two,three\n", "set “Separator” and “Quotes”"),
-        ("text,shop\none,north\n", "'shop' will be kept beside the text"),
+        ("text,shop\none,north\n", "“shop” will be kept beside the text"),
         ("text,text\none,two\n", "Choose one under “Text column”."),
+        ('text,label\n"one,a\ntwo",b\n', "Lines 2 to 3 are one row with a quoted cell"),
+        ('text,label\n"one"!,a\n', "set “Quotes” to “Are plain text”"),
+        ("text,split\none,left\n", "set “Ignore the column” to “split”"),
     ],
 )
 def test_messages_name_the_apps_controls(server, page, tmp_path, content, words):
@@ -49,6 +52,43 @@ def test_messages_name_the_apps_controls(server, page, tmp_path, content, words)
     visit(page, server)
     choose_file(page, tmp_path / "pool.csv")
     expect(page.locator(".notice").first).to_contain_text(words)
+
+
+# The names of the service's fields, and phrases of its messages.
+OWN_WORDS = ["simulate", "round_size", "text_column", "header=false", "purpose check", "went to meta", "Complete again"]
+
+
+def test_columns_named_like_the_services_fields_stay_as_the_user_wrote_them(server, page, tmp_path):
+    visit(page, server)
+    choose_file(page, write_table(tmp_path / "pool.csv", [OWN_WORDS, ["one"] * len(OWN_WORDS)]))
+    expect(page.get_by_role("alert")).to_contain_text(", ".join(f"“{name}”" for name in OWN_WORDS))
+    page.get_by_label("Text column").select_option("text_column")
+    expect(page.locator(".notice")).to_contain_text("“simulate”, “round_size”, “header=false”")
+
+
+def test_classes_named_like_the_services_fields_stay_as_the_user_wrote_them(server, page, tmp_path):
+    pool_id = server.pool(texts("a"), classes=OWN_WORDS)
+    visit(page, server, pool_id, "settings")
+    choose_file(page, write_table(tmp_path / "more.csv", [("text", "label"), ("one", "prune: true")]))
+    button(page, "Add these texts").click()
+    known = ", ".join(f"'{name}'" for name in OWN_WORDS)
+    expect(page.get_by_role("alert")).to_contain_text(f"'prune: true' is not one of the pool's classes: {known}.")
+    assert "422" in page.faults.pop()  # The browser logs the refusal.
+
+
+def test_a_warning_that_the_app_words_keeps_a_class_named_simulate(server, page):
+    pool_id = server.pool([{"text": "one", "label": "simulate"}, {"text": "two", "label": "simulate."}])
+    visit(page, server, pool_id, "settings")
+    expect(page.locator(".notice")).to_contain_text("These are separate classes: “simulate”, “simulate.”.")
+
+
+def test_a_warning_that_was_stored_without_params_shows_its_detail(server, page):
+    pool_id = server.pool(texts("a"))
+    stored = {"code": "similar_labels", "detail": "These are separate classes: 'simulate', 'simulate.'.", "params": {}}
+    pool = server.call("GET", f"/v1/pools/{pool_id}") | {"warnings": [stored]}
+    page.route(f"**/pools/{pool_id}", lambda route: route.fulfill(json=pool))
+    visit(page, server, pool_id, "settings")
+    expect(page.locator(".notice")).to_have_text(stored["detail"])
 
 
 def test_joined_labels_are_told_of_and_added_texts_are_read_like_the_first(server, page, tmp_path):

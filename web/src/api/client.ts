@@ -5,12 +5,13 @@ import createClient from "openapi-fetch";
 import type { paths } from "./schema";
 import type { Schemas } from "./types";
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 export class Refusal extends Error {
   constructor(
     readonly code: string,
     readonly detail: string,
+    readonly params: Record<string, unknown> = {},
     /** 0 if no answer came. */
     readonly status = 400,
   ) {
@@ -41,7 +42,7 @@ api.use({
 });
 
 /** For requests that are sent again when they fail, so that a dead connection cannot hold them up for good. */
-export const impatiently = () => ({ signal: AbortSignal.timeout(PATIENCE_MS) });
+export const withTimeout = () => ({ signal: AbortSignal.timeout(TIMEOUT_MS) });
 
 export const inPool = (id: string) => ({ path: { pool_id: id } });
 export const ofJob = (id: string) => ({ path: { job_id: id } });
@@ -54,14 +55,14 @@ export interface Reply<Data> {
 
 export async function answerOf<Data>(request: Promise<Reply<Data>>): Promise<Data> {
   const { data, error, response } = await request.catch(() => {
-    throw new Refusal("unreachable", "The service cannot be reached.", 0);
+    throw new Refusal("unreachable", "The service cannot be reached.", {}, 0);
   });
   if (response.ok) return data as Data;
   if (response.status === 401) isLockedOut.value = true;
   // A proxy's error is no problem document.
   const problem = typeof error === "string" ? undefined : error;
   const detail = problem?.detail ?? `The server answered with error ${response.status}.`;
-  throw new Refusal(problem?.code ?? "server_error", detail, response.status);
+  throw new Refusal(problem?.code ?? "server_error", detail, problem?.params, response.status);
 }
 
 /** Whether the same request may succeed later. */

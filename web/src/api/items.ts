@@ -1,4 +1,4 @@
-import { answerOf, api, impatiently, inPool } from "./client";
+import { answerOf, api, inPool, withTimeout } from "./client";
 import { type Cursor, type Item, type LabelEntry, type Page, pageOf, type QueryOf, type Schemas } from "./types";
 
 const IDS_IN_AN_ADDRESS = 20;
@@ -48,7 +48,7 @@ export async function pageOfIds(poolId: string, ids: string[], cursor: Cursor): 
 /** Only a person who asks for a new class adds one, so a label never does. */
 export function putLabel(poolId: string, entry: LabelEntry) {
   const body = { labels: [entry], known_classes: true };
-  return answerOf(api.PUT("/v1/pools/{pool_id}/labels", { params: inPool(poolId), body, ...impatiently() }));
+  return answerOf(api.PUT("/v1/pools/{pool_id}/labels", { params: inPool(poolId), body, ...withTimeout() }));
 }
 
 export const editText = (poolId: string, id: string, text: string) =>

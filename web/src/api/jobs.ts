@@ -74,7 +74,7 @@ export async function finish<Kind extends JobKind>(started: Job, watching: Watch
     job = await lookAgain(job.id);
   }
   if (job.status === "succeeded") return job as Finished<Kind>;
-  throw new Refusal(job.error?.code ?? "cancelled", job.error?.detail ?? "It was cancelled.");
+  throw new Refusal(job.error?.code ?? "cancelled", job.error?.detail ?? "It was cancelled.", job.error?.params);
 }
 
 /** The job goes on through a short break in the connection, so the wait for it does too. */

@@ -1,6 +1,6 @@
 import { cancelJob, type JobKind } from "../api/jobs";
 import type { JobState } from "../state/useJob";
-import { capitalized } from "../wording/messages";
+import { capitalized } from "../wording/format";
 import { Button } from "./actions";
 import { Failure } from "./notices";
 

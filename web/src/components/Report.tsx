@@ -2,7 +2,7 @@ import { saveAs } from "../api/downloads";
 import { getReport } from "../api/jobs";
 import { useLoad } from "../state/useLoad";
 import { Button } from "./actions";
-import { Arrival } from "./notices";
+import { LoadStatus } from "./notices";
 
 /** The frame is as tall as the report, so that the page has one scroll bar. */
 function fitToContent({ currentTarget: frame }: { currentTarget: HTMLIFrameElement }) {
@@ -15,7 +15,7 @@ function fitToContent({ currentTarget: frame }: { currentTarget: HTMLIFrameEleme
 export function Report({ jobId, title }: { jobId: string; title: string }) {
   const report = useLoad(() => getReport(jobId), [jobId]);
   const html = report.value;
-  if (!html || report.error) return <Arrival of={report} />;
+  if (!html || report.error) return <LoadStatus of={report} />;
   return (
     <>
       <iframe title={title} sandbox="allow-same-origin" srcdoc={html} onLoad={fitToContent} />

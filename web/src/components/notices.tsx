@@ -1,13 +1,13 @@
 import type { Notice } from "../api/types";
 import type { Loaded } from "../state/useLoad";
-import { explain, plainWords } from "../wording/messages";
+import { explain, messageOf } from "../wording/messages";
 import { Button } from "./actions";
 
 export function Warnings({ of, except = [] }: { of: Notice[]; except?: string[] }) {
-  const sentences = new Set(of.filter((notice) => !except.includes(notice.code)).map(plainWords));
+  const sentences = new Set(of.filter((notice) => !except.includes(notice.code)).map(messageOf));
   return (
     <>
-      {[...sentences].filter(Boolean).map((sentence) => (
+      {[...sentences].map((sentence) => (
         <p key={sentence} class="notice">
           {sentence}
         </p>
@@ -31,7 +31,7 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => unknow
 }
 
 /** Says that something is on its way, or why it did not come. */
-export function Arrival({ of }: { of: Loaded<unknown> }) {
+export function LoadStatus({ of }: { of: Loaded<unknown> }) {
   if (of.error) return <Failure error={of.error} retry={of.reload} />;
   return of.value === undefined && !of.isCurrent ? <p class="soft">Loading…</p> : null;
 }

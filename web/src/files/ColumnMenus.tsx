@@ -1,6 +1,6 @@
 import { useRef } from "preact/hooks";
 import { asChoices, type Choices, Menu, TextField, Tick, Ticks } from "../components/fields";
-import type { FileReading } from "./useFileReading";
+import type { UploadForm } from "./useUploadForm";
 
 const AUTOMATIC = ["", "Automatic"] as const;
 const NONE = ["", "None"] as const;
@@ -49,12 +49,12 @@ function columnChoices(names: string[]): Choices {
   });
 }
 
-export function ColumnMenus({ reading, isNewPool }: { reading: FileReading; isNewPool: boolean }) {
-  const { values, bind } = reading.form;
-  const sheets = useLastKnown(reading.preview.value?.sheets);
-  const names = useLastKnown(reading.preview.value?.columns);
+export function ColumnMenus({ upload, isNewPool }: { upload: UploadForm; isNewPool: boolean }) {
+  const { values, bind } = upload.form;
+  const sheets = useLastKnown(upload.preview.value?.sheets);
+  const names = useLastKnown(upload.preview.value?.columns);
   const columns = columnChoices(names);
-  const isText = !/\.(xlsx|parquet)$/i.test(reading.file.name);
+  const isText = !/\.(xlsx|parquet)$/i.test(upload.file.name);
 
   return (
     <>

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { ChosenFile } from "./useFileReading";
+import type { ChosenFile } from "./useUploadForm";
 
 interface Props {
   chosen: ChosenFile | null;

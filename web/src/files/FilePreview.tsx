@@ -1,20 +1,20 @@
 import { Tags } from "../components/figures";
-import { Arrival, Warnings } from "../components/notices";
+import { LoadStatus, Warnings } from "../components/notices";
 import { shortened } from "../wording/format";
-import { plainWords } from "../wording/messages";
-import type { FileReading } from "./useFileReading";
+import { messageOf } from "../wording/messages";
+import type { UploadForm } from "./useUploadForm";
 
 const SHOWN_CHARACTERS = 200;
 
-export function FilePreview({ reading: { preview } }: { reading: FileReading }) {
-  if (!preview.value || preview.error) return <Arrival of={preview} />;
+export function FilePreview({ upload: { preview } }: { upload: UploadForm }) {
+  if (!preview.value || preview.error) return <LoadStatus of={preview} />;
   const { items, warnings, error } = preview.value;
 
   return (
     <div class="stack" aria-busy={!preview.isCurrent}>
       {error && (
         <p class="notice error" role="alert">
-          {plainWords(error)}
+          {messageOf(error)}
         </p>
       )}
       <Warnings of={warnings} />

@@ -1,7 +1,7 @@
 import { getHistory } from "../api/items";
 import type { Item, Schemas } from "../api/types";
 import { ShowMore } from "../components/actions";
-import { Arrival } from "../components/notices";
+import { LoadStatus } from "../components/notices";
 import { usePages } from "../state/usePages";
 import { labelText, moment } from "../wording/format";
 
@@ -28,7 +28,7 @@ export function History({ poolId, item }: { poolId: string; item: Item }) {
   return (
     <>
       <h3>History</h3>
-      <Arrival of={first} />
+      <LoadStatus of={first} />
       {first.value && rows.length === 0 && (
         <p class="soft">{item.label === null ? "Nobody has answered yet." : "The label came with the upload."}</p>
       )}

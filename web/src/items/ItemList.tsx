@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Item, Pool } from "../api/types";
 import { ShowMore } from "../components/actions";
-import { Arrival } from "../components/notices";
+import { LoadStatus } from "../components/notices";
 import { showFailure } from "../state/toasts";
 import type { Pages } from "../state/usePages";
 import { shortened } from "../wording/format";
@@ -40,7 +40,7 @@ export function ItemList({ pool, pages, whenEmpty, remark }: Props) {
 
   return (
     <>
-      <Arrival of={pages.first} />
+      <LoadStatus of={pages.first} />
       {pages.first.value && pages.rows.length === 0 && <p class="soft">{whenEmpty}</p>}
       <ul class="rows texts" aria-busy={!pages.first.isCurrent}>
         {pages.rows.map((row) => {

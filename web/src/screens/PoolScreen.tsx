@@ -2,7 +2,7 @@ import type { FunctionComponent } from "preact";
 import { useEffect } from "preact/hooks";
 import { isRefusal } from "../api/client";
 import type { Pool } from "../api/types";
-import { Arrival } from "../components/notices";
+import { LoadStatus } from "../components/notices";
 import { openPool, refreshPool } from "../state/pool";
 import { linkTo, route } from "../state/route";
 import { useLoad } from "../state/useLoad";
@@ -49,7 +49,7 @@ export function PoolScreen({ poolId }: { poolId: string }) {
   if (!pool || isRefusal(loading.error, "pool_not_found")) {
     return (
       <>
-        <Arrival of={loading} />
+        <LoadStatus of={loading} />
         <a href="#/">All pools</a>
       </>
     );

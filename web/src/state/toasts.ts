@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Notice } from "../api/types";
-import { explain, plainWords } from "../wording/messages";
+import { explain, messageOf } from "../wording/messages";
 
 const NOTE_MS = 4000;
 
@@ -29,7 +29,7 @@ export const showFailure = (error: unknown) => showError(explain(error));
 export const showWarning = (text: string) => show({ text, kind: "warning" });
 
 export function showWarnings(notices: Notice[]): void {
-  for (const notice of notices) showWarning(plainWords(notice));
+  for (const notice of notices) showWarning(messageOf(notice));
 }
 
 export function showNote(text: string): void {

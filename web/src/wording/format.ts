@@ -24,3 +24,12 @@ export function shortened(text: string, length: number): string {
   const characters = [...text.slice(0, 2 * length + 2)];
   return characters.length > length ? `${characters.slice(0, length).join("")}…` : text;
 }
+
+export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const quoted = (value: unknown) => `“${shortened(String(value), 60)}”`;
+
+export function listed(values: string[], most = 12): string {
+  const rest = values.length > most ? ` and ${values.length - most} more` : "";
+  return values.slice(0, most).map(quoted).join(", ") + rest;
+}

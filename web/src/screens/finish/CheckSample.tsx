@@ -5,7 +5,7 @@ import type { Pool } from "../../api/types";
 import { ActionForm, Button } from "../../components/actions";
 import { TextField } from "../../components/fields";
 import { Card, Figures } from "../../components/figures";
-import { Arrival } from "../../components/notices";
+import { LoadStatus } from "../../components/notices";
 import { allSaved } from "../../state/outbox";
 import { annotator, releaseBatches } from "../../state/person";
 import { goTo, linkTo } from "../../state/route";
@@ -47,7 +47,7 @@ export function CheckSample({ pool }: { pool: Pool }) {
         Checks are drawn at random, and the model never learns from them, so they show how often it is wrong. Draw them
         once it is good. A skipped check counts as an error.
       </p>
-      <Arrival of={loading} />
+      <LoadStatus of={loading} />
       {checks && checks.drawn > 0 && (
         <Figures
           of={{ Drawn: count(checks.drawn), Answered: count(checks.answered), Waiting: count(checks.waiting) }}

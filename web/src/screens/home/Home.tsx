@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { Card } from "../../components/figures";
 import { DropZone } from "../../files/DropZone";
-import type { ChosenFile } from "../../files/useFileReading";
+import type { ChosenFile } from "../../files/useUploadForm";
 import { NewPool } from "./NewPool";
 import { PoolList } from "./PoolList";
 

@@ -2,7 +2,7 @@ import { ActionForm } from "../../components/actions";
 import { Menu, TextArea, TextField } from "../../components/fields";
 import { ColumnMenus } from "../../files/ColumnMenus";
 import { FilePreview } from "../../files/FilePreview";
-import { type ChosenFile, rememberColumns, useFileReading } from "../../files/useFileReading";
+import { type ChosenFile, rememberColumns, useUploadForm } from "../../files/useUploadForm";
 import { ClassLinesField } from "../../labeling/ClassLinesField";
 import { goTo, route } from "../../state/route";
 import { showWarnings } from "../../state/toasts";
@@ -22,25 +22,25 @@ const GOAL_HINTS = {
 };
 
 export function NewPool({ chosen }: { chosen: ChosenFile }) {
-  const reading = useFileReading(chosen);
+  const upload = useUploadForm(chosen);
   const name = chosen.file.name.replace(/\.[^.]+$/, "");
   const { values, bind } = useForm<Project>({ name, classLines: "", guidelines: "", goal: "label", target: "" });
 
   async function create() {
-    const pool = await createPool(chosen.file, reading.fields, values);
-    rememberColumns(pool, reading.form.values);
-    const previewed = reading.preview.value?.warnings.map(({ code }) => code) ?? [];
+    const pool = await createPool(chosen.file, upload.fields, values);
+    rememberColumns(pool, upload.form.values);
+    const previewed = upload.preview.value?.warnings.map(({ code }) => code) ?? [];
     showWarnings(pool.warnings.filter(({ code }) => !previewed.includes(code))); // Some take the whole file to find.
     const hasGoneElsewhere = route.value.poolId !== "";
     if (!hasGoneElsewhere) goTo(pool.id, ...(values.goal === "train" ? ["select", "train"] : ["label"]));
   }
 
   return (
-    <ActionForm submitLabel="Create pool" isBlocked={reading.isUnreadable} action={create}>
+    <ActionForm submitLabel="Create pool" isBlocked={upload.isUnreadable} action={create}>
       <TextField label="Name" {...bind("name")} />
       <h3>Check the columns</h3>
-      <ColumnMenus reading={reading} isNewPool />
-      <FilePreview reading={reading} />
+      <ColumnMenus upload={upload} isNewPool />
+      <FilePreview upload={upload} />
       <h3>Say what you want</h3>
       <Menu label="Goal" hint={GOAL_HINTS[values.goal]} {...bind("goal")} choices={GOALS} />
       <ClassLinesField label="Classes" {...bind("classLines")} />

@@ -3,7 +3,7 @@ import { listPools } from "../../api/pools";
 import { ShowMore } from "../../components/actions";
 import { TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
-import { Arrival } from "../../components/notices";
+import { LoadStatus } from "../../components/notices";
 import { linkTo } from "../../state/route";
 import { usePages } from "../../state/usePages";
 import { useSettled } from "../../state/useSettled";
@@ -17,7 +17,7 @@ export function PoolList() {
   return (
     <Card title="Pools">
       <TextField label="Search pools" type="search" value={typed} onChange={setTyped} />
-      <Arrival of={first} />
+      <LoadStatus of={first} />
       {first.value && rows.length === 0 && (
         <p class="soft">{words ? "No pool has that name." : "There is no pool yet."}</p>
       )}

@@ -1,7 +1,7 @@
 import { latestSelection } from "../../api/jobs";
 import type { Pool, Schemas } from "../../api/types";
 import { Card, Figures } from "../../components/figures";
-import { Arrival } from "../../components/notices";
+import { LoadStatus } from "../../components/notices";
 import { linkTo } from "../../state/route";
 import { useLoad } from "../../state/useLoad";
 import { count, counted, percent } from "../../wording/format";
@@ -28,7 +28,7 @@ export function Finding({ pool, target }: { pool: Pool; target: string }) {
   return (
     <Card title={`Finding “${target}”`}>
       <Figures of={{ Found: count(found), Read: count(pool.counts.labeled), Unread: count(pool.counts.unlabeled) }} />
-      <Arrival of={recall} />
+      <LoadStatus of={recall} />
       {recall.value !== undefined && <p>{isAllRead ? "Every text has been read." : verdict(recall.value)}</p>}
       <div class="row">
         {!isAllRead && (

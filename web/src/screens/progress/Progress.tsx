@@ -1,7 +1,7 @@
 import { getRounds } from "../../api/pools";
 import type { Pool, Schemas } from "../../api/types";
 import { Card, Figures } from "../../components/figures";
-import { Arrival } from "../../components/notices";
+import { LoadStatus } from "../../components/notices";
 import { useLoad } from "../../state/useLoad";
 import { count, percent } from "../../wording/format";
 import { ClassMix } from "./ClassMix";
@@ -25,7 +25,7 @@ function Learning({ pool }: { pool: Pool }) {
     <>
       {loading.value && <NextStep pool={pool} round={rounds.at(-1)} />}
       <Card title="Quality against labels">
-        <Arrival of={loading} />
+        <LoadStatus of={loading} />
         {loading.value && <Quality pool={pool} rounds={rounds.filter((round) => round.estimated_macro_f1 !== null)} />}
       </Card>
     </>

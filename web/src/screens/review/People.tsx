@@ -1,7 +1,7 @@
 import { getAgreement } from "../../api/pools";
 import type { Pool } from "../../api/types";
 import { Card } from "../../components/figures";
-import { Arrival } from "../../components/notices";
+import { LoadStatus } from "../../components/notices";
 import { useLoad } from "../../state/useLoad";
 import { count, counted, percent } from "../../wording/format";
 
@@ -10,7 +10,7 @@ export function People({ pool }: { pool: Pool }) {
   const { alpha = null, items = 0, annotators = [] } = agreement.value ?? {};
   return (
     <Card title="People">
-      <Arrival of={agreement} />
+      <LoadStatus of={agreement} />
       {annotators.length > 0 && (
         <table>
           <thead>

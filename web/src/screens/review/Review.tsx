@@ -5,7 +5,7 @@ import { ActionForm, ShowMore } from "../../components/actions";
 import { Card } from "../../components/figures";
 import { JobProgress } from "../../components/JobProgress";
 import { NameForm } from "../../components/NameForm";
-import { Arrival, Warnings } from "../../components/notices";
+import { LoadStatus, Warnings } from "../../components/notices";
 import { allSaved } from "../../state/outbox";
 import { annotator } from "../../state/person";
 import { useJob } from "../../state/useJob";
@@ -42,7 +42,7 @@ function Disputes({ pool }: { pool: Pool }) {
   );
   return (
     <Card title="Disputed labels">
-      <Arrival of={first} />
+      <LoadStatus of={first} />
       {first.value && (
         <p class="soft">
           {pool.disputed
@@ -93,7 +93,7 @@ function Suspects({ pool, result, time }: { pool: Pool; result: Schemas["AuditRe
         <p class="soft">These are the first {count(suspects.size)}. Settle them, and look again for the rest.</p>
       )}
       <Warnings of={result.warnings} />
-      <Arrival of={first} />
+      <LoadStatus of={first} />
       <ul class="rows">
         {rows.map((item) => {
           const { predicted_label: guess = [], confidence } = suspects.get(item.id) ?? {};

@@ -12,7 +12,6 @@ import { linkTo } from "../../state/route";
 import { useForm } from "../../state/useForm";
 import { usePages } from "../../state/usePages";
 import { counted, labelText, moment, percent } from "../../wording/format";
-import { plainWords } from "../../wording/messages";
 
 const FORMATS = [
   ...TABLE_FORMATS,
@@ -55,7 +54,7 @@ export function Picks({ pool, selection: { id, result, created_at }, fitsForm }:
     <Card title={counted(result.ids.length, "pick")}>
       {!fitsForm && <OtherSettingsNote />}
       <p class="soft">
-        Picked on {moment(created_at)}, by {result.strategy}. {plainWords({ code: "reason", detail: result.reason })}
+        Picked on {moment(created_at)}, by {result.strategy}. {result.reason}
       </p>
       <Warnings of={result.warnings} except={["cold_start"]} />
       <Download label="Download" formats={FORMATS} download={download}>

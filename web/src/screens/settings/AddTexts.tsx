@@ -6,7 +6,7 @@ import { Card } from "../../components/figures";
 import { ColumnMenus } from "../../files/ColumnMenus";
 import { DropZone } from "../../files/DropZone";
 import { FilePreview } from "../../files/FilePreview";
-import { type ChosenFile, useFileReading } from "../../files/useFileReading";
+import { type ChosenFile, useUploadForm } from "../../files/useUploadForm";
 import { acceptPool } from "../../state/pool";
 import { showNote, showWarning } from "../../state/toasts";
 import { counted, shortened } from "../../wording/format";
@@ -22,10 +22,10 @@ export function AddTexts({ pool }: { pool: Pool }) {
 }
 
 function Addition({ pool, chosen, onDone }: { pool: Pool; chosen: ChosenFile; onDone: () => void }) {
-  const reading = useFileReading(chosen, pool);
+  const upload = useUploadForm(chosen, pool);
 
   async function add() {
-    const grown = await uploadItems(pool.id, chosen.file, reading.fields);
+    const grown = await uploadItems(pool.id, chosen.file, upload.fields);
     acceptPool(grown);
     showNote(`The pool now has ${counted(grown.counts.items, "text")}.`);
     const newClasses = grown.classes.filter((name) => !pool.classes.includes(name));
@@ -37,9 +37,9 @@ function Addition({ pool, chosen, onDone }: { pool: Pool; chosen: ChosenFile; on
   }
 
   return (
-    <ActionForm submitLabel="Add these texts" isBlocked={reading.isUnreadable} action={add}>
-      <ColumnMenus reading={reading} isNewPool={false} />
-      <FilePreview reading={reading} />
+    <ActionForm submitLabel="Add these texts" isBlocked={upload.isUnreadable} action={add}>
+      <ColumnMenus upload={upload} isNewPool={false} />
+      <FilePreview upload={upload} />
     </ActionForm>
   );
 }

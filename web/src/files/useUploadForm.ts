@@ -50,7 +50,7 @@ function initialSettings(pool?: Pool): FileSettings {
   return { ...LEFT_TO_THE_SERVICE, ...remembered, multi_label: pool.multi_label };
 }
 
-export function useFileReading({ file, serial }: ChosenFile, pool?: Pool) {
+export function useUploadForm({ file, serial }: ChosenFile, pool?: Pool) {
   const form = useForm(initialSettings(pool));
   const fields = asFields(form.values);
   const settings = JSON.stringify(fields);
@@ -61,4 +61,4 @@ export function useFileReading({ file, serial }: ChosenFile, pool?: Pool) {
   return { file, form, fields, preview: { ...preview, isCurrent }, isUnreadable };
 }
 
-export type FileReading = ReturnType<typeof useFileReading>;
+export type UploadForm = ReturnType<typeof useUploadForm>;
