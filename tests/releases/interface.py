@@ -13,6 +13,7 @@ CLIENT_NAMES = {
     "entropick": ["Client", "ServiceError"],
     "entropick.client": ["Client", "Pool", "Selection", "ServiceError"],
     "entropick.client.pools": ["Client", "Pool", "Selection", "Pick", "Evaluation"],
+    "entropick.client.results": ["Selection", "Pick", "Evaluation", "Completion"],
 }
 
 

@@ -5,10 +5,7 @@ import json
 import pytest
 
 from tests.releases.interface import describe_interface
-from tests.releases.picks import SCORERS, picks_of
 from tests.releases.stores import RELEASES
-from tests.samples import HUB_NAME
-from tests.servers import Server
 
 RECORDED = [file.parent for file in sorted(RELEASES.glob("*/openapi.json"))]
 LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems")
@@ -116,15 +113,3 @@ def test_every_flag_setting_and_client_argument_still_exists(release):
         for member, arguments in members.items():
             kept = [argument for argument in now["client"][class_name][member] if argument in arguments]
             assert kept == arguments, f"{class_name}.{member}"
-
-
-@pytest.fixture(scope="module")
-def encoder_server(tmp_path_factory, encoder_folder):
-    with Server(tmp_path_factory.mktemp("encoder"), ENTROPICK_ENCODERS=HUB_NAME) as running:
-        yield running
-
-
-@each_release
-@pytest.mark.parametrize("scorer", SCORERS)
-def test_each_scorer_and_strategy_gives_the_same_ids_and_figures(encoder_server, release, scorer):
-    assert picks_of(encoder_server, scorer) == json.loads((release / "picks.json").read_text())[scorer]

@@ -6,27 +6,13 @@ import json
 
 import pytest
 
+from tests.releases.comparing import assert_holds
 from tests.releases.stores import RELEASES, postgresql_store, recording, sqlite_store
 from tests.samples import HUB_NAME
 from tests.servers import Server
 
 STORES = [(file.parent.name, file.name.partition(".")[0]) for file in sorted(RELEASES.glob("*/*.json.gz"))]
-
-
-def assert_holds(now, then, place):
-    """Today's answer has all that the release's had. It may have more fields."""
-    if isinstance(then, dict):
-        for key, value in then.items():
-            assert key in now, f"{place}: {key} is gone"
-            assert_holds(now[key], value, f"{place}.{key}")
-        if then.keys() == {"code", "detail"}:
-            assert isinstance(now["params"], dict), place
-    elif isinstance(then, list):
-        assert len(now) == len(then), place
-        for number, pair in enumerate(zip(now, then, strict=True)):
-            assert_holds(*pair, f"{place}[{number}]")
-    else:
-        assert now == (pytest.approx(then, abs=1e-4) if isinstance(then, float) else then), place
+OUTCOMES = ("ids", "items", "points", "counts", "error_bound", "accuracy", "recall", "precision", "curve")
 
 
 def records(export):
@@ -55,7 +41,7 @@ def test_a_store_gives_the_same_answers_and_finishes_its_jobs(request, encoder_f
         if recorded["unfinished"]:
             with server.extra_worker():
                 for job_id, then in recorded["unfinished"].items():
-                    outcome = {name: then[name] for name in ("ids", "items", "points") if name in then}
+                    outcome = {name: then[name] for name in OUTCOMES if name in then}
                     assert_holds(server.result(job_id), outcome, job_id)
 
 
