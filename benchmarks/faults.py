@@ -23,7 +23,7 @@ import psutil
 from entropick.cli.children import spawn
 from entropick.cli.private_redis import is_reachable
 from tests.samples import QUICK, reviews
-from tests.servers import ENTROPICK, Postgres, Server, clean_environment, free_port, until
+from tests.servers import ENTROPICK, HANG_SECONDS, Postgres, Server, clean_environment, free_port, until
 
 CLIENTS, MOST_OPEN_JOBS = 2, 4
 # A worker's job runs in its child, and either may die without the other.
@@ -42,7 +42,7 @@ class Service:
 
     def __init__(self, folder: Path, database_url: str) -> None:
         api_port, redis_port = free_port(), free_port()
-        self.http = httpx2.Client(base_url=f"http://127.0.0.1:{api_port}", timeout=60, trust_env=False)
+        self.http = httpx2.Client(base_url=f"http://127.0.0.1:{api_port}", timeout=HANG_SECONDS, trust_env=False)
         self._redis_url, self._folder = f"redis://127.0.0.1:{redis_port}", folder
         self._environment = clean_environment(
             ENTROPICK_DATA_DIR=str(folder), ENTROPICK_DATABASE_URL=database_url, ENTROPICK_REDIS_URL=self._redis_url
@@ -63,7 +63,7 @@ class Service:
         self.http.close()
         for process in reversed(self._processes.values()):
             process.terminate()
-            process.wait(60)
+            process.wait(HANG_SECONDS)
 
     def _start(self, name: str) -> None:
         with (self._folder / "log").open("a") as log:
@@ -96,7 +96,7 @@ class Service:
                 assert response.is_success, response.text
                 return response.json()
 
-        return until(acknowledged, seconds=120)
+        return until(acknowledged)
 
 
 def _without_times(items: list[dict]) -> list[dict]:
@@ -162,7 +162,7 @@ class Labeler:
                 self._change_an_item()
             if self._random.random() < 0.3 and self._open_jobs() < MOST_OPEN_JOBS:
                 self._open.append("/v1/jobs/" + self._send("POST", *self._random.choice(JOBS))["id"])
-        until(lambda: time.sleep(0.5) or not self._open_jobs(), seconds=240)
+        until(lambda: time.sleep(0.5) or not self._open_jobs())
 
     def verify(self, undisturbed: Server) -> Counter:
         tally, twin = Counter(), undisturbed.pool(self._items)

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from tests.samples import QUICK, reviews
-from tests.servers import Server, clean_environment
+from tests.servers import HANG_SECONDS, Server, clean_environment
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 HOOKS = 'import schemathesis\nschemathesis.serializer.alias("application/x-ndjson", "text/plain")\n'
@@ -26,7 +26,7 @@ hooks = "hooks.py"
 def run(server: Server, job: dict, phases: str, examples: int, seed: int) -> str:
     """`job` is a selection with a model. Returns the report, or raises AssertionError with it."""
     flags = [f"--seed={seed}", f"--max-examples={examples}", f"--checks={CHECKS}", f"--phases={phases}"]
-    flags.append("--request-timeout=60")  # Some bodies have 70 MB.
+    flags.append(f"--request-timeout={HANG_SECONDS}")  # Some bodies have 70 MB.
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", *flags]
     reports = ""
     with TemporaryDirectory() as folder:

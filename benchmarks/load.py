@@ -25,7 +25,7 @@ def _client(url: str, number: int, common_pool: str, deadline: float) -> Counter
             statuses[response.status_code] += 1
             return response
 
-        while time.monotonic() < deadline:
+        while not statuses or time.monotonic() < deadline:  # Even a late client does one round.
             pool = send("POST", "/v1/pools", reviews(40) + reviews(200, labeled=False)).headers["location"]
             for path in (pool, common_pool):
                 labels = [{"id": f"u{generator.randrange(200)}", "label": generator.choice(["pos", "neg"])}]

@@ -3,9 +3,10 @@ import shutil
 import pytest
 from huggingface_hub import hf_hub_download
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
-from tests.samples import HUB_NAME
-from tests.servers import Postgres, Server, missing, require
+from tests.samples import HUB_NAME, TRAINABLE_HUB_NAME
+from tests.servers import HANG_SECONDS, Postgres, Server, missing, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -14,6 +15,13 @@ settings.load_profile("seeded")
 def pytest_make_parametrize_id(val, argname):
     # Every test process must collect the same names, and the bytes of a gzip file or a workbook hold the time.
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """The idle threads of BLAS and OpenMP spin, and would take a core from the other test process."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -56,30 +64,41 @@ def each_server(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture
-def open_page(request):
-    """Opens pages that share nothing. A console error, or a request that leaves this machine, fails the test."""
-    from playwright.sync_api import sync_playwright
+@pytest.fixture(scope="module")
+def browser(request):
+    """Playwright runs an event loop, which would disturb other modules' tests if it lasted for the session."""
+    from playwright.sync_api import expect, sync_playwright
 
-    faults = []
+    expect.set_options(timeout=HANG_SECONDS * 1000)
+    with sync_playwright() as playwright:
+        if getattr(request, "param", "chromium") == "firefox":
+            # This channel drives an ordinary Firefox, through WebDriver BiDi.
+            launched = playwright.firefox.launch(channel="moz-firefox", executable_path=require("firefox"))
+        else:
+            launched = playwright.chromium.launch(executable_path=require("chromium"))
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens pages that share nothing. A console error, or a request that leaves this machine, fails the test."""
+    tabs, faults = [], []
 
     def open_page(**options):
         tab = browser.new_page(**options)
+        tab.set_default_timeout(HANG_SECONDS * 1000)
         tab.faults = faults
         tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
         tab.on("pageerror", lambda error: faults.append(str(error)))
         local = ("http://127.0.0.1", "data:", "blob:", "file:")
         tab.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+        tabs.append(tab)
         return tab
 
-    with sync_playwright() as playwright:
-        if getattr(request, "param", "chromium") == "firefox":
-            # This channel drives an ordinary Firefox, through WebDriver BiDi.
-            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=require("firefox"))
-        else:
-            browser = playwright.chromium.launch(executable_path=require("chromium"))
-        yield open_page
-        browser.close()
+    yield open_page
+    for tab in tabs:
+        tab.close()
     assert faults == []
 
 
@@ -98,3 +117,11 @@ def encoder_folder(tmp_path_factory):
     except Exception as error:
         missing(f"{HUB_NAME} cannot be downloaded: {error}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def encoding_server(tmp_path_factory, encoder_folder):
+    """It allows three encoders: the default has an ONNX file, the next can be fine-tuned, and "mini" is a folder."""
+    encoders = f"{HUB_NAME},{TRAINABLE_HUB_NAME},{encoder_folder}"
+    with Server(tmp_path_factory.mktemp("encoding"), ENTROPICK_ENCODERS=encoders) as running:
+        yield running

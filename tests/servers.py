@@ -23,6 +23,10 @@ from entropick.cli.children import spawn
 ENTROPICK = str(Path(sys.executable).with_name("entropick"))
 # Tests start many services, and need neither warm workers nor patience with dead ones. Benchmarks use the defaults.
 QUICK_STARTS = {"ENTROPICK_WARM_UP": "false", "ENTROPICK_QUICK_WORKERS": "0", "ENTROPICK_WORKER_SILENCE_SECONDS": "6"}
+# Tests run side by side, so torch's idle threads must sleep, and not spin.
+SHARED_CORES = {"OMP_WAIT_POLICY": "PASSIVE"}
+# Only a hang takes this long. Every wait in the tests has this bound, so that none depends on the machine's speed.
+HANG_SECONDS = 300
 
 
 def find_program(name):
@@ -45,7 +49,7 @@ def entropick(*arguments, **variables):
     command = [ENTROPICK, *map(str, arguments)]
     # Loopback must not go through a proxy, and this one would fail.
     environment = clean_environment(http_proxy="http://127.0.0.1:1", no_proxy="", NO_PROXY="", **variables)
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=HANG_SECONDS)
 
 
 def free_port():
@@ -53,7 +57,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def until(condition, seconds=90):
+def until(condition, seconds=HANG_SECONDS):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
@@ -61,9 +65,13 @@ def until(condition, seconds=90):
     return value
 
 
+def is_under_test():
+    return "PYTEST_VERSION" in os.environ
+
+
 def clean_environment(**variables):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("ENTROPICK_")}
-    return inherited | (QUICK_STARTS if "PYTEST_VERSION" in os.environ else {}) | variables
+    return inherited | (QUICK_STARTS | SHARED_CORES if is_under_test() else {}) | variables
 
 
 def alive(processes):
@@ -102,7 +110,7 @@ class Server:
         greeting = self.process.stdout.readline()
         assert greeting, self.log
         self.url = greeting.split()[-1]
-        self.http = httpx2.Client(base_url=self.url, timeout=320)
+        self.http = httpx2.Client(base_url=self.url, timeout=HANG_SECONDS + 20)
         until(self._has_its_workers)
         return self
 
@@ -115,7 +123,7 @@ class Server:
     def __exit__(self, *_):
         self.http.close()
         self.process.terminate()
-        self.process.wait(30)
+        self.process.wait(HANG_SECONDS)
         self.process.stdout.close()
 
     @property
@@ -187,8 +195,12 @@ class Server:
     def job(self, job_id, wait=0):
         return self.call("GET", f"/v1/jobs/{job_id}", params={"wait": wait})
 
+    def ended(self, job_id):
+        """The job, once it has succeeded, failed or been cancelled."""
+        return self.job(job_id, wait=HANG_SECONDS)
+
     def result(self, job_id):
-        job = self.job(job_id, wait=300)
+        job = self.ended(job_id)
         assert job["status"] == "succeeded", job["error"] or job["status"]
         return job["result"]
 
@@ -218,7 +230,10 @@ class Postgres:
         subprocess.run(command, check=True, cwd=self.folder, stdout=subprocess.DEVNULL, **self._user)
 
     def start(self):
-        self._run("pg_ctl", "start", "-l", self.folder / "log", "-o", f"-p {self.port} -h 127.0.0.1 -k {self.folder}")
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        if is_under_test():
+            options += " -c fsync=off"  # Tests kill processes, and never the machine.
+        self._run("pg_ctl", "start", f"--timeout={HANG_SECONDS}", "-l", self.folder / "log", "-o", options)
 
     def stop(self):
         self._run("pg_ctl", "stop", "--mode=immediate")

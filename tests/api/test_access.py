@@ -10,7 +10,7 @@ from entropick import Client, ServiceError
 from entropick.cli.startup import require_key_beyond_loopback
 from entropick.services.settings import Settings
 from tests.samples import TICKETS, refusal, reviews, texts
-from tests.servers import ENTROPICK, clean_environment, until
+from tests.servers import ENTROPICK, HANG_SECONDS, clean_environment, until
 
 KEY = "second-secret"
 
@@ -69,8 +69,12 @@ def test_the_page_asks_for_a_key_and_then_shows_reports_and_downloads(keyed_serv
         page.get_by_role("button", name="Continue").click()
         expect(page.get_by_text("That key was refused" if key == "wrong" else "120 of 120").last).to_be_visible()
     page.faults.clear()  # the browser logs each 401
+    page.get_by_label("Numbers of picks").fill("10, 20")
+    page.get_by_label("Repeats").fill("2")
+    page.get_by_text("More options").click()
+    page.get_by_label("Model to train on the picks").select_option("linear")
     page.get_by_role("button", name="Run evaluation").click()
-    expect(page.frame_locator("iframe").get_by_role("img", name="Learning curves")).to_be_visible(timeout=60_000)
+    expect(page.frame_locator("iframe").get_by_role("img", name="Learning curves")).to_be_visible()
     page.get_by_role("link", name="Settings").click()
     page.get_by_label("Format").select_option("jsonl")
     with page.expect_download() as download:
@@ -80,7 +84,7 @@ def test_the_page_asks_for_a_key_and_then_shows_reports_and_downloads(keyed_serv
 
 def test_logs_have_request_and_job_ids_and_neither_keys_nor_texts(keyed_server):
     body = {"size": 1, "name": "confidential", "items": [{"id": "confidential", "text": "confidential"}]}
-    job = keyed_server.call("POST", "/v1/select?wait=60", json=body, headers={"X-Request-ID": "trace-7"})
+    job = keyed_server.call("POST", f"/v1/select?wait={HANG_SECONDS}", json=body, headers={"X-Request-ID": "trace-7"})
     keyed_server.http.post("/v1/pools?name=confidential", content="confidential,b\n1,2\n")
     keyed_server.http.get(f"/v1/pools/confidential?key={KEY}", headers={"Authorization": "Bearer wrong-secret"})
     request_id = keyed_server.http.get(f"/confidential/{KEY}", headers={"X-Request-ID": "a b"}).headers["x-request-id"]
@@ -125,7 +129,7 @@ def test_another_origins_page_in_a_real_browser_changes_nothing(server, keyed_se
 
 def test_listening_beyond_loopback_needs_a_key_or_the_operators_word(tmp_path):
     command = [ENTROPICK, "serve", "--host=0.0.0.0", "--port=0", f"--data-dir={tmp_path}"]
-    run = subprocess.run(command, env=clean_environment(), capture_output=True, text=True, timeout=60)
+    run = subprocess.run(command, env=clean_environment(), capture_output=True, text=True, timeout=HANG_SECONDS)
     assert run.returncode and "ENTROPICK_API_KEYS" in run.stderr and "--allow-no-key" in run.stderr
     with pytest.raises(click.ClickException):
         require_key_beyond_loopback(Settings(api_keys=""), "::")

@@ -7,14 +7,14 @@ from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import jobs
 from tests.endless import ITEMS, start_endless
 from tests.samples import ENDLESS, QUICK, refusal, reviews
-from tests.servers import ENTROPICK, Server, require, running, until
+from tests.servers import ENTROPICK, HANG_SECONDS, Server, require, running, until
 
 
 def test_a_job_is_accepted_followed_and_listed(each_server):
     pool_id = each_server.pool(ITEMS)
     response = each_server.http.post(f"/v1/pools/{pool_id}/selections", json={"size": 1, "model": QUICK})
     assert response.status_code == 202
-    job = each_server.call("GET", response.headers["location"], params={"wait": 120})
+    job = each_server.call("GET", response.headers["location"], params={"wait": HANG_SECONDS})
     assert (job["kind"], job["status"], job["progress"]["fraction"], job["error"]) == (
         "selection",
         "succeeded",
@@ -75,7 +75,7 @@ def test_a_job_whose_process_keeps_dying_fails_with_the_reason(server):
 
 def test_a_job_past_the_operators_limit_says_so(tmp_path):
     with Server(tmp_path, ENTROPICK_JOB_TIMEOUT_SECONDS="1") as server:
-        job = server.job(server.start(server.pool(ITEMS), size=1, model=ENDLESS), wait=120)
+        job = server.ended(server.start(server.pool(ITEMS), size=1, model=ENDLESS))
     assert (job["status"], job["error"]["code"]) == ("failed", "timeout")
     assert "ENTROPICK_JOB_TIMEOUT_SECONDS" in job["error"]["detail"]
 
@@ -112,5 +112,5 @@ def test_a_repeat_with_a_longer_wait_is_the_same_job(server):
     request = {"json": {"items": ITEMS, "size": 1, "strategy": "random"}, "headers": {"Idempotency-Key": "job"}}
     assert (
         server.call("POST", "/v1/select", 202, **request)["id"]
-        == server.call("POST", "/v1/select?wait=60", **request)["id"]
+        == server.call("POST", f"/v1/select?wait={HANG_SECONDS}", **request)["id"]
     )

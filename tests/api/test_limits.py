@@ -9,7 +9,7 @@ import pytest
 from entropick.services.limits import REFUSALS, Limits
 from tests.files import as_parquet, workbook
 from tests.samples import ROOT, refusal, reviews, texts
-from tests.servers import Server, until
+from tests.servers import HANG_SECONDS, Server, until
 
 LIMITS = {
     "max_body_bytes": 60_000,
@@ -138,7 +138,7 @@ def test_waiting_requests_are_counted_and_others_go_on(server):
     pool_id = server.pool(texts("a"))
     job_id = server.start(pool_id, size=1)
     with ThreadPoolExecutor(3) as threads:
-        waits = [threads.submit(server.http.get, f"/v1/jobs/{job_id}?wait=200") for _ in range(3)]
+        waits = [threads.submit(server.http.get, f"/v1/jobs/{job_id}?wait={HANG_SECONDS}") for _ in range(3)]
         until(lambda: any(wait.done() for wait in waits))
         assert_refused(server.http.get(f"/v1/jobs/{job_id}/events"), "max_waiting", 429)
         assert_refused(server.http.post(f"/v1/pools/{pool_id}/selections?wait=1", json={"size": 1}), "max_waiting", 429)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,8 @@ import httpx2
 import pytest
 from redis import Redis
 
+from entropick.services.settings import Settings
+from entropick.services.store.engine.database import Store
 from tests.samples import QUICK, refusal, reviews, texts
 from tests.servers import Server, free_port, require, running, until
 
@@ -81,7 +84,7 @@ def test_the_page_and_the_reference_work_under_a_prefix(server, proxy, page):
 
 def test_pgbouncer_in_transaction_mode_and_a_short_idle_timeout(postgres, tmp_path):
     database = postgres.new_database().rpartition("/")[2]
-    postgres.execute(f"ALTER DATABASE {database} SET idle_in_transaction_session_timeout = '50ms'")
+    postgres.execute(f"ALTER DATABASE {database} SET idle_in_transaction_session_timeout = '2s'")
     with configured([require("pgbouncer"), "-q"], PGBOUNCER, database_port=postgres.port) as port:
         url = f"postgresql://postgres@127.0.0.1:{port}/{database}"
         with Server(tmp_path, ENTROPICK_DATABASE_URL=url) as server, ThreadPoolExecutor(6) as threads:
@@ -90,6 +93,13 @@ def test_pgbouncer_in_transaction_mode_and_a_short_idle_timeout(postgres, tmp_pa
             assert appended["counts"]["items"] == 20_030
             assert len(server.select(pool_id, size=3, model=QUICK)["ids"]) == 3
             assert "database failed" not in server.log
+
+        store = Store(Settings(data_dir=tmp_path, database_url=url))
+        with store.read() as reader, store.read_consistently() as steady_reader, store.write() as writer:
+            for pause_seconds in (0, 2.5):
+                time.sleep(pause_seconds)
+                answers = [each.exec_driver_sql("SELECT 1").scalar() for each in (reader, steady_reader, writer)]
+                assert answers == [1, 1, 1]
 
 
 def test_nothing_is_acknowledged_once_the_data_folder_is_gone(api_alone):
@@ -115,7 +125,7 @@ def test_a_browser_stops_listening_to_a_finished_job(server, page):
     job_id = server.start(server.pool(texts("a")), size=1)
     page.goto(server.url)
     page.evaluate(f"window.seen = []; window.source = new EventSource('v1/jobs/{job_id}/events'); {REMEMBER_STATUS}")
-    until(lambda: page.evaluate("source.readyState === EventSource.CLOSED"), seconds=30)
+    until(lambda: page.evaluate("source.readyState === EventSource.CLOSED"))
     assert page.evaluate("seen").count("succeeded") == 1
 
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from benchmarks import fuzz
 from tests.releases.stores import sqlite_store
 from tests.samples import reviews
-from tests.servers import Server
+from tests.servers import HANG_SECONDS, Server
 
 
 def test_every_example_runs_and_every_reference_resolves(server):
@@ -16,7 +16,7 @@ def test_every_example_runs_and_every_reference_resolves(server):
         <= document["components"]["schemas"].keys()
     )
     first = document["paths"]["/v1/select"]["post"]["requestBody"]["content"]["application/json"]["example"]
-    job = server.call("POST", "/v1/select?wait=120", json=first)
+    job = server.call("POST", f"/v1/select?wait={HANG_SECONDS}", json=first)
     statuses = []
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
@@ -35,9 +35,9 @@ def test_every_example_runs_and_every_reference_resolves(server):
 def test_the_docs_page_runs_a_selection_without_a_cdn(server, page):
     page.goto(f"{server.url}/docs")
     page.locator(".opblock-summary-path", has_text="/v1/select").first.click()
-    page.get_by_placeholder("wait").fill("60")
+    page.get_by_placeholder("wait").fill(str(HANG_SECONDS))
     page.get_by_role("button", name="Execute").click()
-    expect(page.locator(".live-responses-table")).to_contain_text('"succeeded"', timeout=60_000)
+    expect(page.locator(".live-responses-table")).to_contain_text('"succeeded"')
 
 
 def test_schemathesis_finds_no_5xx_and_no_answer_outside_its_schema(tmp_path):

@@ -14,7 +14,7 @@ from entropick.services.store.contents import pools
 from entropick.services.store.engine.database import Store
 from tests.endless import ITEMS, start_endless
 from tests.samples import refusal, reviews, true_class
-from tests.servers import Server
+from tests.servers import HANG_SECONDS, Server
 
 
 def test_a_batch_comes_while_a_long_job_has_the_worker(tmp_path):
@@ -48,7 +48,9 @@ def test_requests_that_hang_give_their_turns_to_the_next():
 
         transport = httpx2.ASGITransport(TakingTurns(app))
         async with httpx2.AsyncClient(transport=transport, base_url="http://localhost") as http:
-            return await asyncio.wait_for(asyncio.gather(*map(http.get, ["/hangs"] * (TURNS + 1) + ["/"])), 60)
+            return await asyncio.wait_for(
+                asyncio.gather(*map(http.get, ["/hangs"] * (TURNS + 1) + ["/"])), HANG_SECONDS
+            )
 
     assert {response.status_code for response in asyncio.run(run())} == {200}
 

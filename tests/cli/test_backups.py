@@ -13,7 +13,7 @@ from tests.servers import Server, entropick
 
 def test_a_backup_of_a_busy_service_restores_with_its_labels_jobs_and_models(server, tmp_path):
     pool_id = server.pool(reviews(60) + reviews(5000, labeled=False))
-    job = server.job(server.start(pool_id, size=3, model=QUICK), wait=120)
+    job = server.ended(server.start(pool_id, size=3, model=QUICK))
     done, acknowledged = threading.Event(), [server.label(pool_id, {"u0": "pos", "u1": "neg"})]
 
     def keep_labeling():

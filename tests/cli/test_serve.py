@@ -9,7 +9,7 @@ from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import metadata
 from tests.endless import ITEMS, start_endless
 from tests.samples import QUICK
-from tests.servers import ENTROPICK, Server, alive, clean_environment, require, until
+from tests.servers import ENTROPICK, HANG_SECONDS, Server, alive, clean_environment, require, until
 
 
 @pytest.mark.parametrize("queue", ["redis", "local"])
@@ -22,7 +22,7 @@ def test_a_restart_keeps_everything_and_leaves_no_process(tmp_path, queue):
         assert server.log.count("local child processes") == (queue == "local")
         pool_id = server.pool(ITEMS)
         pool = server.label(pool_id, {"u0": "pos"})
-        finished = server.job(server.start(pool_id, size=3, model=QUICK), wait=120)
+        finished = server.ended(server.start(pool_id, size=3, model=QUICK))
         interrupted = start_endless(server)
         processes = server.descendants()
     assert len(processes) >= 2 and alive(processes) == []
@@ -31,7 +31,7 @@ def test_a_restart_keeps_everything_and_leaves_no_process(tmp_path, queue):
     with Server(tmp_path, **variables) as server:
         assert server.call("GET", f"/v1/pools/{pool_id}") == pool
         assert server.job(finished["id"]) == finished
-        until(lambda: server.job(interrupted)["progress"]["stage"] == "training", seconds=20)
+        until(lambda: server.job(interrupted)["progress"]["stage"] == "training")
         server.call("POST", f"/v1/jobs/{interrupted}/cancel")
         again = server.select(pool_id, size=3, model=QUICK)
         assert (again["ids"], again["model"]["reused"]) == (finished["result"]["ids"], True)
@@ -39,7 +39,7 @@ def test_a_restart_keeps_everything_and_leaves_no_process(tmp_path, queue):
         start_endless(server)
         processes = server.descendants()
         server.process.kill()
-        until(lambda: not alive(processes), seconds=20)
+        until(lambda: not alive(processes))
 
 
 def test_the_migrations_build_the_schema(each_server):
@@ -59,6 +59,6 @@ def test_the_migrations_build_the_schema(each_server):
 def test_a_wrong_setting_is_a_clear_error(tmp_path, variable, value):
     command = [ENTROPICK, "serve", "--port=0", f"--data-dir={tmp_path}"]
     run = subprocess.run(
-        command, env=clean_environment(**{variable: value}), capture_output=True, text=True, timeout=60
+        command, env=clean_environment(**{variable: value}), capture_output=True, text=True, timeout=HANG_SECONDS
     )
     assert run.returncode and "ENTROPICK_" in run.stderr and "Traceback" not in run.stderr

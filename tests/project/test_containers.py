@@ -12,7 +12,7 @@ import httpx2
 import pytest
 
 from tests.samples import ROOT, reviews
-from tests.servers import clean_environment, find_program, free_port, require, running, until
+from tests.servers import HANG_SECONDS, clean_environment, find_program, free_port, require, running, until
 
 
 @pytest.fixture(scope="module")
@@ -89,10 +89,10 @@ def test_the_composed_services_select_together(services, postgres, tmp_path):
         for folder, name in enumerate(["api", "worker", "quick-worker"]):
             start(name, str(folder))
         until(lambda: healthy("api") and healthy("worker"))
-        http = stack.enter_context(httpx2.Client(base_url=f"http://127.0.0.1:{api_port}", timeout=130))
+        http = stack.enter_context(httpx2.Client(base_url=f"http://127.0.0.1:{api_port}", timeout=None))
         ready = {"status": "ready", "database": "postgresql", "queue": "redis", "workers": 1, "quick_workers": 1}
         until(lambda: http.get("/readyz").json() == ready)
         job = http.post(
-            "/v1/select?wait=120", json={"size": 1, "items": reviews(10) + reviews(1, labeled=False)}
+            f"/v1/select?wait={HANG_SECONDS}", json={"size": 1, "items": reviews(10) + reviews(1, labeled=False)}
         ).json()
         assert job["result"]["ids"] == ["u0"]

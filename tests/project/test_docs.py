@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.samples import ROOT
-from tests.servers import clean_environment, require
+from tests.servers import HANG_SECONDS, clean_environment, require
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 GUIDE = ROOT / "docs" / "guide.md"
@@ -37,6 +37,7 @@ def test_an_example_runs(server, tmp_path, language, code):
     code = code.replace("http://127.0.0.1:8000", server.url).replace("source .venv/bin/activate\n", "")
     code = re.sub(r"^entropick (select|evaluate|complete)", rf"\g<0> --url {server.url}", code, flags=re.MULTILINE)
     if "curl" in code:
+        code = re.sub(r"wait=\d+", f"wait={HANG_SECONDS}", code)
         code = code.replace("curl", f"{require('curl')} --fail-with-body")
     command = [sys.executable, "-c", code] if language == "python" else ["bash", "-ec", code]
     environment = clean_environment(PATH=f"{Path(sys.executable).parent}:{os.environ['PATH']}")

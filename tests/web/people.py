@@ -10,8 +10,6 @@ from tests.samples import true_class
 READING_MS = 320  # The same key any sooner is a double tap.
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
-expect.set_options(timeout=60_000)
-
 
 def button(scope, name, exact=True):
     return scope.get_by_role("button", name=name, exact=exact)
@@ -49,7 +47,7 @@ def write_table(path, rows):
 
 
 def downloaded(page, button_name):
-    with page.expect_download(timeout=90_000) as download:
+    with page.expect_download() as download:
         button(page, button_name).click()
     return download.value.path().read_bytes()
 

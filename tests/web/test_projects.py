@@ -28,7 +28,7 @@ from tests.web.people import (
 )
 
 
-@pytest.mark.parametrize("open_page", ["chromium", "firefox"], indirect=True)
+@pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 def test_labeling_everything(server, page, tmp_path):
     rows = [(item["id"], item["text"], "north") for item in reviews(300)]
     page.goto(server.url)

@@ -40,7 +40,8 @@ def pool_id(server):
         class_descriptions={MARKUP: MARKUP},
     )
     server.select(pool_id, size=5)
-    jobs = {"audits": {}, "completions": {"max_error": 0.1}, "evaluations": {"repeats": 2, "simulate": True}}
+    evaluation = {"repeats": 2, "simulate": True, "sizes": [10, 20], "successor": {"kind": "linear"}}
+    jobs = {"audits": {}, "completions": {"max_error": 0.1}, "evaluations": evaluation}
     for kind, body in jobs.items():
         server.result(server.call("POST", f"/v1/pools/{pool_id}/{kind}", 202, json=body)["id"])
     return pool_id

@@ -20,7 +20,7 @@ def test_serve_replaces_a_dead_worker_and_redis_and_the_job_runs_again(server):
         for process in victims:
             process.send_signal(number)
     assert len(server.result(waiting)["ids"]) == 1
-    until(lambda: server.job(job_id)["started_at"] != started, seconds=120)
+    until(lambda: server.job(job_id)["started_at"] != started)
     assert server.call("POST", f"/v1/jobs/{job_id}/cancel")["status"] == "cancelled"
 
 

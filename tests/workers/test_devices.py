@@ -7,14 +7,18 @@ from entropick.services.models.paper.network import Network
 from entropick.services.models.paper.options import Cnn1Options
 from entropick.services.runtime.onnx_sessions import open_session
 from entropick.workers import devices
-from tests.servers import ENTROPICK, clean_environment
+from tests.servers import ENTROPICK, HANG_SECONDS, clean_environment
 
 
 @pytest.mark.parametrize("command", [["serve", "--port=0"], ["worker"]])
 def test_asking_for_a_missing_gpu_is_an_error_at_start(tmp_path, command):
     environment = clean_environment(ENTROPICK_DEVICE="cuda", CUDA_VISIBLE_DEVICES="")
     run = subprocess.run(
-        [ENTROPICK, *command, f"--data-dir={tmp_path}"], env=environment, capture_output=True, text=True, timeout=90
+        [ENTROPICK, *command, f"--data-dir={tmp_path}"],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=HANG_SECONDS,
     )
     assert run.returncode and "finds no CUDA device" in run.stderr and "Traceback" not in run.stderr
 

@@ -189,7 +189,7 @@ def test_a_failing_trial_fails_the_evaluation_with_its_reason(server, pool_id):
         return server.job(job_id)["error"]
 
     until(kill_the_trial)
-    job = server.job(job_id, wait=60)
+    job = server.ended(job_id)
     assert (job["status"], job["error"]["code"]) == ("failed", "worker_died")
 
 

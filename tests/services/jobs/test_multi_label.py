@@ -14,7 +14,6 @@ from entropick.services.strategies.registry import STRATEGIES
 from entropick.services.tasks.metrics import measure
 from entropick.services.tasks.multi_label import fit_thresholds
 from tests.samples import TRAINABLE_HUB_NAME, refusal, tagged, true_tags
-from tests.servers import Server
 from tests.servers import entropick as command
 
 TEXTS = ["a great, superb and awful, boring film", "the plot and the cast", "a purple walrus"]
@@ -122,17 +121,13 @@ def test_a_completion_counts_a_differing_set_as_wrong(each_server):
     assert result["accuracy"]["estimate"] == 0 and result["counts"]["model"] < 31
 
 
-@pytest.fixture(scope="module")
-def encoding_server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("tags"), ENTROPICK_ENCODERS=TRAINABLE_HUB_NAME) as running:
-        yield running
-
-
 @pytest.mark.parametrize("kind", ["hybrid", "linear", "encoder", "finetuned"])
 def test_an_exported_model_predicts_by_its_thresholds(request, tmp_path, kind):
-    server = request.getfixturevalue("server" if kind in ("hybrid", "linear") else "encoding_server")
+    encoder = {"encoder": TRAINABLE_HUB_NAME} if kind in ("encoder", "finetuned") else {}
+    server = request.getfixturevalue("encoding_server" if encoder else "server")
     with entropick.Client(server.url, progress=False) as client:
-        model = client.create_pool(tagged(150), multi_label=True).train(model={"kind": kind, "epochs": 5}).model
+        pool = client.create_pool(tagged(150), multi_label=True)
+        model = pool.train(model={"kind": kind, "epochs": 5, **encoder}).model
         predictions = client.predict(model.id, TEXTS)
         (tmp_path / "model").write_bytes(client.export_model(model.id))
     assert predictions == entropick.load_model(tmp_path / "model").predict(TEXTS)

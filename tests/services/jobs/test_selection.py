@@ -10,6 +10,7 @@ import onnxruntime
 import pytest
 
 from tests.samples import QUICK, codes, refusal, reviews, texts, true_class
+from tests.servers import HANG_SECONDS
 
 PAPER = ["random", "min_entropy", "max_entropy", "mixed_entropy"]
 ITEMS = reviews(40) + reviews(60, labeled=False)
@@ -23,7 +24,7 @@ def pool_id(server):
 
 def test_select_takes_a_pool_and_returns_ranked_ids(each_server):
     request = {"items": ITEMS, "size": 60, "strategy": "min_entropy", "purpose": "train"}
-    result = each_server.call("POST", "/v1/select?wait=120", json=request)["result"]
+    result = each_server.call("POST", f"/v1/select?wait={HANG_SECONDS}", json=request)["result"]
     assert sorted(result["ids"]) == sorted(f"u{n}" for n in range(60))
     assert [(item["id"], item["rank"]) for item in result["items"]] == [(i, n) for n, i in enumerate(result["ids"], 1)]
     entropies = [item["entropy"] for item in result["items"]]

@@ -17,9 +17,7 @@ def test_a_label_is_saved_while_a_request_is_checked_and_does_not_reach_the_job(
     class SlowlyChecked(SelectionJob):
         @classmethod
         def check(cls, request, snapshot, settings):
-            server.call(
-                "PUT", f"/v1/pools/{pool_id}/labels", json={"labels": [{"id": "u0", "label": label}]}, timeout=20
-            )
+            server.label(pool_id, {"u0": label})
 
     result = server.result(
         start_job(store, LocalQueue(store.settings), SlowlyChecked, pool_id, SelectionOptions(size=3))

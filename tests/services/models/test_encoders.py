@@ -15,12 +15,6 @@ from tests.servers import Server, entropick, until
 SENTENCES = ["A late parcel", "My package is delayed and nobody answers"]
 
 
-@pytest.fixture(scope="module")
-def encoding_server(tmp_path_factory, encoder_folder):
-    with Server(tmp_path_factory.mktemp("encoding"), ENTROPICK_ENCODERS=f"{HUB_NAME},{TRAINABLE_HUB_NAME}") as running:
-        yield running
-
-
 def embed(source, variant="float32"):
     return load_encoder(Settings(encoders=str(source)), None, variant).embed(SENTENCES)
 
@@ -115,7 +109,7 @@ def test_fine_tuning_takes_the_first_encoder_that_can_be_trained(encoding_server
     model = encoding_server.select(pool_id, size=1, model={"kind": "finetuned", "epochs": 1})["model"]
     assert model["settings"]["encoder"] == TRAINABLE_HUB_NAME
     job_id = encoding_server.start(pool_id, size=1, model={"kind": "finetuned", "encoder": HUB_NAME})
-    assert encoding_server.job(job_id, wait=300)["error"]["code"] == "encoder_not_trainable"
+    assert encoding_server.ended(job_id)["error"]["code"] == "encoder_not_trainable"
 
 
 def test_one_flag_allows_an_encoder(encoder_folder):

@@ -9,7 +9,7 @@ import entropick
 from entropick.services.errors import InvalidError
 from tests.releases.stores import RELEASES
 from tests.samples import QUICK, TRAINABLE_HUB_NAME, reviews
-from tests.servers import Server, clean_environment
+from tests.servers import clean_environment
 
 TEXTS = ["a great and clever film", "dreary, awful", "", "zebra 斑马"]
 KINDS = {
@@ -27,14 +27,6 @@ predictions = entropick.load_model(sys.argv[1]).predict(**json.loads(sys.argv[2]
 assert "torch" not in sys.modules
 print(json.dumps([prediction.model_dump() for prediction in predictions]))
 """
-
-
-@pytest.fixture(scope="module")
-def encoding_server(tmp_path_factory, encoder_folder):
-    with Server(
-        tmp_path_factory.mktemp("files"), ENTROPICK_ENCODERS=f"{encoder_folder},{TRAINABLE_HUB_NAME}"
-    ) as running:
-        yield running
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -35,7 +35,7 @@ def test_deleted_and_replaced_texts_leave_every_file_and_the_models_still_predic
         server.edit(pool_id, {"id": "1", "text": "great"})
         server.call("DELETE", f"/v1/pools/{other_id}", 204)
 
-        until(lambda: not any(files_with(tmp_path, word) for word in (DELETED, REPLACED, OF_POOL)), seconds=60)
+        until(lambda: not any(files_with(tmp_path, word) for word in (DELETED, REPLACED, OF_POOL)))
         assert predictions() == before
         assert KEPT.encode() in server.http.get(f"/v1/models/{models[0]}/onnx").content
 

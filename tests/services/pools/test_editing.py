@@ -1,7 +1,10 @@
+from itertools import count
+
 import pytest
 
 from tests.endless import start_endless
 from tests.samples import codes, refusal, reviews, texts
+from tests.servers import until
 
 
 def test_classes_are_described_added_swapped_merged_and_removed(each_server):
@@ -119,8 +122,11 @@ def test_a_move_to_skipped_and_back_keeps_the_label(server):
 def test_a_selection_finishes_while_texts_keep_being_edited(server):
     pool_id = server.pool(reviews(40) + reviews(3000, labeled=False))
     job_id = server.start(pool_id, size=200, annotator="ann")
-    for number in range(300):
-        server.edit(pool_id, {"id": "u0", "text": f"edit {number}"})
-        if server.job(job_id, wait=0.05)["status"] == "succeeded":
-            break
+    edit_numbers = count()
+
+    def ends_after_an_edit():
+        server.edit(pool_id, {"id": "u0", "text": f"edit {next(edit_numbers)}"})
+        return server.job(job_id)["finished_at"]
+
+    until(ends_after_an_edit)
     assert server.job(job_id)["status"] == "succeeded"

@@ -7,6 +7,7 @@ from entropick.services.store.contents import pools
 from entropick.services.store.engine.database import Store
 from entropick.services.store.engine.upgrade import upgrade
 from entropick.services.store.uploading.ingest import draft_pool
+from tests.servers import HANG_SECONDS
 
 
 def test_an_upload_blocks_no_other_write_and_is_hidden_until_complete(tmp_path):
@@ -18,7 +19,7 @@ def test_an_upload_blocks_no_other_write_and_is_hidden_until_complete(tmp_path):
         for row in range(count):
             if row == 9000:
                 halfway.set()
-                assert go_on.wait(30)
+                assert go_on.wait(HANG_SECONDS)
             yield f"Row {row}", Item(text="t")
 
     def upload(name, count):
@@ -31,7 +32,7 @@ def test_an_upload_blocks_no_other_write_and_is_hidden_until_complete(tmp_path):
 
     with ThreadPoolExecutor() as threads:
         slow = threads.submit(upload, "slow", 10_000)
-        assert halfway.wait(30)
+        assert halfway.wait(HANG_SECONDS)
         upload("quick", 1)
         assert names() == [("quick", 1)]
         go_on.set()
