@@ -37,9 +37,9 @@ const WORDINGS: Wordings = {
   not_covered:
     "Some texts were left out of the check sample, or came after it, so they stay open. Label them yourself, or draw as many checks again.",
   one_sided_picks: ({ fraction, label, balanced }) =>
-    balanced
-      ? undefined
-      : `${percent(fraction)} of the picks are predicted ${quoted(label)}. “Balance the classes” evens them out.`,
+    balanced === false
+      ? `${percent(fraction)} of the picks are predicted ${quoted(label)}. “Balance the classes” evens them out.`
+      : undefined,
   pool_not_found: "This pool is not there. Someone may have deleted it.",
   pool_used_up: "Every text is labeled or skipped, so none is left to pick.",
   reserved_left_out:

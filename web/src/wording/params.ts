@@ -1,6 +1,6 @@
 /** The `params` that the app words messages from. A message has only those that its code gives it. */
 export interface Params {
-  balanced: boolean;
+  balanced?: boolean;
   candidates: number;
   cell_count: number;
   classes?: string[];
