@@ -3,12 +3,14 @@
 import io
 import zipfile
 
+from entropick.services.models.encoder.files import EncoderFiles
+from entropick.services.models.encoder.graphs import int8_graph
 from tests.releases.picks import HYBRID, LINEAR, SCORERS, TINY_CNN
 from tests.samples import reviews, tagged, texts
 
 TEXTS = {"texts": ["a great and clever film", "dreary, awful", "a superb purple walrus", "", "zebra 斑马"]}
 EMBEDDINGS = {"embeddings": [[0, 1], [1, 1]]}
-ENCODER_FILES = {"encoder/model.onnx": "model.onnx", "encoder/tokenizer.json": "tokenizer.json"}
+GRAPH, TOKENIZER = "encoder/model.onnx", "encoder/tokenizer.json"
 WITH_ENCODER = {"encoder": SCORERS["encoder"], "hybrid-with-encoder": HYBRID}
 
 
@@ -38,12 +40,13 @@ def without_encoder(model_file):
     smaller = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(model_file)) as whole, zipfile.ZipFile(smaller, "w") as archive:
         for name in whole.namelist():
-            if name not in ENCODER_FILES:
+            if name not in (GRAPH, TOKENIZER):
                 archive.writestr(name, whole.read(name))
     return smaller.getvalue()
 
 
-def add_encoder(path, encoder_folder):
+def add_encoder(path, encoder_folder, *, in_int8):
+    graph = int8_graph(EncoderFiles(encoder_folder)) if in_int8 else encoder_folder / "model.onnx"
     with zipfile.ZipFile(path, "a") as archive:
-        for name, file in ENCODER_FILES.items():
-            archive.write(encoder_folder / file, name)
+        archive.write(graph, GRAPH)
+        archive.write(encoder_folder / "tokenizer.json", TOKENIZER)

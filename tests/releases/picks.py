@@ -3,6 +3,8 @@
 A scenario returns two dictionaries of results. The `fixed` ones never change: named strategies with any scorer but the
 default, check draws, and what follows from those. The `improvable` ones may get better from release to release: auto's
 choice, whatever a newly trained hybrid model decides, and advice. No fixed result may rest on an improvable one.
+
+No scenario runs the hybrid model on an encoder: that runs in int8, whose picks may differ between processors.
 """
 
 import csv
@@ -221,17 +223,9 @@ def multi_label(server, model):
     return (fixed, improvable | auto | named) if model == HYBRID else (fixed | named, improvable | auto)
 
 
-def hybrid_with_encoder(server):
-    """The default model stands on an encoder wherever the operator allows one."""
-    result = server.select(server.pool(tickets()), size=8)
-    assert result["model"]["settings"]["encoder"]
-    return {}, {"auto": _selection(result)}
-
-
-NEED_AN_ENCODER = {"encoder", "hybrid with an encoder"}
+NEED_AN_ENCODER = {"encoder"}
 SCENARIOS = {
     **{scorer: partial(with_scorer, scorer=scorer) for scorer in SCORERS},
-    "hybrid with an encoder": hybrid_with_encoder,
     "defaults": with_defaults,
     "finishing with linear": partial(finishing, model=LINEAR),
     "finishing with hybrid": partial(finishing, model=HYBRID),
