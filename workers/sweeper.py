@@ -7,8 +7,7 @@ from contextlib import contextmanager
 
 from ..services.jobs.queue import Queue
 from ..services.operations.erasing import erase_traces
-from ..services.operations.housekeeping import delete_expired, drop_stale_caches
-from ..services.operations.recovery import recover_jobs
+from ..services.operations.housekeeping import delete_expired, drop_stale_caches, recover_jobs
 from ..services.pools.search import prepare_search
 from ..services.store.engine.database import Store
 from ..services.store.engine.outages import cause_of

@@ -9,8 +9,8 @@ from sqlalchemy.exc import ArgumentError, DatabaseError
 
 from entropick.cli.private_redis import is_reachable
 from entropick.services.settings import Settings
+from entropick.services.store.engine.backups import mark_in_use
 from entropick.services.store.engine.database import Store, sqlite_file
-from entropick.services.store.engine.locks import mark_in_use
 from entropick.services.store.engine.outages import cause_of
 from entropick.services.store.engine.upgrade import upgrade
 

@@ -1,13 +1,40 @@
-"""Delete what has expired, and keep the caches within the operator's bound."""
+"""Recover lost jobs, delete what has expired, and keep the caches within the operator's bound."""
 
+import logging
+import time
 from contextlib import suppress
 from pathlib import Path
 
+from ..jobs.queue import Queue
 from ..store.contents import pools, segments
 from ..store.engine import idempotency
 from ..store.engine.database import Store
 from ..store.labeling import reservations
-from ..store.work import job_arrays
+from ..store.work import job_arrays, jobs
+
+log = logging.getLogger(__name__)
+
+GRACE_SECONDS = 2
+
+
+def recover_jobs(store: Store, queue: Queue) -> None:
+    """Queue again the jobs that a dead worker or a lost queue has left behind."""
+    silence = store.settings.worker_silence_seconds  # A running job touches its record several times a second.
+    with store.read() as connection:
+        silent = jobs.untouched(connection, "running", silence)
+    if silent:
+        # A long write to SQLite also keeps live jobs from reporting. Wait for it to end, and give them time to report.
+        with store.write():
+            pass
+        time.sleep(GRACE_SECONDS)
+        with store.write() as connection:
+            for job in jobs.untouched(connection, "running", silence):
+                log.warning("%s lost its worker", job.id)
+                jobs.record_crash(connection, job, "its worker stopped answering")
+    with store.read() as connection:
+        queued = jobs.untouched(connection, "queued", seconds=1)  # Younger ones may be on their way to the queue.
+    if queued:
+        queue.restore(queued)
 
 
 def delete_expired(store: Store) -> None:
@@ -19,7 +46,7 @@ def delete_expired(store: Store) -> None:
 
 
 def drop_stale_caches(store: Store) -> None:
-    """Delete what this machine has cached for pools and texts that are gone."""
+    """Recover lost jobs, delete what this machine has cached for pools and texts that are gone."""
     # The files are listed first, so that none is newer than what the database says below.
     files_by_pool = {folder.name: list(folder.glob("*")) for folder in store.cache_folder.glob("*")}
     with store.read() as connection:

@@ -51,18 +51,11 @@ def list_history(store: Store, pool_id: str, filters: HistoryFilters, limit: int
         found = label_records.history(connection, pool, limit + 1, cursor, positions, filters.annotator)
         shown, next_cursor = split_page(found, limit, lambda stored: stored.record.number or 0)
         ids = items.column_at(connection, pool.key, "id", [stored.position or 0 for stored in shown])
-        changes = [
-            LabelChange.model_validate(
-                vars(record)
-                | {
-                    "id": item_id,
-                    "action": record.action.value,
-                    "label": classes_at(record.version).name_of(record.label),
-                    "pool_version": record.version,
-                }
-            )
-            for item_id, (_, record, _) in zip(ids, shown, strict=True)
-        ]
+        changes = []
+        for item_id, (_, record, _) in zip(ids, shown, strict=True):
+            label = classes_at(record.version).name_of(record.label)
+            named = {"id": item_id, "action": record.action.value, "label": label, "pool_version": record.version}
+            changes.append(LabelChange.model_validate(vars(record) | named))
     return History(history=changes, next_cursor=next_cursor)
 
 

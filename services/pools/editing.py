@@ -65,23 +65,20 @@ def set_labels(store: Store, pool_id: str, labels: NewLabels) -> Pool:
     entries = labels.entries()
 
     def change(edit: PoolEdit) -> None:
-        put_labels(edit, _in_known_classes(edit.pool.classes, entries) if labels.known_classes else entries)
+        known = [_in_known_classes(edit.pool.classes, entry) for entry in entries] if labels.known_classes else entries
+        put_labels(edit, known)
 
     return edit_pool(store, pool_id, None, change)
 
 
-def _in_known_classes(classes: Classes, entries: list[Label]) -> list[Label]:
+def _in_known_classes(classes: Classes, entry: Label) -> Label:
     """Someone else may have renamed or removed a class since the client last looked."""
-
-    def known(entry: Label) -> Label:
-        if entry.label is None:
-            return entry
-        label = classes.present_label(entry.label)
-        for name in as_list(label):
-            classes.require(name, f"Item {quoted(entry.id)}")
-        return entry.model_copy(update={"label": label})
-
-    return [known(entry) for entry in entries]
+    if entry.label is None:
+        return entry
+    label = classes.present_label(entry.label)
+    for name in as_list(label):
+        classes.require(name, f"Item {quoted(entry.id)}")
+    return entry.model_copy(update={"label": label})
 
 
 def change_items(store: Store, pool_id: str, changes: ItemChanges, attempt: Attempt | None) -> Pool:

@@ -14,7 +14,7 @@ from ..tables import pool_table
 from ..tables.originals import digest_of, unpack
 from ..tables.pool_file import pool_fields
 from ..tables.writing import Download, FileOptions, Records, as_jsonl, as_table
-from .listed_items import ListedAnnotation, listed_fields, read_with_labels
+from .listing import ListedAnnotation, listed_fields, read_with_labels
 from .originals import ITEMS_PER_READ, beside_originals, read_originals, write_originals
 
 PoolFormat = Literal["jsonl", "csv", "xlsx"]

@@ -40,22 +40,16 @@ class ItemFilters(BaseModel):
     annotator: Annotator | None = Field(default=None, description="Items that they have answered.")
     disputed: bool | None = Field(default=None, description="Items whose answers differ, with no final one.")
 
-    @property
-    def has_words(self) -> bool:
-        return bool(self.q and self.q.strip())
-
-    @property
-    def needs_arrays(self) -> bool:
-        return self.has_words or (self.label, self.split, self.disputed) != (None, None, None)
-
 
 def find_items(store: Store, pool: PoolRecord, filters: ItemFilters, start: int, limit: int) -> list[int]:
     """Return the first `limit` positions from `start` on."""
-    arrays = _arrays_of(store, pool) if filters.needs_arrays else None
+    has_words = bool(filters.q and filters.q.strip())
+    needs_arrays = has_words or (filters.label, filters.split, filters.disputed) != (None, None, None)
+    arrays = _arrays_of(store, pool) if needs_arrays else None
     blocks = _position_blocks(store, pool, arrays, filters, start, limit)
     if arrays is not None:
         blocks = (_passing(arrays, filters, block) for block in blocks)
-    if arrays is not None and filters.has_words:
+    if arrays is not None and has_words:
         corpus = snapshots.open_corpus(store, pool, arrays.segments)
         keys = query_keys(filters.q or "", corpus)
         blocks = (rows_with_words(corpus, keys, block) for block in blocks)
@@ -82,16 +76,14 @@ def _position_blocks(
         return
     with store.read() as connection:
         wanted = np.array(sorted(items.positions_of(connection, pool.key, filters.id).values()), int)
-        if filters.annotator is None:
-            yield (
-                wanted[wanted >= start]
-                if filters.id
-                else np.array(items.positions_from(connection, pool.key, start, limit))
-            )
-            return
-        while answered := label_records.answered_by(connection, pool, filters.annotator, start, ANSWERS_PER_QUERY):
-            yield np.intersect1d(answered, wanted) if filters.id else np.array(answered)
-            start = answered[-1] + 1
+        if filters.annotator is not None:
+            while answered := label_records.answered_by(connection, pool, filters.annotator, start, ANSWERS_PER_QUERY):
+                yield np.intersect1d(answered, wanted) if filters.id else np.array(answered)
+                start = answered[-1] + 1
+        elif filters.id:
+            yield wanted[wanted >= start]
+        else:
+            yield np.array(items.positions_from(connection, pool.key, start, limit))
 
 
 def _passing(arrays: PoolArrays, filters: ItemFilters, positions: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Make a pool from an upload, or show how an upload would be read."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -8,18 +7,7 @@ from itertools import islice
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError, Notice, validate_request
-from ..items import (
-    ClassList,
-    Description,
-    Guidelines,
-    LabelValue,
-    Name,
-    NewClass,
-    PlacedItem,
-    Strict,
-    as_list,
-    normalized_label,
-)
+from ..items import ClassList, Description, Guidelines, LabelValue, Name, NewClass, Strict, as_list, normalized_label
 from ..labels import class_changes
 from ..limits import Limits
 from ..settings import Settings
@@ -120,16 +108,6 @@ def _with_classes_checked(pool: PoolRecord, summary: FileSummary, limits: Limits
     return replace(pool, classes=classes, warnings=pool.warnings + doubts)
 
 
-def _later_labels(items: Iterator[PlacedItem]) -> Iterator[LabelValue | None]:
-    with suppress(InvalidError):  # A client may send only the start of its file.
-        yield from (item.label for _, item in islice(items, ITEMS_TO_JUDGE_LABELS))
-
-
-def _doubts_about_labels(labels: Iterable[LabelValue | None]) -> list[Notice]:
-    names = list(dict.fromkeys(name for label in labels if label is not None for name in as_list(label)))
-    return joined_labels(names, names) + unlabeled_markers(names)
-
-
 def preview(upload: Upload, options: TableOptions, settings: Settings) -> Preview:
     """If the items cannot be read, the error stands beside the columns that were found, so that one can be chosen."""
     summary, items, error = FileSummary(), [], None
@@ -139,8 +117,11 @@ def preview(upload: Upload, options: TableOptions, settings: Settings) -> Previe
             items = [PreviewItem(id=item.id, text=item.text, label=item.label) for _, item in first_items]
             warnings = list(summary.warnings)  # Reading on would warn of rows that the preview does not show.
             labels = [item.label for item in items]
-            labels += _later_labels(table.items)
-            warnings += _doubts_about_labels(labels)
+            with suppress(InvalidError):  # A client may send only the start of its file.
+                for _, item in islice(table.items, ITEMS_TO_JUDGE_LABELS):
+                    labels.append(item.label)
+            names = list(dict.fromkeys(name for label in labels if label is not None for name in as_list(label)))
+            warnings += joined_labels(names, names) + unlabeled_markers(names)
     except InvalidError as refusal:
         error, warnings = refusal.as_notice(), []
     columns = [name.encode(errors="replace").decode() for name in summary.columns]

@@ -19,14 +19,18 @@ from sqlalchemy import (
 metadata = MetaData()
 
 
-def _pool_key(*, primary_key: bool = False) -> Column:
-    return Column(
-        "pool_key",
-        ForeignKey("pools.key", ondelete="CASCADE"),
-        primary_key=primary_key,
-        nullable=False,
-        index=not primary_key,
-    )
+def _pool_key() -> Column:
+    return Column("pool_key", ForeignKey("pools.key", ondelete="CASCADE"), nullable=False, index=True)
+
+
+def _pool_table(name: str, *columns: Column | Index) -> Table:
+    pool_key = Column("pool_key", ForeignKey("pools.key", ondelete="CASCADE"), primary_key=True)
+    return Table(name, metadata, pool_key, *columns)
+
+
+def _job_table(name: str, *columns: Column) -> Table:
+    job_key = Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True)
+    return Table(name, metadata, job_key, *columns)
 
 
 pools = Table(
@@ -57,10 +61,8 @@ pools = Table(
 )
 
 # A pool's classes as they were before a version that renamed, merged, removed, added or described some.
-former_classes = Table(
+former_classes = _pool_table(
     "former_classes",
-    metadata,
-    _pool_key(primary_key=True),
     Column("until_version", Integer, primary_key=True),
     Column("classes", JSON, nullable=False),
 )
@@ -85,10 +87,8 @@ items = Table(
 )
 
 # A run of items that arrived together: the unit of reading, tokenizing, scoring and caching.
-segments = Table(
+segments = _pool_table(
     "segments",
-    metadata,
-    _pool_key(primary_key=True),
     Column("start", Integer, primary_key=True),
     Column("version", Integer, nullable=False),
     # One segments.FACTS record for each item, so that a job need not read a row for each.
@@ -97,10 +97,8 @@ segments = Table(
 )
 
 # Who said what. An uploaded label that is all there is to say of its item stays in `items` alone.
-label_records = Table(
+label_records = _pool_table(
     "label_records",
-    metadata,
-    _pool_key(primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("position", Integer),
     Column("annotator", Text),
@@ -120,10 +118,8 @@ label_records = Table(
     Index("ix_label_records_annotator", "pool_key", "annotator", "position"),
 )
 
-item_states = Table(
+item_states = _pool_table(
     "item_states",
-    metadata,
-    _pool_key(primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("version", Integer, primary_key=True),
     Column("label", Integer),
@@ -190,18 +186,14 @@ models = Table(
 )
 
 # What a job and its subjobs leave for each other, until the job ends.
-shared_arrays = Table(
+shared_arrays = _job_table(
     "shared_arrays",
-    metadata,
-    Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
     Column("key", Text, primary_key=True),
     Column("arrays", LargeBinary, nullable=False),
 )
 
-reservations = Table(
+reservations = _job_table(
     "reservations",
-    metadata,
-    Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("until", Double, nullable=False),
     Column("annotator", Text),
@@ -226,35 +218,24 @@ draws = Table(
     sqlite_autoincrement=True,
 )
 
-text_edits = Table(
+text_edits = _pool_table(
     "text_edits",
-    metadata,
-    _pool_key(primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("version", Integer, nullable=False),
 )
 
-completion_blocks = Table(
+completion_blocks = _job_table(
     "completion_blocks",
-    metadata,
-    Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
     Column("start", Integer, primary_key=True),
     Column("verdicts", LargeBinary, nullable=False),  # one completions.VERDICTS record for each position
 )
 
 # What the numbers in a completion's verdicts stand for.
-completion_labels = Table(
-    "completion_labels",
-    metadata,
-    Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True),
-    Column("labels", JSON, nullable=False),
-)
+completion_labels = _job_table("completion_labels", Column("labels", JSON, nullable=False))
 
 # Which item each task of a labeling tool is. It holds no labels.
-tool_tasks = Table(
+tool_tasks = _pool_table(
     "tool_tasks",
-    metadata,
-    _pool_key(primary_key=True),
     Column("id", BigInteger, primary_key=True),
     Column("item_id", Text, nullable=False),
     Column("created_at", Double, nullable=False),
@@ -272,10 +253,8 @@ stage_times = Table(
     Column("seconds", Double, nullable=False),
 )
 
-rounds = Table(
+rounds = _pool_table(
     "rounds",
-    metadata,
-    _pool_key(primary_key=True),
     Column("pool_version", Integer, primary_key=True),
     Column("scorer", Text, primary_key=True),  # empty before there is a model
     Column("labels", Integer, nullable=False),

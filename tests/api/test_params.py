@@ -37,7 +37,7 @@ def test_a_refusal_has_the_users_own_values(server):
         "pool_not_found": {"id": "nowhere"},
         "unknown_item": {"ids": ["x", "y"], "count": 2},
         "class_in_use": {"name": "simulate", "count": 1, "ids": []},
-        "duplicate_id": {"id": "b", "places": ["Line 2", "Line 3"]},
+        "duplicate_id": {"id": "b", "places": ["Line 2", "Line 3"], "lines": [2, 3]},
     }
 
 

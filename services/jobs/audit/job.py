@@ -19,7 +19,7 @@ from ...models.trainer import Trainer, judging_folds
 from ...picking.options import Size
 from ...settings import Settings
 from ...store.labeling import draws
-from ...store.labeling.reviews import reviews_of
+from ...store.labeling.label_records import reviews_of
 from ...tables.writing import Download, FileOptions
 from ...text.near_duplicates import group_numbers
 from ..exports import JobItems

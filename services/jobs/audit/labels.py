@@ -11,7 +11,7 @@ from ...errors import Notice
 from ...items import Split
 from ...models.label_noise import LabelDoubt, doubt_labels, looks_generated
 from ...store.contents.pools import PoolRecord
-from ...store.labeling.reviews import Review
+from ...store.labeling.label_records import Review
 from . import wrong_count
 from .result import WrongCount
 

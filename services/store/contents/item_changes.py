@@ -89,9 +89,8 @@ def delete_items(edit: PoolEdit, ids: Sequence[str]) -> None:
     for batch in in_batches(positions):
         for table in (schema.items, schema.item_states, schema.label_records):
             connection.execute(delete(table).where(table.c.pool_key == pool.key, table.c.position.in_(batch)))
-        connection.execute(
-            delete(schema.reservations).where(holds.job_key.in_(jobs_of_pool), holds.position.in_(batch))
-        )
+        are_held = holds.job_key.in_(jobs_of_pool) & holds.position.in_(batch)
+        connection.execute(delete(schema.reservations).where(are_held))
     segments.change_facts(connection, pool.key, dict.fromkeys(positions, segments.DELETED_FACTS))
     erasures.begin(edit)
     disputed_count = pool.disputed_count - sum(bool(state.disputed) for state in states)

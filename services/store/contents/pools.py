@@ -109,9 +109,8 @@ def _columns(pool: PoolRecord) -> dict[str, Any]:
 def _find(connection: Connection, query: Select, pool_id: str) -> PoolRecord:
     row = connection.execute(query, {"id": pool_id}).first()
     if row is None:
-        raise NotFoundError(
-            "pool_not_found", f"There is no pool {quoted(pool_id)}. It may have been deleted.", id=pool_id
-        )
+        detail = f"There is no pool {quoted(pool_id)}. It may have been deleted."
+        raise NotFoundError("pool_not_found", detail, id=pool_id)
     return _record(row)
 
 
@@ -129,21 +128,12 @@ def page(connection: Connection, limit: int, before_key: int | None, words: str 
     query = _PUBLISHED.order_by(pools.c.key.desc()).limit(limit)
     if before_key is not None:
         query = query.where(pools.c.key < before_key)
-    if words:
-        query = query.where(pools.c.key.in_(_keys_named(connection, words, before_key)[:limit]))
+    if words:  # The names are compared here, because SQLite knows the letter case of no script but ASCII.
+        wanted = normalized_label(words).split()
+        names = connection.execute(query.with_only_columns(*pools.c["key", "id", "name"]).limit(None))
+        keys = [row.key for row in names if all(word in normalized_label(row.name or row.id) for word in wanted)]
+        query = query.where(pools.c.key.in_(keys[:limit]))
     return [_record(row) for row in connection.execute(query)]
-
-
-def _keys_named(connection: Connection, words: str, before_key: int | None) -> list[int]:
-    """The names are compared here, because SQLite knows the letter case of no script but ASCII."""
-    wanted = normalized_label(words).split()
-    names = select(*pools.c["key", "id", "name"]).where(pools.c.version > 0).order_by(pools.c.key.desc())
-    return [
-        key
-        for key, pool_id, name in connection.execute(names)
-        if (before_key is None or key < before_key)
-        and all(word in normalized_label(name or pool_id) for word in wanted)
-    ]
 
 
 def with_ids(connection: Connection, pool_ids: Sequence[str]) -> list[PoolRecord]:

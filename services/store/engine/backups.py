@@ -1,5 +1,6 @@
 """Copy the embedded store to one file, and back. Caches are left out: they are rebuilt."""
 
+import fcntl
 import os
 import shutil
 import sqlite3
@@ -7,6 +8,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import IO
 
 from sqlalchemy import func, select
 from sqlalchemy.exc import DatabaseError
@@ -15,11 +17,25 @@ from ...errors import ConflictError, InvalidError
 from ...settings import Settings
 from ..schema import pools
 from .database import sqlite_file
-from .locks import mark_in_use
 from .outages import cause_of
 from .upgrade import read_only, require_known
 
 SQLITE_FILES = ("", "-wal", "-shm")
+
+
+def mark_in_use(file: Path, *, alone: bool = False) -> IO[str]:
+    """Mark a SQLite file as in use while the returned file is open. Many services may, but a restore must be alone.
+
+    A process that dies releases its mark.
+    """
+    mark = Path(f"{file}.in-use").open("a")  # noqa: SIM115
+    try:
+        fcntl.flock(mark, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
+    except BlockingIOError:
+        mark.close()
+        detail = f"A service or a worker is using {file}. Stop it first, or restore into another --data-dir."
+        raise ConflictError("store_in_use", detail, path=file) from None
+    return mark
 
 
 def _require_sqlite_file(settings: Settings) -> Path:

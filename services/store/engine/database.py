@@ -49,6 +49,7 @@ class Store:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.settings = settings
         self.engine = _engine(settings)
+        self.cache_folder = settings.data_dir / "cache"
         self._file = sqlite_file(settings)
         self._file_number: int | None = None  # its inode, once it exists
         self._waits_long = long_wait
@@ -126,10 +127,6 @@ class Store:
             detail = "The database's file was removed or replaced, so nothing can be saved."
             raise WriteRefusedError("database_removed", f"{detail} Export the pools, and restart.")
         self._file_number = number
-
-    @property
-    def cache_folder(self) -> Path:
-        return self.settings.data_dir / "cache"
 
     def cache(self, pool_id: str) -> Cache:
         return Cache(self.cache_folder / pool_id)
@@ -212,9 +209,7 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple]) -> 
     else:
         # Statements with many rows each take half the time of executemany.
         marks = f"({','.join('?' * len(table.columns))})"
-        count = VALUES_PER_QUERY // len(table.columns)
-        for start in range(0, len(rows), count):
-            batch = rows[start : start + count]
+        for batch in in_batches(rows, VALUES_PER_QUERY // len(table.columns)):
             statement = f"INSERT INTO {table.name} ({columns}) VALUES {','.join([marks] * len(batch))}"
             connection.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))
 

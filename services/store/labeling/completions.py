@@ -39,9 +39,8 @@ def require(connection: Connection, pool: PoolRecord, job_id: str) -> JobRecord:
         detail = f"completion: the job {quoted(job_id)} is no completion of this pool."
         raise InvalidError("not_a_completion", detail, job_id=job_id)
     if job.status != "succeeded":
-        raise ConflictError(
-            "no_result", f"The completion is {job.public_status}, and has no result.", status=job.public_status
-        )
+        detail = f"The completion is {job.public_status}, and has no result."
+        raise ConflictError("no_result", detail, status=job.public_status)
     return job
 
 

@@ -63,19 +63,12 @@ def _rows(positions: bytes) -> np.ndarray:
 
 def of_pool(connection: Connection, pool: PoolRecord, purpose: str, target: int | None = None) -> list[StoredDraw]:
     """Return the draws up to the version that `pool` has, the oldest first."""
-    query = _standing(select(draws, jobs.c.id, jobs.c.status), pool.key, purpose)
+    wanted = select(jobs.c.status, jobs.c.id, *draws.c["job_key", "pool_version", "annotator", "positions", "eligible"])
+    query = _standing(wanted, pool.key, purpose)
     query = query.where(draws.c.pool_version <= pool.version, draws.c.target == target)
     return [
-        StoredDraw(
-            row.job_key,
-            row.id,
-            row.status == "succeeded",
-            row.pool_version,
-            row.annotator,
-            _rows(row.positions),
-            row.eligible,
-        )
-        for row in connection.execute(query)
+        StoredDraw(job_key, job_id, status == "succeeded", version, annotator, _rows(positions), eligible)
+        for status, job_id, job_key, version, annotator, positions, eligible in connection.execute(query)
     ]
 
 

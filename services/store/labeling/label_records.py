@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, update
@@ -13,13 +14,21 @@ from ..contents.pools import PoolRecord
 from ..engine.database import in_batches
 from ..schema import label_records as table
 
-IS_ANSWER = table.c.is_current & (table.c.action == Action.LABEL.value) & (table.c.source == "human")
+WAS_ANSWER = (table.c.action == Action.LABEL.value) & (table.c.source == "human")
+IS_ANSWER = table.c.is_current & WAS_ANSWER
 
 
 class StoredRecord(NamedTuple):
     position: int | None  # None for news of a tool's annotation that concerns no item's label
     record: LabelRecord
     is_current: bool
+
+
+class Review(NamedTuple):
+    """An item that a second person has looked at."""
+
+    first: LabelRecord
+    last: LabelRecord
 
 
 def _spelled(label: int | None) -> str | None:
@@ -140,3 +149,16 @@ def annotations_of_tasks(connection: Connection, pool: PoolRecord, task_ids: Ite
         ever.update(connection.execute(query).scalars())
     annotations = (stored.record.annotation for stored in latest_of_annotations(connection, pool, ever).values())
     return [annotation.id for annotation in annotations if annotation and annotation.task_id in task_ids]
+
+
+def reviews_of(connection: Connection, pool: PoolRecord) -> dict[int, Review]:
+    """A review is final, or by another annotator. A nameless one does not count: it leaves no record if it agrees."""
+    answers = WAS_ANSWER & (table.c.version <= pool.version)
+    answered_again = _positions(pool, answers).having(func.count() > 1)
+    query = _of_pool(pool, answers, table.c.position.in_(answered_again)).order_by(table.c.position, table.c.number)
+    reviews = {}
+    for position, rows in groupby(connection.execute(query), lambda row: row.position):
+        first, *_, last = (stored_record(row).record for row in rows)
+        if last.final or last.annotator not in (None, first.annotator):
+            reviews[position] = Review(first, last)
+    return reviews

@@ -55,17 +55,9 @@ def record(
     connection: Connection, pool_key: int, version: int, scorer: str, stopping: Stopping, predictions: Arrays
 ) -> None:
     """Record a round, unless this pool version already has one for this kind of scorer."""
-    insert_if_absent(
-        connection,
-        rounds,
-        pool_key=pool_key,
-        pool_version=version,
-        scorer=scorer,
-        labels=stopping.labels,
-        created_at=time.time(),
-        summary=stopping.model_dump(),
-        probe=pack(predictions),
-    )
+    key = {"pool_key": pool_key, "pool_version": version, "scorer": scorer}
+    figures = {"labels": stopping.labels, "summary": stopping.model_dump(), "probe": pack(predictions)}
+    insert_if_absent(connection, rounds, **key, **figures, created_at=time.time())
 
 
 def latest_before(

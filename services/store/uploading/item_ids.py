@@ -1,5 +1,6 @@
 """Give each uploaded item an id of its own. One that came without gets its position, or a free id made from that."""
 
+import re
 from collections.abc import Sequence
 from itertools import count
 
@@ -34,9 +35,8 @@ class ItemIds:
             place = self._place_of_given[item_id]
             where = f"at position {position} of the pool and in {place.lower()}"
             raise _repeated(item_id, where, places=[place], position=position)
-        made = iter(
-            self._make(connection, [position for position, item_id in enumerate(ids, start) if item_id is None])
-        )
+        without_id = [position for position, item_id in enumerate(ids, start) if item_id is None]
+        made = iter(self._make(connection, without_id))
         return [next(made) if item_id is None else item_id for item_id in ids]
 
     def _in_pool(self, connection: Connection, ids: Sequence[str]) -> dict[str, int]:
@@ -62,7 +62,9 @@ class ItemIds:
         connection.execute(update(items).filter_by(pool_key=self.pool.key, position=position).values(id=free_id))
 
 
-def _repeated(item_id: str, where: str, **params: object) -> InvalidError:
+def _repeated(item_id: str, where: str, places: list[str], **params: object) -> InvalidError:
     detail = f"The id {quoted(item_id)} is {where}. Give each item an id of its own. Nothing was stored."
     detail += " If a file's id column holds no ids of items, set ignore_column=id."
-    return InvalidError("duplicate_id", detail, id=item_id, **params)
+    if lines := [int(found[1]) for place in places if (found := re.match(r"(?:Line|Row) (\d+)", place))]:
+        params["lines"] = lines
+    return InvalidError("duplicate_id", detail, id=item_id, places=places, **params)

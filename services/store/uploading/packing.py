@@ -9,8 +9,8 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from ...dataset.snapshot import NO_LABEL
-from ...errors import InvalidError, Notice
-from ...items import ExportedItem, Item, PlacedItem, Split
+from ...errors import InvalidError, Notice, listed
+from ...items import VECTOR_TYPES, ExportedItem, Item, PlacedItem, Split
 from ...labels.counting import counter_for
 from ...labels.uploaded import uploaded_labels
 from ...limits import Limits
@@ -19,7 +19,6 @@ from ..contents.segments import FACTS
 from ..labeling import label_records
 from ..labeling.item_states import ItemState
 from ..labeling.label_records import StoredRecord
-from .vectors import VectorPacker
 
 SEGMENT_ITEMS = 8192
 SEGMENT_BYTES = 4 * 2**20
@@ -46,6 +45,35 @@ class Segment:
         return facts
 
 
+class VectorPacker:
+    """Packs one upload's vectors. The pool's first item with a vector sets its shape."""
+
+    def __init__(self, pool: PoolRecord) -> None:
+        self.shapes: dict[str, Any] = dict(pool.vector_shapes)
+        self._must_add_up = not pool.multi_label
+        self._declared_classes = [entry.name for entry in pool.classes.visible()] if pool.classes.declared else None
+
+    def embedding(self, given: list[float], place: str) -> bytes:
+        length = self.shapes.setdefault("embedding", len(given))
+        if len(given) != length:
+            detail = f"{place}: embedding has {len(given)} numbers, and the pool's others have {length}."
+            raise InvalidError("bad_vector", detail, place=place, count=len(given), expected=length)
+        return np.array(given, VECTOR_TYPES["embedding"]).tobytes()
+
+    def probabilities(self, given: list[float] | dict[str, float], place: str) -> bytes:
+        """A list follows the declared classes. Without those, its classes are named 0, 1 and so on."""
+        own_classes = sorted(given) if isinstance(given, dict) else [str(number) for number in range(len(given))]
+        classes = self.shapes.setdefault("probabilities", self._declared_classes or own_classes)
+        if len(given) != len(classes) or (isinstance(given, dict) and given.keys() != set(classes)):
+            detail = f"{place}: probabilities must have one number for each of {listed(classes)}."
+            raise InvalidError("bad_vector", detail, place=place, classes=classes)
+        values = [given[name] for name in classes] if isinstance(given, dict) else given
+        if self._must_add_up and abs(sum(values) - 1) > 0.02:
+            detail = f"{place}: probabilities add up to {sum(values):.3g}, and must add up to 1."
+            raise InvalidError("bad_vector", detail, place=place, total=sum(values))
+        return np.array(values, VECTOR_TYPES["probabilities"]).tobytes()
+
+
 class Packer:
     """Packs one upload to one pool."""
 
@@ -65,11 +93,8 @@ class Packer:
         for place, item in new_items:
             self._pack(segment, place, item)
             self.item_count += 1
-            if (
-                len(segment.ids) == SEGMENT_ITEMS
-                or segment.size >= SEGMENT_BYTES
-                or segment.original_size >= 4 * SEGMENT_BYTES
-            ):
+            is_large = segment.size >= SEGMENT_BYTES or segment.original_size >= 4 * SEGMENT_BYTES
+            if is_large or len(segment.ids) == SEGMENT_ITEMS:
                 yield self._within_limit(segment)
                 segment = Segment(self.item_count)
         if segment.ids:
@@ -107,9 +132,8 @@ class Packer:
         if len(item.text) > limits.max_text_chars:
             raise limits.text_too_long(place, item.text)
         if item.suggestion is not None and not self._classes.can_be_suggested(item.suggestion):
-            item = item.model_copy(
-                update={"suggestion": None, "meta": {"suggestion": item.suggestion} | (item.meta or {})}
-            )
+            with_suggestion = {"suggestion": item.suggestion} | (item.meta or {})
+            item = item.model_copy(update={"suggestion": None, "meta": with_suggestion})
 
         if item.annotations or item.suggestion is not None or type(item) is ExportedItem:
             label, split = self._pack_records(segment, place, item)

@@ -95,9 +95,8 @@ def find_all(connection: Connection, *conditions: ColumnElement[bool], limit: in
 def get(connection: Connection, job_id: str) -> JobRecord:
     row = connection.execute(_BY_ID, {"id": job_id}).first()
     if row is None:
-        raise NotFoundError(
-            "job_not_found", f"There is no job {quoted(job_id)}. Its pool may have been deleted.", id=job_id
-        )
+        detail = f"There is no job {quoted(job_id)}. Its pool may have been deleted."
+        raise NotFoundError("job_not_found", detail, id=job_id)
     return _record(row)
 
 

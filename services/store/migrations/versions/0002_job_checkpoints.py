@@ -9,34 +9,20 @@ from alembic import op
 revision = "0002"
 down_revision = "0001"
 
-jobs = sa.table(
-    "jobs",
-    sa.column("key"),
-    sa.column("parent_key"),
-    sa.column("status"),
-    sa.column("stage"),
-    sa.column("fraction"),
-    sa.column("lease"),
-    sa.column("result"),
-    sa.column("request", sa.JSON),
-    sa.column("checkpoint", sa.JSON),
-)
+plain_columns = map(sa.column, ("key", "parent_key", "status", "stage", "fraction", "lease", "result"))
+jobs = sa.table("jobs", *plain_columns, sa.column("request", sa.JSON), sa.column("checkpoint", sa.JSON))
 
 
 def upgrade() -> None:
     op.add_column("jobs", sa.Column("checkpoint", sa.JSON(none_as_null=True)))
     op.execute(jobs.delete().where(jobs.c.parent_key.is_not(None)))
-    op.execute(
-        jobs.update()
-        .where(jobs.c.status == "waiting")
-        .values(status="queued", stage="queued", fraction=0, lease=None, result=None)
-    )
+    waiting = jobs.update().where(jobs.c.status == "waiting")
+    op.execute(waiting.values(status="queued", stage="queued", fraction=0, lease=None, result=None))
     op.execute("DELETE FROM models WHERE kind = 'vectors'")  # These now go with their evaluation.
 
     connection = op.get_bind()
     for key in connection.execute(sa.select(jobs.c.key)).scalars().all():
         request = connection.execute(sa.select(jobs.c.request).where(jobs.c.key == key)).scalar_one()
         checkpoint = {"upload_warnings": request.get("warnings", [])}
-        connection.execute(
-            jobs.update().where(jobs.c.key == key).values(request=request["options"], checkpoint=checkpoint)
-        )
+        this_job = jobs.update().where(jobs.c.key == key)
+        connection.execute(this_job.values(request=request["options"], checkpoint=checkpoint))

@@ -103,21 +103,11 @@ def _normalized(label: str) -> str:
 
 def _record(position: int | None, label: int | None, split: int, version: int, **fields: Any) -> dict[str, Any]:
     action = "skip" if split == SKIPPED else "withdraw" if label is None else "label"
-    unknown = dict.fromkeys(
-        ("annotator", "at", "annotation_id", "task_id", "annotation_created_at", "annotation_deleted")
-    )
-    said = {
-        "position": position,
-        "action": action,
-        "label": None if label is None else f"[{label}]",
-        "version": version,
-    }
-    return (
-        unknown
-        | said
-        | {"source": "human", "final": False, "origin": "api", "is_current": action != "withdraw"}
-        | fields
-    )
+    spelled = None if label is None else f"[{label}]"
+    said = {"position": position, "action": action, "label": spelled, "version": version}
+    defaults = {"source": "human", "final": False, "origin": "api", "is_current": action != "withdraw"}
+    unknown = ("annotator", "at", "annotation_id", "task_id", "annotation_created_at", "annotation_deleted")
+    return dict.fromkeys(unknown) | said | defaults | fields
 
 
 def _convert_pool(pool: sa.Row, pools: sa.TableClause, records_table: sa.Table) -> None:
@@ -160,9 +150,8 @@ def _convert_pool(pool: sa.Row, pools: sa.TableClause, records_table: sa.Table) 
     ]
     records += sorted(unnamed, key=lambda record: record["version"])
     if records:
-        op.bulk_insert(
-            records_table, [record | {"pool_key": pool.key, "number": n} for n, record in enumerate(records)]
-        )
+        rows = [record | {"pool_key": pool.key, "number": number} for number, record in enumerate(records)]
+        op.bulk_insert(records_table, rows)
     values = {"classes": names, "class_counts": counts, "record_count": len(records), "disputed_count": disputed_count}
     op.get_bind().execute(pools.update().where(pools.c.key == pool.key).values(values))
 
