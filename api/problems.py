@@ -10,16 +10,17 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 
 from ..services.errors import DiskFullError, EntropickError, Notice, UnavailableError, invalid_request, quoted
 from ..services.runtime.logs import subject
 from ..services.store.engine.database import WriteRefusedError
 from ..services.store.engine.outages import DATABASE_ERRORS, cause_of, is_disk_full
-from .methods import allowed_methods
 
 log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "2"}, 503: {"Retry-After": "2"}}
 
 
@@ -74,8 +75,18 @@ def answer_errors_as_problems(app: FastAPI) -> None:
     async def routing(request: Request, error: HTTPException) -> Response:
         if error.status_code == HTTPStatus.NO_CONTENT:
             return Response(status_code=error.status_code)
-        headers = {"Allow": allowed_methods(request)} if "Allow" in (error.headers or {}) else error.headers
+        headers = {"Allow": _allowed_methods(request)} if "Allow" in (error.headers or {}) else error.headers
         code = HTTPStatus(error.status_code).name.lower()
         detail = f"{request.method} {quoted(request.url.path)}: {error.detail}. /docs lists the routes."
         notice = Notice(code, detail, method=request.method, path=request.url.path, cause=error.detail)
         return problem(error.status_code, notice, headers)
+
+
+def _allowed_methods(request: Request) -> str:
+    """The router names only the methods of the first route that has the path."""
+    routes = request.app.router.routes
+    scope = {name: request.scope[name] for name in ("type", "path", "root_path", "headers")}
+    methods = [
+        name for name in METHODS if any(route.matches(scope | {"method": name})[0] == Match.FULL for route in routes)
+    ]
+    return ", ".join([*methods, "HEAD"] if "GET" in methods else methods)

@@ -61,7 +61,6 @@ class Tracing:
         self._count.labels(method, route, status).inc()
         self._time.labels(method, route).observe(seconds)
         if route not in PROBE_PATHS:
-            ids = "".join(
-                f" {value}" for value in scope.get("path_params", {}).values() if OUR_ID.fullmatch(str(value))
-            )
+            values = scope.get("path_params", {}).values()
+            ids = "".join(f" {value}" for value in values if OUR_ID.fullmatch(str(value)))
             log.info("%s %s%s: %d in %.3f s", method, route, ids, status, seconds)

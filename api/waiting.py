@@ -87,20 +87,15 @@ async def read_as_json(service: Service, job_id: str) -> tuple[Job, str]:
     return await run_in_threadpool(read)
 
 
-async def _after_waiting(service: Service, job_id: str, wait: WaitLimit) -> tuple[Job, str]:
+async def read_after_waiting(service: Service, job_id: str, wait: WaitLimit) -> tuple[Job, str]:
     if wait.seconds:
         async for _ in watch(service, job_id, wait):
             pass
     return await read_as_json(service, job_id)
 
 
-async def answer_with_job(service: Service, job_id: str, wait: WaitLimit) -> Response:
-    _, body = await _after_waiting(service, job_id, wait)
-    return Response(body, media_type="application/json")
-
-
 async def answer_with_new_job(service: Service, job_id: str, wait: WaitLimit) -> Response:
     log.info("%s is queued", job_id)
-    job, body = await _after_waiting(service, job_id, wait)
+    job, body = await read_after_waiting(service, job_id, wait)
     status = 200 if wait.seconds and job.ended else 202
     return Response(body, status, {"Location": f"/v1/jobs/{job.id}"}, "application/json")

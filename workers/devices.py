@@ -43,10 +43,9 @@ def _cuda_fault() -> str | None:
     if version("torch").endswith("+cpu"):
         return ""  # This spares the seconds that importing torch takes.
     # In a process of its own, because the forks that run jobs could not use CUDA once this one had started it.
+    command = [sys.executable, "-P", "-c", PROBE]
     try:
-        probe = subprocess.run(
-            [sys.executable, "-P", "-c", PROBE], capture_output=True, text=True, timeout=PROBE_SECONDS
-        )
+        probe = subprocess.run(command, capture_output=True, text=True, timeout=PROBE_SECONDS)
     except subprocess.TimeoutExpired:
         return f"no answer in {PROBE_SECONDS} s"
     if probe.returncode in (0, NO_CARD):

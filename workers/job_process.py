@@ -37,6 +37,8 @@ class JobProcess:
         self._start()
 
     def _start(self) -> None:
+        if self.stopping:
+            return
         process_store().engine.dispose()  # a connection must not be used on both sides of a fork
         pipe, theirs = PROCESSES.Pipe()
         child = PROCESSES.Process(target=_serve, args=(theirs, pipe))
@@ -62,7 +64,7 @@ class JobProcess:
 
     def run(self, job_id: str) -> None:
         if not self._child.is_alive():
-            self._replace()
+            self._start()
         if self.stopping:
             return
         answer = None
@@ -75,11 +77,7 @@ class JobProcess:
                 self.close()
                 if answer is None and self._child.exitcode != STOPPED:
                     record_death(job_id, self._child.exitcode or 0)
-                self._replace()
-
-    def _replace(self) -> None:
-        if not self.stopping:
-            self._start()
+                self._start()
 
     def interrupt(self) -> None:
         """A job that is running goes back to the queue, and no other is started."""

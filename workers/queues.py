@@ -14,7 +14,6 @@ from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from ..services.jobs.queue import QUICK_MARK, Queue
 from ..services.settings import Settings
 from ..services.store.work.jobs import JobRecord
 
@@ -30,11 +29,7 @@ def worker_name(pid: int) -> str:
     return f"{socket.gethostname()}.{pid}"
 
 
-def announced_name(settings: Settings) -> str:
-    return worker_name(os.getpid()) + (QUICK_MARK if settings.quick_only else "")
-
-
-def open_queue(settings: Settings) -> Queue:
+def open_queue(settings: Settings) -> "RedisQueue | LocalQueue":
     return RedisQueue(settings) if settings.redis_url else LocalQueue(settings)
 
 

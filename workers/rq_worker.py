@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -13,17 +14,15 @@ from rq.exceptions import StopRequested
 from ..services.settings import Settings
 from ..services.store.work.jobs import Priority
 from .job_process import JobProcess
-from .queues import QUEUE_NAMES, RedisQueue, announced_name
+from .queues import QUEUE_NAMES, RedisQueue
 from .runner import TRIM_SECONDS, try_trimming_caches
 
 log = logging.getLogger(__name__)
 
 
-def work(settings: Settings) -> None:
-    queue, name = RedisQueue(settings), announced_name(settings)
-
-    process = JobProcess(lambda: queue.announce(name))
-
+def take_jobs_from_redis(
+    settings: Settings, queue: RedisQueue, process: JobProcess, announce: Callable[[], None]
+) -> None:
     class Delivery(rq.job.Job):
         def perform(self) -> None:
             """Only the id is taken from Redis, and not the name of a function to call."""
@@ -34,7 +33,7 @@ def work(settings: Settings) -> None:
 
         def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
             super().heartbeat(timeout, pipeline)
-            queue.announce(name)
+            announce()
 
         def run_maintenance_tasks(self) -> None:
             super().run_maintenance_tasks()
@@ -50,21 +49,17 @@ def work(settings: Settings) -> None:
         def handle_warm_shutdown_request(self) -> None:
             process.interrupt()
 
-    try:
-        while not process.stopping:  # RQ quits when Redis is away at the wrong moment
-            with suppress(StopRequested):
-                try:
-                    Worker(
-                        [QUEUE_NAMES[Priority.INTERACTIVE]] if settings.quick_only else QUEUE_NAMES,
-                        connection=Redis.from_url(settings.redis_url or ""),
-                        job_class=Delivery,
-                        serializer="json",
-                        worker_ttl=20,  # RQ then wakes every 5 s to send a heartbeat
-                        maintenance_interval=TRIM_SECONDS,
-                    ).work(logging_level="WARNING")
-                except RedisError as error:
-                    queue.report(error)
-                time.sleep(0 if process.stopping else 1)
-    finally:
-        process.close()
-        queue.retire(name)
+    while not process.stopping:  # RQ quits when Redis is away at the wrong moment
+        with suppress(StopRequested):
+            try:
+                Worker(
+                    [QUEUE_NAMES[Priority.INTERACTIVE]] if settings.quick_only else QUEUE_NAMES,
+                    connection=Redis.from_url(settings.redis_url or ""),
+                    job_class=Delivery,
+                    serializer="json",
+                    worker_ttl=20,  # RQ then wakes every 5 s to send a heartbeat
+                    maintenance_interval=TRIM_SECONDS,
+                ).work(logging_level="WARNING")
+            except RedisError as error:
+                queue.report(error)
+            time.sleep(0 if process.stopping else 1)

@@ -14,7 +14,7 @@ from .. import lanes
 from ..context import Cursor, Id, Limit, Running
 from ..downloads import downloads, stream
 from ..requests import JobExportQuery
-from ..waiting import Wait, WaitToTheEnd, answer_with_job, read_as_json, watch
+from ..waiting import Wait, WaitToTheEnd, read_after_waiting, read_as_json, watch
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
@@ -37,7 +37,8 @@ def list_jobs(
 
 @router.get("/{job_id}", response_model=following.Job)
 async def get_job(service: Running, job_id: Id, wait: Wait) -> Response:
-    return await answer_with_job(service, job_id, wait)
+    _, body = await read_after_waiting(service, job_id, wait)
+    return Response(body, media_type="application/json")
 
 
 @router.post("/{job_id}/cancel")

@@ -9,6 +9,7 @@ from ...services.pools import models
 from .. import lanes
 from ..bodies import Received
 from ..context import Id, Running
+from ..downloads import downloads
 from ..openapi import json_body
 from ..requests import PredictRequest
 
@@ -27,9 +28,7 @@ def predict(service: Running, model_id: Id, body: Received) -> models.Prediction
     return models.predict_with(service.store, model_id, request.texts, request.embeddings)
 
 
-@router.get(
-    "/{model_id}/export", response_class=StreamingResponse, responses={200: {"content": {"application/zip": {}}}}
-)
+@router.get("/{model_id}/export", **downloads("zip"))
 @lanes.DOWNLOADS
 def download_model(service: Running, model_id: Id) -> Response:
     """One file for `entropick.load_model` and `entropick predict`, which need no service."""

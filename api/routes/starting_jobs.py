@@ -1,4 +1,4 @@
-"""The routes that start jobs: one for each kind of job, and one that uploads and selects in a single call."""
+"""Start each kind of job, upload and select in a single call, and list what jobs can be started with."""
 
 from fastapi import APIRouter, Response
 
@@ -6,6 +6,7 @@ from ...services.errors import invalid_request, validate_request
 from ...services.jobs.kind import JobKind, Route
 from ...services.jobs.registry import JOB_KINDS
 from ...services.jobs.starting import select_from_new_pool, start_job
+from ...services.operations import capabilities
 from ...services.tables.file_summary import FileSummary
 from ...services.tables.json_items import numbered, record_items
 from ...services.tables.options import TableOptions
@@ -68,3 +69,15 @@ def _add_route(kind: type[JobKind], route: Route) -> None:
 for _kind in JOB_KINDS.values():
     if _kind.route:
         _add_route(_kind, _kind.route)
+
+
+@router.get("/strategies", tags=["selections"])
+def list_strategies(service: Running) -> capabilities.Strategies:
+    """Each strategy with what it needs and is good for, and the encoders that the operator allows."""
+    return capabilities.list_strategies(service.store.settings)
+
+
+@router.get("/vectors", tags=["evaluations"])
+def list_vectors(service: Running) -> capabilities.VectorFiles:
+    """The installed vector files, which `successor.embedding` may name."""
+    return capabilities.list_vector_files(service.store.settings)

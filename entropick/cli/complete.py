@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from entropick.cli.connection import ROWS_OUTPUT_HELP, file_flags, format_of, output_flag, service_flags, uploaded_pool
+from entropick.cli.connection import ROWS_OUTPUT_HELP, format_of, output_flag, upload_flags, uploaded_pool
 from entropick.cli.flags import given_fields, model_flags
 from entropick.cli.terminal import say, show_warnings
 from entropick.services.models.registry import ModelOptions
@@ -13,8 +13,7 @@ from entropick.services.models.registry import ModelOptions
 @click.command()
 @output_flag("--output", ROWS_OUTPUT_HELP)
 @output_flag("--save-model", "Also write the model, for entropick predict.")
-@service_flags
-@file_flags
+@upload_flags
 @model_flags
 def complete(**values: Any) -> None:
     """Write a partly labeled FILE with a label and a confidence for every row. These carry no guarantee."""

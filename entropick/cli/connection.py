@@ -21,12 +21,9 @@ ROWS_OUTPUT_HELP = "Write the rows here: by its ending, .jsonl, .xlsx or else CS
 api_key_flag = click.option("--api-key", envvar="ENTROPICK_API_KEY", show_envvar=True, help="The key for --url.")
 
 
-def service_flags(command: Callable) -> Callable:
+def upload_flags(command: Callable) -> Callable:
+    """Add what `uploaded_pool` reads: the service, and FILE with how to read it."""
     url = click.option("--url", help="A running service. Without it, a temporary one is started.")
-    return url(api_key_flag(allow_encoder_flag(command)))
-
-
-def file_flags(command: Callable) -> Callable:
     file = click.argument("file", type=EXISTING_FILE)
     classes = click.option(
         "--classes",
@@ -34,7 +31,8 @@ def file_flags(command: Callable) -> Callable:
         metavar="NAME[=DESCRIPTION]",
         help="Declares a class, which lets a model guess before the first label. Repeat the flag for each.",
     )
-    return file(classes(flags_for(TableOptions)(command)))
+    with_file = file(classes(flags_for(TableOptions)(command)))
+    return url(api_key_flag(allow_encoder_flag(with_file)))
 
 
 def _declared_classes(values: dict[str, Any]) -> list[str | dict[str, str]]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from entropick.cli.connection import file_flags, output_flag, save_outputs, service_flags, uploaded_pool
+from entropick.cli.connection import output_flag, save_outputs, upload_flags, uploaded_pool
 from entropick.cli.flags import flags_for, given_fields, given_models, model_flags, successor_flags
 from entropick.cli.terminal import printable, show_warnings
 from entropick.client import answers
@@ -19,8 +19,7 @@ MOST_WORKERS = 4
 @flags_for(EvaluationOptions, skip=["model", "successor"])
 @output_flag("--report", "Also write an HTML report.")
 @output_flag("--output", "Also write the points: by its ending, .jsonl, .xlsx or else CSV.")
-@service_flags
-@file_flags
+@upload_flags
 @successor_flags
 @model_flags
 def evaluate(**values: Any) -> None:
@@ -58,7 +57,6 @@ def _point_lines(result: EvaluationResult) -> list[str]:
 def _curve_lines(finding: Finding) -> list[str]:
     lines = [f"{'strategy':<10}{'WSS@95':>8}{'read for 95%':>14}{'for the first':>15}"]
     for curve in finding.curves:
-        lines.append(
-            f"{curve.strategy:<10}{curve.wss_95:>8.1%}{curve.read_for_95:>14,.0f}{curve.read_for_first:>15,.0f}"
-        )
+        reading = f"{curve.read_for_95:>14,.0f}{curve.read_for_first:>15,.0f}"
+        lines.append(f"{curve.strategy:<10}{curve.wss_95:>8.1%}{reading}")
     return lines

@@ -1,7 +1,6 @@
 """A Redis server for one data folder, on a socket that only its owner can open."""
 
 import fcntl
-import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -17,10 +16,6 @@ from entropick.cli.children import Child, stop
 
 URL_FILE = "redis.url"
 MAX_SOCKET_PATH = 100
-
-
-def find_server() -> str | None:
-    return shutil.which("redis-server") or shutil.which("valkey-server")
 
 
 def is_reachable(url: str) -> bool:

@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 import click
 
-from entropick.cli.connection import file_flags, output_flag, save_outputs, service_flags, uploaded_pool
+from entropick.cli.connection import output_flag, save_outputs, upload_flags, uploaded_pool
 from entropick.cli.evaluate import show_evaluation
 from entropick.cli.flags import flags_for, given_fields, given_models, model_flags, successor_flags
 from entropick.cli.terminal import printable, say, show_warnings
@@ -20,8 +20,7 @@ from entropick.services.jobs.selection.request import SelectionOptions
 @output_flag("--output", "Also write the picks with their texts and scores: by its ending, .jsonl, .xlsx or else CSV.")
 @click.option("--format", type=click.Choice(get_args(ExportFormat)), help="Of --output, such as a labeling tool's.")
 @output_flag("--report", "Also write an HTML report.")
-@service_flags
-@file_flags
+@upload_flags
 @model_flags
 @successor_flags
 def select(**values: Any) -> None:

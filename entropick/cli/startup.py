@@ -40,6 +40,5 @@ def require_key_beyond_loopback(settings: Settings, address: str) -> None:
 
 def require_redis(url: str) -> None:
     if not url.startswith(("redis://", "rediss://", "unix://")) or not is_reachable(url):
-        raise click.ClickException(
-            "Redis does not answer at ENTROPICK_REDIS_URL, which looks like redis://HOST:6379/0."
-        )
+        detail = "Redis does not answer at ENTROPICK_REDIS_URL, which looks like redis://HOST:6379/0."
+        raise click.ClickException(detail)

@@ -1,6 +1,7 @@
 """Start the API, Redis and the workers, keep them running, and stop them in order."""
 
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -11,7 +12,7 @@ import click
 
 from entropick.cli.api_thread import api_server
 from entropick.cli.children import Child, stop
-from entropick.cli.private_redis import find_server, private_redis
+from entropick.cli.private_redis import private_redis
 from entropick.cli.startup import opened_store, require_key_beyond_loopback, require_redis
 from entropick.cli.terminal import say
 from entropick.services.runtime.memory import keep_freed_memory
@@ -33,7 +34,7 @@ def supervise(settings: Settings, host: str, port: int, workers: int, quick_work
         children = []
         if settings.redis_url:
             require_redis(settings.redis_url)
-        elif server := find_server():
+        elif server := shutil.which("redis-server") or shutil.which("valkey-server"):
             settings.redis_url, redis = stack.enter_context(private_redis(server, settings.data_dir))
             children.append(redis)
         else:

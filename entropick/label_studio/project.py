@@ -63,10 +63,9 @@ class Project:
     def _pages(self, **query: Any) -> Iterator[Json]:
         page, seen = 1, 0
         while True:
+            params = {"project": self.number, "page": page, "page_size": PAGE_SIZE, **query}
             try:
-                answer = self.call(
-                    "GET", "/api/tasks/", params={"project": self.number, "page": page, "page_size": PAGE_SIZE, **query}
-                )
+                answer = self.call("GET", "/api/tasks/", params=params)
             except ServiceError as error:
                 if error.status == 404 and page > 1:  # past the last page: tasks were deleted meanwhile
                     return
@@ -80,13 +79,8 @@ class Project:
         """The tasks come with their annotations."""
         query = {}
         if changed_after:
-            recent = {
-                "filter": "filter:tasks:updated_at",
-                "operator": "greater",
-                "type": "Datetime",
-                "value": changed_after,
-            }
-            query["query"] = json.dumps({"filters": {"conjunction": "and", "items": [recent]}})
+            recent = _filter("updated_at", "Datetime", "greater", changed_after)
+            query["query"] = json.dumps({"filters": recent})
         return (page["tasks"] for page in self._pages(fields="all", **query))
 
     def task_ids(self) -> set[int] | None:
@@ -110,11 +104,13 @@ class Project:
 
     def _ensure_tab(self) -> None:
         """Add a tab that shows the same order, for a Label Studio that no longer offers uncertainty sampling."""
-        if all(
-            view["data"].get("title") != TAB_TITLE
-            for view in self.call("GET", "/api/dm/views/", params={"project": self.number})
-        ):
-            scored = {"filter": "filter:tasks:predictions_score", "operator": "empty", "type": "Number", "value": False}
+        views = self.call("GET", "/api/dm/views/", params={"project": self.number})
+        if all(view["data"].get("title") != TAB_TITLE for view in views):
             tab = {"title": TAB_TITLE, "type": "list", "target": "tasks", "ordering": ["tasks:predictions_score"]}
-            filters = {"conjunction": "and", "items": [scored]}
-            self.call("POST", "/api/dm/views/", json={"project": self.number, "data": tab | {"filters": filters}})
+            scored = _filter("predictions_score", "Number", "empty", value=False)
+            self.call("POST", "/api/dm/views/", json={"project": self.number, "data": tab | {"filters": scored}})
+
+
+def _filter(column: str, column_type: str, operator: str, value: object) -> Json:
+    condition = {"filter": f"filter:tasks:{column}", "operator": operator, "type": column_type, "value": value}
+    return {"conjunction": "and", "items": [condition]}

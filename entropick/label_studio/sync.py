@@ -85,16 +85,14 @@ class Connector:
             return self.client.request("PUT", path, json={"label_config": label_config, **body}).json()
 
         latest, started = self._read_until, time.monotonic()
-        for tasks in self.project.task_pages(
-            (latest - LOOK_BACK).strftime("%Y-%m-%dT%H:%M:%S.%fZ") if latest else None
-        ):
+        changed_after = (latest - LOOK_BACK).strftime("%Y-%m-%dT%H:%M:%S.%fZ") if latest else None
+        for tasks in self.project.task_pages(changed_after):
             answer = send(tasks=[{name: task[name] for name in TASK_FIELDS} for task in tasks])
             self._items |= {int(task): item_id for task, item_id in answer["item_ids"].items()}
             self._annotated -= {task["id"] for task in tasks}
             self._annotated |= {task["id"] for task in tasks if task["annotations"]}
-            latest = max(
-                filter(None, [latest, *(datetime.fromisoformat(task["updated_at"]) for task in tasks)]), default=None
-            )
+            changes = [datetime.fromisoformat(task["updated_at"]) for task in tasks]
+            latest = max(filter(None, [latest, *changes]), default=None)
         task_ids_now = self.project.task_ids()
         if task_ids_now is None:
             raise ServiceError("unreachable", "The project's tasks changed while they were read. Sync again.")

@@ -53,12 +53,11 @@ def pre_label(store: Store, pool_id: str, request: ProjectTasks) -> PreLabels:
         return PreLabels(results=[[] for _ in request.tasks])
     texts = _readable_texts(request.tasks, config, store.settings.max_text_chars)
     predictions = predict(model, store.settings, texts)
-    return PreLabels(
-        results=[
-            (_pre_label_of(prediction, config, model_id) if text.strip() else None) or []
-            for text, prediction in zip(texts, predictions, strict=True)
-        ]
-    )
+    results: list[PreLabel | list[Any]] = []
+    for text, prediction in zip(texts, predictions, strict=True):
+        offer = _pre_label_of(prediction, config, model_id) if text.strip() else None
+        results.append(offer or [])
+    return PreLabels(results=results)
 
 
 def _readable_texts(tasks: Sequence[Task], config: LabelConfig, most_characters: int) -> list[str]:

@@ -3,7 +3,8 @@
 In a single-label pool, that is its class's number. `label_sets.py` has the classes of a multi-label pool.
 """
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -16,6 +17,8 @@ from ..tasks.single_label import SINGLE_LABEL
 from ..tasks.task import Task
 
 REMOVED = -1
+DIGITS = "123456789"
+WORD_WITH_FIRST_DIGIT = re.compile(r"(?<![^\W_])[0-9][^\W_]*")
 
 
 @dataclass(frozen=True)
@@ -136,3 +139,21 @@ class Classes:
         """A class that only a label introduced is shown while it has labels."""
         present = ((number, self.entries[number]) for number in self.numbers.values())
         return [entry for number, entry in present if self.is_user_defined(number) or entry.count]
+
+    def number_keys(self) -> dict[str, str]:
+        """The keys with which people choose classes are the same for everyone, and stay as classes are added."""
+        names = [entry.name for entry in self.visible()]
+        numbers = [(name, number) for name in names for number in WORD_WITH_FIRST_DIGIT.findall(name)]
+        if numbers:
+            return _keys_from_names(numbers)
+        keyed = zip(self.entries, DIGITS, strict=False)
+        return {entry.name: digit for entry, digit in keyed if entry.merged_into is None and entry.name in names}
+
+
+def _keys_from_names(numbers: list[tuple[str, str]]) -> dict[str, str]:
+    """People type a number to find the class whose name holds it, so a digit must not choose some other class.
+
+    A class that ends in one digit, such as level_4, gets it as its key, unless another number starts with that digit.
+    """
+    first_digits = Counter(number[0] for _, number in numbers)
+    return {name: number for name, number in numbers if first_digits[number] == 1 and name.endswith(number)}

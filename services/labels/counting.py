@@ -118,9 +118,8 @@ class SetCounter(ClassCounter):
         if members not in self._number_of_set:
             if len(self._sets) >= self._limits.max_label_sets:
                 cause = f"{place}: the label is one combination of classes too many"
-                raise self._limits.refusal(
-                    "max_label_sets", cause, "Spread the classes over several pools.", place=place
-                )
+                remedy = "Spread the classes over several pools."
+                raise self._limits.refusal("max_label_sets", cause, remedy, place=place)
             self._number_of_set[members] = len(self._sets)
             self._sets.append(LabelSet(tuple(sorted(members))))
         return self._used_sets.setdefault(members, self._number_of_set[members])

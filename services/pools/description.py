@@ -5,7 +5,6 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from ..errors import Notice
-from ..labels.class_keys import class_keys
 from ..store.contents.pools import PoolRecord
 
 
@@ -49,6 +48,6 @@ def describe(pool: PoolRecord) -> Pool:
         guidelines=pool.guidelines,
         multi_label=pool.multi_label,
         disputed=pool.disputed_count,
-        class_keys=class_keys(pool.classes),
+        class_keys=pool.classes.number_keys(),
         target=pool.classes.target,
     )

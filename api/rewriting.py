@@ -1,4 +1,4 @@
-"""Work behind a proxy that serves the service under a path prefix."""
+"""Rewrite a request before it is routed: HEAD becomes GET, and a proxy's path prefix comes off."""
 
 import re
 from urllib.parse import urlsplit
@@ -8,6 +8,32 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..services.settings import PATH_PREFIX
+
+
+class _HeadersSentError(Exception):
+    """This ends a download or an event stream that nobody will read."""
+
+
+class HeadAsGet:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "HEAD":
+            await self._app(scope, receive, send)
+            return
+
+        async def send_without_body(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                await send(message)
+                await send({"type": "http.response.body"})
+            elif message.get("more_body"):
+                raise _HeadersSentError
+
+        try:
+            await self._app({**scope, "method": "GET"}, receive, send_without_body)
+        except* _HeadersSentError:
+            pass
 
 
 class PathPrefix:
@@ -32,9 +58,8 @@ class PathPrefix:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 if location := headers.get("location"):
-                    headers["location"] = (
-                        prefix + location if location[0] == "/" else _relative(location, scope["path"])
-                    )
+                    is_path = location.startswith("/")
+                    headers["location"] = prefix + location if is_path else _relative(location, scope["path"])
             await send(message)
 
         await self._app(scope, receive, send_with_prefix)
