@@ -7,7 +7,7 @@ from ..services.models.registry import MODEL_KINDS
 from ..services.models.scoring import score
 from ..services.runtime.compiled import INTERPRETED_ELEMENTS
 from ..services.settings import Settings
-from ..services.tasks.metrics import kappa
+from ..services.tasks.task import kappa
 from ..services.text.corpus import Corpus
 
 

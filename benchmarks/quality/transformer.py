@@ -18,7 +18,7 @@ from entropick.services.models.registry import ModelOptions
 from entropick.services.picking.options import PickOptions
 from entropick.services.picking.picker import pick
 from entropick.services.picking.plan import make_plan
-from entropick.services.tasks.metrics import measure
+from entropick.services.tasks.task import measure
 
 TRAINABLE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PICKS, TEACHER_LABELS = 400, 1000

@@ -84,7 +84,7 @@ def _worker(log_file: Path) -> Iterator[BaseProcess]:
 
 
 def _work(log_file: Path) -> None:
-    from entropick.services.models.hybrid import static_vectors
+    from entropick.services.models.hybrid.vectors import load_wordllama
     from entropick.workers.main import work
 
     end_with_parent()
@@ -93,5 +93,5 @@ def _work(log_file: Path) -> None:
         for descriptor in (1, 2):
             os.dup2(log.fileno(), descriptor)
     gc.enable()
-    static_vectors.load_wordllama()  # The default model's vectors load while the command is still starting the API.
+    load_wordllama()  # The default model's vectors load while the command is still starting the API.
     work()

@@ -1,4 +1,7 @@
-"""A pool at one version. An item's position in the pool is its row in every array."""
+"""A pool at one version. An item's position in the pool is its row in every array.
+
+A label is a number that stands for a set of classes. With one label for a text, it is its class's position.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,9 +13,8 @@ import numpy as np
 from ..items import LabelValue, Split, label_key, normalized_label
 from ..tasks.task import Task
 from .hashing import scramble
-from .label_sets import NO_LABEL as NO_LABEL
-from .label_sets import memberships_of
 
+NO_LABEL = -1
 NO_ROWS = np.empty(0, int)
 
 
@@ -153,6 +155,19 @@ class Snapshot:
         copy_numbers = np.arange(len(copies)) - first_of_text
         keys[copies] ^= scramble(copy_numbers.astype(np.uint64))
         return rows[np.argsort(keys)]
+
+
+def memberships_of(label_sets: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """`label_sets` is (labels, classes) bool. Return (rows, classes), in which a row without a label has no class."""
+    return np.pad(label_sets, ((0, 1), (0, 0)))[labels]  # NO_LABEL takes the added row.
+
+
+def distinct_sets(memberships: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the label sets that occur, in an order that follows from their classes alone, and each row's label."""
+    packed = np.packbits(np.pad(memberships, ((0, 0), (0, 1))), axis=1)  # The padding gives even no classes a byte.
+    keys = np.ascontiguousarray(~packed).view(f"V{packed.shape[1]}")[:, 0]  # Inverted, the first class sorts first.
+    _, firsts, labels = np.unique(keys, return_index=True, return_inverse=True)
+    return memberships[firsts], labels
 
 
 def renumber(labels: np.ndarray, kept_labels: np.ndarray, label_count: int) -> np.ndarray:

@@ -15,9 +15,8 @@ from ..models.hybrid.vectors import Pretrained
 from ..models.term_features import tfidf_times_weights
 from ..text.corpus import Corpus
 from ..text.embeddings import unit_rows
-from ..text.ngrams import ngrams_of
+from ..text.ngrams import count_pairs, ngrams_of, weigh_pairs
 from ..text.tfidf import count_terms, document_frequencies, inverse_frequencies, terms_of, tfidf
-from ..text.word_pairs import count_pairs, weigh_pairs
 
 # What each part adds to the similarity of two texts. The vectors' weight falls for texts longer than a sentence.
 TERM_WEIGHT, NGRAM_WEIGHT, PAIR_WEIGHT, VECTOR_WEIGHT, BIAS_WEIGHT = 0.2, 0.3, 0.5, 0.2, 0.1
@@ -125,7 +124,7 @@ class Ranker:
     def _apply(self, weights: _Weights, rows: np.ndarray) -> np.ndarray:
         corpus, terms = self._corpus, self._terms
         term_weights = weights.terms.astype(np.float32)[:, None]
-        by_vectors = self._vectors.times(corpus, weights.vectors.astype(np.float32)[:, None])
+        by_vectors = self._vectors.of_rows(corpus).times(weights.vectors.astype(np.float32)[:, None])
         is_known = np.ones(len(terms.keys), bool)
 
         def score(block: np.ndarray) -> np.ndarray:

@@ -34,9 +34,9 @@ class Linear(Estimator[LinearOptions], ForgetsWords):
     def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
         class_count = len(training_set.classes)
         features = term_features(corpus, training_set.rows, class_count, self.options.ngrams)
-        head = fit_head(features.matrix, training_set)
-        arrays = features.as_arrays(head.arrays["weights"]) | {"bias": head.arrays["bias"]}
-        return TrainedModel(self.kind, training_set.classes, arrays, {"ngrams": features.uses_ngrams} | head.settings)
+        head, settings = fit_head(features.matrix, training_set)
+        arrays = features.as_arrays(head["weights"]) | {"bias": head["bias"]}
+        return TrainedModel(self.kind, training_set.classes, arrays, {"ngrams": features.uses_ngrams} | settings)
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:

@@ -1,7 +1,6 @@
 """A linear model as plain arrays, for the kinds that put it on top of their own features."""
 
 import warnings
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,20 +20,13 @@ INVERSE_PENALTY = 10
 BYTES_PER_WEIGHT = 300  # L-BFGS keeps over twenty copies, in float64.
 
 
-@dataclass(frozen=True)
-class Head:
-    """A class without examples is never predicted."""
-
-    arrays: Arrays  # `weights` (features, classes) and `bias` (classes,)
-    settings: dict[str, Any] = field(default_factory=dict)
-
-
-def fit_head(features: Vectors, training_set: TrainingSet) -> Head:
+def fit_head(features: Vectors, training_set: TrainingSet) -> tuple[Arrays, dict[str, Any]]:
+    """The arrays are `weights` (features, classes) and `bias`. A class without examples is never predicted."""
     fit = {"single_label": _fit_logistic, "multi_label": _fit_ridge}[training_set.task.name]
     return fit(features, training_set)
 
 
-def _fit_logistic(features: Vectors, training_set: TrainingSet) -> Head:
+def _fit_logistic(features: Vectors, training_set: TrainingSet) -> tuple[Arrays, dict[str, Any]]:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
@@ -49,17 +41,17 @@ def _fit_logistic(features: Vectors, training_set: TrainingSet) -> Head:
         columns = present[1:] if len(present) == 2 else present  # Two classes give one column, the second's.
         weights[:, columns] = fitted.coef_.T
         bias[columns] = fitted.intercept_
-    return Head({"weights": weights, "bias": bias})
+    return {"weights": weights, "bias": bias}, {}
 
 
-def _fit_ridge(features: Vectors, training_set: TrainingSet) -> Head:
+def _fit_ridge(features: Vectors, training_set: TrainingSet) -> tuple[Arrays, dict[str, Any]]:
     memberships, nothing = training_set.memberships, np.empty((features.shape[0], 0), np.float32)
     parts = (features, nothing) if sparse.issparse(features) else (sparse.csr_array(nothing), features)
     fitted = fit_one_vs_rest(Features(*parts), memberships)
     weights = np.r_[fitted.weights.words, fitted.weights.vectors].astype(np.float32)
     bias = np.where(memberships.any(axis=0), fitted.weights.bias, ABSENT).astype(np.float32)
     thresholds = fit_thresholds(fitted.held_out, memberships[: len(fitted.held_out)], training_set.classes)
-    return Head({"weights": weights, "bias": bias}, {"thresholds": thresholds})
+    return {"weights": weights, "bias": bias}, {"thresholds": thresholds}
 
 
 def embedding_predictor(arrays: Arrays, embeddings: Embeddings) -> Predictor:

@@ -14,8 +14,7 @@ from pydantic import BaseModel
 from ..errors import InvalidError, quoted
 from ..runtime.cache import pack, unpack
 from ..settings import Settings
-from .encoder.bundles import files_to_bundle
-from .encoder.loading import encoder_of
+from .encoder.loading import encoder_of, files_to_bundle
 from .registry import MODEL_KINDS
 from .trained import ModelMetrics, TrainedModel
 

@@ -9,12 +9,11 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
+from scipy.optimize import minimize, nnls
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, log_expit, logit
 
 from ..text.geometry import similarities
-from .regression import weights_near_one
 
 PENALTY = 0.5
 VECTOR_WEIGHTS = (0.35, 0.1, 0.7)  # against the words' weight, which is the rest
@@ -22,6 +21,8 @@ VECTOR_WEIGHTS = (0.35, 0.1, 0.7)  # against the words' weight, which is the res
 MOST_TO_LEAVE_OUT, MOST_TO_CALIBRATE = 1500, 15_000
 # What calibration expects before any label, and how far labels may move the slope and the bias.
 USUAL_SLOPE, USUAL_CLASSES_PER_TEXT, SLOPE_SPREAD, BIAS_SPREAD = 8.0, 0.8, 3.0, 1.5
+# A guess is taken at face value until about this many labels say otherwise.
+PRIOR_LABELS = 1
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,13 @@ def fit_one_vs_rest(features: Features, memberships: np.ndarray, guesses: np.nda
         bias=coefficients.sum(axis=0) + offsets,
     )
     return OneVsRest(weights, guess_weights[:, None] * slopes, vector_weight, held_out=slopes * held_out + offsets)
+
+
+def weights_near_one(inputs: np.ndarray, output: np.ndarray, example_count: int) -> np.ndarray:
+    """Find weights of at least 0 for the rows of `inputs`, drawn toward 1 while the examples are few."""
+    pull = np.sqrt(PRIOR_LABELS * np.square(inputs).sum(axis=1) / max(example_count, 1)) + 1e-6
+    weights, _ = nnls(np.r_[inputs.T, np.diag(pull)], np.r_[output, pull])
+    return weights
 
 
 def _solve(features: Features, targets: np.ndarray) -> np.ndarray:

@@ -81,8 +81,8 @@ class Provided(Estimator[Strict]):
             settings = training_set.task.settings_without_fitting(self.probability_classes)
             return TrainedModel(self.kind, self.probability_classes, arrays={}, settings=settings)
         vectors = _embeddings(corpus)(training_set.rows)  # (examples, dimensions)
-        head, settings = fit_head(vectors, training_set), {"dimensions": vectors.shape[1]}
-        return TrainedModel(self.kind, training_set.classes, head.arrays, settings | head.settings)
+        arrays, settings = fit_head(vectors, training_set)
+        return TrainedModel(self.kind, training_set.classes, arrays, {"dimensions": vectors.shape[1]} | settings)
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:

@@ -9,9 +9,8 @@ import numpy as np
 
 from ..dataset.training_sets import TrainingSet
 from ..runtime.cache import content_key
-from ..tasks.calibration import LEAST_LABELS
-from ..tasks.metrics import measure
-from ..tasks.probabilities import ABSENT
+from ..tasks.probabilities import ABSENT, LEAST_LABELS
+from ..tasks.task import measure
 from ..text.corpus import Corpus
 from .abilities import WeighsSuggestions
 from .estimator import Estimator

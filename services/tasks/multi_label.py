@@ -35,16 +35,16 @@ class MultiLabel(Task):
         """A model calibrates each class as it is fitted. Its thresholds hold only for those probabilities."""
 
     def entropy(self, logits: np.ndarray) -> np.ndarray:
-        return in_chunks(lambda chunk: (entr(expit(chunk)) + entr(expit(-chunk))).sum(axis=1, dtype=float))(logits)
+        return in_chunks(lambda chunk: (entr(expit(chunk)) + entr(expit(-chunk))).sum(axis=1, dtype=float), logits)
 
     def log_confidence(self, logits: np.ndarray) -> np.ndarray:
         def of_chunk(chunk: np.ndarray) -> np.ndarray:
             return self.log_probabilities(np.where(self.decide(chunk), chunk, -chunk)).sum(axis=1)
 
-        return in_chunks(of_chunk)(logits)
+        return in_chunks(of_chunk, logits)
 
     def margin(self, logits: np.ndarray) -> np.ndarray:
-        return in_chunks(lambda chunk: np.abs(self.probabilities(chunk) - self._thresholds).min(axis=1))(logits)
+        return in_chunks(lambda chunk: np.abs(self.probabilities(chunk) - self._thresholds).min(axis=1), logits)
 
     def certainty(self, logits: np.ndarray) -> np.ndarray:
         """The doubt about all classes is summed. The gap between the top two says nothing, for both may be true."""

@@ -1,13 +1,14 @@
-"""From logits to probabilities and entropy. All of it is float64: in float32, the most confident items would tie."""
+"""From logits to calibrated probabilities and entropy, in float64: in float32, the most confident items would tie."""
 
 from collections.abc import Callable
-from functools import wraps
 
 import numpy as np
+from scipy.optimize import minimize_scalar
 
 # The logit of a class that a model has no example of. It is finite, so that its term in the entropy is 0 and not NaN.
 ABSENT = -1e9
 LOGITS_PER_CHUNK = 2**17
+LEAST_LABELS = 10  # to calibrate by
 
 
 def log_probabilities(logits: np.ndarray) -> np.ndarray:
@@ -24,31 +25,44 @@ def probabilities(logits: np.ndarray) -> np.ndarray:
     return np.exp(log_probabilities(logits))
 
 
-def in_chunks(measure: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarray], np.ndarray]:
+def in_chunks(measure: Callable[[np.ndarray], np.ndarray], logits: np.ndarray) -> np.ndarray:
     """Apply a function from (rows, classes) to (rows,) a chunk at a time, so that its float64 copies stay small."""
-
-    @wraps(measure)
-    def chunked(logits: np.ndarray) -> np.ndarray:
-        chunks = np.array_split(logits, logits.size // LOGITS_PER_CHUNK + 1)
-        return np.concatenate([measure(chunk) for chunk in chunks])
-
-    return chunked
+    chunks = np.array_split(logits, logits.size // LOGITS_PER_CHUNK + 1)
+    return np.concatenate([measure(chunk) for chunk in chunks])
 
 
-@in_chunks
 def entropy(logits: np.ndarray) -> np.ndarray:
     """Return each row's entropy in nats."""
-    logs = log_probabilities(logits)
-    return np.abs(np.einsum("ij,ij->i", np.exp(logs), logs))
+
+    def of_chunk(chunk: np.ndarray) -> np.ndarray:
+        logs = log_probabilities(chunk)
+        return np.abs(np.einsum("ij,ij->i", np.exp(logs), logs))
+
+    return in_chunks(of_chunk, logits)
 
 
-@in_chunks
-def margin(logits: np.ndarray) -> np.ndarray:
-    """Return the lead in probability of each row's likeliest class over the next."""
-    top_two_last = np.partition(probabilities(logits), -2, axis=1)
-    return top_two_last[:, -1] - top_two_last[:, -2]
+def has_known_class(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Tell for each row whether the model has seen its label's class. No scaling helps the other rows."""
+    return logits[np.arange(len(labels)), labels] > ABSENT / 2
 
 
-@in_chunks
-def log_confidence(logits: np.ndarray) -> np.ndarray:
-    return log_probabilities(logits).max(axis=1)
+def fit_temperature(logits: np.ndarray, labels: np.ndarray) -> float | None:
+    """Find the divisor of the logits that fits held-out labels best (Guo et al. 2017). Too few labels give None."""
+    usable = has_known_class(logits, labels)
+    logits, labels = logits[usable], labels[usable]
+    if len(labels) < LEAST_LABELS:
+        return None
+    rows = np.arange(len(labels))
+    is_label = np.arange(logits.shape[1]) == labels[:, None]  # (rows, classes)
+    rivals = np.where(is_label, ABSENT, logits).argmax(axis=1)  # (rows,) the likeliest other class
+    has_rival = logits[rows, rivals] > ABSENT / 2
+    # As Platt does, allow for one more mistake, because a few labels that are all right do not prove certainty.
+    smoothing = has_rival / (len(labels) + 2)  # (rows,)
+
+    def loss(log_temperature: float) -> float:
+        logs = log_probabilities(logits / np.exp(log_temperature))
+        log_likelihoods = (1 - smoothing) * logs[rows, labels] + smoothing * logs[rows, rivals]
+        return -log_likelihoods.mean()
+
+    best = minimize_scalar(loss, bounds=(-3, 4), method="bounded", options={"xatol": 0.01})
+    return float(np.exp(best.x))

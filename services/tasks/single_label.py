@@ -4,8 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from .calibration import fit_temperature
-from .probabilities import ABSENT, entropy, log_confidence, log_probabilities, margin
+from .probabilities import ABSENT, entropy, fit_temperature, in_chunks, log_probabilities, probabilities
 from .task import Task
 
 # Where one class is over this many times another, accuracy hides a model that ignores the small one.
@@ -20,7 +19,7 @@ class SingleLabel(Task):
 
     def log_probability_of(self, logits: np.ndarray, classes: np.ndarray) -> np.ndarray:
         behind_best = logits[np.arange(len(logits)), classes] - logits.max(axis=1)  # (rows,) 0 for the decided class
-        return log_confidence(logits) + behind_best
+        return self.log_confidence(logits) + behind_best
 
     def logits_of(self, probabilities: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore"):
@@ -33,10 +32,14 @@ class SingleLabel(Task):
         return entropy(logits)
 
     def log_confidence(self, logits: np.ndarray) -> np.ndarray:
-        return log_confidence(logits)
+        return in_chunks(lambda chunk: log_probabilities(chunk).max(axis=1), logits)
 
     def margin(self, logits: np.ndarray) -> np.ndarray:
-        return margin(logits) if logits.shape[1] > 1 else np.zeros(len(logits))
+        def lead_over_next_class(chunk: np.ndarray) -> np.ndarray:
+            top_two_last = np.partition(probabilities(chunk), -2, axis=1)
+            return top_two_last[:, -1] - top_two_last[:, -2]
+
+        return in_chunks(lead_over_next_class, logits) if logits.shape[1] > 1 else np.zeros(len(logits))
 
     def certainty(self, logits: np.ndarray) -> np.ndarray:
         return self.margin(logits)

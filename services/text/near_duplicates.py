@@ -118,7 +118,11 @@ def _minhash_pairs(words: Words, rows: np.ndarray) -> tuple[np.ndarray, np.ndarr
     confirmed = np.zeros(len(proposed), bool)
     for start in range(0, len(proposed), CHUNK):
         chunk = slice(start, start + CHUNK)
-        confirmed[chunk] = _jaccard(words, rows[earlier[chunk]], rows[later[chunk]]) >= LEAST_JACCARD
+        left = _shingle_sets(words, rows[earlier[chunk]])
+        right = _shingle_sets(words, rows[later[chunk]])
+        intersections = np.diff(left.multiply(right).indptr)  # (pairs in the chunk,)
+        unions = np.diff(left.indptr) + np.diff(right.indptr) - intersections
+        confirmed[chunk] = intersections / unions >= LEAST_JACCARD
     return earlier[confirmed], later[confirmed]
 
 
@@ -146,12 +150,3 @@ def _pairs_in_buckets(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     for step in range(1, min(affordable_steps, useful_steps) + 1):
         partners.append(np.maximum(followers - step, bucket_starts))
     return order[np.concatenate(partners)], order[np.tile(followers, len(partners))]
-
-
-def _jaccard(words: Words, left_rows: np.ndarray, right_rows: np.ndarray) -> np.ndarray:
-    """Return the similarity of each left row to the right row at the same position."""
-    left = _shingle_sets(words, left_rows)
-    right = _shingle_sets(words, right_rows)
-    intersections = np.diff(left.multiply(right).indptr)  # (pairs,)
-    unions = np.diff(left.indptr) + np.diff(right.indptr) - intersections
-    return intersections / unions

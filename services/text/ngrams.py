@@ -1,4 +1,7 @@
-"""Character n-grams within words, through which a model knows compounds, inflections and typos that it never saw."""
+"""Character n-grams and pairs of neighbouring words, hashed into buckets, so that they need no vocabulary.
+
+Through the n-grams within words, a model knows compounds, inflections and typos that it never saw.
+"""
 
 import numpy as np
 from scipy import sparse
@@ -7,6 +10,7 @@ from ..runtime.cache import Arrays
 from .corpus import Corpus
 from .tfidf import terms_of
 from .word_keys import MULTIPLIER
+from .words import Words, count_matrix
 
 BUCKET_BITS = 20
 LENGTHS = (3, 4, 5)
@@ -49,3 +53,22 @@ def _hash_ngrams(spellings: np.ndarray) -> Arrays:
     ngrams_before = np.r_[0, np.cumsum(is_within_word.sum(axis=1))]  # (letters + 1,)
     offsets = ngrams_before[np.r_[0, word_ends]]
     return {"buckets": buckets[is_within_word], "offsets": offsets.astype(np.int32)}
+
+
+def count_pairs(words: Words, rows: np.ndarray) -> sparse.csr_array:
+    """Return (rows, buckets). A repeated pair stays an entry of its own, because adding them up needs a sort."""
+    chosen = words.take(rows)
+    keys = words.keys[chosen.ids]  # (words in those rows,)
+    next_keys = np.roll(keys, -1)
+    next_keys[chosen.offsets[1:][words.lengths(rows) > 0] - 1] = 0  # A text's last word is paired with its end.
+    buckets = ((keys * MULTIPLIER + next_keys) * MULTIPLIER >> (64 - BUCKET_BITS)).astype(np.int32)
+    return count_matrix(buckets, chosen.offsets, 2**BUCKET_BITS)
+
+
+def weigh_pairs(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    """Scale each row to length 1, or a little more if it repeats pairs."""
+    values = idf[counts.indices]  # (entries,)
+    squares = sparse.csr_array((values**2, np.zeros_like(counts.indices), counts.indptr), shape=(counts.shape[0], 1))
+    lengths = np.sqrt(squares @ np.ones(1, np.float32))  # (rows,)
+    values /= np.repeat(lengths, np.diff(counts.indptr))
+    return sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape)

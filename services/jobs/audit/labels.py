@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...dataset.label_sets import memberships_of
-from ...dataset.snapshot import Snapshot
+from ...dataset.snapshot import Snapshot, memberships_of
 from ...errors import Notice
 from ...items import Split
 from ...models.label_noise import LabelDoubt, doubt_labels, looks_generated

@@ -12,7 +12,7 @@ from ...models.registry import MODEL_KINDS
 from ...models.scoring import score
 from ...picking.plan import Aim
 from ...settings import Settings
-from ...tasks.metrics import Quality
+from ...tasks.task import Quality
 from ...text.corpus import Corpus
 from .request import EvaluationOptions
 from .splits import Splits

@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 from pydantic import Field
 
-from ...dataset.label_sets import distinct_sets, memberships_of
-from ...dataset.snapshot import NO_LABEL, Snapshot
+from ...dataset.snapshot import NO_LABEL, Snapshot, distinct_sets, memberships_of
 from ...finishing.advice import advise
 from ...finishing.cut import Cut, Guarantee, Guesses, rank
 from ...finishing.intervals import checked_quality

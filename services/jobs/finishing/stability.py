@@ -13,8 +13,7 @@ from ...errors import listed
 from ...items import normalized_label
 from ...runtime.cache import Arrays
 from ...store.labeling.rounds import Advice, EarlierRound
-from ...tasks.metrics import kappa
-from ...tasks.task import Task
+from ...tasks.task import Task, kappa
 
 LEAST_COMPARED = 20
 # A handful of new labels changes little however poor the model is, so advice needs a round with a tenth fewer.

@@ -11,7 +11,7 @@ from ...picking.picker import Picks
 from ...runtime.cache import Arrays
 from ...store.labeling import rounds
 from ...store.labeling.rounds import Estimate, Stopping
-from ...tasks.calibration import LEAST_LABELS
+from ...tasks.probabilities import LEAST_LABELS
 from ...text.corpus import Corpus
 from ..context import JobContext
 from .checks import draws_of_job

@@ -44,9 +44,9 @@ class Encoder(Estimator[EncoderOptions]):
 
     def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
         vectors = self.embed(corpus)(training_set.rows)  # (examples, dimensions)
-        head = fit_head(vectors, training_set)
+        arrays, head_settings = fit_head(vectors, training_set)
         settings = {"dimensions": vectors.shape[1], **dict(self._load(corpus.settings).reference)}
-        return TrainedModel(self.kind, training_set.classes, head.arrays, settings | head.settings)
+        return TrainedModel(self.kind, training_set.classes, arrays, settings | head_settings)
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:

@@ -1,9 +1,11 @@
-"""Load an allowed encoder. A process keeps it for later jobs, until the operator replaces one of its files."""
+"""Load an allowed or an exported encoder. A process keeps it until the operator replaces one of its files."""
 
 from functools import lru_cache
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from ...errors import ConflictError, Notice, UnavailableError, quoted
 from ...settings import Settings
@@ -11,8 +13,7 @@ from ...text.corpus import Corpus
 from ...text.embeddings import unit_rows
 from ..trained import TrainedModel
 from .allowed import UnusableEncoderError, allowed_encoders, require_allowed
-from .bundles import load_bundled
-from .files import EncoderFiles, derived_folder, find_files
+from .files import EncoderFiles, derived_folder, external_data, find_files
 from .recipe import Recipe, read_recipe
 from .reference import EncoderReference, Variant
 from .sentence_encoder import SentenceEncoder
@@ -30,6 +31,7 @@ PROBES = (
     "Die Lieferung kam zu spät, und der Karton war beschädigt.",
     "We compared both treatments in a randomized trial of 240 patients, and found no difference after six months.",
 )
+_RECIPES = TypeAdapter(Recipe)
 
 
 def load_encoder(
@@ -42,7 +44,10 @@ def load_encoder(
         changed_at = found.changed_at()
         return _load(name, _with_known_digest(found, changed_at), variant, settings.device, changed_at)
     except Exception as error:  # The hub, the file system, the tokenizer and ONNX each have errors of their own.
-        raise _unavailable(name, error) from error
+        usual_cause = "it needs tokenizer.json, and onnx/model.onnx or model.safetensors, on the hub or in its folder"
+        cause = str(error) if isinstance(error, UnusableEncoderError) else usual_cause
+        detail = f"The encoder {quoted(name)} cannot be loaded: {cause}. The default model needs no download."
+        raise UnavailableError("encoder_unavailable", detail, encoder=name, cause=cause) from error
 
 
 def encoder_of(model: TrainedModel, settings: Settings) -> SentenceEncoder:
@@ -63,6 +68,29 @@ def encoder_of(model: TrainedModel, settings: Settings) -> SentenceEncoder:
     return encoder
 
 
+def files_to_bundle(encoder: SentenceEncoder, *, with_graph: bool) -> dict[str, Path | bytes]:
+    """An exported model holds the very graph that the service ran, so nothing is fetched or converted."""
+    files: dict[str, Path | bytes] = {
+        "recipe.json": _RECIPES.dump_json(encoder.recipe),
+        "reference.json": encoder.reference.model_dump_json().encode(),
+        "tokenizer.json": encoder.files.tokenizer,
+    }
+    for layer in encoder.recipe.dense_layers:
+        files |= {f"{layer}/{path.name}": path for path in (encoder.files.folder / layer).iterdir()}
+    if with_graph:
+        graph = encoder.graph()
+        files["model.onnx"] = graph
+        files |= {name: graph.parent / name for name in external_data(graph)}
+    return files
+
+
+@lru_cache(maxsize=4)
+def load_bundled(folder: Path, device: str) -> SentenceEncoder:
+    reference = EncoderReference.model_validate_json((folder / "reference.json").read_bytes())
+    recipe = _RECIPES.validate_json((folder / "recipe.json").read_bytes())
+    return SentenceEncoder(reference, EncoderFiles(folder), recipe, lambda: folder / "model.onnx", device)
+
+
 def can_read(name: str | None, corpus: Corpus, rows: np.ndarray) -> bool:
     def check() -> bool:
         texts = corpus.texts(corpus.sample(rows, READABILITY_SAMPLE).tolist())
@@ -76,13 +104,6 @@ def unreadable_warnings(name: str | None, corpus: Corpus, rows: np.ndarray) -> l
         return []
     detail = f"The encoder {quoted(name)} cannot read most of these texts."
     return [Notice("encoder_cannot_read", f"{detail} Use a multilingual one, or the default model.", encoder=name)]
-
-
-def _unavailable(name: str, error: Exception) -> UnavailableError:
-    usual_cause = "it needs tokenizer.json, and onnx/model.onnx or model.safetensors, on the hub or in its folder"
-    cause = str(error) if isinstance(error, UnusableEncoderError) else usual_cause
-    detail = f"The encoder {quoted(name)} cannot be loaded: {cause}. The default model needs no download."
-    return UnavailableError("encoder_unavailable", detail, encoder=name, cause=cause)
 
 
 @lru_cache(maxsize=8)

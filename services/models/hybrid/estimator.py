@@ -77,12 +77,11 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
             require_allowed(settings, self.options.encoder)
         elif len(snapshot.rows(Split.TRAIN)) < ENCODER_LABELS and len(snapshot.labels) <= ENCODER_ITEMS:
             encoders = tuple(allowed_encoders(settings))
-        suggested = Suggestions(suggested_rows, snapshot.suggestions, snapshot.label_sets)
         return replace(
             self,
             descriptions=snapshot.named_classes,
             pool_rows=pool_rows,
-            suggested=suggested,
+            suggested=Suggestions(suggested_rows, snapshot.suggestions, snapshot.label_sets),
             encoders_to_try=encoders,
         )
 
@@ -152,7 +151,7 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
         arrays, class_count = model.arrays, len(model.classes)
         by_words = term_predictor(arrays, corpus)
-        by_vectors = pretrained_of(model, corpus.settings).times(corpus, arrays["vector_weights"])
+        by_vectors = pretrained_of(model, corpus.settings).of_rows(corpus).times(arrays["vector_weights"])
         combiner_type = COMBINERS[model.task.name]
         combiner = combiner_type(**{part.name: arrays[part.name] for part in fields(combiner_type)})
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
 
-from ...dataset.label_sets import NO_LABEL, memberships_of
+from ...dataset.snapshot import NO_LABEL, memberships_of
 from ...dataset.training_sets import TrainingSet
 from ...runtime.cache import Arrays
 from ...tasks.probabilities import ABSENT
@@ -17,10 +18,9 @@ from ..term_features import TermFeatures, term_features
 from . import trust
 from .logits import Guesses, SingleLabelCombiner
 from .pool_shape import PoolShape
-from .softmax_regression import fit_softmax
 from .vectors import VectorsOfRows
 
-# Up to this many labels, ridge regression is as good as logistic regression, and much quicker.
+# Up to this many labels, ridge regression is as good as logistic regression, and much quicker. Beyond, it is worse.
 MOST_FOR_RIDGE = 500
 # With few labels, the common words tell more than the rare ones that inverse frequencies favour.
 FEW_LABELS_IDF_POWER = 0.25
@@ -94,8 +94,11 @@ def fit_single_label(
     trusted = {"vector_weight": blend.vector_weight, "name_weight": float(blend.guess_weights[0])}
     if len(suggested.rows):
         own_suggestions = suggested.labels[rows[: len(blend.held_out)]]
+        has_one = np.flatnonzero(own_suggestions != NO_LABEL)
+        is_suggested = own_suggestions[has_one, None] == labeled.present  # (those examples, present classes)
+        logits, labels = scale * blend.held_out[has_one], labeled.labels[has_one]
         trusted["suggestion_weight"] = float(blend.guess_weights[1])
-        trusted["suggestion_bonus"] = _suggestion_bonus(labeled, scale * blend.held_out, own_suggestions)
+        trusted["suggestion_bonus"] = trust.suggestion_bonus(lambda bonus: logits + bonus * is_suggested, labels)
     return as_arrays(parts, terms, shape) | vars(combiner), {name: round(value, 3) for name, value in trusted.items()}
 
 
@@ -110,7 +113,7 @@ def as_arrays(parts: list[Weights], terms: TermFeatures, shape: PoolShape) -> Ar
 
 def _fit_suggestions(examples: _Examples, class_count: int) -> Weights:
     offsets = np.zeros((len(examples.labels), len(examples.present)), np.float32)
-    weights = fit_softmax(examples.words, examples.vectors, examples.labels, offsets, 0.5, SUGGESTIONS_INVERSE_PENALTY)
+    weights = _fit_softmax(examples.words, examples.vectors, examples.labels, offsets, 0.5, SUGGESTIONS_INVERSE_PENALTY)
     return examples.with_all_classes(weights, class_count, ABSENT)
 
 
@@ -139,11 +142,48 @@ def _fit_labels(examples: _Examples, guesses: Guesses) -> tuple[Weights, trust.B
         blend = replace(blend, vector_weight=min(blend.vector_weight, MOST_VECTOR_WEIGHT), guess_weights=guess_weights)
         offsets = (scale * np.tensordot(guess_weights, guessed, 1)).astype(np.float32)
         inverse_penalty = float(np.interp(len(labels), list(INVERSE_PENALTIES), list(INVERSE_PENALTIES.values())))
-        return fit_softmax(words, vectors, labels, offsets, blend.vector_weight, inverse_penalty), blend, scale
+        return _fit_softmax(words, vectors, labels, offsets, blend.vector_weight, inverse_penalty), blend, scale
     coefficients = scale * blend.coefficients
     word_weights = (1 - blend.vector_weight) / word_scale * (words.T @ coefficients)
     vector_weights = blend.vector_weight * (vectors.T @ coefficients)
     return Weights(word_weights, vector_weights, coefficients.sum(axis=0)), blend, scale
+
+
+def _fit_softmax(
+    words: sparse.csr_array,
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    offsets: np.ndarray,
+    vector_weight: float,
+    inverse_penalty: float,
+) -> Weights:
+    """Fit class-weighted logistic regression. Every class must have an example.
+
+    `offsets` is (examples, classes), and is added to the logits. scikit-learn's is not used, because it takes no
+    offset, and would multiply the dense vectors as a sparse matrix.
+    """
+    examples, class_count = np.arange(len(labels)), offsets.shape[1]
+    example_weights = (trust.balancing_weights(labels) / len(labels)).astype(np.float32)
+    penalty = 1 / (inverse_penalty * len(labels))
+    word_scale, vector_scale = (1 - vector_weight) ** 0.5, vector_weight**0.5
+
+    def unpacked(parameters: np.ndarray) -> Weights:
+        matrix = parameters.reshape(-1, class_count).astype(np.float32)
+        return Weights(word_scale * matrix[: words.shape[1]], vector_scale * matrix[words.shape[1] : -1], matrix[-1])
+
+    def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_softmax(unpacked(parameters).scores(words, vectors) + offsets, axis=1)  # (examples, classes)
+        errors = np.exp(logs).astype(np.float32)
+        errors[examples, labels] -= 1
+        errors *= example_weights[:, None]
+        gradient = np.r_[word_scale * (words.T @ errors), vector_scale * (vectors.T @ errors), errors.sum(axis=0)[None]]
+        penalized = np.r_[parameters[:-class_count], np.zeros(class_count)]
+        loss = -example_weights @ logs[examples, labels].astype(np.float64) + penalty * (penalized @ penalized) / 2
+        return loss, gradient.ravel() + penalty * penalized
+
+    start = np.zeros((words.shape[1] + vectors.shape[1] + 1) * class_count)
+    options = {"maxiter": 100, "gtol": 5e-5, "ftol": 1e-5, "maxcor": 6}
+    return unpacked(minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options).x)
 
 
 def _for_classes_without_examples(examples: _Examples, guesses: Guesses) -> tuple[np.ndarray, np.ndarray]:
@@ -160,11 +200,3 @@ def _for_classes_without_examples(examples: _Examples, guesses: Guesses) -> tupl
     expected_counts = softmax(guesses.logits(scales), axis=1).sum(axis=0) if len(labels) else np.zeros(class_count)
     expected_counts[examples.present] = 0
     return scales, -np.log1p(expected_counts)
-
-
-def _suggestion_bonus(examples: _Examples, held_out_logits: np.ndarray, suggestions: np.ndarray) -> float:
-    """Find what an item's own suggestion adds to that class's logit, from the labeled items that have one."""
-    has_one = np.flatnonzero(suggestions != NO_LABEL)
-    is_suggested = suggestions[has_one, None] == examples.present  # (those examples, present classes)
-    logits, labels = held_out_logits[has_one], examples.labels[has_one]
-    return trust.suggestion_bonus(lambda bonus: logits + bonus * is_suggested, labels)

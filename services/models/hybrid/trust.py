@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from ..regression import weights_near_one
+from ..one_vs_rest import weights_near_one
 
 VECTOR_WEIGHTS = (0.5, 0.15, 0.8)  # against the words' weight, which is the rest
 PENALTY = 0.4
@@ -82,6 +82,7 @@ def most_probable_parameters(
 
 
 def suggestion_bonus(logits_of: Callable[[np.ndarray], np.ndarray], labels: np.ndarray) -> float:
+    """Find what an item's own suggestion adds to that class's logit, from the labeled items that have one."""
     return float(most_probable_parameters(logits_of, labels, [USUAL_SUGGESTION_BONUS], spread=1.5)[0])
 
 

@@ -41,9 +41,9 @@ class _Network(Estimator[Options], ForgetsWords, ExportsOnnx):
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
-        from .prediction import NetworkPredictor
+        from .prediction import network_predictor
 
-        return NetworkPredictor(model, corpus)
+        return network_predictor(model, corpus)
 
     @staticmethod
     def with_only_words(arrays: Arrays, is_kept: np.ndarray) -> Arrays:

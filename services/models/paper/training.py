@@ -1,7 +1,7 @@
 """Train the network in torch, with Adam, for a fixed number of epochs."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
@@ -11,7 +11,6 @@ from ...runtime.progress import Progress
 from ...tasks.probabilities import ABSENT
 from ...text.corpus import Corpus
 from ..trained import ModelMetrics, TrainedModel, TrainingDivergedError
-from .cuda_graphs import ReplayedStep
 from .gradients import by_autograd, by_hand
 from .network import Network
 from .options import NetworkOptions
@@ -135,3 +134,29 @@ def _stratified_batches(labels: np.ndarray, epochs: int, size: int) -> Iterator[
         times = [(np.arange(count) + torch.rand(count).numpy()) / count for count in class_sizes]
         by_time = by_class[np.argsort(np.concatenate(times))]
         yield from np.array_split(by_time, batch_count)
+
+
+class ReplayedStep:
+    """Records a training step as a CUDA graph, once for each batch size, and replays it on later batches.
+
+    Launching the network's small kernels one by one would take longer than they run.
+    """
+
+    def __init__(self, step: Callable[..., None]) -> None:
+        self._step = step
+        self._recordings: dict[int, tuple[torch.cuda.CUDAGraph, list[torch.Tensor]]] = {}
+
+    def __call__(self, *batch: torch.Tensor) -> None:
+        size = len(batch[0])
+        if size in self._recordings:
+            graph, inputs = self._recordings[size]
+            for recorded_input, values in zip(inputs, batch, strict=True):
+                recorded_input.copy_(values, non_blocking=True)
+            graph.replay()
+        else:
+            inputs = [values.cuda() for values in batch]
+            self._step(*inputs)  # Recording runs nothing, and needs the libraries to have started.
+            graph = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(graph):
+                self._step(*inputs)
+            self._recordings[size] = (graph, inputs)

@@ -11,8 +11,8 @@ from sklearn.metrics import f1_score
 import entropick
 from entropick.services.models.one_vs_rest import Features, fit_one_vs_rest
 from entropick.services.strategies.registry import STRATEGIES
-from entropick.services.tasks.metrics import measure
 from entropick.services.tasks.multi_label import fit_thresholds
+from entropick.services.tasks.task import measure
 from tests.samples import TRAINABLE_HUB_NAME, refusal, tagged, true_tags
 from tests.servers import entropick as command
 
