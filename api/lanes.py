@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 
 from anyio import CapacityLimiter, to_thread
 
-from ..services.pools.appending import is_append_under_way
+from ..services.pools.uploads import is_append_under_way
 from ..services.store.engine.database import LONG_WAIT_SECONDS, Store, StoreBusyError
 from ..services.store.uploading.appends import AppendUnderWayError
 from .turns import end_turn

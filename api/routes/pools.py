@@ -6,7 +6,6 @@ from fastapi import APIRouter, Query, Response
 
 from ...services.jobs.finishing.export import export_completed
 from ...services.pools import editing, export, listing, uploads
-from ...services.pools.appending import add_items
 from ...services.pools.description import Pool
 from ...services.tables.options import TableOptions
 from .. import lanes
@@ -70,7 +69,7 @@ def delete_pool(service: Running, pool_id: Id) -> None:
 )
 @lanes.UPLOADS
 def append_items(service: Running, pool_id: Id, body: Received, query: Annotated[TableOptions, Query()]) -> Pool:
-    return add_items(service.store, pool_id, body.upload, body.with_form_fields(query), body.attempt())
+    return uploads.add_items(service.store, pool_id, body.upload, body.with_form_fields(query), body.attempt())
 
 
 @router.get("/pools/{pool_id}/items")

@@ -7,8 +7,7 @@ from pydantic import BaseModel, Field
 
 from ..errors import ConflictError, Notice
 from ..store.contents import pools
-from ..store.engine.database import Store
-from ..store.engine.paging import split_page
+from ..store.engine.database import Store, split_page
 from ..store.work import jobs
 from ..store.work.jobs import JobRecord
 from ..tables.writing import Download, FileOptions

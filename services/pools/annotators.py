@@ -12,8 +12,7 @@ from ..labels.agreement import Agreement, measure_agreement
 from ..labels.classes import Classes
 from ..labels.records import LabelRecord, Origin, Source
 from ..store.contents import items, pools
-from ..store.engine.database import Store, in_batches
-from ..store.engine.paging import split_page
+from ..store.engine.database import Store, in_batches, split_page
 from ..store.labeling import item_states, label_records, reservations
 
 

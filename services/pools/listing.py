@@ -12,8 +12,7 @@ from ..labels.rules import ItemLabels
 from ..store.contents import items, pools
 from ..store.contents.items import StoredItem, split_name
 from ..store.contents.pools import PoolRecord
-from ..store.engine.database import Store
-from ..store.engine.paging import split_page
+from ..store.engine.database import Store, split_page
 from ..store.labeling import item_states, rounds
 from ..store.labeling.rounds import Round
 from .description import Pool, describe

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 
 from ...errors import Notice
 from ...finishing.sample import Draw, is_waiting
-from ...store.contents import segments, text_edits
+from ...store.contents import items, segments
 from ...store.contents.pools import PoolRecord
 from ...store.labeling import draws, label_records
 from ..context import JobContext
@@ -17,7 +17,7 @@ def load_draws(connection: Connection, pool: PoolRecord, item_count: int) -> lis
     if not stored:
         return []
     suggested_in = label_records.latest_suggestion_version(connection, pool)
-    edited_in = text_edits.versions(connection, pool.key, item_count)
+    edited_in = items.text_versions(connection, pool.key, item_count)
     return [
         Draw(
             job_id=draw.job_id,

@@ -12,7 +12,7 @@ from ...finding.evidence import Evidence, OfferedBatch, evidence_of
 from ...finding.recall import Recall, judge_recall
 from ...items import Split
 from ...picking.plan import Aim
-from ...store.contents import text_edits
+from ...store.contents import items
 from ...store.labeling import draws
 from ...store.work import jobs
 from ..finishing.checks import waiting_checks
@@ -82,7 +82,7 @@ class Find(PickingPurpose[FindOptions]):
         context, pool, is_unread = self.context, self.context.pool, self.is_unread
         with context.store.read_consistently() as connection:
             stored = draws.of_pool(connection, pool, self.name, target=self.class_number)
-            last_edit = text_edits.versions(connection, pool.key, len(is_unread))[is_unread].max(initial=0)
+            last_edit = items.text_versions(connection, pool.key, len(is_unread))[is_unread].max(initial=0)
         batches = []
         for draw in sorted(stored, key=lambda draw: draw.job_key):
             if draw.has_succeeded and draw.job_key < context.job.key:

@@ -13,12 +13,12 @@ from ...labels.records import Action, LabelRecord
 from ...labels.rules import Placement
 from ...tables.originals import unpack
 from .. import schema
-from ..engine.database import in_batches, limits_of
+from ..engine.database import in_batches, insert_for, limits_of
 from ..engine.outages import require_room
 from ..labeling.item_states import states_at
 from ..labeling.labels import LabelWriter
 from ..uploading.packing import meta_json
-from . import erasures, items, segments, text_edits
+from . import erasures, items, segments
 from .pools import PoolEdit
 
 
@@ -50,7 +50,7 @@ def change_items(edit: PoolEdit, changes: Sequence[ItemChange]) -> None:
             _move(writer, position, Split[change.split.upper()], place)
     if new_facts:
         segments.change_facts(connection, pool_key, new_facts)
-        text_edits.note(connection, pool_key, new_facts, writer.version)
+        _note_text_edits(edit, list(new_facts), writer.version)
         erasures.begin(edit)
     writer.commit(new_version=has_changed or bool(new_facts))
 
@@ -61,6 +61,13 @@ def _set_column(edit: PoolEdit, position: int, name: str, value: bytes | str | N
     this_item = (table.c.pool_key == edit.pool.key) & (table.c.position == position)
     statement = update(table).where(this_item, table.c[name].is_distinct_from(value)).values({name: value})
     return edit.connection.execute(statement).rowcount > 0
+
+
+def _note_text_edits(edit: PoolEdit, positions: list[int], version: int) -> None:
+    statement = insert_for(edit.connection, schema.text_edits)
+    statement = statement.on_conflict_do_update(index_elements=["pool_key", "position"], set_={"version": version})
+    rows = [{"pool_key": edit.pool.key, "position": position, "version": version} for position in positions]
+    edit.connection.execute(statement, rows)
 
 
 def _move(writer: LabelWriter, position: int, split: Split, place: str) -> None:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, cast
 
+import numpy as np
 from sqlalchemy import Connection, Integer, bindparam, select
 
 from ...errors import InvalidError, listed
 from ...items import LabelValue, Split, SplitName
 from ..engine.database import in_batches, is_among
 from ..labeling.item_states import ItemState, states_at
-from ..schema import items
+from ..schema import items, text_edits
 from .pools import PoolRecord, is_published
 
 _POOL_KEY = bindparam("pool_key", type_=Integer)
@@ -95,3 +96,15 @@ def in_states(connection: Connection, pool: PoolRecord, states: dict[int, ItemSt
 @cache
 def split_name(split: int) -> SplitName:
     return cast(SplitName, Split(split).name.lower())
+
+
+def text_versions(connection: Connection, pool_key: int, item_count: int) -> np.ndarray:
+    """Return, for each of the first items, the pool version that last replaced its text, or 0.
+
+    What was drawn or predicted before then was about another text.
+    """
+    query = select(text_edits.c.position, text_edits.c.version).filter_by(pool_key=pool_key)
+    edited_in = np.zeros(item_count, np.int32)
+    for position, version in connection.execute(query.where(text_edits.c.position < item_count)):
+        edited_in[position] = version
+    return edited_in

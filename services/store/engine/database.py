@@ -2,11 +2,11 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, ColumnElement, Connection, Engine, Table, create_engine, event, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
@@ -16,6 +16,8 @@ from ...errors import InvalidError, UnavailableError
 from ...limits import Limits
 from ...runtime.cache import Cache
 from ...settings import Settings
+
+Entry = TypeVar("Entry")
 
 # This is below both databases' limits on the values in one statement.
 VALUES_PER_QUERY = 10_000
@@ -234,3 +236,11 @@ def is_among(column: ColumnElement[int], numbers: Sequence[int]) -> ColumnElemen
 def in_batches(values: Sequence, size: int = VALUES_PER_QUERY) -> Iterator[Sequence]:
     for start in range(0, len(values), size):
         yield values[start : start + size]
+
+
+def split_page(
+    entries: Sequence[Entry], limit: int, cursor_after: Callable[[Entry], int]
+) -> tuple[Sequence[Entry], str | None]:
+    """Return one page and its `next_cursor`. Read one entry more than `limit`, to see whether a page follows."""
+    next_cursor = str(cursor_after(entries[limit - 1])) if len(entries) > limit else None
+    return entries[:limit], next_cursor

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from ...errors import ConflictError, InvalidError, quoted
 from ...items import LabelValue, normalized_label
-from ..contents import pools, text_edits
+from ..contents import items, pools
 from ..contents.pools import PoolRecord
 from ..engine.database import insert_rows
 from ..schema import completion_blocks, completion_labels
@@ -89,6 +89,6 @@ def load(connection: Connection, pool: PoolRecord, job_id: str) -> StoredComplet
 
     labels = [present(label) for label in stored_labels]
     is_void = np.isin(verdicts["predicted"], [number for number, label in enumerate(labels) if label is None])
-    is_void |= text_edits.versions(connection, pool.key, len(verdicts)) > job.pool_version
+    is_void |= items.text_versions(connection, pool.key, len(verdicts)) > job.pool_version
     verdicts[is_void] = (NO_PREDICTION, 0, False)
     return StoredCompletion(verdicts, labels)
