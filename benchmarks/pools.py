@@ -36,7 +36,7 @@ def run_job(store: Store, kind: type[JobKind], pool_id: str, request: BaseModel)
     """Do in this process what the API and a worker would, and give the job's id and its result."""
     queue = open_queue(store.settings)
     job_id = start_job(store, queue, kind, pool_id, request)
-    job = running.claim(store, job_id, "benchmark", "benchmark").job
+    job, _ = running.claim(store, job_id, "benchmark", "benchmark")
     outcome, checkpoint = running.run_steps(store, queue, job, Progress())
     running.record_outcome(store, queue, job, outcome, checkpoint)
     return job_id, outcome.result

@@ -41,9 +41,10 @@ def run_job(job_id: str) -> bool:
         claim = running.claim(store, job_id, worker_name(worker_pid), socket.gethostname())
         if claim is None:
             return True
+        job, jobs_on_host = claim
         if not os.environ.get("ENTROPICK_THREADS"):
-            store.settings.threads = max(1, _cores() // max(claim.jobs_on_host, 1))
-        return _run_claimed(store, claim.job, worker_pid)
+            store.settings.threads = max(1, _cores() // max(jobs_on_host, 1))
+        return _run_claimed(store, job, worker_pid)
     except DATABASE_ERRORS as error:
         log.warning("The database failed, so the job is left for recovery: %s", cause_of(error))
         return False

@@ -42,13 +42,6 @@ class _Features:
     vectors: np.ndarray  # (texts, dimensions) centred
 
 
-@dataclass(frozen=True)
-class _Weights:
-    terms: np.ndarray
-    pairs: np.ndarray
-    vectors: np.ndarray
-
-
 class Ranker:
     def __init__(self, corpus: Corpus, vectors: Pretrained) -> None:
         self._corpus, self._vectors, self._terms = corpus, vectors, terms_of(corpus)
@@ -77,12 +70,10 @@ class Ranker:
         # Before the first find, the examples only show where the phrase misleads.
         targets = np.where(is_target, 1, -1) if is_target.any() else np.zeros(len(is_target))
         coefficients = self._fit(features, is_target, (targets - priors).astype(np.float32))
-        weights = _Weights(
-            terms=prior_weight * term_prior + _term_weights(features.terms.T @ coefficients, ngrams_of(self._corpus)),
-            pairs=PAIR_WEIGHT * (features.pairs.T @ coefficients),
-            vectors=prior_weight * vector_prior + self._vector_weight * (features.vectors.T @ coefficients),
-        )
-        return self._apply(weights, rows)
+        term_weights = _term_weights(features.terms.T @ coefficients, ngrams_of(self._corpus))
+        pair_weights = PAIR_WEIGHT * (features.pairs.T @ coefficients)
+        vector_weights = prior_weight * vector_prior + self._vector_weight * (features.vectors.T @ coefficients)
+        return self._apply(rows, prior_weight * term_prior + term_weights, pair_weights, vector_weights)
 
     def _of_rows(self, rows: np.ndarray) -> _Features:
         terms = tfidf(count_terms(self._terms, rows), self._term_idf)
@@ -121,15 +112,17 @@ class Ranker:
         coefficients, _ = cg(system, targets, rtol=1e-2, maxiter=50, M=sparse.diags_array(1 / (1 + penalties)))
         return coefficients
 
-    def _apply(self, weights: _Weights, rows: np.ndarray) -> np.ndarray:
+    def _apply(
+        self, rows: np.ndarray, of_terms: np.ndarray, of_pairs: np.ndarray, of_vectors: np.ndarray
+    ) -> np.ndarray:
         corpus, terms = self._corpus, self._terms
-        term_weights = weights.terms.astype(np.float32)[:, None]
-        by_vectors = self._vectors.of_rows(corpus).times(weights.vectors.astype(np.float32)[:, None])
+        by_vectors = self._vectors.of_rows(corpus).times(of_vectors.astype(np.float32)[:, None])
+        term_weights = of_terms.astype(np.float32)[:, None]
         is_known = np.ones(len(terms.keys), bool)
 
         def score(block: np.ndarray) -> np.ndarray:
             by_terms, _ = tfidf_times_weights(terms.ids, terms.offsets, block, self._term_idf, term_weights, is_known)
-            by_pairs = weigh_pairs(count_pairs(corpus.words, block), self._pair_idf) @ weights.pairs
+            by_pairs = weigh_pairs(count_pairs(corpus.words, block), self._pair_idf) @ of_pairs
             return by_terms[:, 0] + by_pairs + by_vectors(block)[:, 0]
 
         by_segment = np.split(rows, np.searchsorted(rows, corpus.segment_bounds[1:-1]))

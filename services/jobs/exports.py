@@ -1,8 +1,8 @@
 """What the kinds of job use to export the items that their results name."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, TypeVar
+from dataclasses import dataclass
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -42,10 +42,6 @@ class JobItems:
     pool: PoolRecord
     only_open: bool = False
 
-    def as_they_are_now(self, *, only_open: bool) -> Self:
-        with self.store.read() as connection:
-            return replace(self, pool=pools.get(connection, self.pool.id), only_open=only_open)
-
     def read(self, ids: Sequence[str]) -> Iterator[StoredItem]:
         for positions in in_batches(self._positions(ids)):
             with self.store.read() as connection:
@@ -74,7 +70,9 @@ class JobItems:
             require_plain_format(options, "The original records export")
             positions = self._positions([entry.id for entry in ranked])
             return write_originals(lambda: read_originals(self.store, self.pool, positions), options, for_excel=False)
-        records, form = self._records(ranked, columns), options.format
+        all_fields = (vars(entry) | vars(stored) for entry, stored in self.beside(ranked))
+        records = ({name: fields[name] for name in (*columns, "meta")} for fields in all_fields)
+        form = options.format
         if form in ("csv", "xlsx"):
             return as_table(records, columns, options)
         if form == "jsonl":
@@ -82,8 +80,3 @@ class JobItems:
         classes = [entry.name for entry in self.pool.classes.visible()]
         tasks = (TOOLS[form](record, classes) for record in records)
         return as_json_list(tasks) if form == "label-studio" else as_jsonl(tasks)
-
-    def _records(self, ranked: Sequence[RankedItem], columns: Sequence[str]) -> Iterator[dict[str, Any]]:
-        for entry, stored in self.beside(ranked):
-            fields = vars(entry) | vars(stored)
-            yield {name: fields[name] for name in (*columns, "meta")}

@@ -95,7 +95,8 @@ def export_job(
 ) -> Download:
     result, items = _result_and_items(store, job_id)
     if current or only_open:
-        items = items.as_they_are_now(only_open=only_open)
+        with store.read() as connection:
+            items = JobItems(store, items.job, pools.get(connection, items.pool.id), only_open)
     download = JOB_KINDS[items.job.kind].export(result, items, options)
     return download.named(items.pool.name or items.pool.id, f"-{items.job.kind}")
 

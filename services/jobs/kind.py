@@ -74,8 +74,12 @@ class JobKind(ABC, Generic[Request, Result]):
 
     # In a worker
 
+    def preparations(self) -> Sequence[Callable[[], Outcome]]:
+        """Return the steps that come before `run`."""
+        return []
+
     @abstractmethod
-    def steps(self) -> Sequence[Callable[[], Outcome[Result]]]: ...
+    def run(self) -> Outcome[Result]: ...
 
     @property
     def own_fraction(self) -> float:

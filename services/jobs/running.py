@@ -1,7 +1,6 @@
 """A job's life in a worker: claim it, run its steps, and record what came of them."""
 
 import logging
-from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
@@ -20,20 +19,14 @@ from .registry import JOB_KINDS
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Claim:
-    job: JobRecord
-    jobs_on_host: int  # how many are running there, this one included
-
-
 def next_queued_id(store: Store) -> str | None:
     with store.read() as connection:
         due = jobs.untouched(connection, "queued", seconds=0, limit=1)
     return next((job.id for job in due if job.priority == Priority.INTERACTIVE or not store.settings.quick_only), None)
 
 
-def claim(store: Store, job_id: str, worker: str, host: str) -> Claim | None:
-    """Take a job. The result is None if it is no longer queued."""
+def claim(store: Store, job_id: str, worker: str, host: str) -> tuple[JobRecord, int] | None:
+    """Take a job, and count those that now run on the host. The result is None if it is no longer queued."""
     with store.write() as connection:
         job = jobs.claim(connection, job_id, worker)
         if job is None:
@@ -41,7 +34,7 @@ def claim(store: Store, job_id: str, worker: str, host: str) -> Claim | None:
         parent = subjobs.parent_of(connection, job) if job.parent_key else None
         jobs_on_host = jobs.count_running_on(connection, host)
     log.info("The %s started%s", job.kind, f", for {parent.id}" if parent else "")
-    return Claim(job, jobs_on_host)
+    return job, jobs_on_host
 
 
 def run_steps(store: Store, queue: Queue, job: JobRecord, progress: Progress) -> tuple[Outcome, Checkpoint]:
@@ -51,7 +44,7 @@ def run_steps(store: Store, queue: Queue, job: JobRecord, progress: Progress) ->
         context = JobContext(store, queue, job, progress)
         with store.read() as connection:
             running_job = kind(context, jobs.read_request(connection, job, kind.request_type))
-    checkpoint, steps = context.checkpoint, running_job.steps()
+    checkpoint, steps = context.checkpoint, [*running_job.preparations(), running_job.run]
     progress.resume(checkpoint.fraction, checkpoint.timings, end=running_job.own_fraction)
 
     outcome: Outcome = Outcome()

@@ -5,7 +5,7 @@ with or without these: they just find that the work is done.
 """
 
 import base64
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from pydantic import BaseModel
@@ -43,10 +43,7 @@ class EmbeddingJob(JobKind[EmbeddingRequest, NoResult]):
     request_type = EmbeddingRequest
     result_type = NoResult
 
-    def steps(self) -> Sequence[Callable[[], Outcome]]:
-        return [self.embed]
-
-    def embed(self) -> Outcome:
+    def run(self) -> Outcome:
         corpus, options = self.context.corpus, self.request.model
         embeddings = MODEL_KINDS[options.kind].from_request(options).embed(corpus)
         segment = corpus.segments[self.request.segment]
@@ -75,9 +72,8 @@ def spread_embedding(context: JobContext, estimators: Iterable[Estimator]) -> Ou
     text_count = sum(len(context.corpus.segments[request.segment]) for request in requests.values())
     if text_count < LEAST_TEXTS_TO_HAND_ON or (len(requests) == 1 and not is_quick_worker):
         return Outcome()
-    return Outcome(
-        subjobs=[EmbeddingJob.as_subjob(request) for request in requests.values()], waiting_stage="embedding"
-    )
+    subjobs = [EmbeddingJob.as_subjob(request) for request in requests.values()]
+    return Outcome(subjobs=subjobs, waiting_stage="embedding")
 
 
 class FoldRequest(BaseModel):
@@ -90,10 +86,7 @@ class FoldJob(JobKind[FoldRequest, NoResult]):
     request_type = FoldRequest
     result_type = NoResult
 
-    def steps(self) -> Sequence[Callable[[], Outcome]]:
-        return [self.train]
-
-    def train(self) -> Outcome:
+    def run(self) -> Outcome:
         context = self.context
         snapshot = context.snapshot.without_candidate_labels()
         rows = snapshot.rows(Split.TRAIN)
@@ -106,10 +99,8 @@ class FoldJob(JobKind[FoldRequest, NoResult]):
 def spread_folds(context: JobContext, plan: Plan) -> Outcome:
     """Return a subjob for each slow model that pruning needs. One model's steps cannot be divided."""
     estimator = plan.scorer and plan.scorer.estimator
-    if (
-        not (estimator and estimator.traits.slow_to_fit and plan.pruning and plan.uses_scores)
-        or context.worker_count == 1
-    ):
+    trains_folds = plan.pruning and plan.uses_scores
+    if not (estimator and estimator.traits.slow_to_fit and trains_folds) or context.worker_count == 1:
         return Outcome()
     with context.store.read() as connection:
         stored_ids = models.ids_of_pool(connection, context.pool.key)
@@ -138,10 +129,7 @@ class ScoringJob(JobKind[ScoringRequest, NoResult]):
     result_type = NoResult
     priority = Priority.INTERACTIVE
 
-    def steps(self) -> Sequence[Callable[[], Outcome]]:
-        return [self.score]
-
-    def score(self) -> Outcome:
+    def run(self) -> Outcome:
         corpus, blocks = self.context.corpus, self.request.blocks
         with self.context.store.read() as connection:
             model = models.get(connection, self.request.model_id)

@@ -19,9 +19,8 @@ from ..strategies.candidates import Candidates, PickFunction
 from ..strategies.shortlists import LABELED_KEPT
 from ..text.near_duplicates import find_repeats, repeats_any
 from ..text.words import Words
-from .likeness import likeness_to_target
 from .plan import Plan, confirm_plan
-from .scoring import Scored, committee_votes, score_plan, vector_space
+from .scoring import Scored, committee_votes, likeness_to_target, score_plan, vector_space
 
 COMMITTEE_CANDIDATES = 20_000
 # A batch with so many near-duplicates shows that the pool is made from templates.
@@ -58,7 +57,8 @@ def pick(trainer: Trainer, plan: Plan, excluded_rows: np.ndarray = NO_ROWS, *, f
 
         keeps_duplicates = plan.options.duplicates == "keep"
         if plan.strategy.from_paper or plan.target or (keeps_duplicates and plan.options.strategy != "auto"):
-            positions = _pick_plainly(plan, candidates, ranked, spares)
+            size = min(plan.options.size, len(candidates))
+            positions = np.r_[ranked[_pick_function(plan)(candidates, size)], spares] if size else spares
         else:
             positions, repeats = _pick_distinct(plan, candidates, ranked, spares, trainer.corpus.words)
             if fill or keeps_duplicates:
@@ -134,13 +134,6 @@ def _pick_function(plan: Plan) -> PickFunction:
     if plan.balance and not plan.strategy.balances_itself:
         return partial(pick_balanced, plan.strategy.pick)
     return plan.strategy.pick
-
-
-def _pick_plainly(plan: Plan, candidates: Candidates, ranked: np.ndarray, spares: np.ndarray) -> np.ndarray:
-    size = min(plan.options.size, len(candidates))
-    if not size:
-        return spares
-    return np.r_[ranked[_pick_function(plan)(candidates, size)], spares]
 
 
 def _pick_distinct(

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..dataset.snapshot import NO_ROWS, Snapshot
-from ..errors import InvalidError, Notice, listed
+from ..dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
+from ..errors import InvalidError, Notice, listed, quoted
 from ..finding.batches import LIKELIEST
 from ..items import Split, label_key, normalized_label
 from ..models.choice import Scorer, choose_scorer, confirm_scorer, unused_vectors
@@ -18,7 +18,6 @@ from ..strategies.registry import STRATEGIES, Strategy
 from ..tasks.task import Task
 from ..text.corpus import Corpus
 from .options import PickOptions
-from .targets import with_named_target
 
 # The one that finds is no choice in a request.
 ALL_STRATEGIES = STRATEGIES | {"likeliest": LIKELIEST}
@@ -160,6 +159,18 @@ def make_plan(snapshot: Snapshot, options: PickOptions, aim: Aim, settings: Sett
     )
     _check_memory(plan, estimator, settings)
     return plan
+
+
+def with_named_target(snapshot: Snapshot, target: str) -> tuple[Snapshot, str]:
+    """Return the pool and the target's name there. The request has named that class, so it is no secret."""
+    [position] = snapshot.positions_of_classes([target])
+    if position == NO_LABEL:
+        known = listed(snapshot.classes) or "it has none"
+        detail = f"target: {quoted(target)} is not one of the pool's classes: {known}."
+        remedy = "Add it to the classes, best with a description."
+        raise InvalidError("unknown_class", f"{detail} {remedy}", label=target, classes=snapshot.classes)
+    name = snapshot.classes[position]
+    return replace(snapshot, named_classes={name: None} | snapshot.named_classes), name
 
 
 def scorer_for(snapshot: Snapshot, rows: np.ndarray, options: PickOptions, settings: Settings) -> Scorer:

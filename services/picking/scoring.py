@@ -1,4 +1,4 @@
-"""Work out what a plan's strategy needs to know about the candidates: scores, a committee's votes, and vectors."""
+"""Work out what a plan's strategy needs to know about the candidates: scores, votes, vectors and likeness."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,9 +7,13 @@ from functools import cache
 import numpy as np
 
 from ..dataset.snapshot import Snapshot
-from ..dataset.training_sets import TrainingSet, cross_validation_folds, default_training_set
-from ..items import Split
+from ..dataset.training_sets import TrainingSet, cross_validation_folds, default_training_set, make_training_set
+from ..finding.ranker import Examples, Ranker
+from ..items import Split, normalized_label
+from ..models.encoder.reference import EncoderOptions
 from ..models.estimator import Estimator
+from ..models.hybrid.pool_shape import name_phrases
+from ..models.hybrid.vectors import pretrained
 from ..models.trained import Scores, TrainedModel, UsedModel
 from ..models.trainer import Trainer, judging_folds, with_validation
 from ..tasks.task import Task
@@ -21,6 +25,8 @@ from .plan import Plan
 
 COMMITTEE_SIZE = 5
 SPACE_SAMPLE, CENTRE_SAMPLE = 5000, 500
+# So many unread texts stand in as texts of other classes, which nearly all of them are.
+BACKGROUND_SIZE = 100
 
 
 @dataclass(frozen=True)
@@ -61,9 +67,8 @@ def train_for_plan(trainer: Trainer, plan: Plan) -> list[tuple[TrainedModel, np.
     if estimator is None or not estimator.learns:
         return []
     if plan.pruning:
-        return [
-            (trainer.model(estimator, fold), fold.validation_rows) for fold in pruning_folds(plan.snapshot, estimator)
-        ]
+        folds = pruning_folds(plan.snapshot, estimator)
+        return [(trainer.model(estimator, fold), fold.validation_rows) for fold in folds]
     return [(trainer.model(estimator, training_set_of(plan, estimator)), plan.rows)]
 
 
@@ -115,3 +120,31 @@ def vector_space(corpus: Corpus, plan: Plan, *, dense: bool) -> Callable[[np.nda
         return lambda wanted: unit_rows(embeddings(wanted) - centre)
 
     return lambda rows: space()(rows)
+
+
+def likeness_to_target(corpus: Corpus, plan: Plan, scored: Scored) -> np.ndarray:
+    """For purpose find, score how like the target each of the plan's rows is."""
+    target, columns = plan.target or "", [normalized_label(name) for name in scored.classes]
+    if plan.finds_by_scorer and len(plan.rows):
+        column = np.full(len(plan.rows), columns.index(normalized_label(target)))
+        return scored.task.log_probability_of(scored.scores.logits, column)
+
+    options = plan.scorer.estimator.options if plan.scorer else None
+    encoder = options.encoder if isinstance(options, EncoderOptions) else None
+    ranker = corpus.derived(f"ranker {encoder}", lambda: Ranker(corpus, pretrained(encoder, corpus.settings)))
+    return ranker.scores(_examples(plan.snapshot, target, plan.rows, plan.options.seed), plan.rows)
+
+
+def _examples(snapshot: Snapshot, target: str, unread_rows: np.ndarray, seed: int) -> Examples:
+    position = snapshot.classes.index(target)
+    labeled = make_training_set(snapshot, snapshot.rows(Split.TRAIN)).rows
+    is_target = snapshot.has_class(target)[labeled]
+
+    # In a small pool, many of the class would be taught as the opposite.
+    background_size = min(BACKGROUND_SIZE, len(unread_rows) // 10 + 1) if is_target.any() else 0
+    background = snapshot.shuffled(unread_rows, seed, len(labeled))[:background_size]
+
+    # A name such as "include" misleads, so it only counts until there is something better.
+    description = snapshot.named_classes[target]
+    phrase = description or ("" if is_target.any() else name_phrases(snapshot.classes)[position])
+    return Examples(np.r_[labeled, background], np.r_[is_target, np.zeros(len(background), bool)], phrase)

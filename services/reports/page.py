@@ -1,15 +1,12 @@
 """Fill a report's template, to make one self-contained HTML page."""
 
 import base64
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 import jinja2
-from pydantic import BaseModel
 
-from ..errors import Notice
 from ..items import as_list
 from ..store.contents.pools import PoolRecord
 from ..store.work.jobs import JobRecord
@@ -37,16 +34,6 @@ class Figure:
     svg: bytes
 
 
-def render_page(
-    template: str,
-    job: JobRecord,
-    pool: PoolRecord,
-    *,
-    result: BaseModel,
-    figures: Sequence[Figure],
-    warnings: Sequence[Notice],
-    **values: object,
-) -> str:
-    """The template must extend `reports/page.html`."""
-    common = {"job": job, "pool": pool, "result": result, "figures": figures, "warnings": warnings}
-    return _TEMPLATES.get_template(template).render(common | values)
+def render_page(template: str, job: JobRecord, pool: PoolRecord, **values: object) -> str:
+    """The template must extend `reports/page.html`, which needs the values `result`, `figures` and `warnings`."""
+    return _TEMPLATES.get_template(template).render(job=job, pool=pool, **values)

@@ -3,8 +3,6 @@
 The covariance of two texts is their similarity, less what the labeled texts explain of it.
 """
 
-from typing import Protocol
-
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cholesky, lapack
@@ -14,25 +12,6 @@ from ..text.geometry import Vectors, dense_row, similarities, similarities_to, s
 LABEL_NOISE = 0.25  # The variance of a label, where a text's own is 1.
 FEW_TERMS = 32  # At about this many terms a text, the two ways take the same time.
 COLUMNS = 128  # Products are made this many columns at a time, so that a table over all terms stays small.
-
-
-class Posterior(Protocol):
-    variance: np.ndarray  # (candidates,)
-    influence: np.ndarray  # (candidates,) the sum over the targets of (scale * covariance)²
-
-    def covariance_with(self, position: int) -> np.ndarray:
-        """Return every candidate's covariance with one of them."""
-
-    def covariance_with_targets(self, weights: np.ndarray) -> np.ndarray:
-        """Return every candidate's sum over the targets of weight * scale * covariance."""
-
-
-def posterior_of(vectors: Vectors, labeled: Vectors, targets: np.ndarray, scale: np.ndarray) -> Posterior:
-    """`targets` are positions among `vectors`, and `scale` has a factor for each target."""
-    text_count = vectors.shape[0] + labeled.shape[0]
-    if sparse.issparse(vectors) and vectors.nnz + labeled.nnz <= FEW_TERMS * text_count:
-        return TermPosterior(vectors, labeled, targets, scale)
-    return MatrixPosterior(vectors, labeled, targets, scale)
 
 
 def _whitener(labeled: Vectors) -> np.ndarray:
@@ -53,13 +32,15 @@ class MatrixPosterior:
         self._scaled_covariance = similarities(vectors[targets], vectors)  # (targets, candidates)
         self._scaled_covariance -= self._explained[:, targets].T @ self._explained
         self._scaled_covariance *= scale[:, None]
-        self.variance = squared_lengths(vectors) - squared_lengths(self._explained.T)
-        self.influence = squared_lengths(self._scaled_covariance.T)
+        self.variance = squared_lengths(vectors) - squared_lengths(self._explained.T)  # (candidates,)
+        self.influence = squared_lengths(self._scaled_covariance.T)  # the sum over the targets of (scale * covariance)²
 
     def covariance_with(self, position: int) -> np.ndarray:
+        """Return every candidate's covariance with one of them."""
         return similarities_to(self._vectors, position) - self._explained[:, position] @ self._explained
 
     def covariance_with_targets(self, weights: np.ndarray) -> np.ndarray:
+        """Return every candidate's sum over the targets of weight * scale * covariance."""
         return weights @ self._scaled_covariance
 
 
@@ -98,3 +79,13 @@ class TermPosterior:
     def _label_weights(self, by_term: np.ndarray) -> np.ndarray:
         """From (terms, ...) to (labeled, ...): the mix of labeled texts that best explains each column."""
         return self._whitener @ (self._whitener.T @ (self._labeled @ by_term))
+
+
+def posterior_of(
+    vectors: Vectors, labeled: Vectors, targets: np.ndarray, scale: np.ndarray
+) -> MatrixPosterior | TermPosterior:
+    """`targets` are positions among `vectors`, and `scale` has a factor for each target."""
+    text_count = vectors.shape[0] + labeled.shape[0]
+    if sparse.issparse(vectors) and vectors.nnz + labeled.nnz <= FEW_TERMS * text_count:
+        return TermPosterior(vectors, labeled, targets, scale)
+    return MatrixPosterior(vectors, labeled, targets, scale)

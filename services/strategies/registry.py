@@ -8,9 +8,8 @@ from ..tasks.task import ALL_TASKS, TaskName
 from . import by_score, diverse
 from .blend import blend
 from .candidates import PickFunction
-from .curriculum import curriculum
 from .scarce_classes import scarce_classes
-from .teaching import teaching
+from .teaching import curriculum, teaching
 from .variance_reduction import variance_reduction
 
 Purpose = Literal["train", "label", "find"]

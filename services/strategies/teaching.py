@@ -13,12 +13,14 @@ from ..text.geometry import Vectors, similarities, similarities_to, squared_leng
 from .balance import pick_balanced
 from .by_score import confidence_in_class
 from .candidates import Candidates
+from .variance_reduction import variance_reduction
 
 SHORTLIST, SAMPLE = 4000, 2000
 # Past this many picks a student has the gist. A plain draw then does as well, and is less narrow.
 MOST_TAUGHT = 1000
 # The fraction of each class that is easy enough. A network learns from few items only if they are very clear.
 EASY_TO_TEACH, EASY_TO_DRAW = 0.15, 0.9
+TAUGHT = 500  # the first picks of a curriculum
 SHARPNESS = 3
 LEAST_SCALE, MOST_SCALE = 10.0, 1e5
 
@@ -42,6 +44,22 @@ def teaching(candidates: Candidates, size: int) -> np.ndarray:
     return shortlist[picks]
 
 
+def curriculum(candidates: Candidates, size: int) -> np.ndarray:
+    """Pick a large training set. Clear examples teach the gist, but thousands of them are too narrow."""
+    taught = teaching(candidates, min(size, TAUGHT))
+    if size <= TAUGHT:
+        return taught
+    others = np.setdiff1d(np.arange(len(candidates)), taught)
+
+    def spread(one_class: Candidates, count: int) -> np.ndarray:
+        # Without scores, no weight goes to the uncertain items, which would teach a new model the least.
+        unscored = one_class.without_scores()
+        taught_in_class = taught[candidates.classes[taught] == one_class.classes[0]]
+        return variance_reduction(unscored.after_labeling(candidates.rows[taught_in_class]), count)
+
+    return np.r_[taught, others[pick_balanced(spread, candidates.take(others), size - TAUGHT)]]
+
+
 class _Centroid:
     """One class of the student. Its score for a text x is x · c - |c|² / 2, where c is the mean of its picks."""
 
@@ -59,10 +77,6 @@ class _Centroid:
         self._squared_length = 0.0
         self._growth = squared_lengths(vectors).astype(np.float64)  # (items,) what each would add to that length
         self._similarity = np.zeros(sample.shape[0])  # (sample,)
-
-    @property
-    def has_no_items_left(self) -> bool:
-        return len(self.picks) == len(self._mean_similarity)
 
     def scores(self) -> np.ndarray:
         count = max(len(self.picks), 1)
@@ -105,7 +119,7 @@ def _teach(vectors: Vectors, classes: np.ndarray, sample: Vectors, targets: np.n
     picks: list[int] = []
     for number in largest_first * size:
         centroid = centroids[number]
-        if centroid.has_no_items_left:
+        if len(centroid.picks) == len(members[number]):
             continue
         scale = _refit_scale(scale, scores, targets, weights)
         scores[number], shifts = centroid.preview()

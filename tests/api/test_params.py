@@ -70,7 +70,7 @@ def test_a_jobs_warning_keeps_its_params(each_server):
 
 def test_a_failed_jobs_error_keeps_its_params(api_alone, store):
     job_id = api_alone.start(api_alone.pool(BLANK["items"]), size=1)
-    job = running.claim(store, job_id, "worker", "host").job
+    job, _ = running.claim(store, job_id, "worker", "host")
     running.record_error(store, job, InvalidError("too_big", "It is too big.", code="mine", sizes=(2, 7)))
     assert api_alone.job(job_id)["error"]["params"] == {"code": "mine", "sizes": [2, 7]}
 

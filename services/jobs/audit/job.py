@@ -61,13 +61,13 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
             return None
         return confirm_scorer(_choose_scorer(context.snapshot, self.request, context.settings), context.corpus, rows)
 
-    def steps(self) -> Sequence[Callable[[], Outcome[AuditResult]]]:
-        return [self.embed, self.audit]
+    def preparations(self) -> Sequence[Callable[[], Outcome]]:
+        return [self.embed]
 
     def embed(self) -> Outcome:
         return spread_embedding(self.context, [self.scorer.estimator] if self.scorer else [])
 
-    def audit(self) -> Outcome[AuditResult]:
+    def run(self) -> Outcome[AuditResult]:
         context = self.context
         result = AuditResult(
             ids=[],

@@ -7,14 +7,17 @@ import numpy as np
 
 from ...dataset.snapshot import Snapshot, memberships_of
 from ...errors import Notice
+from ...finishing.intervals import exact_interval
 from ...items import Split
 from ...models.label_noise import LabelDoubt, doubt_labels, looks_generated
 from ...store.contents.pools import PoolRecord
 from ...store.labeling.label_records import Review
-from . import wrong_count
 from .result import WrongCount
 
 WEAK_AGREEMENT = 0.75
+LEAST_CHECKED = 20
+# Clean labels of the hardest texts get contradicted too, so a model's errors must pass its disagreements by this much.
+MARGIN = 0.02
 
 
 @dataclass(frozen=True)
@@ -80,23 +83,27 @@ class JudgedLabels:
 
     @cached_property
     def looks_generated(self) -> bool:
-        if wrong_count.is_worse_on_validation(self._is_right_on_validation, self._disagreement):
+        is_right = self._is_right_on_validation
+        if len(is_right) >= LEAST_CHECKED and exact_interval(~is_right).low > self._disagreement + MARGIN:
             return True
         memberships = self.snapshot.memberships(self.rows[self._is_unchecked])
         return looks_generated(self.snapshot.task, self.logits[self._is_unchecked], memberships)
 
     def wrong_count(self) -> WrongCount | None:
-        """Estimate the wrong ones among the labels that are neither validation nor confirmed."""
-        if self.looks_generated and len(self._is_right_on_validation) >= wrong_count.LEAST_CHECKED:
+        """Estimate the wrong ones among the labels that are neither validation nor confirmed.
+
+        This rests on what people have checked, so it needs no assumption of random slips.
+        """
+        if self.looks_generated and len(self._is_right_on_validation) >= LEAST_CHECKED:
             count = int(self._is_unchecked.sum())
-            return wrong_count.from_validation(self._is_right_on_validation, self._disagreement, count)
-        if len(self._reviewed) < wrong_count.LEAST_CHECKED:
+            return count_from_validation(self._is_right_on_validation, self._disagreement, count)
+        if len(self._reviewed) < LEAST_CHECKED:
             return None
         first_labels = self.labels.copy()
         first_labels[self._reviewed] = self._reviewed_labels("first")
         doubt = 1 - self.doubt.chance_of(self.snapshot.task, memberships_of(self.snapshot.label_sets, first_labels))
         was_wrong = (first_labels != self.labels)[self._reviewed]
-        return wrong_count.from_reviews(doubt[self._reviewed], was_wrong, doubt[self._is_unchecked])
+        return count_from_reviews(doubt[self._reviewed], was_wrong, doubt[self._is_unchecked])
 
     def warnings(self) -> list[Notice]:
         warnings = []
@@ -112,3 +119,30 @@ class JudgedLabels:
             )
             warnings.append(Notice("labels_look_generated", detail))
         return warnings
+
+
+def count_from_validation(is_right: np.ndarray, disagreement: float, count: int) -> WrongCount:
+    """A model repeats the systematic errors of its labels, so its error on trusted labels is about theirs.
+
+    The two cannot differ by more than the model disagrees with those labels, which gives the range.
+    """
+    error = exact_interval(~is_right)
+    return WrongCount(
+        estimate=round(count * (error.estimate or 0)),
+        low=int(count * max(error.low - disagreement, 0)),
+        high=round(count * min(error.high + disagreement, 1)),
+        items=len(is_right),
+        basis="validation",
+    )
+
+
+def count_from_reviews(reviewed_doubt: np.ndarray, was_wrong: np.ndarray, other_doubt: np.ndarray) -> WrongCount:
+    """A label's doubt is the model's chance that it is not the true class."""
+    count, rate = len(other_doubt), exact_interval(was_wrong)
+    estimate, low, high = count * np.mean(was_wrong), count * rate.low, count * rate.high
+    gap = reviewed_doubt.mean() - other_doubt.mean() if count else 0
+    if abs(gap) > 3 * np.r_[reviewed_doubt, other_doubt].std() / np.sqrt(len(was_wrong)):
+        # The reviews were no random draw. Errors are taken to follow the doubt, and only one end of the range holds.
+        estimate = min(was_wrong.sum() * other_doubt.sum() / max(reviewed_doubt.sum(), 1), count)
+        low, high = (0, max(high, estimate)) if gap > 0 else (min(low, estimate), count)
+    return WrongCount(estimate=round(estimate), low=int(low), high=round(high), items=len(was_wrong), basis="reviews")

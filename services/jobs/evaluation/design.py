@@ -101,17 +101,15 @@ def _choose_sizes(
     available = len(splits.candidates)
     if options.duplicates == "drop":
         available = len(np.unique(snapshot.text_hashes[splits.candidates]))
-    sizes = options.sizes or _default_sizes(aim, available)
+    usual = [size for size in DEFAULT_SIZES[aim.purpose] if size <= available / 2]
+    if len(usual) < 2:
+        usual = [max(1, available // divisor) for divisor in (8, 4, 2)]
+    sizes = options.sizes or usual
     warnings = []
     if too_large := [size for size in sizes if size > available]:
         detail = f"Only {available} candidates can be picked, so that stands in for size {listed(too_large)}."
         warnings.append(Notice("fewer_than_requested", detail, count=available, sizes=too_large))
     return sorted({min(size, available) for size in sizes}), warnings
-
-
-def _default_sizes(aim: Aim, available: int) -> list[int]:
-    sizes = [size for size in DEFAULT_SIZES[aim.purpose] if size <= available / 2]
-    return sizes if len(sizes) > 1 else [max(1, available // divisor) for divisor in (8, 4, 2)]
 
 
 def cautions(snapshot: Snapshot, splits: Splits, repeats: int) -> list[Notice]:

@@ -23,10 +23,9 @@ from .recall_curves import before_searches, with_searches
 from .request import EvaluationOptions
 from .result import EvaluationResult
 from .searches import SearchJob, SearchRequest, design_searches, plan_round
-from .setup import prepare_trials
 from .simulation import Simulation
 from .successor import confirmed_successor, make_successor
-from .trial import FRACTION_BEFORE_TRIALS, TrialJob, TrialRequest
+from .trial import FRACTION_BEFORE_TRIALS, TrialJob, TrialRequest, prepare_trials
 
 SCORE_COLUMNS = ("strategy", "size", "accuracy", "accuracy_std", "macro_f1", "macro_f1_std")
 GAIN_COLUMNS = {f"{gain}_{end}": (gain, end) for gain in ("gain", "macro_f1_gain") for end in ("mean", "low", "high")}
@@ -37,6 +36,7 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
     request_type = EvaluationOptions
     result_type = EvaluationResult
     priority = Priority.BATCH
+    own_fraction = FRACTION_BEFORE_TRIALS
     route = Route(
         path="evaluations",
         operation_id="evaluate",
@@ -59,10 +59,6 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
                 options = PickOptions(size=1, strategy=name, model=request.model, balance=request.balance)
                 make_plan(design.splits.applied_to(snapshot), options, design.aim, settings)
 
-    @property
-    def own_fraction(self) -> float:
-        return FRACTION_BEFORE_TRIALS
-
     @cached_property
     def design(self) -> Design:
         return make_design(self.context.snapshot, self.request, self.context.settings)
@@ -83,8 +79,11 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
         plans = [self.simulation.plan(strategy) for strategy in strategies]
         return [*plans, self.reference_plan] if self.reference_plan else plans
 
-    def steps(self) -> Sequence[Callable[[], Outcome[EvaluationResult]]]:
-        return [self.start_searches] if self.request.target else [self.embed, self.score, self.start_trials]
+    def preparations(self) -> Sequence[Callable[[], Outcome]]:
+        return [] if self.request.target else [self.embed, self.score]
+
+    def run(self) -> Outcome[EvaluationResult]:
+        return self.start_searches() if self.request.target else self.start_trials()
 
     def start_searches(self) -> Outcome[EvaluationResult]:
         options = self.request
@@ -149,8 +148,6 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
 
     @classmethod
     def report(cls, result: EvaluationResult, items: JobItems) -> str:
-        from . import finding_report, report  # Matplotlib takes a second to import, which only a report should pay.
+        from .report import render_report  # Matplotlib takes a second to import, which only a report should pay.
 
-        if result.finding:
-            return finding_report.render_report(result, result.finding, items)
-        return report.render_report(result, items)
+        return render_report(result, items)

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...errors import quoted
-from ...picking.targets import with_named_target
+from ...picking.plan import with_named_target
 from ..context import JobContext
 from .design import Design
 from .request import EvaluationOptions
-from .result import EvaluationResult, Finding, RecallCurve, Search, Setup, Summary
+from .result import EvaluationResult, Finding, RecallCurve, Search, Setup
 from .statistics import gain_over_random
-from .trial import class_mix
+from .trial import empty_result
 
 RECALL = 0.95
 
@@ -28,31 +28,12 @@ def _read_to_find_most(finds_at: Sequence[int] | np.ndarray) -> int:
 
 def before_searches(context: JobContext, design: Design, options: EvaluationOptions) -> EvaluationResult:
     snapshot, target = with_named_target(context.snapshot, options.target or "")
-    candidates = design.splits.candidates
-    setup = Setup(
-        strategies=design.strategies,
-        sizes=design.sizes,
-        repeats=options.repeats,
-        successor={},
-        metric="wss_95",
-        train_items=len(design.splits.train),
-        validation_items=0,
-        candidates=len(candidates),
-        candidate_mix=class_mix(snapshot, candidates),
-    )
-    return EvaluationResult(
-        points=[],
-        finding=Finding(target=target, to_find=snapshot.has_class(target)[candidates].sum(), curves=[]),
-        summary=Summary(metric="wss_95", text="No search is finished yet.", sizes=[]),
-        warnings=design.warnings,
-        purpose="find",
-        seed=options.seed,
-        pool_version=snapshot.version,
-        device="cpu",
-        setup=setup,
-        model=None,
-        profile=None,
-    )
+    to_find = snapshot.has_class(target)[design.splits.candidates].sum()
+    result = empty_result(context, design, options, "wss_95")
+    result.finding = Finding(target=target, to_find=to_find, curves=[])
+    result.summary.text = "No search is finished yet."
+    result.device = "cpu"
+    return result
 
 
 def with_searches(result: EvaluationResult, searches: Sequence[Search]) -> tuple[EvaluationResult, float]:

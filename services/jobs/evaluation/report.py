@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import NullLocator, PercentFormatter, StrMethodFormatter
 from scipy.special import stdtrit
 
 from ...picking.profile import Profile
 from ...reports import charts
 from ...reports.page import Figure, render_page
 from ..exports import JobItems
-from .result import EvaluationResult, Point, Setup
+from .recall_curves import RECALL
+from .result import EvaluationResult, Finding, Point, Setup
 
 MARKERS = "os^DvP"
 
@@ -21,18 +22,16 @@ Interval = Callable[[Point], tuple[float, float, float]]
 
 
 def render_report(result: EvaluationResult, items: JobItems) -> str:
+    values: dict[str, object] = {"result": result, "warnings": result.warnings}
+    if finding := result.finding:
+        note = "The mean of the repeats. A dot marks where 95% of the class is found."
+        figures = [Figure("Recall against texts read", note, _recall_curves(result, finding))] if finding.curves else []
+        return render_page("jobs/evaluation/finding_report.html", items.job, items.pool, figures=figures, **values)
     figures = comparison_figures(result)
     if result.profile:
         figures.append(entropy_figure(result.profile, result))
-    return render_page(
-        "jobs/evaluation/report.html",
-        items.job,
-        items.pool,
-        figures=figures,
-        warnings=result.warnings,
-        result=result,
-        sample_items={point.strategy: list(items.read(point.sample_ids)) for point in _telling_points(result)},
-    )
+    values["sample_items"] = {point.strategy: list(items.read(point.sample_ids)) for point in _telling_points(result)}
+    return render_page("jobs/evaluation/report.html", items.job, items.pool, figures=figures, **values)
 
 
 def _telling_points(evaluation: EvaluationResult) -> list[Point]:
@@ -71,7 +70,8 @@ def _learning_curves(evaluation: EvaluationResult) -> bytes:
     metric, repeats = evaluation.setup.metric, evaluation.setup.repeats
 
     def interval(point: Point) -> tuple[float, float, float]:
-        mean, spread = point.score_in(metric), point.std_in(metric)
+        mean = point.score_in(metric)
+        spread = point.macro_f1_std if metric == "macro_f1" else point.accuracy_std
         margin = 0 if spread is None else stdtrit(repeats - 1, 0.975) * spread / repeats**0.5
         return mean, max(mean - margin, 0), min(mean + margin, 1)
 
@@ -131,3 +131,18 @@ def _draw_curves(axes: Axes, evaluation: EvaluationResult, interval: Interval) -
     axes.set_xlabel("Picks")
     axes.grid(axis="y", alpha=0.25)
     charts.add_legend(axes, lines, names)
+
+
+def _recall_curves(result: EvaluationResult, finding: Finding) -> bytes:
+    def draw(axes: Axes) -> None:
+        lines = []
+        for curve, colour, dashes in zip(finding.curves, [charts.GREY, *charts.COLOURS], ["--", "-"], strict=False):
+            lines += axes.plot([0, *result.setup.sizes], [0, *curve.recall], color=colour, linestyle=dashes)
+            axes.plot(curve.read_for_95, RECALL, "o", color=colour)
+        axes.axhline(RECALL, color=charts.LIGHT_GREY, linewidth=0.8)
+        axes.set(xlabel="Texts read", ylabel="Recall", xlim=(0, None), ylim=(0, 1.02))
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        charts.add_legend(axes, lines, [curve.strategy for curve in finding.curves])
+
+    return charts.svg(draw)

@@ -68,9 +68,6 @@ class Point(_Measurement):
     micro_f1_gain: Gain | None = None
     accuracies: list[float] = Field(description="One for each repeat.")
 
-    def std_in(self, metric: Metric) -> float | None:
-        return self.macro_f1_std if metric == "macro_f1" else self.accuracy_std
-
     def gain_in(self, metric: Metric) -> Gain:
         return self.macro_f1_gain if metric == "macro_f1" else self.gain
 

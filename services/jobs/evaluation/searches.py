@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,8 +14,7 @@ from ...items import Split
 from ...models.trainer import Trainer
 from ...picking.options import PickOptions
 from ...picking.picker import pick
-from ...picking.plan import Plan, confirm_plan, make_plan
-from ...picking.targets import with_named_target
+from ...picking.plan import Plan, confirm_plan, make_plan, with_named_target
 from ...settings import Settings
 from ..kind import JobKind, Outcome
 from ..purposes.find import Find
@@ -100,10 +98,7 @@ class SearchJob(JobKind[SearchRequest, Search]):
     request_type = SearchRequest
     result_type = Search
 
-    def steps(self) -> Sequence[Callable[[], Outcome[Search]]]:
-        return [self.search]
-
-    def search(self) -> Outcome[Search]:
+    def run(self) -> Outcome[Search]:
         context, request, options = self.context, self.request, self.request.options
         snapshot, target = with_named_target(context.snapshot, options.target or "")
         splits, is_target = design_searches(snapshot, options).splits, snapshot.has_class(target)

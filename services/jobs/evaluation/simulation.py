@@ -29,10 +29,9 @@ class Simulation:
     aim: Aim
     options: EvaluationOptions
 
-    def plan(self, strategy: str, size: int = 1, seed: int | None = None) -> Plan:
+    def plan(self, strategy: str) -> Plan:
         """Plan one selection from the evaluation's own splits."""
-        seed = self.options.seed if seed is None else seed
-        return self._plan(self.splits, strategy, size, seed, self.options.model)
+        return self._plan(self.splits, strategy, 1, self.options.seed, self.options.model)
 
     def reference_plan(self, strategies: list[str]) -> Plan | None:
         """Plan the scores by which the report describes picks. They are CNN-1's if a strategy of the paper is tried."""
@@ -45,7 +44,7 @@ class Simulation:
     def select_once(self, strategy: str, size: int, repeat: int) -> Picks:
         """As in the paper, a strategy makes the same picks in every repeat, and only random draws anew."""
         seed = derived_seed(self.options.seed, repeat) if strategy == "random" else self.options.seed
-        return pick(self.trainer, self.plan(strategy, size, seed), fill=True)
+        return pick(self.trainer, self._plan(self.splits, strategy, size, seed, self.options.model), fill=True)
 
     def label_round(self, strategy: str, size: int, repeat: int, picked_rows: np.ndarray) -> Picks:
         """Pick the next batch of a labeling loop. A strategy that cannot start yet picks at random."""

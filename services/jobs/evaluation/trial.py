@@ -1,7 +1,6 @@
 """A trial is the subjob for one strategy, one size and one repeat: it picks, trains the successor, and measures it."""
 
 import time
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,14 +13,16 @@ from ...picking.profile import profile_of
 from ...picking.scoring import score_plan
 from ...runtime.cache import content_key
 from ...strategies.registry import Purpose
+from ..context import JobContext
 from ..kind import JobKind, Outcome
 from ..purposes.registry import aim_of
 from .design import Design, make_design
 from .request import EvaluationOptions
-from .result import Trial
+from .result import EvaluationResult, Metric, Setup, Trial
 from .simulation import Simulation, derived_seed
 from .splits import Splits
-from .successor import confirmed_successor, train_and_measure
+from .successor import confirmed_successor, prepare_successor, train_and_measure
+from .summary import summarize
 
 # This much of a job's progress comes before its trials.
 FRACTION_BEFORE_TRIALS = 0.05
@@ -30,6 +31,49 @@ SPLITS_KEY, SUCCESSOR_KEY = "splits", "successor"
 SAMPLE_IDS = 4
 # A labeling loop gives its worker back after this long, so that a selection can go first.
 TURN_SECONDS = 5
+
+
+def prepare_trials(context: JobContext, design: Design, options: EvaluationOptions) -> EvaluationResult:
+    """Save what the trials have in common, and describe it in a result that has no points yet."""
+    snapshot, splits = context.snapshot, design.splits
+    confirmed = confirmed_successor(options, snapshot, splits, context.corpus)
+    successor = confirmed.estimator
+    preparation = prepare_successor(successor, context.corpus, snapshot, splits, design.aim)
+    context.arrays.save({SPLITS_KEY: vars(splits), SUCCESSOR_KEY: preparation.arrays})
+
+    class_fractions = class_mix(snapshot, np.r_[splits.validation, splits.candidates]).values()
+    result = empty_result(context, design, options, snapshot.task.deciding_metric(list(class_fractions)))
+    # Clients may read `encoder` for any kind.
+    result.setup.successor = {"kind": successor.kind, "encoder": None} | successor.options.model_dump()
+    result.setup.multi_label = context.pool.multi_label
+    result.warnings += confirmed.warnings + preparation.warnings
+    return result
+
+
+def empty_result(context: JobContext, design: Design, options: EvaluationOptions, metric: Metric) -> EvaluationResult:
+    setup = Setup(
+        strategies=design.strategies,
+        sizes=design.sizes,
+        repeats=options.repeats,
+        successor={},
+        metric=metric,
+        train_items=len(design.splits.train),
+        validation_items=len(design.splits.validation),
+        candidates=len(design.splits.candidates),
+        candidate_mix=class_mix(context.snapshot, design.splits.candidates),
+    )
+    return EvaluationResult(
+        points=[],
+        summary=summarize([], setup),
+        warnings=list(design.warnings),
+        purpose=design.aim.purpose,
+        seed=options.seed,
+        pool_version=context.snapshot.version,
+        device=context.settings.device,
+        setup=setup,
+        model=None,
+        profile=None,
+    )
 
 
 class TrialRequest(BaseModel):
@@ -47,11 +91,6 @@ class TrialJob(JobKind[TrialRequest, Trial]):
     request_type = TrialRequest
     result_type = Trial
 
-    def steps(self) -> Sequence[Callable[[], Outcome[Trial]]]:
-        if self.request.picked_by:
-            return [lambda: Outcome(self._measure(np.array(self.request.picks), self.request.picked_by or ""))]
-        return [self.label_in_rounds if self.simulation.aim.joins_labels else self.select_once]
-
     @cached_property
     def design(self) -> Design:
         return make_design(self.context.snapshot, self.request.options, self.context.settings)
@@ -65,8 +104,12 @@ class TrialJob(JobKind[TrialRequest, Trial]):
         context, request = self.context, self.request
         return Simulation(context.trainer, context.snapshot, self.splits, aim_of(request.purpose), request.options)
 
-    def select_once(self) -> Outcome[Trial]:
+    def run(self) -> Outcome[Trial]:
         request = self.request
+        if request.picked_by:
+            return Outcome(self._measure(np.array(request.picks), request.picked_by))
+        if self.simulation.aim.joins_labels:
+            return self.label_in_rounds()
         picks = self.simulation.select_once(request.strategy, request.size, request.repeat)
         return Outcome(self._measure(picks.rows, picks.plan.strategy_name))
 

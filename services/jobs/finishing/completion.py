@@ -84,8 +84,8 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         scorer = scorer_on_all_labels(snapshot, self.request.model, context.settings)
         return confirm_scorer(scorer, context.corpus, np.flatnonzero(snapshot.has_split(Split.CANDIDATE, Split.TRAIN)))
 
-    def steps(self) -> Sequence[Callable[[], Outcome[CompletionResult]]]:
-        return [self.embed, self.score, self.complete]
+    def preparations(self) -> Sequence[Callable[[], Outcome]]:
+        return [self.embed, self.score]
 
     def embed(self) -> Outcome:
         return spread_embedding(self.context, [self.scorer.estimator])
@@ -98,7 +98,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         model, _ = train_on_all_labels(context.trainer, self.blind_snapshot, self.scorer)
         return scoring_subjobs(context, [(model, rows)])
 
-    def complete(self) -> Outcome[CompletionResult]:
+    def run(self) -> Outcome[CompletionResult]:
         context, request, snapshot, sample = self.context, self.request, self.context.snapshot, self.sample
         model, warnings = train_on_all_labels(context.trainer, self.blind_snapshot, self.scorer)
         verdicts, label_sets, certainty = self._predict(model)

@@ -16,11 +16,10 @@ from ..context import JobContext
 from ..evaluation.design import Design, cautions, check_trial_count
 from ..evaluation.request import EvaluationOptions
 from ..evaluation.result import EvaluationResult
-from ..evaluation.setup import prepare_trials
 from ..evaluation.simulation import derived_seed
 from ..evaluation.splits import Splits, no_labels_to_reveal, unseen_rows
 from ..evaluation.successor import make_successor
-from ..evaluation.trial import TrialJob, TrialRequest
+from ..evaluation.trial import TrialJob, TrialRequest, prepare_trials
 from .request import SelectionOptions
 
 

@@ -64,12 +64,13 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
     def own_fraction(self) -> float:
         return FRACTION_BEFORE_TRIALS if self.request.evaluate else 1.0
 
-    def steps(self) -> Sequence[Callable[[], Outcome[SelectionResult]]]:
-        return [*self.purpose.preparations(), self.select]
+    def preparations(self) -> Sequence[Callable[[], Outcome]]:
+        return self.purpose.preparations()
 
-    def select(self) -> Outcome[SelectionResult]:
+    def run(self) -> Outcome[SelectionResult]:
         purpose = self.purpose
-        result = SelectionResult.of(purpose.select())
+        null_fields = dict.fromkeys(SelectionResult.model_fields)  # Those of the other purposes stay so.
+        result = SelectionResult(**null_fields | dict(purpose.select()))
         result.timings = self.context.progress.timings
         if not (self.request.evaluate and result.ids and isinstance(purpose, PickingPurpose)):
             return Outcome(result)

@@ -17,12 +17,6 @@ def render_report(result: SelectionResult, items: JobItems) -> str:
         figures.append(Figure("Class mix of the picks", "As the scoring model predicts them.", charts.class_mix(mixes)))
     if profile:
         figures.append(evaluation_report.entropy_figure(profile, evaluation))
-    return render_page(
-        "jobs/selection/report.html",
-        items.job,
-        items.pool,
-        figures=figures,
-        warnings=result.warnings + (evaluation.warnings if evaluation else []),
-        result=result,
-        picks=list(items.beside(picks)),
-    )
+    warnings = result.warnings + (evaluation.warnings if evaluation else [])
+    values = {"result": result, "figures": figures, "warnings": warnings, "picks": list(items.beside(picks))}
+    return render_page("jobs/selection/report.html", items.job, items.pool, **values)

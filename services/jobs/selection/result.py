@@ -1,6 +1,6 @@
 """What a selection gives: the fields of every purpose, side by side."""
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from pydantic import create_model
 
@@ -21,8 +21,3 @@ else:
 class SelectionResult(ResultOfAllPurposes):
     purpose: PurposeName
     evaluation: EvaluationResult | None = None
-
-    @classmethod
-    def of(cls, result: BatchResult) -> Self:
-        """The other purposes' fields are null."""
-        return cls(**dict.fromkeys(cls.model_fields) | dict(result))

@@ -1,7 +1,5 @@
 """The training job, from its request to its result."""
 
-from collections.abc import Callable, Sequence
-
 from pydantic import BaseModel
 
 from ...dataset.snapshot import Snapshot
@@ -42,10 +40,7 @@ class TrainingJob(JobKind[TrainingOptions, TrainingResult]):
     def check(cls, request: TrainingOptions, snapshot: Snapshot, settings: Settings) -> None:
         scorer_on_all_labels(_for_learning(snapshot), request.model, settings)
 
-    def steps(self) -> Sequence[Callable[[], Outcome[TrainingResult]]]:
-        return [self.train]
-
-    def train(self) -> Outcome[TrainingResult]:
+    def run(self) -> Outcome[TrainingResult]:
         context, snapshot = self.context, _for_learning(self.context.snapshot)
         scorer = scorer_on_all_labels(snapshot, self.request.model, context.settings)
         scorer = confirm_scorer(scorer, context.corpus, snapshot.rows(Split.TRAIN))
