@@ -166,7 +166,7 @@ def with_named_target(snapshot: Snapshot, target: str) -> tuple[Snapshot, str]:
     [position] = snapshot.positions_of_classes([target])
     if position == NO_LABEL:
         known = listed(snapshot.classes) or "it has none"
-        detail = f"target: {quoted(target)} is not one of the pool's classes: {known}."
+        detail = f"The target {quoted(target)} is not one of the pool's classes: {known}."
         remedy = "Add it to the classes, best with a description."
         raise InvalidError("unknown_class", f"{detail} {remedy}", label=target, classes=snapshot.classes)
     name = snapshot.classes[position]
