@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from ..errors import ConflictError, Notice
 from ..store.contents import pools
 from ..store.engine.database import Store, split_page
+from ..store.labeling import reservations
 from ..store.work import jobs
 from ..store.work.jobs import JobRecord
 from ..tables.writing import Download, FileOptions
@@ -84,6 +85,7 @@ def release_job(store: Store, job_id: str) -> Job:
         if not job.ended:
             detail = f"The job is {job.public_status}, and has no batch yet. Cancel it instead."
             raise ConflictError("no_result", detail, status=job.public_status)
+        reservations.release(edit.connection, job.pool_key, job.key)
         kind = JOB_KINDS[job.kind]
         if result := jobs.read_result(edit.connection, job, kind.result_type):
             kind.release(result, edit.connection, job)

@@ -103,7 +103,7 @@ class JobKind(ABC, Generic[Request, Result]):
 
     @classmethod
     def release(cls, result: Result, connection: Connection, job: JobRecord) -> None:
-        """Give back whatever the job holds. The pool is locked."""
+        """Take back what the job recorded, besides its holds. The pool is locked."""
 
     @classmethod
     def export(cls, result: Result, items: JobItems, options: FileOptions) -> Download:

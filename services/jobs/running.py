@@ -116,7 +116,8 @@ def record_error(store: Store, job: JobRecord, error: Exception) -> None:
             jobs.fail(connection, job, error.as_notice())
         else:
             log.error("It failed", exc_info=error)
-            jobs.fail(connection, job, Notice("internal_error", f"{type(error).__name__}: {error}"[:500]))
+            cause = f"{type(error).__name__}: {error}"[:500]
+            jobs.fail(connection, job, Notice("internal_error", cause, cause=cause))
 
 
 def report_progress(store: Store, job: JobRecord, progress: Progress) -> bool:

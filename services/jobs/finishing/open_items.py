@@ -7,6 +7,7 @@ import numpy as np
 from ...dataset.snapshot import NO_LABEL, Snapshot
 from ...errors import Notice
 from ...items import Split
+from ...picking.picker import Picks
 from ...store.labeling import completions
 from ..context import JobContext
 from .checks import waiting_checks
@@ -33,15 +34,16 @@ class OpenItems:
         is_closed[seen_count:] = True
         return np.flatnonzero(is_closed & (snapshot.splits == Split.CANDIDATE))
 
-    def with_own_warnings(self, usual: list[Notice], count: int, size: int) -> list[Notice]:
+    def with_own_warnings(self, usual: list[Notice], picks: Picks) -> list[Notice]:
         """The usual warnings about a short batch speak of all candidates, so they are replaced."""
         warnings = [warning for warning in usual if warning.code not in ("fewer_than_requested", "pool_used_up")]
+        count, size = len(picks.rows), picks.plan.options.size
         if count < size:
             detail = f"{count} of the completion's open items are left, apart from any that are held or excluded."
-            warnings += [Notice("fewer_than_requested", detail, count=count, size=size), *waiting_checks(self._context)]
+            warnings.append(Notice("fewer_than_requested", detail, count=count, size=size))
         if newer := self._newer_id:
             warnings.append(Notice("newer_completion", f"The pool has a newer completion, {newer}.", job_id=newer))
         if added := int((self._context.snapshot.rows(Split.CANDIDATE) >= len(self._verdicts)).sum()):
             detail = f"{added} candidates came after this completion, which neither labels nor offers them."
             warnings.append(Notice("added_after_completion", f"{detail} Complete again to take them in.", count=added))
-        return warnings
+        return warnings + (waiting_checks(self._context) if count < size else [])

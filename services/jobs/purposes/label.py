@@ -46,6 +46,7 @@ class Label(PickingPurpose[LabelOptions]):
     summary = "picks the texts whose labels teach the model most"
     options_type = LabelOptions
     result_type = LabelResult
+    unfit_options = ()
     aim = Aim(name, spreading_strategy, prunes_once_used_up=lambda snapshot: snapshot.uploaded_fully_labeled)
 
     @classmethod
@@ -61,7 +62,11 @@ class Label(PickingPurpose[LabelOptions]):
     def make_plan(cls, request: LabelOptions, snapshot: Snapshot, settings: Settings) -> Plan:
         if request.completion:
             snapshot = replace(with_unlabeled_as_candidates(snapshot), uploaded_fully_labeled=False)
-        return super().make_plan(request, snapshot, settings)
+        plan = super().make_plan(request, snapshot, settings)
+        if plan.pruning:
+            detail = "These items have labels already. Add unlabeled ones to label more."
+            plan.warnings.insert(0, Notice("already_labeled", detail))
+        return plan
 
     @cached_property
     def open_items(self) -> OpenItems | None:
@@ -74,9 +79,6 @@ class Label(PickingPurpose[LabelOptions]):
 
     def select(self) -> LabelResult:
         result = super().select()
-        if self.plan.pruning:
-            detail = "These items have labels already. Add unlabeled ones to label more."
-            result.warnings.append(Notice("already_labeled", detail))
         if self.open_items:
-            result.warnings = self.open_items.with_own_warnings(result.warnings, len(result.ids), self.request.size)
+            result.warnings = self.open_items.with_own_warnings(result.warnings, self.batch.picks)
         return LabelResult(**dict(result), stopping=record_round(self.context, self.batch.picks))

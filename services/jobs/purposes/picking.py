@@ -29,7 +29,6 @@ class PickingPurpose(Purpose[Options]):
     """A subclass needs an `aim` in place of `select`."""
 
     aim: ClassVar[Aim]
-    unfit_options: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def offered_rows(cls, request: Options, snapshot: Snapshot) -> np.ndarray:

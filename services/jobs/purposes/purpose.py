@@ -98,7 +98,7 @@ class Purpose(ABC, Generic[Options]):
     # Extend these for fields of the purpose's own, which then appear in the API, the flags and the client.
     options_type: ClassVar[type[BatchOptions]] = BatchOptions
     result_type: ClassVar[type[BatchResult]] = BatchResult
-    unfit_options: ClassVar[tuple[str, ...]] = ("evaluate",)
+    unfit_options: ClassVar[tuple[str, ...]] = ("evaluate",)  # An evaluation must know how to simulate a purpose.
 
     def __init__(self, context: JobContext, request: Options) -> None:
         self.context = context

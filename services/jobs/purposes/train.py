@@ -1,12 +1,14 @@
 """Purpose train: the picks will train a model on their own."""
 
+from ...dataset.snapshot import Snapshot
 from ...errors import Notice
 from ...items import Split
 from ...models.estimator import Estimator
-from ...picking.plan import Aim, Choice, spreading_strategy
+from ...picking.plan import Aim, Choice, Plan, spreading_strategy
+from ...settings import Settings
 from ...strategies.teaching import MOST_TAUGHT
 from .picking import PickingPurpose
-from .purpose import BatchOptions, BatchResult
+from .purpose import BatchOptions
 
 
 def _auto_strategy(estimator: Estimator, size: int, can_score: bool) -> Choice:
@@ -20,15 +22,17 @@ def _auto_strategy(estimator: Estimator, size: int, can_score: bool) -> Choice:
 class Train(PickingPurpose[BatchOptions]):
     name = "train"
     summary = "picks the texts to train a model on"
+    unfit_options = ()
     aim = Aim(name, _auto_strategy, joins_labels=False, prunes_once_used_up=lambda _snapshot: True)
 
-    def select(self) -> BatchResult:
-        result, plan = super().select(), self.plan
-        candidates, labeled = len(plan.rows), len(plan.snapshot.rows(Split.TRAIN))
-        if not plan.pruning and candidates < min(self.request.size, labeled):
+    @classmethod
+    def make_plan(cls, request: BatchOptions, snapshot: Snapshot, settings: Settings) -> Plan:
+        plan = super().make_plan(request, snapshot, settings)
+        candidates, labeled = len(plan.rows), len(snapshot.rows(Split.TRAIN))
+        if not plan.pruning and candidates < min(plan.options.size, labeled):
             detail = (
                 f"The picks come from the {candidates} candidates alone. "
                 f"To pick among the {labeled} labeled items, set prune: true."
             )
-            result.warnings.append(Notice("labeled_items_left_out", detail, candidates=candidates, labeled=labeled))
-        return result
+            plan.warnings.insert(0, Notice("labeled_items_left_out", detail, candidates=candidates, labeled=labeled))
+        return plan

@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from ...dataset.snapshot import Snapshot
 from ...settings import Settings
 from ...store.contents.pools import PoolRecord
-from ...store.labeling import reservations
 from ...store.work import jobs
 from ...store.work.jobs import JobRecord, Priority
 from ...tables.writing import Download, FileOptions
@@ -87,7 +86,6 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
 
     @classmethod
     def release(cls, result: SelectionResult, connection: Connection, job: JobRecord) -> None:
-        reservations.release(connection, job.pool_key, job.key)
         PURPOSES[result.purpose].release(connection, job)
         if result.reserved_until:
             result.reserved_until = min(result.reserved_until, datetime.now(UTC))

@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     OptionsOfAllPurposes = BatchOptions
 else:
     PurposeName = Literal[tuple(PURPOSES)]
-    OptionsOfAllPurposes = create_model(
-        "OptionsOfAllPurposes", __base__=side_by_side(purpose.options_type for purpose in PURPOSES.values())
-    )
+    OptionsOfAllPurposes = create_model("Options", __base__=side_by_side(own.options_type for own in PURPOSES.values()))
 
 
 class SelectionOptions(OptionsOfAllPurposes):

@@ -13,9 +13,7 @@ from .request import PurposeName
 if TYPE_CHECKING:
     ResultOfAllPurposes = BatchResult
 else:
-    ResultOfAllPurposes = create_model(
-        "ResultOfAllPurposes", __base__=side_by_side(purpose.result_type for purpose in PURPOSES.values())
-    )
+    ResultOfAllPurposes = create_model("Results", __base__=side_by_side(own.result_type for own in PURPOSES.values()))
 
 
 class SelectionResult(ResultOfAllPurposes):
