@@ -23,10 +23,6 @@ def positions_named(names: Sequence[str], wanted: str) -> list[int]:
     return exact or alike or numbered
 
 
-def _only_index(names: Sequence[str], name: str) -> int | None:
-    return names.index(name) if names.count(name) == 1 else None
-
-
 def no_such_column(role: str, wanted: str, names: Sequence[str], place: str, *, has_header: bool) -> InvalidError:
     option = f"{role}_column"
     header_hint = " With no header row, add header=false." if has_header else ""
@@ -54,16 +50,17 @@ class Columns:
         self.text = self._named("text", options.text_column or ["text"])
         self.flags = {names[index].strip(): index for index in self._named("label", options.label_columns)}
         ignored = self._named("ignore", options.ignore_column)
-        named = {
-            role: wanted for role, wanted in (("label", options.label_column), ("id", options.id_column)) if wanted
-        }
+        by_role = {"label": options.label_column, "id": options.id_column}
+        named = {role: wanted for role, wanted in by_role.items() if wanted}
         self.roles = {role: index for role, wanted in named.items() for index in self._named(role, [wanted])}
 
         for role in ITEM_FIELDS - {"text", *named, *(["label"] if options.label_columns else [])}:
             # A column that the request gave one role does not also play the role of its name.
-            taken = (*self.text, *self.roles.values(), *self.flags.values(), *ignored)
-            if not set(positions_named(names, role)) <= set(taken):
-                found = self._find(role, role) if role not in self._labels.shaped_fields else _only_index(names, role)
+            if not set(positions_named(names, role)) <= {*self.used, *ignored}:
+                if role in self._labels.shaped_fields:
+                    found = names.index(role) if names.count(role) == 1 else None
+                else:
+                    found = self._find(role, role)
                 self.roles |= {} if found is None else {role: found}
         label_name = names[self.roles["label"]] if "label" in self.roles else ""
         self._prefix = completion_reupload.PREFIX if label_name == f"{completion_reupload.PREFIX}label" else ""
@@ -71,14 +68,14 @@ class Columns:
         self.others: dict[int, str] = {}
         keys: set[str] = set()
         for index, key in enumerate(map(str.strip, names)):
-            if index not in (*self.text, *self.roles.values(), *self.flags.values(), self._state_column):
+            if index not in (*self.used, self._state_column):
                 self.others[index] = key if key and key not in keys else f"{key or 'column'}_{index + 1}"
                 keys.add(self.others[index])
 
     @property
     def used(self) -> list[int]:
-        """Return the numbers, from 1, of the columns that have a role."""
-        return [index + 1 for index in (*self.text, *self.roles.values(), *self.flags.values())]
+        """Return the positions of the columns that have a role."""
+        return [*self.text, *self.roles.values(), *self.flags.values()]
 
     def _named(self, role: str, wanted: Sequence[str]) -> list[int]:
         found = {name: self._find(role, name) for name in wanted}

@@ -137,6 +137,7 @@ def grid_items(
         detail = f"{survey_rows} more header row(s) of Qualtrics were left out."
         summary.warn("title_skipped", detail, count=survey_rows)
     named_count = max((number for number, name in enumerate(names, 1) if name.strip()), default=len(names))
+    unnamed_from = max(named_count, max(columns.used) + 1)
     spilled: list[str] = []
     # Typed by hand as "id, text, label": that space belongs to the delimiter.
     spaced = delimited and len(names) > 1 and all(name.startswith(" ") for name in names[1:])
@@ -153,7 +154,7 @@ def grid_items(
             cells = [cells[0], *(cell.removeprefix(" ") for cell in cells[1:])]
         if is_escaped:
             cells = [unescaped(cell) for cell in cells]
-        if len(cells) > named_count and any(cell.strip() for cell in cells[max(named_count, *columns.used) :]):
+        if any(cell.strip() for cell in cells[unnamed_from:]):
             spilled.append(place)
         yield place, columns.item(cells, place, spills=spills)
     if count == first:

@@ -79,13 +79,14 @@ def _without_addresses(rows: list[ToolRow], options: TableOptions) -> list[ToolR
 
 def flat_rows(records: Records, options: TableOptions, warnings: list[Notice]) -> list[ToolRow]:
     sources = [(place, record if isinstance(record, dict) else {}) for place, record in records]
-    table = [flattened({name: _parsed(name, cell, place) for name, cell in row.items()}) for place, row in sources]
+    table = [flattened({name: _parsed(name, cell) for name, cell in row.items()}) for _, row in sources]
     columns: Record = {name: None for row in table for name in row}
     named_label = options.label_column and require_key(columns, "label", options.label_column, "The export")
     id_key = require_key(columns, "id", options.id_column, "The export") if options.id_column else ITEM_KEY
     wanted = options.text_column or [_flat_text_key(table, {named_label or "", id_key}, warnings)]
     text_keys = [require_key(columns, "text", name, "The export") for name in wanted]
     label_key = named_label or _flat_label_key(table, {*text_keys, id_key})
+    not_meta = {*FLAT_COLUMNS, *text_keys, label_key, ITEM_KEY}
 
     rows = []
     for (place, source), row in zip(sources, table, strict=True):
@@ -93,15 +94,13 @@ def flat_rows(records: Records, options: TableOptions, warnings: list[Notice]) -
         choices = _flat_choices(row.get(label_key), label_key, place)
         label = options.labels.of_choices(choices, item_id)
         is_answer = label is not None and (choices or row.get("annotation_id"))
-        meta = {
-            name: value for name, value in row.items() if name not in {*FLAT_COLUMNS, *text_keys, label_key, ITEM_KEY}
-        }
+        meta = {name: value for name, value in row.items() if name not in not_meta}
         votes = [(str(row.get("updated_at")), label)] if is_answer else []
         rows.append(ToolRow(place, source, item_id, joined_text(row, text_keys), meta, votes))
     return _without_addresses(rows, options)
 
 
-def _parsed(name: str, cell: Any, place: str) -> Any:
+def _parsed(name: str, cell: Any) -> Any:
     """A CSV cell holds a nested value as JSON. A tag's value becomes a list, so that it is not flattened."""
     if name != "text" and isinstance(cell, str) and WRITTEN_VALUE.match(cell):
         with suppress(ValueError, RecursionError):
@@ -125,9 +124,8 @@ def _flat_text_key(table: list[Record], taken: set[str], warnings: list[Notice])
 def _flat_label_key(table: list[Record], taken: set[str]) -> str:
     """The labels' column is named after the project's tag, and only annotated rows fill it."""
     data = {name for row in table if not row.get("annotation_id") for name, value in row.items() if value}
-    possible = list(
-        {name: None for row in table for name in row if name not in {*FLAT_COLUMNS, *data, *taken, ITEM_KEY}}
-    )
+    not_labels = {*FLAT_COLUMNS, *data, *taken, ITEM_KEY}
+    possible = list({name: None for row in table for name in row if name not in not_labels})
     if "label" in possible:
         return "label"
     if len(possible) > 1:

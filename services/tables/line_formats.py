@@ -14,10 +14,6 @@ RIS_OPENING = re.compile(r"^TY  - ", re.MULTILINE)
 RIS_PREAMBLE_CHARS = 1000  # Some databases write a few lines about the export first.
 
 
-def is_fasttext(opening: str) -> bool:
-    return bool(FASTTEXT_LABEL.match(opening))
-
-
 def fasttext_records(lines: Iterator[str]) -> Iterator[tuple[str, dict[str, Any]]]:
     for number, line in enumerate(lines, 1):
         if line.strip():

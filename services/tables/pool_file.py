@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import InvalidError
 from ..items import ExportedItem, Item, PlacedItem
-from . import completion_reupload
+from .completion_reupload import with_model_label_as_suggestion, without_added_fields
 from .label_cells import LabelReader
 from .originals import Original, digest_of
 from .validation import validate_item
@@ -29,12 +29,8 @@ def exported_items(records: Iterable[tuple[str, Any]], labels: LabelReader) -> I
         if not isinstance(record, dict):
             raise InvalidError("invalid_item", f"{place}: an item is an object.", place=place)
         if "source" in record:
-            record = completion_reupload.with_model_label_as_suggestion(
-                completion_reupload.without_added_fields(record),
-                record["source"],
-                record.get("predicted_label"),
-                labels,
-            )
+            source, predicted = record["source"], record.get("predicted_label")
+            record = with_model_label_as_suggestion(without_added_fields(record), source, predicted, labels)
         yield place, exported_item(record, place, labels)
 
 

@@ -89,7 +89,7 @@ def _text_table(
     ):
         remedy = "Send CSV, JSON, XLSX or Parquet, or set encoding, such as utf-16-le."
         raise InvalidError("not_text", f"This is not text. {remedy}")
-    if not options.delimiter and line_formats.is_fasttext(opening):
+    if not options.delimiter and line_formats.FASTTEXT_LABEL.match(opening):
         lines = bounded_lines(text, settings)
         return Table(record_items(line_formats.fasttext_records(lines), options, summary), summary)
     if not options.delimiter and not is_table and line_formats.is_ris(opening):
@@ -115,7 +115,6 @@ def _text_table(
                 options = options.for_pool(multi_label=True)
             return Table(exported_items(records, options.labels), summary)
     if "multi_label" in fields:
-        options = options.for_pool(
-            multi_label=validate_request(TableOptions, {"multi_label": fields["multi_label"]}).multi_label or False
-        )
+        requested = validate_request(TableOptions, {"multi_label": fields["multi_label"]})
+        options = options.for_pool(multi_label=bool(requested.multi_label))
     return Table(record_items(records, options, summary), summary, body_fields=fields)

@@ -1,11 +1,9 @@
 """Write a pick as each labeling tool imports it. `item_id` comes back in their exports, and becomes the id again."""
 
 from collections.abc import Callable
-from typing import Any
 
 from .label_studio import ITEM_KEY
-
-Record = dict[str, Any]
+from .tool_rows import Record
 
 
 def _notes(pick: Record) -> Record:
