@@ -61,7 +61,7 @@ export async function latestSelection(poolId: string, fits: (result: Results["se
   return null;
 }
 
-export interface Watching {
+interface Watching {
   onProgress?: (job: Job) => void;
   signal?: AbortSignal;
 }

@@ -28,9 +28,7 @@ export function Dialog({ title, onClose, children }: Props) {
           <h2 id={titleId} ref={heading} tabIndex={-1}>
             {title}
           </h2>
-          <button type="button" onClick={onClose}>
-            Close
-          </button>
+          <Button action={onClose}>Close</Button>
         </div>
         {children}
       </div>
@@ -41,11 +39,11 @@ export function Dialog({ title, onClose, children }: Props) {
 }
 
 interface ConfirmProps extends Props {
-  confirmLabel: string;
+  confirmLabel?: string;
   action: () => unknown;
 }
 
-export function Confirm({ confirmLabel, action, children, ...dialog }: ConfirmProps) {
+export function Confirm({ confirmLabel = "Delete for good", action, children, ...dialog }: ConfirmProps) {
   async function confirm() {
     await action();
     dialog.onClose();

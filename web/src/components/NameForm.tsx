@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { annotator, changeName } from "../state/person";
 import { ActionForm } from "./actions";
 import { TextField } from "./fields";
+import { Card } from "./figures";
 
 export function NameForm({ onDone }: { onDone?: () => void }) {
   const [name, setName] = useState(annotator.value ?? "");
@@ -18,3 +19,9 @@ export function NameForm({ onDone }: { onDone?: () => void }) {
     </ActionForm>
   );
 }
+
+export const NameCard = ({ title }: { title: string }) => (
+  <Card title={title}>
+    <NameForm />
+  </Card>
+);

@@ -1,6 +1,7 @@
 import { saveTrouble, unsaved } from "../state/outbox";
 import { dismiss, toasts } from "../state/toasts";
 import { counted } from "../wording/format";
+import { Button } from "./actions";
 
 export function Toasts() {
   return (
@@ -14,11 +15,7 @@ export function Toasts() {
       {toasts.value.map((toast) => (
         <p key={toast.text} class={`toast ${toast.kind}`} role={toast.kind === "error" ? "alert" : undefined}>
           <span>{toast.text}</span>
-          {toast.kind !== "note" && (
-            <button type="button" onClick={() => dismiss(toast)}>
-              Dismiss
-            </button>
-          )}
+          {toast.kind !== "note" && <Button action={() => dismiss(toast)}>Dismiss</Button>}
         </p>
       ))}
     </div>

@@ -48,7 +48,3 @@ export function ActionForm({ action, submitLabel, isBlocked = false, isRow = fal
     </form>
   );
 }
-
-export function ShowMore({ loadMore }: { loadMore: (() => unknown) | null }) {
-  return loadMore && <Button action={loadMore}>Show more</Button>;
-}

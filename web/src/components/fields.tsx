@@ -36,17 +36,11 @@ export function TextField({ label, hint, onChange, type = "text", ...input }: Te
   );
 }
 
-export function TextArea({ label, hint, value, onChange, rows = 4 }: Labeled & Bound<string> & { rows?: number }) {
+export function TextArea({ label, hint, onChange, ...area }: Labeled & Bound<string> & { rows?: number }) {
   return (
     <Field label={label} hint={hint}>
       {(ids) => (
-        <textarea
-          {...ids}
-          dir="auto"
-          rows={rows}
-          value={value}
-          onInput={(event) => onChange(event.currentTarget.value)}
-        />
+        <textarea dir="auto" rows={4} {...ids} {...area} onInput={(event) => onChange(event.currentTarget.value)} />
       )}
     </Field>
   );

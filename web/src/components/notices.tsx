@@ -5,15 +5,11 @@ import { Button } from "./actions";
 
 export function Warnings({ of, except = [] }: { of: Notice[]; except?: string[] }) {
   const sentences = new Set(of.filter((notice) => !except.includes(notice.code)).map(messageOf));
-  return (
-    <>
-      {[...sentences].map((sentence) => (
-        <p key={sentence} class="notice">
-          {sentence}
-        </p>
-      ))}
-    </>
-  );
+  return [...sentences].map((sentence) => (
+    <p key={sentence} class="notice">
+      {sentence}
+    </p>
+  ));
 }
 
 export const OtherSettingsNote = () => (

@@ -1,17 +1,15 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { ChosenFile } from "./useUploadForm";
 
-interface Props {
-  chosen: ChosenFile | null;
-  onChoose: (chosen: ChosenFile) => void;
-}
-
-export function DropZone({ chosen, onChoose }: Props) {
+/** Once there is a file, `children` gives the form that goes with it. */
+export function DropZone({ children }: { children: (chosen: ChosenFile, clear: () => void) => ComponentChildren }) {
+  const [chosen, setChosen] = useState<ChosenFile | null>(null);
   const [isHovered, setHovered] = useState(false);
 
   function take(files: FileList | null | undefined) {
     const file = files?.[0];
-    if (file) onChoose({ file, serial: (chosen?.serial ?? 0) + 1 });
+    if (file) setChosen({ file, serial: (chosen?.serial ?? 0) + 1 });
   }
 
   function choose({ currentTarget: input }: { currentTarget: HTMLInputElement }) {
@@ -31,17 +29,20 @@ export function DropZone({ chosen, onChoose }: Props) {
   }
 
   return (
-    <label
-      class={isHovered ? "drop-zone hovered" : "drop-zone"}
-      onDragOver={hover}
-      onDragLeave={() => setHovered(false)}
-      onDrop={drop}
-    >
-      <input type="file" aria-label="File" onChange={choose} />
-      <strong>{chosen?.file.name ?? "Drop a file here, or choose one"}</strong>
-      <span class="soft">
-        {chosen ? "Drop or choose a file to replace it." : "CSV, Excel, JSON, Parquet, or one text on each line"}
-      </span>
-    </label>
+    <>
+      <label
+        class={isHovered ? "drop-zone hovered" : "drop-zone"}
+        onDragOver={hover}
+        onDragLeave={() => setHovered(false)}
+        onDrop={drop}
+      >
+        <input type="file" aria-label="File" onChange={choose} />
+        <strong>{chosen?.file.name ?? "Drop a file here, or choose one"}</strong>
+        <span class="soft">
+          {chosen ? "Drop or choose a file to replace it." : "CSV, Excel, JSON, Parquet, or one text on each line"}
+        </span>
+      </label>
+      {chosen && children(chosen, () => setChosen(null))}
+    </>
   );
 }

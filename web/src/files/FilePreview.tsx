@@ -1,7 +1,7 @@
+import { Refusal } from "../api/client";
 import { Tags } from "../components/figures";
-import { LoadStatus, Warnings } from "../components/notices";
+import { Failure, LoadStatus, Warnings } from "../components/notices";
 import { shortened } from "../wording/format";
-import { messageOf } from "../wording/messages";
 import type { UploadForm } from "./useUploadForm";
 
 const SHOWN_CHARACTERS = 200;
@@ -12,11 +12,7 @@ export function FilePreview({ upload: { preview } }: { upload: UploadForm }) {
 
   return (
     <div class="stack" aria-busy={!preview.isCurrent}>
-      {error && (
-        <p class="notice error" role="alert">
-          {messageOf(error)}
-        </p>
-      )}
+      {error && <Failure error={new Refusal(error.code, error.detail, error.params)} />}
       <Warnings of={warnings} />
       {items.length > 0 && (
         <table>

@@ -1,7 +1,6 @@
 import { getHistory } from "../api/items";
 import type { Item, Schemas } from "../api/types";
-import { ShowMore } from "../components/actions";
-import { LoadStatus } from "../components/notices";
+import { PagedList } from "../components/PagedList";
 import { usePages } from "../state/usePages";
 import { labelText, moment } from "../wording/format";
 
@@ -24,25 +23,20 @@ function what({ action, label, final, source }: Change): string {
 }
 
 export function History({ poolId, item }: { poolId: string; item: Item }) {
-  const { first, rows, loadMore } = usePages((cursor) => getHistory(poolId, { id: [item.id], cursor }), [item]);
+  const pages = usePages((cursor) => getHistory(poolId, { id: [item.id], cursor }), [item]);
   return (
-    <>
-      <h3>History</h3>
-      <LoadStatus of={first} />
-      {first.value && rows.length === 0 && (
-        <p class="soft">{item.label === null ? "Nobody has answered yet." : "The label came with the upload."}</p>
+    <PagedList
+      of={pages}
+      whenEmpty={item.label === null ? "Nobody has answered yet." : "The label came with the upload."}
+    >
+      {(change, index) => (
+        <li key={index} class="row spread">
+          <span>
+            {who(change)} {what(change)}
+          </span>
+          <span class="soft">{change.at && moment(change.at)}</span>
+        </li>
       )}
-      <ul class="rows">
-        {rows.map((change, index) => (
-          <li key={index} class="row spread">
-            <span>
-              {who(change)} {what(change)}
-            </span>
-            <span class="soft">{change.at && moment(change.at)}</span>
-          </li>
-        ))}
-      </ul>
-      <ShowMore loadMore={loadMore} />
-    </>
+    </PagedList>
   );
 }

@@ -24,6 +24,7 @@ interface Props {
 export function ItemDialog({ pool, item, onChange, onClose }: Props) {
   const [draft, setDraft] = useState<string | null>(null);
   const [isDeleting, setDeleting] = useState(false);
+  const otherColumns = Object.entries(item.meta ?? {});
   const hasOwnAnswer = annotator.value && item.annotations.some((each) => each.annotator === annotator.value);
 
   async function saveText(text: string) {
@@ -48,12 +49,7 @@ export function ItemDialog({ pool, item, onChange, onClose }: Props) {
   }
   if (isDeleting) {
     return (
-      <Confirm
-        title="Delete this text?"
-        confirmLabel="Delete for good"
-        action={remove}
-        onClose={() => setDeleting(false)}
-      >
+      <Confirm title="Delete this text?" action={remove} onClose={() => setDeleting(false)}>
         “{shortened(item.text, 120)}” will be erased, with its labels and history.
       </Confirm>
     );
@@ -72,23 +68,18 @@ export function ItemDialog({ pool, item, onChange, onClose }: Props) {
         <Button action={() => setDraft(item.text)}>Edit</Button>
         <Button action={() => setDeleting(true)}>Delete</Button>
       </div>
-      <OtherColumns meta={item.meta} />
+      {otherColumns.length > 0 && (
+        <details>
+          <summary>Other columns</summary>
+          {otherColumns.map(([name, value]) => (
+            <p key={name}>
+              <span class="soft">{name}:</span> {typeof value === "string" ? value : JSON.stringify(value)}
+            </p>
+          ))}
+        </details>
+      )}
+      <h3>History</h3>
       <History poolId={pool.id} item={item} />
     </Dialog>
-  );
-}
-
-function OtherColumns({ meta }: Pick<Item, "meta">) {
-  const columns = Object.entries(meta ?? {});
-  if (columns.length === 0) return null;
-  return (
-    <details>
-      <summary>Other columns</summary>
-      {columns.map(([name, value]) => (
-        <p key={name}>
-          <span class="soft">{name}:</span> {typeof value === "string" ? value : JSON.stringify(value)}
-        </p>
-      ))}
-    </details>
   );
 }

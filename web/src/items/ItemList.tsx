@@ -1,8 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Item, Pool } from "../api/types";
-import { ShowMore } from "../components/actions";
-import { LoadStatus } from "../components/notices";
+import { PagedList } from "../components/PagedList";
 import { showFailure } from "../state/toasts";
 import type { Pages } from "../state/usePages";
 import { shortened } from "../wording/format";
@@ -38,29 +37,27 @@ export function ItemList({ pool, pages, whenEmpty, remark }: Props) {
     if (lastClicked.current === row) setOpenedId(row.id);
   }
 
+  function entry(row: Item) {
+    const item = now(row);
+    if (!item) return null;
+    return (
+      <li key={row.id}>
+        <button type="button" onClick={() => open(row).catch(showFailure)}>
+          <span dir="auto">{shortened(item.text, SHOWN_CHARACTERS)}</span>
+          <span class="state">
+            <ItemState item={item} />
+            {remark?.(item)}
+          </span>
+        </button>
+      </li>
+    );
+  }
+
   return (
     <>
-      <LoadStatus of={pages.first} />
-      {pages.first.value && pages.rows.length === 0 && <p class="soft">{whenEmpty}</p>}
-      <ul class="rows texts" aria-busy={!pages.first.isCurrent}>
-        {pages.rows.map((row) => {
-          const item = now(row);
-          return (
-            item && (
-              <li key={row.id}>
-                <button type="button" onClick={() => open(row).catch(showFailure)}>
-                  <span dir="auto">{shortened(item.text, SHOWN_CHARACTERS)}</span>
-                  <span class="state">
-                    <ItemState item={item} />
-                    {remark?.(item)}
-                  </span>
-                </button>
-              </li>
-            )
-          );
-        })}
-      </ul>
-      <ShowMore loadMore={pages.loadMore} />
+      <PagedList of={pages} class="rows texts" whenEmpty={whenEmpty}>
+        {entry}
+      </PagedList>
       {opened && (
         <ItemDialog
           pool={pool}

@@ -27,12 +27,8 @@ export const settle = (poolId: string, { id }: Item, label: Label) =>
 /** Put this person's own answer back to what it was in `before`. Other people's answers are not touched. */
 export function restore(poolId: string, before: Item): Promise<Item> {
   const own = before.annotations.find((annotation) => annotation.annotator === annotator.value);
-  return send(poolId, {
-    id: before.id,
-    annotator: annotator.value,
-    label: own?.label ?? null,
-    final: own?.final ?? false,
-  });
+  const answer = { label: own?.label ?? null, final: own?.final ?? false };
+  return send(poolId, { id: before.id, annotator: annotator.value, ...answer });
 }
 
 export const withdraw = (poolId: string, { id }: Item) => send(poolId, { id, label: null, annotator: annotator.value });

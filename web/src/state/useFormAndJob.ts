@@ -14,7 +14,7 @@ export function useFormAndJob<Kind extends JobKind, Values extends object>(
   storageKey: string,
   initial: Values,
   begin: (values: Values) => Promise<Job>,
-  otherwise: () => Promise<Job | null> = async () => null,
+  otherwise: () => Promise<Job | null>,
 ) {
   const [asked, setAsked] = useState<Asked<Values> | null>(() =>
     JSON.parse(localStorage.getItem(storageKey) ?? "null"),

@@ -15,12 +15,11 @@ export function usePages<Row>(ask: (cursor: Cursor) => Promise<Page<Row>>, input
   const [grown, setGrown] = useState<{ from: Page<Row> | undefined; list: Page<Row> }>();
   const list = grown && grown.from === first.value ? grown.list : first.value;
 
-  async function loadMore() {
-    if (!list) return;
-    const next = await ask(list.cursor);
-    setGrown({ from: first.value, list: { rows: [...list.rows, ...next.rows], cursor: next.cursor } });
+  async function loadAfter({ rows, cursor }: Page<Row>) {
+    const next = await ask(cursor);
+    setGrown({ from: first.value, list: { rows: [...rows, ...next.rows], cursor: next.cursor } });
   }
 
   const hasMore = list !== undefined && list.cursor !== null && first.isCurrent && !first.error;
-  return { first, rows: list?.rows ?? [], loadMore: hasMore ? loadMore : null };
+  return { first, rows: list?.rows ?? [], loadMore: hasMore ? () => loadAfter(list) : null };
 }

@@ -1,7 +1,11 @@
 // The messages about an uploaded file, in the names of the controls in files/ColumnMenus.tsx.
 
 import { counted, listed, quoted } from "./format";
-import type { Params, Wordings } from "./params";
+
+// biome-ignore lint/suspicious/noExplicitAny: each code has its own params, which the service's schema leaves untyped
+type Params = Record<string, any>;
+/** By code. A function returns undefined where the service's own detail will do. */
+export type Wordings = Record<string, string | ((params: Params) => string | undefined)>;
 
 const CONTROLS: Record<string, string> = {
   delimiter: "Separator",
@@ -45,7 +49,7 @@ function ambiguousColumn({ place, column, columns, numbers, option }: Params) {
 
 function duplicateId({ id, places, position }: Params) {
   const inPool = position === undefined ? [] : ["the pool"];
-  const where = [...inPool, ...places.map((place) => place.toLowerCase())].join(" and in ");
+  const where = [...inPool, ...places.map((place: string) => place.toLowerCase())].join(" and in ");
   return (
     `The id ${quoted(id)} is in ${where}. Give each text an id of its own. Nothing was stored. ` +
     "If the file’s id column holds no ids of texts, set “Ignore the column” to “id”."
@@ -53,22 +57,15 @@ function duplicateId({ id, places, position }: Params) {
 }
 
 function invalidItem({ place, id, item, column, reason, option }: Params) {
-  switch (option) {
-    case "ignore_column":
-      return (
-        `${place}${id ? ` (id ${quoted(id)})` : ""}: ${reason}. ` +
-        "If the file’s split means something else, set “Ignore the column” to “split”."
-      );
-    case "label_column":
-      return `${place}: ${quoted(column)} holds no choices. Choose another under “Label column”.`;
-    case "label_columns":
-      return (
-        `Item ${quoted(item)}: the label is a row of zeros and ones, which names no class. ` +
-        "List the classes, or give each a column and tick those under “A column for each class”."
-      );
-    default:
-      return undefined;
+  if (option === "label_column")
+    return `${place}: ${quoted(column)} holds no choices. Choose another under “Label column”.`;
+  if (option === "ignore_column") {
+    const cause = `${place}${id ? ` (id ${quoted(id)})` : ""}: ${reason}.`;
+    return `${cause} If the file’s split means something else, set “Ignore the column” to “split”.`;
   }
+  if (option !== "label_columns") return undefined;
+  const cause = `Item ${quoted(item)}: the label is a row of zeros and ones, which names no class.`;
+  return `${cause} List the classes, or give each a column and tick those under “A column for each class”.`;
 }
 
 function joinedLabels({ classes = [], separator }: Params) {

@@ -3,9 +3,8 @@
 
 import { Refusal } from "../api/client";
 import type { Notice } from "../api/types";
-import { FILE_WORDINGS } from "./fileMessages";
+import { FILE_WORDINGS, type Wordings } from "./fileMessages";
 import { count, counted, listed, percent, quoted } from "./format";
-import type { Params, Wordings } from "./params";
 
 const REPLAY = "“Replay on the labeled texts” under “More options”";
 
@@ -15,9 +14,7 @@ const WORDINGS: Wordings = {
     `${counted(params.count, "text")} came after this result, which leaves them out. ` +
     "Press “Label the rest” again to take them in.",
   candidate_labels_needed: `An evaluation needs the labels of its picks. Tick ${REPLAY}.`,
-  checks_unanswered: "Some checks have no answer yet, and they count as errors. Answer them under Finish.",
   checks_waiting: "Some checks have no answer yet. Answer them under Finish.",
-  class_in_use: "Some texts still have this class as an answer. Relabel them, or merge it by giving it another's name.",
   fewer_than_requested: (params) => {
     const mayBeRepeats = params.duplicates === "drop" && params.count < params.candidates;
     if (!mayBeRepeats) return undefined;
@@ -30,9 +27,6 @@ const WORDINGS: Wordings = {
   labeled_items_left_out: ({ candidates, labeled }) =>
     `The picks come from the ${counted(candidates, "unlabeled text")} alone. ` +
     `To pick among the ${counted(labeled, "labeled text")}, tick “Pick among the labeled texts”.`,
-  labels_look_generated:
-    "These labels are more consistent than people’s usually are, as if a model or a rule gave them. " +
-    "Suspects are random slips, so far more may be wrong.",
   newer_completion: "The pool has been finished again since. Open Finish for the newest result.",
   not_covered:
     "Some texts were left out of the check sample, or came after it, so they stay open. Label them yourself, or draw as many checks again.",
@@ -42,17 +36,11 @@ const WORDINGS: Wordings = {
       : undefined,
   pool_not_found: "This pool is not there. Someone may have deleted it.",
   pool_used_up: "Every text is labeled or skipped, so none is left to pick.",
-  reserved_left_out:
-    "Some texts are in colleagues’ batches. The checks do not speak for those, so they will stay open.",
   similar_labels: ({ groups }) => {
-    const shown = groups.slice(0, 10).map((names) => listed(names));
-    return (
-      `These are separate classes: ${shown.join("; ")}. ` +
-      "If they are meant as one, give one the other’s name under “Classes” in Settings."
-    );
+    const shown = groups.slice(0, 10).map((names: string[]) => listed(names));
+    const remedy = "If they are meant as one, give one the other’s name under “Classes” in Settings.";
+    return `These are separate classes: ${shown.join("; ")}. ${remedy}`;
   },
-  strategy_poor_for_purpose: ({ strategy, purpose }) =>
-    `${strategy} tends to do worse than random for the goal “${purpose}”. The automatic strategy follows the goal.`,
   too_many_rounds: ({ limit }) =>
     `A loop has at most ${count(limit)} rounds, so each round needs more picks. Raise “Picks in a round”.`,
   // A selection's refusal lists the classes, and names no field. An evaluation's offers a replay.
@@ -70,7 +58,7 @@ export function messageOf({ code, detail, params = {} }: Notice): string {
   if (typeof wording === "string") return wording;
   // A warning that an earlier version stored has no params.
   if (Object.keys(params).length === 0) return detail;
-  return wording(params as unknown as Params) ?? detail;
+  return wording(params) ?? detail;
 }
 
 export function explain(error: unknown): string {

@@ -34,6 +34,7 @@ export function Browse({ pool, details }: { pool: Pool; details: string[] }) {
   const state: string = details[0] === "skipped" ? "Skipped" : "Any";
   const { values, bind } = useForm({ words: "", id: "", label, state, annotator: "" });
   const people = useLoad(() => getAgreement(pool.id), []).value?.annotators ?? [];
+  const names = people.flatMap(({ name }) => name ?? []);
 
   const id = useSettled(values.id.trim());
   const query: ItemQuery = {
@@ -52,11 +53,7 @@ export function Browse({ pool, details }: { pool: Pool; details: string[] }) {
         <TextField label="Search" type="search" {...bind("words")} />
         <Menu label="Class" {...bind("label")} choices={[["", "Any"], ...asChoices(pool.classes)]} />
         <Menu label="State" {...bind("state")} choices={asChoices(Object.keys(STATES))} />
-        <Menu
-          label="Labeled by"
-          {...bind("annotator")}
-          choices={[["", "Anyone"], ...asChoices(people.flatMap(({ name }) => name ?? []))]}
-        />
+        <Menu label="Labeled by" {...bind("annotator")} choices={[["", "Anyone"], ...asChoices(names)]} />
         <TextField label="Id" {...bind("id")} />
       </div>
       <ItemList pool={pool} pages={pages} whenEmpty="No text matches." />

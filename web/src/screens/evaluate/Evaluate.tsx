@@ -9,9 +9,8 @@ import { Failure, OtherSettingsNote } from "../../components/notices";
 import { Report } from "../../components/Report";
 import { useFormAndJob } from "../../state/useFormAndJob";
 import { useLoad } from "../../state/useLoad";
-import { MODEL_KINDS, ModelFields, PurposeFields } from "../select/PickFields";
+import { MODEL_KINDS, MoreOptions, PurposeFields } from "../select/PickFields";
 import {
-  type ModelKind,
   type PickSettings,
   pickOptions,
   type StrategyName,
@@ -26,11 +25,13 @@ interface Settings extends PickSettings {
   roundSize: string;
   initialLabels: string;
   simulate: boolean;
-  trainedKind: Exclude<ModelKind, "auto"> | "";
+  trainedKind: Exclude<PickSettings["modelKind"], "auto"> | "";
 }
 
 /** Empty values are left to the service. */
 const UNSET = { strategies: [], sizes: "", repeats: "", roundSize: "", initialLabels: "", trainedKind: "" as const };
+
+const TRAINED_KINDS = [["", "Automatic"], ...MODEL_KINDS] as const;
 
 const numberIn = (text: string) => (text ? Number(text) : undefined);
 
@@ -88,22 +89,14 @@ export function Evaluate({ pool }: { pool: Pool }) {
             />
           </details>
           <Failure error={catalog.error} retry={catalog.reload} />
-          <details>
-            <summary>More options</summary>
-            <div class="stack">
-              <ModelFields form={form} />
-              <Tick label="Replay on the labeled texts" {...bind("simulate")} />
-              <div class="fields">
-                <Menu
-                  label="Model to train on the picks"
-                  {...bind("trainedKind")}
-                  choices={[["", "Automatic"], ...MODEL_KINDS]}
-                />
-                <TextField label="Picks in a round" {...optional} {...bind("roundSize")} />
-                <TextField label="Labels to start from" {...optional} {...bind("initialLabels")} />
-              </div>
+          <MoreOptions form={form}>
+            <Tick label="Replay on the labeled texts" {...bind("simulate")} />
+            <div class="fields">
+              <Menu label="Model to train on the picks" {...bind("trainedKind")} choices={TRAINED_KINDS} />
+              <TextField label="Picks in a round" {...optional} {...bind("roundSize")} />
+              <TextField label="Labels to start from" {...optional} {...bind("initialLabels")} />
             </div>
-          </details>
+          </MoreOptions>
         </ActionForm>
         <JobProgress of={job} />
       </Card>

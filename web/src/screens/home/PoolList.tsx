@@ -1,9 +1,8 @@
 import { useState } from "preact/hooks";
 import { listPools } from "../../api/pools";
-import { ShowMore } from "../../components/actions";
 import { TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
-import { LoadStatus } from "../../components/notices";
+import { PagedList } from "../../components/PagedList";
 import { linkTo } from "../../state/route";
 import { usePages } from "../../state/usePages";
 import { useSettled } from "../../state/useSettled";
@@ -12,17 +11,13 @@ import { labeledSoFar, moment, poolName } from "../../wording/format";
 export function PoolList() {
   const [typed, setTyped] = useState("");
   const words = useSettled(typed.trim());
-  const { first, rows, loadMore } = usePages((cursor) => listPools(words, cursor), [words]);
+  const pages = usePages((cursor) => listPools(words, cursor), [words]);
 
   return (
     <Card title="Pools">
       <TextField label="Search pools" type="search" value={typed} onChange={setTyped} />
-      <LoadStatus of={first} />
-      {first.value && rows.length === 0 && (
-        <p class="soft">{words ? "No pool has that name." : "There is no pool yet."}</p>
-      )}
-      <ul class="rows" aria-busy={!first.isCurrent}>
-        {rows.map((pool) => (
+      <PagedList of={pages} whenEmpty={words ? "No pool has that name." : "There is no pool yet."}>
+        {(pool) => (
           <li key={pool.id}>
             <a class="row spread" href={linkTo(pool.id)}>
               <strong dir="auto">{poolName(pool)}</strong>
@@ -31,9 +26,8 @@ export function PoolList() {
               </span>
             </a>
           </li>
-        ))}
-      </ul>
-      <ShowMore loadMore={loadMore} />
+        )}
+      </PagedList>
     </Card>
   );
 }

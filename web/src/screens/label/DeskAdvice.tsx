@@ -6,8 +6,7 @@ import { counted, percent } from "../../wording/format";
 // These are about a request that the person did not write, or pass with the first labels.
 const NOT_FOR_LABELERS = ["cold_start", "fewer_than_requested"];
 
-export function DeskAdvice({ pool, result }: { pool: Pool; result: SelectionResult | null }) {
-  if (!result) return null;
+export function DeskAdvice({ pool, result }: { pool: Pool; result: SelectionResult }) {
   const { recall, stopping, warnings } = result;
   return (
     <>

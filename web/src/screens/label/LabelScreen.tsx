@@ -1,8 +1,7 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Pool } from "../../api/types";
 import { Menu } from "../../components/fields";
-import { Card } from "../../components/figures";
-import { NameForm } from "../../components/NameForm";
+import { NameCard } from "../../components/NameForm";
 import { Desk } from "../../labeling/desk";
 import { annotator } from "../../state/person";
 import { linkTo } from "../../state/route";
@@ -20,12 +19,8 @@ const OVERLAPS = [
 
 export function LabelScreen({ pool, details }: { pool: Pool; details: string[] }) {
   const name = annotator.value;
-  if (name) return <Workplace key={name} pool={pool} name={name} task={taskOf(pool, details)} />;
-  return (
-    <Card title="Who is labeling?">
-      <NameForm />
-    </Card>
-  );
+  if (!name) return <NameCard title="Who is labeling?" />;
+  return <Workplace key={name} pool={pool} name={name} task={taskOf(pool, details)} />;
 }
 
 function Workplace({ pool, name, task }: { pool: Pool; name: string; task: Task }) {
@@ -48,7 +43,7 @@ function Workplace({ pool, name, task }: { pool: Pool; name: string; task: Task 
       </details>
       <div class="desk stack">
         <DeskCard pool={pool} desk={desk} task={task} />
-        <DeskAdvice pool={pool} result={desk.lastResult.value} />
+        {desk.lastResult.value && <DeskAdvice pool={pool} result={desk.lastResult.value} />}
       </div>
       <div class="trail stack">
         <Trail desk={desk} />

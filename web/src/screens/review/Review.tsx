@@ -1,11 +1,12 @@
 import { listItems, pageOfIds } from "../../api/items";
 import { latestJob, startAudit } from "../../api/jobs";
 import type { Pool, Schemas } from "../../api/types";
-import { ActionForm, ShowMore } from "../../components/actions";
+import { ActionForm } from "../../components/actions";
 import { Card } from "../../components/figures";
 import { JobProgress } from "../../components/JobProgress";
-import { NameForm } from "../../components/NameForm";
-import { LoadStatus, Warnings } from "../../components/notices";
+import { NameCard } from "../../components/NameForm";
+import { Warnings } from "../../components/notices";
+import { PagedList } from "../../components/PagedList";
 import { allSaved } from "../../state/outbox";
 import { annotator } from "../../state/person";
 import { useJob } from "../../state/useJob";
@@ -19,16 +20,8 @@ const PAGE_SIZE = 20;
 export function Review({ pool }: { pool: Pool }) {
   return (
     <>
-      {annotator.value ? (
-        <>
-          <Disputes pool={pool} />
-          <Audit pool={pool} />
-        </>
-      ) : (
-        <Card title="Who is reviewing?">
-          <NameForm />
-        </Card>
-      )}
+      {annotator.value ? <Disputes pool={pool} /> : <NameCard title="Who is reviewing?" />}
+      {annotator.value && <Audit pool={pool} />}
       <People pool={pool} />
     </>
   );
@@ -36,26 +29,18 @@ export function Review({ pool }: { pool: Pool }) {
 
 function Disputes({ pool }: { pool: Pool }) {
   const query = { disputed: true, limit: PAGE_SIZE };
-  const { first, rows, loadMore } = usePages(
-    (cursor) => allSaved().then(() => listItems(pool.id, { ...query, cursor })),
-    [],
-  );
+  const pages = usePages((cursor) => allSaved().then(() => listItems(pool.id, { ...query, cursor })), []);
+  const summary = pool.disputed
+    ? `People disagree on ${counted(pool.disputed, "text")}. Your choice is final.`
+    : "No label is disputed.";
   return (
     <Card title="Disputed labels">
-      <LoadStatus of={first} />
-      {first.value && (
-        <p class="soft">
-          {pool.disputed
-            ? `People disagree on ${counted(pool.disputed, "text")}. Your choice is final.`
-            : "No label is disputed."}
-        </p>
-      )}
-      <ul class="rows">
-        {rows.map((item) => (
+      {pages.first.value && <p class="soft">{summary}</p>}
+      <PagedList of={pages}>
+        {(item) => (
           <ReviewRow key={item.id} pool={pool} item={item} offers={item.annotations.map(({ label }) => label)} />
-        ))}
-      </ul>
-      <ShowMore loadMore={loadMore} />
+        )}
+      </PagedList>
     </Card>
   );
 }
@@ -80,7 +65,7 @@ function Audit({ pool }: { pool: Pool }) {
 
 function Suspects({ pool, result, time }: { pool: Pool; result: Schemas["AuditResult"]; time: string }) {
   const suspects = new Map(result.items.filter((item) => item.suspect).map((item) => [item.id, item]));
-  const { first, rows, loadMore } = usePages((cursor) => pageOfIds(pool.id, [...suspects.keys()], cursor), []);
+  const pages = usePages((cursor) => pageOfIds(pool.id, [...suspects.keys()], cursor), []);
   const wrong = result.estimated_wrong;
   return (
     <>
@@ -93,15 +78,13 @@ function Suspects({ pool, result, time }: { pool: Pool; result: Schemas["AuditRe
         <p class="soft">These are the first {count(suspects.size)}. Settle them, and look again for the rest.</p>
       )}
       <Warnings of={result.warnings} />
-      <LoadStatus of={first} />
-      <ul class="rows">
-        {rows.map((item) => {
+      <PagedList of={pages}>
+        {(item) => {
           const { predicted_label: guess = [], confidence } = suspects.get(item.id) ?? {};
           const remark = `The model says ${labelText(guess)} (${percent(confidence)}).`;
           return <ReviewRow key={item.id} pool={pool} item={item} offers={[guess]} remark={remark} />;
-        })}
-      </ul>
-      <ShowMore loadMore={loadMore} />
+        }}
+      </PagedList>
     </>
   );
 }

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { Pool } from "../../api/types";
 import { asChoices, Menu, Tick } from "../../components/fields";
 import type { Form } from "../../state/useForm";
@@ -33,16 +34,21 @@ export function PurposeFields({ pool, form: { values, bind } }: Props) {
   );
 }
 
-export function ModelFields({ form: { values, bind } }: Pick<Props, "form">) {
+const SCORERS = [["auto", "Automatic"], ...MODEL_KINDS, ["provided", "The file’s own probabilities"]] as const;
+
+export function MoreOptions({
+  form: { values, bind },
+  children,
+}: Pick<Props, "form"> & { children: ComponentChildren }) {
   return (
-    <>
-      <Menu
-        label="Model"
-        {...bind("modelKind")}
-        choices={[["auto", "Automatic"], ...MODEL_KINDS, ["provided", "The file’s own probabilities"]]}
-      />
-      {values.purpose !== "find" && <Tick label="Balance the classes" {...bind("balance")} />}
-      <Tick label="Keep repeated texts" {...bind("keepsRepeats")} />
-    </>
+    <details>
+      <summary>More options</summary>
+      <div class="stack">
+        <Menu label="Model" {...bind("modelKind")} choices={SCORERS} />
+        {values.purpose !== "find" && <Tick label="Balance the classes" {...bind("balance")} />}
+        <Tick label="Keep repeated texts" {...bind("keepsRepeats")} />
+        {children}
+      </div>
+    </details>
   );
 }

@@ -8,7 +8,7 @@ import { JobProgress } from "../../components/JobProgress";
 import { Failure } from "../../components/notices";
 import { useFormAndJob } from "../../state/useFormAndJob";
 import { useLoad } from "../../state/useLoad";
-import { ModelFields, PurposeFields } from "./PickFields";
+import { MoreOptions, PurposeFields } from "./PickFields";
 import { Picks } from "./Picks";
 import { type PickSettings, pickOptions, type StrategyName, strategiesFor, usualSettings } from "./pickSettings";
 
@@ -48,6 +48,7 @@ export function Select({ pool, details }: { pool: Pool; details: string[] }) {
   const { values, bind } = form;
   const catalog = useLoad(getStrategies, []);
   const strategies = strategiesFor(pool, values.purpose, catalog.value?.strategies);
+  const names = asChoices(strategies.map(({ name }) => name));
   const chosen = strategies.find(({ name }) => name === values.strategy);
   const limits = values.unit === "texts" ? { min: 1 } : { min: 0.001, max: 100, step: "any" };
 
@@ -60,20 +61,11 @@ export function Select({ pool, details }: { pool: Pool; details: string[] }) {
             <TextField label="How many" type="number" required {...limits} {...bind("amount")} />
             <Menu label="Counted in" {...bind("unit")} choices={UNITS} />
           </div>
-          <Menu
-            label="Strategy"
-            hint={chosen?.summary}
-            {...bind("strategy")}
-            choices={asChoices(strategies.map(({ name }) => name))}
-          />
+          <Menu label="Strategy" hint={chosen?.summary} {...bind("strategy")} choices={names} />
           <Failure error={catalog.error} retry={catalog.reload} />
-          <details>
-            <summary>More options</summary>
-            <div class="stack">
-              <ModelFields form={form} />
-              {values.purpose === "train" && <Tick label="Pick among the labeled texts" {...bind("prune")} />}
-            </div>
-          </details>
+          <MoreOptions form={form}>
+            {values.purpose === "train" && <Tick label="Pick among the labeled texts" {...bind("prune")} />}
+          </MoreOptions>
         </ActionForm>
         <JobProgress of={job} />
       </Card>

@@ -3,12 +3,11 @@
 import type { Pool, Schemas } from "../../api/types";
 
 export type StrategyName = NonNullable<Schemas["SelectionOptions"]["strategy"]>;
-export type ModelKind = NonNullable<Schemas["ModelOptions"]["kind"]>;
 
 export interface PickSettings {
   purpose: "label" | "train" | "find";
   target: string;
-  modelKind: ModelKind;
+  modelKind: NonNullable<Schemas["ModelOptions"]["kind"]>;
   balance: boolean;
   keepsRepeats: boolean;
 }

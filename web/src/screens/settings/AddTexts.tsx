@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import type { Pool } from "../../api/types";
 import { uploadItems } from "../../api/uploads";
 import { ActionForm } from "../../components/actions";
@@ -12,11 +11,11 @@ import { showNote, showWarning } from "../../state/toasts";
 import { counted, shortened } from "../../wording/format";
 
 export function AddTexts({ pool }: { pool: Pool }) {
-  const [chosen, setChosen] = useState<ChosenFile | null>(null);
   return (
     <Card title="Add texts">
-      <DropZone chosen={chosen} onChoose={setChosen} />
-      {chosen && <Addition key={chosen.file.name} pool={pool} chosen={chosen} onDone={() => setChosen(null)} />}
+      <DropZone>
+        {(chosen, clear) => <Addition key={chosen.file.name} pool={pool} chosen={chosen} onDone={clear} />}
+      </DropZone>
     </Card>
   );
 }

@@ -9,7 +9,7 @@ import { classChanges, parseClassLines } from "../../labeling/classLines";
 import { descriptionOf, findClass, inKeyOrder } from "../../labeling/matching";
 import { allSaved } from "../../state/outbox";
 import { changePool } from "../../state/pool";
-import { useDraft } from "../../state/useDraft";
+import { useDraft } from "../../state/useForm";
 
 export function Classes({ pool }: { pool: Pool }) {
   const [edited, setEdited] = useState<string | null>(null);
@@ -40,10 +40,8 @@ export function Classes({ pool }: { pool: Pool }) {
 function ClassDialog({ pool, name, onClose }: { pool: Pool; name: string; onClose: () => void }) {
   const { values, edits, bind } = useDraft({ name, description: descriptionOf(pool, name) ?? "" });
   const [isMerging, setMerging] = useState(false);
-  const otherClass = findClass(
-    pool.classes.filter((other) => other !== name),
-    values.name.trim(),
-  );
+  const others = pool.classes.filter((other) => other !== name);
+  const otherClass = findClass(others, values.name.trim());
   const newName = otherClass ?? values.name.trim();
 
   async function save() {
@@ -56,13 +54,9 @@ function ClassDialog({ pool, name, onClose }: { pool: Pool; name: string; onClos
   }
 
   if (isMerging) {
+    const question = `Merge “${name}” into “${newName}”?`;
     return (
-      <Confirm
-        title={`Merge “${name}” into “${newName}”?`}
-        confirmLabel="Merge"
-        action={save}
-        onClose={() => setMerging(false)}
-      >
+      <Confirm title={question} confirmLabel="Merge" action={save} onClose={() => setMerging(false)}>
         Every text of “{name}” gets the class “{newName}”. The two cannot be parted again.
       </Confirm>
     );

@@ -12,7 +12,7 @@ import { releaseBatches } from "../../state/person";
 import { changePool } from "../../state/pool";
 import { goTo } from "../../state/route";
 import { showNote } from "../../state/toasts";
-import { useDraft } from "../../state/useDraft";
+import { useDraft } from "../../state/useForm";
 import { counted, moment, poolName } from "../../wording/format";
 import { AddTexts } from "./AddTexts";
 import { Classes } from "./Classes";
@@ -49,10 +49,8 @@ function About({ pool }: { pool: Pool }) {
   const goals: Choices = [["", "Label everything"], ...pool.classes.map((name) => [name, `Find “${name}”`] as const)];
 
   async function save() {
-    await changePool(
-      pool.id,
-      Object.fromEntries(Object.entries(edits).map(([name, text]) => [name, text.trim() || null])),
-    );
+    const changes = Object.entries(edits).map(([name, text]) => [name, text.trim() || null]);
+    await changePool(pool.id, Object.fromEntries(changes));
     if ("target" in edits) await releaseBatches(pool.id); // That batch was for the old goal.
     clear();
     showNote("Saved.");
@@ -78,12 +76,7 @@ function Deletion({ pool }: { pool: Pool }) {
     <Card title="Delete">
       <Button action={() => setAsking(true)}>Delete this pool…</Button>
       {isAsking && (
-        <Confirm
-          title={`Delete “${poolName(pool)}”?`}
-          confirmLabel="Delete for good"
-          action={remove}
-          onClose={() => setAsking(false)}
-        >
+        <Confirm title={`Delete “${poolName(pool)}”?`} action={remove} onClose={() => setAsking(false)}>
           This pool from {moment(pool.created_at)} has {counted(pool.counts.items, "text")} and{" "}
           {counted(pool.counts.labeled, "label")}. They are erased for everyone, and cannot be brought back.
         </Confirm>
