@@ -94,6 +94,7 @@ class Value(BaseModel):
 class _Region(BaseModel):
     type: str = ""
     from_name: str = ""
+    to_name: str = ""
     value: Value = Value()
 
 

@@ -110,14 +110,11 @@ class BatchMaker:
         return holds
 
     def _available(self, connection: Connection) -> _Available:
-        pool, annotator = self._context.pool, self._request.annotator
+        pool, annotator, purpose = self._context.pool, self._request.annotator, self._plan.aim.purpose
         own_holds: list[Hold] = []
         other_holds: list[Hold] = []
         for hold in reservations.in_force(connection, pool.key):
-            is_annotators = annotator is not None and (hold.annotator, hold.purpose) == (
-                annotator,
-                self._plan.aim.purpose,
-            )
+            is_annotators = annotator is not None and (hold.annotator, hold.purpose) == (annotator, purpose)
             (own_holds if is_annotators or hold.job_key == self._context.job.key else other_holds).append(hold)
         done = label_records.answered_or_skipped_by(connection, pool, annotator) if annotator else []
         ruled_out = np.r_[self._excluded_rows, np.array(done, int)]

@@ -1,6 +1,6 @@
 """Purpose check: draw uniformly from the candidates, and record the draw, on which a guarantee will rest."""
 
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from pydantic import model_validator
@@ -19,13 +19,6 @@ from .purpose import BatchOptions, BatchResult, Purpose
 # With this among the seeds, a draw has nothing in common with any other random order of the pool.
 CHECK_SALT = 0x636865636B
 REASON = "The picks only measure the model, so they are a uniform draw. A gap in them counts as an error."
-
-
-class _Taken(NamedTuple):
-    """The rows that a new draw must leave alone."""
-
-    drawn: np.ndarray
-    held: np.ndarray
 
 
 class CheckOptions(BatchOptions):
@@ -54,18 +47,19 @@ class Check(Purpose[CheckOptions]):
             )
             result.warnings.append(Notice("fewer_than_requested", detail, count=len(rows), size=size))
         with context.store.read() as connection:
-            held = len(np.intersect1d(self._taken(connection).held, context.snapshot.rows(Split.CANDIDATE)))
-        if held:
+            _, held_rows = self._taken(connection)
+        if held := len(np.intersect1d(held_rows, context.snapshot.rows(Split.CANDIDATE))):
             detail = f"{held} candidates are reserved, so the sample does not speak for them, and they will stay open."
             result.warnings.append(Notice("reserved_left_out", detail, count=held))
         if not self.request.annotator:
             result.warnings += waiting_checks(context)
         return result
 
-    def _taken(self, connection: Connection) -> _Taken:
+    def _taken(self, connection: Connection) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows that a new draw must leave alone: those drawn before, and those that are held."""
         pool_key = self.context.pool.key
         held = [hold.position for hold in reservations.in_force(connection, pool_key)]
-        return _Taken(draws.check_rows(connection, pool_key), np.array(held, int))
+        return draws.check_rows(connection, pool_key), np.array(held, int)
 
     def _draw(self) -> tuple[np.ndarray, int]:
         """Draw with no lock held, and again from the newer pool if someone was quicker with any of the rows."""
@@ -76,23 +70,23 @@ class Check(Purpose[CheckOptions]):
                 draws.remove(connection, job.key)  # An earlier run may have drawn, and died before anyone saw that.
         while True:
             with store.read_consistently() as connection:
-                taken = self._taken(connection)
+                drawn, held = self._taken(connection)
                 own = draws.check_rows(connection, pool.key, request.annotator) if request.annotator else NO_ROWS
             own = own[own < len(snapshot.labels)]
             kept = own[is_waiting(snapshot, own) & ~np.isin(own, self.excluded_rows)][: request.size]
             eligible = snapshot.has_split(Split.CANDIDATE)
-            ruled_out = np.r_[self.excluded_rows, taken.drawn, taken.held]
+            ruled_out = np.r_[self.excluded_rows, drawn, held]
             eligible[ruled_out[ruled_out < len(eligible)]] = False
-            new = snapshot.shuffled(np.flatnonzero(eligible), request.seed, CHECK_SALT, len(taken.drawn))
+            new = snapshot.shuffled(np.flatnonzero(eligible), request.seed, CHECK_SALT, len(drawn))
             new = new[: request.size - len(kept)]
 
             with pools.editing(store, pool.id) as edit:
                 if not jobs.is_still_leased(edit.connection, job):
                     return NO_ROWS, pool.version
-                now = self._taken(edit.connection)
+                drawn_now, held_now = self._taken(edit.connection)
                 changed = item_states.changed_since(edit.connection, pool.key, pool.version)
-                is_unchanged = np.array_equal(now.drawn, taken.drawn) and edit.pool.text_revision == pool.text_revision
-                if is_unchanged and not np.isin(np.r_[kept, new], [*changed, *now.held]).any():
+                is_unchanged = np.array_equal(drawn_now, drawn) and edit.pool.text_revision == pool.text_revision
+                if is_unchanged and not np.isin(np.r_[kept, new], [*changed, *held_now]).any():
                     details = {"pool_version": pool.version, "annotator": request.annotator}
                     draws.save(edit.connection, job, self.name, new, eligible, **details)
                     return np.r_[kept, new], pool.version
