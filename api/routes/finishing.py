@@ -4,12 +4,17 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from ...services.finishing.sources import SourceCounts
 from ...services.items import Name
-from ...services.jobs.finishing import status
+from ...services.jobs.finishing import progress, status
 from ..context import Id, Running
 
 router = APIRouter(prefix="/v1/pools/{pool_id}", tags=["completions"])
+
+
+@router.get("/progress")
+def get_progress(service: Running, pool_id: Id) -> progress.PoolProgress:
+    """How good the model is, what is left, and what comes next. Selections for purpose `finish` move it on."""
+    return progress.get_progress(service.store, pool_id)
 
 
 @router.get("/checks")
@@ -19,8 +24,8 @@ def get_checks(service: Running, pool_id: Id, limit: Annotated[int, Query(ge=0, 
 
 
 @router.get("/completions/{job_id}")
-def count_completed(service: Running, pool_id: Id, job_id: Id) -> SourceCounts:
-    """A completion's counts as they are now, with the labels and edits since it ran."""
+def count_completed(service: Running, pool_id: Id, job_id: Id) -> status.Completed:
+    """A completion's counts and bound as they are now, with the labels and edits since it ran."""
     return status.count_completed(service.store, pool_id, job_id)
 
 

@@ -1,7 +1,7 @@
-"""Which candidates may keep a model's label. It all works on arrays, and docs/finishing.md has the argument.
+"""Which texts may keep a model's label. It all works on arrays, and docs/finishing.md has the argument.
 
-1. `sample.py` works out which check items count, and for which candidates they speak.
-2. `bounds.py` is the exact bound, from the errors in a sample to the errors outside it.
-3. `cut.py` orders the candidates, and cuts the order where the bound would break.
-4. `advice.py` estimates the cheapest way to finish, and `intervals.py` says how good the model is.
+1. `goal.py` is what the user asks for, and `bounds.py` the exact bound, from a sample's errors to those outside it.
+2. `forecast.py` is the one reasoning on how much to teach, how many checks to draw, and what is left to read.
+3. `parts.py` has the texts that one sample speaks for, and `loop.py` decides what people read next.
+4. `sample.py`, `cut.py` and `advice.py` serve completions, for which users draw the checks themselves.
 """

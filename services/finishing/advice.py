@@ -1,4 +1,4 @@
-"""Estimate the cheapest way to finish. These are forecasts, and no guarantee rests on them."""
+"""Put the forecast into the steps of those who draw checks and complete by hand."""
 
 from bisect import bisect_left
 from typing import Literal
@@ -10,18 +10,11 @@ from scipy.special import expit, logit
 
 from .bounds import DrawSize, most_errors_found
 from .cut import Cut, Ranking
+from .forecast import Forecast
 
 Action = Literal["label_open", "more_training", "more_checks", "answer_checks", "done"]
 
-CHECK_SIZES = (50, 100, 150, 200, 300, 500, 800, 1200, 2000)
-USUAL_TRAINING_BATCH = 200
-# A model's errors fall about as its labels to this power. After the draw, the bound gains much less from that: the hard
-# items in the sample stay errors, while their like among the candidates get labeled.
-EXPONENT_BEFORE_CHECKS, EXPONENT_AFTER_CHECKS = -0.3, -0.1
-# This fraction of a selection's picks would have been open anyway.
-OPEN_FRACTION_OF_PICKS = 0.85
-# Each further completion on a sample is another chance to break the bound, so it must promise to save this much.
-LEAST_SAVING, LEAST_SAVING_FRACTION = 25, 0.01
+LEAST_TRAINING_BATCH = 200
 
 
 class Way(BaseModel):
@@ -36,19 +29,25 @@ class FinishingAdvice(Way):
     ways: list[Way] = Field(description="All that were weighed.")
 
 
-def advise(cut: Cut, open_count: int, train_count: int, waiting_checks: int) -> FinishingAdvice:
-    forecast = _Forecast(cut, open_count)
-    needed = forecast.checks_needed() if open_count else 0
+def forecast_of(cut: Cut, taught: int, class_count: int) -> Forecast:
+    chances = _error_chances(cut.ranking)[cut.ranking.is_candidate]
+    return Forecast(chances, taught, class_count, cut.guarantee.budget, 1 - cut.guarantee.confidence)
+
+
+def advise(cut: Cut, forecast: Forecast, open_count: int, waiting_checks: int, *, learns: bool) -> FinishingAdvice:
+    needed = _checks_needed(cut) if open_count else 0
     ways = [Way(action="label_open", labels=open_count, labels_to_finish=open_count)]
-    checking = forecast.more_checks(needed)
-    if cut.allowed_errors >= 0:
-        ways += checking + forecast.training_after_checks(train_count)
-        handicap = max(LEAST_SAVING, LEAST_SAVING_FRACTION * cut.guarantee.items)
-        handicaps = {"more_checks": handicap, "more_training": handicap}
-    else:
-        ways += checking + [way for then in checking for way in forecast.training_before_checks(train_count, then)]
-        handicaps = {"more_training": LEAST_SAVING}
-    best = min(ways, key=lambda way: way.labels_to_finish + handicaps.get(way.action, 0))
+    checking, course = forecast.cheapest(may_teach=False), forecast.cheapest(may_teach=learns)
+    if checking.checks:
+        size = max(checking.checks, needed)
+        ways.append(Way(action="more_checks", labels=size, labels_to_finish=checking.answers.estimate))
+    if course.teach and course.checks:
+        size = min(course.teach, max(forecast.taught // 2, LEAST_TRAINING_BATCH))
+        ways.append(Way(action="more_training", labels=size, labels_to_finish=course.answers.estimate))
+
+    # Each further completion on a sample is another chance to break the bound, so it must promise to save much.
+    is_worthwhile = cut.allowed_errors < 0 or course.is_clearly_cheaper_than(open_count)
+    best = ways[-1] if is_worthwhile else ways[0]
     if waiting_checks:
         best = Way(action="answer_checks", labels=waiting_checks, labels_to_finish=best.labels_to_finish)
         ways.append(best)
@@ -81,65 +80,20 @@ def _in_words(way: Way, open_count: int, checks_needed: int) -> str:
     )
 
 
-class _Forecast:
-    def __init__(self, cut: Cut, open_count: int) -> None:
-        self._cut = cut
-        self._ranking = cut.ranking
-        self._open_count = open_count
-        self._error_chances = _error_chances(cut.ranking)  # (ranked,)
-        self._candidate_count = int(cut.ranking.is_candidate.sum())
+def _checks_needed(cut: Cut) -> int:
+    sample, guarantee, candidate_count = cut.sample, cut.guarantee, int(cut.ranking.is_candidate.sum())
 
-    def _allowed_errors(self, more: int, *, afresh: bool) -> int:
-        sample, guarantee = self._cut.sample, self._cut.guarantee
-        draws = [*([] if afresh else sample.sizes), DrawSize(self._candidate_count, more)]
-        return most_errors_found(guarantee.budget, draws, guarantee.confidence) - (0 if afresh else sample.lost_count)
+    def is_enough(more: int) -> bool:
+        """A fresh sample covers all candidates, and forgets the earlier one."""
+        fresh = DrawSize(candidate_count, more)
+        with_earlier = most_errors_found(guarantee.budget, [*sample.sizes, fresh], guarantee.confidence)
+        alone = most_errors_found(guarantee.budget, [fresh], guarantee.confidence)
+        return with_earlier >= sample.lost_count or alone >= 0
 
-    def checks_needed(self) -> int:
-        def is_enough(more: int) -> bool:
-            return any(self._allowed_errors(more, afresh=afresh) >= 0 for afresh in (False, True))
-
-        enough = 1
-        while enough < self._candidate_count and not is_enough(enough):
-            enough *= 2
-        return bisect_left(range(min(enough, self._candidate_count)), True, key=is_enough)
-
-    def more_checks(self, needed: int) -> list[Way]:
-        sizes = [size for size in (needed, *CHECK_SIZES) if max(needed, 1) <= size <= self._candidate_count]
-        totals = {size: min(self._after_checks(size, afresh=afresh) for afresh in (False, True)) for size in sizes}
-        cheapest = sorted(totals, key=totals.__getitem__)[:1]
-        return [Way(action="more_checks", labels=size, labels_to_finish=totals[size]) for size in cheapest]
-
-    def _after_checks(self, more: int, *, afresh: bool) -> int:
-        """Return the labels to finish. A fresh sample covers all candidates, and forgets the earlier one."""
-        ranking, rate = self._ranking, more / self._candidate_count
-        is_covered = ranking.is_candidate if afresh else ranking.is_covered
-        errors = rate * self._error_chances * is_covered + (0 if afresh else ranking.counts_as_error)  # (ranked,)
-        allowed = self._allowed_errors(more, afresh=afresh)
-        end = np.searchsorted(np.cumsum(errors), allowed + 0.7) if allowed >= 0 else 0  # the next error's median place
-        return round(self._open_count + len(self._cut.model_rows) - is_covered[:end].sum() * (1 - rate))
-
-    def training_before_checks(self, train_count: int, checking: Way) -> list[Way]:
-        open_count = checking.labels_to_finish - checking.labels
-        end = max(self._candidate_count - open_count, 0)
-        ways = self._training(train_count, open_count, end, self._ranking.is_candidate, EXPONENT_BEFORE_CHECKS)
-        for way in ways:
-            way.labels_to_finish += checking.labels + round((1 - OPEN_FRACTION_OF_PICKS) * way.labels)
-        return ways
-
-    def training_after_checks(self, train_count: int) -> list[Way]:
-        is_covered = self._ranking.is_covered
-        return self._training(train_count, self._open_count, self._cut.end, is_covered, EXPONENT_AFTER_CHECKS)
-
-    def _training(self, train_count: int, open_count: int, end: int, counted: np.ndarray, exponent: float) -> list[Way]:
-        """A better model reaches further down the order with the same errors. Its labels come from the open items."""
-        size = min(max(train_count // 2, USUAL_TRAINING_BATCH), open_count // 2)
-        if size < LEAST_SAVING or not counted.any():
-            return []
-        errors = np.cumsum(self._error_chances * counted)  # (ranked,)
-        remaining_fraction = (1 + size / max(train_count, LEAST_SAVING)) ** exponent
-        new_end = np.searchsorted(remaining_fraction * errors, errors[min(end, len(errors) - 1)])
-        total = max(open_count - int(counted[end:new_end].sum()), size)
-        return [Way(action="more_training", labels=size, labels_to_finish=total)]
+    enough = 1
+    while enough < candidate_count and not is_enough(enough):
+        enough *= 2
+    return bisect_left(range(min(enough, candidate_count)), True, key=is_enough)
 
 
 def _error_chances(ranking: Ranking) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,14 +43,15 @@ def _log_choose(total: np.ndarray | int, taken: np.ndarray | int) -> np.ndarray:
     return gammaln(total + 1) - gammaln(taken + 1) - gammaln(total - taken + 1)
 
 
-def _rules_out(unseen: int, found: int, draws: Sequence[DrawSize], confidence: float) -> bool:
+@lru_cache(maxsize=10_000)  # A loop asks for the same bounds at every step.
+def _rules_out(unseen: int, found: int, draws: tuple[DrawSize, ...], confidence: float) -> bool:
     """Tell whether `found` errors in the sample show that those outside it are at most `unseen`."""
     return chance_of_at_most(found, found + unseen + 1, draws) <= 1 - confidence
 
 
 def most_errors_found(budget: int, draws: Sequence[DrawSize], confidence: float) -> int:
     """Return the most errors that the sample may show, for at most `budget` outside it. -1: the sample is too small."""
-    sampled = sum(draw.size for draw in draws)
+    draws, sampled = tuple(draws), sum(draw.size for draw in draws)
     # Doubling first keeps the search, whose cost grows with the count, near the answer.
     end = 1
     while end < sampled and _rules_out(budget, end, draws, confidence):
@@ -60,4 +62,4 @@ def most_errors_found(budget: int, draws: Sequence[DrawSize], confidence: float)
 
 def most_errors_unseen(found: int, draws: Sequence[DrawSize], confidence: float, most: int) -> int:
     """Return the upper bound on the errors outside the sample, which cannot be more than `most`."""
-    return bisect_left(range(most), True, key=lambda unseen: _rules_out(unseen, found, draws, confidence))
+    return bisect_left(range(most), True, key=lambda unseen: _rules_out(unseen, found, tuple(draws), confidence))

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from ..dataset.snapshot import Snapshot
 from .bounds import most_errors_found, most_errors_unseen
+from .goal import error_budget
 from .sample import CheckSample
 
 CURVE_POINTS = 25
@@ -25,8 +26,7 @@ class Guarantee:
 
     @property
     def budget(self) -> int:
-        """The number of model labels that may be wrong."""
-        return math.floor(self.max_error * self.items + 1e-9)
+        return error_budget(self.max_error, self.items)
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def rank(snapshot: Snapshot, sample: CheckSample, candidates: np.ndarray, guesse
     rows = np.r_[candidates, sample.answered_rows, sample.unanswered_rows]
     rows = rows[np.lexsort((snapshot.id_hashes[rows], -guesses.certainty[rows]))]
     is_candidate, is_answered = np.isin(rows, candidates), np.isin(rows, sample.answered_rows)
-    is_right = is_answered & (guesses.predicted[rows] == snapshot.labels[rows])
+    is_right = is_answered & (guesses.predicted[rows] == snapshot.labels[rows]) & ~np.isin(rows, sample.changed_rows)
     is_covered = is_candidate & sample.covered[rows]
     return Ranking(rows, guesses.confidence[rows], is_candidate, is_covered, is_answered, ~is_candidate & ~is_right)
 

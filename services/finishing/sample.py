@@ -5,7 +5,7 @@ drawn item without a usable answer counts as an error, because it may be missing
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,8 @@ class Draw:
     edited_rows: np.ndarray  # all whose text has been replaced since
     predates_suggestions: bool = False
     annotator: str | None = None
+    seen_in: int | None = None  # the version of the first completion that could look at its answers
+    changed_rows: np.ndarray = field(default_factory=NO_ROWS.copy)  # its checks that got another label after that
 
     @cached_property
     def population(self) -> int:
@@ -48,6 +50,10 @@ class CheckSample:
     @property
     def sizes(self) -> list[DrawSize]:
         return [DrawSize(draw.population, len(draw.rows)) for draw in self.draws]
+
+    @property
+    def changed_rows(self) -> np.ndarray:
+        return np.concatenate([NO_ROWS, *(draw.changed_rows for draw in self.draws)])
 
     @property
     def missing_count(self) -> int:

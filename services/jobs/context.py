@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from sqlalchemy import Connection
 
 from ..models.trainer import Trainer
 from ..runtime.progress import Progress
 from ..store.contents import items, pools, snapshots
+from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store
 from ..store.work import jobs
 from ..store.work.job_arrays import JobArrays
@@ -26,15 +28,22 @@ class JobContext:
         self.job = job
         self.progress = progress
         self._queue = queue
+        self.arrays = JobArrays(store, job)
         with store.read_consistently() as connection:
             self.checkpoint = jobs.read_checkpoint(connection, job)
-            self.pool = pools.at_version(connection, job.pool_id, job.pool_version)
-            self.snapshot = snapshots.load(connection, self.pool)
-        self.arrays = JobArrays(store, job)
-        cache = replace(store.cache(self.pool.id), from_other_workers=self.arrays)
-        self.corpus = snapshots.open_corpus(store, self.pool, self.snapshot, cache, progress)
-        model_store = PoolModels(store, self.pool, job)
+            self._open(connection, pools.at_version(connection, job.pool_id, job.pool_version))
+
+    def _open(self, connection: Connection, pool: PoolRecord) -> None:
+        self.pool, self.snapshot = pool, snapshots.load(connection, pool)
+        cache = replace(self.store.cache(pool.id), from_other_workers=self.arrays)
+        self.corpus = snapshots.open_corpus(self.store, pool, self.snapshot, cache, self.progress)
+        model_store = PoolModels(self.store, pool, self.job)
         self.trainer = Trainer(self.corpus, model_store, self.checkpoint.trained_model_ids)
+
+    def catch_up(self, connection: Connection) -> None:
+        """Go on with the pool as it is now."""
+        if (pool := pools.get(connection, self.pool.id)).version != self.pool.version:
+            self._open(connection, pool)
 
     @cached_property
     def worker_count(self) -> int:

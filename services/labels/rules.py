@@ -86,6 +86,12 @@ class ItemLabels:
     def disputed(self) -> bool:
         return len({answer.label for answer in self.answers}) > 1 and not self.settled
 
+    @property
+    def tied(self) -> bool:
+        """Whether only the order in which the answers came decides the label."""
+        counts = [count for _, count in Counter(answer.label for answer in self.answers).most_common(2)]
+        return self.disputed and not self.overridden and self.label is not None and counts[0] == counts[1]
+
     def says_the_same_as(self, other: "ItemLabels") -> bool:
         aspects = ("answers", "skipped_by", "suggestion", "overridden", "split")
         return all(getattr(self, aspect) == getattr(other, aspect) for aspect in aspects)

@@ -56,6 +56,7 @@ pools = Table(
     Column("text_revision", Integer, nullable=False),
     # Only a multi-label pool has this: [[class numbers], items] for each label. Its labels are positions in this list.
     Column("label_sets", JSON(none_as_null=True)),
+    Column("goal", JSON(none_as_null=True)),
     Column("extends_key", Integer, index=True),  # Only the draft of a large append has this: its pool's key.
     sqlite_autoincrement=True,
 )
@@ -231,7 +232,22 @@ completion_blocks = _job_table(
 )
 
 # What the numbers in a completion's verdicts stand for.
-completion_labels = _job_table("completion_labels", Column("labels", JSON, nullable=False))
+completion_labels = _job_table(
+    "completion_labels",
+    Column("labels", JSON, nullable=False),
+    # Only a loop's selection has these. It works on the latest version, and not on the one that it was requested at.
+    Column("pool_version", Integer),
+    Column("parts", LargeBinary),
+    Column("is_draft", Boolean),  # Nobody may see its guesses yet.
+)
+
+# Where a pool's loop stands. `store/labeling/loops.py` has the shapes.
+loops = _pool_table(
+    "loops",
+    Column("revision", Integer, nullable=False),
+    Column("state", JSON, nullable=False),
+    Column("picks", LargeBinary, nullable=False),
+)
 
 # Which item each task of a labeling tool is. It holds no labels.
 tool_tasks = _pool_table(

@@ -1,6 +1,7 @@
 """The use cases of finishing a pool. The method behind them is in `services/finishing`.
 
-1. `checks.py` loads the check draws, and `stopping.py` says how the labeling stands after a round.
-2. `completion.py` is the job that gives the model's labels, and `open_items.py` knows what it leaves to people.
-3. `status.py` and `export.py` join a completion with the pool as it is now.
+1. `pool_loop.py` loads where a pool's loop stands, and `progress.py` tells that to people.
+2. `guessing.py` is the loop's model, and `advancing.py` takes the loop one step further for a selection.
+3. `delivery.py`, `status.py` and `export.py` join the model's labels with the pool as it is now.
+4. `checks.py`, `stopping.py`, `completion.py` and `open_items.py` serve those who take the steps by hand.
 """

@@ -1,17 +1,16 @@
 """The completion job, from its request to its result and its files."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from pydantic import Field
 
 from ...dataset.snapshot import NO_LABEL, Snapshot, distinct_sets, memberships_of
-from ...finishing.advice import advise
+from ...finishing.advice import advise, forecast_of
 from ...finishing.cut import Cut, Guarantee, Guesses, rank
+from ...finishing.goal import Confidence, MaxError
 from ...finishing.intervals import checked_quality
-from ...finishing.sample import CheckSample, Draw, choose_sample, drawn_rows, is_waiting, without_check_labels
+from ...finishing.sample import CheckSample, Draw, choose_sample, drawn_rows, is_waiting
 from ...finishing.sources import count_sources
 from ...items import Split, Strict
 from ...models.choice import Scorer, confirm_scorer
@@ -19,26 +18,24 @@ from ...models.memory_limits import BYTES_TO_RANK, check_score_size
 from ...models.registry import ModelOptions
 from ...models.trained import TrainedModel
 from ...settings import Settings
-from ...store.contents import snapshots
 from ...store.labeling import completions
-from ...store.labeling.completions import NO_PREDICTION, VERDICTS
+from ...store.labeling.completions import NO_PREDICTION, VERDICTS, StoredCompletion
 from ...store.work import jobs
 from ...tables.writing import Download, FileOptions
 from ..exports import JobItems, require_plain_format
 from ..kind import JobKind, Outcome, Route
 from ..spreading import is_worth_spreading, scoring_subjobs, spread_embedding
 from ..training.all_labels import scorer_on_all_labels, train_on_all_labels
-from .checks import draws_of_job
+from .checks import blind_snapshot, draws_of_job
 from .export import export_completed
 from .result import CompletionResult
+from .stopping import offer_outlook
 from .warnings import warnings_about
 
 
 class CompletionOptions(Strict):
-    max_error: float = Field(
-        default=0.05, ge=0, lt=1, description="The wrong model labels, at most, as a fraction of the pool's items."
-    )
-    confidence: float = Field(default=0.95, ge=0.5, lt=1, description="The chance that this holds.")
+    max_error: MaxError = 0.05
+    confidence: Confidence = 0.95
     model: ModelOptions | None = None
 
 
@@ -69,14 +66,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
 
     @cached_property
     def blind_snapshot(self) -> Snapshot:
-        """All that the model may see. A suggestion from after the draw could treat the checks unlike the others."""
-        context, snapshot, draws = self.context, self.context.snapshot, self.sample.draws
-        if draws and draws[0].predates_suggestions:
-            with context.store.read_consistently() as connection:
-                earlier = snapshots.load(connection, replace(context.pool, version=draws[0].version)).suggestions
-            added_count = len(snapshot.labels) - len(earlier)
-            snapshot = replace(snapshot, suggestions=np.pad(earlier, (0, added_count), constant_values=NO_LABEL))
-        return without_check_labels(snapshot, self.draws)
+        return blind_snapshot(self.context, self.draws, self.sample)
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -115,12 +105,15 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         verdicts["by_model"][cut.model_rows] = True
         with context.store.write() as connection:
             if jobs.is_still_leased(connection, context.job):
-                completions.save(connection, context.job, verdicts, labels)
+                completions.save(connection, context.job, StoredCompletion(verdicts, labels), snapshot.version)
 
         counts, answered = count_sources(snapshot, verdicts["by_model"]), sample.answered_rows
         predicted = snapshot.in_own_classes(memberships_of(label_sets, verdicts["predicted"][answered]), model.classes)
         true = snapshot.memberships(answered)
         quality = checked_quality(predicted, true, snapshot.classes, sample.missing_count, request.confidence)
+        forecast = forecast_of(cut, model.metrics.train_items, len(model.classes))
+        offer_outlook(context, forecast, quality.accuracy if len(answered) else None)
+        waiting_count = int(is_waiting(snapshot, drawn).sum())
         result = CompletionResult(
             **dict(quality),
             model=context.trainer.describe(model),
@@ -129,7 +122,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
             confidence=request.confidence,
             error_bound=cut.at(cut.end).error_bound,
             curve=cut.curve(),
-            advice=advise(cut, counts.open, model.metrics.train_items, int(is_waiting(snapshot, drawn).sum())),
+            advice=advise(cut, forecast, counts.open, waiting_count, learns=self.scorer.estimator.learns),
             pool_version=snapshot.version,
             warnings=warnings_about(snapshot, self.draws, cut) + warnings,
             timings=context.progress.timings,

@@ -9,6 +9,7 @@ from ...errors import Notice
 from ...items import Split
 from ...picking.picker import Picks
 from ...store.labeling import completions
+from ...store.work import jobs
 from ..context import JobContext
 from .checks import waiting_checks
 
@@ -24,7 +25,8 @@ class OpenItems:
         self._context = context
         with context.store.read() as connection:
             self._verdicts = completions.load(connection, context.pool, completion_id).verdicts
-            self._newer_id = completions.newer_than(connection, completion_id)
+            own_key, others = jobs.get(connection, completion_id).key, completions.of_pool(connection, context.pool.key)
+        self._newer_id = next((job.id for job in reversed(others) if job.key > own_key), None)
 
     def closed_rows(self) -> np.ndarray:
         """Return the candidates that are not open. Labeled items are no candidates, and can still be an overlap."""

@@ -7,12 +7,13 @@ from pydantic import BaseModel, Field
 
 from ...dataset.snapshot import NO_LABEL
 from ...finishing.sample import drawn_rows, is_waiting
-from ...finishing.sources import SourceCounts, count_sources
+from ...finishing.sources import SourceCounts
 from ...items import LabelValue
 from ...store.contents import items, pools, snapshots
 from ...store.engine.database import Store
 from ...store.labeling import completions, item_states
 from .checks import load_draws
+from .delivery import Delivery
 
 
 class WaitingCheck(BaseModel):
@@ -36,6 +37,10 @@ class ModelLabel(BaseModel):
 
 class ModelLabels(BaseModel):
     labels: list[ModelLabel]
+
+
+class Completed(SourceCounts):
+    error_bound: float = Field(description="The wrong model labels, at most, as a fraction of the items.")
 
 
 def get_checks(store: Store, pool_id: str, limit: int) -> Checks:
@@ -71,8 +76,9 @@ def get_model_labels(store: Store, pool_id: str, job_id: str, ids: Sequence[str]
     return ModelLabels(labels=labels)
 
 
-def count_completed(store: Store, pool_id: str, job_id: str) -> SourceCounts:
+def count_completed(store: Store, pool_id: str, job_id: str) -> Completed:
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
-        completion = completions.load(connection, pool, job_id)
-        return count_sources(snapshots.load(connection, pool), completion.verdicts["by_model"])
+        job = completions.require(connection, pool, job_id)
+        delivery = Delivery.of(connection, pool, snapshots.load(connection, pool), job)
+    return Completed(**dict(delivery.counts), error_bound=delivery.error_bound)

@@ -1,23 +1,30 @@
 """Record how the labeling stands after a selection: how good the model is, and whether more labels will help."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ...finishing.intervals import CheckedQuality, checked_quality
+from ...dataset.snapshot import NO_LABEL
+from ...finishing.forecast import LEAST_TEACHING, Course, Forecast, error_chances
+from ...finishing.goal import error_budget
+from ...finishing.intervals import CheckedQuality, Interval, checked_quality
+from ...finishing.loop import FIRST_RISK_SHARE
 from ...finishing.sample import choose_sample
 from ...items import Split, normalized_label
 from ...models.trained import UsedModel
 from ...models.trainer import LEAST_TO_MEASURE
 from ...picking.picker import Picks
 from ...runtime.cache import Arrays
-from ...store.labeling import rounds
-from ...store.labeling.rounds import Estimate, Stopping
+from ...store.labeling import loops, rounds
+from ...store.labeling.loops import Outlook
+from ...store.labeling.rounds import Advice, Estimate, Stopping
 from ...tasks.probabilities import LEAST_LABELS
+from ...tasks.task import Task
 from ...text.corpus import Corpus
 from ..context import JobContext
 from .checks import draws_of_job
-from .stability import EARLIER_FRACTION, Labels, advise, compare
 
-SAMPLE_SIZE = 2000
+SAMPLE_SIZE, LEAST_COMPARED = 2000, 20
 BIAS = (
     "If a strategy picked those, this is biased, and mostly too low, because picks are harder than the pool. "
     f"For a fair figure, label at least {LEAST_TO_MEASURE} items with purpose check."
@@ -33,36 +40,79 @@ def record_round(context: JobContext, picks: Picks) -> Stopping | None:
     label_count, scorer = len(train_rows), model.kind if model else ""
     predictions = _sampled_predictions(context.corpus, picks)
     with context.store.read() as connection:
-        last, earlier = (
-            rounds.latest_before(connection, context.pool.key, snapshot.version, scorer, most_labels)
-            for most_labels in (label_count - 1, int(label_count * EARLIER_FRACTION))
-        )
-    last_change = compare(snapshot.task, predictions, last)
+        last = rounds.latest_before(connection, context.pool.key, snapshot.version, scorer, label_count - 1)
+    change = _changed_fraction(snapshot.task, predictions, last.predictions) if last else None
     has_validation = len(snapshot.rows(Split.VALIDATION)) > 0 and not picks.plan.pruning
-    estimate, recall = _estimate(model, has_validation=has_validation)
-    labels = Labels(dict(zip(snapshot.classes, snapshot.class_counts(train_rows).tolist(), strict=True)), recall)
-    verdict = advise(labels, last_change, compare(snapshot.task, predictions, earlier))
-    if model and model.id is None:
-        last_change = None
-        verdict = verdict._replace(
-            advice="unknown", detail="The items' own probabilities never change, so they cannot tell."
-        )
-
     checked = _on_check_sample(context, picks)
+
+    advice: Advice
+    if model and model.id is None:
+        advice, detail, change = "unknown", "The items' own probabilities never change, so they cannot tell.", None
+    elif model is None or label_count < LEAST_TEACHING:
+        advice, detail = "too_early", f"Label this batch and select again. Advice needs {LEAST_TEACHING} labels."
+    else:
+        course = offer_outlook(context, _forecast(picks), checked.accuracy if checked else None)
+        advice, detail = _advice(course)
     stopping = Stopping(
-        **dict(estimate),
+        **dict(_estimate(model, has_validation=has_validation)),
         **(dict(checked) if checked else {}),
         labels=label_count,
-        prediction_change=last_change.changed_fraction if last_change else None,
-        advice=verdict.advice,
-        detail=verdict.detail,
+        prediction_change=change,
+        advice=advice,
+        detail=detail,
     )
     with context.store.write() as connection:
-        probe = predictions | {"was_calm": np.array(verdict.is_calm)}
-        rounds.record(connection, context.pool.key, snapshot.version, scorer, stopping, probe)
-        if earlier:
-            rounds.drop_predictions_before(connection, context.pool.key, scorer, earlier.pool_version)
+        rounds.record(connection, context.pool.key, snapshot.version, scorer, stopping, predictions)
+        if last:
+            rounds.drop_predictions_before(connection, context.pool.key, scorer, last.pool_version)
     return stopping
+
+
+def offer_outlook(context: JobContext, forecast: Forecast, checked_accuracy: Interval | None) -> Course:
+    """Return the way to the pool's goal, and let its progress say the same."""
+    snapshot, goal = context.snapshot, context.pool.goal
+    is_counted = snapshot.has_split(Split.CANDIDATE, Split.TRAIN, Split.VALIDATION)
+    budget, risk = error_budget(goal.max_error, int(is_counted.sum())), FIRST_RISK_SHARE * (1 - goal.confidence)
+    course = replace(forecast, budget=budget, risk=risk).cheapest()
+    outlook = Outlook(
+        stage="teach" if course.teach else "check",
+        answers_left=course.answers,
+        unlabeled=int((is_counted & (snapshot.labels == NO_LABEL)).sum()),
+        accuracy=checked_accuracy or forecast.accuracy(),
+    )
+    with context.store.write() as connection:
+        loops.offer_outlook(connection, context.pool.key, outlook)
+    return course
+
+
+def _forecast(picks: Picks) -> Forecast:
+    scored, snapshot = picks.scored, picks.plan.snapshot
+    confidences = np.exp(scored.task.log_confidence(scored.scores.logits / scored.temperature))
+    train_rows = snapshot.rows(Split.TRAIN)
+    chances = error_chances(confidences, snapshot.class_counts(train_rows), len(train_rows))
+    return Forecast(chances, len(train_rows), len(snapshot.classes))
+
+
+def _advice(course: Course) -> tuple[Advice, str]:
+    left = f"Finishing the pool takes about {course.answers.estimate} more labels."
+    if course.teach:
+        return "keep_labeling", f"More labels are likely to save more reading than they cost. {left}"
+    return "consider_stopping", f"The model is likely to be good enough for the pool's goal, so check it now. {left}"
+
+
+def _changed_fraction(task: Task, now: Arrays, before: Arrays) -> float | None:
+    _, in_now, in_before = np.intersect1d(now["hashes"], before["hashes"], return_indices=True)
+    was_renamed = not set(before["classes"]) <= set(now["classes"])
+    if len(in_now) < LEAST_COMPARED or was_renamed:
+        return None
+
+    def memberships(predictions: Arrays, positions: np.ndarray) -> np.ndarray:
+        """The rounds may have different classes, so the columns are today's."""
+        classes = predictions["classes"]
+        is_answer = predictions["predicted"][positions].ravel()[:, None] == np.arange(max(len(classes), 2))
+        return task.by_class(is_answer, len(classes))[:, : len(classes)] @ (classes[:, None] == now["classes"])
+
+    return float(np.mean((memberships(now, in_now) != memberships(before, in_before)).any(axis=1)))
 
 
 def _sampled_predictions(corpus: Corpus, picks: Picks) -> Arrays:
@@ -79,10 +129,10 @@ def _sampled_predictions(corpus: Corpus, picks: Picks) -> Arrays:
     }
 
 
-def _estimate(model: UsedModel | None, *, has_validation: bool) -> tuple[Estimate, dict[str, float]]:
-    """Return the model's quality on labels that it did not train on, and its recall of each class there."""
+def _estimate(model: UsedModel | None, *, has_validation: bool) -> Estimate:
+    """Return the model's quality on labels that it did not train on."""
     if model and model.cross_validation_accuracy is not None and model.train_items > model.validation_items:
-        estimate = Estimate(
+        return Estimate(
             estimated_accuracy=model.cross_validation_accuracy,
             estimated_macro_f1=model.cross_validation_macro_f1,
             estimated_micro_f1=model.cross_validation_micro_f1,
@@ -91,10 +141,9 @@ def _estimate(model: UsedModel | None, *, has_validation: bool) -> tuple[Estimat
             estimate_biased=True,
             estimate_note=f"Cross-validated on the train labels. {BIAS}",
         )
-        return estimate, model.cross_validation_recall or {}
     if model and model.validation_accuracy is not None and model.validation_items >= LEAST_LABELS:
         fair = "Measured on the pool's validation items."
-        estimate = Estimate(
+        return Estimate(
             estimated_accuracy=model.validation_accuracy,
             estimated_macro_f1=model.validation_macro_f1,
             estimated_micro_f1=model.validation_micro_f1,
@@ -103,15 +152,13 @@ def _estimate(model: UsedModel | None, *, has_validation: bool) -> tuple[Estimat
             estimate_biased=not has_validation,
             estimate_note=fair if has_validation else f"Measured on held-out train labels. {BIAS}",
         )
-        return estimate, model.validation_recall or {}
-    unknown = Estimate(
+    return Estimate(
         estimated_accuracy=None,
         estimated_macro_f1=None,
         estimate_items=0,
         estimate_biased=None,
         estimate_note="There is no model yet, or too few labels to hold some out.",
     )
-    return unknown, {}
 
 
 def _on_check_sample(context: JobContext, picks: Picks) -> CheckedQuality | None:

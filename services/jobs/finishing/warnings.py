@@ -34,6 +34,11 @@ def warnings_about(snapshot: Snapshot, draws: Sequence[Draw], cut: Cut) -> list[
         "{} check items were skipped. Each counts as an error, because the candidates may hold more like it.",
     )
     warn(
+        len(sample.changed_rows),
+        "checks_changed",
+        "{} check items got another label after a completion had shown the model's. Each counts as an error.",
+    )
+    warn(
         sample.lost_count,
         "checks_lost",
         "{} check items were edited, deleted or moved to train. Each counts as an error, until a new sample is drawn.",

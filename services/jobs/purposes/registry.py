@@ -6,6 +6,7 @@ from ...dataset.snapshot import Snapshot
 from ...picking.plan import Aim
 from .check import Check
 from .find import Find
+from .finish import Finish
 from .label import Label
 from .picking import PickingPurpose
 from .purpose import Purpose
@@ -16,6 +17,7 @@ _PURPOSES: list[type[Purpose]] = [
     Label,
     Find,
     Check,
+    Finish,
 ]
 PURPOSES = {purpose.name: purpose for purpose in _PURPOSES}
 

@@ -128,7 +128,7 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
         known = (hashes[self._shape_rows(corpus)], hashes[suggested.rows], suggestions)
         return content_key(super().fingerprint(corpus, rows), described, *known)
 
-    def _shape(self, corpus: Corpus, classes: list[str]) -> PoolShape:
+    def shape(self, corpus: Corpus, classes: list[str]) -> PoolShape:
         vectors, rows = self._pretrained(corpus), self._shape_rows(corpus)
         descriptions = [self.descriptions.get(name) or "" for name in classes]
         phrases = [*name_phrases(classes), *descriptions]
@@ -142,7 +142,7 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
         return corpus.derived(key, lambda: PoolShape(**corpus.cache.get_or_compute(key, learn)))
 
     def fit(self, corpus: Corpus, training_set: TrainingSet) -> TrainedModel:
-        vectors, shape = self._pretrained(corpus), self._shape(corpus, training_set.classes)
+        vectors, shape = self._pretrained(corpus), self.shape(corpus, training_set.classes)
         fit = FITS[training_set.task.name]
         arrays, trusted = fit(corpus, training_set, vectors.of_rows(corpus), shape, self.suggested)
         return TrainedModel(self.kind, training_set.classes, arrays, vectors.reference | trusted)

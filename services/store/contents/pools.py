@@ -13,6 +13,7 @@ from typing import Any, Self
 from sqlalchemy import BindParameter, ColumnElement, Connection, Row, Select, bindparam, delete, insert, select, update
 
 from ...errors import NotFoundError, Notice, quoted
+from ...finishing.goal import Goal
 from ...items import normalized_label
 from ...labels.classes import Classes
 from ...labels.counting import ClassCounter
@@ -31,6 +32,7 @@ class PoolRecord:
     created_at: float
     name: str | None = None
     guidelines: str | None = None
+    goal: Goal = field(default_factory=Goal)
     version: int = 0
     classes: Classes = field(default_factory=Classes)
     item_count: int = 0  # with the deleted ones, so this is the next item's position
@@ -89,7 +91,7 @@ _PUBLISHED = select(pools).where(pools.c.version > 0)
 _BY_ID = _PUBLISHED.where(pools.c.id == bindparam("id"))
 _LOCKED_BY_ID = _BY_ID.with_for_update(key_share=True)
 _SAVE = update(pools).where(pools.c.key == bindparam("pool_key"))
-_PLAIN_FIELDS = [field.name for field in fields(PoolRecord) if field.name not in ("classes", "warnings")]
+_PLAIN_FIELDS = [field.name for field in fields(PoolRecord) if field.name not in ("classes", "goal", "warnings")]
 
 
 def _record(row: Row) -> PoolRecord:
@@ -97,13 +99,15 @@ def _record(row: Row) -> PoolRecord:
     return PoolRecord(
         **{name: columns[name] for name in _PLAIN_FIELDS},
         classes=class_lists.from_columns(columns),
+        goal=Goal.model_validate(row.goal or {}),
         warnings=[Notice.from_stored(warning) for warning in row.warnings],
     )
 
 
 def _columns(pool: PoolRecord) -> dict[str, Any]:
     plain = {name: getattr(pool, name) for name in _PLAIN_FIELDS if name != "key"}
-    return plain | class_lists.as_columns(pool.classes) | {"warnings": [asdict(warning) for warning in pool.warnings]}
+    as_json = {"goal": pool.goal.model_dump(), "warnings": [asdict(warning) for warning in pool.warnings]}
+    return plain | class_lists.as_columns(pool.classes) | as_json
 
 
 def _find(connection: Connection, query: Select, pool_id: str) -> PoolRecord:

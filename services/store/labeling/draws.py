@@ -1,6 +1,6 @@
 """Draws: the rows that a selection took, with what it could have taken. Guarantees and recalls rest on both.
 
-A draw whose job failed or was cancelled never happened.
+A draw whose job failed or was cancelled never happened, unless it is a loop's, which other selections go on with.
 """
 
 import zlib
@@ -13,7 +13,7 @@ from ..contents.pools import PoolRecord
 from ..schema import draws, jobs
 from ..work.jobs import JobRecord
 
-CHECK = "check"  # the purpose whose rows are `validation` once they are answered
+CHECK, FINISH = "check", "finish"  # the purposes whose draws are `validation` once they are answered
 POSITIONS = "<i4"
 
 
@@ -52,9 +52,10 @@ def shorten(connection: Connection, job_key: int, size: int) -> None:
     connection.execute(update(draws).filter_by(job_key=job_key).values(positions=positions))
 
 
-def _standing(query: Select, pool_key: int, purpose: str) -> Select:
-    query = query.join_from(draws, jobs).where(draws.c.pool_key == pool_key, draws.c.purpose == purpose)
-    return query.where(jobs.c.status.not_in(("failed", "cancelled"))).order_by(draws.c.key)
+def _standing(query: Select, pool_key: int, *purposes: str) -> Select:
+    query = query.join_from(draws, jobs).where(draws.c.pool_key == pool_key, draws.c.purpose.in_(purposes))
+    stands = jobs.c.status.not_in(("failed", "cancelled")) | (draws.c.purpose == FINISH)
+    return query.where(stands).order_by(draws.c.key)
 
 
 def _rows(positions: bytes) -> np.ndarray:
@@ -78,7 +79,7 @@ def rows_of_job(connection: Connection, job_key: int) -> np.ndarray:
 
 def check_rows(connection: Connection, pool_key: int, annotator: str | None = None) -> np.ndarray:
     """Return the checks in the order in which they were drawn: all, or those for one annotator."""
-    query = _standing(select(draws.c.positions), pool_key, CHECK)
+    query = _standing(select(draws.c.positions), pool_key, CHECK, FINISH)
     if annotator:
         query = query.where(draws.c.annotator == annotator)
     return _rows(b"".join(connection.execute(query).scalars()))

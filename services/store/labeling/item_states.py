@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
 from ...items import Split
@@ -93,3 +94,18 @@ def changed_since(connection: Connection, pool_key: int, version: int) -> Sequen
 def ever_disputed(connection: Connection, pool_key: int) -> Sequence[int]:
     query = select(item_states.c.position).where(item_states.c.pool_key == pool_key, item_states.c.disputed)
     return connection.execute(query.distinct()).scalars().all()
+
+
+def relabeled_in(connection: Connection, pool: PoolRecord, positions: Sequence[int], item_count: int) -> np.ndarray:
+    """Return, for each item, the last version that gave it another label than it had. Only `positions` are read."""
+    versions, labels = np.zeros(item_count, int), {}
+    table = item_states.c
+    query = select(table.position, table.label, table.version).where(table.pool_key == pool.key)
+    query = query.where(table.label.is_not(None), table.version <= pool.version).order_by(table.version)
+    for batch in in_batches(positions):
+        for position, stored_label, version in connection.execute(query.where(table.position.in_(batch))):
+            label = pool.classes.resolve(stored_label)
+            if labels.get(position, label) != label:
+                versions[position] = version
+            labels[position] = label
+    return versions

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, update
 
 from ...labels.records import Action, LabelRecord, ToolAnnotation
@@ -117,6 +118,13 @@ def answered_by_named(connection: Connection, pool: PoolRecord, *, just_one: boo
     if just_one:
         query = query.having(func.count(table.c.annotator.distinct()) == 1)
     return connection.execute(query).scalars().all()
+
+
+def answers_since(connection: Connection, pool: PoolRecord, version: int) -> np.ndarray:
+    """Return (answers, 2): the position and the version of each standing answer that came after this version."""
+    query = select(table.c.position, table.c.version).where(table.c.pool_key == pool.key, IS_ANSWER)
+    rows = connection.execute(query.where(table.c.version > version, table.c.version <= pool.version))
+    return np.array(list(map(tuple, rows)), int).reshape(-1, 2)
 
 
 def latest_suggestion_version(connection: Connection, pool: PoolRecord) -> int:

@@ -45,7 +45,7 @@ def hold(connection: Connection, job_key: int, holds: Sequence[Hold]) -> None:
 def release(connection: Connection, pool_key: int, job_key: int) -> None:
     """End a job's holds, and those on the same items by the same annotator, who may have asked for the batch twice."""
     own = [Hold(*row) for row in connection.execute(select(reservations).filter_by(job_key=job_key))]
-    named = {(hold.annotator, hold.position) for hold in own if hold.annotator}
+    named = {(hold.annotator, hold.position) for hold in own if hold.annotator is not None}
     twins = [hold for hold in in_force(connection, pool_key) if (hold.annotator, hold.position) in named]
     ending = update(reservations).where(reservations.c.until > time.time()).values(until=time.time())
     connection.execute(ending.filter_by(job_key=job_key))

@@ -46,8 +46,6 @@ class Round(Stopping):
 
 class EarlierRound(NamedTuple):
     pool_version: int
-    labels: int
-    advice: Advice
     predictions: Arrays
 
 
@@ -64,7 +62,7 @@ def latest_before(
     connection: Connection, pool_key: int, version: int, scorer: str, most_labels: int
 ) -> EarlierRound | None:
     """Find the last round before a version that had at most so many labels."""
-    query = select(*rounds.c["pool_version", "labels", "summary", "probe"]).where(
+    query = select(*rounds.c["pool_version", "probe"]).where(
         rounds.c.pool_key == pool_key,
         rounds.c.pool_version < version,
         rounds.c.scorer == scorer,
@@ -72,7 +70,7 @@ def latest_before(
         rounds.c.probe != NO_PREDICTIONS,
     )
     row = connection.execute(query.order_by(rounds.c.pool_version.desc()).limit(1)).first()
-    return None if row is None else EarlierRound(row.pool_version, row.labels, row.summary["advice"], unpack(row.probe))
+    return None if row is None else EarlierRound(row.pool_version, unpack(row.probe))
 
 
 def drop_predictions_before(connection: Connection, pool_key: int, scorer: str, version: int) -> None:

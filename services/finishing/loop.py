@@ -1,0 +1,253 @@
+"""Decide what people read next, until the pool is done.
+
+1. *Teach.* People read the texts that the model is least sure of, until the forecast says that more would not pay.
+2. *Check.* The model's guesses for the rest are fixed, and people read a uniform sample of it.
+3. *Close.* The checks give the cut, and people read what lies below it.
+
+Texts that come after a draw, and a part whose checks turn out far worse than forecast, go through the stages again.
+Every draw uses up a share of the loop's risk, so the confidence holds however often that happens.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ..dataset.snapshot import NO_ROWS
+from .bounds import DrawSize
+from .forecast import LEAST_SAVING, LEAST_TEACHING, Course, Forecast, Range
+from .goal import Goal, error_budget
+from .parts import Answers, Part, total_wrong
+
+Stage = Literal["teach", "check", "close", "done"]
+
+# Few loops draw twice, so the first sample gets most of the risk. Each later one gets half of what is left.
+FIRST_RISK_SHARE = 0.9
+# One batch at most doubles the labels, because the model that picked it knew too little for more.
+LARGEST_FIRST_BATCH, LARGEST_FIRST_FRACTION = 250, 0.02
+
+
+@dataclass(frozen=True)
+class Loop:
+    parts: tuple[Part, ...] = ()
+    samples: int = 0  # how many it has paid for
+    excess: int = 0  # how far a spent budget left the bound above the goal, in items
+
+    @property
+    def next_risk_share(self) -> float:
+        return (1 - FIRST_RISK_SHARE) / 2**self.samples if self.samples else FIRST_RISK_SHARE
+
+    def with_part(self, part: Part) -> "Loop":
+        """An edited text has a new guess, so it leaves the part that it was in."""
+        earlier = (old.only(old.is_check | ~np.isin(old.order, part.order)) for old in self.parts)
+        return replace(self, parts=(*earlier, part), samples=self.samples + 1)
+
+
+@dataclass(frozen=True)
+class PoolState:
+    goal: Goal
+    answers: Answers
+    is_held: np.ndarray  # (items,) bool
+    tied_rows: np.ndarray
+    answers_given: int = 0  # to this loop's picks
+    held_picks: int = 0  # of this loop's
+
+    @property
+    def is_spent(self) -> bool:
+        return self.goal.max_answers is not None and self.answers_given >= self.goal.max_answers
+
+    @property
+    def room(self) -> int | None:
+        """How many more picks the goal's budget allows."""
+        most = self.goal.max_answers
+        return None if most is None else max(most - self.answers_given - self.held_picks, 0)
+
+    def error_budget(self, item_count: int | None = None) -> int:
+        """Return how many model labels may be wrong among the first so many items."""
+        return error_budget(self.goal.max_error, int(self.answers.is_counted[:item_count].sum()))
+
+    def not_held(self, rows: np.ndarray) -> np.ndarray:
+        return rows[~self.is_held[rows]]
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """What a model that has learned from every answer says of the open texts."""
+
+    error_chances: np.ndarray  # (items,)
+    certainty: np.ndarray  # (items,)
+    taught: int
+    class_count: int
+
+    def surest_first(self, rows: np.ndarray) -> np.ndarray:
+        return rows[np.argsort(-self.certainty[rows], kind="stable")]
+
+    def forecast(self, rows: np.ndarray, budget: int, risk: float) -> Forecast:
+        return Forecast(self.error_chances[rows], self.taught, self.class_count, max(budget, 0), risk)
+
+
+@dataclass(frozen=True)
+class Work:
+    """What is left to read, as far as that is known without a model."""
+
+    loop: Loop
+    pool: PoolState
+
+    @cached_property
+    def waiting_checks(self) -> np.ndarray:
+        return np.concatenate([NO_ROWS, *(part.waiting(self.pool.answers) for part in self.loop.parts)])
+
+    @cached_property
+    def cuts(self) -> list[int]:
+        """Where each part is cut. A delivered one stays whole, unless those together no longer meet the goal."""
+        pool, answers, confidence = self.pool, self.pool.answers, self.pool.goal.confidence
+        parts, allowance = self.loop.parts, pool.error_budget() + self.loop.excess
+        bounds = [part.most_wrong(answers, confidence) if part.is_delivered else 0 for part in parts]
+        cuts, used = [], 0
+        for part, bound in zip(parts, bounds, strict=True):
+            if part.looked_in is None:
+                cut = len(part.order)
+            elif not part.is_delivered:
+                # Texts that came after the draw will need their own share of the budget.
+                cut = part.cut(answers, pool.error_budget(part.item_count) + self.loop.excess - used, confidence)
+            elif sum(bounds) > allowance:
+                cut = part.cut(answers, bound * allowance // sum(bounds), confidence)
+            else:
+                cut = len(part.order)
+            cuts.append(cut)
+            used += part.only(slice(cut)).most_wrong(answers, confidence)
+        return cuts
+
+    @cached_property
+    def kept_parts(self) -> list[Part]:
+        return [part.only(slice(cut)) for part, cut in zip(self.loop.parts, self.cuts, strict=True)]
+
+    @cached_property
+    def below_cuts(self) -> list[np.ndarray]:
+        """Each part's unread texts below its cut, the least sure first."""
+        lower = (part.only(slice(cut, None)) for part, cut in zip(self.loop.parts, self.cuts, strict=True))
+        return [part.unread(self.pool.answers)[::-1] for part in lower]
+
+    @cached_property
+    def closing(self) -> np.ndarray:
+        return np.concatenate([NO_ROWS, *self.below_cuts])
+
+    @cached_property
+    def uncovered(self) -> np.ndarray:
+        """The open texts that no part speaks for."""
+        is_uncovered = self.pool.answers.is_open.copy()
+        is_uncovered[self.waiting_checks] = False
+        for part in self.loop.parts:
+            is_uncovered[part.unread(self.pool.answers)] = False
+        return np.flatnonzero(is_uncovered)
+
+    def forecast(self, doubts: Doubts, rows: np.ndarray) -> Forecast:
+        """Forecast one more part, of these rows."""
+        confidence = self.pool.goal.confidence
+        used = total_wrong(self.kept_parts, self.pool.answers, confidence)
+        budget = self.pool.error_budget() + self.loop.excess - used
+        return doubts.forecast(rows, budget, self.loop.next_risk_share * (1 - confidence))
+
+
+@dataclass(frozen=True)
+class Step:
+    loop: Loop
+    stage: Stage
+    due: np.ndarray  # the rows to hand out, in order
+    answers_left: Range | None = None  # where there is a new forecast
+    most: int | None = None  # to hand out at once
+    newly_guessed: np.ndarray | None = None  # the rows of a new part, whose guesses must now be kept
+    goes_on: bool = False  # It hands nothing out, and the next step follows at once.
+
+
+def next_step(loop: Loop, pool: PoolState, doubts: Callable[[], Doubts], generator: np.random.Generator) -> Step:
+    """`doubts` trains a model, and is only called where the step needs one."""
+    work = Work(_after_looks(loop, pool), pool)
+    if len(work.waiting_checks):
+        return Step(work.loop, "check", work.waiting_checks)
+    if pool.is_spent:
+        return _end_with_budget(work, doubts)
+    work = _without_hopeless_parts(_paid_for_cutting_again(work), doubts)
+
+    rest = pool.not_held(work.uncovered)
+    if len(rest) > LEAST_TEACHING and pool.room != 0 and not len(pool.not_held(work.closing)):
+        return _teach_or_draw(work, rest, doubts(), generator)
+    due = np.r_[work.closing, work.uncovered]
+    if len(due) or len(pool.tied_rows):
+        is_known = len(rest) <= LEAST_TEACHING
+        return Step(work.loop, "close", due, Range.exactly(len(due)) if is_known else None)
+    return done_with(work.loop, work.kept_parts, pool)
+
+
+def _after_looks(loop: Loop, pool: PoolState) -> Loop:
+    def looked(part: Part) -> Part:
+        is_ready = part.looked_in is None and (pool.is_spent or not len(part.waiting(pool.answers)))
+        return part.after_look(pool.answers) if is_ready else part
+
+    return replace(loop, parts=tuple(map(looked, loop.parts)))
+
+
+def _paid_for_cutting_again(work: Work) -> Work:
+    """A new cut through a delivered part is this loop's first look at a sample."""
+    is_cut = (part.is_delivered and len(rows) for part, rows in zip(work.loop.parts, work.below_cuts, strict=True))
+    return Work(replace(work.loop, samples=1), work.pool) if not work.loop.samples and any(is_cut) else work
+
+
+def _without_hopeless_parts(work: Work, doubts: Callable[[], Doubts]) -> Work:
+    """Give up the parts that leave much to read, if teaching more and drawing again is clearly cheaper."""
+    if len(work.closing) < 4 * LEAST_SAVING:
+        return work
+    kept = tuple(part for part, rows in zip(work.loop.parts, work.below_cuts, strict=True) if not len(rows))
+    afresh = Work(replace(work.loop, parts=kept), work.pool)
+    course = afresh.forecast(doubts(), afresh.uncovered).cheapest()
+    as_it_is = len(work.closing) + work.forecast(doubts(), work.uncovered).cheapest().answers.estimate
+    is_affordable = work.pool.room is None or course.answers.estimate <= work.pool.room
+    return afresh if is_affordable and course.is_clearly_cheaper_than(as_it_is) else work
+
+
+def _teach_or_draw(work: Work, rest: np.ndarray, doubts: Doubts, generator: np.random.Generator) -> Step:
+    pool, forecast = work.pool, work.forecast(doubts, rest)
+    is_limited = pool.room is not None and pool.goal.max_answers is not None
+    course = forecast.within(pool.room or 0, pool.goal.max_answers or 0) if is_limited else forecast.cheapest()
+    if not doubts.class_count:
+        course = Course(max(course.teach, LEAST_TEACHING), course.checks, course.answers)
+    answers_left = course.answers.plus(len(work.closing) + len(work.uncovered) - len(rest))
+    order = doubts.surest_first(rest)
+    if course.teach:
+        largest = max(doubts.taught, LARGEST_FIRST_BATCH, int(LARGEST_FIRST_FRACTION * len(rest)))
+        return Step(work.loop, "teach", order[::-1], answers_left, most=min(course.teach, largest))
+
+    # What people hold stays out of the draw. They have seen its guesses, and will read it anyway.
+    part = _drawn(work, order, course.checks, generator)
+    return Step(work.loop.with_part(part), "check", np.sort(part.checks), answers_left, newly_guessed=order)
+
+
+def _drawn(work: Work, order: np.ndarray, size: int, generator: np.random.Generator) -> Part:
+    is_check = np.zeros(len(order), bool)
+    is_check[generator.choice(len(order), size, replace=False)] = True
+    item_count = len(work.pool.is_held)
+    return Part(order, is_check, [DrawSize(len(order), size)], work.loop.next_risk_share, item_count)
+
+
+def _end_with_budget(work: Work, doubts: Callable[[], Doubts]) -> Step:
+    """Every text keeps its guess. Where no sample speaks for one, the bound counts it as wrong."""
+    answers, parts = work.pool.answers, []
+    for part, cut in zip(work.loop.parts, work.cuts, strict=True):
+        end = int(np.flatnonzero(part.is_unread(answers)).max(initial=-1)) + 1
+        parts.append(part.only(slice(max(cut, end))))
+    step = done_with(work.loop, parts, work.pool)
+    if not len(rows := work.uncovered):
+        return step
+    unchecked = Part(doubts().surest_first(rows), np.zeros(len(rows), bool), [], 0, len(answers.is_open))
+    loop = step.loop.with_part(replace(unchecked.after_look(answers), is_delivered=True))
+    is_guessed = answers.is_guessed | answers.is_open
+    pool = replace(work.pool, answers=replace(answers, is_guessed=is_guessed))
+    return replace(done_with(loop, loop.parts, pool), newly_guessed=rows)
+
+
+def done_with(loop: Loop, parts: Sequence[Part], pool: PoolState) -> Step:
+    delivered = tuple(replace(part, is_delivered=True) for part in parts if len(part.order))
+    excess = max(total_wrong(delivered, pool.answers, pool.goal.confidence) - pool.error_budget(), 0)
+    return Step(replace(loop, parts=delivered, excess=excess), "done", NO_ROWS, Range.exactly(0))

@@ -1,0 +1,86 @@
+"""The labels that a completion or a loop gave, and their bound, for the pool as it is now."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from sqlalchemy import Connection
+
+from ...dataset.snapshot import NO_LABEL, Snapshot
+from ...finishing.bounds import most_errors_unseen
+from ...finishing.parts import Answers, Part, total_wrong
+from ...finishing.sample import choose_sample
+from ...finishing.sources import SourceCounts, count_sources
+from ...items import Split
+from ...store.contents import pools, snapshots
+from ...store.contents.pools import PoolRecord
+from ...store.labeling import completions, item_states
+from ...store.labeling.completions import NO_PREDICTION, StoredCompletion
+from ...store.work import jobs
+from ...store.work.jobs import JobRecord
+from .checks import load_draws
+from .result import CompletionResult
+
+
+def guessed_labels(snapshot: Snapshot, stored: StoredCompletion) -> np.ndarray:
+    """Return each item's guess as the pool numbers its labels, or NO_LABEL."""
+    numbers = np.r_[snapshot.labels_of(["" if label is None else label for label in stored.labels]), NO_LABEL]
+    return numbers[stored.verdicts_for(len(snapshot.labels))["predicted"]]  # NO_PREDICTION takes the last.
+
+
+def compare_answers(connection: Connection, pool: PoolRecord, snapshot: Snapshot, stored: StoredCompletion) -> Answers:
+    item_count, has_label = len(snapshot.labels), snapshot.labels != NO_LABEL
+    is_counted = snapshot.has_split(Split.CANDIDATE, Split.TRAIN, Split.VALIDATION)
+    checks = [row for part in stored.parts or () if part.looked_in for row in part.checks.tolist()]
+    return Answers(
+        version=snapshot.version,
+        is_counted=is_counted,
+        is_open=is_counted & ~has_label,
+        is_guessed=stored.verdicts_for(item_count)["predicted"] != NO_PREDICTION,
+        agrees=has_label & (snapshot.labels == guessed_labels(snapshot, stored)),
+        relabeled_in=item_states.relabeled_in(connection, pool, checks, item_count),
+    )
+
+
+@dataclass(frozen=True)
+class Delivery:
+    stored: StoredCompletion
+    answers: Answers
+    counts: SourceCounts
+    most_wrong: int
+
+    @classmethod
+    def of(cls, connection: Connection, pool: PoolRecord, snapshot: Snapshot, job: JobRecord | None) -> Self:
+        """With no job, the model has labeled nothing."""
+        stored = completions.load_any(connection, pool, job) if job else StoredCompletion(parts=())
+        confidence = pool.goal.confidence
+        if job and (result := job.kind == completions.KIND and jobs.read_result(connection, job, CompletionResult)):
+            stored = replace(stored, parts=(_part_of_completion(connection, job, result),))
+            confidence = result.confidence
+        answers = compare_answers(connection, pool, snapshot, stored)
+        counts = count_sources(snapshot, stored.verdicts["by_model"])
+        return cls(stored, answers, counts, total_wrong(stored.parts or (), answers, confidence))
+
+    @property
+    def error_bound(self) -> float:
+        return self.most_wrong / max(int(self.answers.is_counted.sum()), 1)
+
+
+def _part_of_completion(connection: Connection, job: JobRecord, result: CompletionResult) -> Part:
+    """A completion keeps no order. Its bound tells the errors above its cut, and its confidences the checks there."""
+    pool = pools.at_version(connection, job.pool_id, job.pool_version)
+    snapshot, stored = snapshots.load(connection, pool), completions.load_any(connection, pool, job)
+    sample = choose_sample(snapshot, load_draws(connection, pool, len(snapshot.labels)))
+    answers, confidences = compare_answers(connection, pool, snapshot, stored), stored.verdicts["confidence"]
+    labeled, checks = np.flatnonzero(stored.verdicts["by_model"]), sample.answered_rows
+    passed = checks[answers.agrees[checks] & (confidences[checks] >= confidences[labeled].min(initial=np.inf))]
+
+    bound = round(result.error_bound * int(answers.is_counted.sum()))
+
+    def explains_bound(found: int) -> bool:
+        return most_errors_unseen(found, sample.sizes, result.confidence, most=bound) >= bound
+
+    found = bisect_left(range(sum(size for _, size in sample.sizes)), True, key=explains_bound)
+    order = np.r_[labeled, passed]
+    return Part(order, np.isin(order, passed), sample.sizes, 1, len(confidences), found).after_look(answers)

@@ -1,0 +1,143 @@
+"""The one account of how a pool stands: how good the model is, what is left, and what comes next."""
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from ...errors import Notice
+from ...finishing.forecast import LEAST_TEACHING, Range
+from ...finishing.intervals import Interval, exact_interval
+from ...finishing.loop import Stage
+from ...finishing.sources import SourceCounts
+from ...store.contents import pools, snapshots
+from ...store.engine.database import Store
+from .pool_loop import PoolLoop
+
+# Until a model has seen them, people are taken to read this fraction of the texts, and at least the second.
+USUAL_READING, LEAST_READING = 0.4, 0.05
+
+
+class PoolProgress(BaseModel):
+    """`counts` and `error_bound` are those of the export, as the pool is now."""
+
+    done: bool
+    stage: Stage = Field(description="What the next batch is for.")
+    completion: str | None = Field(description="The last finished loop's job id, for the export.")
+    counts: SourceCounts
+    answers: int = Field(description="Those given to this loop's picks.")
+    answers_left: Range
+    error_bound: float | None = Field(description="The wrong model labels, at most, as a fraction of the items.")
+    accuracy: Interval | None = Field(description="Of the model, on the texts that nobody has read.")
+    detail: str
+    warnings: list[Notice]
+
+
+def get_progress(store: Store, pool_id: str) -> PoolProgress:
+    with store.read_consistently() as connection:
+        pool = pools.get(connection, pool_id)
+        loop = PoolLoop.load(connection, pool, snapshots.load(connection, pool))
+    return progress_of(loop)
+
+
+def progress_of(loop: PoolLoop) -> PoolProgress:
+    completion, stage, answers_left = loop.stored.state.completion, _stage(loop), _answers_left(loop)
+    return PoolProgress(
+        done=loop.is_done,
+        stage=stage,
+        completion=completion,
+        counts=loop.delivery.counts,
+        answers=loop.answers_given,
+        answers_left=answers_left,
+        error_bound=loop.delivery.error_bound if completion or loop.is_done else None,
+        accuracy=_accuracy(loop),
+        detail=_when_done(loop) if loop.is_done else _while_running(loop, stage, answers_left),
+        warnings=_warnings(loop),
+    )
+
+
+def _stage(loop: PoolLoop) -> Stage:
+    if loop.is_done:
+        return "done"
+    work, foreseen = loop.work, loop.stored.state.outlook.stage
+    if any(part.looked_in is None for part in work.loop.parts):
+        return "check"
+    if len(work.closing) or len(work.uncovered) <= LEAST_TEACHING:
+        return "close"
+    return "teach" if foreseen == "done" else foreseen
+
+
+def _answers_left(loop: PoolLoop) -> Range:
+    if loop.is_done:
+        return Range.exactly(0)
+    work, outlook, ties = loop.work, loop.stored.state.outlook, len(loop.ties)
+    known, unlabeled = len(work.waiting_checks) + len(work.closing), int(loop.draft_answers.is_open.sum())
+    if _stage(loop) == "close" and len(work.uncovered) <= LEAST_TEACHING:
+        left = Range.exactly(known + len(work.uncovered))
+    else:
+        added, then = max(unlabeled - outlook.unlabeled, 0), outlook.answers_left
+        left = Range(
+            estimate=then.estimate + round(USUAL_READING * added),
+            low=then.low + round(LEAST_READING * added),
+            high=then.high + added,
+        )
+        left = left.plus(min(unlabeled - outlook.unlabeled, 0)).within(known, unlabeled)
+    most = loop.goal.max_answers
+    return left.plus(ties) if most is None else left.plus(ties).within(0, max(most - loop.answers_given, 0))
+
+
+def _accuracy(loop: PoolLoop) -> Interval | None:
+    """Checks are the best evidence, once they have been looked at, and while no newer model is at work."""
+    checked = [part for part in loop.work.kept_parts if part.looked_in is not None and part.is_check.any()]
+    outlook = loop.stored.state.outlook
+    if not checked or outlook.stage in ("teach", "check"):
+        return outlook.accuracy
+    part = max(checked, key=lambda own: len(own.order))
+    is_right: np.ndarray = ~part.is_error(loop.draft_answers)[part.is_check]
+    return exact_interval(is_right, loop.goal.confidence)
+
+
+def _texts(count: int) -> str:
+    return f"{count:,} text" if count == 1 else f"{count:,} texts"
+
+
+def _when_done(loop: PoolLoop) -> str:
+    counts = loop.delivery.counts
+    if not counts.model:
+        return f"The pool is done. People labeled {_texts(counts.human)}, and the model none."
+    return (
+        f"The pool is done. People labeled {_texts(counts.human)}, and the model {counts.model:,}. With "
+        f"{100 * loop.goal.confidence:g}% confidence, people would have labeled at most {loop.delivery.most_wrong:,} "
+        f"of the model's texts otherwise, which is {loop.delivery.error_bound:.1%} of the pool."
+    )
+
+
+def _while_running(loop: PoolLoop, stage: Stage, left: Range) -> str:
+    if not left.high:
+        return "Every answer that is needed is in. Ask for one more batch, and the model labels the rest."
+    doing = {
+        "teach": "The next texts teach the model. They are those that it is least sure of.",
+        "check": "The model has learned enough. The next texts are a random sample, which measures it.",
+        "close": "The next texts are the last ones, which the model cannot be trusted with.",
+    }[stage]
+    if not loop.draft_answers.is_open.any() or (stage == "close" and left.high == len(loop.ties)):
+        doing = f"People's answers are tied on {_texts(len(loop.ties))}. Another answer or a final label settles each."
+    if left.low == left.high:
+        return f"{doing} The pool needs {left.estimate:,} more answer{'' if left.estimate == 1 else 's'}."
+    return f"{doing} The pool needs about {left.estimate:,} more answers, and probably {left.low:,} to {left.high:,}."
+
+
+def _warnings(loop: PoolLoop) -> list[Notice]:
+    goal, bound, ties = loop.goal, loop.delivery.error_bound, len(loop.ties)
+    is_above_goal = loop.delivery.most_wrong > loop.state.error_budget()
+    params = {"error_bound": bound, "max_error": goal.max_error}
+    if loop.is_done and (is_above_goal or ties):
+        shortfalls = [f"up to {bound:.1%} of the pool may be wrong, and not {goal.max_error:.1%}"] * is_above_goal
+        shortfalls += [f"people's answers are tied on {_texts(ties)}"] * bool(ties)
+        detail = f"The budget is spent, so {', and '.join(shortfalls)}. Raise the goal's max_answers to go on."
+        return [Notice("budget_spent", detail, **params, max_answers=goal.max_answers, ties=ties)]
+    if is_above_goal:
+        detail = (
+            f"The model's labels no longer meet the goal: up to {bound:.1%} of the pool may be wrong, and the goal "
+            f"allows {goal.max_error:.1%}. Corrected checks, skipped texts or a stricter goal do that."
+        )
+        return [Notice("bound_above_goal", detail, **params)]
+    return []

@@ -1,0 +1,63 @@
+"""Where a pool's loop stands. Its parts and their guesses are stored as a completion's are."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from pydantic import BaseModel
+from sqlalchemy import Connection, select, update
+
+from ...finishing.forecast import Range
+from ...finishing.goal import Goal
+from ...finishing.intervals import Interval
+from ...finishing.loop import Stage
+from ..engine.database import insert_if_absent
+from ..schema import loops
+
+PICKS = np.dtype([("row", "<i4"), ("version", "<i4")])  # with the pool's version when each was first handed out
+
+
+class Outlook(BaseModel):
+    """The latest forecast. Only a job can make one, so it is kept for those who just ask how things stand."""
+
+    stage: Stage = "teach"
+    answers_left: Range = Range.exactly(0)
+    unlabeled: int = 0  # the texts without a person's label then
+    accuracy: Interval | None = None
+
+
+class LoopState(BaseModel):
+    is_running: bool = False
+    samples: int = 0
+    excess: int = 0
+    draft: str | None = None  # the job that stored the parts
+    completion: str | None = None  # the job that ended the last loop
+    waived_goal: Goal | None = None  # the one that this job could not reach within its budget
+    outlook: Outlook = Outlook()
+
+
+@dataclass(frozen=True)
+class LoopRecord:
+    revision: int = 0  # It counts the selections that changed the loop.
+    state: LoopState = field(default_factory=LoopState)
+    picks: np.ndarray = field(default_factory=lambda: np.empty(0, PICKS))
+
+
+def get(connection: Connection, pool_key: int) -> LoopRecord:
+    row = connection.execute(select(loops).filter_by(pool_key=pool_key)).first()
+    if row is None:
+        return LoopRecord()
+    return LoopRecord(row.revision, LoopState.model_validate(row.state), np.frombuffer(row.picks, PICKS))
+
+
+def save(connection: Connection, pool_key: int, record: LoopRecord, *, replacing: int) -> bool:
+    """Tell whether it was saved, which it is only over the revision `replacing`."""
+    values = {"revision": record.revision, "state": record.state.model_dump(), "picks": record.picks.tobytes()}
+    if insert_if_absent(connection, loops, pool_key=pool_key, **values):
+        return True
+    same_revision = update(loops).filter_by(pool_key=pool_key, revision=replacing)
+    return connection.execute(same_revision.values(values)).rowcount > 0
+
+
+def offer_outlook(connection: Connection, pool_key: int, outlook: Outlook) -> None:
+    """Until a loop has begun, the forecast comes from the jobs that users drive by hand."""
+    save(connection, pool_key, LoopRecord(state=LoopState(outlook=outlook)), replacing=0)
