@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel
 
 from benchmarks.datasets import as_jsonl, load
 from benchmarks.pools import ENCODER, open_store, run_job
 from benchmarks.quality.own_model import TEXTS, with_names
+from entropick.services.finishing.goal import Goal
 from entropick.services.jobs.finishing.completion import CompletionJob
 from entropick.services.jobs.finishing.export import export_completed
 from entropick.services.jobs.kind import JobKind
@@ -25,8 +27,8 @@ from entropick.services.store.engine.database import Store
 from entropick.services.tables.reader import Upload
 from entropick.services.tables.writing import FileOptions
 
-PICKS, CHECKS, ROUND, MAX_ERROR = 1000, 300, 100, 0.05
-FIRST_PICKS = 200
+ROUND, MAX_ERROR = 100, 0.05
+RANDOM_LABELS, CHECKS, FIRST_PICKS, BUDGET = 500, 300, 200, 500
 
 
 class Project:
@@ -42,10 +44,28 @@ class Project:
         fields: BaseModel = kind.request_type.model_validate(request)
         return run_job(self.store, kind, self.pool_id, fields)
 
-    def label(self, size: int, **request: Any) -> None:
+    def label(self, size: int, **request: Any) -> Any:
         _, selection = self.run(SelectionJob, size=size, seed=self.seed, **request)
         labels = [{"id": item_id, "label": self.truth[item_id]} for item_id in selection.ids]
         editing.set_labels(self.store, self.pool_id, NewLabels.model_validate({"labels": labels}))
+        return selection
+
+    def finish(self) -> dict:
+        """Run the loop to its end, and hold each batch's forecast against the answers that were really left."""
+        reports = [self.label(ROUND, purpose="finish", model=self.model).progress]
+        while not reports[-1].done:
+            reports.append(self.label(ROUND, purpose="finish", model=self.model).progress)
+        *earlier, last = reports
+        left = np.array([last.answers - report.answers for report in earlier])  # (batches,)
+        estimate, low, high = np.array([list(dict(report.answers_left).values()) for report in earlier]).T
+        is_late = left <= last.answers / 2
+        is_close = np.abs(estimate - left) <= left / 4
+        return self.outcome(last.completion) | {
+            "bound": 100 * last.error_bound,
+            "in range": 100 * np.mean((low <= left) & (left <= high)),
+            "late, within a quarter": 100 * is_close[is_late].mean(),
+            "late, off by": 100 * np.mean(np.abs(estimate - left)[is_late] / left[is_late]),
+        }
 
     def label_in_rounds(self, size: int) -> None:
         for done in range(0, size, ROUND):
@@ -81,15 +101,9 @@ class Finishing:
         self.store.settings.encoders = model.get("encoder", "")
         return Project(self.store, self.items, seed, model)
 
-    def as_planned(self, seed: int, **model: str) -> dict:
-        project = self._project(seed, **model)
-        project.label_in_rounds(PICKS)
-        project.label(CHECKS, purpose="check")
-        return project.outcome(project.complete()[0])
-
     def with_random_labels(self, seed: int) -> dict:
         project = self._project(seed, kind="linear")
-        project.label(PICKS // 2, strategy="random")
+        project.label(RANDOM_LABELS, strategy="random")
         project.label(CHECKS, purpose="check")
         return project.outcome(project.complete()[0])
 
@@ -108,16 +122,26 @@ class Finishing:
             else:
                 project.label(advice.labels, completion=job_id)
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
-        yield "advice", lambda: self.as_advised(seed)
-        yield "default", lambda: self.as_planned(seed)
-        if not self.twist:
-            yield "random, TF-IDF", lambda: self.with_random_labels(seed)
-            yield "MiniLM", lambda: self.as_planned(seed, encoder=ENCODER)
-
-
-class RepeatedCompletions(Finishing):
-    """Only the advice, for the many seeds that its rate of broken bounds needs."""
+    def within_budget(self, seed: int) -> dict:
+        project = self._project(seed)
+        editing.change_pool(self.store, project.pool_id, editing.PoolChanges(goal=Goal(max_answers=BUDGET)), None)
+        return project.finish()
 
     def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        yield "loop", lambda: self._project(seed).finish()
+
+
+class WithEncoder(Finishing):
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        yield "loop, MiniLM", lambda: self._project(seed, encoder=ENCODER).finish()
+
+
+class WithinBudget(Finishing):
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        yield f"{BUDGET} answers", lambda: self.within_budget(seed)
+
+
+class ByHand(Finishing):
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
         yield "advice", lambda: self.as_advised(seed)
+        yield "random, TF-IDF", lambda: self.with_random_labels(seed)

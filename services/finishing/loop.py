@@ -34,6 +34,7 @@ class Loop:
     parts: tuple[Part, ...] = ()
     samples: int = 0  # how many it has paid for
     excess: int = 0  # how far a spent budget left the bound above the goal, in items
+    surprise: float = 1  # Its checks have shown this many times the errors that its model expected.
 
     @property
     def next_risk_share(self) -> float:
@@ -83,9 +84,6 @@ class Doubts:
 
     def surest_first(self, rows: np.ndarray) -> np.ndarray:
         return rows[np.argsort(-self.certainty[rows], kind="stable")]
-
-    def forecast(self, rows: np.ndarray, budget: int, risk: float) -> Forecast:
-        return Forecast(self.error_chances[rows], self.taught, self.class_count, max(budget, 0), risk)
 
 
 @dataclass(frozen=True)
@@ -148,7 +146,9 @@ class Work:
         confidence = self.pool.goal.confidence
         used = total_wrong(self.kept_parts, self.pool.answers, confidence)
         budget = self.pool.error_budget() + self.loop.excess - used
-        return doubts.forecast(rows, budget, self.loop.next_risk_share * (1 - confidence))
+        chances = np.minimum(self.loop.surprise * doubts.error_chances[rows], 1)
+        risk = self.loop.next_risk_share * (1 - confidence)
+        return Forecast(chances, doubts.taught, doubts.class_count, max(budget, 0), risk)
 
 
 @dataclass(frozen=True)
@@ -199,12 +199,22 @@ def _without_hopeless_parts(work: Work, doubts: Callable[[], Doubts]) -> Work:
     """Give up the parts that leave much to read, if teaching more and drawing again is clearly cheaper."""
     if len(work.closing) < 4 * LEAST_SAVING:
         return work
-    kept = tuple(part for part, rows in zip(work.loop.parts, work.below_cuts, strict=True) if not len(rows))
-    afresh = Work(replace(work.loop, parts=kept), work.pool)
+    parts = list(zip(work.loop.parts, work.cuts, work.below_cuts, strict=True))
+    kept = tuple(part for part, _, rows in parts if not len(rows))
+    surprise = max(_surprise(part, cut, work.pool.answers, doubts()) for part, cut, rows in parts if len(rows))
+    afresh = Work(replace(work.loop, parts=kept, surprise=max(surprise, work.loop.surprise)), work.pool)
     course = afresh.forecast(doubts(), afresh.uncovered).cheapest()
     as_it_is = len(work.closing) + work.forecast(doubts(), work.uncovered).cheapest().answers.estimate
     is_affordable = work.pool.room is None or course.answers.estimate <= work.pool.room
     return afresh if is_affordable and course.is_clearly_cheaper_than(as_it_is) else work
+
+
+def _surprise(part: Part, cut: int, answers: Answers, doubts: Doubts) -> float:
+    """Compare the errors of a part's surer checks with those that the model expects of the texts around them."""
+    surer = part.only(slice(max(cut, len(part.order) // 2)))
+    is_telling, unread = surer.is_check & answers.is_guessed[surer.order], surer.unread(answers)
+    expected = is_telling.sum() * doubts.error_chances[unread].sum() / max(len(unread), 1)
+    return float(((surer.is_error(answers) & is_telling).sum() + 1) / (expected + 1))
 
 
 def _teach_or_draw(work: Work, rest: np.ndarray, doubts: Doubts, generator: np.random.Generator) -> Step:

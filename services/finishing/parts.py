@@ -20,7 +20,7 @@ class Answers:
     version: int  # of the pool
     is_counted: np.ndarray  # neither blank, skipped nor deleted
     is_open: np.ndarray  # counted, and without a person's label
-    is_guessed: np.ndarray  # A guess is void once its text is replaced, or its class is removed.
+    is_guessed: np.ndarray  # A guess is void once its text is replaced or deleted, or its class is removed.
     agrees: np.ndarray  # A person's label equals the guess.
     relabeled_in: np.ndarray  # the last version that gave a check another label than it had, or 0
 

@@ -52,7 +52,7 @@ class Advance:
         before, step, job = self.before, self.step, context.job
         is_done, has_other_parts = step.stage == "done", _differ(step.loop.parts, before.work.loop.parts)
         state = before.record.state.model_copy(update={"is_running": not is_done, "outlook": self.outlook})
-        state.samples = step.loop.samples
+        state.samples, state.surprise = step.loop.samples, step.loop.surprise
         if is_done or has_other_parts:
             state.draft = job.id
         if is_done:

@@ -37,7 +37,7 @@ def compare_answers(connection: Connection, pool: PoolRecord, snapshot: Snapshot
         version=snapshot.version,
         is_counted=is_counted,
         is_open=is_counted & ~has_label,
-        is_guessed=stored.verdicts_for(item_count)["predicted"] != NO_PREDICTION,
+        is_guessed=(stored.verdicts_for(item_count)["predicted"] != NO_PREDICTION) & ~snapshot.blank,
         agrees=has_label & (snapshot.labels == guessed_labels(snapshot, stored)),
         relabeled_in=item_states.relabeled_in(connection, pool, checks, item_count),
     )

@@ -21,7 +21,7 @@ from ...models.choice import Scorer, choose_scorer, confirm_scorer
 from ...models.estimator import Estimator
 from ...models.hybrid.estimator import Hybrid
 from ...models.hybrid.training import NAME_SCALE_PER_LOG_CLASS
-from ...models.hybrid.trust import likeliest
+from ...models.hybrid.trust import most_probable_parameters
 from ...models.provided import Provided
 from ...models.registry import ModelOptions
 from ...models.trainer import Trainer
@@ -109,7 +109,9 @@ class Guesser:
         # The labeled rows are in the order of their hashes, so the first ones are a fair sample.
         held = stacked[:, : min(len(held_rows), MOST_TO_WEIGH_BY)]
         answers = task.answers(self.snapshot.memberships(held_rows[: held.shape[1]]))
-        weights = likeliest(lambda tried: task.questions(np.tensordot(tried, held, 1)), answers, [1.0] * len(held), 1)
+        weights = most_probable_parameters(
+            lambda tried: task.questions(np.tensordot(tried, held, 1)), answers, usual=[1.0] * len(held), spread=1
+        )
         return np.tensordot(weights.astype(np.float32), stacked[:, len(held_rows) :], 1)
 
     def _text_signals(self) -> tuple[np.ndarray, list[np.ndarray]]:

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import Snapshot
-from ...finishing.goal import Goal
+from ...finishing.goal import Goal, error_budget
 from ...finishing.loop import Loop, PoolState, Work
 from ...finishing.parts import Answers
 from ...store.contents.pools import PoolRecord
@@ -62,9 +62,13 @@ class PoolLoop:
     def excess(self) -> int:
         return self.stored.state.excess if self.is_waived else 0
 
+    @property
+    def error_budget(self) -> int:
+        return error_budget(self.goal.max_error, int(self.delivery.answers.is_counted.sum()))
+
     @cached_property
     def is_done(self) -> bool:
-        budget = self.state.error_budget() + self.excess
+        budget = self.error_budget + self.excess
         is_settled = self.is_waived or not self.ties
         return not self.delivery.counts.open and is_settled and self.delivery.most_wrong <= budget
 
@@ -81,7 +85,7 @@ class PoolLoop:
         """The loop that the next pick belongs to."""
         if not self.starts_anew:
             return self.stored
-        state: LoopState = self.stored.state.model_copy(update={"samples": 0})
+        state: LoopState = self.stored.state.model_copy(update={"samples": 0, "surprise": 1})
         return replace(self.stored, state=state, picks=self.stored.picks[:0])
 
     @property
@@ -118,7 +122,8 @@ class PoolLoop:
 
     @cached_property
     def work(self) -> Work:
-        return Work(Loop(self.draft.parts or (), self.record.state.samples, self.excess), self.state)
+        state = self.record.state
+        return Work(Loop(self.draft.parts or (), state.samples, self.excess, state.surprise), self.state)
 
 
 def _ties(connection: Connection, pool: PoolRecord, snapshot: Snapshot) -> dict[int, set[str | None]]:

@@ -127,7 +127,7 @@ def _while_running(loop: PoolLoop, stage: Stage, left: Range) -> str:
 
 def _warnings(loop: PoolLoop) -> list[Notice]:
     goal, bound, ties = loop.goal, loop.delivery.error_bound, len(loop.ties)
-    is_above_goal = loop.delivery.most_wrong > loop.state.error_budget()
+    is_above_goal = loop.delivery.most_wrong > loop.error_budget
     params = {"error_bound": bound, "max_error": goal.max_error}
     if loop.is_done and (is_above_goal or ties):
         shortfalls = [f"up to {bound:.1%} of the pool may be wrong, and not {goal.max_error:.1%}"] * is_above_goal

@@ -29,6 +29,7 @@ class LoopState(BaseModel):
     is_running: bool = False
     samples: int = 0
     excess: int = 0
+    surprise: float = 1
     draft: str | None = None  # the job that stored the parts
     completion: str | None = None  # the job that ended the last loop
     waived_goal: Goal | None = None  # the one that this job could not reach within its budget
