@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from entropick.services.dataset.snapshot import NO_LABEL, NO_ROWS, ProvidedVectors, Snapshot
-from entropick.services.finishing.advice import advise
 from entropick.services.finishing.cut import Cut, Guarantee, Guesses, rank
 from entropick.services.finishing.sample import Draw, choose_sample, drawn_rows
 from entropick.services.items import Split
@@ -154,22 +153,6 @@ def wrong_texts_added_and_topped_up(pool: SimulatedPool) -> None:
 def easy_validation_uploaded(pool: SimulatedPool) -> None:
     pool.label(np.flatnonzero(pool.truth == 0)[:500])
     pool.label(pool.draw())
-
-
-def following_the_advice(pool: SimulatedPool) -> None:
-    """This completes several times on one sample, so the confidence makes no promise for it."""
-    pool.label(np.argsort(-pool.doubt)[:500], Split.TRAIN)
-    while True:
-        cut = pool.cut()
-        open_rows = np.setdiff1d(np.flatnonzero(pool.labels == NO_LABEL), cut.model_rows)
-        advice = advise(cut, len(open_rows), int((pool.splits == Split.TRAIN).sum()), waiting_checks=0)
-        if advice.action == "more_checks":
-            pool.label(pool.draw(advice.labels))
-        elif advice.action == "more_training":
-            pool.label(open_rows[np.argsort(-pool.doubt[open_rows])[: advice.labels]], Split.TRAIN)
-            pool.doubt = np.clip(pool.doubt + pool.generator.normal(0, 0.05, ITEMS), 0, 1)  # A new model, a new order.
-        else:
-            return
 
 
 CASES = [

@@ -254,3 +254,26 @@ def test_the_items_own_probabilities_can_be_certified(server):
     pool_id = server.pool(items)
     server.label(pool_id, dict.fromkeys(server.select(pool_id, size=80, purpose="check")["ids"], "Yes"))
     assert server.result(server.start(pool_id, "completions"))["counts"] == {"human": 80, "model": 220, "open": 0}
+
+
+def test_a_completions_bound_follows_the_pool(project):
+    def live():
+        return project.server.call("GET", f"/v1/pools/{project.id}/completions/{project.job_id}")["error_bound"]
+
+    project.label(checks := project.draw())
+    bound = project.complete()["error_bound"]
+    assert live() == bound
+    entries = [{"id": key, "skip": True} for key, row in project.rows().items() if row["source"] is None]
+    project.server.call("PUT", f"/v1/pools/{project.id}/labels", json={"labels": entries})
+    assert live() == pytest.approx(bound * 640 / (640 - len(entries))) and entries
+    project.server.label(project.id, {key: "neg" if project.truth[key] == "pos" else "pos" for key in checks[:30]})
+    assert live() > 0.1
+
+
+def test_checks_that_are_changed_to_the_guess_gain_nothing(project):
+    project.label(checks := project.draw())
+    first = project.complete()
+    rows = project.rows()
+    project.server.label(project.id, {key: rows[key]["predicted_label"] for key in checks})
+    second = project.complete()
+    assert second["counts"] == first["counts"] and codes(second) == ["checks_changed"]
