@@ -24,8 +24,9 @@ RANGE_DEVIATIONS = 1.5
 EXPONENT, EXPONENT_PER_LOG_CLASS, EXPONENT_DEVIATION = 0.15, 0.17, 0.12
 # A model's own estimate of its errors is off by about this fraction, and by more while it has few labels.
 LEAST_DEVIATION, DEVIATION_OF_ONE_LABEL = 0.2, 4
-# Some errors are on texts that the model is sure of. Its doubt cannot foresee those, so they are taken to use up this
-# fraction of the budget. Against that, the labels that tuned its doubt were picked for being hard, which inflates it.
+# Some errors are on texts that the model is sure of. Its doubt cannot foresee those, so they are taken to be this
+# fraction of its errors, or of the budget if that is less. Against that, the labels that tuned its doubt were picked for
+# being hard, which inflates it.
 UNFORESEEN_FRACTION, FORESEEN_FRACTION = 0.2, 0.85
 # A budget that cannot reach the goal keeps this fraction for checks, so that the bound still says something.
 CHECKS_IN_SMALL_BUDGET, MOST_CHECKS_IN_SMALL_BUDGET = 0.15, 400
@@ -129,7 +130,7 @@ class Forecast:
     @cached_property
     def _errors_above(self) -> np.ndarray:
         """(texts + 1,) the errors to expect above each place in the order, the surest text first."""
-        unforeseen = UNFORESEEN_FRACTION * self.budget / max(len(self.error_chances), 1)
+        unforeseen = UNFORESEEN_FRACTION * min(self.budget, self.error_chances.sum()) / max(len(self.error_chances), 1)
         return np.r_[0, np.cumsum(FORESEEN_FRACTION * np.sort(self.error_chances) + unforeseen, dtype=float)]
 
     def _reading(self, teach: np.ndarray, allowed: np.ndarray, rate: np.ndarray, luck: np.ndarray) -> np.ndarray:

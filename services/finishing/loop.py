@@ -227,7 +227,8 @@ def _teach_or_draw(work: Work, rest: np.ndarray, doubts: Doubts, generator: np.r
     order = doubts.surest_first(rest)
     if course.teach:
         largest = max(doubts.taught, LARGEST_FIRST_BATCH, int(LARGEST_FIRST_FRACTION * len(rest)))
-        return Step(work.loop, "teach", order[::-1], answers_left, most=min(course.teach, largest))
+        is_guesswork = doubts.taught < LEAST_TEACHING and course.checks > 0
+        return Step(work.loop, "teach", order[::-1], None if is_guesswork else answers_left, min(course.teach, largest))
 
     # What people hold stays out of the draw. They have seen its guesses, and will read it anyway.
     part = _drawn(work, order, course.checks, generator)
