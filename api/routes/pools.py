@@ -52,7 +52,7 @@ def get_pool(service: Running, pool_id: Id) -> Pool:
 @router.patch("/pools/{pool_id}", openapi_extra=json_body(editing.PoolChanges, {"guidelines": "A refund is billing."}))
 @lanes.EDITS
 def change_pool(service: Running, pool_id: Id, body: Received) -> Pool:
-    """Name the pool, give it guidelines, or change its classes. Old jobs and models keep the names that they had."""
+    """Name the pool, or change its guidelines, goal or classes. Old jobs and models keep the names that they had."""
     return editing.change_pool(service.store, pool_id, body.parsed(editing.PoolChanges), body.attempt())
 
 

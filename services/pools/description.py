@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from ..errors import Notice
+from ..finishing.goal import Goal
 from ..store.contents.pools import PoolRecord
 
 
@@ -30,6 +31,7 @@ class Pool(BaseModel):
     disputed: int = Field(default=0, description="The items whose answers differ, with no final one.")
     class_keys: dict[str, str] = Field(default={}, description="The number key that chooses a class in the web app.")
     target: str | None = Field(default=None, description="The class that the web app looks for, if that is the goal.")
+    goal: Goal = Field(default_factory=Goal, description="What selections for purpose `finish` work toward.")
 
 
 def describe(pool: PoolRecord) -> Pool:
@@ -50,4 +52,5 @@ def describe(pool: PoolRecord) -> Pool:
         disputed=pool.disputed_count,
         class_keys=pool.classes.number_keys(),
         target=pool.classes.target,
+        goal=pool.goal,
     )

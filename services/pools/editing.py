@@ -7,6 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from ..errors import InvalidError, listed, quoted
+from ..finishing.goal import Goal
 from ..items import ClassList, Description, Guidelines, ItemChange, Name, Strict, as_list, normalized_label
 from ..labels import class_changes
 from ..labels.classes import Classes
@@ -30,6 +31,7 @@ class PoolChanges(Strict):
     add_classes: ClassList = []
     class_descriptions: dict[Name, Description] = Field(default={}, description="By name. null removes one.")
     target: Name | None = Field(default=None, description="The class that the web app looks for. null: none.")
+    goal: Goal = Field(default_factory=Goal, description="A field that is left out keeps its value.")
 
 
 class ItemChanges(Strict):
@@ -112,6 +114,7 @@ def _change_pool(edit: PoolEdit, changes: PoolChanges) -> None:
     edit.pool = replace(
         before,
         classes=classes,
+        goal=before.goal.model_copy(update=changes.goal.model_dump(exclude_unset=True)),
         vector_shapes=_with_renamed_columns(before.vector_shapes, changes.rename_classes),
         **changes.model_dump(include={"name", "guidelines"}, exclude_unset=True),
     )

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..finishing.goal import Goal
 from ..items import VECTOR_TYPES, Split
 from ..labels.rules import ItemLabels
 from ..store.contents import items, pools, segments, snapshots
@@ -67,6 +68,7 @@ def _pool_fields(pool: PoolRecord) -> dict[str, Any]:
         "guidelines": pool.guidelines,
         "multi_label": pool.multi_label,
         "target": classes.target,
+        "goal": None if pool.goal == Goal() else pool.goal.model_dump(),
         "add_classes": None if classes.declared else names,
         "class_descriptions": {entry.name: entry.description for entry in named if entry.description},
         "probability_classes": columns if classes.declared and columns != names else None,

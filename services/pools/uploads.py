@@ -1,13 +1,16 @@
 """Make a pool from an upload, add one to a pool, or show how one would be read."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from ..errors import InvalidError, Notice, validate_request
+from ..finishing.goal import Goal
 from ..items import (
     ClassList,
     Description,
@@ -48,10 +51,11 @@ class PoolFields(Strict):
     classes: ClassList | None = Field(default=None, description="If given, any other label is refused.")
     guidelines: Guidelines = None
     multi_label: bool = Field(default=False, description="A label is then a list of classes. This cannot be changed.")
+    goal: Goal | None = Field(default=None, description="What selections for purpose `finish` work toward.")
 
     def as_pool(self, limits: Limits) -> PoolRecord:
         classes = class_changes.declared(self.classes or [], limits, multi_label=self.multi_label)
-        return pools.new_pool(name=self.name, guidelines=self.guidelines, classes=classes)
+        return pools.new_pool(name=self.name, guidelines=self.guidelines, classes=classes, goal=self.goal or Goal())
 
 
 class _RestoredFields(PoolFields):
@@ -74,10 +78,23 @@ class _RestoredFields(PoolFields):
         return replace(pool, classes=class_changes.with_descriptions(classes, known), vector_shapes=shapes)
 
 
+def _from_json_text(goal: Any) -> Any:
+    """A query or a form can only hold a goal as JSON text."""
+    if not isinstance(goal, str):
+        return goal
+    try:
+        return json.loads(goal)
+    except (ValueError, RecursionError):
+        raise ValueError('must be JSON, such as {"max_error": 0.05}') from None
+
+
 class NewPoolOptions(TableOptions):
     name: Name | None = None
     classes: list[Name] | None = Field(default=None, description='Each a name, or {"name": …, "description": …}.')
     guidelines: Guidelines = None
+    goal: Annotated[Goal | None, BeforeValidator(_from_json_text, json_schema_input_type=str | None)] = Field(
+        default=None, description='As JSON, such as {"max_error": 0.05}.'
+    )
 
 
 class PreviewItem(BaseModel):
