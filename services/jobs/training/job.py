@@ -1,8 +1,9 @@
 """The training job, from its request to its result."""
 
-from pydantic import BaseModel
+import numpy as np
+from pydantic import BaseModel, Field
 
-from ...dataset.snapshot import Snapshot
+from ...dataset.snapshot import NO_ROWS, Snapshot
 from ...errors import Notice
 from ...items import Split, Strict
 from ...models.choice import confirm_scorer
@@ -16,6 +17,7 @@ from .all_labels import scorer_on_all_labels, train_on_all_labels
 
 class TrainingOptions(Strict):
     model: ModelOptions | None = None
+    use_checks: bool = Field(default=False, description="Learn from the validation items too, so none measures it.")
 
 
 class TrainingResult(BaseModel):
@@ -38,10 +40,10 @@ class TrainingJob(JobKind[TrainingOptions, TrainingResult]):
 
     @classmethod
     def check(cls, request: TrainingOptions, snapshot: Snapshot, settings: Settings) -> None:
-        scorer_on_all_labels(_for_learning(snapshot), request.model, settings)
+        scorer_on_all_labels(_for_learning(snapshot, request), request.model, settings)
 
     def run(self) -> Outcome[TrainingResult]:
-        context, snapshot = self.context, _for_learning(self.context.snapshot)
+        context, snapshot = self.context, _for_learning(self.context.snapshot, self.request)
         scorer = scorer_on_all_labels(snapshot, self.request.model, context.settings)
         scorer = confirm_scorer(scorer, context.corpus, snapshot.rows(Split.TRAIN))
         model, warnings = train_on_all_labels(context.trainer, snapshot, scorer)
@@ -53,5 +55,9 @@ class TrainingJob(JobKind[TrainingOptions, TrainingResult]):
         )
 
 
-def _for_learning(snapshot: Snapshot) -> Snapshot:
-    return snapshot.without_candidate_labels().without_provided_probabilities()
+def _for_learning(snapshot: Snapshot, request: TrainingOptions) -> Snapshot:
+    snapshot = snapshot.without_candidate_labels().without_provided_probabilities()
+    if not request.use_checks:
+        return snapshot
+    labeled = np.r_[snapshot.rows(Split.TRAIN), snapshot.rows(Split.VALIDATION)]
+    return snapshot.with_splits(labeled, NO_ROWS, snapshot.rows(Split.CANDIDATE))
