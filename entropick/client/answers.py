@@ -41,6 +41,12 @@ class Gain(Answer):
     p_value: float | None
 
 
+class Goal(Answer):
+    max_error: float = 0.05
+    confidence: float = 0.95
+    max_answers: int | None = None
+
+
 class Interval(Answer):
     estimate: float | None
     low: float
@@ -145,6 +151,7 @@ class Pool(Answer):
     disputed: int = 0
     class_keys: dict[str, str] = {}
     target: str | None = None
+    goal: Goal | None = None
 
 
 class Prediction(Answer):
@@ -166,6 +173,12 @@ class Profile(Answer):
     pick_entropies: list[int]
     candidate_classes: dict[str, int]
     pick_classes: dict[str, int]
+
+
+class Range(Answer):
+    estimate: int
+    low: int
+    high: int
 
 
 class Recall(Answer):
@@ -332,6 +345,19 @@ class ItemPage(Answer):
     next_cursor: str | None
 
 
+class PoolProgress(Answer):
+    done: bool
+    stage: str
+    completion: str | None
+    counts: SourceCounts
+    answers: int
+    answers_left: Range
+    error_bound: float | None
+    accuracy: Interval | None
+    detail: str
+    warnings: list[Notice]
+
+
 class TrainingResult(Answer):
     model: UsedModel
     pool_version: int
@@ -383,6 +409,7 @@ class SelectionResult(Answer):
     device: str
     reserved_until: datetime | None
     profile: Profile | None
+    progress: PoolProgress | None = None
     target: str | None = None
     pool_size: int | None = None
     recall: Recall | None = None

@@ -1,10 +1,11 @@
 """One pool on the service."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from typing import Any
 
 from . import answers
-from .results import Completion, Evaluation, Selection
+from .finishing import batches_until_done
+from .results import Completed, Completion, Evaluation, Selection
 from .sources import Source, as_cell, as_label, as_upload
 from .transport import Transport, without_empty
 
@@ -29,16 +30,22 @@ class Pool:
         self.info = answers.Pool.model_validate_json(response.content)
         return self.info
 
-    def _run_job(self, route: str, request: dict[str, Any]) -> dict[str, Any]:
+    def _run_job(self, route: str, request: dict[str, Any], *, quiet: bool = False) -> dict[str, Any]:
         job = self._client.request("POST", self._path + route, json=request).json()
-        return self._client.wait(job)
+        return self._client.wait(job, quiet=quiet)
+
+    def _select(self, request: dict[str, Any], *, quiet: bool = False) -> Selection:
+        job = self._run_job("/selections", request, quiet=quiet)
+        return Selection(self._client, job["id"], answers.SelectionResult.model_validate(job["result"]))
 
     def add(self, source: Source, **table_options: Any) -> answers.Pool:
         with as_upload(source) as upload:
             return self._change("POST", "/items", params=table_options, **upload)
 
     def update(self, **changes: Any) -> answers.Pool:
-        """Change the pool's `name` or `guidelines`, or its classes, as in `rename_classes={"old": "new"}`."""
+        """Change the pool's `name`, `guidelines` or `goal`, or its classes, as in `rename_classes={"old": "new"}`."""
+        if isinstance(changes.get("goal"), answers.Goal):
+            changes["goal"] = changes["goal"].model_dump(exclude_unset=True)
         return self._change("PATCH", "", json=changes)
 
     def items(self, **filters: Any) -> Iterator[answers.ListedItem]:
@@ -88,8 +95,20 @@ class Pool:
 
     def select(self, size: int | None = None, **options: Any) -> Selection:
         """Pick a batch, and wait for it. `options` are a selection's fields, such as `purpose` or `share`."""
-        job = self._run_job("/selections", {"size": size, **options})
-        return Selection(self._client, job["id"], answers.SelectionResult.model_validate(job["result"]))
+        return self._select({"size": size, **options})
+
+    def batches(self, annotator: str | None = None, size: int = 50, **options: Any) -> Generator[Selection, None, None]:
+        """Yield what this person should read next, until the pool meets its goal. `options` are a selection's fields.
+
+        Picks that are left without an answer come again. It waits while colleagues hold the rest, and raises
+        `needs_another_person` if this person cannot finish. Leaving the loop early releases the last batch.
+        """
+        request = {"size": size, "annotator": annotator, **options, "purpose": "finish"}
+        return batches_until_done(self._client, lambda: self._select(request, quiet=True))
+
+    def progress(self) -> answers.PoolProgress:
+        """Tell how good the model is, what is left, and what comes next. This starts no work."""
+        return answers.PoolProgress.model_validate_json(self._get("/progress"))
 
     def evaluate(self, **options: Any) -> Evaluation:
         job = self._run_job("/evaluations", options)
@@ -107,12 +126,12 @@ class Pool:
         """Count the checks, and list the first that still wait for an answer."""
         return answers.Checks.model_validate_json(self._get("/checks", limit=limit))
 
-    def completed(self, completion: str) -> answers.SourceCounts:
-        """Return a completion's counts as they are now, by its job id."""
-        return answers.SourceCounts.model_validate_json(self._get(f"/completions/{completion}"))
+    def completed(self, completion: str) -> Completed:
+        """Return a completion's counts and `error_bound` as they are now, by its job id."""
+        return Completed.model_validate_json(self._get(f"/completions/{completion}"))
 
     def train(self, **options: Any) -> answers.TrainingResult:
-        """Train a model on every train label."""
+        """Train a model on every train label, and with `use_checks=True` on the checks too."""
         return answers.TrainingResult.model_validate(self._run_job("/models", options)["result"])
 
     def export(

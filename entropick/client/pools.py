@@ -1,5 +1,6 @@
 """The client, which creates and finds pools."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -22,11 +23,13 @@ class Client(Transport):
         classes: Iterable[str | dict[str, str]] | Mapping[str, str] | None = None,
         guidelines: str | None = None,
         multi_label: bool = False,
+        goal: Mapping[str, Any] | answers.Goal | None = None,
         **table_options: Any,
     ) -> Pool:
         """Upload items as a new pool. `table_options` say how to read a table, as in `text_column="body"`.
 
         A class is a name, or `{"name": ..., "description": ...}`. `classes` may also map names to descriptions.
+        `goal` has any of `max_error`, `confidence` and `max_answers`.
         """
         if isinstance(classes, Mapping):
             classes = [
@@ -35,6 +38,8 @@ class Client(Transport):
         given = list(classes or [])
         names = [entry["name"] if isinstance(entry, dict) else entry for entry in given]
         query = without_empty(name=name, classes=names, multi_label=multi_label) | table_options
+        if goal is not None:
+            query["goal"] = json.dumps(dict(goal))
         with as_upload(source) as upload:
             pool = Pool(self, self.request("POST", "/v1/pools", params=query, **upload).json())
         # These can be too long for a URL.

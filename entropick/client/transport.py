@@ -99,9 +99,13 @@ class Transport:
                 return
             query["cursor"] = page["next_cursor"]
 
-    def wait(self, job: dict[str, Any], *, cancel_on_interrupt: bool = True) -> dict[str, Any]:
-        """Show a progress bar, and return the job once it has succeeded."""
-        with tqdm(total=1.0, desc="queued", bar_format=BAR_FORMAT, disable=not self._progress) as bar:
+    def progress_bar(self, *, quiet: bool = False, **options: Any) -> tqdm:
+        """Return a bar that is hidden if this client shows none."""
+        return tqdm(disable=quiet or not self._progress, **options)
+
+    def wait(self, job: dict[str, Any], *, cancel_on_interrupt: bool = True, quiet: bool = False) -> dict[str, Any]:
+        """Return the job once it has succeeded, and show a progress bar meanwhile unless `quiet`."""
+        with self.progress_bar(total=1.0, desc="queued", bar_format=BAR_FORMAT, quiet=quiet) as bar:
             started, shown = time.monotonic(), None
             try:
                 while job["status"] not in ENDED:

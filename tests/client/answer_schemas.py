@@ -4,6 +4,7 @@ import json
 
 from pydantic.json_schema import models_json_schema
 
+from entropick.services.jobs.finishing.progress import PoolProgress
 from entropick.services.jobs.finishing.status import Checks
 from entropick.services.jobs.registry import JOB_KINDS
 from entropick.services.labels.agreement import Agreement
@@ -19,15 +20,19 @@ ANSWERS = [
     History,
     Agreement,
     Checks,
+    PoolProgress,
     Predictions,
     Model,
     *(kind.result_type for kind in JOB_KINDS.values() if kind.route),
 ]
+CONSTRAINTS = ("enum", "const", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 
 
 def opened(schema):
-    """Drop the lists of allowed values, to which a newer service may add, and the fields' descriptions."""
-    kept = {key: value for key, value in schema.items() if key not in ("enum", "const", "title", "description")}
+    """Drop the limits on values, which a newer service may widen, and the fields' descriptions."""
+    kept = {key: value for key, value in schema.items() if key not in (*CONSTRAINTS, "title", "description")}
+    if kept.get("additionalProperties") is False:  # A request's shape refuses new fields, but an answer must not.
+        del kept["additionalProperties"]
     for key in ("items", "additionalProperties"):
         if isinstance(kept.get(key), dict):
             kept[key] = opened(kept[key])
