@@ -63,7 +63,7 @@ def test_labeling_everything(server, page, tmp_path):
         page.get_by_role("link", name="open text").click()
         label_texts(page)
         page.get_by_role("link", name="Download the labels").click()
-    expect(page.get_by_text("Nothing is open. The work is done.")).to_be_visible()
+    expect(page.get_by_text("These steps leave nothing open")).to_be_visible()
     expect(page.get_by_label("Most errors, in percent")).to_have_value("10")
 
     labeled = downloaded_rows(page, "Download the labels")
@@ -76,6 +76,40 @@ def test_labeling_everything(server, page, tmp_path):
     open_tab(page, "Browse")
     page.get_by_label("Id", exact=True).fill(by_model["id"])
     expect(page.locator(".texts .state")).to_have_text([re.compile(f"{by_model['label']}.*By the model")])
+
+
+def test_finishing_in_one_loop(server, page):
+    pool_id = server.pool(reviews(120) + reviews(300, labeled=False), goal={"max_error": 0.1})
+
+    def expect_one_account():
+        detail = server.call("GET", f"/v1/pools/{pool_id}/progress")["detail"]
+        for tab in ("Progress", "Finish"):
+            open_tab(page, tab)
+            expect(page.get_by_role("link", name=tab, exact=True)).to_have_attribute("aria-current", "page")
+            expect(card(page, "What to do next")).to_contain_text(detail)
+
+    visit(page, server, pool_id, "progress")
+    expect_one_account()
+    card(page, "What to do next").get_by_role("link").click()
+    guessed = set()
+
+    def answer(text):
+        if button(page, "Accept the guess", exact=False).count():
+            guessed.add(text)
+        return true_class(text)
+
+    label_texts(page, class_of=answer)
+    checks = {item["text"] for item in server.items(pool_id, split="validation")}
+    assert checks and not checks & guessed
+
+    expect_one_account()
+    expect(card(page, "What to do next")).to_contain_text("The pool is done")
+    labeled = downloaded_rows(page, "Download the labels")
+    assert all(row["label"] for row in labeled)
+    assert {row["source"] for row in labeled} == {"human", "model"}
+    with page.expect_request("**/models") as training:
+        downloaded(page, "Download the model")
+    assert training.value.post_data_json == {"use_checks": True}
 
 
 def test_finding_one_class(server, page, tmp_path):

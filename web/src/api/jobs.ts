@@ -28,7 +28,7 @@ export const startCompletion = (id: string, maxError: number) =>
   answerOf(api.POST("/v1/pools/{pool_id}/completions", { params: inPool(id), body: { max_error: maxError } }));
 
 export const startTraining = (id: string) =>
-  answerOf(api.POST("/v1/pools/{pool_id}/models", { params: inPool(id), body: {} }));
+  answerOf(api.POST("/v1/pools/{pool_id}/models", { params: inPool(id), body: { use_checks: true } }));
 
 export const getJob = (id: string, wait = 0) =>
   answerOf(api.GET("/v1/jobs/{job_id}", { params: { ...ofJob(id), query: { wait } } }));

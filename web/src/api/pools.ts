@@ -17,6 +17,8 @@ export const deletePool = (id: string) => answerOf(api.DELETE("/v1/pools/{pool_i
 export const releaseAnnotator = (id: string, annotator: string) =>
   answerOf(api.POST("/v1/pools/{pool_id}/release", { params: inPool(id), body: { annotator } }));
 
+export const getProgress = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}/progress", { params: inPool(id) }));
+
 export const getRounds = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}/rounds", { params: inPool(id) }));
 
 export const getAgreement = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}/agreement", { params: inPool(id) }));

@@ -11,7 +11,7 @@ export type Job = Schemas["Job"];
 export type Notice = Schemas["Notice"];
 export type LabelEntry = Schemas["Label"];
 export type SelectionResult = Schemas["SelectionResult"];
-export type CompletionResult = Schemas["CompletionResult"];
+export type PoolProgress = Schemas["PoolProgress"];
 
 /** One class, or a list of them in a pool with several labels for a text. */
 export type Label = string | string[];

@@ -16,7 +16,7 @@ import { count, counted } from "../../wording/format";
 const USUAL_CHECKS = 300;
 const MOST_LISTED = 10_000;
 
-export async function drawChecks(poolId: string, size: number): Promise<void> {
+async function drawChecks(poolId: string, size: number): Promise<void> {
   await allSaved();
   await releaseBatches(poolId);
   // A colleague may just have drawn some, and one sample serves both.

@@ -37,7 +37,8 @@ export function Downloads({ pool, completionId }: { pool: Pool; completionId?: s
         {completionId && <Tick label="With guesses for open texts" {...bind("guessOpen")} />}
       </Download>
       <p class="soft">
-        The model is trained on all labels. <code>entropick predict</code> runs it on new texts, with no service.
+        The model is trained on all of people’s labels, the checks too. <code>entropick predict</code> runs it on new
+        texts, with no service.
       </p>
       <ActionForm submitLabel="Download the model" action={() => trainAndDownload(pool.id)} />
     </Card>

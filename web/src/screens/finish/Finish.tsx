@@ -7,6 +7,7 @@ import { Card } from "../../components/figures";
 import { JobProgress } from "../../components/JobProgress";
 import { Report } from "../../components/Report";
 import { useJob } from "../../state/useJob";
+import { NextStep, useProgress } from "../progress/NextStep";
 import { CheckSample } from "./CheckSample";
 import { Downloads } from "./Downloads";
 import { Outcome } from "./Outcome";
@@ -14,22 +15,29 @@ import { Outcome } from "./Outcome";
 const USUAL_ERROR_RATE = 0.05;
 
 export function Finish({ pool }: { pool: Pool }) {
+  const loading = useProgress(pool);
+  const progress = loading.value;
+  const hasLabels = progress?.done || progress?.completion;
+  return (
+    <>
+      <NextStep pool={pool} loading={loading} />
+      {hasLabels && <Downloads pool={pool} completionId={progress.completion ?? undefined} />}
+      {!hasLabels && (progress || loading.isCurrent) && <ByHand pool={pool} />}
+    </>
+  );
+}
+
+/** The loop's steps, for someone who wants to choose the sample and the error rate. */
+function ByHand({ pool }: { pool: Pool }) {
   const completion = useJob<"completion">(() => latestJob(pool.id, "completion"));
   const { finished } = completion;
   const [typedRate, setTypedRate] = useState<string | null>(null);
   const rate = typedRate ?? String(Number((100 * (finished?.result.max_error ?? USUAL_ERROR_RATE)).toFixed(4)));
   const complete = () => completion.start(() => startCompletion(pool.id, Number(rate) / 100));
 
-  if (pool.counts.unlabeled === 0 && !finished) {
-    return (
-      <>
-        <p class="notice good">Every text has an answer. The work is done.</p>
-        <Downloads pool={pool} />
-      </>
-    );
-  }
   return (
     <>
+      <p class="soft">Or take the steps yourself, with a sample size and an error rate of your own.</p>
       <CheckSample pool={pool} />
       <Card title="2. Let the model label the rest">
         <p class="soft">

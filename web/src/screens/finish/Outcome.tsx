@@ -1,14 +1,12 @@
 import type { Finished } from "../../api/jobs";
 import { countCompleted } from "../../api/pools";
-import type { CompletionResult, Pool, Schemas } from "../../api/types";
-import { Button } from "../../components/actions";
+import type { Pool } from "../../api/types";
 import { Card, Figures } from "../../components/figures";
 import { Failure, Warnings } from "../../components/notices";
 import { allSaved } from "../../state/outbox";
 import { linkTo } from "../../state/route";
 import { useLoad } from "../../state/useLoad";
 import { count, counted, moment, percent } from "../../wording/format";
-import { drawChecks } from "./CheckSample";
 
 const SOURCES = ["human", "model", "open"] as const;
 
@@ -36,9 +34,10 @@ export function Outcome({ pool, completion: { id, result, created_at, pool_versi
       <Failure error={now.error} retry={now.reload} />
       <p>
         On {moment(created_at)}, you allowed {percent(result.max_error, 2)} errors.{" "}
-        {result.counts.model > 0
-          ? `With ${percent(result.confidence)} confidence, the model’s wrong labels are at most ${percent(result.error_bound, 2)} of the pool.`
-          : "The checks do not show that the model stays within that, so it labeled nothing."}
+        {result.counts.model === 0 && "The checks do not show that the model stays within that, so it labeled nothing."}
+        {result.counts.model > 0 &&
+          now.value &&
+          `With ${percent(result.confidence)} confidence, the model’s wrong labels are at most ${percent(now.value.error_bound, 2)} of the pool as it is now.`}
       </p>
       {counts.open > 0 && <Warnings of={result.warnings} except={hasChanged ? ["checks_unanswered"] : []} />}
       {now.isCurrent && leftOutCount > 0 && (
@@ -47,64 +46,15 @@ export function Outcome({ pool, completion: { id, result, created_at, pool_versi
           <a href={linkTo(pool.id, "browse", "skipped")}>See the skipped ones.</a>
         </p>
       )}
-      {counts.open === 0 && <p class="notice good">Nothing is open. The work is done.</p>}
+      {counts.open === 0 && <p>These steps leave nothing open, and the download has their labels.</p>}
       {counts.open > 0 && hasChanged && <p>The pool has changed since. Press “Label the rest” to take that in.</p>}
-      {counts.open > 0 && <Ways pool={pool} jobId={id} advice={result.advice} counts={counts} isOld={hasChanged} />}
+      {counts.open > 0 && (
+        <div class="row">
+          <a class="button" href={linkTo(pool.id, "label", "open", id)}>
+            Label {counted(counts.open, "open text")}
+          </a>
+        </div>
+      )}
     </Card>
-  );
-}
-
-interface WaysProps {
-  pool: Pool;
-  jobId: string;
-  advice: CompletionResult["advice"];
-  counts: Schemas["SourceCounts"];
-  /** The advice may have been followed already. */
-  isOld: boolean;
-}
-
-function Ways({ pool, jobId, advice, counts, isOld }: WaysProps) {
-  const { labels, labels_to_finish, checks_needed } = advice;
-  const action = isOld ? null : advice.action;
-  const openItems = linkTo(pool.id, "label", "open", jobId);
-  const again = `then press “Label the rest” again. Finishing that way takes about ${counted(labels_to_finish, "more label")}.`;
-  const isOpenCheapest = action === "label_open" || action === "done";
-
-  return (
-    <>
-      {action === "answer_checks" && <p>The cheapest way: answer the checks that wait, {again}</p>}
-      {action === "more_checks" && (
-        <p>
-          The cheapest way: label {counted(labels, "more check")}, {again}
-        </p>
-      )}
-      {action === "more_training" && (
-        <p>
-          The cheapest way: teach the model with {counted(labels, "more label")},{" "}
-          {checks_needed > 0 && `label ${counted(checks_needed, "check")}, `}
-          {again}
-        </p>
-      )}
-      <div class="row">
-        {action === "answer_checks" && (
-          <a class="button primary" href={linkTo(pool.id, "label", "checks")}>
-            Answer the checks
-          </a>
-        )}
-        {action === "more_checks" && (
-          <Button look="primary" action={() => drawChecks(pool.id, labels)}>
-            Draw {counted(labels, "check")}
-          </Button>
-        )}
-        {action === "more_training" && (
-          <a class="button primary" href={checks_needed > 0 ? linkTo(pool.id, "label") : openItems}>
-            Teach the model
-          </a>
-        )}
-        <a class={isOpenCheapest ? "button primary" : "button"} href={openItems}>
-          Label {counted(counts.open, "open text")}
-        </a>
-      </div>
-    </>
   );
 }

@@ -7,9 +7,10 @@ import { counted, percent } from "../../wording/format";
 const NOT_FOR_LABELERS = ["cold_start", "fewer_than_requested"];
 
 export function DeskAdvice({ pool, result }: { pool: Pool; result: SelectionResult }) {
-  const { recall, stopping, warnings } = result;
+  const { progress, recall, stopping, warnings } = result;
   return (
     <>
+      {progress && <p class="soft">{progress.detail}</p>}
       {recall?.reached && result.target === pool.target && (
         <p class="notice good" role="status">
           You can stop. {counted(recall.found, "text was", "texts were")} found, which is at least{" "}

@@ -13,6 +13,13 @@ export interface Task {
 
 export function taskOf(pool: Pool, [kind, jobId = ""]: string[]): Task {
   switch (kind) {
+    case "finish":
+      return {
+        title: "Finishing the pool",
+        whenDone: "Nothing is left for you.",
+        nextTab: ["finish", "See how the pool stands"],
+        source: (annotator) => selections(pool.id, { annotator, purpose: "finish" }),
+      };
     case "checks":
       return {
         title: "The check sample",

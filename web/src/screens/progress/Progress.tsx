@@ -6,7 +6,7 @@ import { useLoad } from "../../state/useLoad";
 import { count, percent } from "../../wording/format";
 import { ClassMix } from "./ClassMix";
 import { Finding } from "./Finding";
-import { NextStep } from "./NextStep";
+import { NextStep, useProgress } from "./NextStep";
 import { QualityChart } from "./QualityChart";
 
 export function Progress({ pool }: { pool: Pool }) {
@@ -19,11 +19,12 @@ export function Progress({ pool }: { pool: Pool }) {
 }
 
 function Learning({ pool }: { pool: Pool }) {
+  const progress = useProgress(pool);
   const loading = useLoad(() => getRounds(pool.id), [pool.version]);
   const rounds = loading.value?.rounds ?? [];
   return (
     <>
-      {loading.value && <NextStep pool={pool} round={rounds.at(-1)} />}
+      <NextStep pool={pool} loading={progress} />
       <Card title="Quality against labels">
         <LoadStatus of={loading} />
         {loading.value && <Quality pool={pool} rounds={rounds.filter((round) => round.estimated_macro_f1 !== null)} />}
@@ -52,7 +53,7 @@ function Quality({ pool, rounds }: { pool: Pool; rounds: Schemas["Round"][] }) {
       <p class="soft">
         {accuracy && `The true accuracy is likely between ${percent(accuracy.low)} and ${percent(accuracy.high)}. `}
         {last.estimate_biased &&
-          "This is measured on picked texts, which differ from the rest and are often harder. A check sample, under Finish, gives the true figure."}
+          "This is measured on picked texts, which differ from the rest and are often harder. A random sample gives the true figure."}
       </p>
     </>
   );
