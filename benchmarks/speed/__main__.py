@@ -19,6 +19,7 @@ PARTS = {
     "templates": people.templates,
     "load": people.under_load,
     "round": scale.rounds,
+    "loop": scale.loop,
     "million": scale.million,
     "five-million": scale.five_million,
     "completion": scale.completion,

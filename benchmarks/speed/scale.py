@@ -17,6 +17,19 @@ def rounds(data: Path, runs: int) -> None:
     ratio("A round against the upload and first selection", ours["upload and first selection"] / ours["round"], "10")
 
 
+def loop(data: Path, _runs: int) -> None:
+    """These texts are hard, so the goal is a loose one, with which the loop goes through its stages in a few batches."""
+    body, labels = workloads.short_texts(data, 100_000)
+    for label_count in (500, 10_000):
+        with service() as server:
+            seconds = workloads.loop_beside_rounds(server, body, labels, label_count, max_error=0.25)
+        for stage, runs in seconds.items():
+            run = medians(f"From {label_count:,} labels, {len(runs)} batches to {stage}", runs)
+            slowest = max(own["batch"] for own in runs)
+            ratio("The median batch against a round", run["batch"] / run["round"], "at most 2")
+            ratio("The slowest", slowest / run["round"], "at most 2")
+
+
 def million(data: Path, runs: int) -> None:
     large_body, _ = workloads.short_texts(data, 1_000_000)
     small_body = b"".join(large_body.splitlines(keepends=True)[:100_000])

@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, product
@@ -16,6 +17,7 @@ from benchmarks.speed.peers import PICKS
 from tests.servers import Server, until
 
 SHORT_WORDS, SHORT_LABELS = 12, 500
+LOOP_BATCH = 500
 LARGE_POOL_REQUESTS: dict[str, dict[str, Any]] = {
     "mixed_entropy": {"strategy": "mixed_entropy"},
     "auto": {},
@@ -96,6 +98,26 @@ def labeling_round(server: Server, body: bytes, labels: list[str], kind: str) ->
         timings = job_result(server, pool_id, size=50, model={"kind": kind})["timings"]
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
     return run | timings
+
+
+def loop_beside_rounds(
+    server: Server, body: bytes, labels: list[str], label_count: int, max_error: float
+) -> dict[str, list[Run]]:
+    """Return, by stage, each batch's seconds beside those of a round of purpose label on a pool with the same labels."""
+    pool_ids = {"batch": upload(server, body), "round": upload(server, body)}
+    server.change(pool_ids["batch"], goal={"max_error": max_error})
+    ids, runs, is_first = list(map(str, range(label_count))), defaultdict(list), True
+    while ids:
+        run: Run = {}
+        answers = {item_id: labels[int(item_id)] for item_id in ids}
+        for name, purpose in (("round", "label"), ("batch", "finish")):
+            with timed(run, name):
+                server.label(pool_ids[name], answers)
+                result = job_result(server, pool_ids[name], size=LOOP_BATCH, purpose=purpose)
+        if not is_first:  # That one reads the texts.
+            runs[result["progress"]["stage"]].append(run)
+        ids, is_first = result["ids"], False
+    return runs
 
 
 def large_pool(server: Server, body: bytes) -> Run:

@@ -31,6 +31,7 @@ class PoolLoop:
     all_holds: list[Hold]
     ties: dict[int, set[str | None]]  # who has answered each tied row
     answers_to_picks: int
+    completed_by_hand: str | None  # the latest such job, until a loop has begun
 
     @classmethod
     def load(cls, connection: Connection, pool: PoolRecord, snapshot: Snapshot) -> Self:
@@ -44,7 +45,9 @@ class PoolLoop:
             answers = compare_answers(connection, pool, snapshot, draft)
         holds, ties = reservations.in_force(connection, pool.key), _ties(connection, pool, snapshot)
         answer_count = _count_answers(connection, pool, stored.picks)
-        return cls(pool, snapshot, stored, delivery, draft, answers, holds, ties, answer_count)
+        by_hand = [] if stored.revision else completions.of_pool(connection, pool.key)
+        latest_id = by_hand[-1].id if by_hand else None
+        return cls(pool, snapshot, stored, delivery, draft, answers, holds, ties, answer_count, latest_id)
 
     @property
     def goal(self) -> Goal:

@@ -140,4 +140,10 @@ def _warnings(loop: PoolLoop) -> list[Notice]:
             f"allows {goal.max_error:.1%}. Corrected checks, skipped texts or a stricter goal do that."
         )
         return [Notice("bound_above_goal", detail, **params)]
+    if loop.completed_by_hand and not loop.is_done:
+        detail = (
+            "This pool was completed by hand, and that completion has its own labels, bound and export. The loop does "
+            "not count them, because its guarantee needs checks that nothing has looked at."
+        )
+        return [Notice("completed_by_hand", detail, job_id=loop.completed_by_hand)]
     return []
