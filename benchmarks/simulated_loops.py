@@ -11,7 +11,7 @@ from entropick.services.finishing.goal import Goal
 from entropick.services.finishing.loop import Doubts, Loop, PoolState, Step, next_step
 from entropick.services.finishing.parts import Answers, total_wrong
 
-FIRST_LABELS = 300
+FIRST_LABELS = 500
 
 
 class SimulatedLoop:

@@ -18,7 +18,7 @@ def rounds(data: Path, runs: int) -> None:
 
 
 def loop(data: Path, _runs: int) -> None:
-    """These texts are hard, so the goal is a loose one, with which the loop goes through its stages in a few batches."""
+    """These texts are hard, so the goal is a loose one, which takes the loop through its stages in a few batches."""
     body, labels = workloads.short_texts(data, 100_000)
     for label_count in (500, 10_000):
         with service() as server:

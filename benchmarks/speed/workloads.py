@@ -103,7 +103,7 @@ def labeling_round(server: Server, body: bytes, labels: list[str], kind: str) ->
 def loop_beside_rounds(
     server: Server, body: bytes, labels: list[str], label_count: int, max_error: float
 ) -> dict[str, list[Run]]:
-    """Return, by stage, each batch's seconds beside those of a round of purpose label on a pool with the same labels."""
+    """Return, by stage, each batch's seconds beside those of a round of purpose label on the same labels."""
     pool_ids = {"batch": upload(server, body), "round": upload(server, body)}
     server.change(pool_ids["batch"], goal={"max_error": max_error})
     ids, runs, is_first = list(map(str, range(label_count))), defaultdict(list), True

@@ -16,6 +16,8 @@ from .intervals import Interval
 
 LEAST_TEACHING = 20
 TEACHING_STEPS = 40
+# A model's doubt is only trusted once it has this many labels, or this fraction of a small pool.
+LABELS_TO_TRUST, FRACTION_TO_TRUST = 100, 0.15
 # A sample is just large enough that one of these numbers of errors may lie above the cut.
 ALLOWED_ERRORS = np.array([0, 1, 2, 3, 4, 6, 8, 10, 12, 15, 19, 24, 30, 40, 55, 75, 100, 140])
 LUCK = ndtri((np.arange(9) + 0.5) / 9)  # equally likely outcomes, in standard deviations
@@ -25,8 +27,8 @@ EXPONENT, EXPONENT_PER_LOG_CLASS, EXPONENT_DEVIATION = 0.15, 0.17, 0.12
 # A model's own estimate of its errors is off by about this fraction, and by more while it has few labels.
 LEAST_DEVIATION, DEVIATION_OF_ONE_LABEL = 0.2, 4
 # Some errors are on texts that the model is sure of. Its doubt cannot foresee those, so they are taken to be this
-# fraction of its errors, or of the budget if that is less. Against that, the labels that tuned its doubt were picked for
-# being hard, which inflates it.
+# fraction of its errors, or of the budget if that is less. Against that, the labels that tuned its doubt were picked
+# for being hard, which inflates it.
 UNFORESEEN_FRACTION, FORESEEN_FRACTION = 0.2, 0.85
 # A budget that cannot reach the goal keeps this fraction for checks, so that the bound still says something.
 CHECKS_IN_SMALL_BUDGET, MOST_CHECKS_IN_SMALL_BUDGET = 0.15, 400
@@ -81,6 +83,8 @@ class Forecast:
         teaching = np.zeros(1, int)
         if may_teach and text_count > LEAST_TEACHING:
             teaching = np.r_[0, np.geomspace(LEAST_TEACHING, text_count, TEACHING_STEPS).astype(int)]
+            is_trusted = self.taught + teaching >= min(LABELS_TO_TRUST, FRACTION_TO_TRUST * (self.taught + text_count))
+            teaching = teaching[is_trusted]
         # Where each text is drawn with this chance, so many errors in the sample just meet the budget.
         rates = betaincinv(ALLOWED_ERRORS + 1, self.budget + 1, 1 - self.risk)  # (samples,)
         reading = self._reading(teaching[:, None, None], ALLOWED_ERRORS[:, None], rates[:, None], LUCK)
