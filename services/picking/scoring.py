@@ -10,6 +10,7 @@ from ..dataset.snapshot import Snapshot
 from ..dataset.training_sets import TrainingSet, cross_validation_folds, default_training_set, make_training_set
 from ..finding.ranker import Examples, Ranker
 from ..items import Split, normalized_label
+from ..models.choice import Scorer
 from ..models.encoder.reference import EncoderOptions
 from ..models.estimator import Estimator
 from ..models.hybrid.pool_shape import name_phrases
@@ -129,10 +130,17 @@ def likeness_to_target(corpus: Corpus, plan: Plan, scored: Scored) -> np.ndarray
         column = np.full(len(plan.rows), columns.index(normalized_label(target)))
         return scored.task.log_probability_of(scored.scores.logits, column)
 
-    options = plan.scorer.estimator.options if plan.scorer else None
+    return likeness_to_class(corpus, plan.snapshot, target, plan.rows, plan.scorer, plan.options.seed)
+
+
+def likeness_to_class(
+    corpus: Corpus, snapshot: Snapshot, name: str, rows: np.ndarray, scorer: Scorer | None, seed: int
+) -> np.ndarray:
+    """Score rising rows with the finder's own ranker. It takes the scorer's encoder, if that has one."""
+    options = scorer.estimator.options if scorer else None
     encoder = options.encoder if isinstance(options, EncoderOptions) else None
     ranker = corpus.derived(f"ranker {encoder}", lambda: Ranker(corpus, pretrained(encoder, corpus.settings)))
-    return ranker.scores(_examples(plan.snapshot, target, plan.rows, plan.options.seed), plan.rows)
+    return ranker.scores(_examples(snapshot, name, rows, seed), rows)
 
 
 def _examples(snapshot: Snapshot, target: str, unread_rows: np.ndarray, seed: int) -> Examples:
@@ -145,6 +153,6 @@ def _examples(snapshot: Snapshot, target: str, unread_rows: np.ndarray, seed: in
     background = snapshot.shuffled(unread_rows, seed, len(labeled))[:background_size]
 
     # A name such as "include" misleads, so it only counts until there is something better.
-    description = snapshot.named_classes[target]
+    description = snapshot.named_classes.get(target)
     phrase = description or ("" if is_target.any() else name_phrases(snapshot.classes)[position])
     return Examples(np.r_[labeled, background], np.r_[is_target, np.zeros(len(background), bool)], phrase)

@@ -249,6 +249,14 @@ loops = _pool_table(
     Column("picks", LargeBinary, nullable=False),
 )
 
+# The items that a loop gave to one more person, at random or because of a disagreement.
+second_opinions = _pool_table(
+    "second_opinions",
+    Column("position", Integer, primary_key=True),
+    Column("is_random", Boolean, primary_key=True),
+    Column("pool_version", Integer, nullable=False),
+)
+
 # Which item each task of a labeling tool is. It holds no labels.
 tool_tasks = _pool_table(
     "tool_tasks",
