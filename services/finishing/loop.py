@@ -27,6 +27,8 @@ Stage = Literal["teach", "check", "close", "done"]
 FIRST_RISK_SHARE = 0.9
 # One batch at most doubles the labels, because the model that picked it knew too little for more.
 LARGEST_FIRST_BATCH, LARGEST_FIRST_FRACTION = 250, 0.02
+# Under a budget, the draw waits for the picks that are still held, if they are more than this fraction of the labels.
+MOST_UNLEARNED_FRACTION = 0.1
 
 
 @dataclass(frozen=True)
@@ -226,9 +228,13 @@ def _teach_or_draw(work: Work, rest: np.ndarray, doubts: Doubts, generator: np.r
     answers_left = course.answers.plus(len(work.closing) + len(work.uncovered) - len(rest))
     order = doubts.surest_first(rest)
     if course.teach:
-        largest = max(doubts.taught, LARGEST_FIRST_BATCH, int(LARGEST_FIRST_FRACTION * len(rest)))
+        first = max(LARGEST_FIRST_BATCH, int(LARGEST_FIRST_FRACTION * len(rest)))
+        largest = max(doubts.taught, LEAST_TEACHING, min(first, (pool.goal.max_answers or len(rest)) // 4))
         is_guesswork = doubts.taught < LEAST_TEACHING and course.checks > 0
         return Step(work.loop, "teach", order[::-1], None if is_guesswork else answers_left, min(course.teach, largest))
+
+    if is_limited and pool.held_picks > doubts.taught * MOST_UNLEARNED_FRACTION:
+        return Step(work.loop, "teach", NO_ROWS, answers_left)
 
     # What people hold stays out of the draw. They have seen its guesses, and will read it anyway.
     part = _drawn(work, order, course.checks, generator)

@@ -54,7 +54,9 @@ class Part:
         """Tell for each text whether it is a check that counts against the model."""
         if self.has_failed is None or self.looked_in is None:
             return self.is_check
-        return self.has_failed | (self.is_check & (answers.relabeled_in[self.order] > self.looked_in))
+        is_deleted = ~answers.is_counted[self.order] & ~answers.is_guessed[self.order]  # with any correction of it
+        is_changed = answers.relabeled_in[self.order] > self.looked_in
+        return self.has_failed | (self.is_check & (is_deleted | is_changed))
 
     def is_unread(self, answers: Answers) -> np.ndarray:
         """Tell for each text whether it gets the model's label if it lies above the cut."""

@@ -24,12 +24,12 @@ def _pool_key() -> Column:
 
 
 def _pool_table(name: str, *columns: Column | Index) -> Table:
-    pool_key = Column("pool_key", ForeignKey("pools.key", ondelete="CASCADE"), primary_key=True)
+    pool_key: Column = Column("pool_key", ForeignKey("pools.key", ondelete="CASCADE"), primary_key=True)
     return Table(name, metadata, pool_key, *columns)
 
 
 def _job_table(name: str, *columns: Column) -> Table:
-    job_key = Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True)
+    job_key: Column = Column("job_key", ForeignKey("jobs.key", ondelete="CASCADE"), primary_key=True)
     return Table(name, metadata, job_key, *columns)
 
 

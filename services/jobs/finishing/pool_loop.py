@@ -29,7 +29,7 @@ class PoolLoop:
     draft: StoredCompletion
     draft_answers: Answers
     all_holds: list[Hold]
-    ties: dict[int, set[str | None]]  # who has answered each tied row
+    ties: dict[int, set[str | None]]  # who has answered or skipped each tied row
     answers_to_picks: int
     completed_by_hand: str | None  # the latest such job, until a loop has begun
 
@@ -120,10 +120,6 @@ class PoolLoop:
         return np.array([row for row, names in self.ties.items() if not annotator or annotator not in names], int)
 
     @cached_property
-    def checks(self) -> set[int]:
-        return {row for part in self.draft.parts or () for row in part.checks.tolist()}
-
-    @cached_property
     def work(self) -> Work:
         state = self.record.state
         return Work(Loop(self.draft.parts or (), state.samples, self.excess, state.surprise), self.state)
@@ -132,7 +128,9 @@ class PoolLoop:
 def _ties(connection: Connection, pool: PoolRecord, snapshot: Snapshot) -> dict[int, set[str | None]]:
     disputed = item_states.ever_disputed(connection, pool.key) if pool.disputed_count else []
     labels = item_states.current_labels(connection, pool, sorted(row for row in disputed if not snapshot.blank[row]))
-    return {row: {answer.annotator for answer in own.answers} for row, own in labels.items() if own.tied}
+    return {
+        row: {answer.annotator for answer in own.answers} | own.skipped_by for row, own in labels.items() if own.tied
+    }
 
 
 def _count_answers(connection: Connection, pool: PoolRecord, picks: np.ndarray) -> int:

@@ -15,6 +15,7 @@ from sqlalchemy import Connection
 
 from ...dataset.snapshot import NO_ROWS, Snapshot
 from ...errors import Notice
+from ...items import LabelValue
 from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
 from ...settings import Settings
 from ...store.contents import pools
@@ -78,7 +79,9 @@ class Finish(Purpose[FinishOptions]):
         context, until = self.context, 0.0
         while True:
             loop = self._load()
-            if loop.is_done and loop.stored.state.completion and not loop.stored.state.is_running:
+            state = loop.stored.state
+            # A run that died may have finished the loop, and its labels must stay under this job's id.
+            if state.completion == context.job.id or (loop.is_done and state.completion and not state.is_running):
                 return self._result(loop, None, NO_ROWS, until)
             step = advance(context, loop, self._model)
             rows = self._picks(step)
@@ -113,7 +116,8 @@ class Finish(Purpose[FinishOptions]):
         is_free[self.excluded_rows[self.excluded_rows < len(is_free)]] = False
         own = np.array(list(dict.fromkeys(hold.position for hold in loop.holds if self._is_own(hold))), int)
         own = own[~np.isin(own, self.excluded_rows)][: self.request.size]
-        room = self.request.size - len(own)
+        is_picked = np.isin(own, loop.record.picks["row"])  # The others are held for another purpose.
+        room = self.request.size - int(is_picked.sum())
         if loop.state.room is not None:
             room = min(room, loop.state.room)
 
@@ -125,7 +129,7 @@ class Finish(Purpose[FinishOptions]):
             due = teaching_picks(self._model.guesser, due, size, ~is_free, Label.aim, self.request)
         # A budget must not go to ties while checks wait, because a missing check counts as an error.
         new = np.r_[due, ties] if step.stage == "check" else np.r_[ties, due]
-        return np.r_[own, new[:room]].astype(int)
+        return np.r_[own[is_picked], np.r_[own[~is_picked], new][:room]].astype(int)
 
     def _hold(self, connection: Connection, loop: PoolLoop, rows: np.ndarray, until: float) -> None:
         job_key = self.context.job.key
@@ -143,14 +147,14 @@ class Finish(Purpose[FinishOptions]):
         result = self.unscored_result(rows, STRATEGIES[advanced.step.stage if advanced else "done"], progress.detail)
         if len(rows):
             result.reserved_until = datetime.fromtimestamp(until, UTC)
+        with self.context.store.read() as connection:
+            blind_rows = {*draws.check_rows(connection, loop.pool.key).tolist(), *loop.ties}
         for item, row in zip(result.items, rows.tolist(), strict=True):
-            item.predicted_label, item.confidence = self._guess_to_show(loop, row)
+            if row not in blind_rows:  # A guess would sway a check, or the answer that settles a tie.
+                item.predicted_label, item.confidence = self._guess(loop, row)
         return FinishResult(**dict(result), progress=progress)
 
-    def _guess_to_show(self, loop: PoolLoop, row: int) -> tuple:
-        """A guess would sway a check, or the answer that settles a tie."""
-        if row in loop.ties or row in loop.checks:
-            return None, None
+    def _guess(self, loop: PoolLoop, row: int) -> tuple[LabelValue | None, float | None]:
         if self._model.is_trained and (guesses := self._model.guesses).predicted[row] >= 0:
             return guesses.labels[guesses.predicted[row]], 1 - float(guesses.doubts.error_chances[row])
         return loop.draft.guess_at(row, is_open=True)[:2]

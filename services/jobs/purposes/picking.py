@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...dataset.snapshot import Snapshot
-from ...items import Split
+from ...items import LabelValue, Split
 from ...models.trainer import judging_folds
 from ...picking.picker import Picks
 from ...picking.plan import Aim, Plan, confirm_plan, make_plan
@@ -93,7 +93,7 @@ def _add_scores(items: list[Pick], picks: Picks) -> None:
     if not logits.size:
         return
     entropies = task.entropy(logits).tolist()
-    labels = task.to_labels(task.decide(logits), scored.classes)
+    labels: Sequence[LabelValue] = task.to_labels(task.decide(logits), scored.classes)
     confidences = np.exp(task.log_confidence(logits / scored.temperature)).tolist()
     for item, entropy, label, confidence in zip(items, entropies, labels, confidences, strict=False):
         item.entropy, item.predicted_label, item.confidence = entropy, label, confidence

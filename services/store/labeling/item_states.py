@@ -98,7 +98,8 @@ def ever_disputed(connection: Connection, pool_key: int) -> Sequence[int]:
 
 def relabeled_in(connection: Connection, pool: PoolRecord, positions: Sequence[int], item_count: int) -> np.ndarray:
     """Return, for each item, the last version that gave it another label than it had. Only `positions` are read."""
-    versions, labels = np.zeros(item_count, int), {}
+    versions = np.zeros(item_count, int)
+    labels: dict[int, int | None] = {}
     table = item_states.c
     query = select(table.position, table.label, table.version).where(table.pool_key == pool.key)
     query = query.where(table.label.is_not(None), table.version <= pool.version).order_by(table.version)

@@ -100,7 +100,9 @@ def test_a_tie_goes_to_a_third_person(server):
     [pick] = project.ask(annotator="c")["items"]
     assert (pick["id"], pick["predicted_label"]) == ("u3", None)
     assert project.ask(annotator="d")["ids"] == []
-    project.answer(["u3"], annotator="c")
+    server.skip(project.id, "u3", annotator="c")
+    assert project.ask(annotator="c")["ids"] == [] and project.ask(annotator="d")["ids"] == ["u3"]
+    project.answer(["u3"], annotator="d")
     assert project.ask()["progress"]["done"] and project.progress()["error_bound"] == 0
 
 
@@ -112,6 +114,8 @@ def test_corrected_checks_raise_the_bound_for_good_and_start_another_loop(finish
     assert (after["completion"], after["answers"]) == (before["completion"], 0) and after["answers_left"]["low"] > 0
     finished.answer(checks[:30])
     assert finished.progress()["error_bound"] == after["error_bound"]
+    finished.server.delete(finished.id, *checks[:30])
+    assert finished.progress()["error_bound"] > after["error_bound"]
     again = finished.run_until("done")["progress"]
     assert again["error_bound"] <= 0.05 and again["completion"] != before["completion"]
 
@@ -172,6 +176,22 @@ def test_a_small_budget_still_labels_every_text(server, budget):
     server.change(project.id, goal={"max_answers": budget + 40})
     assert not project.progress()["done"] and project.progress()["answers_left"]["high"] <= 40
     assert project.run_until("done")["progress"]["answers"] == budget + 40
+
+
+def test_a_budget_counts_all_that_is_held_and_waits_to_learn_from_it(server):
+    project = LoopProject(server, vague=3, goal={"max_answers": 100})
+    assert len(server.select(project.id, size=200, annotator="a")["ids"]) == 200
+    assert len(project.ask(90, annotator="a")["ids"]) == 90
+    waiting = project.ask(annotator="b")
+    assert waiting["ids"] == [] and codes(waiting["progress"]) == ["held_by_others"]
+    assert len(project.ask(200, annotator="a")["ids"]) == 100
+
+
+def test_a_check_that_was_drawn_by_hand_carries_no_guess_either(server):
+    project = LoopProject(server, count=30, classes=["pos", "neg"])
+    checks = server.select(project.id, size=3, purpose="check")["ids"]
+    picks = project.ask()["items"] + project.ask(annotator="another")["items"]
+    assert {pick["id"] for pick in picks if pick["predicted_label"] is None} == set(checks)
 
 
 def test_useless_probabilities_are_outlearned_and_good_suggestions_are_used(server):

@@ -9,7 +9,9 @@ from alembic import op
 revision = "0002"
 down_revision = "0001"
 
-plain_columns = map(sa.column, ("key", "parent_key", "status", "stage", "fraction", "lease", "result"))
+plain_columns: list[sa.ColumnClause] = map(
+    sa.column, ("key", "parent_key", "status", "stage", "fraction", "lease", "result")
+)
 jobs = sa.table("jobs", *plain_columns, sa.column("request", sa.JSON), sa.column("checkpoint", sa.JSON))
 
 
