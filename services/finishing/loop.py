@@ -17,7 +17,7 @@ import numpy as np
 
 from ..dataset.snapshot import NO_ROWS
 from .bounds import DrawSize
-from .forecast import LEAST_SAVING, LEAST_TEACHING, Course, Forecast, Range
+from .forecast import LEAST_TEACHING, Course, Forecast, Range
 from .goal import Goal, error_budget
 from .parts import Answers, Part, total_wrong
 
@@ -29,6 +29,7 @@ FIRST_RISK_SHARE = 0.9
 LARGEST_FIRST_BATCH, LARGEST_FIRST_FRACTION = 250, 0.02
 # Under a budget, the draw waits for the picks that are still held, if they are more than this fraction of the labels.
 MOST_UNLEARNED_FRACTION = 0.1
+LEAST_TO_RECONSIDER = 400  # texts below a cut. Fewer cost less than another sample would.
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Loop:
     samples: int = 0  # how many it has paid for
     excess: int = 0  # how far a spent budget left the bound above the goal, in items
     surprise: float = 1  # Its checks have shown this many times the errors that its model expected.
+
+    @property
+    def standing_parts(self) -> list[Part]:
+        return [part for part in self.parts if not part.is_given_up]
 
     @property
     def next_risk_share(self) -> float:
@@ -97,13 +102,13 @@ class Work:
 
     @cached_property
     def waiting_checks(self) -> np.ndarray:
-        return np.concatenate([NO_ROWS, *(part.waiting(self.pool.answers) for part in self.loop.parts)])
+        return np.concatenate([NO_ROWS, *(part.waiting(self.pool.answers) for part in self.loop.standing_parts)])
 
     @cached_property
     def cuts(self) -> list[int]:
         """Where each part is cut. A delivered one stays whole, unless those together no longer meet the goal."""
         pool, answers, confidence = self.pool, self.pool.answers, self.pool.goal.confidence
-        parts, allowance = self.loop.parts, pool.error_budget() + self.loop.excess
+        parts, allowance = self.loop.standing_parts, pool.error_budget() + self.loop.excess
         bounds = [part.most_wrong(answers, confidence) if part.is_delivered else 0 for part in parts]
         cuts, used = [], 0
         for part, bound in zip(parts, bounds, strict=True):
@@ -122,12 +127,12 @@ class Work:
 
     @cached_property
     def kept_parts(self) -> list[Part]:
-        return [part.only(slice(cut)) for part, cut in zip(self.loop.parts, self.cuts, strict=True)]
+        return [part.only(slice(cut)) for part, cut in zip(self.loop.standing_parts, self.cuts, strict=True)]
 
     @cached_property
     def below_cuts(self) -> list[np.ndarray]:
         """Each part's unread texts below its cut, the least sure first."""
-        lower = (part.only(slice(cut, None)) for part, cut in zip(self.loop.parts, self.cuts, strict=True))
+        lower = (part.only(slice(cut, None)) for part, cut in zip(self.loop.standing_parts, self.cuts, strict=True))
         return [part.unread(self.pool.answers)[::-1] for part in lower]
 
     @cached_property
@@ -139,7 +144,7 @@ class Work:
         """The open texts that no part speaks for."""
         is_uncovered = self.pool.answers.is_open.copy()
         is_uncovered[self.waiting_checks] = False
-        for part in self.loop.parts:
+        for part in self.loop.standing_parts:
             is_uncovered[part.unread(self.pool.answers)] = False
         return np.flatnonzero(is_uncovered)
 
@@ -170,7 +175,8 @@ def next_step(loop: Loop, pool: PoolState, doubts: Callable[[], Doubts], generat
     if len(work.waiting_checks):
         return Step(work.loop, "check", work.waiting_checks)
     if pool.is_spent:
-        return _end_with_budget(work, doubts)
+        standing = tuple(replace(part, is_given_up=False) for part in work.loop.parts)
+        return _end_with_budget(Work(replace(work.loop, parts=standing), pool), doubts)
     work = _without_hopeless_parts(_paid_for_cutting_again(work), doubts)
 
     rest = pool.not_held(work.uncovered)
@@ -193,16 +199,18 @@ def _after_looks(loop: Loop, pool: PoolState) -> Loop:
 
 def _paid_for_cutting_again(work: Work) -> Work:
     """A new cut through a delivered part is this loop's first look at a sample."""
-    is_cut = (part.is_delivered and len(rows) for part, rows in zip(work.loop.parts, work.below_cuts, strict=True))
+    parts = zip(work.loop.standing_parts, work.below_cuts, strict=True)
+    is_cut = (part.is_delivered and len(rows) for part, rows in parts)
     return Work(replace(work.loop, samples=1), work.pool) if not work.loop.samples and any(is_cut) else work
 
 
 def _without_hopeless_parts(work: Work, doubts: Callable[[], Doubts]) -> Work:
     """Give up the parts that leave much to read, if teaching more and drawing again is clearly cheaper."""
-    if len(work.closing) < 4 * LEAST_SAVING:
+    if len(work.closing) < LEAST_TO_RECONSIDER:
         return work
-    parts = list(zip(work.loop.parts, work.cuts, work.below_cuts, strict=True))
-    kept = tuple(part for part, _, rows in parts if not len(rows))
+    parts = list(zip(work.loop.standing_parts, work.cuts, work.below_cuts, strict=True))
+    given_up = [part for part in work.loop.parts if part.is_given_up]
+    kept = (*given_up, *(replace(part, is_given_up=len(rows) > 0) for part, _, rows in parts))
     surprise = max(_surprise(part, cut, work.pool.answers, doubts()) for part, cut, rows in parts if len(rows))
     afresh = Work(replace(work.loop, parts=kept, surprise=max(surprise, work.loop.surprise)), work.pool)
     course = afresh.forecast(doubts(), afresh.uncovered).cheapest()
@@ -251,7 +259,7 @@ def _drawn(work: Work, order: np.ndarray, size: int, generator: np.random.Genera
 def _end_with_budget(work: Work, doubts: Callable[[], Doubts]) -> Step:
     """Every text keeps its guess. Where no sample speaks for one, the bound counts it as wrong."""
     answers, parts = work.pool.answers, []
-    for part, cut in zip(work.loop.parts, work.cuts, strict=True):
+    for part, cut in zip(work.loop.standing_parts, work.cuts, strict=True):
         end = int(np.flatnonzero(part.is_unread(answers)).max(initial=-1)) + 1
         parts.append(part.only(slice(max(cut, end))))
     step = done_with(work.loop, parts, work.pool)
@@ -265,6 +273,6 @@ def _end_with_budget(work: Work, doubts: Callable[[], Doubts]) -> Step:
 
 
 def done_with(loop: Loop, parts: Sequence[Part], pool: PoolState) -> Step:
-    delivered = tuple(replace(part, is_delivered=True) for part in parts if len(part.order))
+    delivered = tuple(replace(part, is_delivered=True) for part in parts if not part.is_check.all())
     excess = max(total_wrong(delivered, pool.answers, pool.goal.confidence) - pool.error_budget(), 0)
     return Step(replace(loop, parts=delivered, excess=excess), "done", NO_ROWS, Range.exactly(0))

@@ -37,6 +37,7 @@ class Part:
     looked_in: int | None = None  # the pool's version then
     has_failed: np.ndarray | None = None  # (texts,) the checks that were wrong or missing then
     is_delivered: bool = False  # Its order then ends at its cut.
+    is_given_up: bool = False  # for a new sample. It only counts again if the budget ends before that is drawn.
 
     @property
     def checks(self) -> np.ndarray:

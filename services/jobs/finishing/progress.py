@@ -6,8 +6,9 @@ from pydantic import BaseModel, Field
 from ...errors import Notice
 from ...finishing.forecast import LEAST_TEACHING, Range
 from ...finishing.intervals import Interval, exact_interval
-from ...finishing.loop import Stage
+from ...finishing.loop import LEAST_TO_RECONSIDER, Stage
 from ...finishing.sources import SourceCounts
+from ...items import Split
 from ...store.contents import pools, snapshots
 from ...store.engine.database import Store
 from .pool_loop import PoolLoop
@@ -72,6 +73,8 @@ def _answers_left(loop: PoolLoop) -> Range:
     known, unlabeled = len(work.waiting_checks) + len(work.closing), int(loop.draft_answers.is_open.sum())
     if _stage(loop) == "close" and len(work.uncovered) <= LEAST_TEACHING:
         left = Range.exactly(known + len(work.uncovered))
+        if known >= LEAST_TO_RECONSIDER and outlook.stage != "close":  # A new sample may turn out to be cheaper.
+            left.low = round(LEAST_READING * known)
     else:
         added, then = max(unlabeled - outlook.unlabeled, 0), outlook.answers_left
         left = Range(
@@ -86,7 +89,7 @@ def _answers_left(loop: PoolLoop) -> Range:
 
 def _accuracy(loop: PoolLoop) -> Interval | None:
     """Checks are the best evidence, once they have been looked at, and while no newer model is at work."""
-    checked = [part for part in loop.work.kept_parts if part.looked_in is not None and part.is_check.any()]
+    checked = [part for part in loop.work.loop.standing_parts if part.looked_in is not None and part.is_check.any()]
     outlook = loop.stored.state.outlook
     if not checked or outlook.stage in ("teach", "check"):
         return outlook.accuracy
@@ -100,14 +103,17 @@ def _texts(count: int) -> str:
 
 
 def _when_done(loop: PoolLoop) -> str:
-    counts = loop.delivery.counts
-    if not counts.model:
-        return f"The pool is done. People labeled {_texts(counts.human)}, and the model none."
-    return (
-        f"The pool is done. People labeled {_texts(counts.human)}, and the model {counts.model:,}. With "
-        f"{100 * loop.goal.confidence:g}% confidence, people would have labeled at most {loop.delivery.most_wrong:,} "
-        f"of the model's texts otherwise, which is {loop.delivery.error_bound:.1%} of the pool."
-    )
+    counts, most_wrong = loop.delivery.counts, loop.delivery.most_wrong
+    sentences = [f"The pool is done. People labeled {_texts(counts.human)}, and the model {counts.model:,}."]
+    if counts.model:
+        sentences.append(
+            f"With {100 * loop.goal.confidence:.10g}% confidence, people would have labeled at most {most_wrong:,} of "
+            f"the model's texts otherwise. That is {most_wrong / counts.model:.1%} of those, and "
+            f"{loop.delivery.error_bound:.1%} of the pool."
+        )
+    if skipped := int(loop.snapshot.has_split(Split.SKIPPED).sum()):
+        sentences.append(f"The export leaves {_texts(skipped)} that people skipped without a label.")
+    return " ".join(sentences)
 
 
 def _while_running(loop: PoolLoop, stage: Stage, left: Range) -> str:
@@ -136,9 +142,11 @@ def _warnings(loop: PoolLoop) -> list[Notice]:
         return [Notice("budget_spent", detail, **params, max_answers=goal.max_answers, ties=ties)]
     if is_above_goal:
         detail = (
-            f"The model's labels no longer meet the goal: up to {bound:.1%} of the pool may be wrong, and the goal "
-            f"allows {goal.max_error:.1%}. Corrected checks, skipped texts or a stricter goal do that."
+            f"Up to {loop.delivery.most_wrong:,} of the model's labels may be wrong, and the goal allows "
+            f"{loop.error_budget:,}, so the loop goes on."
         )
+        if not loop.stored.state.waived_goal:
+            detail += " That comes of checks that were changed or deleted, of a smaller pool, or of a stricter goal."
         return [Notice("bound_above_goal", detail, **params)]
     if loop.completed_by_hand and not loop.is_done:
         detail = (

@@ -3,9 +3,10 @@ import pytest
 
 from benchmarks.guarantee import most_breaks
 from benchmarks.simulated_loops import CASES, SimulatedLoop, plain, simulate
-from benchmarks.simulated_pools import POOLS
+from benchmarks.simulated_pools import ITEMS, POOLS
 from entropick.services.finishing.forecast import Forecast
 from entropick.services.finishing.loop import Loop
+from entropick.services.finishing.parts import total_wrong
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.__name__)
@@ -28,6 +29,18 @@ def test_a_ruined_sample_is_drawn_again_at_a_smaller_risk():
     pool.delete(pool.run_until("check").due[::2])
     _, share = pool.finish()
     assert share > 0.5 and [part.risk_share for part in pool.loop.parts] == [pytest.approx(0.05)]
+
+
+def test_a_part_that_was_given_up_counts_again_if_the_budget_ends_first():
+    pool = SimulatedLoop("easy", seed=0)
+    pool.run_until("done")
+    pool.goal = pool.goal.model_copy(update={"max_error": 0.01})
+    pool.start_another()
+    pool.answer(pool.step().due[:20])
+    assert pool.loop.parts[0].is_given_up
+    pool.goal = pool.goal.model_copy(update={"max_answers": 20})
+    pool.finish()
+    assert total_wrong(pool.loop.parts, pool.answers, 0.95) <= 0.05 * ITEMS
 
 
 @pytest.mark.parametrize(("chance", "texts", "teaches", "checks"), [(1e-4, 5000, False, True), (0.5, 30, True, False)])

@@ -9,10 +9,8 @@ from alembic import op
 revision = "0002"
 down_revision = "0001"
 
-plain_columns: list[sa.ColumnClause] = map(
-    sa.column, ("key", "parent_key", "status", "stage", "fraction", "lease", "result")
-)
-jobs = sa.table("jobs", *plain_columns, sa.column("request", sa.JSON), sa.column("checkpoint", sa.JSON))
+PLAIN_COLUMNS = ("key", "parent_key", "status", "stage", "fraction", "lease", "result")
+jobs = sa.table("jobs", *map(sa.column, PLAIN_COLUMNS), sa.column("request", sa.JSON), sa.column("checkpoint", sa.JSON))
 
 
 def upgrade() -> None:
