@@ -11,7 +11,7 @@ from entropick.services.finishing.goal import Goal
 from entropick.services.finishing.loop import Doubts, Loop, PoolState, Step, next_step
 from entropick.services.finishing.parts import Answers, total_wrong
 
-FIRST_LABELS = 500
+FIRST_LABELS, SLIP = 500, 0.1
 
 
 class SimulatedLoop:
@@ -24,14 +24,17 @@ class SimulatedLoop:
         self.is_wrong = self.generator.random(ITEMS) < POOLS[kind](self.doubt)  # the model's guess
         self.is_counted, self.is_read, self.is_guessed, self.agrees, self.is_held = np.zeros((5, ITEMS), bool)
         self.is_counted[:] = True
-        self.relabeled_in = np.zeros(ITEMS, int)
+        self.answered_in, self.contradicted_in = np.zeros((2, ITEMS), int)
+        # In a team, a check that is not wrong may fail at first, because one person slips.
+        self.first_differs, self.awaits_second_look = np.zeros((2, ITEMS), bool)
         self.loop, self.version, self.answer_count = Loop(), 1, 0
         self.answer(self.generator.choice(ITEMS, FIRST_LABELS, replace=False))
 
     @property
     def answers(self) -> Answers:
         is_open = self.is_counted & ~self.is_read
-        return Answers(self.version, self.is_counted, is_open, self.is_guessed, self.agrees, self.relabeled_in)
+        of_checks = (self.answered_in, self.contradicted_in, self.awaits_second_look)
+        return Answers(self.version, self.is_counted, is_open, self.is_guessed, self.agrees, *of_checks)
 
     def doubts(self) -> Doubts:
         """Each new model has an order of its own."""
@@ -39,7 +42,7 @@ class SimulatedLoop:
         return Doubts(POOLS["easy"](doubt), -doubt, int(self.is_read.sum()), class_count=2)
 
     def step(self) -> Step:
-        pool = PoolState(self.goal, self.answers, self.is_held, NO_ROWS, self.answer_count)
+        pool = PoolState(self.goal, self.answers, self.is_held, answers_given=self.answer_count)
         step = next_step(self.loop, pool, self.doubts, self.generator)
         self.loop, self.version = step.loop, self.version + 1
         if step.newly_guessed is not None:
@@ -47,12 +50,17 @@ class SimulatedLoop:
         return replace(step, due=step.due[: step.most][: pool.room])
 
     def answer(self, rows: np.ndarray) -> None:
-        self.is_read[rows], self.agrees[rows] = True, ~self.is_wrong[rows]
+        self.is_read[rows], self.agrees[rows] = True, ~self.is_wrong[rows] & ~self.first_differs[rows]
         self.answer_count += len(rows)
+
+    def look_again(self, rows: np.ndarray) -> None:
+        self.agrees[rows], self.awaits_second_look[rows] = ~self.is_wrong[rows], False
 
     def relabel(self, rows: np.ndarray, *, agrees: bool) -> None:
         self.version += 1
-        self.agrees[rows], self.relabeled_in[rows] = agrees, self.version
+        self.agrees[rows], self.answered_in[rows] = agrees, self.version
+        if not agrees:
+            self.contradicted_in[rows] = self.version
 
     def skip(self, rows: np.ndarray) -> None:
         self.is_counted[rows] = self.is_read[rows] = self.agrees[rows] = False
@@ -170,6 +178,28 @@ def small_budget(pool: SimulatedLoop) -> None:
     pool.goal = pool.goal.model_copy(update={"max_answers": pool.generator.integers(FIRST_LABELS, ITEMS // 2)})
 
 
+def _checks_that_differ(pool: SimulatedLoop) -> np.ndarray:
+    """Each of two people picks the other class one time in ten. A guess is then wrong if both differ from it."""
+    first, second = pool.is_wrong ^ (pool.generator.random((2, ITEMS)) < SLIP)
+    pool.first_differs, pool.is_wrong = first, first & second
+    checks = pool.run_until("check").due
+    pool.answer(checks)
+    pool.awaits_second_look[checks] = first[checks]
+    assert pool.step().stage == "check" or not first[checks].any()
+    return checks[first[checks]]
+
+
+def second_looks(pool: SimulatedLoop) -> None:
+    pool.look_again(_checks_that_differ(pool))
+    pool.first_differs[:] = False  # A later sample gets its second looks too.
+
+
+def colleague_leaves(pool: SimulatedLoop) -> None:
+    """They go after half of the second looks."""
+    pool.look_again(_checks_that_differ(pool)[::2])
+    pool.awaits_second_look[:] = False
+
+
 CASES = [
     plain,
     errors_given_back,
@@ -185,6 +215,8 @@ CASES = [
     checks_corrected_afterwards,
     goal_made_stricter,
     small_budget,
+    second_looks,
+    colleague_leaves,
 ]
 
 

@@ -21,6 +21,7 @@ from benchmarks.quality import (
     own_model_tables,
     suspects,
     tables,
+    teams,
     training,
     transformer,
 )
@@ -28,6 +29,7 @@ from entropick.services.runtime.memory import keep_freed_memory
 
 SETS = ["imdb", "amazon_tablets", "banking77", "trec6", "agnews", "airline_tweets", "sms_spam", "waimai_zh"]
 SHORT_SETS = ["banking77", "trec6", "airline_tweets"]
+TEAM_SETS = ["agnews", "banking77", "sms_spam"]
 PARTS = {
     "own": (own_model.OwnModel, SETS, own_model_tables.own_model),
     "all-labels": (all_labels.AllLabels, SETS, tables.means),
@@ -41,6 +43,10 @@ PARTS = {
     "finish-encoder": (finishing.WithEncoder, [*SHORT_SETS, "agnews"], tables.means),
     "finish-budget": (finishing.WithinBudget, [*SHORT_SETS, "agnews"], tables.means),
     "finish-by-hand": (finishing.ByHand, [*SHORT_SETS, "agnews", "sms_spam"], tables.means),
+    "team": (teams.Teams, TEAM_SETS, tables.means),
+    "team-flawless": (teams.FlawlessTeams, TEAM_SETS, tables.means),
+    "team-real": (teams.RealAnnotators, ["convabuse"], tables.means),
+    "rare-class": (teams.RareClass, TEAM_SETS, tables.means),
     "find": (finding.Searches, list(finding.SETS), tables.means),
     "find-stop": (finding.Stops, list(finding.SETS), tables.means),
     "find-clusters": (finding.SecondCluster, ["banking77", "agnews"], tables.means),

@@ -1,5 +1,6 @@
 """Exact bounds for samples without replacement, drawn in one go or in several."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
@@ -12,6 +13,12 @@ from scipy.special import gammaln
 class DrawSize(NamedTuple):
     population: int
     size: int
+
+
+def unchecked_per_check(draws: Sequence[DrawSize]) -> float:
+    """Return how many of the texts that were not drawn each check stands for."""
+    undrawn = math.prod(1 - size / population for population, size in draws if size)
+    return undrawn / (1 - undrawn) if undrawn < 1 else math.inf
 
 
 def chance_of_at_most(found: int, wrong: int, draws: Sequence[DrawSize]) -> float:

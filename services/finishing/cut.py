@@ -3,7 +3,6 @@
 The errors above a cut only grow as it moves down. So a single bound serves every cut, with no cost for trying many.
 """
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ..dataset.snapshot import Snapshot
-from .bounds import most_errors_found, most_errors_unseen
+from .bounds import most_errors_found, most_errors_unseen, unchecked_per_check
 from .goal import error_budget
 from .sample import CheckSample
 
@@ -96,8 +95,7 @@ class Cut:
         labeled = int(ranking.is_covered[:end].sum())
         found = int(ranking.counts_as_error[:end].sum()) + self.sample.lost_count
         bound = most_errors_unseen(found, self.sample.sizes, self.guarantee.confidence, most=labeled)
-        unsampled = math.prod(1 - size / population for population, size in self.sample.sizes if size)
-        estimate = min(found * unsampled / (1 - unsampled), bound) if found else 0
+        estimate = min(found * unchecked_per_check(self.sample.sizes), bound) if found else 0
         return CurvePoint(model_share=labeled / items, estimated_error=estimate / items, error_bound=bound / items)
 
     def curve(self) -> list[CurvePoint]:

@@ -5,7 +5,7 @@ always speak of the pool as it is now.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -21,8 +21,11 @@ class Answers:
     is_counted: np.ndarray  # neither blank, skipped nor deleted
     is_open: np.ndarray  # counted, and without a person's label
     is_guessed: np.ndarray  # A guess is void once its text is replaced or deleted, or its class is removed.
-    agrees: np.ndarray  # A person's label equals the guess.
-    relabeled_in: np.ndarray  # the last version that gave a check another label than it had, or 0
+    agrees: np.ndarray  # A person's label equals the guess. After a second look, either of the two answers may.
+    # These are only known of checks. A version is 0 where there is none.
+    answered_in: np.ndarray  # the last version with an answer, but for that of a third person who was asked
+    contradicted_in: np.ndarray  # the last of those whose answer differs from the guess
+    awaits_second_look: np.ndarray  # The first answer differs from the guess, and someone is there to give another.
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Part:
     looked_in: int | None = None  # the pool's version then
     has_failed: np.ndarray | None = None  # (texts,) the checks that were wrong or missing then
     is_delivered: bool = False  # Its order then ends at its cut.
+    expected_misses: dict[str, float] = field(default_factory=dict)  # by class number, as the model foresaw them
     is_given_up: bool = False  # for a new sample. It only counts again if the budget ends before that is drawn.
 
     @property
@@ -48,6 +52,9 @@ class Part:
         checks = self.checks if self.looked_in is None else self.checks[:0]
         return np.sort(checks[answers.is_open[checks] & answers.is_guessed[checks]])
 
+    def is_ready_for_look(self, answers: Answers) -> bool:
+        return not len(self.waiting(answers)) and not answers.awaits_second_look[self.checks].any()
+
     def after_look(self, answers: Answers) -> Self:
         return replace(self, looked_in=answers.version, has_failed=self.is_check & ~answers.agrees[self.order])
 
@@ -55,9 +62,11 @@ class Part:
         """Tell for each text whether it is a check that counts against the model."""
         if self.has_failed is None or self.looked_in is None:
             return self.is_check
-        is_deleted = ~answers.is_counted[self.order] & ~answers.is_guessed[self.order]  # with any correction of it
-        is_changed = answers.relabeled_in[self.order] > self.looked_in
-        return self.has_failed | (self.is_check & (is_deleted | is_changed))
+        rows = self.order
+        # Merging two classes can make a failed check agree, but a new answer cannot.
+        still_fails = self.has_failed & (~answers.agrees[rows] | (answers.answered_in[rows] > self.looked_in))
+        is_deleted = ~answers.is_counted[rows] & ~answers.is_guessed[rows]  # with any correction that it had
+        return still_fails | (self.is_check & (is_deleted | (answers.contradicted_in[rows] > self.looked_in)))
 
     def is_unread(self, answers: Answers) -> np.ndarray:
         """Tell for each text whether it gets the model's label if it lies above the cut."""

@@ -1,7 +1,7 @@
 """What the kinds of job use to export the items that their results name."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field
@@ -41,13 +41,14 @@ class JobItems:
     job: JobRecord
     pool: PoolRecord
     only_open: bool = False
+    hides_labels: bool = False
 
     def read(self, ids: Sequence[str]) -> Iterator[StoredItem]:
         for positions in in_batches(self._positions(ids)):
             with self.store.read() as connection:
                 pools.get(connection, self.pool.id)  # If it is deleted meanwhile, the download must break off.
                 stored = items.read(connection, self.pool, positions)
-            yield from stored.values()
+            yield from (replace(item, label=None) if self.hides_labels else item for item in stored.values())
 
     def _positions(self, ids: Sequence[str]) -> list[int]:
         """Deleted items are left out, even if a later item has taken the id."""

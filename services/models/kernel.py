@@ -20,7 +20,7 @@ from ..text.tfidf import count_terms, document_frequencies, inverse_frequencies,
 WORDS, PAIRS, FIRST_WORD, VECTORS, BIAS = 0.3, 0.2, 0.03, 0.5, 0.2
 WORDS_IDF_POWER, PAIRS_IDF_POWER = 0.25, 0.5
 SHARPNESS = 2  # of the vectors' part, which is exp(SHARPNESS * (cosine - 1))
-PENALTY = 0.3
+PENALTY, PENALTY_PER_SLIP = 0.3, 4
 ROWS_PER_BLOCK = 1024
 # Within these, a fit takes a few seconds at most. A text of over `SHORT_TEXT` words counts as several.
 MOST_TEXTS, MOST_LABELS, MOST_COMPARISONS, SHORT_TEXT = 20_000, 4000, 40_000_000, 50
@@ -34,11 +34,12 @@ def is_affordable(corpus: Corpus, labeled_rows: np.ndarray, rows: np.ndarray) ->
 
 
 def kernel_scores(
-    corpus: Corpus, rows: np.ndarray, vector_sets: Sequence[np.ndarray], labels: np.ndarray
+    corpus: Corpus, rows: np.ndarray, vector_sets: Sequence[np.ndarray], labels: np.ndarray, slip: float
 ) -> np.ndarray:
     """Return (rows, classes), which estimate a centred one-hot label. A labeled row's come from a fit without it.
 
     `labels` is (labeled, classes) bool, for the first of the `rows`. Each set of vectors is (rows, dimensions).
+    `slip` is the chance that a label is wrong.
     """
     count = len(labels)
     if not count:
@@ -56,7 +57,7 @@ def kernel_scores(
         return kernel
 
     kernel = similarity_to_labeled(slice(count))
-    kernel[np.diag_indices(count)] += PENALTY
+    kernel[np.diag_indices(count)] += PENALTY + PENALTY_PER_SLIP * slip
     whitener, _ = lapack.strtri(cholesky(kernel, overwrite_a=True))  # whitener @ whitener.T inverts the kernel.
     targets = labels.astype(np.float32) - np.float32(1 / labels.shape[1])
     coefficients = whitener @ (whitener.T @ targets)  # (labeled, classes)

@@ -1,31 +1,36 @@
 """Take a pool's loop one step further, and store where it then stands."""
 
+import time
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import NO_ROWS
 from ...finishing.bounds import most_errors_found
-from ...finishing.loop import FIRST_RISK_SHARE, Step, done_with, next_step
+from ...finishing.loop import FIRST_RISK_SHARE, Doubts, Step, done_with, next_step
 from ...finishing.parts import Part
 from ...finishing.sample import choose_sample
 from ...models.registry import ModelOptions
-from ...store.labeling import completions, draws, loops
+from ...store.labeling import completions, draws, loops, second_opinions
 from ...store.labeling.completions import StoredCompletion
-from ...store.labeling.loops import PICKS, LoopRecord, Outlook
+from ...store.labeling.loops import NOT_SOUGHT, PICKS, LoopRecord, Outlook
 from ..context import JobContext
 from .checks import blind_snapshot, draws_of_job
 from .guessing import Guesser, Guesses
 from .pool_loop import PoolLoop
+from .small_classes import expected_misses, searches_of
+
+# Someone who waits for a batch asks again within this time.
+EXPECTED_BACK_SECONDS = 20
 
 
 class LoopModel:
     """Trains when it is first needed. Any model keeps the guarantee, so newer labels alone do not train it again."""
 
-    def __init__(self, context: JobContext, options: ModelOptions | None) -> None:
-        self.guesser = Guesser(context.trainer, context.snapshot, options)
+    def __init__(self, context: JobContext, options: ModelOptions | None, slip: float) -> None:
+        self.guesser = Guesser(context.trainer, context.snapshot, options, slip)
         self.options, self._pool, self._classes = options, context.pool, context.snapshot.classes
 
     def suits(self, context: JobContext) -> bool:
@@ -35,9 +40,20 @@ class LoopModel:
     def guesses(self) -> Guesses:
         return self.guesser.guess()
 
+    def doubts(self, loop: PoolLoop) -> Doubts:
+        searches = searches_of(loop, self.guesser, self.guesses)
+        return replace(self.guesses.doubts, search_reads=sum(search.reads_left for search in searches))
+
     @property
     def is_trained(self) -> bool:
         return "guesses" in vars(self)
+
+
+@dataclass(frozen=True)
+class Batch:
+    rows: np.ndarray
+    until: float  # when its hold ends
+    sought: dict[int, int]  # the small class that some of the rows look for
 
 
 @dataclass(frozen=True)
@@ -47,7 +63,7 @@ class Advance:
     draft: StoredCompletion  # with the step's parts and guesses
     outlook: Outlook
 
-    def save(self, connection: Connection, context: JobContext, picked_rows: np.ndarray) -> bool:
+    def save(self, connection: Connection, context: JobContext, batch: Batch) -> bool:
         """Tell whether it was saved, which it is not if another selection has changed the loop meanwhile."""
         before, step, job = self.before, self.step, context.job
         is_done, has_other_parts = step.stage == "done", _differ(step.loop.parts, before.work.loop.parts)
@@ -59,9 +75,10 @@ class Advance:
             is_waived = step.loop.excess > 0 or bool(before.ties)
             state.completion, state.excess = job.id, step.loop.excess
             state.waived_goal = before.goal if is_waived else None
-        new_rows = np.setdiff1d(picked_rows, before.record.picks["row"])
-        new_picks = np.array([(row, before.pool.version) for row in new_rows.tolist()], PICKS)
-        record = LoopRecord(before.stored.revision + 1, state, np.concatenate([before.record.picks, new_picks]))
+        state.asking_until = {name: until for name, until in state.asking_until.items() if until > time.time()}
+        if name := before.team.asker:
+            state.asking_until[name] = min(time.time() + EXPECTED_BACK_SECONDS, batch.until)
+        record = LoopRecord(before.stored.revision + 1, state, _with_picks(before, batch))
         if not loops.save(connection, job.pool_key, record, replacing=before.stored.revision):
             return False
 
@@ -72,7 +89,19 @@ class Advance:
             part, eligible = step.loop.parts[-1], np.zeros(len(before.snapshot.labels), bool)
             eligible[part.order] = True
             draws.save(connection, job, draws.FINISH, part.checks, eligible, pool_version=before.pool.version)
+        answered = [row for row in batch.rows.tolist() if not before.draft_answers.is_open[row]]
+        doubted = [row for row in answered if row in before.team.doubts]
+        second_opinions.record(connection, before.pool, doubted, is_random=False)
+        second_opinions.record(connection, before.pool, set(answered) - set(doubted), is_random=True)
         return True
+
+
+def _with_picks(loop: PoolLoop, batch: Batch) -> np.ndarray:
+    """A text that was given back, and now looks for a class, moves to the end: a search goes by its picks' order."""
+    earlier = loop.record.picks[~np.isin(loop.record.picks["row"], list(batch.sought))]
+    rows = batch.rows[~np.isin(batch.rows, earlier["row"])].tolist()
+    new = np.array([(row, loop.pool.version, batch.sought.get(row, NOT_SOUGHT)) for row in rows], PICKS)
+    return np.concatenate([earlier, new])
 
 
 def _differ(parts: tuple[Part, ...], others: tuple[Part, ...]) -> bool:
@@ -88,8 +117,9 @@ def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
         step, guesses = taken_over
     else:
         # A seed that follows from the texts would repeat one draw's luck in every pool that is made from them.
-        step = next_step(loop.work.loop, loop.state, lambda: model.guesses.doubts, np.random.default_rng())
+        step = next_step(loop.work.loop, loop.state, cache(lambda: model.doubts(loop)), np.random.default_rng())
         guesses = model.guesses if model.is_trained else None
+        step = _with_expected_misses(step, loop, model.guesser, guesses) if guesses else step
 
     outlook = loop.stored.state.outlook.model_copy(update={"stage": step.stage})
     if step.answers_left:
@@ -97,6 +127,16 @@ def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
     if guesses and len(rows := loop.work.uncovered):
         outlook.accuracy = loop.work.forecast(guesses.doubts, rows).accuracy()
     return Advance(loop, step, _after_step(draft, step, guesses, len(loop.snapshot.labels)), outlook)
+
+
+def _with_expected_misses(step: Step, loop: PoolLoop, guesser: Guesser, guesses: Guesses) -> Step:
+    if step.newly_guessed is None:
+        return step
+    *earlier, new = step.loop.parts
+    # Under a budget for answers, all of the part may be left to the model.
+    budget = len(new.order) if loop.goal.max_answers else loop.error_budget
+    new = replace(new, expected_misses=expected_misses(loop, guesser, guesses, new.order, budget))
+    return replace(step, loop=replace(step.loop, parts=(*earlier, new)))
 
 
 def _after_step(draft: StoredCompletion, step: Step, guesses: Guesses | None, item_count: int) -> StoredCompletion:
@@ -124,7 +164,8 @@ def _with_earlier_checks(
     sample = choose_sample(context.snapshot, all_draws)
     if not sample.draws or any(draw.seen_in for draw in sample.draws):
         return None
-    guesses = Guesser(context.trainer, blind_snapshot(context, all_draws, sample), options).guess()
+    guesser = Guesser(context.trainer, blind_snapshot(context, all_draws, sample), options)
+    guesses = guesser.guess()
     work, doubts, is_open = loop.work, guesses.doubts, loop.draft_answers.is_open
     checks = np.r_[sample.answered_rows, sample.unanswered_rows]
     order = doubts.surest_first(np.union1d(np.flatnonzero(sample.covered & is_open), checks))
@@ -138,4 +179,5 @@ def _with_earlier_checks(
     if work.forecast(doubts, work.uncovered).cheapest().answers.estimate < reading.estimate:
         return None
     part = Part(order, np.isin(order, checks), sample.sizes, FIRST_RISK_SHARE, len(is_open), sample.lost_count)
-    return Step(work.loop.with_part(part), "check", NO_ROWS, reading, newly_guessed=order, goes_on=True), guesses
+    step = Step(work.loop.with_part(part), "check", NO_ROWS, reading, newly_guessed=order, goes_on=True)
+    return _with_expected_misses(step, loop, guesser, guesses), guesses

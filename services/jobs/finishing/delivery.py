@@ -15,11 +15,12 @@ from ...finishing.sources import SourceCounts, count_sources
 from ...items import Split
 from ...store.contents import pools, snapshots
 from ...store.contents.pools import PoolRecord
-from ...store.labeling import completions, item_states
+from ...store.labeling import completions
 from ...store.labeling.completions import NO_PREDICTION, StoredCompletion
 from ...store.work import jobs
 from ...store.work.jobs import JobRecord
 from .checks import load_draws
+from .opinions import Opinions
 from .result import CompletionResult
 
 
@@ -29,23 +30,38 @@ def guessed_labels(snapshot: Snapshot, stored: StoredCompletion) -> np.ndarray:
     return numbers[stored.verdicts_for(len(snapshot.labels))["predicted"]]  # NO_PREDICTION takes the last.
 
 
-def compare_answers(connection: Connection, pool: PoolRecord, snapshot: Snapshot, stored: StoredCompletion) -> Answers:
+def check_rows_of(*stored: StoredCompletion) -> set[int]:
+    return {row for own in stored for part in own.parts or () for row in part.checks.tolist()}
+
+
+def compare_answers(snapshot: Snapshot, stored: StoredCompletion, opinions: Opinions) -> Answers:
     item_count, has_label = len(snapshot.labels), snapshot.labels != NO_LABEL
+    guesses = guessed_labels(snapshot, stored)
+    agrees = has_label & (snapshot.labels == guesses)
+    answered_in, contradicted_in = np.zeros((2, item_count), int)
+    for row in check_rows_of(stored):
+        if row in opinions.doubted_in and has_label[row] and not opinions.is_decreed(row):
+            agrees[row] = guesses[row] in list(opinions.votes(row).values())[:2]
+        for opinion in opinions.without_further_votes(row):
+            answered_in[row] = opinion.version
+            contradicted_in[row] = contradicted_in[row] if opinion.label == guesses[row] else opinion.version
     is_counted = snapshot.has_split(Split.CANDIDATE, Split.TRAIN, Split.VALIDATION)
-    checks = [row for part in stored.parts or () if part.looked_in for row in part.checks.tolist()]
     return Answers(
         version=snapshot.version,
         is_counted=is_counted,
         is_open=is_counted & ~has_label,
         is_guessed=(stored.verdicts_for(item_count)["predicted"] != NO_PREDICTION) & ~snapshot.blank,
-        agrees=has_label & (snapshot.labels == guessed_labels(snapshot, stored)),
-        relabeled_in=item_states.relabeled_in(connection, pool, checks, item_count),
+        agrees=agrees,
+        answered_in=answered_in,
+        contradicted_in=contradicted_in,
+        awaits_second_look=np.zeros(item_count, bool),
     )
 
 
 @dataclass(frozen=True)
 class Delivery:
     stored: StoredCompletion
+    opinions: Opinions
     answers: Answers
     counts: SourceCounts
     most_wrong: int
@@ -58,9 +74,10 @@ class Delivery:
         if job and (result := job.kind == completions.KIND and jobs.read_result(connection, job, CompletionResult)):
             stored = replace(stored, parts=(_part_of_completion(connection, job, result),))
             confidence = result.confidence
-        answers = compare_answers(connection, pool, snapshot, stored)
+        opinions = Opinions.load(connection, pool, check_rows_of(stored))
+        answers = compare_answers(snapshot, stored, opinions)
         counts = count_sources(snapshot, stored.verdicts["by_model"])
-        return cls(stored, answers, counts, total_wrong(stored.parts or (), answers, confidence))
+        return cls(stored, opinions, answers, counts, total_wrong(stored.parts or (), answers, confidence))
 
     @property
     def error_bound(self) -> float:
@@ -72,7 +89,7 @@ def _part_of_completion(connection: Connection, job: JobRecord, result: Completi
     pool = pools.at_version(connection, job.pool_id, job.pool_version)
     snapshot, stored = snapshots.load(connection, pool), completions.load_any(connection, pool, job)
     sample = choose_sample(snapshot, load_draws(connection, pool, len(snapshot.labels)))
-    answers, confidences = compare_answers(connection, pool, snapshot, stored), stored.verdicts["confidence"]
+    answers, confidences = compare_answers(snapshot, stored, Opinions({}, {}, {})), stored.verdicts["confidence"]
     labeled, checks = np.flatnonzero(stored.verdicts["by_model"]), sample.answered_rows
     passed = checks[answers.agrees[checks] & (confidences[checks] >= confidences[labeled].min(initial=np.inf))]
 

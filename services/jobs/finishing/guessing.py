@@ -10,11 +10,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.special import softmax
 
 from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot, distinct_sets, memberships_of
 from ...dataset.training_sets import TrainingSet, make_training_set
 from ...finishing.forecast import error_chances
 from ...finishing.loop import Doubts
+from ...finishing.people import failing_chance
 from ...items import LabelValue, Split, Strict
 from ...models import kernel
 from ...models.choice import Scorer, choose_scorer, confirm_scorer
@@ -41,7 +43,15 @@ LOWEST_OWN_LOGIT = -7  # An item's own probability of 0 must not outweigh all el
 class Guesses:
     labels: list[LabelValue]
     predicted: np.ndarray  # (items,) a position in `labels`, or NO_LABEL where the text is not open
+    label_sets: np.ndarray  # (labels, classes) bool
     doubts: Doubts
+    misses: Callable[[np.ndarray], np.ndarray]  # from rows to how many of each class they hold under another guess
+
+    def memberships(self, rows: np.ndarray) -> np.ndarray:
+        return memberships_of(self.label_sets, self.predicted[rows])
+
+    def class_counts(self, rows: np.ndarray) -> np.ndarray:
+        return np.bincount(self.predicted[rows] + 1, minlength=len(self.labels) + 1)[1:] @ self.label_sets
 
 
 def for_learning(snapshot: Snapshot) -> Snapshot:
@@ -73,7 +83,9 @@ def text_scorer(snapshot: Snapshot, options: ModelOptions | None, settings: Sett
 
 
 class Guesser:
-    def __init__(self, trainer: Trainer, snapshot: Snapshot, options: ModelOptions | None) -> None:
+    def __init__(self, trainer: Trainer, snapshot: Snapshot, options: ModelOptions | None, slip: float = 0) -> None:
+        """`slip` is the chance that a person's label is wrong."""
+        self._slip = slip
         self.corpus, self.trainer = trainer.corpus, trainer.without_storing()
         self.snapshot = for_learning(snapshot)
         self._options = options or ModelOptions()
@@ -86,33 +98,50 @@ class Guesser:
         return confirm_scorer(scorer, self.corpus, np.r_[self.examples.rows, self.open_rows])
 
     def guess(self) -> Guesses:
-        snapshot, task, item_count = self.snapshot, self.snapshot.task, len(self.snapshot.labels)
+        snapshot, task, rows = self.snapshot, self.snapshot.task, self.open_rows
+        item_count, taught = len(snapshot.labels), len(self.examples.rows)
         predicted, chances, certainty = np.full(item_count, NO_LABEL), np.ones(item_count), np.zeros(item_count)
-        labels: list[LabelValue] = []
-        if len(self.open_rows) and (snapshot.classes or len(self.examples.rows)):
-            logits = self._logits() if snapshot.classes else np.empty((len(self.open_rows), 0), np.float32)
-            label_sets, predicted[self.open_rows] = distinct_sets(task.decide(logits))
-            labels = list(task.to_labels(label_sets, snapshot.classes))
-            certainty[self.open_rows] = task.certainty(logits)
-            confidences, class_counts = np.exp(task.log_confidence(logits)), snapshot.class_counts(self.examples.rows)
-            chances[self.open_rows] = error_chances(confidences, class_counts, len(self.examples.rows))
-        class_count = max(len(snapshot.classes), len(labels))
-        return Guesses(labels, predicted, Doubts(chances, certainty, len(self.examples.rows), class_count))
+        logits = self._logits() if len(rows) and snapshot.classes else np.zeros((len(rows), len(snapshot.classes)))
+        label_sets = np.empty((0, len(snapshot.classes)), bool)
+        if len(rows) and (snapshot.classes or taught):
+            label_sets, predicted[rows] = distinct_sets(task.decide(logits))
+            certainty[rows] = task.certainty(logits)
+            wrong = error_chances(
+                np.exp(task.log_confidence(logits)), snapshot.class_counts(self.examples.rows), taught
+            )
+            chances[rows] = failing_chance(wrong, self._slip, len(snapshot.label_sets))
+
+        def misses(among: np.ndarray) -> np.ndarray:
+            own = logits[np.flatnonzero(np.isin(rows, among))]
+            return (task.probabilities(own) * ~task.decide(own)).sum(axis=0) if own.size else np.zeros(own.shape[1])
+
+        labels = list(task.to_labels(label_sets, snapshot.classes)) if len(label_sets) else []
+        doubts = Doubts(chances, certainty, taught, max(len(snapshot.classes), len(labels)))
+        return Guesses(labels, predicted, label_sets, doubts, misses)
 
     def _logits(self) -> np.ndarray:
-        task = self.snapshot.task
         held_rows, signals = self._text_signals()
         rows = np.r_[held_rows, self.open_rows]
         signals += [logits for signal in ITEM_SIGNALS if (logits := signal(self, rows)) is not None]
         stacked = np.stack(signals)  # (signals, held + open, classes)
-
         # The labeled rows are in the order of their hashes, so the first ones are a fair sample.
-        held = stacked[:, : min(len(held_rows), MOST_TO_WEIGH_BY)]
-        answers = task.answers(self.snapshot.memberships(held_rows[: held.shape[1]]))
-        weights = most_probable_parameters(
-            lambda tried: task.questions(np.tensordot(tried, held, 1)), answers, usual=[1.0] * len(held), spread=1
-        )
+        weights = self._weights(stacked[:, : len(held_rows)][:, :MOST_TO_WEIGH_BY], held_rows[:MOST_TO_WEIGH_BY])
         return np.tensordot(weights.astype(np.float32), stacked[:, len(held_rows) :], 1)
+
+    def _weights(self, signals: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Weigh the signals by these rows' labels. This allows for people's slips, or the model would be blamed."""
+        task = self.snapshot.task
+        answers = task.answers(self.snapshot.memberships(rows))
+        slip = self._slip * len(rows) / max(len(answers), 1)  # for each question
+
+        def logits_of_answers(weights: np.ndarray) -> np.ndarray:
+            logits = task.questions(np.tensordot(weights, signals, 1))  # (questions, possible answers)
+            if not slip or logits.shape[1] < 2:
+                return logits
+            chances = softmax(logits, axis=1)
+            return np.log((1 - slip) * chances + slip * (1 - chances) / (logits.shape[1] - 1))
+
+        return most_probable_parameters(logits_of_answers, answers, usual=[1.0] * len(signals), spread=1)
 
     def _text_signals(self) -> tuple[np.ndarray, list[np.ndarray]]:
         """Return the labeled rows that the signals score, and each signal's logits for those and the open rows."""
@@ -147,7 +176,7 @@ class Guesser:
             vector_sets.append(shape.smoothed(vectors))
             signals.append(np.float32(NAME_SCALE_PER_LOG_CLASS * log_classes) * shape.name_scores(vectors))
         with corpus.progress.stage("training", 0.8):
-            scores = kernel.kernel_scores(corpus, rows, vector_sets, examples.memberships)
+            scores = kernel.kernel_scores(corpus, rows, vector_sets, examples.memberships, self._slip)
         return [np.float32(KERNEL_SCALE + KERNEL_SCALE_PER_LOG_CLASS * log_classes) * scores, *signals]
 
 

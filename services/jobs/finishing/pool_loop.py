@@ -1,5 +1,6 @@
 """A pool's loop as it stands at one moment. Loading it trains nothing and writes nothing."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -12,12 +13,14 @@ from ...finishing.goal import Goal, error_budget
 from ...finishing.loop import Loop, PoolState, Work
 from ...finishing.parts import Answers
 from ...store.contents.pools import PoolRecord
-from ...store.labeling import completions, item_states, label_records, loops, reservations
+from ...store.labeling import completions, label_records, loops, reservations
 from ...store.labeling.completions import StoredCompletion
 from ...store.labeling.loops import LoopRecord, LoopState
 from ...store.labeling.reservations import Hold
 from ...store.work import jobs
-from .delivery import Delivery, compare_answers
+from .delivery import Delivery, check_rows_of, compare_answers
+from .opinions import Opinions
+from .team import Team, load_team
 
 
 @dataclass(frozen=True)
@@ -28,26 +31,36 @@ class PoolLoop:
     delivery: Delivery  # of the last finished loop
     draft: StoredCompletion
     draft_answers: Answers
-    all_holds: list[Hold]
-    ties: dict[int, set[str | None]]  # who has answered or skipped each tied row
+    team: Team
     answers_to_picks: int
     completed_by_hand: str | None  # the latest such job, until a loop has begun
 
     @classmethod
-    def load(cls, connection: Connection, pool: PoolRecord, snapshot: Snapshot) -> Self:
+    def load(cls, connection: Connection, pool: PoolRecord, snapshot: Snapshot, asker: str | None = None) -> Self:
         stored = loops.get(connection, pool.key)
         state = stored.state
         last_job = jobs.get(connection, state.completion) if state.completion else None
         delivery = Delivery.of(connection, pool, snapshot, last_job)
-        draft, answers = delivery.stored, delivery.answers
+        draft, opinions, answers = delivery.stored, delivery.opinions, delivery.answers
         if state.draft and state.draft != state.completion:
             draft = completions.load_any(connection, pool, jobs.get(connection, state.draft))
-            answers = compare_answers(connection, pool, snapshot, draft)
-        holds, ties = reservations.in_force(connection, pool.key), _ties(connection, pool, snapshot)
+            opinions = Opinions.load(connection, pool, check_rows_of(draft, delivery.stored))
+            answers = compare_answers(snapshot, draft, opinions)
+
+        unlooked = [row for part in draft.parts or () if part.looked_in is None for row in part.checks.tolist()]
+        differs = answers.is_counted & answers.is_guessed & ~answers.is_open & ~answers.agrees
+        holds = reservations.in_force(connection, pool.key)
+        team = load_team(connection, pool, snapshot, opinions, holds, filter(differs.__getitem__, unlooked), asker)
+        answers.awaits_second_look[list(team.second_looks)] = True
+
         answer_count = _count_answers(connection, pool, stored.picks)
         by_hand = [] if stored.revision else completions.of_pool(connection, pool.key)
         latest_id = by_hand[-1].id if by_hand else None
-        return cls(pool, snapshot, stored, delivery, draft, answers, holds, ties, answer_count, latest_id)
+        return cls(pool, snapshot, stored, delivery, draft, answers, team, answer_count, latest_id)
+
+    @property
+    def ties(self) -> Collection[int]:
+        return self.team.ties
 
     @property
     def goal(self) -> Goal:
@@ -99,38 +112,20 @@ class PoolLoop:
     def holds(self) -> list[Hold]:
         """The holds whose answer is still to come."""
         is_open = self.draft_answers.is_open
-
-        def is_awaited(hold: Hold) -> bool:
-            if hold.position in self.ties:
-                return hold.annotator not in self.ties[hold.position] and hold.is_overlap
-            return hold.position < len(is_open) and bool(is_open[hold.position])
-
-        return list(filter(is_awaited, self.all_holds))
+        return [hold for hold in self.team.holds if is_open[hold.position] or self.team.awaits(hold)]
 
     @cached_property
     def state(self) -> PoolState:
         is_held = np.zeros(len(self.snapshot.labels), bool)
         is_held[[hold.position for hold in self.holds]] = True
         held_picks = int(is_held[self.record.picks["row"]].sum())
-        tied_rows = np.array(list(self.ties), int)
-        return PoolState(self.goal, self.draft_answers, is_held, tied_rows, self.answers_given, held_picks)
-
-    def ties_for(self, annotator: str | None) -> np.ndarray:
-        """Return the tied rows that this person can settle. An answer with no name has the say over all others."""
-        return np.array([row for row, names in self.ties.items() if not annotator or annotator not in names], int)
+        unsettled = {*self.ties, *np.flatnonzero(is_held & ~self.draft_answers.is_open).tolist()}
+        return PoolState(self.goal, self.draft_answers, is_held, len(unsettled), self.answers_given, held_picks)
 
     @cached_property
     def work(self) -> Work:
         state = self.record.state
         return Work(Loop(self.draft.parts or (), state.samples, self.excess, state.surprise), self.state)
-
-
-def _ties(connection: Connection, pool: PoolRecord, snapshot: Snapshot) -> dict[int, set[str | None]]:
-    disputed = item_states.ever_disputed(connection, pool.key) if pool.disputed_count else []
-    labels = item_states.current_labels(connection, pool, sorted(row for row in disputed if not snapshot.blank[row]))
-    return {
-        row: {answer.annotator for answer in own.answers} | own.skipped_by for row, own in labels.items() if own.tied
-    }
 
 
 def _count_answers(connection: Connection, pool: PoolRecord, picks: np.ndarray) -> int:

@@ -11,7 +11,9 @@ from ...finishing.sources import SourceCounts
 from ...items import Split
 from ...store.contents import pools, snapshots
 from ...store.engine.database import Store
+from .delivery import check_rows_of
 from .pool_loop import PoolLoop
+from .quality import ClassProgress, Quality
 
 # Until a model has seen them, people are taken to read this fraction of the texts, and at least the second.
 USUAL_READING, LEAST_READING = 0.4, 0.05
@@ -28,6 +30,9 @@ class PoolProgress(BaseModel):
     answers_left: Range
     error_bound: float | None = Field(description="The wrong model labels, at most, as a fraction of the items.")
     accuracy: Interval | None = Field(description="Of the model, on the texts that nobody has read.")
+    people_error: Interval | None = Field(description="How often one person's answer is wrong.")
+    total_error: Interval | None = Field(description="The wrong fraction of all labels, people's included.")
+    classes: list[ClassProgress]
     detail: str
     warnings: list[Notice]
 
@@ -41,6 +46,7 @@ def get_progress(store: Store, pool_id: str) -> PoolProgress:
 
 def progress_of(loop: PoolLoop) -> PoolProgress:
     completion, stage, answers_left = loop.stored.state.completion, _stage(loop), _answers_left(loop)
+    quality = Quality(loop)
     return PoolProgress(
         done=loop.is_done,
         stage=stage,
@@ -50,8 +56,11 @@ def progress_of(loop: PoolLoop) -> PoolProgress:
         answers_left=answers_left,
         error_bound=loop.delivery.error_bound if completion or loop.is_done else None,
         accuracy=_accuracy(loop),
+        people_error=loop.team.people_error,
+        total_error=quality.total_error,
+        classes=quality.classes,
         detail=_when_done(loop) if loop.is_done else _while_running(loop, stage, answers_left),
-        warnings=_warnings(loop),
+        warnings=_warnings(loop) + quality.warnings(),
     )
 
 
@@ -69,7 +78,8 @@ def _stage(loop: PoolLoop) -> Stage:
 def _answers_left(loop: PoolLoop) -> Range:
     if loop.is_done:
         return Range.exactly(0)
-    work, outlook, ties = loop.work, loop.stored.state.outlook, len(loop.ties)
+    work, outlook, further = loop.work, loop.stored.state.outlook, loop.state.unsettled_count
+    further += sum(not loop.state.is_held[row] for row in loop.team.second_looks)
     known, unlabeled = len(work.waiting_checks) + len(work.closing), int(loop.draft_answers.is_open.sum())
     if _stage(loop) == "close" and len(work.uncovered) <= LEAST_TEACHING:
         left = Range.exactly(known + len(work.uncovered))
@@ -84,7 +94,7 @@ def _answers_left(loop: PoolLoop) -> Range:
         )
         left = left.plus(min(unlabeled - outlook.unlabeled, 0)).within(known, unlabeled)
     most = loop.goal.max_answers
-    return left.plus(ties) if most is None else left.plus(ties).within(0, max(most - loop.answers_given, 0))
+    return left.plus(further) if most is None else left.plus(further).within(0, max(most - loop.answers_given, 0))
 
 
 def _accuracy(loop: PoolLoop) -> Interval | None:
@@ -106,9 +116,11 @@ def _when_done(loop: PoolLoop) -> str:
     counts, most_wrong = loop.delivery.counts, loop.delivery.most_wrong
     sentences = [f"The pool is done. People labeled {_texts(counts.human)}, and the model {counts.model:,}."]
     if counts.model:
+        had_second_looks = check_rows_of(loop.delivery.stored) & loop.team.opinions.doubted_in.keys()
+        who = "the first two people asked would both" if had_second_looks else "the person asked would"
         sentences.append(
-            f"With {100 * loop.goal.confidence:.10g}% confidence, people would have labeled at most {most_wrong:,} of "
-            f"the model's texts otherwise. That is {most_wrong / counts.model:.1%} of those, and "
+            f"With {100 * loop.goal.confidence:.10g}% confidence, at most {most_wrong:,} of the model's labels are "
+            f"wrong, in that {who} have said otherwise. That is {most_wrong / counts.model:.1%} of those, and "
             f"{loop.delivery.error_bound:.1%} of the pool."
         )
     if skipped := int(loop.snapshot.has_split(Split.SKIPPED).sum()):
@@ -126,6 +138,8 @@ def _while_running(loop: PoolLoop, stage: Stage, left: Range) -> str:
     }[stage]
     if not loop.draft_answers.is_open.any() or (stage == "close" and left.high == len(loop.ties)):
         doing = f"People's answers are tied on {_texts(len(loop.ties))}. Another answer or a final label settles each."
+    if loop.team.second_looks and not len(loop.work.waiting_checks):
+        doing = "The checks are in. Those on which a person and the model differ now get a second person's look."
     if left.low == left.high:
         return f"{doing} The pool needs {left.estimate:,} more answer{'' if left.estimate == 1 else 's'}."
     return f"{doing} The pool needs about {left.estimate:,} more answers, and probably {left.low:,} to {left.high:,}."

@@ -15,6 +15,7 @@ from sqlalchemy import Connection
 
 from ...dataset.snapshot import NO_ROWS, Snapshot
 from ...errors import Notice
+from ...finishing.loop import Stage
 from ...items import LabelValue
 from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
 from ...settings import Settings
@@ -23,18 +24,20 @@ from ...store.labeling import draws, item_states, reservations
 from ...store.labeling.reservations import Hold
 from ...store.work import jobs
 from ...store.work.jobs import Priority
-from ..context import JobContext
-from ..finishing.advancing import Advance, LoopModel, advance
-from ..finishing.guessing import for_learning, text_scorer
+from ..finishing.advancing import Advance, Batch, LoopModel, advance
+from ..finishing.guessing import Guesser, for_learning, text_scorer
 from ..finishing.pool_loop import PoolLoop
 from ..finishing.progress import PoolProgress, progress_of
-from ..finishing.teaching import teaching_picks
+from ..finishing.small_classes import search_picks, searches_of
+from ..finishing.teaching import random_doubles, teaching_picks
+from ..finishing.waiting import held_by_others, needs_another_person
 from ..kind import Outcome
 from ..spreading import spread_embedding
 from .label import Label
 from .purpose import ANNOTATORS_HOLD_SECONDS, BatchOptions, BatchResult, Purpose
 
 NAMELESS = ""  # All who give no name count as one person, as they do when they answer.
+NO_BATCH = Batch(NO_ROWS, 0, {})
 STRATEGIES = {"teach": "margin", "check": "random", "close": "margin", "done": "auto"}
 
 
@@ -56,6 +59,7 @@ class Finish(Purpose[FinishOptions]):
     options_type = FinishOptions
     result_type = FinishResult
     unfit_options = ("balance", "prune", "overlap", "evaluate")
+    hides_labels = True
 
     @classmethod
     def check(cls, request: FinishOptions, snapshot: Snapshot, settings: Settings) -> Priority:
@@ -63,12 +67,10 @@ class Finish(Purpose[FinishOptions]):
         check_score_size(settings, len(snapshot.labels), len(snapshot.classes), bytes_per_score=BYTES_TO_JUDGE)
         return Priority.NORMAL if scorer.estimator.traits.slow_to_fit else Priority.INTERACTIVE
 
-    def __init__(self, context: JobContext, request: FinishOptions) -> None:
-        super().__init__(context, request)
-        self._model = LoopModel(context, request.model)
-
     def preparations(self) -> Sequence[Callable[[], Outcome]]:
-        return [lambda: spread_embedding(self.context, [self._model.guesser.scorer.estimator])]
+        context = self.context
+        guesser = Guesser(context.trainer, context.snapshot, self.request.model)
+        return [lambda: spread_embedding(context, [guesser.scorer.estimator])]
 
     @property
     def holder(self) -> str | None:
@@ -76,113 +78,111 @@ class Finish(Purpose[FinishOptions]):
         return self.request.annotator or (None if self.request.reserve_seconds else NAMELESS)
 
     def select(self) -> FinishResult:
-        context, until = self.context, 0.0
+        context, model = self.context, None
         while True:
             loop = self._load()
+            if model is None or not model.suits(context):
+                model = LoopModel(context, self.request.model, loop.team.slip)
             state = loop.stored.state
             # A run that died may have finished the loop, and its labels must stay under this job's id.
             if state.completion == context.job.id or (loop.is_done and state.completion and not state.is_running):
-                return self._result(loop, None, NO_ROWS, until)
-            step = advance(context, loop, self._model)
-            rows = self._picks(step)
-            until = time.time() + (self.request.reserve_seconds or ANNOTATORS_HOLD_SECONDS)
+                return self._result(loop, model, "done", NO_BATCH)
+            advanced = advance(context, loop, model)
+            batch = self._batch(advanced, model)
             with pools.editing(context.store, context.pool.id) as edit:
                 if not jobs.is_still_leased(edit.connection, context.job):
-                    return self._result(loop, None, NO_ROWS, until)
-                if not (_is_still_free(edit.connection, loop, rows) and step.save(edit.connection, context, rows)):
+                    return self._result(loop, model, "done", NO_BATCH)
+                is_free = _is_still_free(edit.connection, loop, batch.rows)
+                if not (is_free and advanced.save(edit.connection, context, batch)):
                     continue
-                self._hold(edit.connection, loop, rows, until)
-            if not step.step.goes_on:
-                return self._result(self._load(), step, rows, until)
+                self._hold(edit.connection, loop, batch)
+            if not advanced.step.goes_on:
+                return self._result(self._load(), model, advanced.step.stage, batch)
 
     def _load(self) -> PoolLoop:
         context = self.context
         with context.store.read_consistently() as connection:
             context.catch_up(connection)
-            loop = PoolLoop.load(connection, context.pool, context.snapshot)
-        if not self._model.suits(context):
-            self._model = LoopModel(context, self.request.model)
-        return loop
+            return PoolLoop.load(connection, context.pool, context.snapshot, self.request.annotator)
 
     def _is_own(self, hold: Hold) -> bool:
         return hold.job_key == self.context.job.key or (self.holder is not None and hold.annotator == self.holder)
 
-    def _picks(self, advanced: Advance) -> np.ndarray:
+    def _batch(self, advanced: Advance, model: LoopModel) -> Batch:
         """A person first gets back what they hold and have not answered."""
-        loop, step = advanced.before, advanced.step
+        loop, step, request = advanced.before, advanced.step, self.request
         if step.stage == "done" or step.goes_on:
-            return NO_ROWS
+            return NO_BATCH
         is_free = ~loop.state.is_held
         is_free[self.excluded_rows[self.excluded_rows < len(is_free)]] = False
         own = np.array(list(dict.fromkeys(hold.position for hold in loop.holds if self._is_own(hold))), int)
-        own = own[~np.isin(own, self.excluded_rows)][: self.request.size]
+        own = own[~np.isin(own, self.excluded_rows)][: request.size]
         is_picked = np.isin(own, loop.record.picks["row"])  # The others are held for another purpose.
-        room = self.request.size - int(is_picked.sum())
+        room = request.size - int(is_picked.sum())
         if loop.state.room is not None:
             room = min(room, loop.state.room)
 
-        ties = loop.ties_for(self.request.annotator)
-        ties = ties[is_free[ties]]
-        due = step.due[is_free[step.due]]
-        if step.stage == "teach":
-            size = min(room, step.most or room)
-            due = teaching_picks(self._model.guesser, due, size, ~is_free, Label.aim, self.request)
-        # A budget must not go to ties while checks wait, because a missing check counts as an error.
-        new = np.r_[due, ties] if step.stage == "check" else np.r_[ties, due]
-        return np.r_[own[is_picked], np.r_[own[~is_picked], new][:room]].astype(int)
+        answered = loop.team.doubts_for(request.annotator)
+        answered = answered[is_free[answered]]
+        due, sought = step.due[is_free[step.due]], {}
+        if step.stage == "teach" and len(due):
+            with self.context.store.read() as connection:
+                answered = np.r_[answered, random_doubles(connection, loop, is_free, room)]
+            size = min(room - len(answered), step.most or room)
+            if step.searches:
+                searches = searches_of(loop, model.guesser, model.guesses)
+                sought = search_picks(model.guesser, searches, is_free, size, request.seed)
+                due = np.array(list(sought), int)
+            else:
+                due = teaching_picks(model.guesser, due, size, ~is_free, Label.aim, request)
+        # A budget must go to the checks first, because a missing one counts as an error.
+        new = np.r_[due, answered] if step.stage == "check" else np.r_[answered, due]
+        rows = np.r_[own[is_picked], np.r_[own[~is_picked], new][:room]].astype(int)
+        return Batch(rows, time.time() + (request.reserve_seconds or ANNOTATORS_HOLD_SECONDS), sought)
 
-    def _hold(self, connection: Connection, loop: PoolLoop, rows: np.ndarray, until: float) -> None:
-        job_key = self.context.job.key
+    def _hold(self, connection: Connection, loop: PoolLoop, batch: Batch) -> None:
+        job_key, is_open = self.context.job.key, loop.draft_answers.is_open
         holds = [
-            Hold(job_key, row, until, self.holder, self.name, row in loop.ties, rank)
-            for rank, row in enumerate(rows.tolist())
+            Hold(job_key, row, batch.until, self.holder, self.name, not is_open[row], rank)
+            for rank, row in enumerate(batch.rows.tolist())
         ]
         reservations.hold(connection, job_key, holds)
 
-    def _result(self, loop: PoolLoop, advanced: Advance | None, rows: np.ndarray, until: float) -> FinishResult:
-        progress = progress_of(loop)
+    def _result(self, loop: PoolLoop, model: LoopModel, stage: Stage, batch: Batch) -> FinishResult:
+        progress, rows = progress_of(loop), batch.rows
         if not len(rows) and not progress.done and (obstacle := self._obstacle(loop)):
             progress.detail = obstacle.detail
             progress.warnings.append(obstacle)
-        result = self.unscored_result(rows, STRATEGIES[advanced.step.stage if advanced else "done"], progress.detail)
+        result = self.unscored_result(rows, STRATEGIES[stage], progress.detail)
         if len(rows):
-            result.reserved_until = datetime.fromtimestamp(until, UTC)
+            result.reserved_until = datetime.fromtimestamp(batch.until, UTC)
         with self.context.store.read() as connection:
-            blind_rows = {*draws.check_rows(connection, loop.pool.key).tolist(), *loop.ties}
-        for item, row in zip(result.items, rows.tolist(), strict=True):
-            if row not in blind_rows:  # A guess would sway a check, or the answer that settles a tie.
-                item.predicted_label, item.confidence = self._guess(loop, row)
+            checks = draws.check_rows(connection, loop.pool.key)
+        # A guess would sway a check, or a further person's answer.
+        for position in np.flatnonzero(loop.draft_answers.is_open[rows] & ~np.isin(rows, checks)).tolist():
+            item = result.items[position]
+            item.predicted_label, item.confidence = _guess(loop, model, rows[position])
         return FinishResult(**dict(result), progress=progress)
-
-    def _guess(self, loop: PoolLoop, row: int) -> tuple[LabelValue | None, float | None]:
-        if self._model.is_trained and (guesses := self._model.guesses).predicted[row] >= 0:
-            return guesses.labels[guesses.predicted[row]], 1 - float(guesses.doubts.error_chances[row])
-        return loop.draft.guess_at(row, is_open=True)[:2]
 
     def _obstacle(self, loop: PoolLoop) -> Notice | None:
         if held := [hold for hold in loop.holds if not self._is_own(hold)]:
-            count = len({hold.position for hold in held})
-            until = datetime.fromtimestamp(max(hold.until for hold in held), UTC)
-            detail = (
-                f"What is left to read is held by others: {count:,} in all. Ask again once they have answered, or "
-                f"once their holds end, at {until:%H:%M} UTC on {until:%Y-%m-%d} at the latest."
-            )
-            return Notice("held_by_others", detail, count=count, until=until.isoformat())
-        if loop.ties:
-            detail = (
-                f"What is left needs another person. The answers to {len(loop.ties):,} of the texts are tied, and "
-                "someone who has not answered them, or a reviewer's final label, must settle that."
-            )
-            return Notice("needs_another_person", detail, count=len(loop.ties))
+            return held_by_others(held)
+        if loop.team.doubts:
+            return needs_another_person(loop)
         if self.request.exclude:
-            return Notice(
-                "needs_another_person", "What is left needs another person, because this request excludes it."
-            )
+            detail = "What is left needs another person, because this request excludes it."
+            return Notice("needs_another_person", detail)
         return None
+
+
+def _guess(loop: PoolLoop, model: LoopModel, row: int) -> tuple[LabelValue | None, float | None]:
+    if model.is_trained and (guesses := model.guesses).predicted[row] >= 0:
+        return guesses.labels[guesses.predicted[row]], 1 - float(guesses.doubts.error_chances[row])
+    return loop.draft.guess_at(row, is_open=True)[:2]
 
 
 def _is_still_free(connection: Connection, loop: PoolLoop, rows: np.ndarray) -> bool:
     """Tell whether nothing new is held, and none of these rows has changed, since the loop was loaded."""
-    new_holds = set(reservations.in_force(connection, loop.pool.key)) - set(loop.all_holds)
+    new_holds = set(reservations.in_force(connection, loop.pool.key)) - set(loop.team.holds)
     changed = item_states.changed_since(connection, loop.pool.key, loop.pool.version)
     return not new_holds and not np.isin(rows, changed).any()

@@ -99,6 +99,7 @@ class Purpose(ABC, Generic[Options]):
     options_type: ClassVar[type[BatchOptions]] = BatchOptions
     result_type: ClassVar[type[BatchResult]] = BatchResult
     unfit_options: ClassVar[tuple[str, ...]] = ("evaluate",)  # An evaluation must know how to simulate a purpose.
+    hides_labels: ClassVar[bool] = False  # A batch's file then lacks the labels that its picks had already.
 
     def __init__(self, context: JobContext, request: Options) -> None:
         self.context = context

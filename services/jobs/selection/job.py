@@ -1,6 +1,7 @@
 """The selection job. Its purpose makes the picks, and an evaluation may follow."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -29,6 +30,12 @@ EXPORT_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence"
 
 def _purpose_of(request: SelectionOptions, snapshot: Snapshot) -> type[Purpose]:
     return PURPOSES[request.purpose] if request.purpose else default_purpose(snapshot, prune=request.prune)
+
+
+def _for_readers(result: SelectionResult, items: JobItems) -> JobItems:
+    """Labels that arrive later are asked for in so many words, and are the readers' own."""
+    is_as_requested = items.pool.version == items.job.pool_version
+    return replace(items, hides_labels=PURPOSES[result.purpose].hides_labels and is_as_requested)
 
 
 class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
@@ -93,10 +100,10 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
 
     @classmethod
     def export(cls, result: SelectionResult, items: JobItems, options: FileOptions) -> Download:
-        return items.export(result.items, EXPORT_COLUMNS, options)
+        return _for_readers(result, items).export(result.items, EXPORT_COLUMNS, options)
 
     @classmethod
     def report(cls, result: SelectionResult, items: JobItems) -> str:
         from .report import render_report  # Matplotlib takes a second to import, which only a report should pay.
 
-        return render_report(result, items)
+        return render_report(result, _for_readers(result, items))

@@ -127,6 +127,17 @@ def answers_since(connection: Connection, pool: PoolRecord, version: int) -> np.
     return np.array(list(map(tuple, rows)), int).reshape(-1, 2)
 
 
+def all_answers(connection: Connection, pool: PoolRecord, positions: Sequence[int]) -> list[Row]:
+    """Return every answer that people have given to these items, also those that no longer stand, the oldest first."""
+    query = select(*table.c["position", "annotator", "label", "final", "version", "is_current", "number"])
+    query = query.filter_by(pool_key=pool.key, action=Action.LABEL.value, source="human")
+    query = query.where(table.c.version <= pool.version)
+    rows = (
+        row for batch in in_batches(positions) for row in connection.execute(query.where(table.c.position.in_(batch)))
+    )
+    return sorted(rows, key=lambda row: row.number)
+
+
 def latest_suggestion_version(connection: Connection, pool: PoolRecord) -> int:
     query = select(func.max(table.c.version)).filter_by(pool_key=pool.key, source="model")
     return connection.execute(query.where(table.c.version <= pool.version)).scalar() or 0

@@ -13,7 +13,9 @@ from ...finishing.loop import Stage
 from ..engine.database import insert_if_absent
 from ..schema import loops
 
-PICKS = np.dtype([("row", "<i4"), ("version", "<i4")])  # with the pool's version when each was first handed out
+# Each has the pool's version when it was first handed out, and the number of the small class that it looks for.
+PICKS = np.dtype([("row", "<i4"), ("version", "<i4"), ("sought", "<i4")])
+NOT_SOUGHT = -1
 
 
 class Outlook(BaseModel):
@@ -34,6 +36,7 @@ class LoopState(BaseModel):
     completion: str | None = None  # the job that ended the last loop
     waived_goal: Goal | None = None  # the one that this job could not reach within its budget
     outlook: Outlook = Outlook()
+    asking_until: dict[str, float] = {}  # Who has just asked for a batch, and until when they are expected again.
 
 
 @dataclass(frozen=True)

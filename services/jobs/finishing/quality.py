@@ -1,0 +1,164 @@
+"""What the bound does not say of the delivered labels: people's errors, and each class's misses."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from ...dataset.snapshot import NO_LABEL, memberships_of
+from ...errors import Notice, listed, quoted
+from ...finishing import people
+from ...finishing.forecast import Range
+from ...finishing.intervals import Interval, exact_interval
+from ...finishing.missed import missed_in
+from ...finishing.parts import Part
+from ...items import Split, as_list
+from .delivery import check_rows_of, guessed_labels
+from .pool_loop import PoolLoop
+
+LARGE_PART_OF_CLASS = 0.2
+LEAST_DISAGREEMENTS = 3
+
+
+class ClassProgress(BaseModel):
+    name: str
+    human: int
+    model: int
+    missed: Range = Field(description="The texts of this class that the model gave another label.")
+
+
+@dataclass(frozen=True)
+class Quality:
+    loop: PoolLoop
+
+    @cached_property
+    def _parts(self) -> tuple[Part, ...]:
+        return self.loop.delivery.stored.parts or ()
+
+    @cached_property
+    def _guessed(self) -> tuple[np.ndarray, np.ndarray]:
+        """The delivered guesses' label sets, as (labels, classes) bool, and each item's position among those."""
+        snapshot, stored = self.loop.snapshot, self.loop.delivery.stored
+        label_sets = np.zeros((len(stored.labels), len(snapshot.classes) + 1), bool)
+        for number, label in enumerate(stored.labels):
+            label_sets[number, snapshot.positions_of_classes(as_list(label or []))] = True
+        return label_sets[:, :-1], stored.verdicts["predicted"]  # A class that the pool lacks took the last column.
+
+    @cached_property
+    def classes(self) -> list[ClassProgress]:
+        snapshot, answers = self.loop.snapshot, self.loop.delivery.answers
+        label_sets, predicted = self._guessed
+        by_model, missed = np.zeros(len(snapshot.classes), int), np.zeros((len(snapshot.classes), 3))
+        for part in self._parts:
+            unread, failed = part.unread(answers), part.order[part.is_error(answers)]
+            by_model += np.bincount(predicted[unread], minlength=len(label_sets)) @ label_sets
+            found = (snapshot.memberships(failed) & ~memberships_of(label_sets, predicted[failed])).sum(axis=0)
+            missed += missed_in(part, found, self._expected_misses(part), len(unread))
+        by_people = snapshot.class_counts(np.flatnonzero(answers.is_counted & ~answers.is_open))
+        ranges = [Range(estimate=estimate, low=low, high=high) for estimate, low, high in missed.round().tolist()]
+        return [
+            ClassProgress(name=name, human=human, model=model, missed=own)
+            for name, human, model, own in zip(snapshot.classes, by_people, by_model, ranges, strict=True)
+        ]
+
+    def _expected_misses(self, part: Part) -> np.ndarray:
+        classes = self.loop.pool.classes
+        expected: dict[int | None, float] = dict.fromkeys(classes.numbers.values(), 0.0)
+        for number, count in part.expected_misses.items():
+            if (present := classes.resolve_class(int(number))) in expected:
+                expected[present] += count
+        return np.array(list(expected.values()))
+
+    @cached_property
+    def _wrong_labels(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """(estimate, low, high) of people's wrong labels, and of the model's."""
+        loop, team, answers = self.loop, self.loop.team, self.loop.delivery.answers
+        if team.people_error is None:
+            return None
+        is_read = answers.is_counted & ~answers.is_open
+        is_confirmed = loop.snapshot.settled.copy()
+        is_confirmed[[row for row in team.opinions.by_row if len(team.opinions.votes(row)) > 1]] = True
+        checks = np.array(list(check_rows_of(loop.delivery.stored)), int)
+        is_confirmed[checks[answers.agrees[checks]]] = True
+        read_more = int((is_read & is_confirmed).sum())
+        by_people = people.wrong_by_people(team.people_error, int(is_read.sum()) - read_more, read_more)
+
+        by_part = []
+        for part in self._parts:
+            failing = exact_interval(part.is_error(answers)[part.is_check])
+            chances = np.array([0.5 if failing.estimate is None else failing.estimate, failing.low, failing.high])
+            wrong = people.wrong_chance(chances, team.people_error.estimate or 0, team.label_count)
+            by_part.append(len(part.unread(answers)) * wrong)
+        return by_people, people.sum_of(by_part)
+
+    @property
+    def total_error(self) -> Interval | None:
+        counts, measured = self.loop.delivery.counts, self.loop.team.people_error
+        if self._wrong_labels is None or measured is None:
+            return None
+        estimate, low, high = np.clip(people.sum_of(self._wrong_labels) / max(counts.human + counts.model, 1), 0, 1)
+        items = measured.items + sum(len(part.checks) for part in self._parts)
+        return Interval(estimate=estimate, low=low, high=high, items=items)
+
+    def warnings(self) -> list[Notice]:
+        return [*self._people_err_most(), *self._standing_apart(), *self._classes_missed(), *self._unforeseen_classes()]
+
+    def _people_err_most(self) -> list[Notice]:
+        team, counts = self.loop.team, self.loop.delivery.counts
+        if self._wrong_labels is None or team.people_error is None:
+            return []
+        by_people, by_model = (round(wrong[0]) for wrong in self._wrong_labels)
+        is_measured = sum(first != second for (_, first), (_, second) in team.pairs) >= LEAST_DISAGREEMENTS
+        if not is_measured or by_people <= (self.loop.error_budget if counts.open else by_model):
+            return []
+        detail = (
+            f"People, and not the model, are the main source of errors. About {team.people_error.estimate:.0%} of "
+            f"their answers are wrong, which makes about {by_people:,} wrong labels that the guarantee does not cover. "
+            "An audit lists the likeliest of those for review."
+        )
+        return [Notice("people_err_most", detail, people_error=team.people_error.estimate, wrong_labels=by_people)]
+
+    def _standing_apart(self) -> list[Notice]:
+        team, guesses = self.loop.team, guessed_labels(self.loop.snapshot, self.loop.draft)
+        with_colleagues = [people.Comparison(name, pair[0][1] != pair[1][1]) for pair in team.pairs for name, _ in pair]
+        looked_at = (part for part in self.loop.draft.parts or () if part.looked_in is not None)
+        with_model = [
+            people.Comparison(name, label != guesses[row])
+            for part in looked_at
+            for row in part.checks.tolist()
+            for name, label in list(team.opinions.first_answers(row).items())[:1]
+        ]
+        if (name := people.standing_apart([with_colleagues, with_model])) is None:
+            return []
+        detail = (
+            f"The answers of {quoted(name)} differ from colleagues' and from the model's far more often than the "
+            "others' do. Look through some of them."
+        )
+        return [Notice("annotator_stands_apart", detail, annotator=name)]
+
+    def _classes_missed(self) -> list[Notice]:
+        names = [
+            own.name
+            for own in self.classes
+            if own.missed.estimate > LARGE_PART_OF_CLASS * (own.human + own.model + own.missed.estimate)
+        ]
+        detail = (
+            f"The model may have given other labels to a large part of the texts of {listed(names)}. The guarantee "
+            "counts all wrong labels together. Purpose find can look for the rest of a class, and prove a recall."
+        )
+        return [Notice("class_missed", detail, classes=names)] if names else []
+
+    def _unforeseen_classes(self) -> list[Notice]:
+        """A class that only checks have may be a slip of the keyboard, and each of those checks fails."""
+        snapshot = self.loop.snapshot
+        checks = np.array(list(check_rows_of(self.loop.draft)), int)
+        in_checks = snapshot.class_counts(checks[snapshot.labels[checks] != NO_LABEL])
+        is_new = (in_checks > 0) & (snapshot.class_counts(snapshot.rows(Split.TRAIN)) == 0)
+        names = [name for name in compress(snapshot.classes, is_new) if name not in snapshot.named_classes]
+        detail = (
+            f"Only checks are labeled {listed(names)}, so the model never guessed that, and each of them counts as its "
+            "error. If that is a misspelling, merge the class into the right one, and they count again."
+        )
+        return [Notice("class_only_in_checks", detail, classes=names)] if names and not self.loop.is_done else []

@@ -1,0 +1,43 @@
+"""Say why a person gets no texts, though the pool is not done."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from ...errors import Notice
+from ...store.labeling.reservations import Hold
+from .pool_loop import PoolLoop
+
+
+def _end_of(holds: Sequence[Hold]) -> tuple[str, str]:
+    """Return when the last of these ends, in words and for a program."""
+    until = datetime.fromtimestamp(max(hold.until for hold in holds), UTC)
+    return f"{until:%H:%M} UTC on {until:%Y-%m-%d}", until.isoformat()
+
+
+def held_by_others(holds: Sequence[Hold]) -> Notice:
+    count, (in_words, until) = len({hold.position for hold in holds}), _end_of(holds)
+    detail = (
+        f"What is left to read is held by others: {count:,} in all. Ask again once they have answered, or once their "
+        f"holds end, at {in_words} at the latest."
+    )
+    return Notice("held_by_others", detail, count=count, until=until)
+
+
+def needs_another_person(loop: PoolLoop) -> Notice:
+    team, count = loop.team, len(loop.team.doubts)
+    if team.is_expected_back(loop.stored.state.asking_until):
+        detail = f"What is left needs another person, and a colleague is about to take it: {count:,} in all."
+        return Notice("waiting_for_colleague", detail, count=count)
+    colleagues = [hold for hold in team.holds if hold.annotator in team.present - {team.asker}]
+    if team.second_looks and colleagues:
+        in_words, until = _end_of(colleagues)
+        detail = (
+            f"What is left needs another person, to take a second look at {len(team.second_looks):,} of the checks. If "
+            f"no colleague asks for a batch by {in_words}, or if theirs are released, the loop goes on without that."
+        )
+        return Notice("needs_another_person", detail, count=count, until=until)
+    detail = (
+        f"What is left needs another person. The answers to {count:,} of the texts are tied, and someone who has not "
+        "answered them, or a reviewer's final label, must settle that."
+    )
+    return Notice("needs_another_person", detail, count=count)
