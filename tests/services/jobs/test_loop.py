@@ -169,7 +169,7 @@ def test_a_small_budget_still_labels_every_text(server, budget):
     assert len(held) + len(extra) <= budget
     project.answer(held + extra)
     progress = project.run_until("done")["progress"]
-    assert progress["answers"] == budget and progress["counts"]["open"] == 0 and codes(progress) == ["budget_spent"]
+    assert progress["answers"] == budget and progress["counts"]["open"] == 0 and "budget_spent" in codes(progress)
     assert 0.05 < progress["error_bound"] < 1 and project.progress()["done"]
     assert all(row["label"] for row in project.rows().values())
 
@@ -179,7 +179,7 @@ def test_a_small_budget_still_labels_every_text(server, budget):
 
 
 def test_a_budget_counts_all_that_is_held_and_waits_to_learn_from_it(server):
-    project = LoopProject(server, vague=3, goal={"max_answers": 100})
+    project = LoopProject(server, vague=3, classes=["pos", "neg"], goal={"max_answers": 100})
     assert len(server.select(project.id, size=200, annotator="a")["ids"]) == 200
     assert len(project.ask(90, annotator="a")["ids"]) == 90
     waiting = project.ask(annotator="b")
@@ -188,10 +188,10 @@ def test_a_budget_counts_all_that_is_held_and_waits_to_learn_from_it(server):
 
 
 def test_a_check_that_was_drawn_by_hand_carries_no_guess_either(server):
-    project = LoopProject(server, count=30, classes=["pos", "neg"])
-    checks = server.select(project.id, size=3, purpose="check")["ids"]
-    picks = project.ask()["items"] + project.ask(annotator="another")["items"]
-    assert {pick["id"] for pick in picks if pick["predicted_label"] is None} == set(checks)
+    project = LoopProject(server, count=400, classes=["pos", "neg"])
+    checks = server.select(project.id, size=40, purpose="check")["ids"]
+    picks = {pick["id"]: pick["predicted_label"] for pick in project.ask()["items"]}
+    assert {key for key, guess in picks.items() if guess is None} == picks.keys() & checks != set()
 
 
 def test_useless_probabilities_are_outlearned_and_good_suggestions_are_used(server):

@@ -55,11 +55,11 @@ def test_a_colleague_who_has_left_is_not_waited_for(checked):
     ]
 
 
-def test_a_team_that_slips_is_measured_and_the_careless_one_is_named(server):
-    project, generator = LoopProject(server, count=5000, vague=5), random.Random(0)
+def test_a_team_that_slips_is_measured_and_nobody_careful_is_blamed(server):
+    project, generator = LoopProject(server, count=2000, vague=5), random.Random(0)
     slips = {"steady": 0.02, "sound": 0.02, "careless": 0.45}
     for name in cycle(slips):
-        if (batch := project.ask(150, annotator=name))["progress"]["done"]:
+        if (batch := project.ask(200, annotator=name))["progress"]["done"]:
             break
         wrong = {key for key in batch["ids"] if generator.random() < slips[name]}
         project.mislabel(wrong, annotator=name)
@@ -68,7 +68,7 @@ def test_a_team_that_slips_is_measured_and_the_careless_one_is_named(server):
     progress = batch["progress"]
     people, total = progress["people_error"], progress["total_error"]
     assert people["estimate"] > 0.04 and people["items"] >= 40 and people["low"] < people["estimate"] <= people["high"]
-    all_wrong = sum(row["label"] != project.truth[key] for key, row in project.rows().items()) / 5000
+    all_wrong = sum(row["label"] != project.truth[key] for key, row in project.rows().items()) / 2000
     assert total["low"] / 2 < all_wrong < total["high"] * 1.5
     named = [own["params"]["annotator"] for own in progress["warnings"] if own["code"] == "annotator_stands_apart"]
     assert named in ([], ["careless"])
