@@ -24,6 +24,7 @@ PARTS = {
     "five-million": scale.five_million,
     "completion": scale.completion,
     "search": scale.search,
+    "agreement": scale.agreement,
     "workers": hardware.two_workers,
     "gpu": hardware.gpu,
 }

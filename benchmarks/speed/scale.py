@@ -1,11 +1,13 @@
 """Large pools, beside smaller ones."""
 
 from pathlib import Path
+from random import Random
 
 import click
 
+from benchmarks.datasets import as_jsonl
 from benchmarks.speed import workloads
-from benchmarks.speed.measuring import Run, medians, on_each_database, ratio, service
+from benchmarks.speed.measuring import Run, medians, on_each_database, ratio, service, timed
 
 
 def rounds(data: Path, runs: int) -> None:
@@ -56,6 +58,28 @@ def search(data: Path, _runs: int) -> None:
         run = medians(database, [workloads.searches(server, body)])
         slowest = max(run[name] for name in workloads.SEARCHES)
         ratio(f"The slowest search against an unfiltered page, {database}", slowest / run["unfiltered"], "at most 20")
+
+
+def _answered_by_three(item_count: int) -> bytes:
+    generator = Random(0)
+
+    def answers() -> list[dict[str, str]]:
+        return [{"annotator": name, "label": generator.choice("aaab")} for name in ("first", "second", "third")]
+
+    return as_jsonl([{"text": f"text {number}", "annotations": answers()} for number in range(item_count)])
+
+
+def agreement(_data: Path, runs: int) -> None:
+    item_counts = {"30,000 answers": 10_000, "300,000 answers": 100_000}
+    for database, server in on_each_database():
+        pool_ids = {name: workloads.upload(server, _answered_by_three(count)) for name, count in item_counts.items()}
+        measured: list[Run] = [{} for _ in range(runs)]
+        for run in measured:
+            for name, pool_id in pool_ids.items():
+                with timed(run, name):
+                    server.call("GET", f"/v1/pools/{pool_id}/agreement")
+        small, large = medians(database, measured).values()
+        ratio(f"Agreement on ten times the answers, {database}", large / small, "at most 12")
 
 
 def five_million(data: Path, runs: int) -> None:

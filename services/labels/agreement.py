@@ -1,55 +1,78 @@
-"""How far the people who labeled a pool agree."""
+"""How far the people who labeled a pool agree, by the answers that they gave independently."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from pydantic import BaseModel, Field
 
 from .records import LabelRecord
+from .rules import ItemLabels
 
 
 class AnnotatorAgreement(BaseModel):
     name: str
-    labels: int = Field(description="Their current answers.")
+    labels: int = Field(description="Their current answers, final labels included.")
     agreement: float | None = Field(description="The fraction of others' answers to their items that equal theirs.")
 
 
 class Agreement(BaseModel):
     alpha: float | None = Field(description="Krippendorff's, for nominal data. Null until two classes can be compared.")
-    items: int = Field(description="The items with two answers or more.")
+    items: int = Field(description="The items with two independent answers or more.")
     annotators: list[AnnotatorAgreement]
 
 
-def measure_agreement(answers_by_item: Iterable[Sequence[LabelRecord]]) -> Agreement:
-    compared: list[Counter] = []  # the votes of each item that has several
-    labels: Counter[str] = Counter()
+def independent_answers(history: Iterable[LabelRecord], disagreed_in: int | None = None) -> list[LabelRecord]:
+    """Return each person's answer to an item, leaving out those that were given in the light of other answers.
+
+    `history` has people's records in the order of their arrival. `disagreed_in` is the pool version after which
+    further people were asked only because of a disagreement.
+    """
+    labels = ItemLabels()
+    answered: set[str | None] = set()
+    informed: set[str | None] = set()  # What they said before stands, whatever they say afterwards.
+    for record in history:
+        person = record.annotator
+        is_second_look = disagreed_in is not None and record.version > disagreed_in and person not in answered
+        if record.is_answer and (is_second_look or _is_ruling(record, labels)):
+            informed.add(person)
+        if person in informed:
+            continue
+        labels = labels.after(record)
+        if record.is_answer:
+            answered.add(person)
+    return labels.answers
+
+
+def _is_ruling(answer: LabelRecord, before: ItemLabels) -> bool:
+    """An entry with no name overrules the named answers. A file's own label, which has no time, does not."""
+    is_nameless_entry = answer.annotator is None and answer.at is not None
+    return answer.final or (is_nameless_entry and any(other.annotator for other in before.answers))
+
+
+def measure_agreement(answers_by_item: Iterable[Sequence[LabelRecord]], answer_counts: Mapping[str, int]) -> Agreement:
+    """The answers must be independent ones. `answer_counts` has everyone's current answers, of any kind."""
+    item_count, within_items = 0, 0.0
+    all_votes: Counter = Counter()
     matches: dict[str, list[float]] = defaultdict(list)
     for answers in answers_by_item:
+        if len(answers) < 2:
+            continue
         votes = Counter(answer.label for answer in answers)
-        if len(answers) > 1:
-            compared.append(votes)
+        item_count += 1
+        within_items += _disagreement(votes)
+        all_votes.update(votes)
         for answer in answers:
-            if answer.annotator is None:
-                continue
-            labels[answer.annotator] += 1
-            if len(answers) > 1:
+            if answer.annotator is not None:
                 matches[answer.annotator].append((votes[answer.label] - 1) / (len(answers) - 1))
 
     means = {name: sum(fractions) / len(fractions) for name, fractions in matches.items()}
     annotators = [
-        AnnotatorAgreement(name=name, labels=labels[name], agreement=means.get(name)) for name in sorted(labels)
+        AnnotatorAgreement(name=name, labels=answer_counts.get(name, 0), agreement=means.get(name))
+        for name in sorted({*answer_counts, *means})
     ]
-    return Agreement(alpha=_alpha(compared), items=len(compared), annotators=annotators)
-
-
-def _alpha(votes_by_item: list[Counter]) -> float | None:
-    """Return Krippendorff's alpha: 1 - (disagreement within items) / (disagreement among all their answers)."""
-    all_votes: Counter = Counter()
-    for votes in votes_by_item:
-        all_votes.update(votes)
-    if len(all_votes) < 2:
-        return None
-    return 1 - sum(map(_disagreement, votes_by_item)) / _disagreement(all_votes)
+    # Krippendorff's alpha compares the disagreement within items with that among all their answers.
+    alpha = 1 - within_items / _disagreement(all_votes) if len(all_votes) > 1 else None
+    return Agreement(alpha=alpha, items=item_count, annotators=annotators)
 
 
 def _disagreement(votes: Counter) -> float:

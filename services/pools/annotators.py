@@ -1,6 +1,5 @@
 """Who said what: the history of a pool's labels, and its annotators' agreement."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
 from typing import Literal
@@ -8,12 +7,12 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from ..items import Annotator, LabelValue, Name, Strict
-from ..labels.agreement import Agreement, measure_agreement
+from ..labels.agreement import Agreement, independent_answers, measure_agreement
 from ..labels.classes import Classes
-from ..labels.records import LabelRecord, Origin, Source
+from ..labels.records import Origin, Source
 from ..store.contents import items, pools
-from ..store.engine.database import Store, in_batches, split_page
-from ..store.labeling import item_states, label_records, reservations
+from ..store.engine.database import Store, split_page
+from ..store.labeling import label_records, reservations, second_opinions
 
 
 class HistoryFilters(BaseModel):
@@ -61,12 +60,12 @@ def list_history(store: Store, pool_id: str, filters: HistoryFilters, limit: int
 def get_agreement(store: Store, pool_id: str) -> Agreement:
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
-
-        def answers_by_item() -> Iterator[list[LabelRecord]]:
-            for batch in in_batches(label_records.answered_by_named(connection, pool)):
-                yield from (labels.answers for labels in item_states.current_labels(connection, pool, batch).values())
-
-        return measure_agreement(answers_by_item())
+        disagreed_in = second_opinions.asked_in(connection, pool, is_random=False)
+        answers_by_item = (
+            independent_answers(history, disagreed_in.get(position))
+            for position, history in label_records.answered_again(connection, pool)
+        )
+        return measure_agreement(answers_by_item, label_records.answer_counts(connection, pool))
 
 
 class Holder(Strict):

@@ -15,6 +15,17 @@ STORES = [(file.parent.name, file.name.partition(".")[0]) for file in sorted(REL
 OUTCOMES = ("ids", "items", "points", "counts", "error_bound", "accuracy", "recall", "precision", "curve")
 
 
+def corrected(path, answer):
+    """The release counted the final label of "lead" as a vote. Agreement now rests on the other answers alone."""
+    if not path.endswith("/agreement") or "lead" not in [each["name"] for each in answer["annotators"]]:
+        return answer
+    # Thirteen answers are left, two of them odd. Each of the two disputes has a disagreement of 2.
+    alpha = 1 - 4 / (2 * 11 * 2 / 12)
+    ratings = {"ann": 4 / 6, "bob": 4.5 / 6, "cat": 0.5, "lead": None}
+    annotators = [each | {"agreement": ratings[each["name"]]} for each in answer["annotators"]]
+    return answer | {"alpha": alpha, "annotators": annotators}
+
+
 def records(export):
     if export.startswith("{"):
         return [json.loads(line) for line in export.splitlines()]
@@ -37,7 +48,7 @@ def test_a_store_gives_the_same_answers_and_finishes_its_jobs(request, encoder_f
             if isinstance(entry["answer"], str):
                 assert_holds(records(response.text), records(entry["answer"]), entry["path"])
             else:
-                assert_holds(response.json(), entry["answer"], entry["path"])
+                assert_holds(response.json(), corrected(entry["path"], entry["answer"]), entry["path"])
         if recorded["unfinished"]:
             with server.extra_worker():
                 for job_id, then in recorded["unfinished"].items():

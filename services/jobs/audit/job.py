@@ -19,7 +19,6 @@ from ...models.trainer import Trainer, judging_folds
 from ...picking.options import Size
 from ...settings import Settings
 from ...store.labeling import draws
-from ...store.labeling.label_records import reviews_of
 from ...tables.writing import Download, FileOptions
 from ...text.near_duplicates import group_numbers
 from ..exports import JobItems
@@ -27,6 +26,7 @@ from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding
 from .labels import JudgedLabels
 from .result import AuditedItem, AuditResult
+from .reviews import load_reviews
 
 EXPORT_COLUMNS = ("rank", "id", "text", "label", "predicted_label", "confidence", "wrong_probability", "suspect")
 MOST_GROUPS = 1000
@@ -95,7 +95,7 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         # The file's order must not show.
         by_content = np.lexsort((snapshot.id_hashes[rows], snapshot.text_hashes[rows]))
         with context.store.read() as connection:
-            reviews, drawn = reviews_of(connection, context.pool), draws.check_rows(connection, context.pool.key)
+            reviews, drawn = load_reviews(connection, context.pool), draws.check_rows(connection, context.pool.key)
         judged = JudgedLabels(snapshot, context.pool, rows[by_content], logits[by_content], reviews)
         rows, doubt = judged.rows, judged.doubt
         # Mending only those checks that a model disputes would bias the sample toward the model.
@@ -106,7 +106,7 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         result.scorer = scorer.estimator.kind
         result.audited = len(rows)
         result.suspects = int((doubt.wrong[is_open] > SUSPECT).sum())
-        result.estimated_wrong = judged.wrong_count()
+        result.estimated_wrong = judged.wrong_count
         result.agreement = judged.agreement
         result.ids = context.ids_of(rows[most_doubted])
         labels = snapshot.task.to_labels(snapshot.memberships(rows[most_doubted]), snapshot.classes)

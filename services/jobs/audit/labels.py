@@ -11,8 +11,8 @@ from ...finishing.intervals import exact_interval
 from ...items import Split
 from ...models.label_noise import LabelDoubt, doubt_labels, looks_generated
 from ...store.contents.pools import PoolRecord
-from ...store.labeling.label_records import Review
 from .result import WrongCount
+from .reviews import Reviews
 
 WEAK_AGREEMENT = 0.75
 LEAST_CHECKED = 20
@@ -28,7 +28,7 @@ class JudgedLabels:
     pool: PoolRecord
     rows: np.ndarray
     logits: np.ndarray  # from a model that did not train on the row
-    reviews: dict[int, Review]
+    reviews: Reviews
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -48,22 +48,19 @@ class JudgedLabels:
 
     @cached_property
     def _reviewed(self) -> np.ndarray:
-        return np.flatnonzero(np.isin(self.rows, list(self.reviews)))
+        return np.flatnonzero(np.isin(self.rows, list(self.reviews.labels_before)))
 
-    def _reviewed_labels(self, which: str) -> np.ndarray:
-        """Return the "first" or the "last" label of each reviewed row."""
-        records = (getattr(self.reviews[row], which) for row in self.rows[self._reviewed].tolist())
-        labels = (self.pool.classes.name_of(said.label) for said in records)
-        return self.snapshot.labels_of(["" if label is None else label for label in labels])
+    def _labels_before_reviews(self) -> np.ndarray:
+        stored = (self.reviews.labels_before[row] for row in self.rows[self._reviewed].tolist())
+        names = map(self.pool.classes.name_of, stored)
+        labels = self.labels.copy()
+        labels[self._reviewed] = self.snapshot.labels_of(["" if name is None else name for name in names])
+        return labels
 
     @cached_property
     def is_confirmed(self) -> np.ndarray:
         """A person has settled the label, or agreed with it, or corrected a nameless one to it."""
-        first, last = self._reviewed_labels("first"), self._reviewed_labels("last")
-        was_nameless = np.array([self.reviews[row].first.annotator is None for row in self.rows[self._reviewed]], bool)
-        is_confirmed = self.snapshot.settled[self.rows]
-        is_confirmed[self._reviewed] |= (last == self.labels[self._reviewed]) & ((first == last) | was_nameless)
-        return is_confirmed
+        return self.snapshot.settled[self.rows] | np.isin(self.rows, self.reviews.confirmed_rows)
 
     @cached_property
     def _is_validation(self) -> np.ndarray:
@@ -89,6 +86,7 @@ class JudgedLabels:
         memberships = self.snapshot.memberships(self.rows[self._is_unchecked])
         return looks_generated(self.snapshot.task, self.logits[self._is_unchecked], memberships)
 
+    @cached_property
     def wrong_count(self) -> WrongCount | None:
         """Estimate the wrong ones among the labels that are neither validation nor confirmed.
 
@@ -99,8 +97,7 @@ class JudgedLabels:
             return count_from_validation(self._is_right_on_validation, self._disagreement, count)
         if len(self._reviewed) < LEAST_CHECKED:
             return None
-        first_labels = self.labels.copy()
-        first_labels[self._reviewed] = self._reviewed_labels("first")
+        first_labels = self._labels_before_reviews()
         doubt = 1 - self.doubt.chance_of(self.snapshot.task, memberships_of(self.snapshot.label_sets, first_labels))
         was_wrong = (first_labels != self.labels)[self._reviewed]
         return count_from_reviews(doubt[self._reviewed], was_wrong, doubt[self._is_unchecked])
@@ -114,10 +111,17 @@ class JudgedLabels:
         if self.looks_generated:
             detail = (
                 "These labels are more consistent than people's usually are, as if a model or a rule gave them. "
-                "The audit only finds random slips, so far more may be wrong. For an estimate of how many, review and "
-                "settle a random hundred, or label a check sample."
+                "Far more may be wrong than are suspect."
             )
             warnings.append(Notice("labels_look_generated", detail))
+        if self.wrong_count is None:
+            # No test of the labels alone can rule systematic errors out, so this does not wait for a sign of them.
+            detail = (
+                "The count of suspects only covers random slips. The model learns a mistake that is made consistently, "
+                "by a rule, another model or people, and then does not suspect it. For an estimate of all wrong "
+                "labels, review a random hundred and give each a final label."
+            )
+            warnings.append(Notice("only_slips_counted", detail, reviews=len(self._reviewed), needed=LEAST_CHECKED))
         return warnings
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -17,19 +17,13 @@ from ..schema import label_records as table
 
 WAS_ANSWER = (table.c.action == Action.LABEL.value) & (table.c.source == "human")
 IS_ANSWER = table.c.is_current & WAS_ANSWER
+ITEMS_PER_READ = 2_000
 
 
 class StoredRecord(NamedTuple):
     position: int | None  # None for news of a tool's annotation that concerns no item's label
     record: LabelRecord
     is_current: bool
-
-
-class Review(NamedTuple):
-    """An item that a second person has looked at."""
-
-    first: LabelRecord
-    last: LabelRecord
 
 
 def _spelled(label: int | None) -> str | None:
@@ -143,6 +137,33 @@ def latest_suggestion_version(connection: Connection, pool: PoolRecord) -> int:
     return connection.execute(query.where(table.c.version <= pool.version)).scalar() or 0
 
 
+def answer_counts(connection: Connection, pool: PoolRecord) -> dict[str, int]:
+    """Return, for each named annotator, on how many items an answer of theirs stands."""
+    query = select(table.c.annotator, func.count(table.c.position.distinct())).filter_by(pool_key=pool.key)
+    query = query.where(IS_ANSWER, table.c.annotator.is_not(None)).group_by(table.c.annotator)
+    return dict(connection.execute(query).tuples().all())
+
+
+def answered_again(connection: Connection, pool: PoolRecord) -> Iterator[tuple[int, list[LabelRecord]]]:
+    """Give each item that was ever answered twice: its position, and people's records in the order of their arrival.
+
+    Replaced records are among them. Classes are as they are now, and a removed one keeps its number.
+    """
+    for start in range(0, pool.item_count, ITEMS_PER_READ):
+        is_in_range = table.c.position.between(start, start + ITEMS_PER_READ - 1)
+        is_known = is_in_range & (table.c.version <= pool.version)
+        positions = _positions(pool, is_known, WAS_ANSWER).having(func.count() > 1)
+        query = _of_pool(pool, is_known, table.c.source == "human", table.c.position.in_(positions))
+        rows = connection.execute(query.order_by(table.c.position, table.c.number)).all()
+        for position, own_rows in groupby(rows, lambda row: row.position):
+            yield position, [_in_present_class(pool, stored_record(row).record) for row in own_rows]
+
+
+def _in_present_class(pool: PoolRecord, record: LabelRecord) -> LabelRecord:
+    label = pool.classes.resolve(record.label)
+    return record if label in (None, record.label) else replace(record, label=label)
+
+
 def with_answer(connection: Connection, pool: PoolRecord, class_number: int, limit: int) -> Sequence[int]:
     """Return some items to which this class is someone's answer."""
     labels = [_spelled(number) for number in pool.classes.labels_with(class_number)]
@@ -168,16 +189,3 @@ def annotations_of_tasks(connection: Connection, pool: PoolRecord, task_ids: Ite
         ever.update(connection.execute(query).scalars())
     annotations = (stored.record.annotation for stored in latest_of_annotations(connection, pool, ever).values())
     return [annotation.id for annotation in annotations if annotation and annotation.task_id in task_ids]
-
-
-def reviews_of(connection: Connection, pool: PoolRecord) -> dict[int, Review]:
-    """A review is final, or by another annotator. A nameless one does not count: it leaves no record if it agrees."""
-    answers = WAS_ANSWER & (table.c.version <= pool.version)
-    answered_again = _positions(pool, answers).having(func.count() > 1)
-    query = _of_pool(pool, answers, table.c.position.in_(answered_again)).order_by(table.c.position, table.c.number)
-    reviews = {}
-    for position, rows in groupby(connection.execute(query), lambda row: row.position):
-        first, *_, last = (stored_record(row).record for row in rows)
-        if last.final or last.annotator not in (None, first.annotator):
-            reviews[position] = Review(first, last)
-    return reviews

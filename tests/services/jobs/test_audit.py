@@ -26,7 +26,7 @@ def test_an_audit_names_a_label_that_it_cannot_check(server):
     result = server.result(
         server.start(server.pool([*reviews(60), {"id": "typo", "text": "great", "label": "psoi"}]), "audits")
     )
-    assert codes(result) == ["label_unchecked"] and "'typo'" in result["warnings"][0]["detail"]
+    assert codes(result) == ["label_unchecked", "only_slips_counted"] and "'typo'" in result["warnings"][0]["detail"]
     assert result["warnings"][0]["params"] == {"ids": ["typo"]}
 
 
@@ -70,6 +70,56 @@ def test_reviews_estimate_the_rest_and_are_not_listed_again(each_server):
     assert set(result["ids"]) == {item["id"] for item in items[100:]}
     estimate, wrong = result["estimated_wrong"], sum(item["label"] != true_class(item["text"]) for item in items[100:])
     assert estimate["items"] == 100 and estimate["low"] <= wrong <= estimate["high"]
+    assert "only_slips_counted" not in codes(result)
+
+
+@pytest.mark.parametrize("items", [weakly_labeled(200), with_flips(reviews(200), 9)], ids=["a rule", "slips"])
+def test_an_audit_without_checked_labels_always_says_what_it_cannot_count(server, items):
+    result = server.result(server.start(server.pool(items), "audits"))
+    [warning] = [each for each in result["warnings"] if each["code"] == "only_slips_counted"]
+    assert (result["estimated_wrong"], warning["params"]) == (None, {"reviews": 0, "needed": 20})
+
+
+def labels_of(items):
+    return {item["id"]: item["label"] for item in items}
+
+
+def test_second_opinions_and_the_disputes_that_they_raise_are_no_reviews(each_server):
+    items = reviews(300)
+    pool_id = each_server.pool([{"id": item["id"], "text": item["text"]} for item in items])
+
+    def audit():
+        return each_server.result(each_server.start(pool_id, "audits"))
+
+    # Ann is wrong on the last 24 items, and bob on 25 of the 60 that he reads too.
+    each_server.label(pool_id, labels_of(with_flips(items[::-1], 24)), annotator="ann")
+    each_server.label(pool_id, labels_of(with_flips(items[:60], 25)), annotator="bob")
+    result = audit()
+    assert result["estimated_wrong"] is None and "only_slips_counted" in codes(result)
+    assert set(result["ids"]) == set(labels_of(items[:25] + items[60:]))
+
+    each_server.label(pool_id, labels_of(items[:25]), annotator="lead", final=True)
+    assert audit()["estimated_wrong"] is None
+
+    each_server.label(pool_id, labels_of(items[60::6]), annotator="lead", final=True)
+    estimate = audit()["estimated_wrong"]
+    assert (estimate["items"], estimate["estimate"]) == (40, 20)
+
+
+@pytest.mark.parametrize("final", [True, False])
+def test_a_review_that_is_taken_back_neither_counts_nor_confirms(server, final):
+    items = reviews(100)
+    pool_id = server.pool(items)
+    server.label(pool_id, labels_of(items[:30]), annotator="lead", final=final)
+    server.label(pool_id, dict.fromkeys(labels_of(items[:30])), annotator="lead")
+    result = server.result(server.start(pool_id, "audits"))
+    assert (result["estimated_wrong"], len(result["ids"])) == (None, 100)
+
+
+def test_a_files_answers_are_no_reviews_of_its_labels(server):
+    items = [item | {"annotations": [{"annotator": "ann", "label": item["label"]}]} for item in reviews(40)]
+    pool_id = server.pool(items + reviews(40, prefix="plain"))
+    assert server.result(server.start(pool_id, "audits"))["estimated_wrong"] is None
 
 
 @pytest.mark.parametrize(("slip_rate", "expected"), [(0, True), (0.03, False)])

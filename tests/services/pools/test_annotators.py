@@ -1,5 +1,11 @@
 import pytest
 
+from entropick.services.labels.agreement import independent_answers
+from entropick.services.labels.records import Action, LabelRecord
+from entropick.services.settings import Settings
+from entropick.services.store.contents import pools
+from entropick.services.store.engine.database import Store
+from entropick.services.store.labeling import second_opinions
 from tests.samples import BESIDE, refusal, reviews, texts
 
 CONVABUSE = BESIDE / "data/convabuse.jsonl.gz"
@@ -63,6 +69,84 @@ def test_agreement_matches_a_worked_example(each_server):
             {"name": "cat", "labels": 2, "agreement": 0.5},
         ],
     }
+
+
+def figures(server, pool_id):
+    agreement = server.call("GET", f"/v1/pools/{pool_id}/agreement")
+    ratings = {each["name"]: each["agreement"] for each in agreement["annotators"] if each["agreement"] is not None}
+    return agreement["alpha"], agreement["items"], ratings
+
+
+def disputed_pool(server):
+    """Two people differ on x3 and x4, and only ann has answered x5."""
+    pool_id = server.pool(texts(*"012345"))
+    for who, labels in {"ann": "aabbab", "bob": "aabab"}.items():
+        server.label(pool_id, {f"x{n}": label for n, label in enumerate(labels)}, annotator=who)
+    return pool_id
+
+
+# Ten answers are compared, six of them a. Each of the two disputes has a disagreement of 2.
+DISPUTED_FIGURES = (pytest.approx(1 - 4 / (2 * 6 * 4 / 9)), 5, {"ann": 0.6, "bob": 0.6})
+RULINGS = {"x3": "b", "x4": "a", "x5": "a"}
+
+
+@pytest.mark.parametrize(
+    "ruling",
+    [{"annotator": "bob", "final": True}, {"annotator": "lead", "final": True}, {"final": True}, {}],
+    ids=["an annotator's", "a reviewer's", "a nameless final", "overruling"],
+)
+def test_settling_disputes_and_taking_that_back_leave_agreement_as_it_was(each_server, ruling):
+    pool_id = disputed_pool(each_server)
+    each_server.label(pool_id, RULINGS, **ruling)
+    assert figures(each_server, pool_id) == DISPUTED_FIGURES
+    for afterwards in (dict.fromkeys(RULINGS), RULINGS):
+        each_server.label(pool_id, afterwards, annotator=ruling.get("annotator"))
+        assert figures(each_server, pool_id) == DISPUTED_FIGURES
+
+
+@pytest.mark.parametrize("ruling", [{"annotator": "lead", "final": True}, {}])
+def test_a_settled_pools_export_has_the_same_agreement(server, ruling):
+    pool_id = disputed_pool(server)
+    server.label(pool_id, RULINGS, **ruling)
+    assert figures(server, server.copy_of(pool_id)) == DISPUTED_FIGURES
+
+
+def test_an_answer_that_a_final_label_replaced_follows_a_merge(server):
+    pool_id = server.pool(texts("one", "two"))
+    server.label(pool_id, {"x0": "a", "x1": "b"}, annotator="ann")
+    server.label(pool_id, {"x0": "also a", "x1": "b"}, annotator="bob")
+    server.label(pool_id, {"x0": "b"}, annotator="bob", final=True)
+    server.change(pool_id, rename_classes={"also a": "a"})
+    assert figures(server, pool_id) == (1, 2, {"ann": 1, "bob": 1})
+
+
+def test_corrections_and_withdrawals_count_in_agreement(server):
+    pool_id = disputed_pool(server)
+    server.label(pool_id, {"x3": "b", "x4": None}, annotator="bob")
+    assert figures(server, pool_id) == (1, 4, {"ann": 1, "bob": 1})
+
+
+@pytest.mark.parametrize(
+    ("disagreed_in", "expected"),
+    [(1, {"ann": 4}), (2, {"ann": 4, "bob": 2}), (None, {"ann": 4, "bob": 2, "cat": 5})],
+    ids=["a second look", "a third answer to a tie", "no disagreement"],
+)
+def test_people_who_are_asked_because_of_a_disagreement_have_no_vote(disagreed_in, expected):
+    people = ["ann", "bob", "cat", "ann", "cat"]
+    history = [LabelRecord(Action.LABEL, n, name, version=n) for n, name in enumerate(people, 1)]
+    assert {answer.annotator: answer.label for answer in independent_answers(history, disagreed_in)} == expected
+
+
+def test_of_the_loops_second_opinions_only_the_random_ones_are_votes(server):
+    pool_id = server.pool(texts(*"012"))
+    server.label(pool_id, {"x0": "a", "x1": "b", "x2": "a"}, annotator="ann")
+    store = Store(Settings(data_dir=server.data_dir, database_url=None))
+    with pools.editing(store, pool_id) as edit:
+        second_opinions.record(edit.connection, edit.pool, [0, 1], is_random=True)
+        second_opinions.record(edit.connection, edit.pool, [2], is_random=False)
+    store.engine.dispose()
+    server.label(pool_id, {"x0": "a", "x1": "b", "x2": "b"}, annotator="bob")
+    assert figures(server, pool_id) == (1, 2, {"ann": 1, "bob": 1})
 
 
 @pytest.mark.skipif(not CONVABUSE.exists(), reason="ConvAbuse is not beside this checkout")
