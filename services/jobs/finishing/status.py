@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from pydantic import BaseModel, Field
 
-from ...dataset.snapshot import NO_LABEL
-from ...finishing.sample import drawn_rows, is_waiting
+from ...finishing.sample import choose_sample, drawn_rows, is_waiting
 from ...finishing.sources import SourceCounts
 from ...items import LabelValue
 from ...store.contents import items, pools, snapshots
@@ -24,8 +22,8 @@ class WaitingCheck(BaseModel):
 
 class Checks(BaseModel):
     drawn: int
-    answered: int
-    waiting: int = Field(description="The rest of those drawn were skipped, deleted or moved to train.")
+    answered: int = Field(description="Without those that were edited, deleted or moved to train.")
+    waiting: int = Field(description="The rest of those drawn were skipped, edited, deleted or moved to train.")
     items: list[WaitingCheck] = Field(description="The first that are waiting, in the order of their draw.")
 
 
@@ -50,10 +48,9 @@ def get_checks(store: Store, pool_id: str, limit: int) -> Checks:
         draws = load_draws(connection, pool, len(snapshot.labels))
         waiting = [(row, draw) for draw in draws for row in draw.rows[is_waiting(snapshot, draw.rows)].tolist()]
         ids = items.column_at(connection, pool.key, "id", [row for row, _ in waiting[:limit]])
-    drawn = drawn_rows(draws)
     return Checks(
-        drawn=len(drawn),
-        answered=int(np.count_nonzero(snapshot.labels[drawn] != NO_LABEL)),
+        drawn=len(drawn_rows(draws)),
+        answered=sum(len(choose_sample(snapshot, [draw]).answered_rows) for draw in draws),
         waiting=len(waiting),
         items=[
             WaitingCheck(id=item_id, job_id=draw.job_id, annotator=draw.annotator)

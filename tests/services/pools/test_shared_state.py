@@ -82,6 +82,25 @@ def test_pools_are_searched_by_name_and_jobs_by_kind(each_server):
         assert [job["id"] for job in jobs] == found
 
 
+def test_a_lost_check_is_not_counted_as_answered(server):
+    pool_id = server.pool(reviews(20) + reviews(30, labeled=False))
+    drawn = [check for _ in range(2) for check in server.select(pool_id, size=3, purpose="check")["ids"]]
+    server.label(pool_id, dict.fromkeys(drawn, "pos"))
+
+    def counts():
+        checks = server.call("GET", f"/v1/pools/{pool_id}/checks")
+        return checks["drawn"], checks["answered"], checks["waiting"]
+
+    server.edit(pool_id, {"id": drawn[0], "meta": {"seen": True}})
+    assert counts() == (6, 6, 0)
+    server.edit(pool_id, {"id": drawn[0], "text": "another text"})
+    assert counts() == (6, 5, 0)
+    server.edit(pool_id, {"id": drawn[1], "split": "train"})
+    assert counts() == (6, 4, 0)
+    server.delete(pool_id, drawn[5])
+    assert counts() == (6, 3, 0)
+
+
 def test_waiting_checks_and_a_completions_present_counts(each_server):
     pool_id = each_server.pool(reviews(20) + reviews(30, labeled=False))
     classes = {item["id"]: true_class(item["text"]) for item in each_server.items(pool_id)}
