@@ -39,9 +39,10 @@ export interface Batch {
 /** Gives the next texts. `seen` has the ids that the desk already has, and `heldCount` of them have no saved answer. */
 export type Source = (seen: ReadonlySet<string>, heldCount: number) => Promise<Batch>;
 
+/** A text that has a label gets no guess. The model may have learned that label, and a second opinion is blind. */
 function withGuesses(items: Item[], picks: Schemas["Pick"][]): Question[] {
-  return items.map(({ id, text }) => {
-    const pick = picks.find((each) => each.id === id);
+  return items.map(({ id, text, label }) => {
+    const pick = label === null ? picks.find((each) => each.id === id) : undefined;
     return { id, text, guess: pick?.predicted_label, confidence: pick?.confidence };
   });
 }
