@@ -16,8 +16,9 @@ from .pool_loop import PoolLoop
 
 # A class is small if it is under this fraction of the pool, and under this fraction of the average class.
 SMALL_OF_POOL, SMALL_OF_AVERAGE = 0.05, 0.5
-# The stretch without a find that ends a search, as a fraction of the unread texts. Several searches each get less.
-DRY_FRACTION, SHORTEST_DRY, LONGEST_DRY = 0.02, 5, 150
+# The stretch without a find that ends a search, as a fraction of the unread texts. It is shorter for a class that is
+# nearly not small, of which the model knows more, and where several searches share the reading.
+DRY_FRACTION, SHORTEST_DRY, LONGEST_DRY = 0.07, 5, 300
 SEARCHES_PER_BATCH = 3  # Each ranks the whole pool, which a person waits for.
 # A search that has run dry leaves about this fraction of its class, and one that has not may leave as many again.
 LEFT_BY_SEARCH = 0.08
@@ -44,7 +45,9 @@ def searches_of(loop: PoolLoop, guesser: Guesser, guesses: Guesses) -> list[Sear
         snapshot.classes
     )  # A class of the items' probabilities may have none.
     small = np.flatnonzero((sizes < largest) & (positions != NO_LABEL))
-    dry_stretch = int(np.clip(DRY_FRACTION * len(rest) / max(len(small), 1) ** 0.5, SHORTEST_DRY, LONGEST_DRY))
+    smallness = np.square(np.maximum(1 - sizes / max(largest, 1), 0))  # (classes,) from 0 to 1
+    stretches = DRY_FRACTION * len(rest) * smallness / max(smallness.sum(), 1)
+    stretches = np.clip(stretches, SHORTEST_DRY, LONGEST_DRY).astype(int)
 
     def search_for(column: int) -> Search:
         name, number = snapshot.classes[column], numbers[positions[column]]
@@ -54,7 +57,7 @@ def searches_of(loop: PoolLoop, guesser: Guesser, guesses: Guesses) -> list[Sear
             len(read) - 1 - np.flatnonzero(loop.snapshot.memberships(read)[:, positions[column]]).max(initial=-1)
         )
         rows = rest[~guesses.memberships(rest)[:, column]]
-        reads_left = int(np.clip(dry_stretch - since_find, 0, len(rows)))
+        reads_left = int(np.clip(stretches[column] - since_find, 0, len(rows)))
         return Search(name, number, int(sizes[column]), rows, reads_left, int(loop.state.is_held[tried].sum()))
 
     return [search_for(column) for column in small.tolist()]
@@ -83,6 +86,6 @@ def expected_misses(
     misses = {
         numbers[own]: float(count) for own, count in zip(positions, guesses.misses(kept), strict=True) if own >= 0
     }
-    for search in searches_of(loop, guesser, guesses):
-        misses[search.number] += 1 + search.size * (1 if search.reads_left else LEFT_BY_SEARCH)
+    for search in searches_of(loop, guesser, guesses):  # The model knows too little of these classes to say.
+        misses[search.number] = 1 + search.size * (1 if search.reads_left else LEFT_BY_SEARCH)
     return {str(number): round(count, 2) for number, count in misses.items()}
