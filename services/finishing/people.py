@@ -35,19 +35,19 @@ def one_persons_error(differs: np.ndarray, label_count: int) -> Interval:
     return Interval(estimate=estimate, low=low, high=high, items=seen.items)
 
 
-def failing_chance(wrong: np.ndarray, slip: float, label_count: int) -> np.ndarray:
-    """From the chance that a guess is wrong to the chance that two people in a row differ from it."""
-    return slip**2 + _noticed(slip, label_count) * wrong
+def failing_chance(wrong: np.ndarray, slip: float, label_count: int, readers: int = 2) -> np.ndarray:
+    """From the chance that a guess is wrong to the chance that so many people in a row differ from it."""
+    return slip**readers + _noticed(slip, label_count, readers) * wrong
 
 
-def wrong_chance(failing: np.ndarray, slip: float, label_count: int) -> np.ndarray:
+def wrong_chance(failing: np.ndarray, slip: float, label_count: int, readers: int = 2) -> np.ndarray:
     """The inverse of `failing_chance`."""
-    return np.clip((failing - slip**2) / _noticed(slip, label_count), 0, 1)
+    return np.clip((failing - slip**readers) / _noticed(slip, label_count, readers), 0, 1)
 
 
-def _noticed(slip: float, label_count: int) -> float:
-    """Two people differ from a wrong guess this much more often than from a right one."""
-    return max((1 - slip / max(label_count - 1, 1)) ** 2 - slip**2, 0.1)
+def _noticed(slip: float, label_count: int, readers: int) -> float:
+    """They all differ from a wrong guess this much more often than from a right one."""
+    return max((1 - slip / max(label_count - 1, 1)) ** readers - slip**readers, 0.1)
 
 
 def wrong_by_people(error: Interval, read_once: int, read_more: int) -> np.ndarray:

@@ -21,9 +21,7 @@ from .checks import blind_snapshot, draws_of_job
 from .guessing import Guesser, Guesses
 from .pool_loop import PoolLoop
 from .small_classes import expected_misses, searches_of
-
-# Someone who waits for a batch asks again within this time.
-EXPECTED_BACK_SECONDS = 20
+from .waiting import EXPECTED_BACK_SECONDS
 
 
 class LoopModel:

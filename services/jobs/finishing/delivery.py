@@ -40,8 +40,9 @@ def compare_answers(snapshot: Snapshot, stored: StoredCompletion, opinions: Opin
     agrees = has_label & (snapshot.labels == guesses)
     answered_in, contradicted_in = np.zeros((2, item_count), int)
     for row in check_rows_of(stored):
-        if row in opinions.doubted_in and has_label[row] and not opinions.is_decreed(row):
-            agrees[row] = guesses[row] in list(opinions.votes(row).values())[:2]
+        if row in opinions.doubted_in and has_label[row] and len(first_two := opinions.first_two(row)) == 2:
+            is_overruled = opinions.is_decreed(row) and not agrees[row]
+            agrees[row] = guesses[row] in first_two and not is_overruled
         for opinion in opinions.without_further_votes(row):
             answered_in[row] = opinion.version
             contradicted_in[row] = contradicted_in[row] if opinion.label == guesses[row] else opinion.version

@@ -46,6 +46,14 @@ class Opinions:
             opinion.annotator: standing[opinion.annotator] for opinion in self.of(row) if opinion.annotator in standing
         }
 
+    def first_two(self, row: int) -> list[int]:
+        """Return what the first two people said of a doubted row, before they could learn of each other's answer."""
+        said: dict[str | None, int] = {}
+        for opinion in self.of(row):
+            if opinion.annotator not in said or opinion.version <= self.doubted_in[row]:
+                said[opinion.annotator] = opinion.label
+        return list(said.values())[:2]
+
     def first_answers(self, row: int) -> dict[str, int]:
         """Return what each named person said on their own, before any correction or review."""
         firsts: dict[str, int] = {}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -41,9 +41,10 @@ class Quality:
     def _guessed(self) -> tuple[np.ndarray, np.ndarray]:
         """The delivered guesses' label sets, as (labels, classes) bool, and each item's position among those."""
         snapshot, stored = self.loop.snapshot, self.loop.delivery.stored
-        label_sets = np.zeros((len(stored.labels), len(snapshot.classes) + 1), bool)
-        for number, label in enumerate(stored.labels):
-            label_sets[number, snapshot.positions_of_classes(as_list(label or []))] = True
+        names = [as_list(label or []) for label in stored.labels]
+        label_sets = np.zeros((len(names), len(snapshot.classes) + 1), bool)
+        numbers = np.repeat(np.arange(len(names)), list(map(len, names)))
+        label_sets[numbers, snapshot.positions_of_classes(list(chain.from_iterable(names)))] = True
         return label_sets[:, :-1], stored.verdicts["predicted"]  # A class that the pool lacks took the last column.
 
     @cached_property
@@ -83,13 +84,18 @@ class Quality:
         checks = np.array(list(check_rows_of(loop.delivery.stored)), int)
         is_confirmed[checks[answers.agrees[checks]]] = True
         read_more = int((is_read & is_confirmed).sum())
-        by_people = people.wrong_by_people(team.people_error, int(is_read.sum()) - read_more, read_more)
+        by_team = min(max(team.named_count, read_more), int(is_read.sum()))
+        by_people = people.wrong_by_people(team.people_error, by_team - read_more, read_more)
+        by_people[2] += (is_read.sum() - by_team) * team.people_error.high  # Nothing measures a file's own labels.
 
         by_part = []
         for part in self._parts:
-            failing = exact_interval(part.is_error(answers)[part.is_check])
+            is_error = part.is_error(answers)
+            failing = exact_interval(is_error[part.is_check])
             chances = np.array([0.5 if failing.estimate is None else failing.estimate, failing.low, failing.high])
-            wrong = people.wrong_chance(chances, team.people_error.estimate or 0, team.label_count)
+            had_second_look = [row in team.opinions.doubted_in for row in part.order[is_error].tolist()]
+            readers = 2 if 2 * sum(had_second_look) >= len(had_second_look) else 1
+            wrong = people.wrong_chance(chances, team.people_error.estimate or 0, team.label_count, readers)
             by_part.append(len(part.unread(answers)) * wrong)
         return by_people, people.sum_of(by_part)
 
@@ -123,18 +129,17 @@ class Quality:
     def _standing_apart(self) -> list[Notice]:
         team, guesses = self.loop.team, guessed_labels(self.loop.snapshot, self.loop.draft)
         with_colleagues = [people.Comparison(name, pair[0][1] != pair[1][1]) for pair in team.pairs for name, _ in pair]
-        looked_at = (part for part in self.loop.draft.parts or () if part.looked_in is not None)
-        with_model = [
-            people.Comparison(name, label != guesses[row])
-            for part in looked_at
-            for row in part.checks.tolist()
-            for name, label in list(team.opinions.first_answers(row).items())[:1]
-        ]
-        if (name := people.standing_apart([with_colleagues, with_model])) is None:
+
+        def with_model(part: Part) -> list[people.Comparison]:
+            firsts = ((row, list(team.opinions.first_answers(row).items())[:1]) for row in part.checks.tolist())
+            return [people.Comparison(name, label != guesses[row]) for row, first in firsts for name, label in first]
+
+        looked_at = [part for part in self.loop.draft.parts or () if part.looked_in is not None]
+        if (name := people.standing_apart([with_colleagues, *map(with_model, looked_at)])) is None:
             return []
         detail = (
-            f"The answers of {quoted(name)} differ from colleagues' and from the model's far more often than the "
-            "others' do. Look through some of them."
+            f"The answers of {quoted(name)} differ from a colleague's or the model's far more often than the others' "
+            "do. Look through some of them."
         )
         return [Notice("annotator_stands_apart", detail, annotator=name)]
 

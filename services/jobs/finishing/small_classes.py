@@ -52,7 +52,7 @@ def searches_of(loop: PoolLoop, guesser: Guesser, guesses: Guesses) -> list[Sear
     def search_for(column: int) -> Search:
         name, number = snapshot.classes[column], numbers[positions[column]]
         tried = picks["row"][picks["sought"] == number]
-        read = tried[~loop.draft_answers.is_open[tried]]
+        read = tried[loop.snapshot.labels[tried] != NO_LABEL]  # A skip or a deletion says nothing.
         since_find = (
             len(read) - 1 - np.flatnonzero(loop.snapshot.memberships(read)[:, positions[column]]).max(initial=-1)
         )

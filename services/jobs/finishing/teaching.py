@@ -47,7 +47,7 @@ def teaching_picks(
 def random_doubles(connection: Connection, loop: PoolLoop, is_free: np.ndarray, size: int) -> np.ndarray:
     """Draw from the loop's texts that one colleague has answered, whatever the answer was."""
     team, picked = loop.team, loop.record.picks["row"]
-    if not team.asker or len(team.present) < 2:
+    if not team.asker:
         return NO_ROWS
     doubled = np.intersect1d(picked, list(team.opinions.doubled_in)).astype(int).tolist()
     under_way = sum(len(team.opinions.first_answers(row)) > 1 or loop.state.is_held[row] for row in doubled)

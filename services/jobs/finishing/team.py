@@ -1,7 +1,6 @@
 """Who is at work in a loop, and which answered texts need one more person."""
 
 import math
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +12,7 @@ from ...dataset.snapshot import Snapshot
 from ...finishing.intervals import Interval
 from ...finishing.people import one_persons_error
 from ...store.contents.pools import PoolRecord
-from ...store.labeling import draws, item_states
+from ...store.labeling import draws, item_states, label_records
 from ...store.labeling.reservations import Hold
 from .opinions import Opinions
 
@@ -34,6 +33,7 @@ class Team:
     failed_checks: dict[int, Names]  # likewise, for checks with one answer that differs from the guess
     readers: dict[int, Names]  # likewise, for all of those, and for the answered rows that someone holds
     label_count: int
+    named_count: int  # the items that named people have answered, once there are doubles
 
     @cached_property
     def present(self) -> set[str]:
@@ -61,11 +61,6 @@ class Team:
         is_double = row in self.opinions.doubled_in and len(self.opinions.votes(row)) == 1
         is_wanted = hold.is_overlap and hold.purpose == draws.FINISH and (row in self.doubts or is_double)
         return is_wanted and hold.annotator not in self.readers.get(row, ())
-
-    def is_expected_back(self, asking_until: dict[str, float]) -> bool:
-        """Tell whether someone else who could settle a doubt has only just asked for a batch."""
-        asking = {name for name, until in asking_until.items() if until > time.time()} - {self.asker}
-        return any(asking - names for names in self.doubts.values())
 
     @cached_property
     def pairs(self) -> list[list[tuple[str, int]]]:
@@ -113,4 +108,5 @@ def load_team(
         failed_checks={row: names[row] for row in failed if row in names},
         readers=names,
         label_count=len(snapshot.label_sets),
+        named_count=len(label_records.answered_by_named(connection, pool)) if opinions.doubled_in else 0,
     )

@@ -1,11 +1,18 @@
 """Say why a person gets no texts, though the pool is not done."""
 
+import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from sqlalchemy import Connection
+
 from ...errors import Notice
+from ...store.labeling import label_records
 from ...store.labeling.reservations import Hold
 from .pool_loop import PoolLoop
+
+# Someone who is at work asks for their next batch within this time.
+EXPECTED_BACK_SECONDS = 20
 
 
 def _end_of(holds: Sequence[Hold]) -> tuple[str, str]:
@@ -23,9 +30,19 @@ def held_by_others(holds: Sequence[Hold]) -> Notice:
     return Notice("held_by_others", detail, count=count, until=until)
 
 
-def needs_another_person(loop: PoolLoop) -> Notice:
+def _is_colleague_expected(connection: Connection, loop: PoolLoop) -> bool:
+    """Tell whether someone who could settle a doubt has only just asked for a batch, or answered one."""
+    now = time.time()
+    active = {name for name, until in loop.stored.state.asking_until.items() if until > now}
+    for name in loop.team.present - active:
+        latest = label_records.history(connection, loop.pool, 1, None, None, name)
+        active |= {name for stored in latest if (stored.record.at or 0) > now - EXPECTED_BACK_SECONDS}
+    return any(active - names - {loop.team.asker} for names in loop.team.doubts.values())
+
+
+def needs_another_person(connection: Connection, loop: PoolLoop) -> Notice:
     team, count = loop.team, len(loop.team.doubts)
-    if team.is_expected_back(loop.stored.state.asking_until):
+    if _is_colleague_expected(connection, loop):
         detail = f"What is left needs another person, and a colleague is about to take it: {count:,} in all."
         return Notice("waiting_for_colleague", detail, count=count)
     colleagues = [hold for hold in team.holds if hold.annotator in team.present - {team.asker}]

@@ -168,7 +168,8 @@ class Finish(Purpose[FinishOptions]):
         if held := [hold for hold in loop.holds if not self._is_own(hold)]:
             return held_by_others(held)
         if loop.team.doubts:
-            return needs_another_person(loop)
+            with self.context.store.read() as connection:
+                return needs_another_person(connection, loop)
         if self.request.exclude:
             detail = "What is left needs another person, because this request excludes it."
             return Notice("needs_another_person", detail)

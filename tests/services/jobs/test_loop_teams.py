@@ -47,6 +47,14 @@ def test_a_check_fails_if_the_second_person_differs_too(checked):
     assert progress["stage"] != "check" and progress["answers_left"]["estimate"] > 50
 
 
+@pytest.mark.parametrize("settling", [{"annotator": "reviewer", "final": True}, {}, {"annotator": "a"}])
+def test_settling_for_the_guess_does_not_pass_a_check_that_two_people_failed(checked, settling):
+    second = checked.ask(annotator="b")["ids"]
+    checked.server.label(checked.id, dict.fromkeys(second, "odd"), annotator="b")
+    checked.answer(second, **settling)
+    assert checked.ask(1, annotator="a")["progress"]["answers_left"]["estimate"] > 50
+
+
 def test_a_colleague_who_has_left_is_not_waited_for(checked):
     checked.server.call("POST", f"/v1/pools/{checked.id}/release", 204, json={"annotator": "b"})
     progress = checked.run_until("done", "a")["progress"]
