@@ -65,7 +65,7 @@ def finish_as_team(project: Project, answer: Answering) -> dict:
 
 class Teams(Finishing):
     def with_slips(self, seed: int, slip: float) -> dict:
-        project, generator = self._project(seed), np.random.default_rng(seed)
+        project, generator = self._project(seed), np.random.default_rng([seed, len(self.items[0]["text"])])
         classes = sorted(set(project.truth.values()))
 
         def answer(item_id: str, _earlier: int) -> str:

@@ -1,9 +1,8 @@
 """Decide what people read next, until the pool is done.
 
 1. *Teach.* People read the texts that the model is least sure of, until the forecast says that more would not pay.
-   Then they read the likeliest texts of each small class, which the bound alone would let the model give up.
 2. *Check.* The model's guesses for the rest are fixed, and people read a uniform sample of it.
-3. *Close.* The checks give the cut, and people read what lies below it.
+3. *Close.* The checks give the cut, and people read what lies below it, and the likeliest texts of small classes.
 
 Texts that come after a draw, and a part whose checks turn out far worse than forecast, go through the stages again.
 Every draw uses up a share of the loop's risk, so the confidence holds however often that happens.
@@ -89,7 +88,6 @@ class Doubts:
     certainty: np.ndarray  # (items,)
     taught: int
     class_count: int
-    search_reads: int = 0  # at least so many texts are yet to be read in search of small classes
 
     def surest_first(self, rows: np.ndarray) -> np.ndarray:
         return rows[np.argsort(-self.certainty[rows], kind="stable")]
@@ -168,12 +166,17 @@ class Step:
     answers_left: Range | None = None  # where there is a new forecast
     most: int | None = None  # to hand out at once
     newly_guessed: np.ndarray | None = None  # the rows of a new part, whose guesses must now be kept
-    searches: bool = False  # Its picks look for small classes.
     goes_on: bool = False  # It hands nothing out, and the next step follows at once.
 
 
-def next_step(loop: Loop, pool: PoolState, doubts: Callable[[], Doubts], generator: np.random.Generator) -> Step:
-    """`doubts` trains a model, and is only called where the step needs one."""
+def next_step(
+    loop: Loop,
+    pool: PoolState,
+    doubts: Callable[[], Doubts],
+    generator: np.random.Generator,
+    wants_more: Callable[[Work], bool] = lambda _work: False,
+) -> Step:
+    """`doubts` trains a model, and is only called where needed. `wants_more` may put off the end."""
     work = Work(_after_looks(loop, pool), pool)
     if any(part.looked_in is None for part in work.loop.parts):
         return Step(work.loop, "check", work.waiting_checks)
@@ -186,7 +189,7 @@ def next_step(loop: Loop, pool: PoolState, doubts: Callable[[], Doubts], generat
     if len(rest) > LEAST_TEACHING and pool.room != 0 and not len(pool.not_held(work.closing)):
         return _teach_or_draw(work, rest, doubts(), generator)
     due = np.r_[work.closing, work.uncovered]
-    if len(due) or pool.unsettled_count:
+    if len(due) or pool.unsettled_count or wants_more(work):
         is_known = len(rest) <= LEAST_TEACHING
         return Step(work.loop, "close", due, Range.exactly(len(due)) if is_known else None)
     return done_with(work.loop, work.kept_parts, pool)
@@ -236,9 +239,7 @@ def _teach_or_draw(work: Work, rest: np.ndarray, doubts: Doubts, generator: np.r
     course = forecast.within(pool.room or 0, pool.goal.max_answers or 0) if is_limited else forecast.cheapest()
     if not doubts.class_count:
         course = Course(max(course.teach, LEAST_TEACHING), course.checks, course.answers)
-    spare = len(rest) if pool.room is None else pool.room - course.answers.estimate
-    search_reads = min(doubts.search_reads, spare) if course.checks else 0
-    answers_left = course.answers.plus(len(work.closing) + len(work.uncovered) - len(rest) + search_reads)
+    answers_left = course.answers.plus(len(work.closing) + len(work.uncovered) - len(rest))
     order = doubts.surest_first(rest)
     if course.teach:
         first = max(LARGEST_FIRST_BATCH, int(LARGEST_FIRST_FRACTION * len(rest)))
@@ -246,8 +247,6 @@ def _teach_or_draw(work: Work, rest: np.ndarray, doubts: Doubts, generator: np.r
         is_guesswork = doubts.taught < LEAST_TEACHING and course.checks > 0
         return Step(work.loop, "teach", order[::-1], None if is_guesswork else answers_left, min(course.teach, largest))
 
-    if search_reads:
-        return Step(work.loop, "teach", order[::-1], answers_left, spare, searches=True)
     if is_limited and pool.held_picks > doubts.taught * MOST_UNLEARNED_FRACTION:
         return Step(work.loop, "teach", NO_ROWS, answers_left)
 

@@ -14,13 +14,15 @@ from .parts import Part
 EXPECTATION_WEIGHT = 2  # The model's expectation counts as much as this many misses among the checks.
 
 
-def missed_in(part: Part, found: np.ndarray, expected: np.ndarray, unread_count: int) -> np.ndarray:
-    """Return (classes, 3) of estimate, low and high. `found` counts the checks of each class that the model missed."""
-    per_check = unchecked_per_check(part.sizes)
-    estimate = (EXPECTATION_WEIGHT + found) / (
-        EXPECTATION_WEIGHT / np.maximum(expected, 0.1) + 1 / max(per_check, 1e-9)
-    )
+def missed_in(part: Part, found: np.ndarray, mended: np.ndarray, expected: np.ndarray, unread_count: int) -> np.ndarray:
+    """Return (classes, 3) of estimate, low and high.
+
+    By class, `found` counts the misses among the checks, and `mended` those among the other texts that people read.
+    """
+    per_check = max(unchecked_per_check(part.sizes), 1e-9)
+    telling = np.maximum(found - mended / per_check, 0)  # the checks that stand for misses which are still there
+    estimate = (EXPECTATION_WEIGHT + telling) / (EXPECTATION_WEIGHT / np.maximum(expected, 0.1) + 1 / per_check)
     low = np.zeros(len(found))
-    low[found > 0] = gammaincinv(found[found > 0], 1 - USUAL_CONFIDENCE) * per_check
+    low[found > 0] = gammaincinv(found[found > 0], 1 - USUAL_CONFIDENCE) * per_check - mended[found > 0]
     high = [most_errors_unseen(count, part.sizes, USUAL_CONFIDENCE, most=unread_count) for count in found.tolist()]
     return np.c_[estimate, np.minimum(low, estimate), np.maximum(high, estimate)].clip(0, unread_count)

@@ -2,16 +2,17 @@
 
 import time
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import NO_ROWS
 from ...finishing.bounds import most_errors_found
-from ...finishing.loop import FIRST_RISK_SHARE, Doubts, Step, done_with, next_step
+from ...finishing.loop import FIRST_RISK_SHARE, Step, Work, done_with, next_step
 from ...finishing.parts import Part
 from ...finishing.sample import choose_sample
+from ...items import normalized_label
 from ...models.registry import ModelOptions
 from ...store.labeling import completions, draws, loops, second_opinions
 from ...store.labeling.completions import StoredCompletion
@@ -20,7 +21,7 @@ from ..context import JobContext
 from .checks import blind_snapshot, draws_of_job
 from .guessing import Guesser, Guesses
 from .pool_loop import PoolLoop
-from .small_classes import expected_misses, searches_of
+from .small_classes import searches_of
 from .waiting import EXPECTED_BACK_SECONDS
 
 
@@ -37,10 +38,6 @@ class LoopModel:
     @cached_property
     def guesses(self) -> Guesses:
         return self.guesser.guess()
-
-    def doubts(self, loop: PoolLoop) -> Doubts:
-        searches = searches_of(loop, self.guesser, self.guesses)
-        return replace(self.guesses.doubts, search_reads=sum(search.reads_left for search in searches))
 
     @property
     def is_trained(self) -> bool:
@@ -107,6 +104,9 @@ def _differ(parts: tuple[Part, ...], others: tuple[Part, ...]) -> bool:
 
 
 def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
+    def is_searching(work: Work) -> bool:
+        return any(search.reads_left for search in loop.searches(work))
+
     draft, guesses = loop.draft, None
     if loop.is_done:  # People have read what was left, or the goal has been eased.
         draft, work = loop.delivery.stored, loop.work
@@ -115,9 +115,11 @@ def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
         step, guesses = taken_over
     else:
         # A seed that follows from the texts would repeat one draw's luck in every pool that is made from them.
-        step = next_step(loop.work.loop, loop.state, cache(lambda: model.doubts(loop)), np.random.default_rng())
+        generator = np.random.default_rng()
+        step = next_step(loop.work.loop, loop.state, lambda: model.guesses.doubts, generator, is_searching)
         guesses = model.guesses if model.is_trained else None
         step = _with_expected_misses(step, loop, model.guesser, guesses) if guesses else step
+        step = _with_misses_of_searches(step, loop) if step.stage == "done" else step
 
     outlook = loop.stored.state.outlook.model_copy(update={"stage": step.stage})
     if step.answers_left:
@@ -130,11 +132,27 @@ def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
 def _with_expected_misses(step: Step, loop: PoolLoop, guesser: Guesser, guesses: Guesses) -> Step:
     if step.newly_guessed is None:
         return step
-    *earlier, new = step.loop.parts
-    # Under a budget for answers, all of the part may be left to the model.
-    budget = len(new.order) if loop.goal.max_answers else loop.error_budget
-    new = replace(new, expected_misses=expected_misses(loop, guesser, guesses, new.order, budget))
-    return replace(step, loop=replace(step.loop, parts=(*earlier, new)))
+    rows = step.newly_guessed
+    if not loop.goal.max_answers:  # The least sure texts will lie below the cut.
+        rows = rows[np.cumsum(guesses.doubts.error_chances[rows]) <= loop.error_budget]
+    by_name = zip(guesser.snapshot.classes, guesses.misses(rows).tolist(), strict=True)
+    numbers = loop.pool.classes.numbers
+    misses = {numbers[key]: count for name, count in by_name if (key := normalized_label(name)) in numbers}
+    return _with_misses(step, misses)
+
+
+def _with_misses_of_searches(step: Step, loop: PoolLoop) -> Step:
+    """The model knows too little of a small class to say how much of it is missed."""
+    earlier_looks = {part.looked_in for part in loop.delivery.stored.parts or ()}
+    parts = [replace(part, is_delivered=part.looked_in in earlier_looks) for part in step.loop.parts]
+    searches = searches_of(loop.pool, loop.snapshot, loop.draft, loop.draft_answers, parts, loop.record.picks)
+    return _with_misses(step, {search.number: search.expected_misses for search in searches}) if searches else step
+
+
+def _with_misses(step: Step, by_class_number: dict[int, float]) -> Step:
+    *earlier, last = step.loop.parts
+    misses = last.expected_misses | {str(number): round(count, 2) for number, count in by_class_number.items()}
+    return replace(step, loop=replace(step.loop, parts=(*earlier, replace(last, expected_misses=misses))))
 
 
 def _after_step(draft: StoredCompletion, step: Step, guesses: Guesses | None, item_count: int) -> StoredCompletion:

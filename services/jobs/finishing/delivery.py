@@ -2,17 +2,18 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
 from sqlalchemy import Connection
 
-from ...dataset.snapshot import NO_LABEL, Snapshot
+from ...dataset.snapshot import NO_LABEL, Snapshot, memberships_of
 from ...finishing.bounds import most_errors_unseen
 from ...finishing.parts import Answers, Part, total_wrong
 from ...finishing.sample import choose_sample
 from ...finishing.sources import SourceCounts, count_sources
-from ...items import Split
+from ...items import Split, as_list
 from ...store.contents import pools, snapshots
 from ...store.contents.pools import PoolRecord
 from ...store.labeling import completions
@@ -28,6 +29,33 @@ def guessed_labels(snapshot: Snapshot, stored: StoredCompletion) -> np.ndarray:
     """Return each item's guess as the pool numbers its labels, or NO_LABEL."""
     numbers = np.r_[snapshot.labels_of(["" if label is None else label for label in stored.labels]), NO_LABEL]
     return numbers[stored.verdicts_for(len(snapshot.labels))["predicted"]]  # NO_PREDICTION takes the last.
+
+
+@dataclass(frozen=True)
+class GuessedClasses:
+    label_sets: np.ndarray  # (stored labels, the pool's classes) bool
+    predicted: np.ndarray  # (items,) a position among those labels
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, stored: StoredCompletion) -> Self:
+        names = [as_list(label or []) for label in stored.labels]
+        label_sets = np.zeros((len(names), len(snapshot.classes) + 1), bool)
+        numbers = np.repeat(np.arange(len(names)), list(map(len, names)))
+        label_sets[numbers, snapshot.positions_of_classes(list(chain.from_iterable(names)))] = True
+        return cls(
+            label_sets[:, :-1], stored.verdicts["predicted"]
+        )  # A class that the pool lacks took the last column.
+
+    def memberships(self, rows: np.ndarray) -> np.ndarray:
+        return memberships_of(self.label_sets, self.predicted[rows])
+
+    # The rows of these two must all have a guess.
+
+    def has_class(self, rows: np.ndarray, column: int) -> np.ndarray:
+        return self.label_sets[self.predicted[rows], column]
+
+    def counts(self, rows: np.ndarray) -> np.ndarray:
+        return np.bincount(self.predicted[rows], minlength=len(self.label_sets)) @ self.label_sets
 
 
 def check_rows_of(*stored: StoredCompletion) -> set[int]:

@@ -43,15 +43,8 @@ LOWEST_OWN_LOGIT = -7  # An item's own probability of 0 must not outweigh all el
 class Guesses:
     labels: list[LabelValue]
     predicted: np.ndarray  # (items,) a position in `labels`, or NO_LABEL where the text is not open
-    label_sets: np.ndarray  # (labels, classes) bool
     doubts: Doubts
     misses: Callable[[np.ndarray], np.ndarray]  # from rows to how many of each class they hold under another guess
-
-    def memberships(self, rows: np.ndarray) -> np.ndarray:
-        return memberships_of(self.label_sets, self.predicted[rows])
-
-    def class_counts(self, rows: np.ndarray) -> np.ndarray:
-        return np.bincount(self.predicted[rows] + 1, minlength=len(self.labels) + 1)[1:] @ self.label_sets
 
 
 def for_learning(snapshot: Snapshot) -> Snapshot:
@@ -117,7 +110,7 @@ class Guesser:
 
         labels = list(task.to_labels(label_sets, snapshot.classes)) if len(label_sets) else []
         doubts = Doubts(chances, certainty, taught, max(len(snapshot.classes), len(labels)))
-        return Guesses(labels, predicted, label_sets, doubts, misses)
+        return Guesses(labels, predicted, doubts, misses)
 
     def _logits(self) -> np.ndarray:
         held_rows, signals = self._text_signals()

@@ -20,6 +20,7 @@ from ...store.labeling.reservations import Hold
 from ...store.work import jobs
 from .delivery import Delivery, check_rows_of, compare_answers
 from .opinions import Opinions
+from .small_classes import Search, searches_of
 from .team import Team, load_team
 
 
@@ -121,6 +122,9 @@ class PoolLoop:
         held_picks = int(is_held[self.record.picks["row"]].sum())
         unsettled = {*self.ties, *np.flatnonzero(is_held & ~self.draft_answers.is_open).tolist()}
         return PoolState(self.goal, self.draft_answers, is_held, len(unsettled), self.answers_given, held_picks)
+
+    def searches(self, work: Work) -> list[Search]:
+        return searches_of(self.pool, self.snapshot, self.draft, self.draft_answers, work.kept_parts, self.record.picks)
 
     @cached_property
     def work(self) -> Work:

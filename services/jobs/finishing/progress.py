@@ -17,6 +17,7 @@ from .quality import ClassProgress, Quality
 
 # Until a model has seen them, people are taken to read this fraction of the texts, and at least the second.
 USUAL_READING, LEAST_READING = 0.4, 0.05
+STRETCHES_PER_SEARCH = 2  # Each find starts the dry stretch that ends a search anew.
 
 
 class PoolProgress(BaseModel):
@@ -85,6 +86,10 @@ def _answers_left(loop: PoolLoop) -> Range:
         left = Range.exactly(known + len(work.uncovered))
         if known >= LEAST_TO_RECONSIDER and outlook.stage != "close":  # A new sample may turn out to be cheaper.
             left.low = round(LEAST_READING * known)
+        searching = sum(search.reads_left for search in loop.searches(work))
+        left = left.plus(searching)
+        left.high = min(left.high + STRETCHES_PER_SEARCH * searching, unlabeled)
+        left = left.within(0, left.high)
     else:
         added, then = max(unlabeled - outlook.unlabeled, 0), outlook.answers_left
         left = Range(
@@ -134,7 +139,7 @@ def _while_running(loop: PoolLoop, stage: Stage, left: Range) -> str:
     doing = {
         "teach": "The next texts teach the model. They are those that it is least sure of.",
         "check": "The model has learned enough. The next texts are a random sample, which measures it.",
-        "close": "The next texts are the last ones, which the model cannot be trusted with.",
+        "close": "The next texts are the last ones. The model is too unsure of them, or they may be of a small class.",
     }[stage]
     if not loop.draft_answers.is_open.any() or (stage == "close" and left.high == len(loop.ties)):
         doing = f"People's answers are tied on {_texts(len(loop.ties))}. Another answer or a final label settles each."

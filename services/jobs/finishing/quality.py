@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 from pydantic import BaseModel, Field
 
-from ...dataset.snapshot import NO_LABEL, memberships_of
+from ...dataset.snapshot import NO_LABEL
 from ...errors import Notice, listed, quoted
 from ...finishing import people
 from ...finishing.forecast import Range
 from ...finishing.intervals import Interval, exact_interval
 from ...finishing.missed import missed_in
 from ...finishing.parts import Part
-from ...items import Split, as_list
-from .delivery import check_rows_of, guessed_labels
+from ...items import Split
+from .delivery import GuessedClasses, check_rows_of, guessed_labels
 from .pool_loop import PoolLoop
 
 LARGE_PART_OF_CLASS = 0.2
@@ -38,25 +38,21 @@ class Quality:
         return self.loop.delivery.stored.parts or ()
 
     @cached_property
-    def _guessed(self) -> tuple[np.ndarray, np.ndarray]:
-        """The delivered guesses' label sets, as (labels, classes) bool, and each item's position among those."""
-        snapshot, stored = self.loop.snapshot, self.loop.delivery.stored
-        names = [as_list(label or []) for label in stored.labels]
-        label_sets = np.zeros((len(names), len(snapshot.classes) + 1), bool)
-        numbers = np.repeat(np.arange(len(names)), list(map(len, names)))
-        label_sets[numbers, snapshot.positions_of_classes(list(chain.from_iterable(names)))] = True
-        return label_sets[:, :-1], stored.verdicts["predicted"]  # A class that the pool lacks took the last column.
-
-    @cached_property
     def classes(self) -> list[ClassProgress]:
         snapshot, answers = self.loop.snapshot, self.loop.delivery.answers
-        label_sets, predicted = self._guessed
+        guessed = GuessedClasses.of(snapshot, self.loop.delivery.stored)
         by_model, missed = np.zeros(len(snapshot.classes), int), np.zeros((len(snapshot.classes), 3))
+
+        def count_misses(rows: np.ndarray) -> np.ndarray:
+            return (snapshot.memberships(rows) & ~guessed.memberships(rows)).sum(axis=0)
+
         for part in self._parts:
             unread, failed = part.unread(answers), part.order[part.is_error(answers)]
-            by_model += np.bincount(predicted[unread], minlength=len(label_sets)) @ label_sets
-            found = (snapshot.memberships(failed) & ~memberships_of(label_sets, predicted[failed])).sum(axis=0)
-            missed += missed_in(part, found, self._expected_misses(part), len(unread))
+            read = part.order[~part.is_check & (answers.is_guessed & ~answers.is_open)[part.order]]
+            by_model += guessed.counts(unread)
+            missed += missed_in(
+                part, count_misses(failed), count_misses(read), self._expected_misses(part), len(unread)
+            )
         by_people = snapshot.class_counts(np.flatnonzero(answers.is_counted & ~answers.is_open))
         ranges = [Range(estimate=estimate, low=low, high=high) for estimate, low, high in missed.round().tolist()]
         return [

@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 
 from ...dataset.snapshot import NO_ROWS, Snapshot
 from ...errors import Notice
-from ...finishing.loop import Stage
+from ...finishing.loop import Stage, Work
 from ...items import LabelValue
 from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
 from ...settings import Settings
@@ -26,10 +26,9 @@ from ...store.work import jobs
 from ...store.work.jobs import Priority
 from ..finishing.advancing import Advance, Batch, LoopModel, advance
 from ..finishing.guessing import Guesser, for_learning, text_scorer
+from ..finishing.picks import random_doubles, search_picks, teaching_picks
 from ..finishing.pool_loop import PoolLoop
 from ..finishing.progress import PoolProgress, progress_of
-from ..finishing.small_classes import search_picks, searches_of
-from ..finishing.teaching import random_doubles, teaching_picks
 from ..finishing.waiting import held_by_others, needs_another_person
 from ..kind import Outcome
 from ..spreading import spread_embedding
@@ -129,12 +128,11 @@ class Finish(Purpose[FinishOptions]):
             with self.context.store.read() as connection:
                 answered = np.r_[answered, random_doubles(connection, loop, is_free, room)]
             size = min(room - len(answered), step.most or room)
-            if step.searches:
-                searches = searches_of(loop, model.guesser, model.guesses)
-                sought = search_picks(model.guesser, searches, is_free, size, request.seed)
-                due = np.array(list(sought), int)
-            else:
-                due = teaching_picks(model.guesser, due, size, ~is_free, Label.aim, request)
+            due = teaching_picks(model.guesser, due, size, ~is_free, Label.aim, request)
+        elif step.stage == "close" and not len(due):
+            searches = loop.searches(Work(step.loop, loop.state))
+            sought = search_picks(model.guesser, searches, loop.state.is_held, is_free, room - len(answered))
+            due = np.array(list(sought), int)
         # A budget must go to the checks first, because a missing one counts as an error.
         new = np.r_[due, answered] if step.stage == "check" else np.r_[answered, due]
         rows = np.r_[own[is_picked], np.r_[own[~is_picked], new][:room]].astype(int)

@@ -1,4 +1,4 @@
-"""Choose the texts that teach the loop's model, and those that measure its people."""
+"""Choose the texts that teach the loop's model, that look for a small class, and that measure people."""
 
 import math
 
@@ -6,19 +6,28 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import NO_ROWS
+from ...models.hybrid.vectors import pretrained
+from ...models.ranking import lowest
 from ...picking.options import PickOptions
 from ...picking.picker import pick
 from ...picking.plan import Aim, make_plan
+from ...picking.scoring import CENTRE_SAMPLE, likeness_to_class
 from ...store.labeling import label_records
+from ...strategies.candidates import Candidates
+from ...strategies.diverse import coverage
+from ...text.embeddings import unit_rows
 from ...text.near_duplicates import find_repeats
 from .delivery import check_rows_of
 from .guessing import Guesser
 from .pool_loop import PoolLoop
+from .small_classes import Search
 from .team import doubles_wanted
 
 # With fewer labels, the model's doubt says little, and picks that are spread over the pool teach more.
 COVERING_LABELS = 100
 TRIED_PER_PICK = 3
+SEARCHES_PER_BATCH = 3  # Each ranks the whole pool, which a person waits for.
+NAMED_PICKS_ONE_IN = 4
 MOST_DOUBLES_OF_BATCH = 1 / 3
 
 
@@ -42,6 +51,41 @@ def teaching_picks(
     tried = np.flatnonzero(is_new)[: TRIED_PER_PICK * size]
     is_new[tried[find_repeats(corpus.words, rows[tried])]] = False
     return np.r_[rows[is_new], rows[~is_new]][:size]
+
+
+def covering_picks(guesser: Guesser, rows: np.ndarray, size: int) -> np.ndarray:
+    """Take typical texts of the groups that no label has reached. This needs no classes."""
+    corpus, snapshot = guesser.corpus, guesser.snapshot
+    vectors_of = guesser.scorer.estimator.embed(corpus) or pretrained(None, corpus.settings).of_rows(corpus)
+    rows = snapshot.shuffled(rows, len(guesser.examples.rows))
+    centre = vectors_of(rows[:CENTRE_SAMPLE]).mean(axis=0)
+    no_scores = np.empty((len(rows), 0))
+    candidates = Candidates(no_scores, rows, lambda own: unit_rows(vectors_of(own) - centre), guesser.examples.rows)
+    return rows[coverage(candidates, min(size, len(rows)))]
+
+
+def search_picks(
+    guesser: Guesser, searches: list[Search], is_held: np.ndarray, is_free: np.ndarray, size: int
+) -> dict[int, int]:
+    """Return the rows to hand out, each with the number of the class that it looks for."""
+    picks: dict[int, int] = {}
+    wanted = [(search, search.reads_left - int(is_held[search.tried].sum())) for search in searches]
+    for search, count in [(search, count) for search, count in wanted if count > 0][:SEARCHES_PER_BATCH]:
+        rows = np.setdiff1d(search.rows[is_free[search.rows]], np.r_[NO_ROWS, list(picks)])
+        if (count := min(count, size - len(picks), len(rows))) > 0:
+            picks |= dict.fromkeys(_likeliest(guesser, search.name, rows, count).tolist(), search.number)
+    return picks
+
+
+def _likeliest(guesser: Guesser, name: str, rows: np.ndarray, count: int) -> np.ndarray:
+    snapshot = guesser.snapshot
+    if name not in snapshot.classes:  # Only labels that are hidden from every model have it.
+        return covering_picks(guesser, rows, count)
+    ranked = rows[lowest(-likeness_to_class(guesser.corpus, snapshot, name, rows, guesser.scorer, 0), count)]
+    if snapshot.has_class(name).any():
+        return ranked
+    by_name = ranked[: count // NAMED_PICKS_ONE_IN]  # A name alone often misleads.
+    return np.r_[by_name, covering_picks(guesser, np.setdiff1d(rows, by_name), count - len(by_name))]
 
 
 def random_doubles(connection: Connection, loop: PoolLoop, is_free: np.ndarray, size: int) -> np.ndarray:
