@@ -57,11 +57,13 @@ class ExportQuery(FileOptions):
     completion: Name | None = Field(default=None, description="A completion's job id. Its labels join people's.")
     current: bool = Field(default=False, description="With original: add each item's label as entropick_label.")
     guess_open: bool = Field(default=False, description="With completion: label the open items too, with no guarantee.")
+    only_added: bool = Field(default=False, description="With completion: only the items that its loop added.")
 
     @model_validator(mode="after")
-    def _guesses_are_a_completions(self) -> Self:
-        if self.guess_open and self.completion is None:
-            raise ValueError("guess_open needs a completion")
+    def _has_its_completion(self) -> Self:
+        for name in ("guess_open", "only_added"):
+            if getattr(self, name) and self.completion is None:
+                raise ValueError(f"{name} needs a completion")
         return self
 
 

@@ -24,6 +24,7 @@ from benchmarks.quality import (
     teams,
     training,
     transformer,
+    weeks,
 )
 from entropick.services.runtime.memory import keep_freed_memory
 
@@ -47,6 +48,9 @@ PARTS = {
     "team-flawless": (teams.FlawlessTeams, TEAM_SETS, tables.means),
     "team-real": (teams.RealAnnotators, ["convabuse"], tables.means),
     "rare-class": (teams.RareClass, TEAM_SETS, tables.means),
+    "weeks": (weeks.Weeks, TEAM_SETS, tables.means),
+    "new-class": (weeks.NewClass, ["banking77", "agnews"], tables.means),
+    "new-class-finished": (weeks.NewClassFinished, ["banking77", "agnews"], tables.means),
     "find": (finding.Searches, list(finding.SETS), tables.means),
     "find-stop": (finding.Stops, list(finding.SETS), tables.means),
     "find-clusters": (finding.SecondCluster, ["banking77", "agnews"], tables.means),

@@ -142,13 +142,20 @@ class Pool:
         guess_open: bool = False,
         original: bool = False,
         exact: bool = False,
+        only_added: bool = False,
     ) -> bytes:
         """Return every item with its label. Saved as a file, JSON Lines give `create_pool` the same pool.
 
         With a completion's job id, that completion's labels join people's, and each has its `source`.
+        `only_added` keeps the items that came after the loop before it.
         """
         query = without_empty(
-            format=format, completion=completion, guess_open=guess_open, original=original, exact=exact
+            format=format,
+            completion=completion,
+            guess_open=guess_open,
+            original=original,
+            exact=exact,
+            only_added=only_added,
         )
         return self._get("/export", **query)
 

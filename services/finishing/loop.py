@@ -9,7 +9,7 @@ Every draw uses up a share of the loop's risk, so the confidence holds however o
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -61,6 +61,7 @@ class PoolState:
     unsettled_count: int = 0  # the ties, and the texts that a second person is reading
     answers_given: int = 0  # to this loop's picks
     held_picks: int = 0  # of this loop's
+    read_first: np.ndarray = field(default_factory=NO_ROWS.copy)  # open rows that the model must learn before a draw
 
     @property
     def is_spent(self) -> bool:
@@ -247,7 +248,7 @@ def _teach_or_draw(work: Work, rest: np.ndarray, doubts: Doubts, generator: np.r
         is_guesswork = doubts.taught < LEAST_TEACHING and course.checks > 0
         return Step(work.loop, "teach", order[::-1], None if is_guesswork else answers_left, min(course.teach, largest))
 
-    if is_limited and pool.held_picks > doubts.taught * MOST_UNLEARNED_FRACTION:
+    if len(pool.read_first) or (is_limited and pool.held_picks > doubts.taught * MOST_UNLEARNED_FRACTION):
         return Step(work.loop, "teach", NO_ROWS, answers_left)
 
     # What people hold stays out of the draw. They have seen its guesses, and will read it anyway.

@@ -74,20 +74,25 @@ def find_topics(
     return Topics(np.argsort(by_size)[row_clusters], typical)
 
 
-def _smoothed(directions: np.ndarray, count: int) -> np.ndarray:
-    """Mix each vector half and half with its nearest, which removes much of what is peculiar to one text."""
+def nearest_neighbours(directions: np.ndarray, neighbours: int) -> sparse.csr_array:
+    """Return (texts, texts), which averages over each text's nearest others."""
     size = len(directions)
-    neighbours = min(NEIGHBOURS, size // (2 * count))  # More would reach across small topics.
-    if neighbours < 2:
-        return directions
     nearest = np.empty((size, neighbours), int)
     for start in range(0, size, ROWS_PER_SEARCH):
         similarities = directions[start : start + ROWS_PER_SEARCH] @ directions.T  # (block, texts)
         np.fill_diagonal(similarities[:, start:], -np.inf)
         nearest[start : start + ROWS_PER_SEARCH] = np.argpartition(similarities, -neighbours, axis=1)[:, -neighbours:]
     weights = np.full(nearest.size, 1 / neighbours, np.float32)
-    averaging = sparse.csr_array((weights, nearest.ravel(), np.arange(size + 1) * neighbours), shape=(size, size))
+    return sparse.csr_array((weights, nearest.ravel(), np.arange(size + 1) * neighbours), shape=(size, size))
 
+
+def _smoothed(directions: np.ndarray, count: int) -> np.ndarray:
+    """Mix each vector half and half with its nearest, which removes much of what is peculiar to one text."""
+    size = len(directions)
+    neighbours = min(NEIGHBOURS, size // (2 * count))  # More would reach across small topics.
+    if neighbours < 2:
+        return directions
+    averaging = nearest_neighbours(directions, neighbours)
     mixed = directions
     for _ in range(SMOOTHING_STEPS):
         mixed = unit_rows(mixed + averaging @ mixed)

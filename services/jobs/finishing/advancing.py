@@ -18,6 +18,7 @@ from ...store.labeling import completions, draws, loops, second_opinions
 from ...store.labeling.completions import StoredCompletion
 from ...store.labeling.loops import NOT_SOUGHT, PICKS, LoopRecord, Outlook
 from ..context import JobContext
+from .added_texts import with_added_texts_tested
 from .checks import blind_snapshot, draws_of_job
 from .guessing import Guesser, Guesses
 from .pool_loop import PoolLoop
@@ -69,6 +70,8 @@ class Advance:
         if is_done:
             is_waived = step.loop.excess > 0 or bool(before.ties)
             state.completion, state.excess = job.id, step.loop.excess
+            state.known_items = state.tested_items = len(before.snapshot.labels)
+            state.finished_loops += 1
             state.waived_goal = before.goal if is_waived else None
         state.asking_until = {name: until for name, until in state.asking_until.items() if until > time.time()}
         if name := before.team.asker:
@@ -107,6 +110,7 @@ def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
     def is_searching(work: Work) -> bool:
         return any(search.reads_left for search in loop.searches(work))
 
+    loop = with_added_texts_tested(context, loop, model.guesser)
     draft, guesses = loop.draft, None
     if loop.is_done:  # People have read what was left, or the goal has been eased.
         draft, work = loop.delivery.stored, loop.work
@@ -145,7 +149,7 @@ def _with_misses_of_searches(step: Step, loop: PoolLoop) -> Step:
     """The model knows too little of a small class to say how much of it is missed."""
     earlier_looks = {part.looked_in for part in loop.delivery.stored.parts or ()}
     parts = [replace(part, is_delivered=part.looked_in in earlier_looks) for part in step.loop.parts]
-    searches = searches_of(loop.pool, loop.snapshot, loop.draft, loop.draft_answers, parts, loop.record.picks)
+    searches = searches_of(loop.pool, loop.snapshot, loop.draft, loop.draft_answers, parts, loop.record)
     return _with_misses(step, {search.number: search.expected_misses for search in searches}) if searches else step
 
 

@@ -20,15 +20,19 @@ COLUMNS = ("label", "source", "predicted_label", "confidence")
 
 
 def export_completed(
-    store: Store, pool_id: str, job_id: str, options: FileOptions, *, guess_open: bool = False
+    store: Store, pool_id: str, job_id: str, options: FileOptions, *, guess_open: bool = False, only_added: bool = False
 ) -> Download:
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
-        completion = completions.load(connection, pool, job_id)
+        job = completions.require(connection, pool, job_id)
+        completion, wanted = completions.load_any(connection, pool, job), range(pool.item_count)
+        if only_added:
+            wanted = range(completions.items_before(connection, job), len(completion.verdicts))
 
     def records() -> Iterator[tuple[int, dict[str, Any]]]:
         for position, record in pool_records(store, pool):
-            yield position, record | _verdict(completion, position, record, guess_open=guess_open)
+            if position in wanted:
+                yield position, record | _verdict(completion, position, record, guess_open=guess_open)
 
     added = [*COLUMNS, *(["guaranteed"] if guess_open else [])]
     if options.original:

@@ -24,6 +24,7 @@ from ...models.estimator import Estimator
 from ...models.hybrid.estimator import Hybrid
 from ...models.hybrid.training import NAME_SCALE_PER_LOG_CLASS
 from ...models.hybrid.trust import most_probable_parameters
+from ...models.hybrid.vectors import pretrained
 from ...models.provided import Provided
 from ...models.registry import ModelOptions
 from ...models.trainer import Trainer
@@ -89,6 +90,11 @@ class Guesser:
     def scorer(self) -> Scorer:
         scorer = text_scorer(self.snapshot, self._options, self.corpus.settings)
         return confirm_scorer(scorer, self.corpus, np.r_[self.examples.rows, self.open_rows])
+
+    @cached_property
+    def vectors_of(self) -> Callable[[np.ndarray], np.ndarray]:
+        """A model with no dense vectors of its own gets the built-in ones."""
+        return self.scorer.estimator.embed(self.corpus) or pretrained(None, self.corpus.settings).of_rows(self.corpus)
 
     def guess(self) -> Guesses:
         snapshot, task, rows = self.snapshot, self.snapshot.task, self.open_rows
@@ -160,9 +166,7 @@ class Guesser:
 
     def _kernel_signals(self, estimator: Estimator) -> list[np.ndarray]:
         corpus, examples, rows = self.corpus, self.examples, np.r_[self.examples.rows, self.open_rows]
-        embeddings = estimator.embed(corpus)
-        assert embeddings is not None  # The default model is hybrid, or stands on the items' own embeddings.
-        vectors, log_classes = embeddings(rows), np.log(len(examples.classes))
+        vectors, log_classes = self.vectors_of(rows), np.log(len(examples.classes))
         vector_sets, signals = [vectors], []
         if isinstance(estimator, Hybrid):
             shape = estimator.shape(corpus, examples.classes)

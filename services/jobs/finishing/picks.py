@@ -6,7 +6,6 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import NO_ROWS
-from ...models.hybrid.vectors import pretrained
 from ...models.ranking import lowest
 from ...picking.options import PickOptions
 from ...picking.picker import pick
@@ -25,6 +24,7 @@ from .team import doubles_wanted
 
 # With fewer labels, the model's doubt says little, and picks that are spread over the pool teach more.
 COVERING_LABELS = 100
+NEW_CLASS_CHANCE = 0.005
 TRIED_PER_PICK = 3
 SEARCHES_PER_BATCH = 3  # Each ranks the whole pool, which a person waits for.
 NAMED_PICKS_ONE_IN = 4
@@ -39,10 +39,15 @@ def teaching_picks(
         return NO_ROWS
     snapshot, corpus, labeled = guesser.snapshot, guesser.corpus, guesser.examples.rows
     rows = least_sure_first
-    if len(labeled) < COVERING_LABELS or not snapshot.can_learn_from(labeled):
+    is_early = len(labeled) < COVERING_LABELS or not snapshot.can_learn_from(labeled)
+    if is_early and (snapshot.named_classes or snapshot.provided.probability_classes):
         plan = make_plan(snapshot, PickOptions(size=size, seed=options.seed), aim, corpus.settings)
         covering = pick(guesser.trainer, plan, np.setdiff1d(plan.rows, rows)).rows
-        rows = np.r_[covering, rows[~np.isin(rows, covering)]]
+    elif is_early:
+        covering = covering_picks(guesser, rows, size)
+    else:
+        covering = covering_picks(guesser, rows, size // 2) if _has_classes_to_meet(guesser) else NO_ROWS
+    rows = np.r_[covering, rows[~np.isin(rows, covering)]]
 
     hashes = snapshot.text_hashes
     is_new = np.zeros(len(rows), bool)
@@ -53,10 +58,18 @@ def teaching_picks(
     return np.r_[rows[is_new], rows[~is_new]][:size]
 
 
+def _has_classes_to_meet(guesser: Guesser) -> bool:
+    """While people add classes as they read, those that they have met only once foretell more."""
+    snapshot, labeled = guesser.snapshot, guesser.examples.rows
+    is_named = np.isin(snapshot.classes, list(snapshot.named_classes))
+    return (snapshot.class_counts(labeled) == 1).sum() > NEW_CLASS_CHANCE * len(labeled) and not is_named.all()
+
+
 def covering_picks(guesser: Guesser, rows: np.ndarray, size: int) -> np.ndarray:
     """Take typical texts of the groups that no label has reached. This needs no classes."""
-    corpus, snapshot = guesser.corpus, guesser.snapshot
-    vectors_of = guesser.scorer.estimator.embed(corpus) or pretrained(None, corpus.settings).of_rows(corpus)
+    if not size or not len(rows):
+        return NO_ROWS
+    snapshot, vectors_of = guesser.snapshot, guesser.vectors_of
     rows = snapshot.shuffled(rows, len(guesser.examples.rows))
     centre = vectors_of(rows[:CENTRE_SAMPLE]).mean(axis=0)
     no_scores = np.empty((len(rows), 0))

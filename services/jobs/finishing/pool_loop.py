@@ -35,6 +35,7 @@ class PoolLoop:
     team: Team
     answers_to_picks: int
     completed_by_hand: str | None  # the latest such job, until a loop has begun
+    tested: LoopState | None = None  # the state, once a selection has looked at the added texts
 
     @classmethod
     def load(cls, connection: Connection, pool: PoolRecord, snapshot: Snapshot, asker: str | None = None) -> Self:
@@ -101,9 +102,9 @@ class PoolLoop:
     def record(self) -> LoopRecord:
         """The loop that the next pick belongs to."""
         if not self.starts_anew:
-            return self.stored
-        state: LoopState = self.stored.state.model_copy(update={"samples": 0, "surprise": 1})
-        return replace(self.stored, state=state, picks=self.stored.picks[:0])
+            return replace(self.stored, state=self.tested or self.stored.state)
+        state = self.stored.state.model_copy(update={"samples": 0, "surprise": 1, "new_topic": None})
+        return replace(self.stored, state=self.tested or state, picks=self.stored.picks[:0])
 
     @property
     def answers_given(self) -> int:
@@ -121,10 +122,12 @@ class PoolLoop:
         is_held[[hold.position for hold in self.holds]] = True
         held_picks = int(is_held[self.record.picks["row"]].sum())
         unsettled = {*self.ties, *np.flatnonzero(is_held & ~self.draft_answers.is_open).tolist()}
-        return PoolState(self.goal, self.draft_answers, is_held, len(unsettled), self.answers_given, held_picks)
+        topic = self.record.state.new_topic
+        first = np.array([row for row in topic.rows if self.draft_answers.is_open[row]] if topic else [], int)
+        return PoolState(self.goal, self.draft_answers, is_held, len(unsettled), self.answers_given, held_picks, first)
 
     def searches(self, work: Work) -> list[Search]:
-        return searches_of(self.pool, self.snapshot, self.draft, self.draft_answers, work.kept_parts, self.record.picks)
+        return searches_of(self.pool, self.snapshot, self.draft, self.draft_answers, work.kept_parts, self.record)
 
     @cached_property
     def work(self) -> Work:

@@ -11,6 +11,7 @@ from ...finishing.sources import SourceCounts
 from ...items import Split
 from ...store.contents import pools, snapshots
 from ...store.engine.database import Store
+from .added_texts import new_topic_warnings
 from .delivery import check_rows_of
 from .pool_loop import PoolLoop
 from .quality import ClassProgress, Quality
@@ -61,7 +62,7 @@ def progress_of(loop: PoolLoop) -> PoolProgress:
         total_error=quality.total_error,
         classes=quality.classes,
         detail=_when_done(loop) if loop.is_done else _while_running(loop, stage, answers_left),
-        warnings=_warnings(loop) + quality.warnings(),
+        warnings=_warnings(loop) + new_topic_warnings(loop) + quality.warnings(),
     )
 
 
@@ -128,6 +129,8 @@ def _when_done(loop: PoolLoop) -> str:
             f"wrong, in that {who} have said otherwise. That is {most_wrong / counts.model:.1%} of those, and "
             f"{loop.delivery.error_bound:.1%} of the pool."
         )
+    if len(loop.delivery.stored.parts or ()) > 1 and loop.stored.state.finished_loops > 1:
+        sentences.append("That is the sum over several loops, and each loop's part has its own confidence.")
     if skipped := int(loop.snapshot.has_split(Split.SKIPPED).sum()):
         sentences.append(f"The export leaves {_texts(skipped)} that people skipped without a label.")
     return " ".join(sentences)

@@ -13,6 +13,7 @@ from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
 from ...finishing.parts import Answers, Part
 from ...store.contents.pools import PoolRecord
 from ...store.labeling.completions import StoredCompletion
+from ...store.labeling.loops import LoopRecord
 from .delivery import GuessedClasses
 
 # A class is small if it is under this fraction of the pool, and under this fraction of the average class.
@@ -44,9 +45,10 @@ def searches_of(
     draft: StoredCompletion,
     answers: Answers,
     parts: list[Part],
-    picks: np.ndarray,
+    record: LoopRecord,
 ) -> list[Search]:
-    """`parts` are cut, and `picks` are the loop's, in order."""
+    """`parts` are cut already."""
+    picks = record.picks
     new_parts = [part for part in parts if part.looked_in is not None and not part.is_delivered]
     unread = np.sort(np.concatenate([NO_ROWS, *(part.unread(answers) for part in new_parts)]))
     if not len(unread) or not snapshot.classes:
@@ -56,6 +58,9 @@ def searches_of(
     sizes += sum(guessed.counts(part.unread(answers)) for part in parts)
     largest = min(SMALL_OF_POOL * answers.is_counted.sum(), SMALL_OF_AVERAGE * sizes.mean())
     smallness = np.square(np.maximum(1 - sizes / max(largest, 1), 0))  # (classes,) from 0 to 1
+    # The model has only just met a class that no earlier text has, whatever its size.
+    is_new = snapshot.class_counts(np.flatnonzero(is_read[: record.state.known_items])) == 0
+    smallness[is_new & (sizes < SMALL_OF_POOL * answers.is_counted.sum())] = 1
     stretches = np.clip(DRY_FRACTION * len(unread) * smallness / max(smallness.sum(), 1), SHORTEST_DRY, LONGEST_DRY)
     numbers = list(pool.classes.numbers.values())
     answered = picks[snapshot.labels[picks["row"]] != NO_LABEL]  # A skip or a deletion says nothing.

@@ -123,18 +123,20 @@ class Finish(Purpose[FinishOptions]):
 
         answered = loop.team.doubts_for(request.annotator)
         answered = answered[is_free[answered]]
+        first = loop.state.read_first[is_free[loop.state.read_first]] if step.stage != "check" else NO_ROWS
+        is_free[first] = False
         due, sought = step.due[is_free[step.due]], {}
         if step.stage == "teach" and len(due):
             with self.context.store.read() as connection:
                 answered = np.r_[answered, random_doubles(connection, loop, is_free, room)]
-            size = min(room - len(answered), step.most or room)
+            size = min(room - len(answered) - len(first), step.most or room)
             due = teaching_picks(model.guesser, due, size, ~is_free, Label.aim, request)
         elif step.stage == "close" and not len(due):
             searches = loop.searches(Work(step.loop, loop.state))
             sought = search_picks(model.guesser, searches, loop.state.is_held, is_free, room - len(answered))
             due = np.array(list(sought), int)
         # A budget must go to the checks first, because a missing one counts as an error.
-        new = np.r_[due, answered] if step.stage == "check" else np.r_[answered, due]
+        new = np.r_[due, answered] if step.stage == "check" else np.r_[first, answered, due]
         rows = np.r_[own[is_picked], np.r_[own[~is_picked], new][:room]].astype(int)
         return Batch(rows, time.time() + (request.reserve_seconds or ANNOTATORS_HOLD_SECONDS), sought)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 
 from ...errors import ConflictError, InvalidError, quoted
 from ...finishing.bounds import DrawSize
@@ -94,6 +94,17 @@ def of_pool(connection: Connection, pool_key: int) -> list[JobRecord]:
     """Return the completions that users asked for and that succeeded, the oldest first."""
     columns = job_table.c
     return jobs.find_all(connection, columns.pool_key == pool_key, columns.kind == KIND, columns.status == "succeeded")
+
+
+def items_before(connection: Connection, job: JobRecord) -> int:
+    """Count the items that the pool had when the last loop before this job was done."""
+    heads, blocks = completion_labels.c, completion_blocks.c
+    version = connection.execute(select(heads.pool_version).filter_by(job_key=job.key)).scalar()
+    is_earlier = heads.pool_version < (version or job.pool_version)
+    loops = select(heads.job_key).join(job_table).where(job_table.c.pool_key == job.pool_key, is_earlier)
+    loops = loops.where(job_table.c.kind != KIND, ~heads.is_draft)
+    end = func.max(blocks.start + func.length(blocks.verdicts) // VERDICTS.itemsize)
+    return connection.execute(select(end).where(blocks.job_key.in_(loops))).scalar() or 0
 
 
 def load(connection: Connection, pool: PoolRecord, job_id: str) -> StoredCompletion:

@@ -27,6 +27,15 @@ class Outlook(BaseModel):
     accuracy: Interval | None = None
 
 
+class NewTopic(BaseModel):
+    """A group among the added texts that is unlike the earlier ones."""
+
+    rows: list[int]  # the clearest, which people read first
+    size: int
+    words: list[str]
+    examples: list[str]
+
+
 class LoopState(BaseModel):
     is_running: bool = False
     samples: int = 0
@@ -36,6 +45,11 @@ class LoopState(BaseModel):
     completion: str | None = None  # the job that ended the last loop
     waived_goal: Goal | None = None  # the one that this job could not reach within its budget
     outlook: Outlook = Outlook()
+    finished_loops: int = 0
+    # Items from the first of these positions on count as added, and those before the second were tested for a new topic.
+    known_items: int = 0
+    tested_items: int = 0
+    new_topic: NewTopic | None = None
     asking_until: dict[str, float] = {}  # Who has just asked for a batch, and until when they are expected again.
 
 

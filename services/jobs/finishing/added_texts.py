@@ -1,0 +1,48 @@
+"""Notice a new topic among the texts that were added since the pool was last done, or since its first batch."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...errors import Notice, listed
+from ...store.labeling.loops import NewTopic
+from ...topics.keywords import distinctive_words
+from ...topics.novelty import new_group
+from ..context import JobContext
+from .guessing import Guesser
+from .pool_loop import PoolLoop
+
+READ_FIRST, WORDS, EXAMPLES = 10, 8, 5
+
+
+def with_added_texts_tested(context: JobContext, loop: PoolLoop, guesser: Guesser) -> PoolLoop:
+    state, item_count = loop.record.state, len(loop.snapshot.labels)
+    if not state.known_items:
+        state = state.model_copy(update={"known_items": item_count, "tested_items": item_count})
+    elif state.tested_items < item_count and not loop.is_done:
+        found = _new_topic(context, loop, guesser) or state.new_topic
+        state = state.model_copy(update={"tested_items": item_count, "new_topic": found})
+    else:
+        return loop
+    return replace(loop, tested=state)
+
+
+def _new_topic(context: JobContext, loop: PoolLoop, guesser: Guesser) -> NewTopic | None:
+    rows = np.flatnonzero(loop.draft_answers.is_counted)
+    earlier, added = np.split(rows, [np.searchsorted(rows, loop.record.state.known_items)])
+    group, size = new_group(context.corpus, earlier, added, guesser.vectors_of)
+    if not size:
+        return None
+    words, examples = distinctive_words(context.corpus, group, earlier, WORDS), context.ids_of(group[:EXAMPLES])
+    return NewTopic(rows=group[:READ_FIRST].tolist(), size=size, words=words, examples=examples)
+
+
+def new_topic_warnings(loop: PoolLoop) -> list[Notice]:
+    if (topic := loop.record.state.new_topic) is None:
+        return []
+    detail = (
+        f"About {topic.size:,} of the added texts are unlike the earlier ones"
+        f"{', with words such as ' + listed(topic.words) if topic.words else ''}. People get some of them first. If "
+        "they are a new class, add it, and the loop looks for the rest."
+    )
+    return [Notice("new_topic", detail, words=topic.words, size=topic.size, examples=topic.examples)]
