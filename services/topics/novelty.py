@@ -1,6 +1,6 @@
 """Find a group among added texts that is unlike the earlier ones.
 
-A text of a new kind has other added texts as its nearest neighbours, and so do those. Some texts have that by chance, so
+A text of a new kind has other added texts as its nearest neighbours, and so do those. Some have that by chance, so
 the same score is worked out for many random choices of which texts count as added, and a group must beat nearly all.
 """
 
@@ -18,7 +18,7 @@ MOST_EARLIER, MOST_ADDED = 7500, 2500
 NEIGHBOURS = 15
 # A group is judged by its clearest texts, which are this fraction of the added ones, within these limits.
 CLEAREST_FRACTION, FEWEST_CLEAREST, MOST_CLEAREST = 0.02, 5, 20
-TRIALS, FALSE_ALARMS = 300, 0.02
+TRIALS, FALSE_ALARMS = 300, 0.01
 MEMBER_QUANTILE = 0.98  # A member's score beats that of this fraction of the texts which are added by chance.
 
 

@@ -46,7 +46,7 @@ class LoopState(BaseModel):
     waived_goal: Goal | None = None  # the one that this job could not reach within its budget
     outlook: Outlook = Outlook()
     finished_loops: int = 0
-    # Items from the first of these positions on count as added, and those before the second were tested for a new topic.
+    # Items from the first of these positions on count as added. Those before the second were tested for a new topic.
     known_items: int = 0
     tested_items: int = 0
     new_topic: NewTopic | None = None
