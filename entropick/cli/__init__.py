@@ -1,24 +1,44 @@
 """The `entropick` command."""
 
+from importlib import import_module
 from typing import Any
 
 import click
 from pydantic import ValidationError
 
 from entropick import __version__
-from entropick.cli.backup import backup, restore
-from entropick.cli.complete import complete
-from entropick.cli.evaluate import evaluate
-from entropick.cli.label_studio import label_studio
-from entropick.cli.predict import predict
-from entropick.cli.select import select
-from entropick.cli.serve import serve, worker
+from entropick.cli.imports import importing
 from entropick.cli.terminal import as_flags, printable
 from entropick.client import ServiceError
 from entropick.services.errors import EntropickError, describe_faults
 
+# A command's module is imported when it is asked for, so that a backup does not wait for the models' libraries.
+COMMAND_MODULES = {
+    "backup": "backup",
+    "complete": "complete",
+    "evaluate": "evaluate",
+    "label-studio": "label_studio",
+    "predict": "predict",
+    "restore": "backup",
+    "select": "select",
+    "serve": "serve",
+    "worker": "serve",
+}
+
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMAND_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For a mistyped name, Click suggests one of the commands that have been added.
+        wanted = {cmd_name} if cmd_name in COMMAND_MODULES else set(COMMAND_MODULES)
+        for name in sorted(wanted - set(self.commands)):
+            with importing():
+                module = import_module(f"entropick.cli.{COMMAND_MODULES[name]}")
+            self.add_command(getattr(module, name.replace("-", "_")))
+        return super().get_command(ctx, cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -35,11 +55,7 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(
-    cls=_Commands,
-    commands=[backup, complete, evaluate, label_studio, predict, restore, select, serve, worker],
-    context_settings={"max_content_width": 110},
-)
+@click.group(cls=_Commands, context_settings={"max_content_width": 110})
 @click.version_option(__version__)
 def main() -> None:
     """Pick the texts that are worth labeling or training on."""

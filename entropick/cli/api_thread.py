@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import uvicorn
 from threadpoolctl import threadpool_limits
 
+from entropick.cli.imports import importing
 from entropick.services.store.engine.database import Store
 from entropick.workers.queues import open_queue
 
@@ -20,8 +21,9 @@ class ApiServer(uvicorn.Server):
 @contextmanager
 def api_server(store: Store, listener: socket.socket, stopping: threading.Event) -> Iterator[ApiServer]:
     # Imported this late so that the workers are starting meanwhile.
-    from entropick.api.app import create_app
-    from entropick.api.context import Service
+    with importing():
+        from entropick.api.app import create_app
+        from entropick.api.context import Service
 
     # Connections inherit this. Without it, every answer on a kept connection waits 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from entropick.cli.imports import importing
 from entropick.cli.settings import data_dir_flag, settings_for
 from entropick.cli.terminal import say
 
@@ -14,7 +15,8 @@ from entropick.cli.terminal import say
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 def backup(file: Path, data_dir: Path | None, force: bool) -> None:
     """Write all pools, labels, jobs and models to FILE. The service may be running."""
-    from entropick.services.store.engine.backups import back_up
+    with importing():
+        from entropick.services.store.engine.backups import back_up
 
     if not file.parent.is_dir():
         raise click.BadParameter(f"the folder {file.parent} does not exist.", param_hint="FILE")
@@ -27,7 +29,8 @@ def backup(file: Path, data_dir: Path | None, force: bool) -> None:
 @click.option("--force", is_flag=True, help="Move a store that holds data aside.")
 def restore(file: Path, data_dir: Path | None, force: bool) -> None:
     """Make the backup FILE the store. A data folder that a service is using is refused."""
-    from entropick.services.store.engine import backups
+    with importing():
+        from entropick.services.store.engine import backups
 
     count, moved = backups.restore(settings_for(data_dir), file, replace=force)
     say(f"Restored {count} pool(s)." + (f" The store that was there is now {moved}." if moved else ""))

@@ -1,12 +1,12 @@
 """`entropick serve` and `entropick worker`. Their heavy imports wait until they run."""
 
-import gc
 import os
 import socket
 from pathlib import Path
 
 import click
 
+from entropick.cli.imports import importing
 from entropick.cli.settings import allow_encoder_flag, data_dir_flag, settings_for
 from entropick.cli.terminal import say
 from entropick.services.runtime.logs import start_logging
@@ -38,7 +38,8 @@ def serve(
     **_: object,
 ) -> None:
     """Run the API, the queue and the workers."""
-    from entropick.cli.supervisor import supervise
+    with importing():
+        from entropick.cli.supervisor import supervise
 
     start_logging()
     settings = settings_for(data_dir)
@@ -57,9 +58,10 @@ def worker(data_dir: Path | None, check: bool, quick: bool, **_: object) -> None
     On another machine, set ENTROPICK_DATABASE_URL and ENTROPICK_REDIS_URL. Beside `entropick serve`, give it the
     same data folder.
     """
-    from entropick.cli.private_redis import running_url
-    from entropick.cli.startup import opened_store, require_redis
-    from entropick.workers.queues import open_queue
+    with importing():
+        from entropick.cli.private_redis import running_url
+        from entropick.cli.startup import opened_store, require_redis
+        from entropick.workers.queues import open_queue
 
     start_logging()
     if quick:
@@ -77,8 +79,7 @@ def worker(data_dir: Path | None, check: bool, quick: bool, **_: object) -> None
     elif "ENTROPICK_SUPERVISED" not in os.environ:
         say("No Redis was found, so this worker takes its jobs straight from the database.")
 
-    gc.disable()  # what the libraries make at import is no garbage, and scanning it again and again takes a second
-    from entropick.workers.main import work
+    with importing():
+        from entropick.workers.main import work
 
-    gc.enable()
     work()
