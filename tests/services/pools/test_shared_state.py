@@ -112,7 +112,8 @@ def test_waiting_checks_and_a_completions_present_counts(each_server):
     assert [(check["id"], check["annotator"]) for check in checks["items"]] == [(each, "ann") for each in waiting[:2]]
 
     job_id = each_server.call("POST", f"/v1/pools/{pool_id}/completions", 202, json={})["id"]
-    then = each_server.result(job_id)["counts"]
+    result = each_server.result(job_id)
+    then = result["counts"] | {"error_bound": pytest.approx(result["error_bound"])}
     each_server.label(pool_id, {waiting[0]: classes[waiting[0]]})
     now = each_server.call("GET", f"/v1/pools/{pool_id}/completions/{job_id}")
     assert now == then | {"human": then["human"] + 1, "open": then["open"] - 1}
