@@ -1,3 +1,4 @@
+import gc
 import shutil
 
 import pytest
@@ -15,6 +16,10 @@ settings.load_profile("seeded")
 def pytest_make_parametrize_id(val, argname):
     # Every test process must collect the same names, and the bytes of a gzip file or a workbook hold the time.
     return argname if isinstance(val, bytes) else None
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Every library is loaded by now, and each full collection would scan them all again.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -123,5 +128,6 @@ def encoder_folder(tmp_path_factory):
 def encoding_server(tmp_path_factory, encoder_folder):
     """It allows three encoders: the default has an ONNX file, the next can be fine-tuned, and "mini" is a folder."""
     encoders = f"{HUB_NAME},{TRAINABLE_HUB_NAME},{encoder_folder}"
-    with Server(tmp_path_factory.mktemp("encoding"), ENTROPICK_ENCODERS=encoders) as running:
+    # A job process is replaced after fine-tuning. That of a warm worker has torch already.
+    with Server(tmp_path_factory.mktemp("encoding"), ENTROPICK_ENCODERS=encoders, ENTROPICK_WARM_UP="true") as running:
         yield running

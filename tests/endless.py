@@ -8,5 +8,5 @@ ITEMS = reviews(200) + reviews(20, labeled=False)
 
 def start_endless(server):
     job_id = server.start(server.pool(ITEMS), size=1, model=ENDLESS)
-    until(lambda: server.job(job_id)["progress"]["stage"] == "training")
+    until(lambda: server.job(job_id)["progress"]["stage"] == "training", pause_seconds=0.1)
     return job_id

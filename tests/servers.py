@@ -25,6 +25,8 @@ ENTROPICK = str(Path(sys.executable).with_name("entropick"))
 QUICK_STARTS = {"ENTROPICK_WARM_UP": "false", "ENTROPICK_QUICK_WORKERS": "0", "ENTROPICK_WORKER_SILENCE_SECONDS": "6"}
 # Tests run side by side, so torch's idle threads must sleep, and not spin.
 SHARED_CORES = {"OMP_WAIT_POLICY": "PASSIVE"}
+# Loopback must not go through a proxy, and this one would fail.
+FAILING_PROXY = {"http_proxy": "http://127.0.0.1:1", "no_proxy": "", "NO_PROXY": ""}
 # Only a hang takes this long. Every wait in the tests has this bound, so that none depends on the machine's speed.
 HANG_SECONDS = 300
 
@@ -47,8 +49,7 @@ def missing(reason):
 
 def entropick(*arguments, **variables):
     command = [ENTROPICK, *map(str, arguments)]
-    # Loopback must not go through a proxy, and this one would fail.
-    environment = clean_environment(http_proxy="http://127.0.0.1:1", no_proxy="", NO_PROXY="", **variables)
+    environment = clean_environment(**FAILING_PROXY, **variables)
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=HANG_SECONDS)
 
 
@@ -57,11 +58,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def until(condition, seconds=HANG_SECONDS):
+def until(condition, seconds=HANG_SECONDS, pause_seconds=0.05):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(0.05)
+        time.sleep(pause_seconds)
     return value
 
 
@@ -111,7 +112,7 @@ class Server:
         assert greeting, self.log
         self.url = greeting.split()[-1]
         self.http = httpx2.Client(base_url=self.url, timeout=HANG_SECONDS + 20)
-        until(self._has_its_workers)
+        until(self._has_its_workers, pause_seconds=0.1)
         return self
 
     def _has_its_workers(self):

@@ -9,8 +9,15 @@ from entropick.services.settings import Settings
 from entropick.services.store import schema
 from entropick.services.store.engine.database import Store
 from tests.samples import texts
+from tests.servers import Server
 
 BLANK = {"items": texts("a fine film", " ", "an awful film")}
+
+
+@pytest.fixture(scope="module")
+def api_alone(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("params"), workers=0) as running:
+        yield running
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import psycopg
 
+from tests.commands import invoke
 from tests.releases.stores import sqlite_store
 from tests.samples import QUICK, reviews
 from tests.servers import Server, entropick
@@ -26,8 +27,8 @@ def test_a_backup_of_a_busy_service_restores_with_its_labels_jobs_and_models(ser
     done.set()
     writer.join()
     assert run.returncode == 0 and backup.stat().st_mode & 0o077 == 0, run.stderr
-    assert "Stop it first" in entropick("restore", backup, f"--data-dir={server.data_dir}", "--force").stderr
-    assert entropick("restore", backup, f"--data-dir={restored}").returncode == 0
+    assert "Stop it first" in invoke("restore", backup, f"--data-dir={server.data_dir}", "--force").stderr
+    assert invoke("restore", backup, f"--data-dir={restored}").returncode == 0
     with Server(restored, workers=0) as again:
         pool = again.call("GET", f"/v1/pools/{pool_id}")
         assert pool in acknowledged
@@ -40,7 +41,7 @@ def test_a_backup_of_a_busy_service_restores_with_its_labels_jobs_and_models(ser
 def test_nothing_is_overwritten_without_force_or_by_a_bad_file(tmp_path):
     store, flag = sqlite_store(tmp_path / "data"), f"--data-dir={tmp_path / 'data'}"
     stored, good, bad = store.read_bytes(), tmp_path / "good.db", tmp_path / "bad.db"
-    assert entropick("backup", good, flag).returncode == 0
+    assert invoke("backup", good, flag).returncode == 0
     bad.write_bytes(good.read_bytes()[: good.stat().st_size // 2])
     for arguments, named in [
         (["backup", good], "--force"),
@@ -48,9 +49,9 @@ def test_nothing_is_overwritten_without_force_or_by_a_bad_file(tmp_path):
         (["restore", good], "--force"),
         (["restore", bad, "--force"], "was not copied"),
     ]:
-        run = entropick(*arguments, flag)
+        run = invoke(*arguments, flag)
         assert run.returncode and named in run.stderr and store.read_bytes() == stored
-    assert entropick("restore", good, "--force", flag).returncode == 0
+    assert invoke("restore", good, "--force", flag).returncode == 0
     assert stored in [aside.read_bytes() for aside in store.parent.glob("*.replaced-*")]
 
 

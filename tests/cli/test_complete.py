@@ -1,6 +1,7 @@
 import csv
 import io
 
+from tests.commands import invoke
 from tests.samples import TICKETS
 from tests.servers import entropick
 
@@ -22,5 +23,5 @@ def test_complete_labels_every_row_says_what_that_is_worth_and_leaves_a_model(se
 
 
 def test_predict_names_a_file_that_is_no_model():
-    run = entropick("predict", TICKETS, TICKETS)
+    run = invoke("predict", TICKETS, TICKETS)
     assert run.returncode and "no Entropick model file" in run.stderr and "Traceback" not in run.stderr

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from entropick.cli.terminal import as_flags
+from tests.commands import invoke
 from tests.samples import ROOT, TICKETS
 from tests.servers import ENTROPICK, alive, clean_environment, entropick, until
 
@@ -78,7 +79,7 @@ def test_an_id_stays_one_inert_line(server, tmp_path):
     ],
 )
 def test_a_mistake_is_one_clear_message(server, flags, named):
-    run = entropick("select", TICKETS, f"--url={server.url}", *flags)
+    run = invoke("select", TICKETS, f"--url={server.url}", *flags)
     assert run.returncode and not run.stdout
     assert named in run.stderr and "Traceback" not in run.stderr
 

@@ -13,8 +13,8 @@ from entropick.services.models.one_vs_rest import Features, fit_one_vs_rest
 from entropick.services.strategies.registry import STRATEGIES
 from entropick.services.tasks.multi_label import fit_thresholds
 from entropick.services.tasks.task import measure
+from tests.commands import invoke
 from tests.samples import TRAINABLE_HUB_NAME, refusal, tagged, true_tags
-from tests.servers import entropick as command
 
 TEXTS = ["a great, superb and awful, boring film", "the plot and the cast", "a purple walrus"]
 
@@ -141,9 +141,9 @@ def test_the_command_line_completes_a_table_and_predicts(server, tmp_path):
     rows = [f"{item['text']},{';'.join(item['label']) or '[]'}" for item in tagged(150)]
     (tmp_path / "tags.csv").write_text("\n".join(["text,label", *rows, "a purple walrus is great and superb,"]))
     flags = ["--label-separator=;", f"--save-model={tmp_path}/model", f"--url={server.url}"]
-    assert ',"[""odd"", ""pos""]",model,' in command("complete", tmp_path / "tags.csv", *flags).stdout.splitlines()[-1]
+    assert ',"[""odd"", ""pos""]",model,' in invoke("complete", tmp_path / "tags.csv", *flags).stdout.splitlines()[-1]
     assert (
-        '"[""odd"", ""pos""]"' in command("predict", tmp_path / "model", tmp_path / "tags.csv").stdout.splitlines()[-1]
+        '"[""odd"", ""pos""]"' in invoke("predict", tmp_path / "model", tmp_path / "tags.csv").stdout.splitlines()[-1]
     )
 
 

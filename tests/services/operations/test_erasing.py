@@ -35,7 +35,7 @@ def test_deleted_and_replaced_texts_leave_every_file_and_the_models_still_predic
         server.edit(pool_id, {"id": "1", "text": "great"})
         server.call("DELETE", f"/v1/pools/{other_id}", 204)
 
-        until(lambda: not any(files_with(tmp_path, word) for word in (DELETED, REPLACED, OF_POOL)))
+        until(lambda: not any(files_with(tmp_path, word) for word in (DELETED, REPLACED, OF_POOL)), pause_seconds=1)
         assert predictions() == before
         assert KEPT.encode() in server.http.get(f"/v1/models/{models[0]}/onnx").content
 
@@ -48,7 +48,7 @@ def test_a_running_job_starts_again_after_an_edit_and_stops_quietly_with_its_poo
     started = server.job(job_id)["started_at"]
     server.edit(pool_id, {"id": "l0", "text": "great"})
     if "ENTROPICK_DATABASE_URL" not in server.environment:  # This takes 20 seconds, so one database will do.
-        until(lambda: server.job(job_id)["started_at"] != started)
+        until(lambda: server.job(job_id)["started_at"] != started, pause_seconds=0.5)
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
 
     for _ in range(5):

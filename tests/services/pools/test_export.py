@@ -5,8 +5,8 @@ import json
 import pytest
 from openpyxl import load_workbook
 
+from tests.commands import invoke
 from tests.samples import refusal, reviews, texts
-from tests.servers import entropick
 
 
 def exported_and_imported(server, pool_id):
@@ -196,7 +196,7 @@ def test_one_command_cuts_a_fine_tuning_set_to_a_tenth(server, tmp_path, labeled
     records = [chat | ({"label": n % 2} if labeled else {}) for n, chat in enumerate(CHATS)]
     (tmp_path / "chat.jsonl").write_text("\n".join(map(json.dumps, records)))
     flags = ["--text-column=messages", "--size=10%", "--purpose=train", "--original", f"--url={server.url}"]
-    lines = entropick("select", tmp_path / "chat.jsonl", *flags).stdout.splitlines()
+    lines = invoke("select", tmp_path / "chat.jsonl", *flags).stdout.splitlines()
     assert len(set(lines)) == 4 and set(lines) <= set(map(json.dumps, records))
 
 
