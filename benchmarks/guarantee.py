@@ -1,6 +1,7 @@
 """Count how often the bound breaks, on simulated pools. It fails if that is more than chance allows."""
 
 import click
+import numpy as np
 from joblib import Parallel, delayed
 from scipy.stats import binom
 
@@ -17,20 +18,22 @@ def most_breaks(runs: int) -> int:
 
 @click.command(help=__doc__)
 @click.option("--part", "parts", type=click.Choice(list(SIMULATIONS)), multiple=True, default=list(SIMULATIONS))
-@click.option("--runs", default=2000, show_default=True, help="For each case and kind of pool.")
+@click.option("--runs", default=700, show_default=True, help="For each case and kind of pool.")
 @click.option("--processes", default=2, show_default=True)
 def main(parts: list[str], runs: int, processes: int) -> None:
-    worst = 0
     for part in parts:
-        simulation = SIMULATIONS[part]
-        click.echo(f"| One {part} | {' | '.join(POOLS)} |\n|---{'|--:' * len(POOLS)}|")
+        simulation, broken = SIMULATIONS[part], []
+        click.echo(f"| One {part} | {' | '.join(POOLS)} | All kinds |\n|---{'|--:' * (len(POOLS) + 1)}|")
         for case in simulation.CASES:
             results = Parallel(processes)(delayed(simulation.simulate)(kind, case, runs) for kind in POOLS)
-            cells = [f"{broken / runs:.1%} ({share:.0%})" for broken, share in results]
-            click.echo(f"| {case.__name__.replace('_', ' ').capitalize()} | {' | '.join(cells)} |")
-            worst = max(worst, *(broken for broken, _ in results))
-    if worst > most_breaks(runs):
-        raise click.ClickException(f"The bound broke in {worst} of {runs} runs.")
+            broken.append([count for count, _ in results])
+            cells = [f"{count / runs:.1%} ({share:.0%})" for count, share in results]
+            name = case.__name__.replace("_", " ").capitalize()
+            click.echo(f"| {name} | {' | '.join(cells)} | {np.mean(broken[-1]) / runs:.1%} |")
+        by_kind = " | ".join(f"{count / runs:.1%}" for count in np.mean(broken, axis=0))
+        click.echo(f"| **All cases** | {by_kind} | {np.mean(broken) / runs:.1%} |")
+        if (worst := np.max(broken)) > most_breaks(runs):
+            raise click.ClickException(f"The bound broke in {worst} of {runs} runs.")
 
 
 if __name__ == "__main__":

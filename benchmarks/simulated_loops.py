@@ -223,7 +223,8 @@ CASES = [
 def simulate(kind: str, case: Callable[[SimulatedLoop], None], loops: int, loosened_by: float = 1) -> tuple[int, float]:
     """Return how many of the loops broke the bound, and the model's mean share of the pool."""
     outcomes = []
-    for seed in range(loops):
+    first_seed = CASES.index(case) * loops  # Each case has luck of its own, so their counts may be added up.
+    for seed in range(first_seed, first_seed + loops):
         pool = SimulatedLoop(kind, seed, loosened_by)
         case(pool)
         outcomes.append(pool.finish())
