@@ -31,21 +31,28 @@ class Recall(BaseModel):
 
 def more_to_read(evidence: Evidence, found: int, unread: int, recall: float, confidence: float) -> int:
     """Return how many more texts must bring nothing to show the recall. 0 means that it is shown."""
-    missing = math.floor(found / recall + 1e-9) + 1 - found  # the fewest with which the recall would not be met
-    if missing > unread:
+    if _fewest_missing(found, recall) > unread:
         return 0
     starts = np.flatnonzero(evidence.is_target)[::-1] + 1  # of the stretches with 0, 1, 2 … finds
-    unsearched = {
-        finds: np.prod(1 - evidence.chances[starts[finds] if finds < len(starts) else 0 :]) for finds in STRETCHES
-    }
 
-    def is_enough(more: int) -> bool:
-        return any(
-            _risk(1 - unsearched[finds] * (1 - more / unread), finds, missing) <= part * (1 - confidence)
-            for finds, part in STRETCHES.items()
-        )
+    def more_for_stretch(finds: int, allowed_risk: float) -> int:
+        start = starts[finds] if finds < len(starts) else 0
+        unsearched = np.prod(1 - evidence.chances[start:])
+        # More finds excuse more missing texts. An outside find does so only for the reading that came after it.
+        outside_count = int((evidence.outside_finds >= start).sum())
+        missing = _fewest_missing(max(found - outside_count, 0), recall)
 
-    return bisect_left(range(unread - missing + 1), True, key=is_enough)
+        def is_enough(more: int) -> bool:
+            return _risk(1 - unsearched * (1 - more / unread), finds, missing) <= allowed_risk
+
+        return bisect_left(range(unread - _fewest_missing(found, recall) + 1), True, key=is_enough)
+
+    return min(more_for_stretch(finds, part * (1 - confidence)) for finds, part in STRETCHES.items())
+
+
+def _fewest_missing(found: int, recall: float) -> int:
+    """Return the fewest unfound texts with which the recall would not be met."""
+    return math.floor(found / recall + 1e-9) + 1 - found
 
 
 def _risk(searched: float, finds: int, missing: int) -> float:

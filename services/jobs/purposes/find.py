@@ -7,13 +7,14 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from ...dataset.snapshot import NO_LABEL
 from ...errors import Notice
-from ...finding.evidence import Evidence, OfferedBatch, evidence_of
+from ...finding.evidence import NO_BATCH, Evidence, OfferedBatch, evidence_of
 from ...finding.recall import Recall, judge_recall
 from ...items import Split
 from ...picking.plan import Aim
 from ...store.contents import items
-from ...store.labeling import draws
+from ...store.labeling import class_history, draws
 from ...store.work import jobs
 from ..finishing.checks import waiting_checks
 from .batch import Batch, BatchMaker
@@ -77,19 +78,35 @@ class Find(PickingPurpose[FindOptions]):
         return snapshot.has_class(self.plan.target or "") & snapshot.has_split(Split.TRAIN, Split.VALIDATION)
 
     @cached_property
+    def earlier_draws(self) -> list[draws.StoredDraw]:
+        """The earlier batches for this class, the oldest first."""
+        context = self.context
+        with context.store.read() as connection:
+            stored = draws.of_pool(connection, context.pool, self.name, target=self.class_number)
+        earlier = [draw for draw in stored if draw.has_succeeded and draw.job_key < context.job.key]
+        return sorted(earlier, key=lambda draw: (draw.pool_version, draw.job_key))
+
+    @cached_property
+    def draws_since_merge(self) -> list[draws.StoredDraw]:
+        """A batch from before a merge looked for only a part of what the class is now."""
+        with self.context.store.read_consistently() as connection:
+            merged_in = class_history.last_merge_into(connection, self.context.pool, self.class_number)
+        return [draw for draw in self.earlier_draws if draw.pool_version >= merged_in]
+
+    @cached_property
     def evidence(self) -> Evidence:
-        """What the answers to the earlier batches for this class show."""
         context, pool, is_unread = self.context, self.context.pool, self.is_unread
         with context.store.read_consistently() as connection:
-            stored = draws.of_pool(connection, pool, self.name, target=self.class_number)
-            last_edit = items.text_versions(connection, pool.key, len(is_unread))[is_unread].max(initial=0)
-        batches = []
-        for draw in sorted(stored, key=lambda draw: draw.job_key):
-            if draw.has_succeeded and draw.job_key < context.job.key:
-                eligible = draw.eligible(len(is_unread))
-                is_fair = draw.pool_version >= last_edit and not (is_unread & ~eligible).any()
-                batches.append(OfferedBatch(draw.rows, int(eligible.sum()), is_fair))
-        return evidence_of(context.snapshot, self.is_found, batches)
+            periods = class_history.periods_in_class(connection, pool, self.class_number)
+            edited_in = items.text_versions(connection, pool.key, len(is_unread))
+        last_edit = edited_in[is_unread].max(initial=0)
+        batches, last_chance = [], np.full(len(is_unread), NO_BATCH)
+        for number, draw in enumerate(self.draws_since_merge):
+            eligible = draw.eligible(len(is_unread))
+            last_chance[eligible] = number
+            is_fair = draw.pool_version >= last_edit and not (is_unread & ~eligible).any()
+            batches.append(OfferedBatch(draw.rows, draw.pool_version, int(eligible.sum()), is_fair))
+        return evidence_of(context.snapshot, batches, periods, edited_in, last_chance)
 
     @cached_property
     def batch(self) -> Batch:
@@ -115,7 +132,10 @@ class Find(PickingPurpose[FindOptions]):
         )
 
     def _warnings(self, out_of_reach: int) -> list[Notice]:
-        warnings, evidence = [], self.evidence
+        warnings, evidence, snapshot = [], self.evidence, self.context.snapshot
+        if self.earlier_draws and not self.draws_since_merge:
+            detail = "Another class was merged into the target, so earlier batches no longer count toward the recall."
+            warnings.append(Notice("target_merged", detail))
         if out_of_reach:
             detail = (
                 f"{out_of_reach} unread texts are excluded, held by others or drawn as checks. "
@@ -125,10 +145,13 @@ class Find(PickingPurpose[FindOptions]):
         if unused := int((evidence.chances[len(evidence.chances) - evidence.reads_since_find :] == 0).sum()):
             detail = (
                 f"{unused} answers since the last find do not count toward the recall yet. They follow a pick that has "
-                "no answer, or their batch could not have held some text that is unread now."
+                "no answer, their text was edited, or their batch could not have held some text that is unread now."
             )
             warnings.append(Notice("answers_not_counted", detail, count=unused))
-        if skipped := int(self.context.snapshot.has_split(Split.SKIPPED).sum()):
+        if unlabeled := int((snapshot.has_split(Split.VALIDATION) & (snapshot.labels == NO_LABEL)).sum()):
+            detail = f"The recall says nothing of the {unlabeled} validation texts that have no label."
+            warnings.append(Notice("validation_left_out", detail, count=unlabeled))
+        if skipped := int(snapshot.has_split(Split.SKIPPED).sum()):
             detail = f"The recall says nothing of the {skipped} skipped texts."
             warnings.append(Notice("skipped_left_out", detail, count=skipped))
         return warnings

@@ -43,3 +43,13 @@ def test_full_recall_needs_nearly_everything_and_a_used_up_pool_nothing():
     is_target = np.arange(1000) < 100
     assert needed(is_target[:100], 1000, recall=1) > 850
     assert needed(is_target, 1000, recall=1) == needed(np.zeros(10, bool), 10) == 0
+
+
+def test_an_outside_find_excuses_no_missing_text_for_the_reading_before_it():
+    is_target = np.arange(1700) < 132  # With 133 found, one more may be missing.
+    chances = 1 / (3000 - np.arange(1700))
+    alone = more_to_read(Evidence(is_target, chances), 132, 1300, 0.95, 0.95)
+    with_find = np.r_[is_target, True], np.r_[chances, 0]
+    as_pick = more_to_read(Evidence(*with_find), 133, 1300, 0.95, 0.95)
+    from_outside = more_to_read(Evidence(*with_find, np.array([1700])), 133, 1300, 0.95, 0.95)
+    assert from_outside > as_pick and from_outside >= alone

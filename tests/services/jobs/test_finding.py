@@ -124,9 +124,10 @@ def test_texts_out_of_reach_hold_the_stop_back_until_they_are_read(server, way):
     others = {"held": {"annotator": "first"}, "held for labeling": {"annotator": "first", "purpose": "label"}}
     request = (others | {"checks": {"purpose": "check"}}).get(way, {})
     kept_out = search.ask(10, **request, target=None if "purpose" in request else "wanted")["ids"]
-    result = search.ask(380, exclude=kept_out if way == "excluded" else [])
+    excluded = kept_out if way == "excluded" else []
+    result = search.ask(380, exclude=excluded)
     search.answer(result["ids"])
-    assert "texts_out_of_reach" in codes(result) and not search.ask(1)["recall"]["reached"]
+    assert "texts_out_of_reach" in codes(result) and not search.ask(1, exclude=excluded)["recall"]["reached"]
     search.answer(kept_out)
     assert search.ask()["recall"]["reached"]
 
@@ -156,6 +157,102 @@ def test_a_renamed_target_keeps_its_evidence(server):
     search.until_reached(60)
     server.change(search.id, rename_classes={"wanted": "refunds"})
     assert search.ask(target="refunds")["recall"]["reached"]
+
+
+def read_nearly_enough(search):
+    """Find all 40 and read a dry stretch. Return the rejected ids, and how many more the search asks for."""
+    search.answer(search.ask(50)["ids"])
+    rejected = search.ask(280)["ids"]
+    search.answer(rejected)
+    recall = search.ask(1)["recall"]
+    assert recall["found"] == 40 and not recall["reached"]
+    return rejected, recall["more_to_read"]
+
+
+@pytest.mark.parametrize("renaming", [{"theft": "wanted"}, {"wanted": "theft"}, {"wanted": "crime", "theft": "crime"}])
+def test_a_merge_into_the_target_starts_the_evidence_again(server, renaming):
+    search = Search(server, classes=[*CLASSES, "theft"])
+    search.until_reached(60)
+    server.change(search.id, rename_classes=renaming)
+    [search.request["target"]] = set(renaming.values())
+    result = search.ask()
+    assert not result["recall"]["reached"]
+    assert "target_merged" in codes(result) or renaming == {"wanted": "theft"}  # That class was never searched for.
+
+    server.label(search.id, dict.fromkeys(search.ask(result["recall"]["more_to_read"])["ids"], "other"))
+    assert search.ask()["recall"]["reached"]
+
+
+def test_a_merge_of_other_classes_keeps_the_evidence(server):
+    search = Search(server, classes=[*CLASSES, "theft"])
+    search.until_reached(60)
+    server.change(search.id, rename_classes={"theft": "other"})
+    assert search.ask()["recall"]["reached"]
+
+
+@pytest.mark.parametrize("change", ["delete", "relabel", "skip", "blank", "withdraw and relabel"])
+def test_finds_that_are_gone_leave_no_dry_stretch(server, change):
+    search = Search(server, labeled=[f"refund-{number}" for number in range(30)])
+    dry = search.ask(250, strategy="random")["ids"]
+    server.label(search.id, dict.fromkeys(dry, "other"))
+    finds = search.ask(5)["ids"]
+    server.label(search.id, dict.fromkeys(finds, "wanted"))
+    before = search.ask(1, recall=0.8)["recall"]
+    assert not before["reached"]
+
+    if change == "delete":
+        server.delete(search.id, *finds)
+    elif change == "skip":
+        server.edit(search.id, *({"id": item_id, "split": "skipped"} for item_id in finds))
+    elif change == "blank":
+        server.edit(search.id, *({"id": item_id, "text": " "} for item_id in finds))
+    else:
+        if change == "withdraw and relabel":
+            server.label(search.id, dict.fromkeys(finds))
+        server.label(search.id, dict.fromkeys(finds, "other"))
+    after = search.ask(1, recall=0.8)["recall"]
+    assert after["found"] == 30 and after["more_to_read"] >= before["more_to_read"]
+
+
+@pytest.mark.parametrize("way", ["label", "relabel", "upload", "answer an old batch"])
+def test_finds_outside_the_search_do_not_hasten_its_stop(server, way):
+    search = Search(server)
+    if way == "answer an old batch":
+        search.ask(480)
+    rejected, needed = read_nearly_enough(search)
+    if way == "upload":
+        labeled = [item | {"label": "wanted"} for item in messages({"refund": 40}, "new")]
+        server.call("POST", f"/v1/pools/{search.id}/items", json=labeled)
+    else:
+        unread = search.ask(25, purpose="label", target=None, strategy="random", duplicates="keep")["ids"]
+        server.label(search.id, dict.fromkeys(rejected[-25:] if way == "relabel" else unread, "wanted"))
+    recall = search.ask(1)["recall"]
+    assert recall["found"] >= 65 and recall["more_to_read"] >= needed
+
+    server.label(search.id, dict.fromkeys(search.ask(recall["more_to_read"])["ids"], "other"))
+    assert search.ask()["recall"]["reached"]
+
+
+def test_a_slip_that_is_undone_before_the_next_batch_costs_nothing(server):
+    search = Search(server)
+    rejected, needed = read_nearly_enough(search)
+    server.label(search.id, {rejected[-1]: "wanted"})
+    search.answer(rejected[-1:])
+    assert search.ask(1)["recall"]["more_to_read"] == needed
+
+
+def test_a_pick_whose_text_was_replaced_is_no_evidence(server):
+    search = Search(server)
+    rejected, needed = read_nearly_enough(search)
+    server.edit(search.id, *({"id": item_id, "text": "another text"} for item_id in rejected[-50:]))
+    result = search.ask(1)
+    assert result["recall"]["more_to_read"] > needed and "answers_not_counted" in codes(result)
+
+
+def test_unlabeled_validation_texts_are_said_to_be_left_out(server):
+    search = Search(server)
+    server.edit(search.id, {"id": "refund-0", "split": "validation"})
+    assert "validation_left_out" in codes(search.ask())
 
 
 def test_the_items_own_probabilities_rank_them(server):
