@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import asreview
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 from asreview.models.models import get_ai_config
 from buscarpy import calculate_h0
+from scipy import sparse
 
 from benchmarks.datasets import Items, load
 from benchmarks.pools import open_pool
@@ -26,6 +28,10 @@ SETS = {
     "review_depression": ("include", "Animal models of depression, with a behavioural test in rats or mice"),
     "review_software": ("include", "A systematic literature review or mapping study in software engineering"),
     "review_nudging": ("include", "Nudging healthcare professionals toward evidence-based practice, as with reminders"),
+    "review_ace_inhibitors": ("include", "A trial of ACE inhibitors for hypertension, heart failure or nephropathy"),
+    "review_antihistamines": ("include", "A trial of newer antihistamines for allergic rhinitis or urticaria"),
+    "review_beta_blockers": ("include", "A trial of beta blockers for hypertension, angina, heart failure or migraine"),
+    "review_hypoglycemics": ("include", "A trial of oral hypoglycemics, such as sulfonylureas, for type 2 diabetes"),
     "banking77": ("lost_or_stolen_card", "The customer's card is lost or was stolen"),
     "trec6": ("abbreviation", "Asks what an abbreviation or acronym stands for"),
 }
@@ -68,11 +74,16 @@ class Searches:
         rounds = self.rounds(seed, self.first_labels(seed))
         return {"WSS@95": self.wss(self.until_found(rounds, RECALL * self.is_target.sum()))}
 
+    @cached_property
+    def peer_features(self) -> sparse.csr_matrix:
+        cycle = asreview.ActiveLearningCycle.from_meta(get_ai_config()["value"])
+        return cycle.transform(pd.DataFrame({"title": "", "abstract": self.texts}))
+
     def peer(self, seed: int) -> dict:
         cycle = asreview.ActiveLearningCycle.from_meta(get_ai_config()["value"])
         cycle.n_query = lambda results: round_size(len(results) - 2)
-        records = pd.DataFrame({"title": "", "abstract": self.texts})
-        simulation = asreview.Simulate(records, self.is_target.astype(int), cycle, print_progress=False)
+        labels = self.is_target.astype(int)
+        simulation = asreview.Simulate(self.peer_features, labels, cycle, print_progress=False, skip_transform=True)
         simulation.label(self.first_labels(seed))
         simulation.review()
         return {"WSS@95": self.wss(simulation._results["record_id"].to_numpy(int))}

@@ -12,8 +12,8 @@ from ..strategies.registry import Strategy
 RANDOM_FRACTIONS = {0.1: 0, 0.3: 1}
 # A search that began with no labels, and whose first reads brought nothing, may be misled by the class's name.
 FIRST_READS, MISLED_RANDOM_FRACTION = 10, 0.5
-# After so many reads without a find, this fraction of a batch goes to the topics that nobody has read.
-DRY_READS, NEW_TOPICS_FRACTION = 20, 0.2
+# After so many reads without a find, every tenth pick goes to a topic that nobody has read.
+DRY_READS, READS_PER_NEW_TOPIC = 20, 10
 
 
 def likeliest(candidates: Candidates, size: int) -> np.ndarray:
@@ -24,13 +24,20 @@ def likeliest(candidates: Candidates, size: int) -> np.ndarray:
     if candidates.reads_since_find >= max(len(candidates.labeled_rows), FIRST_READS):
         random_fraction = max(random_fraction, MISLED_RANDOM_FRACTION)
     random_count = round(size * random_fraction)
-    topic_count = round((size - random_count) * NEW_TOPICS_FRACTION) if candidates.reads_since_find >= DRY_READS else 0
+    topic_count = _new_topic_count(candidates.reads_since_find, size - random_count)
 
     best = lowest(-candidates.likeness, size - random_count - topic_count)
     others = np.setdiff1d(np.arange(len(candidates)), best)  # The candidates' own order is random.
     drawn, others = np.split(others, [random_count])
     unscored = candidates.take(others).without_scores().after_labeling(candidates.rows[best])
     return np.r_[best, others[coverage(unscored, topic_count)], drawn]
+
+
+def _new_topic_count(reads_since_find: int, size: int) -> int:
+    """The picks are counted across batches, so that even batches of one text explore."""
+    if reads_since_find < DRY_READS:
+        return 0
+    return (reads_since_find + size) // READS_PER_NEW_TOPIC - reads_since_find // READS_PER_NEW_TOPIC
 
 
 # This is not among the strategies that a request may name, because it cannot run without a target.
