@@ -20,6 +20,9 @@ SMALL_OF_POOL, SMALL_OF_AVERAGE = 0.05, 0.5
 # The stretch without a find that ends a search, as a fraction of the unread texts. It is shorter for a class that is
 # nearly not small, of which the model knows more, and where several searches share the reading.
 DRY_FRACTION, SHORTEST_DRY, LONGEST_DRY = 0.05, 5, 300
+# A find is worth the less, the larger its class is. So a stretch is no longer than one in which random reading would
+# expect so many finds, and it still counts as dry with finds of under this fraction of the class.
+RANDOM_FINDS_PER_STRETCH, NEGLIGIBLE_FINDS = 0.6, 0.04
 # A search that has run dry leaves about this fraction of its class, and one that has not may leave as many again.
 LEFT_BY_SEARCH = 0.08
 
@@ -56,16 +59,19 @@ def searches_of(
     sizes += sum(guessed.counts(part.unread(answers)) for part in parts)
     largest = min(SMALL_OF_POOL * answers.is_counted.sum(), SMALL_OF_AVERAGE * sizes.mean())
     smallness = np.square(np.maximum(1 - sizes / max(largest, 1), 0))  # (classes,) from 0 to 1
-    stretches = np.clip(DRY_FRACTION * len(unread) * smallness / max(smallness.sum(), 1), SHORTEST_DRY, LONGEST_DRY)
+    stretches = DRY_FRACTION * len(unread) * smallness / max(smallness.sum(), 1)
+    longest = RANDOM_FINDS_PER_STRETCH * answers.is_counted.sum() / np.maximum(sizes, 1)
+    stretches = np.clip(np.minimum(stretches, longest), SHORTEST_DRY, LONGEST_DRY)
     numbers = list(pool.classes.numbers.values())
     answered = picks[snapshot.labels[picks["row"]] != NO_LABEL]  # A skip or a deletion says nothing.
 
     def search_for(column: int) -> Search:
         name, number = snapshot.classes[column], numbers[column]
         is_find, is_own = snapshot.has_class(name)[answered["row"]], answered["sought"] == number
-        finds = np.flatnonzero(is_find)
+        finds, own_finds = np.flatnonzero(is_find), np.flatnonzero(is_find & is_own)
+        telling_finds = own_finds[: max(len(own_finds) - int(NEGLIGIBLE_FINDS * sizes[column]), 0)]
         # What was read while most of the class's labels were unknown was ranked badly, and shows little.
-        start = max([-1, *finds[len(finds) // 2 :][:1], *np.flatnonzero(is_find & is_own)[-1:]])
+        start = max([-1, *finds[len(finds) // 2 :][:1], *telling_finds[-1:]])
         rows = unread[~guessed.has_class(unread, column)]
         reads_left = int(np.clip(stretches[column] - is_own[start + 1 :].sum(), 0, len(rows)))
         return Search(name, number, int(sizes[column]), rows, picks["row"][picks["sought"] == number], reads_left)
