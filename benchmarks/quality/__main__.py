@@ -48,6 +48,7 @@ PARTS = {
     "team-flawless": (teams.FlawlessTeams, TEAM_SETS, tables.means),
     "team-real": (teams.RealAnnotators, ["convabuse"], tables.means),
     "rare-class": (teams.RareClass, TEAM_SETS, tables.means),
+    "no-classes": (weeks.NoClasses, ["banking77"], tables.means),
     "weeks": (weeks.Weeks, TEAM_SETS, tables.means),
     "new-class": (weeks.NewClass, ["banking77", "agnews"], tables.means),
     "new-class-finished": (weeks.NewClassFinished, ["banking77", "agnews"], tables.means),

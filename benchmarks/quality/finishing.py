@@ -34,11 +34,14 @@ RANDOM_LABELS, CHECKS, FIRST_PICKS, BUDGET = 500, 300, 200, 500
 class Project:
     """One pool, and a person who knows every label."""
 
-    def __init__(self, store: Store, items: list[dict], seed: int, model: dict[str, str]) -> None:
+    def __init__(
+        self, store: Store, items: list[dict], seed: int, model: dict[str, str], *, named: bool = True
+    ) -> None:
         self.store, self.seed, self.model = store, seed, model
         self.truth = {item["id"]: item["label"] for item in items}
         upload = Upload(io.BytesIO(as_jsonl([{"id": item["id"], "text": item["text"]} for item in items])))
-        self.pool_id = create_pool(store, upload, NewPoolOptions(classes=sorted(set(self.truth.values())))).id
+        classes = sorted(set(self.truth.values())) if named else None
+        self.pool_id = create_pool(store, upload, NewPoolOptions(classes=classes)).id
 
     def run(self, kind: type[JobKind], **request: Any) -> tuple[str, Any]:
         fields: BaseModel = kind.request_type.model_validate(request)

@@ -109,3 +109,20 @@ class NewClassFinished(NewClass):
 
     def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
         yield "loop", lambda: self.finished(seed)
+
+
+class NoClasses(Finishing):
+    """How many classes people have met after each of the first batches, in a pool that declares none."""
+
+    def met(self, seed: int) -> dict:
+        project = Project(self.store, self.items, seed, {}, named=False)
+        picked = [item_id for _ in range(3) for item_id in project.label(ROUND, purpose="finish").ids]
+        orders = {"loop": picked, "random": np.random.default_rng(seed).permutation(list(project.truth))}
+        return {
+            f"{name}, {count}": len({project.truth[item_id] for item_id in ids[:count]})
+            for count in (ROUND, 3 * ROUND)
+            for name, ids in orders.items()
+        }
+
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        yield "classes met", lambda: self.met(seed)
