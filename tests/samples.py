@@ -16,6 +16,11 @@ CUES = {
     "odd": ["purple", "sideways", "marmalade", "trombone", "walrus", "origami"],
 }
 FILLER = ["the", "film", "plot", "cast", "was", "and", "really", "scene", "story", "quite", "ending", "music"]
+SUBJECTS = {
+    "food": ["soup", "pasta", "salad", "cheese", "bread", "sauce", "dinner", "recipe"],
+    "money": ["bank", "loan", "invoice", "payment", "credit", "debt", "mortgage", "tax"],
+    "sport": ["football", "goalkeeper", "league", "coach", "stadium", "referee", "tennis", "tournament"],
+}
 QUICK = {"kind": "cnn", "epochs": 8, "learning_rate": 0.01}
 ENDLESS = {"kind": "cnn", "epochs": 1000, "batch_size": 1}
 
@@ -32,6 +37,16 @@ def reviews(count, *, labeled=True, classes=("pos", "neg"), prefix=None, seed=0,
             {"id": f"{prefix}{number}", "text": " ".join(words), **fields} | ({"label": label} if labeled else {})
         )
     return items
+
+
+def on_subjects(**counts):
+    """Unlabeled texts, as many on each of `SUBJECTS` as asked for. An id starts with its subject."""
+    generator = random.Random("subjects")
+    return [
+        {"id": f"{subject}{number}", "text": "the {} and a {} of my {}".format(*generator.sample(SUBJECTS[subject], 3))}
+        for subject, count in counts.items()
+        for number in range(count)
+    ]
 
 
 def tagged(count, *, labeled=True):

@@ -22,6 +22,7 @@ from benchmarks.quality import (
     suspects,
     tables,
     teams,
+    topics,
     training,
     transformer,
 )
@@ -51,6 +52,7 @@ PARTS = {
     "find-stop": (finding.Stops, list(finding.SETS), tables.means),
     "find-clusters": (finding.SecondCluster, ["banking77", "agnews"], tables.means),
     "multi-label": (multi_label.Loops, ["nlupp_banking", "goemotions"], tables.means_by_run),
+    "topics": (topics.TrueCount, ["agnews", "banking77", "trec6", "sms_spam"], tables.means),
     "suspects": (suspects.Flips, ["agnews", "airline_tweets", "amazon_tablets"], tables.suspects),
 }
 

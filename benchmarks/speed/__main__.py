@@ -23,6 +23,7 @@ PARTS = {
     "million": scale.million,
     "five-million": scale.five_million,
     "completion": scale.completion,
+    "topics": scale.topics,
     "search": scale.search,
     "agreement": scale.agreement,
     "workers": hardware.two_workers,

@@ -46,6 +46,16 @@ def million(data: Path, runs: int) -> None:
     click.echo(f"The largest process: {max(run['peak MB'] for _, run in pairs):.0f} MB (target: at most 2,000)")
 
 
+def topics(data: Path, runs: int) -> None:
+    large_body, _ = workloads.short_texts(data, 1_000_000)
+    bodies = {"100,000": b"".join(large_body.splitlines(keepends=True)[:100_000]), "1,000,000": large_body}
+    with service() as server:
+        measured = [{name: workloads.topics(server, body) for name, body in bodies.items()} for _ in range(runs)]
+    small, large = (medians(name, [run[name] for run in measured]) for name in bodies)
+    ratio("Topics of a million against 100,000", large["topics"] / small["topics"], "at most 12")
+    click.echo(f"The largest process: {large['peak MB']:.0f} MB (target: at most 2,000)")
+
+
 def completion(data: Path, runs: int) -> None:
     body, labels = workloads.short_texts(data, 1_000_000)
     with service() as server:

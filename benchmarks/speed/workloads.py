@@ -135,6 +135,16 @@ def large_pool(server: Server, body: bytes) -> Run:
     return run
 
 
+def topics(server: Server, body: bytes) -> Run:
+    run: Run = {}
+    with peak_memory(run, server.process.pid):
+        pool_id = upload(server, body)
+        with timed(run, "topics"):
+            run |= job_result(server, pool_id, "topics")["timings"]
+    server.call("DELETE", f"/v1/pools/{pool_id}", 204)
+    return run
+
+
 def project(server: Server, body: bytes, labels: list[str]) -> Run:
     """An upload, a selection, a round, and a completion with its checks."""
     run: Run = {}

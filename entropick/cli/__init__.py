@@ -22,6 +22,7 @@ COMMAND_MODULES = {
     "restore": "backup",
     "select": "select",
     "serve": "serve",
+    "topics": "topics",
     "worker": "serve",
 }
 

@@ -251,6 +251,23 @@ class Summary(Answer):
     sizes: list[SizeSummary]
 
 
+class Topic(Answer):
+    topic: int
+    words: list[str]
+    size: int
+    examples: list[str]
+    labeled: int
+    classes: dict[str, int]
+
+
+class TopicsResult(Answer):
+    topics: list[Topic]
+    encoder: str | None
+    pool_version: int
+    warnings: list[Notice]
+    timings: dict[str, float]
+
+
 class UsedModel(Answer):
     temperature: float | None = None
     device: str | None = None
@@ -320,6 +337,13 @@ class Checks(Answer):
     items: list[WaitingCheck]
 
 
+class ClassProgress(Answer):
+    name: str
+    human: int
+    model: int
+    missed: Range
+
+
 class Finding(Answer):
     target: str
     to_find: int
@@ -354,6 +378,9 @@ class PoolProgress(Answer):
     answers_left: Range
     error_bound: float | None
     accuracy: Interval | None
+    people_error: Interval | None
+    total_error: Interval | None
+    classes: list[ClassProgress]
     detail: str
     warnings: list[Notice]
 

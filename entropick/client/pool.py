@@ -5,7 +5,7 @@ from typing import Any
 
 from . import answers
 from .finishing import batches_until_done
-from .results import Completed, Completion, Evaluation, Selection
+from .results import Completed, Completion, Evaluation, Selection, Topics
 from .sources import Source, as_cell, as_label, as_upload
 from .transport import Transport, without_empty
 
@@ -49,7 +49,7 @@ class Pool:
         return self._change("PATCH", "", json=changes)
 
     def items(self, **filters: Any) -> Iterator[answers.ListedItem]:
-        """List the items. The filters are `q`, `id`, `label`, `split`, `annotator` and `disputed`."""
+        """List the items that pass `q`, `id`, `label`, `split`, `annotator`, `disputed`, `topic` and `topics`."""
         if filters.get("id") == []:  # A URL cannot say this, and would match every item.
             return iter(())
         return map(answers.ListedItem.model_validate, self._client.pages(f"{self._path}/items", "items", **filters))
@@ -116,6 +116,15 @@ class Pool:
 
     def audit(self, **options: Any) -> answers.AuditResult:
         return answers.AuditResult.model_validate(self._run_job("/audits", options)["result"])
+
+    def topics(self, count: int | None = None) -> Topics:
+        """Put every text into a topic. `items(topic=3)` then lists the texts of one."""
+        job = self._run_job("/topics", {"count": count})
+        return Topics.model_validate(job["result"] | {"job_id": job["id"]})
+
+    def add_class_from(self, topic: answers.Topic, name: str) -> answers.Pool:
+        """Add a class that the topic's words describe. This labels nothing."""
+        return self.update(add_classes=[{"name": name, "description": ", ".join(topic.words)}])
 
     def complete(self, **options: Any) -> Completion:
         """Let the model label as many candidates as the check sample allows, as in `max_error=0.05`."""

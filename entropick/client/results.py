@@ -23,6 +23,10 @@ class Completion(answers.CompletionResult):
     job_id: str
 
 
+class Topics(answers.TopicsResult):
+    job_id: str
+
+
 class Completed(answers.SourceCounts):
     error_bound: float | None = None  # An older service does not send it.
 

@@ -53,6 +53,7 @@ class JobKind(ABC, Generic[Request, Result]):
     result_type: ClassVar[type[BaseModel]]
     priority: ClassVar[Priority] = Priority.NORMAL
     route: ClassVar[Route | None] = None  # A kind without a route is only ever a subjob.
+    result_has_words: ClassVar[bool] = False  # of the pool's texts, which `without_erased_words` must take out
 
     def __init__(self, context: JobContext, request: Request) -> None:
         self.context = context
@@ -113,3 +114,8 @@ class JobKind(ABC, Generic[Request, Result]):
     def report(cls, result: Result, items: JobItems) -> str:
         """Return one self-contained HTML page."""
         raise NotFoundError("no_report", f"A job of kind {cls.name} has no report.", kind=cls.name)
+
+    @classmethod
+    def without_erased_words(cls, result: Result, is_erased: Callable[[str], bool]) -> Result:
+        """Return the result without the words that only deleted or replaced texts held."""
+        return result

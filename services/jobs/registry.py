@@ -8,6 +8,7 @@ from .finishing.completion import CompletionJob
 from .kind import JobKind
 from .selection.job import SelectionJob
 from .spreading import EmbeddingJob, FoldJob, ScoringJob
+from .topics.job import TopicsJob
 from .training.job import TrainingJob
 
 _KINDS: list[type[JobKind]] = [
@@ -16,6 +17,7 @@ _KINDS: list[type[JobKind]] = [
     AuditJob,
     CompletionJob,
     TrainingJob,
+    TopicsJob,
     TrialJob,
     SearchJob,
     EmbeddingJob,

@@ -1,10 +1,12 @@
-"""Remove the traces of deleted and replaced texts: their words in models, their caches, and their bytes in SQLite."""
+"""Remove the traces of deleted and replaced texts: their words in models and results, their caches, and their bytes."""
 
 import time
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from ..jobs.registry import JOB_KINDS
 from ..models.abilities import ForgetsWords
 from ..models.registry import MODEL_KINDS
 from ..store.contents import erasures, pools, segments, snapshots
@@ -12,7 +14,7 @@ from ..store.contents.erasures import Erasure
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store
 from ..store.work import job_arrays, jobs, models
-from ..text.word_index import index_of
+from ..text.word_index import index_of, query_keys
 from .housekeeping import drop_stale_caches
 
 DELAY_SECONDS = 2
@@ -29,6 +31,7 @@ def erase_traces(store: Store) -> bool:
         changed_pools = pools.with_ids(connection, [erasure.pool_id for erasure in due])
     for pool in changed_pools:
         _erase_words(store, pool)
+        _erase_words_in_results(store, pool)
     with store.write() as connection:
         job_arrays.forget_those_of_ended_jobs(connection)
     drop_stale_caches(store)
@@ -71,3 +74,21 @@ def _erase_words(store: Store, pool: PoolRecord) -> None:
                 models.replace_arrays(connection, replace(model, arrays=kind.with_only_words(model.arrays, is_kept)))
             else:
                 models.remove(connection, model)
+
+
+def _erase_words_in_results(store: Store, pool: PoolRecord) -> None:
+    kinds = [kind.name for kind in JOB_KINDS.values() if kind.result_has_words]
+    with store.read_consistently() as connection:
+        finished = jobs.succeeded(connection, pool.key, kinds)
+        results = [jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type) for job in finished]
+        corpus = snapshots.open_corpus(store, pool, segments.load(connection, pool.key, None))
+
+    @cache
+    def is_erased(word: str) -> bool:
+        keys = query_keys(word, corpus)
+        return not any(len(index_of(corpus, segment).rows_with_all(keys)) for segment in corpus.segments)
+
+    for job, result in zip(finished, results, strict=True):
+        if (cleaned := JOB_KINDS[job.kind].without_erased_words(result, is_erased)) != result:
+            with store.write() as connection:
+                jobs.replace_result(connection, job, cleaned)

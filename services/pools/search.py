@@ -7,10 +7,11 @@ looked up in `text/word_index.py`, so the database needs no index, and uploads p
 import threading
 from collections.abc import Iterator
 from itertools import islice
+from typing import Self
 
 import numpy as np
 from cachetools import LRUCache
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from ..items import Annotator, Name, Split, SplitName, normalized_label
 from ..store.contents import items, pools, snapshots
@@ -18,7 +19,7 @@ from ..store.contents.pools import PoolRecord
 from ..store.contents.snapshots import PoolArrays
 from ..store.engine.database import Store
 from ..store.labeling import label_records
-from ..store.work import jobs
+from ..store.work import jobs, topic_numbers
 from ..text.word_index import index_of, query_keys, rows_with_words
 
 ITEMS_IN_MEMORY = 6_000_000
@@ -39,16 +40,30 @@ class ItemFilters(BaseModel):
     split: SplitName | None = None
     annotator: Annotator | None = Field(default=None, description="Items that they have answered.")
     disputed: bool | None = Field(default=None, description="Items whose answers differ, with no final one.")
+    topic: int | None = Field(default=None, ge=0, description="Texts of this topic.")
+    topics: Name | None = Field(default=None, description="The id of the job that found it. Default: the latest.")
+
+    @model_validator(mode="after")
+    def _topics_needs_a_topic(self) -> Self:
+        if self.topics is not None and self.topic is None:
+            raise ValueError("topics needs a topic, which is its number")
+        return self
 
 
 def find_items(store: Store, pool: PoolRecord, filters: ItemFilters, start: int, limit: int) -> list[int]:
     """Return the first `limit` positions from `start` on."""
     has_words = bool(filters.q and filters.q.strip())
-    needs_arrays = has_words or (filters.label, filters.split, filters.disputed) != (None, None, None)
+    by_arrays = (filters.label, filters.split, filters.disputed, filters.topic)
+    needs_arrays = has_words or any(value is not None for value in by_arrays)
     arrays = _arrays_of(store, pool) if needs_arrays else None
     blocks = _position_blocks(store, pool, arrays, filters, start, limit)
     if arrays is not None:
         blocks = (_passing(arrays, filters, block) for block in blocks)
+    if arrays is not None and filters.topic is not None:
+        with store.read() as connection:
+            members = topic_numbers.positions_in(connection, pool, filters.topics, filters.topic)
+        is_member = np.isin(np.arange(len(arrays.states)), members) & (arrays.states["split"] != Split.DELETED.value)
+        blocks = (block[is_member[block]] for block in blocks)
     if arrays is not None and has_words:
         corpus = snapshots.open_corpus(store, pool, arrays.segments)
         keys = query_keys(filters.q or "", corpus)

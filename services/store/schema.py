@@ -241,6 +241,11 @@ completion_labels = _job_table(
     Column("is_draft", Boolean),  # Nobody may see its guesses yet.
 )
 
+topic_numbers = _job_table(
+    "topic_numbers",
+    Column("numbers", LargeBinary, nullable=False),  # two bytes for each position: the topic that a job put it in
+)
+
 # Where a pool's loop stands. `store/labeling/loops.py` has the shapes.
 loops = _pool_table(
     "loops",

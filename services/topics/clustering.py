@@ -4,22 +4,20 @@ The topics are learned from a sample. Every other text joins the nearest one, so
 """
 
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from ..text.corpus import Corpus
 from ..text.embeddings import unit_rows
-
-VectorsOfRows = Callable[[np.ndarray], np.ndarray]
+from ..text.words import count_matrix
+from .space import VectorsOfRows, topic_space
 
 SAMPLE_SIZE = 12_000
 ROWS_PER_BLOCK, ROWS_PER_SEARCH = 8192, 1024
-NEIGHBOURS, SMOOTHING_STEPS = 10, 2
+NEIGHBOURS, SMOOTHING_STEPS = 10, 3
 RESTARTS = 3
-MOST_READABLE_TOPICS = 30
+MOST_READABLE_TOPICS, MOST_TOPICS = 30, 500
 TYPICAL_TEXTS = 5
 
 
@@ -49,9 +47,8 @@ def find_topics(
     _, firsts, text_numbers = np.unique(corpus.text_hashes[rows], return_index=True, return_inverse=True)
     distinct = rows[firsts]  # (texts,)
     sample = distinct[:SAMPLE_SIZE]
-    vectors = vectors_of(sample)
-    mean = vectors.mean(axis=0)
-    directions = unit_rows(vectors - mean)  # (sample, dimensions)
+    directions_of = topic_space(corpus, sample, vectors_of)
+    directions = directions_of(sample)  # (sample, dimensions)
 
     count = min(count or readable_count(len(distinct)), len(sample))
     sample_clusters = _k_means(_smoothed(directions, count), count, seed)
@@ -63,7 +60,7 @@ def find_topics(
     others = len(sample) + np.argsort(distinct[len(sample) :])  # In the pool's order, each segment is read once.
     for start in range(0, len(others), ROWS_PER_BLOCK):
         block = others[start : start + ROWS_PER_BLOCK]
-        clusters[block] = ((vectors_of(distinct[block]) - mean) @ centres.T).argmax(axis=1)
+        clusters[block] = (directions_of(distinct[block]) @ centres.T).argmax(axis=1)
         corpus.progress.advance(start / len(others))
 
     row_clusters = clusters[text_numbers]
@@ -85,12 +82,13 @@ def _smoothed(directions: np.ndarray, count: int) -> np.ndarray:
         similarities = directions[start : start + ROWS_PER_SEARCH] @ directions.T  # (block, texts)
         np.fill_diagonal(similarities[:, start:], -np.inf)
         nearest[start : start + ROWS_PER_SEARCH] = np.argpartition(similarities, -neighbours, axis=1)[:, -neighbours:]
-    weights = np.full(nearest.size, 1 / neighbours, np.float32)
-    averaging = sparse.csr_array((weights, nearest.ravel(), np.arange(size + 1) * neighbours), shape=(size, size))
+    links = count_matrix(nearest.ravel(), np.arange(size + 1) * neighbours, size)  # (texts, texts)
+    links = links + links.T
+    link_counts = links.sum(axis=1)[:, None]
 
     mixed = directions
     for _ in range(SMOOTHING_STEPS):
-        mixed = unit_rows(mixed + averaging @ mixed)
+        mixed = unit_rows(mixed + links @ mixed / link_counts)
     return mixed
 
 

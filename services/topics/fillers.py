@@ -1,4 +1,4 @@
-"""Words that say nothing of a text's subject, spelled as `text/words.py` spells them: in lower case, with no apostrophe."""
+"""Words that say nothing of a text's subject. As in `text/words.py`, they have no capital and no apostrophe."""
 
 import numpy as np
 
@@ -40,7 +40,9 @@ _BY_LANGUAGE = {
     "Arabic": "أن أنا أو إلى إن التي الذي ثم على عن في قد كان كل كيف لا لم ما مع من هذا هذه هل هو هي و",
     "Hindi": "आप इस एक और कर का कि की के को क्या तो था नहीं ने पर भी में मेरा मेरी मैं यह से हूँ है हैं हो",
     # Each character is a word here. Two characters together say nothing if either is one of these.
-    "Chinese": "的 了 是 我 你 他 她 它 们 們 这 這 那 也 都 就 还 還 很 太 挺 啊 吧 呢 吗 嗎 呀 哦 啦 么 麼 和 在 又 个 個 得 给 給",
+    "Chinese": """
+        的 了 是 我 你 他 她 它 们 們 这 這 那 也 都 就 还 還 很 太 挺 啊 吧 呢 吗 嗎 呀 哦 啦 么 麼 和 在 又
+        个 個 得 给 給 有 什 怎 才 但 而 且""",
     "Japanese": "の は が を に で と も へ や か ね よ た て だ な し す ま る れ っ ん い",
 }
 FILLERS = [frozenset(words.split()) for words in _BY_LANGUAGE.values()]
@@ -48,9 +50,10 @@ FILLERS = [frozenset(words.split()) for words in _BY_LANGUAGE.values()]
 
 def fillers_among(spellings: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Tell for each word whether it is a filler. `counts` is how often each occurs in the texts."""
+    is_listed = np.array([[word in fillers for word in spellings.tolist()] for fillers in FILLERS], bool)
     is_filler = np.zeros(len(spellings), bool)
-    for fillers in FILLERS:
-        is_listed = np.array([word in fillers for word in spellings.tolist()], bool)
-        if counts[is_listed].sum() >= LEAST_FRACTION * counts.sum():
-            is_filler |= is_listed
+    # The commonest language goes first, because "a" and "in" in English texts are no sign of Italian.
+    for language in np.argsort(-(is_listed @ counts), kind="stable"):
+        if counts[is_listed[language] & ~is_filler].sum() >= LEAST_FRACTION * counts.sum():
+            is_filler |= is_listed[language]
     return is_filler

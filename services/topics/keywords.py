@@ -119,7 +119,7 @@ class _Terms:
         is_own = np.isin(owners, texts)
         starts, owners = starts[is_own], owners[is_own]
         run = [self._ids[starts[0]], self._ids[starts[0] + 1]]
-        least_count = max(LEAST_AGREEMENT * len(starts), 2)
+        least_count = LEAST_AGREEMENT * len(starts)
         for is_leftward in (False, True):
             while len(run) < LONGEST_RUN:
                 beside = starts - 1 if is_leftward else starts + len(run)

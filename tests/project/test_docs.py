@@ -35,7 +35,9 @@ EXAMPLES = [
 def test_an_example_runs(server, tmp_path, language, code):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     code = code.replace("http://127.0.0.1:8000", server.url).replace("source .venv/bin/activate\n", "")
-    code = re.sub(r"^entropick (select|evaluate|complete)", rf"\g<0> --url {server.url}", code, flags=re.MULTILINE)
+    code = re.sub(
+        r"^entropick (select|evaluate|complete|topics)", rf"\g<0> --url {server.url}", code, flags=re.MULTILINE
+    )
     if "curl" in code:
         code = re.sub(r"wait=\d+", f"wait={HANG_SECONDS}", code)
         code = code.replace("curl", f"{require('curl')} --fail-with-body")

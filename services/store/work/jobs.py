@@ -5,6 +5,7 @@ A job is `queued`, `running`, or `waiting` for its subjobs, until it has `succee
 
 import secrets
 import time
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from enum import IntEnum
 from typing import Any
@@ -119,6 +120,11 @@ def page(
     if status is not None:
         query = query.where(jobs.c.status.in_([status, "waiting"] if status == "running" else [status]))
     return [_record(row) for row in connection.execute(query)]
+
+
+def succeeded(connection: Connection, pool_key: int, kinds: Sequence[str]) -> list[JobRecord]:
+    """Return a pool's jobs of these kinds that have a complete result."""
+    return find_all(connection, jobs.c.pool_key == pool_key, jobs.c.kind.in_(kinds), jobs.c.status == "succeeded")
 
 
 def untouched(connection: Connection, status: str, seconds: float, limit: int | None = None) -> list[JobRecord]:

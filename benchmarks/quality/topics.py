@@ -1,0 +1,81 @@
+"""Topics at the true number of classes, beside BERTopic's: normalized mutual information, and CPU seconds."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+from bertopic import BERTopic
+from sklearn.cluster import KMeans
+from sklearn.metrics import normalized_mutual_info_score
+from umap import UMAP
+
+from benchmarks.datasets import load
+from benchmarks.pools import ENCODER
+from entropick.services.models.encoder.loading import load_encoder
+from entropick.services.models.hybrid.vectors import StaticVectors
+from entropick.services.settings import Settings
+from entropick.services.text.corpus import Corpus
+from entropick.services.topics.clustering import find_topics
+from entropick.services.topics.keywords import words_of_groups
+
+NO_TOPIC = -1
+WARM_UP_TEXTS = 4100  # From this size on, UMAP searches for neighbours in another way, with loops of its own.
+
+
+class TrueCount:
+    """Both get the same MiniLM vectors, and the time that those took counts for both."""
+
+    def __init__(self, data: Path, work: Path, name: str) -> None:
+        items = load(data, name)
+        self.texts, self.labels = [item["text"] for item in items], [item["label"] for item in items]
+        self.count = len(set(self.labels))
+        self.settings = Settings(encoders=ENCODER, threads=1)
+
+    @cached_property
+    def embedded(self) -> tuple[np.ndarray, float]:
+        encoder = load_encoder(self.settings, ENCODER, "quickest")
+        started = time.process_time()
+        return encoder.embed(self.texts), time.process_time() - started
+
+    def ours(self, seed: int, *, with_encoder: bool) -> dict:
+        vectors, embedding_seconds = self.embedded if with_encoder else (None, 0)
+        started = time.process_time()
+        corpus, rows = Corpus.from_texts(self.texts, self.settings), np.arange(len(self.texts))
+        vectors_of = vectors.__getitem__ if with_encoder else StaticVectors(corpus)
+        numbers = find_topics(corpus, rows, vectors_of, self.count, seed).numbers
+        words_of_groups(corpus, [rows[numbers == number] for number in range(self.count)], rows, 8)
+        return self.scored(numbers, embedding_seconds + time.process_time() - started)
+
+    def bertopic(self, seed: int, *, with_k_means: bool) -> dict:
+        """By default it finds its own number of topics and merges them. Its texts with no topic count as one more."""
+        vectors, embedding_seconds = self.embedded
+        _compile_umap()
+        started = time.process_time()
+        clustering = (
+            {"hdbscan_model": KMeans(self.count, random_state=seed)} if with_k_means else {"nr_topics": self.count + 1}
+        )
+        numbers, _ = BERTopic(umap_model=_umap(seed), **clustering).fit_transform(self.texts, vectors)
+        scores = self.scored(np.array(numbers), embedding_seconds + time.process_time() - started)
+        return scores | {"% in no topic": 100 * np.mean(np.array(numbers) == NO_TOPIC)}
+
+    def scored(self, numbers: np.ndarray, seconds: float) -> dict:
+        return {"NMI": 100 * normalized_mutual_info_score(self.labels, numbers), "seconds": seconds}
+
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        yield "built-in vectors", lambda: self.ours(seed, with_encoder=False)
+        yield "MiniLM", lambda: self.ours(seed, with_encoder=True)
+        yield "BERTopic", lambda: self.bertopic(seed, with_k_means=False)
+        yield "BERTopic with k-means", lambda: self.bertopic(seed, with_k_means=True)
+
+
+def _umap(seed: int, **options: int) -> UMAP:
+    """These are BERTopic's own settings, with a seed."""
+    return UMAP(n_neighbors=15, n_components=5, min_dist=0.0, metric="cosine", random_state=seed, **options)
+
+
+@cache
+def _compile_umap() -> None:
+    """Numba's compiling is left out of BERTopic's time."""
+    _umap(0, n_epochs=11).fit(np.random.default_rng(0).random((WARM_UP_TEXTS, 8), np.float32))

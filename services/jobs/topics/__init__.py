@@ -1,0 +1,1 @@
+"""The topics job: what a pool is about, and which topic each text is in."""
