@@ -4,12 +4,11 @@ import time
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from bertopic import BERTopic
 from sklearn.cluster import KMeans
 from sklearn.metrics import normalized_mutual_info_score
-from umap import UMAP
 
 from benchmarks.datasets import load
 from benchmarks.pools import ENCODER
@@ -50,6 +49,8 @@ class TrueCount:
 
     def bertopic(self, seed: int, *, with_k_means: bool) -> dict:
         """By default it finds its own number of topics and merges them. Its texts with no topic count as one more."""
+        from bertopic import BERTopic  # Importing it compiles for minutes, which the other parts should not wait for.
+
         vectors, embedding_seconds = self.embedded
         _compile_umap()
         started = time.process_time()
@@ -70,8 +71,10 @@ class TrueCount:
         yield "BERTopic with k-means", lambda: self.bertopic(seed, with_k_means=True)
 
 
-def _umap(seed: int, **options: int) -> UMAP:
+def _umap(seed: int, **options: int) -> Any:
     """These are BERTopic's own settings, with a seed."""
+    from umap import UMAP
+
     return UMAP(n_neighbors=15, n_components=5, min_dist=0.0, metric="cosine", random_state=seed, **options)
 
 
