@@ -49,4 +49,4 @@ def _class_mix(topic: answers.Topic) -> str:
     if not topic.labeled:
         return "none yet"
     commonest = [f"{name} {count:,}" for name, count in list(topic.classes.items())[:CLASSES_SHOWN]]
-    return f"{', '.join(commonest) or 'no class'} of {topic.labeled:,}"
+    return f"{topic.labeled:,} ({', '.join(commonest) or 'no class'})"

@@ -46,12 +46,14 @@ _BY_LANGUAGE = {
     "Japanese": "の は が を に で と も へ や か ね よ た て だ な し す ま る れ っ ん い",
 }
 FILLERS = [frozenset(words.split()) for words in _BY_LANGUAGE.values()]
+# These are what is left of links and HTML, in texts of any language.
+MARKUP = ["amp", "br", "com", "gt", "href", "html", "http", "https", "lt", "nbsp", "quot", "www"]
 
 
 def fillers_among(spellings: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Tell for each word whether it is a filler. `counts` is how often each occurs in the texts."""
     is_listed = np.array([[word in fillers for word in spellings.tolist()] for fillers in FILLERS], bool)
-    is_filler = np.zeros(len(spellings), bool)
+    is_filler = np.isin(spellings, MARKUP)
     # The commonest language goes first, because "a" and "in" in English texts are no sign of Italian.
     for language in np.argsort(-(is_listed @ counts), kind="stable"):
         if counts[is_listed[language] & ~is_filler].sum() >= LEAST_FRACTION * counts.sum():

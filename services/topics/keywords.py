@@ -141,6 +141,8 @@ def _overlaps(word: str, other: str) -> bool:
 
 
 def _has_same_stem(word: str, other: str) -> bool:
-    """Tell whether one is the other with a short ending, as in "card" and "cards"."""
+    """Tell whether they differ only in a short ending, as "card" and "cards" or "currency" and "currencies" do."""
     shorter, longer = sorted((word, other), key=len)
-    return len(shorter) >= 3 and longer.startswith(shorter) and len(longer) - len(shorter) <= min(len(shorter) - 2, 3)
+    stem = shorter[:-2] if len(shorter) >= 8 else shorter
+    longest_ending = min(len(shorter) - 2, 3)
+    return longer.startswith(stem) and len(longer) - len(shorter) <= longest_ending
