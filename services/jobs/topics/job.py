@@ -70,7 +70,9 @@ class TopicsJob(JobKind[TopicsOptions, TopicsResult]):
     def run(self) -> Outcome[TopicsResult]:
         context, estimator = self.context, self.default_model.estimator
         with context.progress.stage("grouping", 0.85):
-            found = find_topics(context.corpus, self.rows, estimator.embed(context.corpus), self.request.count)
+            vectors_of = estimator.embed(context.corpus)
+            assert vectors_of is not None
+            found = find_topics(context.corpus, self.rows, vectors_of, self.request.count)
         with context.progress.stage("naming", 0.8):
             topics = self._describe(found)
         self._save(found)
