@@ -32,7 +32,7 @@ def new_group(
         return NO_ROWS, 0
     rows = np.r_[added, earlier]
     vectors = vectors_of(rows)
-    graph = nearest_neighbours(unit_rows(vectors - vectors.mean(axis=0)), NEIGHBOURS)  # (rows, rows)
+    graph = nearest_neighbours(unit_rows(vectors - vectors.mean(axis=0)), NEIGHBOURS) / NEIGHBOURS  # (rows, rows)
 
     is_added = np.arange(len(rows)) < len(added)
     trials = np.random.default_rng(0).permuted(np.tile(is_added, (TRIALS, 1)), axis=1)

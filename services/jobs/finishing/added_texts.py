@@ -1,5 +1,6 @@
 """Notice a new topic among the texts that were added since the pool was last done, or since its first batch."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -38,11 +39,21 @@ def _new_topic(context: JobContext, loop: PoolLoop, guesser: Guesser) -> NewTopi
 
 
 def new_topic_warnings(loop: PoolLoop) -> list[Notice]:
-    if (topic := loop.record.state.new_topic) is None:
-        return []
+    topic = loop.record.state.new_topic
+    return [_warning(topic.words, topic.size, topic.examples)] if topic else []
+
+
+def _warning(words: list[str], size: int, examples: list[str]) -> Notice:
+    with_words = f", with words such as {listed(words)}" if words else ""
     detail = (
-        f"About {topic.size:,} of the added texts are unlike the earlier ones"
-        f"{', with words such as ' + listed(topic.words) if topic.words else ''}. People get some of them first. If "
+        f"About {size:,} of the added texts are unlike the earlier ones{with_words}. People get some of them first. If "
         "they are a new class, add it, and the loop looks for the rest."
     )
-    return [Notice("new_topic", detail, words=topic.words, size=topic.size, examples=topic.examples)]
+    return Notice("new_topic", detail, words=words, size=size, examples=examples)
+
+
+def without_words(warning: Notice, is_erased: Callable[[str], bool]) -> Notice:
+    if warning.code != "new_topic":
+        return warning
+    params = warning.params
+    return _warning([word for word in params["words"] if not is_erased(word)], params["size"], params["examples"])

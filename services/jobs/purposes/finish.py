@@ -24,6 +24,7 @@ from ...store.labeling import draws, item_states, reservations
 from ...store.labeling.reservations import Hold
 from ...store.work import jobs
 from ...store.work.jobs import Priority
+from ..finishing.added_texts import without_words
 from ..finishing.advancing import Advance, Batch, LoopModel, advance
 from ..finishing.guessing import Guesser, for_learning, text_scorer
 from ..finishing.picks import random_doubles, search_picks, teaching_picks
@@ -65,6 +66,13 @@ class Finish(Purpose[FinishOptions]):
         scorer = text_scorer(for_learning(snapshot), request.model, settings)
         check_score_size(settings, len(snapshot.labels), len(snapshot.classes), bytes_per_score=BYTES_TO_JUDGE)
         return Priority.NORMAL if scorer.estimator.traits.slow_to_fit else Priority.INTERACTIVE
+
+    @classmethod
+    def without_erased_words(cls, result: FinishResult, is_erased: Callable[[str], bool]) -> FinishResult:
+        if result.progress is None:
+            return result
+        warnings = [without_words(warning, is_erased) for warning in result.progress.warnings]
+        return result.model_copy(update={"progress": result.progress.model_copy(update={"warnings": warnings})})
 
     def preparations(self) -> Sequence[Callable[[], Outcome]]:
         context = self.context
@@ -126,17 +134,19 @@ class Finish(Purpose[FinishOptions]):
         first = loop.state.read_first[is_free[loop.state.read_first]] if step.stage != "check" else NO_ROWS
         is_free[first] = False
         due, sought = step.due[is_free[step.due]], {}
-        if step.stage == "teach" and len(due):
+        # A budget must go to the checks first, because a missing one counts as an error.
+        are_checks_first = step.stage == "check" and loop.state.room is not None
+        if len(due) and not are_checks_first:
             with self.context.store.read() as connection:
                 answered = np.r_[answered, random_doubles(connection, loop, is_free, room)]
+        if step.stage == "teach":
             size = min(room - len(answered) - len(first), step.most or room)
             due = teaching_picks(model.guesser, due, size, ~is_free, Label.aim, request)
         elif step.stage == "close" and not len(due):
             searches = loop.searches(Work(step.loop, loop.state))
             sought = search_picks(model.guesser, searches, loop.state.is_held, is_free, room - len(answered))
             due = np.array(list(sought), int)
-        # A budget must go to the checks first, because a missing one counts as an error.
-        new = np.r_[due, answered] if step.stage == "check" else np.r_[first, answered, due]
+        new = np.r_[due, answered] if are_checks_first else np.r_[first, answered, due]
         rows = np.r_[own[is_picked], np.r_[own[~is_picked], new][:room]].astype(int)
         return Batch(rows, time.time() + (request.reserve_seconds or ANNOTATORS_HOLD_SECONDS), sought)
 

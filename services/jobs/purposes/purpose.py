@@ -178,3 +178,8 @@ class Purpose(ABC, Generic[Options]):
     @classmethod
     def release(cls, connection: Connection, job: JobRecord) -> None:
         """Take back what the batch recorded, besides its holds. The pool is locked."""
+
+    @classmethod
+    def without_erased_words(cls, result: Any, is_erased: Callable[[str], bool]) -> Any:
+        """Return the result without the words that only deleted or replaced texts held."""
+        return result

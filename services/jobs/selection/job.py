@@ -42,6 +42,7 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
     name = "selection"
     request_type = SelectionOptions
     result_type = SelectionResult
+    result_has_words = True
     route = Route(
         path="selections",
         operation_id="select_from_pool",
@@ -97,6 +98,10 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         if result.reserved_until:
             result.reserved_until = min(result.reserved_until, datetime.now(UTC))
             jobs.replace_result(connection, job, result)
+
+    @classmethod
+    def without_erased_words(cls, result: SelectionResult, is_erased: Callable[[str], bool]) -> SelectionResult:
+        return PURPOSES[result.purpose].without_erased_words(result, is_erased)
 
     @classmethod
     def export(cls, result: SelectionResult, items: JobItems, options: FileOptions) -> Download:

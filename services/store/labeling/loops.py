@@ -1,6 +1,6 @@
 """Where a pool's loop stands. Its parts and their guesses are stored as a completion's are."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from pydantic import BaseModel
@@ -79,3 +79,10 @@ def save(connection: Connection, pool_key: int, record: LoopRecord, *, replacing
 def offer_outlook(connection: Connection, pool_key: int, outlook: Outlook) -> None:
     """Until a loop has begun, the forecast comes from the jobs that users drive by hand."""
     save(connection, pool_key, LoopRecord(state=LoopState(outlook=outlook)), replacing=0)
+
+
+def forget_words(connection: Connection, pool_key: int, words: set[str]) -> None:
+    """The revision moves on, so that no selection can write back what it read before."""
+    while (topic := (record := get(connection, pool_key)).state.new_topic) and words.intersection(topic.words):
+        topic.words = [word for word in topic.words if word not in words]
+        save(connection, pool_key, replace(record, revision=record.revision + 1), replacing=record.revision)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.loops import LoopProject
 from tests.samples import CUES, codes, refusal
+from tests.servers import until
 
 NEW_TEXTS = [f"{first} {second} zebra cactus" for first in CUES["odd"] for second in CUES["odd"] if first != second]
 
@@ -39,13 +40,15 @@ def test_a_new_topic_is_read_first_and_the_rest_of_its_class_is_found(finished):
     finished.truth |= {item["id"]: "odd" for item in new}
     finished.server.call("POST", f"/v1/pools/{finished.id}/items", json={"items": new})
     finished.add(600, "v", vague=0)
-    batch = finished.ask(10)
+    batch, first_job_id = finished.ask(10), finished.job_id
     [warning] = [own for own in finished.progress()["warnings"] if own["code"] == "new_topic"]
     assert {finished.truth[key] for key in batch["ids"] + warning["params"]["examples"]} == {"odd"}
     assert {"zebra", "cactus"} <= set(warning["params"]["words"]) and 20 <= warning["params"]["size"] <= 45
 
     finished.run_until("done")
     assert sum(row["label"] == "odd" for row in finished.rows().values()) >= len(new) - 2
+    finished.server.delete(finished.id, *(item["id"] for item in new))
+    until(lambda: "zebra" not in str([finished.progress(), finished.server.job(first_job_id)]))
     finished.add(100, "w", vague=0)
     assert "new_topic" not in codes(finished.ask()["progress"])
 
