@@ -238,6 +238,7 @@ completion_labels = _job_table(
     # Only a loop's selection has these. It works on the latest version, and not on the one that it was requested at.
     Column("pool_version", Integer),
     Column("parts", LargeBinary),
+    Column("first_position", Integer),
     Column("is_draft", Boolean),  # Nobody may see its guesses yet.
 )
 

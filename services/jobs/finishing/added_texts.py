@@ -14,13 +14,15 @@ from .guessing import Guesser
 from .pool_loop import PoolLoop
 
 READ_FIRST, WORDS, EXAMPLES = 10, 8, 5
+GROWTH_TO_TEST_AGAIN = 1.5  # Each test is another chance of a false alarm.
 
 
 def with_added_texts_tested(context: JobContext, loop: PoolLoop, guesser: Guesser) -> PoolLoop:
     state, item_count = loop.record.state, len(loop.snapshot.labels)
+    added, tested = item_count - state.known_items, state.tested_items - state.known_items
     if not state.known_items:
         state = state.model_copy(update={"known_items": item_count, "tested_items": item_count})
-    elif state.tested_items < item_count and not loop.is_done:
+    elif added > GROWTH_TO_TEST_AGAIN * tested and not loop.is_done:
         found = _new_topic(context, loop, guesser) or state.new_topic
         state = state.model_copy(update={"tested_items": item_count, "new_topic": found})
     else:
@@ -46,8 +48,8 @@ def new_topic_warnings(loop: PoolLoop) -> list[Notice]:
 def _warning(words: list[str], size: int, examples: list[str]) -> Notice:
     with_words = f", with words such as {listed(words)}" if words else ""
     detail = (
-        f"About {size:,} of the added texts are unlike the earlier ones{with_words}. People get some of them first. If "
-        "they are a new class, add it, and the loop looks for the rest."
+        f"About {size:,} of the added texts are unlike the earlier ones{with_words}. The loop hands some of them out "
+        "first. If they are a new class, add it. The loop then looks for the rest, or purpose find once it is done."
     )
     return Notice("new_topic", detail, words=words, size=size, examples=examples)
 

@@ -70,8 +70,6 @@ class Advance:
         if is_done:
             is_waived = step.loop.excess > 0 or bool(before.ties)
             state.completion, state.excess = job.id, step.loop.excess
-            state.known_items = state.tested_items = len(before.snapshot.labels)
-            state.finished_loops += 1
             state.waived_goal = before.goal if is_waived else None
         state.asking_until = {name: until for name, until in state.asking_until.items() if until > time.time()}
         if name := before.team.asker:
@@ -82,7 +80,8 @@ class Advance:
 
         if is_done or has_other_parts:
             completions.remove_drafts(connection, job.pool_key)
-            completions.save(connection, job, self.draft, before.pool.version, is_draft=not is_done)
+            draft = replace(self.draft, first_position=state.first_position)
+            completions.save(connection, job, draft, before.pool.version, is_draft=not is_done)
         if step.newly_guessed is not None:
             part, eligible = step.loop.parts[-1], np.zeros(len(before.snapshot.labels), bool)
             eligible[part.order] = True

@@ -24,10 +24,8 @@ def export_completed(
 ) -> Download:
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
-        job = completions.require(connection, pool, job_id)
-        completion, wanted = completions.load_any(connection, pool, job), range(pool.item_count)
-        if only_added:
-            wanted = range(completions.items_before(connection, job), len(completion.verdicts))
+        completion = completions.load(connection, pool, job_id)
+    wanted = range(completion.first_position, len(completion.verdicts)) if only_added else range(pool.item_count)
 
     def records() -> Iterator[tuple[int, dict[str, Any]]]:
         for position, record in pool_records(store, pool):

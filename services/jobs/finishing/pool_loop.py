@@ -36,6 +36,7 @@ class PoolLoop:
     answers_to_picks: int
     completed_by_hand: str | None  # the latest such job, until a loop has begun
     tested: LoopState | None = None  # the state, once a selection has looked at the added texts
+    excluded: Collection[int] = ()  # the rows that this selection must not pick
 
     @classmethod
     def load(cls, connection: Connection, pool: PoolRecord, snapshot: Snapshot, asker: str | None = None) -> Self:
@@ -103,7 +104,9 @@ class PoolLoop:
         """The loop that the next pick belongs to."""
         if not self.starts_anew:
             return replace(self.stored, state=self.tested or self.stored.state)
-        state = self.stored.state.model_copy(update={"samples": 0, "surprise": 1, "new_topic": None})
+        earlier_count = len(self.delivery.stored.verdicts)
+        positions = dict.fromkeys(("first_position", "known_items", "tested_items"), earlier_count)
+        state = self.stored.state.model_copy(update=positions | {"samples": 0, "surprise": 1, "new_topic": None})
         return replace(self.stored, state=self.tested or state, picks=self.stored.picks[:0])
 
     @property
@@ -123,7 +126,8 @@ class PoolLoop:
         held_picks = int(is_held[self.record.picks["row"]].sum())
         unsettled = {*self.ties, *np.flatnonzero(is_held & ~self.draft_answers.is_open).tolist()}
         topic = self.record.state.new_topic
-        first = np.array([row for row in topic.rows if self.draft_answers.is_open[row]] if topic else [], int)
+        first = np.array([row for row in topic.rows if row not in self.excluded] if topic else [], int)
+        first = first[self.draft_answers.is_open[first] & ~is_held[first]]
         return PoolState(self.goal, self.draft_answers, is_held, len(unsettled), self.answers_given, held_picks, first)
 
     def searches(self, work: Work) -> list[Search]:

@@ -129,7 +129,7 @@ def _when_done(loop: PoolLoop) -> str:
             f"wrong, in that {who} have said otherwise. That is {most_wrong / counts.model:.1%} of those, and "
             f"{loop.delivery.error_bound:.1%} of the pool."
         )
-    if len(loop.delivery.stored.parts or ()) > 1 and loop.stored.state.finished_loops > 1:
+    if len(loop.delivery.stored.parts or ()) > 1 and loop.delivery.stored.first_position:
         sentences.append("That is the sum over several loops, and each loop's part has its own confidence.")
     if skipped := int(loop.snapshot.has_split(Split.SKIPPED).sum()):
         sentences.append(f"The export leaves {_texts(skipped)} that people skipped without a label.")

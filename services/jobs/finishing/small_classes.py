@@ -57,12 +57,12 @@ def searches_of(
     if not len(unread) or not snapshot.classes:
         return []
     guessed, is_read = GuessedClasses.of(snapshot, draft), answers.is_counted & ~answers.is_open
-    sizes = snapshot.class_counts(np.flatnonzero(is_read))  # (classes,)
-    sizes += sum(guessed.counts(part.unread(answers)) for part in parts)
+    labeled = snapshot.class_counts(np.flatnonzero(is_read))  # (classes,)
+    sizes = labeled + sum(guessed.counts(part.unread(answers)) for part in parts)
     largest = min(SMALL_OF_POOL * answers.is_counted.sum(), SMALL_OF_AVERAGE * sizes.mean())
     smallness = np.square(np.maximum(1 - sizes / max(largest, 1), 0))  # (classes,) from 0 to 1
-    # The model has only just met a class that no earlier text has, whatever its size.
-    is_new = snapshot.class_counts(np.flatnonzero(is_read[: record.state.known_items])) == 0
+    # The model has only just met a class whose labels are mostly on added texts, whatever its size.
+    is_new = 2 * snapshot.class_counts(np.flatnonzero(is_read[: record.state.known_items])) <= labeled
     smallness[is_new & (sizes < SMALL_OF_POOL * answers.is_counted.sum())] = 1
     stretches = DRY_FRACTION * len(unread) * smallness / max(smallness.sum(), 1)
     longest = RANDOM_FINDS_PER_STRETCH * answers.is_counted.sum() / np.maximum(sizes, 1)

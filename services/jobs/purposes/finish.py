@@ -6,6 +6,7 @@ quicker, in which case they are worked out again with the same model.
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Self
 
@@ -110,7 +111,8 @@ class Finish(Purpose[FinishOptions]):
         context = self.context
         with context.store.read_consistently() as connection:
             context.catch_up(connection)
-            return PoolLoop.load(connection, context.pool, context.snapshot, self.request.annotator)
+            loop = PoolLoop.load(connection, context.pool, context.snapshot, self.request.annotator)
+        return replace(loop, excluded=set(self.excluded.values()))
 
     def _is_own(self, hold: Hold) -> bool:
         return hold.job_key == self.context.job.key or (self.holder is not None and hold.annotator == self.holder)

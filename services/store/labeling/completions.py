@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from ...errors import ConflictError, InvalidError, quoted
 from ...finishing.bounds import DrawSize
@@ -42,6 +42,7 @@ class StoredCompletion:
     verdicts: np.ndarray = field(default_factory=lambda: np.empty(0, VERDICTS))  # (the items that it saw,)
     labels: Sequence[LabelValue | None] = ()  # with the classes' present names, or None where a class was removed
     parts: tuple[Part, ...] | None = None  # Only a loop has these.
+    first_position: int = 0  # of the items that its loop added
 
     def guess_at(self, position: int, *, is_open: bool) -> Guess:
         """A person's label or skip closes an item, and so takes the model's label away."""
@@ -63,7 +64,8 @@ def save(
         connection.execute(delete(table).filter_by(job_key=job.key))
     parts = None if completion.parts is None else _packed(completion.parts)
     head = {"labels": list(completion.labels), "pool_version": pool_version, "parts": parts, "is_draft": is_draft}
-    connection.execute(insert(completion_labels).values(job_key=job.key, **head))
+    head |= {"job_key": job.key, "first_position": completion.first_position}
+    connection.execute(insert(completion_labels).values(head))
     verdicts = completion.verdicts
     starts = range(0, len(verdicts), ITEMS_PER_BLOCK)
     blocks = [(job.key, start, verdicts[start : start + ITEMS_PER_BLOCK].tobytes()) for start in starts]
@@ -96,17 +98,6 @@ def of_pool(connection: Connection, pool_key: int) -> list[JobRecord]:
     return jobs.find_all(connection, columns.pool_key == pool_key, columns.kind == KIND, columns.status == "succeeded")
 
 
-def items_before(connection: Connection, job: JobRecord) -> int:
-    """Count the items that the pool had when the last loop before this job was done."""
-    heads, blocks = completion_labels.c, completion_blocks.c
-    version = connection.execute(select(heads.pool_version).filter_by(job_key=job.key)).scalar()
-    is_earlier = heads.pool_version < (version or job.pool_version)
-    loops = select(heads.job_key).join(job_table).where(job_table.c.pool_key == job.pool_key, is_earlier)
-    loops = loops.where(job_table.c.kind != KIND, ~heads.is_draft)
-    end = func.max(blocks.start + func.length(blocks.verdicts) // VERDICTS.itemsize)
-    return connection.execute(select(end).where(blocks.job_key.in_(loops))).scalar() or 0
-
-
 def load(connection: Connection, pool: PoolRecord, job_id: str) -> StoredCompletion:
     return load_any(connection, pool, require(connection, pool, job_id))
 
@@ -132,7 +123,8 @@ def load_any(connection: Connection, pool: PoolRecord, job: JobRecord) -> Stored
     is_void = np.isin(verdicts["predicted"], [number for number, label in enumerate(labels) if label is None])
     is_void |= items.text_versions(connection, pool.key, len(verdicts)) > version
     verdicts[is_void] = (NO_PREDICTION, 0, False)
-    return StoredCompletion(verdicts, labels, None if head.parts is None else _unpacked(head.parts))
+    parts = None if head.parts is None else _unpacked(head.parts)
+    return StoredCompletion(verdicts, labels, parts, head.first_position or 0)
 
 
 def _packed(parts: Sequence[Part]) -> bytes:

@@ -45,7 +45,7 @@ class LoopState(BaseModel):
     completion: str | None = None  # the job that ended the last loop
     waived_goal: Goal | None = None  # the one that this job could not reach within its budget
     outlook: Outlook = Outlook()
-    finished_loops: int = 0
+    first_position: int = 0  # The items before it belong to earlier loops.
     # Items from the first of these positions on count as added. Those before the second were tested for a new topic.
     known_items: int = 0
     tested_items: int = 0

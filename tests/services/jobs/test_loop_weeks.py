@@ -53,6 +53,14 @@ def test_a_new_topic_is_read_first_and_the_rest_of_its_class_is_found(finished):
     assert "new_topic" not in codes(finished.ask()["progress"])
 
 
+def test_a_loop_whose_budget_is_raised_still_exports_what_it_added(finished):
+    finished.add(300, "v", vague=3)
+    for budget in (10, 30):
+        finished.server.change(finished.id, goal={"max_answers": budget})
+        assert finished.run_until("done")["progress"]["answers"] == budget
+        assert len(finished.rows(only_added=True)) == 300
+
+
 def test_the_first_batch_of_a_pool_with_no_classes_covers_its_topics(server):
     subjects = [
         "invoice refund",

@@ -11,6 +11,7 @@ def upgrade() -> None:
     op.add_column("pools", sa.Column("goal", sa.JSON(none_as_null=True)))
     op.add_column("completion_labels", sa.Column("pool_version", sa.Integer))
     op.add_column("completion_labels", sa.Column("parts", sa.LargeBinary))
+    op.add_column("completion_labels", sa.Column("first_position", sa.Integer))
     op.add_column("completion_labels", sa.Column("is_draft", sa.Boolean))
     op.create_table(
         "loops",
