@@ -14,7 +14,7 @@ from .forecast import Forecast
 
 Action = Literal["label_open", "more_training", "more_checks", "answer_checks", "done"]
 
-LEAST_TRAINING_BATCH = 200
+SMALLEST_TRAINING_BATCH, USUAL_TRAINING_BATCH = 50, 200  # Each takes the user another completion.
 
 
 class Way(BaseModel):
@@ -41,8 +41,8 @@ def advise(cut: Cut, forecast: Forecast, open_count: int, waiting_checks: int, *
     if checking.checks:
         size = max(checking.checks, needed)
         ways.append(Way(action="more_checks", labels=size, labels_to_finish=checking.answers.estimate))
-    if course.teach and course.checks:
-        size = min(course.teach, max(forecast.taught // 2, LEAST_TRAINING_BATCH))
+    if course.teach >= SMALLEST_TRAINING_BATCH and course.checks:
+        size = min(course.teach, max(forecast.taught // 2, USUAL_TRAINING_BATCH))
         ways.append(Way(action="more_training", labels=size, labels_to_finish=course.answers.estimate))
 
     # Each further completion on a sample is another chance to break the bound, so it must promise to save much.

@@ -11,7 +11,8 @@ from scipy.sparse.csgraph import connected_components
 from ..dataset.snapshot import NO_ROWS
 from ..text.corpus import Corpus
 from ..text.embeddings import unit_rows
-from .clustering import VectorsOfRows, nearest_neighbours
+from .clustering import nearest_neighbours
+from .space import VectorsOfRows
 
 LEAST_TEXTS = 20  # of each kind
 MOST_EARLIER, MOST_ADDED = 7500, 2500

@@ -5,7 +5,7 @@ suggestions and their own probabilities. No signal has seen the label of the tex
 show how far each can be trusted.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -42,7 +42,7 @@ LOWEST_OWN_LOGIT = -7  # An item's own probability of 0 must not outweigh all el
 
 @dataclass(frozen=True)
 class Guesses:
-    labels: list[LabelValue]
+    labels: Sequence[LabelValue]
     predicted: np.ndarray  # (items,) a position in `labels`, or NO_LABEL where the text is not open
     doubts: Doubts
     misses: Callable[[np.ndarray], np.ndarray]  # from rows to how many of each class they hold under another guess
@@ -114,7 +114,7 @@ class Guesser:
             own = logits[np.flatnonzero(np.isin(rows, among))]
             return (task.probabilities(own) * ~task.decide(own)).sum(axis=0) if own.size else np.zeros(own.shape[1])
 
-        labels = list(task.to_labels(label_sets, snapshot.classes)) if len(label_sets) else []
+        labels = task.to_labels(label_sets, snapshot.classes) if len(label_sets) else []
         doubts = Doubts(chances, certainty, taught, max(len(snapshot.classes), len(labels)))
         return Guesses(labels, predicted, doubts, misses)
 
