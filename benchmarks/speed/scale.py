@@ -20,11 +20,10 @@ def rounds(data: Path, runs: int) -> None:
 
 
 def loop(data: Path, _runs: int) -> None:
-    """These texts are hard, so the goal is a loose one, which takes the loop through its stages in a few batches."""
     body, labels = workloads.short_texts(data, 100_000)
     for label_count in (500, 10_000):
         with service() as server:
-            seconds = workloads.loop_beside_rounds(server, body, labels, label_count, max_error=0.25)
+            seconds = workloads.loop_beside_rounds(server, body, labels, label_count)
         for stage, runs in seconds.items():
             run = medians(f"From {label_count:,} labels, {len(runs)} batches to {stage}", runs)
             slowest = max(own["batch"] for own in runs)

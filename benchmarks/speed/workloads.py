@@ -17,7 +17,9 @@ from benchmarks.speed.peers import PICKS
 from tests.servers import Server, until
 
 SHORT_WORDS, SHORT_LABELS = 12, 500
-LOOP_BATCH = 500
+LOOP_BATCH = 50
+# These texts are so hard that a loop would take hundreds of batches. Changing its goal takes it through the stages.
+GOAL_OF_EACH_BATCH = [0.05] * 4 + [0.7] + [0.3] * 4 + [0.9] * 3
 LARGE_POOL_REQUESTS: dict[str, dict[str, Any]] = {
     "mixed_entropy": {"strategy": "mixed_entropy"},
     "auto": {},
@@ -100,23 +102,22 @@ def labeling_round(server: Server, body: bytes, labels: list[str], kind: str) ->
     return run | timings
 
 
-def loop_beside_rounds(
-    server: Server, body: bytes, labels: list[str], label_count: int, max_error: float
-) -> dict[str, list[Run]]:
+def loop_beside_rounds(server: Server, body: bytes, labels: list[str], label_count: int) -> dict[str, list[Run]]:
     """Return, by stage, each batch's seconds beside those of a round of purpose label on the same labels."""
     pool_ids = {"batch": upload(server, body), "round": upload(server, body)}
-    server.change(pool_ids["batch"], goal={"max_error": max_error})
-    ids, runs, is_first = list(map(str, range(label_count))), defaultdict(list), True
-    while ids:
+    ids, runs = list(map(str, range(label_count))), defaultdict(list)
+    for number, max_error in enumerate(GOAL_OF_EACH_BATCH):
         run: Run = {}
+        server.change(pool_ids["batch"], goal={"max_error": max_error})
         answers = {item_id: labels[int(item_id)] for item_id in ids}
         for name, purpose in (("round", "label"), ("batch", "finish")):
             with timed(run, name):
                 server.label(pool_ids[name], answers)
                 result = job_result(server, pool_ids[name], size=LOOP_BATCH, purpose=purpose)
-        if not is_first:  # That one reads the texts.
+        if number:  # The first one reads the texts.
             runs[result["progress"]["stage"]].append(run)
-        ids, is_first = result["ids"], False
+        if not (ids := result["ids"]):
+            break
     return runs
 
 

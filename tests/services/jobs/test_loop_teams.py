@@ -14,9 +14,9 @@ def checked(server):
     """Of the checks, "a" has answered ten wrongly, while "b" is at work too."""
     project = LoopProject(server, vague=0)
     project.answer(project.ask(1, annotator="b")["ids"], annotator="b")
-    checks = project.run_until("check", "a", size=800)["ids"]
-    project.slips = checks[:10]
-    project.answer(checks[10:], annotator="a")
+    batch = project.run_until("check", "a", size=800)["ids"]  # It may begin with a second answer to the text of "b".
+    project.slips = batch[-10:]
+    project.answer(batch[:-10], annotator="a")
     project.mislabel(project.slips, annotator="a")
     return project
 
@@ -101,7 +101,8 @@ def test_a_misspelled_class_among_the_checks_is_named_and_a_merge_mends_it(serve
 
 
 def with_a_rare_class(server, **fields):
-    items = reviews(1500, labeled=False) + reviews(12, labeled=False, classes=["odd"], prefix="r")
+    rare = reviews(12, labeled=False, classes=["odd"], prefix="r")
+    items = reviews(1500, labeled=False) + [item | {"text": f"{item['text']} walrus"} for item in rare]
     truth = {item["id"]: true_class(item["text"]) for item in items}
     classes = ["pos", "neg", {"name": "odd", "description": "a purple walrus with a trombone"}, "never"]
     return LoopProject(server, items=items, truth=truth, classes=classes, **fields)
