@@ -7,22 +7,18 @@ from functools import cached_property
 import numpy as np
 from sqlalchemy import Connection
 
-from ...dataset.snapshot import NO_ROWS
-from ...finishing.bounds import most_errors_found
-from ...finishing.loop import FIRST_RISK_SHARE, Step, Work, done_with, next_step
+from ...finishing.loop import Step, Work, done_with, next_step
 from ...finishing.parts import Part
-from ...finishing.sample import choose_sample
-from ...items import normalized_label
 from ...models.registry import ModelOptions
 from ...store.labeling import completions, draws, loops, second_opinions
 from ...store.labeling.completions import StoredCompletion
 from ...store.labeling.loops import NOT_SOUGHT, PICKS, LoopRecord, Outlook
 from ..context import JobContext
 from .added_texts import with_added_texts_tested
-from .checks import blind_snapshot, draws_of_job
+from .earlier_checks import with_earlier_checks
+from .expected_misses import with_expected_misses, with_misses_of_searches
 from .guessing import Guesser, Guesses
 from .pool_loop import PoolLoop
-from .small_classes import searches_of
 from .waiting import EXPECTED_BACK_SECONDS
 
 
@@ -114,15 +110,15 @@ def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
     if loop.is_done:  # People have read what was left, or the goal has been eased.
         draft, work = loop.delivery.stored, loop.work
         step = done_with(work.loop, draft.parts or (), replace(work.pool, answers=loop.delivery.answers))
-    elif not loop.stored.revision and (taken_over := _with_earlier_checks(context, loop, model.options)):
+    elif not loop.stored.revision and (taken_over := with_earlier_checks(context, loop, model.options)):
         step, guesses = taken_over
     else:
         # A seed that follows from the texts would repeat one draw's luck in every pool that is made from them.
         generator = np.random.default_rng()
         step = next_step(loop.work.loop, loop.state, lambda: model.guesses.doubts, generator, is_searching)
         guesses = model.guesses if model.is_trained else None
-        step = _with_expected_misses(step, loop, model.guesser, guesses) if guesses else step
-        step = _with_misses_of_searches(step, loop) if step.stage == "done" else step
+        step = with_expected_misses(step, loop, model.guesser, guesses) if guesses else step
+        step = with_misses_of_searches(step, loop) if step.stage == "done" else step
 
     outlook = loop.stored.state.outlook.model_copy(update={"stage": step.stage})
     if step.answers_left:
@@ -130,32 +126,6 @@ def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
     if guesses and len(rows := loop.work.uncovered):
         outlook.accuracy = loop.work.forecast(guesses.doubts, rows).accuracy()
     return Advance(loop, step, _after_step(draft, step, guesses, len(loop.snapshot.labels)), outlook)
-
-
-def _with_expected_misses(step: Step, loop: PoolLoop, guesser: Guesser, guesses: Guesses) -> Step:
-    if step.newly_guessed is None:
-        return step
-    rows = step.newly_guessed
-    if not loop.goal.max_answers:  # The least sure texts will lie below the cut.
-        rows = rows[np.cumsum(guesses.doubts.error_chances[rows]) <= loop.error_budget]
-    by_name = zip(guesser.snapshot.classes, guesses.misses(rows).tolist(), strict=True)
-    numbers = loop.pool.classes.numbers
-    misses = {numbers[key]: count for name, count in by_name if (key := normalized_label(name)) in numbers}
-    return _with_misses(step, misses)
-
-
-def _with_misses_of_searches(step: Step, loop: PoolLoop) -> Step:
-    """The model knows too little of a small class to say how much of it is missed."""
-    earlier_looks = {part.looked_in for part in loop.delivery.stored.parts or ()}
-    parts = [replace(part, is_delivered=part.looked_in in earlier_looks) for part in step.loop.parts]
-    searches = searches_of(loop.pool, loop.snapshot, loop.draft, loop.draft_answers, parts, loop.record)
-    return _with_misses(step, {search.number: search.expected_misses for search in searches}) if searches else step
-
-
-def _with_misses(step: Step, by_class_number: dict[int, float]) -> Step:
-    *earlier, last = step.loop.parts
-    misses = last.expected_misses | {str(number): round(count, 2) for number, count in by_class_number.items()}
-    return replace(step, loop=replace(step.loop, parts=(*earlier, replace(last, expected_misses=misses))))
 
 
 def _after_step(draft: StoredCompletion, step: Step, guesses: Guesses | None, item_count: int) -> StoredCompletion:
@@ -170,33 +140,3 @@ def _after_step(draft: StoredCompletion, step: Step, guesses: Guesses | None, it
         verdicts["by_model"][part.order[~part.is_check]] = part.is_delivered
     verdicts["by_model"] &= verdicts["predicted"] >= 0
     return StoredCompletion(verdicts, labels, step.loop.parts)
-
-
-def _with_earlier_checks(
-    context: JobContext, loop: PoolLoop, options: ModelOptions | None
-) -> tuple[Step, Guesses] | None:
-    """Make a part of the checks that were drawn by hand, if no completion has looked at them and that saves reading.
-
-    The choice sees none of their answers. Otherwise they only teach.
-    """
-    all_draws = draws_of_job(context)
-    sample = choose_sample(context.snapshot, all_draws)
-    if not sample.draws or any(draw.seen_in for draw in sample.draws):
-        return None
-    guesser = Guesser(context.trainer, blind_snapshot(context, all_draws, sample), options)
-    guesses = guesser.guess()
-    work, doubts, is_open = loop.work, guesses.doubts, loop.draft_answers.is_open
-    checks = np.r_[sample.answered_rows, sample.unanswered_rows]
-    order = doubts.surest_first(np.union1d(np.flatnonzero(sample.covered & is_open), checks))
-    forecast = work.forecast(doubts, order)
-    allowed = most_errors_found(forecast.budget, sample.sizes, 1 - forecast.risk) - sample.lost_count
-    if allowed < 0 or len(order) == len(checks):
-        return None
-
-    reading = forecast.with_sample(allowed, len(checks) / len(order))
-    reading = reading.plus(len(np.setdiff1d(work.uncovered, order)) - len(sample.answered_rows))
-    if work.forecast(doubts, work.uncovered).cheapest().answers.estimate < reading.estimate:
-        return None
-    part = Part(order, np.isin(order, checks), sample.sizes, FIRST_RISK_SHARE, len(is_open), sample.lost_count)
-    step = Step(work.loop.with_part(part), "check", NO_ROWS, reading, newly_guessed=order, goes_on=True)
-    return _with_expected_misses(step, loop, guesser, guesses), guesses
