@@ -18,4 +18,5 @@ def record(connection: Connection, pool: PoolRecord, positions: Iterable[int], *
 def asked_in(connection: Connection, pool: PoolRecord, *, is_random: bool) -> dict[int, int]:
     """Return, by position, the pool's version when each was first asked for. Its answers have later versions."""
     query = select(table.c.position, table.c.pool_version).filter_by(pool_key=pool.key, is_random=is_random)
-    return dict(connection.execute(query.where(table.c.pool_version <= pool.version)).tuples().all())
+    rows = connection.execute(query.where(table.c.pool_version <= pool.version))
+    return {row.position: row.pool_version for row in rows}
