@@ -7,6 +7,7 @@ from ...errors import Notice
 from ...finishing.forecast import LEAST_TEACHING, Range
 from ...finishing.intervals import Interval, exact_interval
 from ...finishing.loop import LEAST_TO_RECONSIDER, Stage
+from ...finishing.people import sum_of
 from ...finishing.sources import SourceCounts
 from ...items import Split
 from ...store.contents import pools, snapshots
@@ -109,9 +110,12 @@ def _accuracy(loop: PoolLoop) -> Interval | None:
     outlook = loop.stored.state.outlook
     if not checked or outlook.stage in ("teach", "check"):
         return outlook.accuracy
-    part = max(checked, key=lambda own: len(own.order))
-    is_right: np.ndarray = ~part.is_error(loop.draft_answers)[part.is_check]
-    return exact_interval(is_right, loop.goal.confidence)
+    text_count, weighted = sum(len(part.order) for part in checked), []
+    for part in checked:
+        own = exact_interval(~part.is_error(loop.draft_answers)[part.is_check], loop.goal.confidence)
+        weighted.append(len(part.order) / text_count * np.array([own.estimate, own.low, own.high]))
+    estimate, low, high = sum_of(weighted).clip(0, 1)
+    return Interval(estimate=estimate, low=low, high=high, items=sum(len(part.checks) for part in checked))
 
 
 def _texts(count: int) -> str:
@@ -146,8 +150,9 @@ def _while_running(loop: PoolLoop, stage: Stage, left: Range) -> str:
     }[stage]
     if not loop.draft_answers.is_open.any() or (stage == "close" and left.high == len(loop.ties)):
         doing = f"People's answers are tied on {_texts(len(loop.ties))}. Another answer or a final label settles each."
-    if loop.team.second_looks and not len(loop.work.waiting_checks):
-        doing = "The checks are in. Those on which a person and the model differ now get a second person's look."
+    if any(part.looked_in is None for part in loop.work.loop.parts) and not len(loop.work.waiting_checks):
+        second_looks = "Those on which a person and the model differ now get a second person's look."
+        doing = f"The checks are in. {second_looks if loop.team.second_looks else 'The next batch shows what is left.'}"
     if left.low == left.high:
         return f"{doing} The pool needs {left.estimate:,} more answer{'' if left.estimate == 1 else 's'}."
     return f"{doing} The pool needs about {left.estimate:,} more answers, and probably {left.low:,} to {left.high:,}."

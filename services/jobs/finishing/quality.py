@@ -115,10 +115,11 @@ class Quality:
         is_measured = sum(first != second for (_, first), (_, second) in team.pairs) >= LEAST_DISAGREEMENTS
         if not is_measured or by_people <= (self.loop.error_budget if counts.open else by_model):
             return []
+        error = team.people_error
         detail = (
-            f"People, and not the model, are the main source of errors. About {team.people_error.estimate:.0%} of "
-            f"their answers are wrong, which makes about {by_people:,} wrong labels that the guarantee does not cover. "
-            "An audit lists the likeliest of those for review."
+            f"People, and not the model, seem to be the main source of errors. By {error.items:,} texts that two of "
+            f"them read, {error.low:.0%} to {error.high:.0%} of their answers are wrong. That makes roughly "
+            f"{by_people:,} wrong labels, which the guarantee does not cover. An audit lists the likeliest of those."
         )
         return [Notice("people_err_most", detail, people_error=team.people_error.estimate, wrong_labels=by_people)]
 

@@ -18,6 +18,7 @@ def finished(server):
 
 def test_each_week_takes_up_only_its_own_texts(finished):
     first, before = finished.progress()["completion"], finished.rows()
+    first_checks = finished.progress()["accuracy"]["items"]
     finished.add(500, "v", vague=0)
     batch = finished.ask()
     assert all(key.startswith("v") for key in batch["ids"]) and "new_topic" not in codes(batch["progress"])
@@ -25,7 +26,7 @@ def test_each_week_takes_up_only_its_own_texts(finished):
 
     progress = finished.run_until("done")["progress"]
     assert progress["answers"] < 250 and progress["error_bound"] <= 0.05 and "own confidence" in progress["detail"]
-    assert finished.rows().items() >= before.items()
+    assert finished.rows().items() >= before.items() and progress["accuracy"]["items"] > first_checks
     finished.add(3, "w", vague=0)
     assert sorted(finished.ask()["ids"]) == ["w0", "w1", "w2"]
     finished.run_until("done")
