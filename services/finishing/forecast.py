@@ -60,6 +60,10 @@ class Course:
     checks: int
     answers: Range  # in all
 
+    @classmethod
+    def reading_all(cls, text_count: int) -> "Course":
+        return cls(teach=text_count, checks=0, answers=Range.exactly(text_count))
+
     def is_clearly_cheaper_than(self, answers: int) -> bool:
         return answers - self.answers.estimate >= max(CLEAR_SAVING * answers, LEAST_SAVING)
 
@@ -91,7 +95,7 @@ class Forecast:
         expected = reading.mean(axis=2)  # (teachings, samples)
         way, sample = np.unravel_index(expected.argmin(), expected.shape)
         if expected[way, sample] > text_count - LEAST_TEACHING:
-            return Course(text_count, 0, Range.exactly(text_count))
+            return Course.reading_all(text_count)
 
         # Teaching goes on for as long as it pays, so each end of the range has its own best amount.
         luck = np.array([-RANGE_DEVIATIONS, RANGE_DEVIATIONS])
@@ -108,7 +112,7 @@ class Forecast:
         if max(hopeful, course.teach + course.checks) <= answers_left:
             return Course(course.teach, course.checks, course.answers.within(0, answers_left))
         if len(self.error_chances) <= answers_left:
-            return Course(len(self.error_chances), 0, Range.exactly(len(self.error_chances)))
+            return Course.reading_all(len(self.error_chances))
         checks = min(int(CHECKS_IN_SMALL_BUDGET * max_answers), MOST_CHECKS_IN_SMALL_BUDGET, answers_left)
         return Course(answers_left - checks, checks, course.answers.within(0, answers_left))
 

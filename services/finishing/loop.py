@@ -207,8 +207,10 @@ def _after_looks(loop: Loop, pool: PoolState) -> Loop:
 def _paid_for_cutting_again(work: Work) -> Work:
     """A new cut through a delivered part is this loop's first look at a sample."""
     parts = zip(work.loop.standing_parts, work.below_cuts, strict=True)
-    is_cut = (part.is_delivered and len(rows) for part, rows in parts)
-    return Work(replace(work.loop, samples=1), work.pool) if not work.loop.samples and any(is_cut) else work
+    cuts_a_delivered_part = any(part.is_delivered and len(rows) for part, rows in parts)
+    if work.loop.samples or not cuts_a_delivered_part:
+        return work
+    return Work(replace(work.loop, samples=1), work.pool)
 
 
 def _without_hopeless_parts(work: Work, doubts: Callable[[], Doubts]) -> Work:
@@ -235,25 +237,38 @@ def _surprise(part: Part, cut: int, answers: Answers, doubts: Doubts) -> float:
 
 
 def _teach_or_draw(work: Work, rest: np.ndarray, doubts: Doubts, generator: np.random.Generator) -> Step:
-    pool, forecast = work.pool, work.forecast(doubts, rest)
-    is_limited = pool.room is not None and pool.goal.max_answers is not None
-    course = forecast.within(pool.room or 0, pool.goal.max_answers or 0) if is_limited else forecast.cheapest()
+    pool = work.pool
+    course = _best_course(work.forecast(doubts, rest), pool)
     if not doubts.class_count:
         course = Course(max(course.teach, LEAST_TEACHING), course.checks, course.answers)
     answers_left = course.answers.plus(len(work.closing) + len(work.uncovered) - len(rest))
     order = doubts.surest_first(rest)
     if course.teach:
-        first = max(LARGEST_FIRST_BATCH, int(LARGEST_FIRST_FRACTION * len(rest)))
-        largest = max(doubts.taught, LEAST_TEACHING, min(first, (pool.goal.max_answers or len(rest)) // 4))
+        largest = _largest_batch(doubts.taught, len(rest), pool.goal)
         is_guesswork = doubts.taught < LEAST_TEACHING and course.checks > 0
         return Step(work.loop, "teach", order[::-1], None if is_guesswork else answers_left, min(course.teach, largest))
 
-    if len(pool.read_first) or (is_limited and pool.held_picks > doubts.taught * MOST_UNLEARNED_FRACTION):
+    waits_for_held_picks = pool.room is not None and pool.held_picks > doubts.taught * MOST_UNLEARNED_FRACTION
+    if len(pool.read_first) or waits_for_held_picks:
         return Step(work.loop, "teach", NO_ROWS, answers_left)
 
     # What people hold stays out of the draw. They have seen its guesses, and will read it anyway.
     part = _drawn(work, order, course.checks, generator)
     return Step(work.loop.with_part(part), "check", np.sort(part.checks), answers_left, newly_guessed=order)
+
+
+def _best_course(forecast: Forecast, pool: PoolState) -> Course:
+    if pool.room is None or pool.goal.max_answers is None:
+        return forecast.cheapest()
+    return forecast.within(pool.room, pool.goal.max_answers)
+
+
+def _largest_batch(taught: int, text_count: int, goal: Goal) -> int:
+    """A batch may double the labels. A first one may be larger, up to a quarter of all that people can read."""
+    most_answers = goal.max_answers or text_count
+    first_batch = max(LARGEST_FIRST_BATCH, int(LARGEST_FIRST_FRACTION * text_count))
+    first_batch = min(first_batch, most_answers // 4)
+    return max(taught, LEAST_TEACHING, first_batch)
 
 
 def _drawn(work: Work, order: np.ndarray, size: int, generator: np.random.Generator) -> Part:

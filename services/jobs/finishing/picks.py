@@ -83,9 +83,12 @@ def search_picks(
     """Return the rows to hand out, each with the number of the class that it looks for."""
     picks: dict[int, int] = {}
     wanted = [(search, search.reads_left - int(is_held[search.tried].sum())) for search in searches]
-    for search, count in [(search, count) for search, count in wanted if count > 0][:SEARCHES_PER_BATCH]:
-        rows = np.setdiff1d(search.rows[is_free[search.rows]], np.r_[NO_ROWS, list(picks)])
-        if (count := min(count, size - len(picks), len(rows))) > 0:
+    unfinished = [(search, reads) for search, reads in wanted if reads > 0]
+    for search, reads in unfinished[:SEARCHES_PER_BATCH]:
+        free_rows = search.rows[is_free[search.rows]]
+        rows = np.setdiff1d(free_rows, np.r_[NO_ROWS, list(picks)])
+        count = min(reads, size - len(picks), len(rows))
+        if count > 0:
             picks |= dict.fromkeys(_likeliest(guesser, search.name, rows, count).tolist(), search.number)
     return picks
 
