@@ -12,13 +12,6 @@ def project(server):
     return LoopProject(server)
 
 
-@pytest.fixture
-def finished(server):
-    project = LoopProject(server, vague=0)
-    project.run_until("done")
-    return project
-
-
 def test_a_pool_is_finished_by_answering_what_one_is_given(each_server):
     project = LoopProject(each_server)
     before = project.progress()

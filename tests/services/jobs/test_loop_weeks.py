@@ -1,19 +1,10 @@
 """A finished pool that gets more texts, through the API."""
 
-import pytest
-
 from tests.loops import LoopProject
 from tests.samples import CUES, codes, refusal
 from tests.servers import until
 
 NEW_TEXTS = [f"{first} {second} zebra cactus" for first in CUES["odd"] for second in CUES["odd"] if first != second]
-
-
-@pytest.fixture
-def finished(server):
-    project = LoopProject(server, vague=0)
-    project.run_until("done")
-    return project
 
 
 def test_each_week_takes_up_only_its_own_texts(finished):
