@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from entropick.services.dataset.snapshot import NO_LABEL, NO_ROWS, ProvidedVectors, Snapshot
+from entropick.services.dataset.snapshot import NO_CONFIDENCE, NO_LABEL, NO_ROWS, ProvidedVectors, Snapshot
 from entropick.services.finishing.cut import Cut, Guarantee, Guesses, rank
 from entropick.services.finishing.sample import Draw, choose_sample, drawn_rows
 from entropick.services.items import Split
@@ -62,6 +62,7 @@ class SimulatedPool:
             labels=self.labels,
             splits=self.splits,
             suggestions=np.full(ITEMS, NO_LABEL),
+            suggestion_confidences=np.full(ITEMS, NO_CONFIDENCE),
             settled=nowhere,
             text_hashes=ids,
             id_hashes=ids,

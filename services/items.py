@@ -160,6 +160,7 @@ Probabilities = Annotated[
     PlainValidator(_as_probabilities, json_schema_input_type=_ListedProbabilities | _NamedProbabilities),
 ]
 SplitName = Literal["train", "validation", "candidate", "skipped"]
+Confidence = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, le=2**63 - 1)]
 
 
@@ -206,6 +207,7 @@ class Item(Strict):
     )
     annotations: list[Annotation] | None = Field(default=None, description="People's answers, the latest last.")
     suggestion: OptionalLabel = Field(default=None, description="A model's label.")
+    suggestion_confidence: Confidence | None = Field(default=None, description="How sure that model was.")
 
     original: SkipJsonSchema[bytes | None] = Field(default=None, exclude=True)  # Only a file's reader sets this.
 

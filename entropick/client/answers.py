@@ -81,6 +81,7 @@ class ListedItem(Answer):
     meta: dict[str, Any] | None
     annotations: list[ListedAnnotation]
     suggestion: str | list[str] | None
+    suggestion_confidence: float | None
 
 
 class Model(Answer):

@@ -15,6 +15,7 @@ from ..tasks.task import Task
 from .hashing import scramble
 
 NO_LABEL = -1
+NO_CONFIDENCE = -1.0
 NO_ROWS = np.empty(0, int)
 
 
@@ -38,6 +39,7 @@ class Snapshot:
     labels: np.ndarray  # (items,) a position in `label_sets`, or NO_LABEL
     splits: np.ndarray  # (items,) a `Split`
     suggestions: np.ndarray  # (items,) a model's label, as in `labels`
+    suggestion_confidences: np.ndarray  # (items,) from 0 to 1, or NO_CONFIDENCE
     settled: np.ndarray  # (items,) bool: a reviewer has had the final word
     text_hashes: np.ndarray  # (items,) uint64
     id_hashes: np.ndarray  # (items,) uint64

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from ..errors import InvalidError, quoted
-from ..items import Annotator, Name, OptionalLabel, Strict, label_key
+from ..items import Annotator, Confidence, Name, OptionalLabel, Strict, label_key
 from .records import Action, Source
 
 
@@ -17,6 +17,7 @@ class Label(Strict):
     skip: bool | None = Field(default=None, description="In place of a label. True: never pick it. False: undo that.")
     annotator: Annotator | None = Field(default=None, description="Who says so.")
     source: Source = Field(default="human", description="model: a suggestion, which leaves the item unlabeled.")
+    confidence: Confidence | None = Field(default=None, description="Of a suggestion: how sure its model was.")
     final: bool = Field(default=False, description="Settle the item's label, whatever the votes.")
 
     @model_validator(mode="after")
@@ -52,6 +53,9 @@ class NewLabels(Strict):
             entry = given.model_copy(update={"annotator": given.annotator or self.annotator, "source": source})
             if source == "model" and (entry.final or entry.action in (Action.SKIP, Action.UNSKIP)):
                 detail = f"Item {quoted(entry.id)}: only a person can skip an item or settle its label."
+                raise InvalidError("invalid_request", detail, id=entry.id)
+            if source == "human" and entry.confidence is not None:
+                detail = f'Item {quoted(entry.id)}: only a label with source "model" takes a confidence.'
                 raise InvalidError("invalid_request", detail, id=entry.id)
             first = distinct.setdefault((entry.id, entry.annotator, source), entry)
             _require_agreement(first, entry)

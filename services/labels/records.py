@@ -35,6 +35,7 @@ class LabelRecord:
     source: Source = "human"
     final: bool = False
     annotation: ToolAnnotation | None = None
+    confidence: float | None = None  # of a model, in its suggestion
     origin: Origin = field(default="api", compare=False)
     at: float | None = field(default=None, compare=False)  # Nobody knows when a file's own label was given.
     version: int = field(default=0, compare=False)  # the pool version that it made

@@ -59,6 +59,10 @@ class ItemLabels:
         return next((record.label for record in self.records if record.source == "model"), None)
 
     @cached_property
+    def suggestion_confidence(self) -> float | None:
+        return next((record.confidence for record in self.records if record.source == "model"), None)
+
+    @cached_property
     def label(self) -> int | None:
         if None in self.skipped_by:
             return None
@@ -93,7 +97,7 @@ class ItemLabels:
         return self.disputed and not self.overridden and self.label is not None and counts[0] == counts[1]
 
     def says_the_same_as(self, other: "ItemLabels") -> bool:
-        aspects = ("answers", "skipped_by", "suggestion", "overridden", "split")
+        aspects = ("answers", "skipped_by", "suggestion", "suggestion_confidence", "overridden", "split")
         return all(getattr(self, aspect) == getattr(other, aspect) for aspect in aspects)
 
     def after(self, new: LabelRecord) -> Self:

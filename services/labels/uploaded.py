@@ -1,6 +1,7 @@
 """The records of an uploaded item that has more than a plain label."""
 
 import time
+from dataclasses import replace
 
 from ..items import Annotation, ExportedItem, Item, Split
 from .counting import ClassCounter
@@ -32,7 +33,8 @@ def uploaded_labels(item: Item, place: str, classes: ClassCounter, version: int)
     records = [*map(answer, answers), *(other(Action.SKIP, annotator) for annotator in skipped_by)]
     if item.suggestion is not None:
         number = classes.number_of(item.suggestion, place)
-        records.append(LabelRecord(Action.LABEL, number, source="model", origin="upload", at=now, version=version))
+        suggestion = LabelRecord(Action.LABEL, number, source="model", confidence=item.suggestion_confidence)
+        records.append(replace(suggestion, origin="upload", at=now, version=version))
 
     labels = ItemLabels()
     for record in records:

@@ -34,6 +34,7 @@ class ListedItem(BaseModel):
     meta: dict[str, Any] | None
     annotations: list[ListedAnnotation] = Field(description="Each person's current answer, the latest last.")
     suggestion: LabelValue | None = Field(description="A model's label, which is never the item's.")
+    suggestion_confidence: float | None = Field(description="How sure that model was, if it said so.")
 
 
 class PoolPage(BaseModel):
@@ -96,4 +97,5 @@ def listed_fields(pool: PoolRecord, item: StoredItem, labels: ItemLabels) -> dic
         for answer in labels.answers
     ]
     said = {"label": name_of(labels.label), "split": split_name(labels.split)}
-    return vars(item) | said | {"annotations": annotations, "suggestion": name_of(labels.suggestion)}
+    suggested = {"suggestion": name_of(labels.suggestion), "suggestion_confidence": labels.suggestion_confidence}
+    return vars(item) | said | {"annotations": annotations} | suggested

@@ -115,6 +115,7 @@ label_records = _pool_table(
     Column("task_id", BigInteger),
     Column("annotation_created_at", Double),
     Column("annotation_deleted", Boolean),
+    Column("confidence", Double),
     *(Index(f"ix_label_records_{name}", "pool_key", name) for name in ("position", "annotation_id", "task_id")),
     Index("ix_label_records_annotator", "pool_key", "annotator", "position"),
 )
@@ -131,6 +132,7 @@ item_states = _pool_table(
     Column("overridden", Boolean, nullable=False),
     Column("placed_split", SmallInteger, nullable=False),
     Column("placed_version", Integer, nullable=False),
+    Column("suggestion_confidence", Double),
     Index("ix_item_states_version", "pool_key", "version"),
 )
 

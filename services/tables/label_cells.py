@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from ..errors import InvalidError, Notice, listed, quoted
 from ..items import (
     Annotation,
+    Confidence,
     LabelValue,
     OptionalLabel,
     OptionalName,
@@ -34,6 +35,7 @@ class LabelReader:
     shaped_fields: dict[str, TypeAdapter] = {
         "annotations": TypeAdapter(list[SingleLabelAnnotation] | None),
         "suggestion": TypeAdapter(OptionalName),
+        "suggestion_confidence": TypeAdapter(Confidence | None),
     }
 
     def __init__(self, unlabeled: Sequence[str] = ()) -> None:
@@ -79,7 +81,10 @@ class LabelReader:
 class MultiLabelReader(LabelReader):
     """For a multi-label pool. An empty cell is unlabeled, and an empty list says that no class applies."""
 
-    shaped_fields = {"annotations": TypeAdapter(list[Annotation] | None), "suggestion": TypeAdapter(OptionalLabel)}
+    shaped_fields = LabelReader.shaped_fields | {
+        "annotations": TypeAdapter(list[Annotation] | None),
+        "suggestion": TypeAdapter(OptionalLabel),
+    }
 
     def __init__(self, unlabeled: Sequence[str] = (), separator: str | None = None) -> None:
         super().__init__(unlabeled)

@@ -16,7 +16,7 @@ from .label_cells import LabelReader
 from .pool_file import POOL_KEY, take_pool_fields
 
 ESCAPED_MARK, EXACT_MARK = POOL_KEY, f"{POOL_KEY}_exact"
-LABEL_FIELDS = ("annotations", "labeling", "suggestion")
+LABEL_FIELDS = ("annotations", "labeling", "suggestion", "suggestion_confidence")
 STATE_FIELDS = (*LABEL_FIELDS, "embedding", "probabilities", "original")
 
 

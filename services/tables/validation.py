@@ -24,7 +24,7 @@ def _with_misshapen_in_meta(record: dict[str, Any], shapes: dict[str, TypeAdapte
 
 def validate_item(record: dict[str, Any], place: str, labels: LabelReader, shape: type[Item] = Item) -> Item:
     record = labels.in_record(record, place)
-    if "annotations" in record or "suggestion" in record:
+    if not labels.shaped_fields.keys().isdisjoint(record):
         record = _with_misshapen_in_meta(record, labels.shaped_fields)
     try:
         return shape.model_validate(record)

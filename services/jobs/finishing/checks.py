@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from sqlalchemy import Connection
 
-from ...dataset.snapshot import NO_LABEL, Snapshot
+from ...dataset.snapshot import NO_CONFIDENCE, NO_LABEL, Snapshot
 from ...errors import Notice
 from ...finishing.sample import CheckSample, Draw, is_waiting, without_check_labels
 from ...store.contents import items, segments, snapshots
@@ -54,9 +54,11 @@ def blind_snapshot(context: JobContext, all_draws: Sequence[Draw], sample: Check
     snapshot = context.snapshot
     if sample.draws and sample.draws[0].predates_suggestions:
         with context.store.read_consistently() as connection:
-            earlier = snapshots.load(connection, replace(context.pool, version=sample.draws[0].version)).suggestions
-        added_count = len(snapshot.labels) - len(earlier)
-        snapshot = replace(snapshot, suggestions=np.pad(earlier, (0, added_count), constant_values=NO_LABEL))
+            earlier = snapshots.load(connection, replace(context.pool, version=sample.draws[0].version))
+        added = (0, len(snapshot.labels) - len(earlier.labels))
+        suggestions = np.pad(earlier.suggestions, added, constant_values=NO_LABEL)
+        confidences = np.pad(earlier.suggestion_confidences, added, constant_values=NO_CONFIDENCE)
+        snapshot = replace(snapshot, suggestions=suggestions, suggestion_confidences=confidences)
     return without_check_labels(snapshot, all_draws)
 
 

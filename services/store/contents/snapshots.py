@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, func, select
 
-from ...dataset.snapshot import NO_LABEL, ProvidedVectors, Snapshot
+from ...dataset.snapshot import NO_CONFIDENCE, NO_LABEL, ProvidedVectors, Snapshot
 from ...runtime.cache import Cache
 from ...runtime.progress import Progress
 from ...text.corpus import Corpus, Stamps
@@ -18,7 +18,9 @@ from . import items, segments
 from .pools import PoolRecord
 from .segments import Segments
 
-STATES = np.dtype([("label", "i4"), ("split", "u1"), ("suggestion", "i4"), ("disputed", "?"), ("settled", "?")])
+STATES = np.dtype(
+    [("label", "i4"), ("split", "u1"), ("suggestion", "i4"), ("confidence", "f4"), ("disputed", "?"), ("settled", "?")]
+)
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,12 @@ def load_arrays(connection: Connection, pool: PoolRecord, earlier: PoolArrays | 
         loaded, since = segments.load(connection, pool.key, pool.version), 0
         states = np.zeros(len(loaded.facts), STATES)
         states["label"], states["split"], states["suggestion"] = loaded.facts["label"], loaded.facts["split"], NO_LABEL
+        states["confidence"] = NO_CONFIDENCE
 
     table = item_states.c
     label, suggestion = func.coalesce(table.label, NO_LABEL), func.coalesce(table.suggestion, NO_LABEL)
-    query = select(table.position, label, table.split, suggestion, table.disputed, table.settled)
+    confidence = func.coalesce(table.suggestion_confidence, NO_CONFIDENCE)
+    query = select(table.position, label, table.split, suggestion, confidence, table.disputed, table.settled)
     query = query.where(table.pool_key == pool.key, table.version > since, table.version <= pool.version)
     latest = {row[0]: row[1:] for row in connection.execute(query.order_by(table.version))}
     states[list(latest)] = list(latest.values())
@@ -67,6 +71,7 @@ def load(connection: Connection, pool: PoolRecord) -> Snapshot:
         labels=columns[states["label"]],
         splits=states["split"].copy(),
         suggestions=columns[states["suggestion"]],
+        suggestion_confidences=states["confidence"].copy(),
         settled=states["settled"].copy(),
         text_hashes=facts["text_hash"].copy(),
         id_hashes=facts["id_hash"].copy(),

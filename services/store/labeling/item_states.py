@@ -24,11 +24,13 @@ class ItemState(NamedTuple):
     overridden: bool | None = None
     placed_split: int | None = None
     placed_version: int | None = None
+    suggestion_confidence: float | None = None
 
     @classmethod
     def of(cls, labels: ItemLabels) -> "ItemState":
         outcome = (labels.label, labels.split.value, labels.suggestion, labels.disputed, labels.settled)
-        return cls(*outcome, labels.overridden, labels.placement.split.value, labels.placement.version)
+        placement = (labels.placement.split.value, labels.placement.version)
+        return cls(*outcome, labels.overridden, *placement, labels.suggestion_confidence)
 
     @property
     def has_records(self) -> bool:

@@ -37,14 +37,16 @@ def as_row(pool_key: int, number: int, stored: StoredRecord) -> tuple:
     )
     who_said_what = (record.annotator, record.source, record.action.value, _spelled(record.label), record.final)
     when = (record.version, record.at, record.origin, stored.is_current)
-    return (pool_key, number, stored.position, *who_said_what, *when, *mirrored)
+    return (pool_key, number, stored.position, *who_said_what, *when, *mirrored, record.confidence)
 
 
 def stored_record(row: Row) -> StoredRecord:
-    _, number, position, annotator, source, action, label, final, version, at, origin, is_current, *mirrored = row
+    _, number, position, annotator, source, action, label, final, version, at, origin, is_current, *rest = row
+    *mirrored, confidence = rest
     annotation = None if mirrored[0] is None else ToolAnnotation(*mirrored)
     label = None if label is None else json.loads(label)[0]
-    record = LabelRecord(Action(action), label, annotator, source, final, annotation, origin, at, version, number)
+    what_was_said = (Action(action), label, annotator, source, final, annotation, confidence)
+    record = LabelRecord(*what_was_said, origin, at, version, number)
     return StoredRecord(position, record, is_current)
 
 

@@ -122,5 +122,6 @@ def put_labels(edit: PoolEdit, entries: Sequence[Label]) -> None:
     writer.load(positions.values())
     for entry in entries:
         label = None if entry.label is None else writer.classes.number_of(entry.label, f"Item {quoted(entry.id)}")
-        writer.add(positions[entry.id], LabelRecord(entry.action, label, entry.annotator, entry.source, entry.final))
+        record = LabelRecord(entry.action, label, entry.annotator, entry.source, entry.final)
+        writer.add(positions[entry.id], replace(record, confidence=entry.confidence))
     writer.commit()

@@ -170,6 +170,21 @@ def test_a_suggestion_leaves_its_item_a_candidate(server):
     assert sorted(server.select(pool_id, size=9)["ids"]) == ["x0", "x1"]
 
 
+@pytest.mark.parametrize("form", ["jsonl", "csv"])
+def test_a_suggestion_keeps_its_confidence_through_an_export(each_server, form):
+    server = each_server
+    pool_id = server.pool(reviews(3, labeled=False))
+    path = f"/v1/pools/{pool_id}/labels"
+    entries = [{"id": "u0", "label": "pos", "confidence": 0.9}, {"id": "u1", "label": "neg", "confidence": 0.0}]
+    assert "confidence" in server.call("PUT", path, 422, json={"labels": entries})["detail"]
+    server.call("PUT", path, json={"labels": entries, "source": "model"})
+    server.call("PUT", path, json={"labels": [entries[0] | {"confidence": 0.7}], "source": "model"})
+
+    exported = server.http.get(f"/v1/pools/{pool_id}/export", params={"format": form}).content
+    again = server.call("POST", "/v1/pools", 201, files={"file": (f"pool.{form}", exported)})["id"]
+    assert [item["suggestion_confidence"] for item in server.items(again)] == [0.7, 0.0, None]
+
+
 @pytest.mark.parametrize(
     "fields",
     [
