@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from joblib import cpu_count
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .limits import Limits
@@ -34,6 +34,7 @@ class Settings(BaseSettings, Limits):
     worker_silence_seconds: int = Field(default=30, ge=2)
     write_wait_seconds: PositiveFloat = 10
     warm_up: bool = True
+    draw_seed: NonNegativeInt | None = None  # for tests and benchmarks
     quick_only: bool = False  # for a worker that is kept free for people's batches
 
     @field_validator("api_keys")

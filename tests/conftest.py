@@ -1,4 +1,5 @@
 import gc
+import os
 import shutil
 
 import pytest
@@ -7,10 +8,11 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from tests.samples import HUB_NAME, TRAINABLE_HUB_NAME
-from tests.servers import HANG_SECONDS, Postgres, Server, missing, require
+from tests.servers import HANG_SECONDS, SAME_DRAWS, Postgres, Server, missing, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+os.environ.update(SAME_DRAWS)  # for the services that a test calls in its own process
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -27,10 +27,11 @@ class LoopProject:
         return self.server.result(self.job_id)
 
     def answer(self, ids, **fields):
-        self.server.label(self.id, {item_id: self.truth[item_id] for item_id in ids}, **fields)
+        self.server.label(self.id, {item_id: self.truth[item_id] for item_id in sorted(ids)}, **fields)
 
     def mislabel(self, ids, **fields):
-        self.server.label(self.id, {key: "neg" if self.truth[key] == "pos" else "pos" for key in ids}, **fields)
+        wrong = {key: "neg" if self.truth[key] == "pos" else "pos" for key in sorted(ids)}
+        self.server.label(self.id, wrong, **fields)
 
     def run_until(self, stage="done", annotator=None, **request):
         """Answer every batch, and return the first one of this stage unanswered."""

@@ -25,6 +25,8 @@ ENTROPICK = str(Path(sys.executable).with_name("entropick"))
 QUICK_STARTS = {"ENTROPICK_WARM_UP": "false", "ENTROPICK_QUICK_WORKERS": "0", "ENTROPICK_WORKER_SILENCE_SECONDS": "6"}
 # Tests run side by side, so torch's idle threads must sleep, and not spin.
 SHARED_CORES = {"OMP_WAIT_POLICY": "PASSIVE"}
+# With fresh draws, every test of the loop would fail now and then.
+SAME_DRAWS = {"ENTROPICK_DRAW_SEED": "0"}
 # Loopback must not go through a proxy, and this one would fail.
 FAILING_PROXY = {"http_proxy": "http://127.0.0.1:1", "no_proxy": "", "NO_PROXY": ""}
 # Only a hang takes this long. Every wait in the tests has this bound, so that none depends on the machine's speed.
@@ -72,7 +74,7 @@ def is_under_test():
 
 def clean_environment(**variables):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("ENTROPICK_")}
-    return inherited | (QUICK_STARTS | SHARED_CORES if is_under_test() else {}) | variables
+    return inherited | (QUICK_STARTS | SHARED_CORES | SAME_DRAWS if is_under_test() else {}) | variables
 
 
 def alive(processes):

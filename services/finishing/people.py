@@ -66,7 +66,7 @@ def sum_of(ranges: Sequence[np.ndarray]) -> np.ndarray:
 def standing_apart(sources: Sequence[Sequence[Comparison]]) -> str | None:
     """Name the person who differs far more often than the others. Each source has a rate of its own."""
     deviations: dict[str, float] = {}
-    for name in {comparison.annotator for source in sources for comparison in source}:
+    for name in sorted({comparison.annotator for source in sources for comparison in source}):
         excess, variance, weight = 0.0, 0.0, 0.0
         for source in filter(None, sources):
             is_own = np.array([comparison.annotator == name for comparison in source])

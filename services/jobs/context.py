@@ -49,6 +49,13 @@ class JobContext:
     def worker_count(self) -> int:
         return max(count_general(self._queue.live_workers() or []), 1)
 
+    def generator_for(self, draw: str, number: int) -> np.random.Generator:
+        """Give fresh randomness. Under the operator's seed it follows from the kind of draw and its number alone."""
+        if self.settings.draw_seed is None:
+            # A seed that follows from the texts would repeat one draw's luck in every pool that is made from them.
+            return np.random.default_rng()
+        return np.random.default_rng([self.settings.draw_seed, number, *draw.encode()])
+
     def ids_of(self, rows: np.ndarray) -> list[str]:
         with self.store.read() as connection:
             return list(items.column_at(connection, self.pool.key, "id", rows.tolist()))

@@ -113,8 +113,7 @@ def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
     elif not loop.stored.revision and (taken_over := with_earlier_checks(context, loop, model.options)):
         step, guesses = taken_over
     else:
-        # A seed that follows from the texts would repeat one draw's luck in every pool that is made from them.
-        generator = np.random.default_rng()
+        generator = context.generator_for("checks", len(loop.work.loop.parts))
         step = next_step(loop.work.loop, loop.state, lambda: model.guesses.doubts, generator, is_searching)
         guesses = model.guesses if model.is_trained else None
         step = with_expected_misses(step, loop, model.guesser, guesses) if guesses else step

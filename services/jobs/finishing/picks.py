@@ -104,7 +104,9 @@ def _likeliest(guesser: Guesser, name: str, rows: np.ndarray, count: int) -> np.
     return np.r_[by_name, covering_picks(guesser, np.setdiff1d(rows, by_name), count - len(by_name))]
 
 
-def random_doubles(connection: Connection, loop: PoolLoop, is_free: np.ndarray, size: int) -> np.ndarray:
+def random_doubles(
+    connection: Connection, loop: PoolLoop, is_free: np.ndarray, size: int, generator: np.random.Generator
+) -> np.ndarray:
     """Draw from the loop's texts that one colleague has answered, whatever the answer was."""
     team, picked = loop.team, loop.record.picks["row"]
     if not team.asker:
@@ -120,4 +122,4 @@ def random_doubles(connection: Connection, loop: PoolLoop, is_free: np.ndarray, 
     rows = np.setdiff1d(rows, [*own, *check_rows_of(loop.draft), *team.doubts])
     has_label = loop.draft_answers.is_counted & ~loop.draft_answers.is_open
     rows = rows[is_free[rows] & has_label[rows] & ~loop.snapshot.settled[rows]]
-    return np.random.default_rng().permutation(rows)[:count]
+    return generator.permutation(rows)[:count]

@@ -139,8 +139,9 @@ class Finish(Purpose[FinishOptions]):
         # A budget must go to the checks first, because a missing one counts as an error.
         are_checks_first = step.stage == "check" and loop.state.room is not None
         if len(due) and not are_checks_first:
+            generator = self.context.generator_for("doubles", len(loop.team.opinions.doubled_in))
             with self.context.store.read() as connection:
-                answered = np.r_[answered, random_doubles(connection, loop, is_free, room)]
+                answered = np.r_[answered, random_doubles(connection, loop, is_free, room, generator)]
         if step.stage == "teach":
             size = min(room - len(answered) - len(first), step.most or room)
             due = teaching_picks(model.guesser, due, size, ~is_free, Label.aim, request)

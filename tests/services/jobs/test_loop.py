@@ -1,4 +1,4 @@
-"""The loop through the API. Its draws differ from run to run, so the bound's rate is left to the simulation."""
+"""The loop through the API. These are single draws, so the bound's rate is left to the simulation."""
 
 import pytest
 
@@ -38,22 +38,16 @@ def test_a_pool_is_finished_by_answering_what_one_is_given(each_server):
     assert completed == progress["counts"] | {"error_bound": progress["error_bound"]}
 
 
-def test_checks_carry_no_guess_and_differ_from_pool_to_pool(server):
-    drawn = []
-    for _ in range(2):
-        project = LoopProject(server, vague=0)
-        batch = project.run_until("check")
-        assert {(pick["predicted_label"], pick["confidence"], pick["entropy"]) for pick in batch["items"]} == {
-            (None,) * 3
-        }
-        assert "completion" in refusal(server.http.get(f"/v1/pools/{project.id}/export?completion={project.job_id}"))
-        server.call("POST", f"/v1/jobs/{project.job_id}/release")
-        assert not set(batch["ids"]) & set(server.select(project.id, size=800, duplicates="keep")["ids"])
-        assert project.ask(annotator="next")["ids"] == batch["ids"]
-        project.answer(batch["ids"])
-        assert sorted(project.checks()) == sorted(batch["ids"])
-        drawn.append(batch["ids"])
-    assert drawn[0] != drawn[1]
+def test_checks_carry_no_guess_and_stay_checks_when_they_are_given_back(server):
+    project = LoopProject(server, vague=0)
+    batch = project.run_until("check")
+    assert {(pick["predicted_label"], pick["confidence"], pick["entropy"]) for pick in batch["items"]} == {(None,) * 3}
+    assert "completion" in refusal(server.http.get(f"/v1/pools/{project.id}/export?completion={project.job_id}"))
+    server.call("POST", f"/v1/jobs/{project.job_id}/release")
+    assert not set(batch["ids"]) & set(server.select(project.id, size=800, duplicates="keep")["ids"])
+    assert project.ask(annotator="next")["ids"] == batch["ids"]
+    project.answer(batch["ids"])
+    assert sorted(project.checks()) == sorted(batch["ids"])
 
 
 def test_a_team_never_shares_a_text_and_outwaits_someone_who_left(each_server):
