@@ -1,7 +1,9 @@
 """The operator's settings, read from ENTROPICK_* variables."""
 
+import re
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 
 from joblib import cpu_count
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
@@ -10,10 +12,11 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from .limits import Limits
 
 PATH_PREFIX = r"^(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*/?$"
+PRICE = r"\s*(\d+\.?\d*|\.\d+)\s*"
 
 
 class Settings(BaseSettings, Limits):
-    model_config = SettingsConfigDict(env_prefix="ENTROPICK_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_prefix="ENTROPICK_", env_ignore_empty=True, hide_input_in_errors=True)
 
     data_dir: Path = Field(default_factory=lambda: Path.home() / ".entropick")
     database_url: str | None = Field(default=None, repr=False)
@@ -36,6 +39,12 @@ class Settings(BaseSettings, Limits):
     warm_up: bool = True
     draw_seed: NonNegativeInt | None = None  # for tests and benchmarks
     quick_only: bool = False  # for a worker that is kept free for people's batches
+    llm_url: str | None = Field(default=None, repr=False)
+    llm_model: str | None = None
+    llm_key: str | None = Field(default=None, repr=False)
+    llm_prices: str | None = None  # of a million input tokens, and of a million output tokens
+    llm_parallel: int = Field(default=16, ge=1, le=1000)
+    llm_timeout_seconds: float = Field(default=120, gt=0, le=24 * 3600)
 
     @field_validator("api_keys")
     @classmethod
@@ -43,6 +52,31 @@ class Settings(BaseSettings, Limits):
         if keys and not _listed(keys):
             raise ValueError("holds no key; list some, or leave it unset")
         return keys
+
+    @field_validator("llm_url")
+    @classmethod
+    def _is_an_address(cls, url: str | None) -> str | None:
+        if url and not _is_http_address(url.strip()):
+            raise ValueError("must be an address such as http://127.0.0.1:8080/v1")
+        return url and url.strip()
+
+    @field_validator("llm_key")
+    @classmethod
+    def _fits_in_a_header(cls, key: str | None) -> str | None:
+        if key and not re.fullmatch("[ -~]*", key.strip()):
+            raise ValueError("must be one line of ASCII")
+        return key and key.strip()
+
+    @field_validator("llm_prices")
+    @classmethod
+    def _are_two_prices(cls, prices: str | None) -> str | None:
+        if prices and not re.fullmatch(f"{PRICE},{PRICE}", prices):
+            raise ValueError("must be the prices of a million input tokens and a million output tokens, as in 2.5,10")
+        return prices
+
+    @property
+    def has_llm(self) -> bool:
+        return bool(self.llm_url and self.llm_model)
 
     @property
     def vectors_folder(self) -> Path:
@@ -63,3 +97,11 @@ class Settings(BaseSettings, Limits):
 
 def _listed(values: str) -> list[str]:
     return [value.strip() for value in values.split(",") if value.strip()]
+
+
+def _is_http_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and url.isprintable()
+    except ValueError:  # Its message may quote a password.
+        return False

@@ -62,6 +62,7 @@ def _take_jobs_from_database(process: JobProcess, announce: Callable[[], None]) 
             try_trimming_caches()
             trim_at = time.monotonic() + TRIM_SECONDS
         announce()
+        process.collect_ended()
         if job_id := _next_job():
             process.run(job_id)
         else:

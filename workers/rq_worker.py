@@ -34,6 +34,7 @@ def take_jobs_from_redis(
         def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
             super().heartbeat(timeout, pipeline)
             announce()
+            process.collect_ended()
 
         def run_maintenance_tasks(self) -> None:
             super().run_maintenance_tasks()

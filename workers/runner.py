@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+from collections.abc import Callable
 from functools import cache
 
 from ..services.errors import EntropickError
@@ -33,7 +34,7 @@ def _cores() -> int:
     return Settings().threads
 
 
-def run_job(job_id: str) -> bool:
+def run_job(job_id: str, free_worker: Callable[[], None]) -> bool:
     """Return False if the job failed, which may have left this process in disorder."""
     store, worker_pid = process_store(), os.getppid()
     subject.set(job_id)
@@ -44,17 +45,17 @@ def run_job(job_id: str) -> bool:
         job, jobs_on_host = claim
         if not os.environ.get("ENTROPICK_THREADS"):
             store.settings.threads = max(1, _cores() // max(jobs_on_host, 1))
-        return _run_claimed(store, job, worker_pid)
+        return _run_claimed(store, job, worker_pid, free_worker)
     except DATABASE_ERRORS as error:
         log.warning("The database failed, so the job is left for recovery: %s", cause_of(error))
         return False
 
 
-def _run_claimed(store: Store, job: JobRecord, worker_pid: int) -> bool:
+def _run_claimed(store: Store, job: JobRecord, worker_pid: int, free_worker: Callable[[], None]) -> bool:
     try:
         progress, queue = Progress(), open_queue(store.settings)
         with Watcher(store, job, progress, worker_pid):
-            outcome, checkpoint = running.run_steps(store, queue, job, progress)
+            outcome, checkpoint = running.run_steps(store, queue, job, progress, free_worker)
         running.record_outcome(store, queue, job, outcome, checkpoint)
     except Exception as error:
         running.record_error(store, job, error)

@@ -73,7 +73,7 @@ for _kind in JOB_KINDS.values():
 
 @router.get("/strategies", tags=["selections"])
 def list_strategies(service: Running) -> capabilities.Strategies:
-    """Each strategy with what it needs and is good for, and the encoders that the operator allows."""
+    """Each strategy with what it needs and is good for, and the encoders and the LLM that the operator allows."""
     return capabilities.list_strategies(service.store.settings)
 
 

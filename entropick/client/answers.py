@@ -84,6 +84,12 @@ class ListedItem(Answer):
     suggestion_confidence: float | None
 
 
+class Message(Answer):
+    role: str
+    content: str
+    item_id: str | None = None
+
+
 class Model(Answer):
     temperature: float | None = None
     device: str | None = None
@@ -252,6 +258,11 @@ class Summary(Answer):
     sizes: list[SizeSummary]
 
 
+class Tokens(Answer):
+    input: int = 0
+    output: int = 0
+
+
 class Topic(Answer):
     topic: int
     words: list[str]
@@ -383,6 +394,18 @@ class PoolProgress(Answer):
     total_error: Interval | None
     classes: list[ClassProgress]
     detail: str
+    warnings: list[Notice]
+
+
+class SuggestionsResult(Answer):
+    suggested: int
+    failed: int
+    left: int
+    tokens: Tokens
+    cost: float | None
+    estimate: bool
+    llm_model: str
+    prompt: list[Message]
     warnings: list[Notice]
 
 

@@ -1,6 +1,6 @@
 """What a running job works with."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -22,11 +22,14 @@ from .queue import Queue, count_general
 class JobContext:
     """The pool as it was when the job was requested."""
 
-    def __init__(self, store: Store, queue: Queue, job: JobRecord, progress: Progress) -> None:
+    def __init__(
+        self, store: Store, queue: Queue, job: JobRecord, progress: Progress, free_worker: Callable[[], None]
+    ) -> None:
         self.store = store
         self.settings = store.settings
         self.job = job
         self.progress = progress
+        self.free_worker = free_worker  # A job that only waits from here on calls this, and goes on beside the next.
         self._queue = queue
         self.arrays = JobArrays(store, job)
         with store.read_consistently() as connection:

@@ -59,8 +59,9 @@ def _describe(job: JobRecord, result: BaseModel | None = None) -> Job:
 def get_job(store: Store, job_id: str, *, with_result: bool = True) -> Job:
     with store.read() as connection:
         job = jobs.get(connection, job_id)
-        result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type) if with_result else None
-    return _describe(job, result)
+        kind = JOB_KINDS[job.kind]
+        result = jobs.read_result(connection, job, kind.result_type) if with_result else None
+        return _describe(job, result and kind.with_texts(result, connection, job))
 
 
 def list_jobs(

@@ -54,6 +54,7 @@ class JobKind(ABC, Generic[Request, Result]):
     priority: ClassVar[Priority] = Priority.NORMAL
     route: ClassVar[Route | None] = None  # A kind without a route is only ever a subjob.
     result_has_words: ClassVar[bool] = False  # of the pool's texts, which `without_erased_words` must take out
+    waits_on_network: ClassVar[bool] = False  # It then takes no share of its machine's cores.
 
     def __init__(self, context: JobContext, request: Request) -> None:
         self.context = context
@@ -101,6 +102,11 @@ class JobKind(ABC, Generic[Request, Result]):
         return result, 0.0
 
     # In the API, once there is a result
+
+    @classmethod
+    def with_texts(cls, result: Result, connection: Connection, job: JobRecord) -> Result:
+        """Fill in the items' texts that a result shows. They are never stored in it, because they may be deleted."""
+        return result
 
     @classmethod
     def release(cls, result: Result, connection: Connection, job: JobRecord) -> None:

@@ -8,6 +8,7 @@ from .finishing.completion import CompletionJob
 from .kind import JobKind
 from .selection.job import SelectionJob
 from .spreading import EmbeddingJob, FoldJob, ScoringJob
+from .suggestions.job import SuggestionsJob
 from .topics.job import TopicsJob
 from .training.job import TrainingJob
 
@@ -18,6 +19,7 @@ _KINDS: list[type[JobKind]] = [
     CompletionJob,
     TrainingJob,
     TopicsJob,
+    SuggestionsJob,
     TrialJob,
     SearchJob,
     EmbeddingJob,

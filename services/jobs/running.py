@@ -1,6 +1,7 @@
 """A job's life in a worker: claim it, run its steps, and record what came of them."""
 
 import logging
+from collections.abc import Callable
 
 from sqlalchemy import Connection
 
@@ -26,22 +27,25 @@ def next_queued_id(store: Store) -> str | None:
 
 
 def claim(store: Store, job_id: str, worker: str, host: str) -> tuple[JobRecord, int] | None:
-    """Take a job, and count those that now run on the host. The result is None if it is no longer queued."""
+    """Take a job, and count those that now compute on the host. The result is None if it is no longer queued."""
     with store.write() as connection:
         job = jobs.claim(connection, job_id, worker)
         if job is None:
             return None
         parent = subjobs.parent_of(connection, job) if job.parent_key else None
-        jobs_on_host = jobs.count_running_on(connection, host)
+        computing_kinds = [kind.name for kind in JOB_KINDS.values() if not kind.waits_on_network]
+        jobs_on_host = jobs.count_running_on(connection, host, computing_kinds)
     log.info("The %s started%s", job.kind, f", for {parent.id}" if parent else "")
     return job, jobs_on_host
 
 
-def run_steps(store: Store, queue: Queue, job: JobRecord, progress: Progress) -> tuple[Outcome, Checkpoint]:
+def run_steps(
+    store: Store, queue: Queue, job: JobRecord, progress: Progress, free_worker: Callable[[], None] = lambda: None
+) -> tuple[Outcome, Checkpoint]:
     """Run the job from its checkpoint, until it is done or must wait for subjobs."""
     kind = JOB_KINDS[job.kind]
     with progress.stage("reading", 0.02):
-        context = JobContext(store, queue, job, progress)
+        context = JobContext(store, queue, job, progress, free_worker)
         with store.read() as connection:
             running_job = kind(context, jobs.read_request(connection, job, kind.request_type))
     checkpoint, steps = context.checkpoint, [*running_job.preparations(), running_job.run]

@@ -1,7 +1,8 @@
 """What this service can select and evaluate with."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from ..llm.server import host_of
 from ..models.encoder.allowed import allowed_encoders
 from ..models.paper.vector_files import installed
 from ..settings import Settings
@@ -18,10 +19,17 @@ class Strategy(BaseModel):
     tasks: list[TaskName]
 
 
+class Llm(BaseModel):
+    host: str = Field(description="Where the texts go.")
+    model: str
+    has_prices: bool = Field(description="If so, results have a cost, and a job takes max_cost.")
+
+
 class Strategies(BaseModel):
     strategies: list[Strategy]
     needs: dict[Need, str]
     encoders: list[str]
+    llm: Llm | None = Field(description="Null unless the operator has set one up.")
 
 
 class VectorFiles(BaseModel):
@@ -45,7 +53,15 @@ AUTO = Strategy(
 
 def list_strategies(settings: Settings) -> Strategies:
     named = [Strategy.model_validate(vars(strategy) | {"name": name}) for name, strategy in STRATEGIES.items()]
-    return Strategies(strategies=[AUTO, *named], needs=NEEDS, encoders=list(allowed_encoders(settings)))
+    return Strategies(
+        strategies=[AUTO, *named], needs=NEEDS, encoders=list(allowed_encoders(settings)), llm=_describe_llm(settings)
+    )
+
+
+def _describe_llm(settings: Settings) -> Llm | None:
+    if not settings.has_llm:
+        return None
+    return Llm(host=host_of(settings), model=settings.llm_model or "", has_prices=bool(settings.llm_prices))
 
 
 def list_vector_files(settings: Settings) -> VectorFiles:

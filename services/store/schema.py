@@ -249,6 +249,19 @@ topic_numbers = _job_table(
     Column("numbers", LargeBinary, nullable=False),  # two bytes for each position: the topic that a job put it in
 )
 
+llm_accounts = _job_table(
+    "llm_accounts",
+    Column("lease", Text, nullable=False),  # of the run that last had the turn to ask about the pool
+    Column("account", JSON, nullable=False),  # `store/work/llm_accounts.py` has the shape.
+)
+
+# The items on which the LLM gave no usable answer, each with the last job that asked.
+llm_failures = _pool_table(
+    "llm_failures",
+    Column("position", Integer, primary_key=True),
+    Column("job_id", Text, nullable=False),
+)
+
 # Where a pool's loop stands. `store/labeling/loops.py` has the shapes.
 loops = _pool_table(
     "loops",

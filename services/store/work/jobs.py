@@ -136,9 +136,9 @@ def count(connection: Connection, status: str) -> int:
     return connection.execute(select(func.count()).where(jobs.c.status == status)).scalar_one()
 
 
-def count_running_on(connection: Connection, host: str) -> int:
+def count_running_on(connection: Connection, host: str, kinds: Sequence[str]) -> int:
     query = select(func.count()).where(jobs.c.status == "running", jobs.c.lease.startswith(f"{host}.", autoescape=True))
-    return connection.execute(query).scalar_one()
+    return connection.execute(query.where(jobs.c.kind.in_(kinds))).scalar_one()
 
 
 def _read_json(connection: Connection, job: JobRecord, column: str) -> Any:
@@ -223,6 +223,11 @@ def claim(connection: Connection, job_id: str, worker: str) -> JobRecord | None:
 def report_progress(connection: Connection, job: JobRecord, stage: str, fraction: float) -> bool:
     """Like the other writes of a running job, this changes nothing and returns False if the lease is lost."""
     return change(connection, still_leased(job), stage=stage, fraction=fraction)
+
+
+def report_result(connection: Connection, job: JobRecord, result: BaseModel) -> bool:
+    """Show the result so far. The job keeps it if it fails or is cancelled."""
+    return change(connection, still_leased(job), result=as_json(result))
 
 
 def succeed(connection: Connection, job: JobRecord, result: BaseModel | None) -> bool:
