@@ -20,7 +20,7 @@ from .delivery import check_rows_of
 from .guessing import Guesser
 from .pool_loop import PoolLoop
 from .small_classes import Search
-from .team import doubles_wanted
+from .team import doubles_due, doubles_wanted
 
 # With fewer labels, the model's doubt says little, and picks that are spread over the pool teach more.
 COVERING_LABELS = 100
@@ -114,11 +114,15 @@ def random_doubles(
     doubled = np.intersect1d(picked, list(team.opinions.doubled_in)).astype(int).tolist()
     under_way = sum(len(team.opinions.first_answers(row)) > 1 or loop.state.is_held[row] for row in doubled)
     wanted = doubles_wanted(loop.answers_given, int(loop.draft_answers.is_counted.sum()), loop.goal.max_answers)
-    count = min(wanted - under_way, math.ceil(MOST_DOUBLES_OF_BATCH * size))
+    own = label_records.answered_or_skipped_by(connection, loop.pool, team.asker)
+    held = [hold.position for hold in loop.holds if hold.annotator == team.asker]
+    own_picks = np.intersect1d(picked, [*own, *held])
+    share_of_answers = (len(own_picks) + size) / max(len(picked) + size, 1)  # with this batch
+    due = doubles_due(wanted, under_way, int(np.isin(doubled, own_picks).sum()), share_of_answers)
+    count = min(due, math.ceil(MOST_DOUBLES_OF_BATCH * size))
     if count <= 0:
         return NO_ROWS
     rows = np.intersect1d(picked, label_records.answered_by_named(connection, loop.pool, just_one=True)).astype(int)
-    own = label_records.answered_or_skipped_by(connection, loop.pool, team.asker)
     rows = np.setdiff1d(rows, [*own, *check_rows_of(loop.draft), *team.doubts])
     has_label = loop.draft_answers.is_counted & ~loop.draft_answers.is_open
     rows = rows[is_free[rows] & has_label[rows] & ~loop.snapshot.settled[rows]]

@@ -20,6 +20,8 @@ from .opinions import Opinions
 # labels, and then a few more in every batch.
 FIRST_DOUBLES, DOUBLED_FRACTION, MOST_DOUBLED_FRACTION = 30, 0.04, 0.2
 MOST_DOUBLES, MOST_DOUBLES_OF_POOL, DOUBLES_IN_SMALL_POOL, DOUBLES_OF_BUDGET = 400, 0.02, 20, 0.05
+# A pair has two people, so an even share would be twice one's share of the answers. This leaves some slack.
+LEAST_SHARE_FACTOR = 1.5
 
 Names = set[str | None]
 
@@ -83,6 +85,12 @@ def doubles_wanted(answers: int, items: int, max_answers: int | None) -> int:
     for_answers = min(FIRST_DOUBLES + DOUBLED_FRACTION * answers, MOST_DOUBLED_FRACTION * answers)
     for_pool = min(max(MOST_DOUBLES_OF_POOL * items, DOUBLES_IN_SMALL_POOL), MOST_DOUBLES)
     return int(min(for_answers, for_pool, DOUBLES_OF_BUDGET * (max_answers or math.inf)))
+
+
+def doubles_due(wanted: int, under_way: int, own_doubles: int, share_of_answers: float) -> int:
+    """Whoever gives many of the answers must be in many of the pairs, though others have filled the number wanted."""
+    own_wanted = int(wanted * min(LEAST_SHARE_FACTOR * share_of_answers, 1))
+    return max(wanted - under_way, min(own_wanted - own_doubles, 2 * wanted - under_way))
 
 
 def load_team(

@@ -82,6 +82,16 @@ def test_a_team_that_slips_is_measured_and_nobody_careful_is_blamed(server):
     assert named in ([], ["careless"])
 
 
+def test_someone_who_joins_once_the_pairs_are_drawn_is_measured_too(server):
+    project, answered, repeats = LoopProject(server, count=1000, vague=3), set(), []
+    for name in ("first", "second", "late"):
+        ids = project.ask(150, annotator=name)["ids"]
+        repeats.append(len(answered.intersection(ids)))
+        answered.update(ids)
+        project.answer(ids, annotator=name)
+    assert repeats[:2] == [0, 20] and 5 <= repeats[2] <= 20
+
+
 def test_someone_who_works_alone_reads_each_text_once(server):
     project = LoopProject(server)
     progress = project.run_until("done", "alone")["progress"]
