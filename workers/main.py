@@ -35,9 +35,11 @@ def work() -> None:
     settings = process_store().settings
     settings.device = resolve_device(settings.device)
     os.environ["ENTROPICK_DEVICE"] = settings.device  # for a job process that is spawned and not forked
+    gc.disable()  # What the libraries make at import is no garbage.
     # A job process starts sooner after this. Its fork would hang if CUDA or a thread pool had been started here.
     warm_up(settings.model_copy(update={"device": "cpu", "threads": 1}))
     gc.freeze()  # Frozen objects are never scanned, so a job process never copies their pages.
+    gc.enable()
 
     queue = open_queue(settings)
     name = worker_name(os.getpid()) + (QUICK_MARK if settings.quick_only else "")

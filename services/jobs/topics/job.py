@@ -21,7 +21,6 @@ from ..exports import JobItems
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding
 from .export import export_topics
-from .report import render_report
 from .result import Topic, TopicsResult
 
 WORDS_PER_TOPIC = 8
@@ -126,6 +125,8 @@ class TopicsJob(JobKind[TopicsOptions, TopicsResult]):
 
     @classmethod
     def report(cls, result: TopicsResult, items: JobItems) -> str:
+        from .report import render_report  # Matplotlib takes a second to import, which only a report should pay.
+
         return render_report(result, items)
 
     @classmethod

@@ -11,6 +11,7 @@ from ...runtime.progress import Progress
 from ...tasks.probabilities import ABSENT
 from ...text.corpus import Corpus
 from ..trained import ModelMetrics, TrainedModel, TrainingDivergedError
+from .adam import Adam
 from .gradients import by_autograd, by_hand
 from .network import Network
 from .options import NetworkOptions
@@ -88,15 +89,11 @@ def _fit(
     # More threads gain little on so small a network, and would make the weights depend on their number.
     torch.set_num_threads(1)
     options, on_gpu = network.options, network.embedding.is_cuda
-    parameters = network.trained_parameters()
-    optimizer = torch.optim.Adam(parameters, fused=True, capturable=on_gpu)
+    optimizer = Adam(network.trained_parameters())
     gradients_of = by_autograd if on_gpu else by_hand
 
     def learn(tokens: torch.Tensor, batch_labels: torch.Tensor, rate: torch.Tensor) -> None:
-        for weights, gradient in zip(parameters, gradients_of(network, tokens, batch_labels), strict=True):
-            weights.grad = gradient
-        optimizer.param_groups[0]["lr"] = rate.float() if on_gpu else rate.item()
-        optimizer.step()
+        optimizer.step(gradients_of(network, tokens, batch_labels), rate.float() if on_gpu else rate.item())
 
     take_step = ReplayedStep(learn) if on_gpu else learn
     epochs = options.epochs or 1

@@ -4,6 +4,7 @@ import torch
 from torch.nn import functional
 
 from entropick.services.dataset.training_sets import TrainingSet
+from entropick.services.models.paper.adam import Adam
 from entropick.services.models.paper.estimator import Cnn
 from entropick.services.models.paper.gradients import by_autograd, by_hand
 from entropick.services.models.paper.network import Network
@@ -96,3 +97,14 @@ def test_a_gpu_learns_what_the_cpu_does_and_the_same_each_time(pooling):
     )
     np.testing.assert_equal(gpu, again)
     np.testing.assert_allclose(gpu["output"], cpu["output"], atol=0.01)
+
+
+def test_adam_takes_the_very_steps_of_torchs_class():
+    start, *gradients = torch.randn(6, 40, 3, generator=torch.Generator().manual_seed(0))
+    ours, theirs = start.clone().requires_grad_(), start.clone().requires_grad_()
+    optimizer, reference = Adam([ours]), torch.optim.Adam([theirs], lr=0.01, fused=True)
+    for gradient in gradients:
+        optimizer.step([gradient], 0.01)
+        theirs.grad = gradient
+        reference.step()
+    assert torch.equal(ours, theirs) and not torch.equal(ours, start)
