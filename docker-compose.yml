@@ -16,6 +16,13 @@ x-entropick: &entropick
     # In its container the API listens on every address, so it starts only with keys, or with this set to true.
     ENTROPICK_ALLOW_NO_KEY: ${ENTROPICK_ALLOW_NO_KEY:-}
     ENTROPICK_ALLOWED_HOSTS: ${ENTROPICK_ALLOWED_HOSTS:-}
+    # The workers call this address from their containers, where 127.0.0.1 is the container itself.
+    ENTROPICK_LLM_URL: ${ENTROPICK_LLM_URL:-}
+    ENTROPICK_LLM_MODEL: ${ENTROPICK_LLM_MODEL:-}
+    ENTROPICK_LLM_KEY: ${ENTROPICK_LLM_KEY:-}
+    ENTROPICK_LLM_PRICES: ${ENTROPICK_LLM_PRICES:-}
+    ENTROPICK_LLM_PARALLEL: ${ENTROPICK_LLM_PARALLEL:-}
+    ENTROPICK_LLM_TIMEOUT_SECONDS: ${ENTROPICK_LLM_TIMEOUT_SECONDS:-}
   volumes:
     - cache:/data
   depends_on:

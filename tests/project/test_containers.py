@@ -31,6 +31,14 @@ def test_compose_does_not_waive_the_key_by_itself(services):
     assert services["api"]["environment"]["ENTROPICK_ALLOW_NO_KEY"] == ""
 
 
+def test_the_settings_of_an_llm_reach_the_api_and_the_workers():
+    settings = {f"ENTROPICK_LLM_{name}": name.lower() for name in ("URL", "MODEL", "KEY", "PRICES", "PARALLEL")}
+    command = [require("docker-compose"), "--env-file", os.devnull, "config", "--format=json"]
+    services = json.loads(subprocess.check_output(command, cwd=ROOT, env=clean_environment(**settings)))["services"]
+    for name in ("api", "worker"):
+        assert settings.items() <= services[name]["environment"].items()
+
+
 def test_any_password_reaches_the_database_and_encoders_outlast_a_container():
     command = [require("docker-compose"), "--env-file", os.devnull, "config", "--format=json"]
     output = subprocess.check_output(command, cwd=ROOT, env=clean_environment(POSTGRES_PASSWORD="p@ss/w:rd#"))
