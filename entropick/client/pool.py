@@ -5,7 +5,7 @@ from typing import Any
 
 from . import answers
 from .finishing import batches_until_done
-from .results import Completed, Completion, Evaluation, Selection, Topics
+from .results import Completed, Completion, Evaluation, Selection, Suggestions, Topics
 from .sources import Source, as_cell, as_label, as_upload
 from .transport import Transport, without_empty
 
@@ -64,15 +64,25 @@ class Pool:
         return self._change("POST", "/items/delete", json={"ids": [as_cell(item_id) for item_id in listed]})
 
     def label(
-        self, labels: Mapping[Any, Any], *, annotator: str | None = None, source: str = "human", final: bool = False
+        self,
+        labels: Mapping[Any, Any],
+        *,
+        annotator: str | None = None,
+        source: str = "human",
+        final: bool = False,
+        confidence: Mapping[Any, float | None] | None = None,
     ) -> answers.Pool:
         """Save labels by item id, from a mapping or a pandas Series. None or NaN takes a label or a skip back.
 
-        In a multi-label pool, a label is a list of classes. With `source="model"` they are suggestions.
+        In a multi-label pool, a label is a list of classes. With `source="model"` they are suggestions, and
+        `confidence` may say by item id how sure the model is.
         With `final`, they settle their items, whatever the votes.
         """
         settling = {"final": True} if final else {}
         entries = [{"id": as_cell(item_id), "label": as_label(label), **settling} for item_id, label in labels.items()]
+        if confidence is not None:
+            by_id = {as_cell(item_id): as_cell(value) for item_id, value in confidence.items()}
+            entries = [entry | {"confidence": by_id.get(entry["id"])} for entry in entries]
         return self._save_labels(entries, annotator, source)
 
     def skip(self, *ids: str, annotator: str | None = None) -> answers.Pool:
@@ -126,6 +136,24 @@ class Pool:
         """Add a class that the topic's words describe. This labels nothing."""
         return self.update(add_classes=[{"name": name, "description": ", ".join(topic.words)}])
 
+    def suggest(
+        self,
+        *,
+        max_items: int | None = None,
+        max_tokens: int | None = None,
+        max_cost: float | None = None,
+        estimate: bool = False,
+    ) -> Suggestions:
+        """Ask the service's LLM about the items that have no suggestion. This needs at least one limit.
+
+        With `estimate` it needs none, sends nothing, and forecasts the result. If the job fails or is interrupted,
+        the pool keeps what was bought.
+        """
+        request = {"max_items": max_items, "max_tokens": max_tokens, "max_cost": max_cost, "estimate": estimate}
+        job = self._client.request("POST", f"{self._path}/suggestions", json=request).json()
+        job = self._client.wait(job, quiet=estimate, describe=lambda job: _as_suggestions(job).summary)
+        return _as_suggestions(job)
+
     def complete(self, **options: Any) -> Completion:
         """Let the model label as many candidates as the check sample allows, as in `max_error=0.05`."""
         job = self._run_job("/completions", options)
@@ -170,3 +198,7 @@ class Pool:
 
     def delete(self) -> None:
         self._client.request("DELETE", self._path)
+
+
+def _as_suggestions(job: dict[str, Any]) -> Suggestions:
+    return Suggestions.model_validate(job["result"] | {"job_id": job["id"]})

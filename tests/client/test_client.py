@@ -116,3 +116,10 @@ def test_labels_out_of_a_frame_are_those_of_its_upload(client):
     pool = client.create_pool(frame)
     pool.label({frame.index.to_numpy()[1]: frame.label[0], "2": frame.label[1], "3": pandas.NA})
     assert [item.label for item in pool.items()] == ["2", "2", None, None]
+
+
+def test_a_models_labels_take_their_confidence_by_id(client):
+    frame = pandas.DataFrame({"id": [1, 2, 3], "text": list("abc"), "guess": "pos", "sure": [0.9, None, 1.0]})
+    pool, by_id = client.create_pool(frame[["id", "text"]], classes=["pos", "neg"]), frame.set_index("id")
+    pool.label(by_id["guess"], source="model", confidence=by_id["sure"])
+    assert [item.suggestion_confidence for item in pool.items()] == [0.9, None, 1]
