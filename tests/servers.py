@@ -99,13 +99,13 @@ def running(command, **options):
 class Server:
     """`entropick serve`, and an HTTP client for it."""
 
-    def __init__(self, data_dir, workers=1, port=0, **variables):
-        self.data_dir, self.workers, self.port = Path(data_dir), workers, port
+    def __init__(self, data_dir, workers=1, port=0, flags=(), **variables):
+        self.data_dir, self.workers, self.port, self.flags = Path(data_dir), workers, port, flags
         self.environment = clean_environment(**variables)
 
     def __enter__(self):
         self.data_dir.mkdir(parents=True, exist_ok=True)
-        flags = [f"--port={self.port}", f"--data-dir={self.data_dir}", f"--workers={self.workers}"]
+        flags = [f"--port={self.port}", f"--data-dir={self.data_dir}", f"--workers={self.workers}", *self.flags]
         with (self.data_dir / "log").open("a") as log:
             self.process = spawn(
                 [ENTROPICK, "serve", *flags], env=self.environment, stdout=subprocess.PIPE, stderr=log, text=True

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from entropick.cli.asking import add_suggestions, asking_flags, check_asking_flags, model_for_answers
 from entropick.cli.connection import ROWS_OUTPUT_HELP, format_of, output_flag, upload_flags, uploaded_pool
 from entropick.cli.flags import given_fields, model_flags
 from entropick.cli.terminal import say, show_warnings
@@ -15,12 +16,21 @@ from entropick.services.models.registry import ModelOptions
 @output_flag("--save-model", "Also write the model, for entropick predict.")
 @upload_flags
 @model_flags
+@asking_flags
 def complete(**values: Any) -> None:
-    """Write a partly labeled FILE with a label and a confidence for every row. These carry no guarantee."""
-    options = given_fields(values, ModelOptions, "model_")
+    """Write a partly labeled FILE with a label and a confidence for every row. These carry no guarantee.
+
+    With --max-items, --max-tokens or --max-cost, an LLM is first asked about the unlabeled rows, and the model
+    weighs its answers with the file's labels.
+    """
+    options = model_for_answers(values, given_fields(values, ModelOptions, "model_"))
     ModelOptions.model_validate(options)
+    check_asking_flags(values)
     output = values["output"]
     with uploaded_pool(values) as (client, pool):
+        add_suggestions(pool, values)
+        if values["estimate"]:
+            return
         completion = pool.complete(model=options or None)
         with click.open_file(output or "-", "wb") as file:
             file.write(pool.export(format_of(output), completion=completion.job_id, guess_open=True))

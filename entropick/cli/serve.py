@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from entropick.cli.imports import importing
-from entropick.cli.settings import allow_encoder_flag, data_dir_flag, settings_for
+from entropick.cli.settings import allow_encoder_flag, data_dir_flag, llm_flags, settings_for
 from entropick.cli.terminal import say
 from entropick.services.runtime.logs import start_logging
 
@@ -28,6 +28,7 @@ from entropick.services.runtime.logs import start_logging
     "--allow-no-key", is_flag=True, help="Listen beyond loopback with no API key. Anyone there can then call."
 )
 @allow_encoder_flag
+@llm_flags
 def serve(
     host: str,
     port: int,
@@ -52,6 +53,7 @@ def serve(
 @click.option("--check", is_flag=True, help="Start none: fail unless a worker is alive on this host.")
 @click.option("--quick", is_flag=True, help="Take only people's batches, so that those never wait for a long job.")
 @allow_encoder_flag
+@llm_flags
 def worker(data_dir: Path | None, check: bool, quick: bool, **_: object) -> None:
     """Run one more worker.
 

@@ -1,6 +1,7 @@
 """The flags that become the service's settings."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -28,6 +29,27 @@ allow_encoder_flag = click.option(
     callback=_allow_encoders,
     help="A sentence encoder's folder, or its name on the Hugging Face hub, which is then fetched. Repeat for each.",
 )
+
+
+def _set_variable(_context: click.Context, flag: click.Parameter, value: str | None) -> str | None:
+    if value is not None:
+        os.environ[f"ENTROPICK_{flag.name}".upper()] = value  # Workers and their jobs inherit it.
+    return value
+
+
+def llm_flags(command: Callable) -> Callable:
+    """The key has no flag, because every user of a machine can read a command line."""
+    url = click.option(
+        "--llm-url",
+        metavar="URL",
+        callback=_set_variable,
+        help="An OpenAI-compatible server, such as http://127.0.0.1:8080/v1. Its key goes in ENTROPICK_LLM_KEY. "
+        "[default: ENTROPICK_LLM_URL]",
+    )
+    model = click.option(
+        "--llm-model", metavar="NAME", callback=_set_variable, help="The model there. [default: ENTROPICK_LLM_MODEL]"
+    )
+    return url(model(command))
 
 
 def settings_for(data_dir: Path | None) -> Settings:

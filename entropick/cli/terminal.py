@@ -26,6 +26,12 @@ FLAGS = {
     "Set sheet": "Set --sheet",
     "declare the classes": "name the classes with --classes",
     "set encoding": "set --encoding",
+    "Add some with add_classes": "Name them with --classes",
+    "max_items": "--max-items",
+    "max_tokens": "--max-tokens",
+    "max_cost": "--max-cost",
+    "Check ENTROPICK_LLM_URL": "Check --llm-url or ENTROPICK_LLM_URL",
+    "Check ENTROPICK_LLM_MODEL": "Check --llm-model or ENTROPICK_LLM_MODEL",
     "Send Authorization: Bearer KEY": "Set --api-key or ENTROPICK_API_KEY",
 }
 
