@@ -102,6 +102,7 @@ def _listed(values: str) -> list[str]:
 def _is_http_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and url.isprintable()
+        is_one_word = url.isprintable() and " " not in url
+        return is_one_word and parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:  # Its message may quote a password.
         return False

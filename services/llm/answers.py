@@ -81,6 +81,6 @@ def _number_of(name: Any, prompt: Prompt) -> int | None:
 def _confidence_of(value: Any) -> float | None:
     """A label is worth keeping without its confidence."""
     with suppress(ValueError):
-        if 0 <= (confidence := float(str(value))) <= 1:
+        if isinstance(value, str | int) and 0 <= (confidence := float(str(value))) <= 1:
             return confidence
     return None

@@ -24,8 +24,8 @@ Subject = TypeVar("Subject")
 
 MOST_TRIES, MOST_TRIES_WITH_TIMEOUT = 4, 2
 SHORTEST_CUT_BYTES = 500
-# A server that has answered before gets more chances, because texts that a filter refuses may come in a run.
-MOST_FAILURES_AT_FIRST, MOST_FAILURES_IN_A_ROW = 20, 50
+MOST_FAILURES, MOST_FAILURES_AT_FIRST, MOST_COSTLY_FAILURES = 50, 20, 3  # in a row
+COSTLY_FRACTION = 0.25  # of a limit
 MOST_PASSED_OVER = 50  # A shorter text may still fit into the limits.
 LAST_ANSWERS_SECONDS = 5
 TICK_SECONDS = 0.1
@@ -84,7 +84,10 @@ class Asker(Generic[Subject]):
         """How many more questions it takes now."""
         if self.error or self._passed_over >= MOST_PASSED_OVER:
             return 0
-        return self._pace.parallel - len(self.subjects)
+        most_open = self._pace.parallel
+        if not self._has_answered:  # They may all fail.
+            most_open = min(most_open, MOST_FAILURES_AT_FIRST - self._failures_in_a_row)
+        return max(most_open - len(self.subjects), 0)
 
     @property
     def is_idle(self) -> bool:
@@ -157,7 +160,6 @@ class Asker(Generic[Subject]):
         if failure:
             self._remedy(attempt, failure)
         else:
-            self._pace.speed_up()
             self._read(attempt, reply)
 
     def _read(self, attempt: Attempt[Subject], reply: Reply) -> None:
@@ -165,7 +167,8 @@ class Asker(Generic[Subject]):
         if answer := read_answer(reply.content, attempt.prompt):
             self._dialect = question.trial or self._dialect
             self._has_answered, self._failures_in_a_row = True, 0
-            self._settle(question, answer)
+            self._pace.speed_up()
+            self._settled.append((question.subject, answer))
         elif reply.reached_cap and is_unfinished(reply.content):
             self._try_in(attempt.dialect.with_room_to_reason(), question, Failure(Cause.out_of_tokens))
         else:
@@ -177,7 +180,7 @@ class Asker(Generic[Subject]):
             self._stop(failure.as_error(self._server.host))
         elif remedy == Remedy.WAIT:
             self._slow_down(attempt, failure)
-            self._waiting.insert(0, question)
+            self._waiting.append(question)  # A text that is always refused must not hold up the others.
         elif remedy == Remedy.RETRY:
             self._retry(attempt, failure)
         elif remedy == Remedy.SHORTEN:
@@ -224,14 +227,16 @@ class Asker(Generic[Subject]):
             self._waiting.insert(0, question)
 
     def _give_up(self, question: Question[Subject], failure: Failure) -> None:
-        self._settle(question, failure.cause)
+        self._settled.append((question.subject, failure.cause))
         self._failures_in_a_row += not question.failed_before
-        if self._failures_in_a_row >= (MOST_FAILURES_IN_A_ROW if self._has_answered else MOST_FAILURES_AT_FIRST):
+        if self._failures_in_a_row >= self._most_failures_in_a_row():
             self._stop(failure.as_error(self._server.host, self._failures_in_a_row))
 
-    def _settle(self, question: Question[Subject], outcome: Answer | Cause) -> None:
-        self._pace.end_scouting()
-        self._settled.append((question.subject, outcome))
+    def _most_failures_in_a_row(self) -> int:
+        """A server that has answered gets more chances, because texts that a filter refuses may come in a run."""
+        if self._has_answered:
+            return MOST_FAILURES
+        return MOST_COSTLY_FAILURES if self._budget.fraction_spent > COSTLY_FRACTION else MOST_FAILURES_AT_FIRST
 
     def _stop(self, error: EntropickError) -> None:
         if self.error is None:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from .budget import Tokens
 from .prompt import Message, Prompt
 
-TEMPLATE_TOKENS = 64  # for what a chat template puts before the messages
+TOKENS_BEFORE_MESSAGES, TOKENS_AROUND_MESSAGE = 64, 16  # for what a chat template adds
 REASONING_TOKENS = (0, 2048, 8192)
 FORMAT_WORDS = ("response_format", "response format", "schema", "json_object", "grammar", "enum")
 
@@ -41,16 +41,17 @@ class Dialect:
             fields["response_format"] = {"type": self.response_format}
         if self.response_format == "json_schema":
             fields["response_format"]["json_schema"] = {"name": "answer", "strict": True, "schema": prompt.schema}
-        body = json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
-        # A token is at least a byte, and the JSON around a message is longer than a template's marks around it.
-        return Request(body, Tokens(len(body) + TEMPLATE_TOKENS, cap))
+        # A token is at least a byte. Some providers bill the schema as input too.
+        message_tokens = sum(len(message.content.encode()) + TOKENS_AROUND_MESSAGE for message in messages)
+        schema_tokens = len(_encoded(prompt.schema)) if self.response_format == "json_schema" else 0
+        return Request(_encoded(fields), Tokens(TOKENS_BEFORE_MESSAGES + message_tokens + schema_tokens, cap))
 
     def without_refused(self, complaint: str) -> Self | None:
         """Give up the parameters that a server's complaint names. The result is None if it names none."""
         changed = self
         if "temperature" in complaint:
             changed = replace(changed, sets_temperature=False)
-        if "max_tokens" in complaint:
+        if "max_tokens" in complaint and not self.reasoning_tokens:  # Of a raised cap, it is the size that is refused.
             changed = replace(changed, cap_name="max_completion_tokens")
         if any(word in complaint for word in FORMAT_WORDS):
             changed = replace(changed, response_format="json_object" if self.response_format == "json_schema" else None)
@@ -66,3 +67,7 @@ class Dialect:
         """A model's reasoning counts against the cap."""
         larger = [tokens for tokens in REASONING_TOKENS if tokens > self.reasoning_tokens]
         return replace(self, reasoning_tokens=larger[0]) if larger else None
+
+
+def _encoded(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()

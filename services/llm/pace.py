@@ -14,7 +14,7 @@ def backoff_seconds(earlier_tries: int) -> float:
 class Pace:
     """As in TCP, a refusal halves the number in flight, and each round of answers adds one.
 
-    The first text goes alone for a moment, so that a wrong key or a refused parameter costs one request.
+    Until the first answer, and for a moment at most, requests go one by one. So a wrong key costs one request.
     """
 
     def __init__(self, parallel: int) -> None:
@@ -36,10 +36,8 @@ class Pace:
     def is_out_of_patience(self) -> bool:
         return self._paused_seconds > PATIENCE_SECONDS
 
-    def end_scouting(self) -> None:
-        self._scouting_until = 0
-
     def speed_up(self) -> None:
+        self._scouting_until = 0
         self._window = min(self._window + 1 / self._window, self.parallel)
         self._pauses, self._paused_seconds = 0, 0.0
 

@@ -55,6 +55,8 @@ def test_other_jobs_go_on_and_a_second_one_waits_for_its_turn(llm_server, provid
     assert len(llm_server.select(pool_id, size=2, strategy="random")["ids"]) == 2
     first = llm_server.job(first_id)
     assert (first["status"], first["result"]["suggested"], first["result"]["tokens"]) == ("running", 6, provider.billed)
+    spent = f"{sum(provider.billed.values()):,} tokens spent"
+    until(lambda: spent in llm_server.job(first_id)["progress"]["stage"])
 
     provider.open()
     assert [llm_server.result(job_id)["suggested"] for job_id in (first_id, second_id)] == [20, 10]

@@ -95,11 +95,14 @@ class Asking:
         context = self._context
         with pools.editing(context.store, context.pool.id) as edit:
             yield edit
-            if not jobs.report_result(edit.connection, context.job, self._result()):
+            result = self._result()
+            if not jobs.report_result(edit.connection, context.job, result):
                 raise ConflictError("job_stopped", "The job was cancelled, or has started again.")
             llm_accounts.save(edit.connection, context.job, self._account)
         most_items = min(self._request.max_items or self._total, self._total)
         context.progress.advance(max(self._account.items / max(most_items, 1), self._budget.fraction_spent))
+        cost = "" if result.cost is None else f", costing {result.cost:.4f}"
+        context.progress.name = f"asking, {result.tokens.total:,} tokens spent{cost}"
 
     def _result(self) -> SuggestionsResult:
         left = self._total - self._account.items

@@ -10,7 +10,7 @@ from ..engine.database import Store
 from ..engine.outages import require_room
 from ..schema import erasures, pools, shared_arrays
 from ..schema import jobs as job_table
-from ..work import jobs
+from ..work import jobs, llm_accounts
 from .pools import PoolEdit
 
 COMMIT_SECONDS = 1  # A job that starts this soon after an erasure was noted may still see the old texts.
@@ -34,9 +34,13 @@ def begin(edit: PoolEdit) -> None:
 
 
 def readers_of(erasure: Erasure) -> ColumnElement[bool]:
-    """Return the condition for the running jobs that may have read the texts."""
+    """Return the condition for the running jobs that may have read the texts.
+
+    One that is asking the LLM follows such changes itself and stores no words. A restart would only cost money.
+    """
     of_pool = job_table.c.pool_key.in_(select(pools.c.key).filter_by(id=erasure.pool_id))
-    return of_pool & (job_table.c.status == "running") & (job_table.c.started_at <= erasure.created_at + COMMIT_SECONDS)
+    began_before = job_table.c.started_at <= erasure.created_at + COMMIT_SECONDS
+    return of_pool & (job_table.c.status == "running") & began_before & ~llm_accounts.HAS_ITS_TURN
 
 
 def began_during(connection: Connection, job: jobs.JobRecord) -> bool:

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from ...llm.budget import Spending
 from ..engine.database import insert_for
 from ..schema import jobs, llm_accounts, llm_failures
 from .jobs import JobRecord, as_json, is_still_leased
+
+# A condition on jobs. A turn belongs to a lease, so it ends however the run ends.
+HAS_ITS_TURN = exists().where(llm_accounts.c.job_key == jobs.c.key, llm_accounts.c.lease == jobs.c.lease)
 
 
 class Account(BaseModel):
@@ -28,12 +31,8 @@ class Account(BaseModel):
 
 
 def take_turn(connection: Connection, job: JobRecord) -> Account | None:
-    """Return the job's account, or None while another job is asking about its pool, which must be locked.
-
-    A turn belongs to a lease, so it ends however the run ends.
-    """
-    asking = select(jobs.c.key).join_from(llm_accounts, jobs).where(jobs.c.pool_key == job.pool_key)
-    if connection.execute(asking.where(jobs.c.lease == llm_accounts.c.lease)).first():
+    """Return the job's account, or None while another job is asking about its pool, which must be locked."""
+    if connection.execute(select(jobs.c.key).where(jobs.c.pool_key == job.pool_key, HAS_ITS_TURN)).first():
         return None
     stored = connection.execute(select(llm_accounts.c.account).filter_by(job_key=job.key)).scalar()
     account = Account.model_validate(stored or {})

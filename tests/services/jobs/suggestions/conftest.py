@@ -2,6 +2,7 @@
 
 import io
 import json
+import subprocess
 
 import pytest
 
@@ -53,6 +54,10 @@ class Service:
         job = self.job(pool_id, **request)
         assert job.status == "succeeded", job.error
         return job.result
+
+    def has_stored(self, words):
+        """Another process searches, because closing a SQLite file here would drop this process's locks on it."""
+        return subprocess.run(["grep", "-rqF", words, self.settings.data_dir]).returncode == 0
 
     def suggestions(self, pool_id):
         """Return each suggestion and its confidence, by the item's id."""

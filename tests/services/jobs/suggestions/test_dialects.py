@@ -64,7 +64,7 @@ def test_a_lasting_fault_stops_the_job_after_one_request(service, llm, caplog, r
     assert (job.status, job.error.code, job.result.left, len(llm.calls)) == ("failed", code, 12, 1)
     assert llm.calls[0].headers["Authorization"] == f"Bearer {KEY}"
     assert KEY not in job.model_dump_json() + caplog.text
-    assert not any(KEY.encode() in file.read_bytes() for file in service.settings.data_dir.glob("*.db*"))
+    assert not service.has_stored(KEY)
 
 
 def test_a_spent_quota_keeps_what_was_bought(service, llm):
@@ -145,7 +145,7 @@ def test_a_server_that_fails_every_text_is_given_up_early(service, llm):
     pool_id = service.pool(reviews(60, labeled=False))
     job = service.job(pool_id)
     assert (job.error.code, job.error.params["cause"]) == ("llm_keeps_failing", "not_a_class")
-    assert len(llm.calls) < 25
+    assert len(llm.calls) == 20
 
     # The next job leaves those texts for last, and is not stopped by them.
     refused = set(llm.texts)
