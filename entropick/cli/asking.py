@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from entropick.cli.answer_file import AnswerFile
+from entropick.cli.flags import Decorator
 from entropick.cli.settings import llm_flags
 from entropick.cli.terminal import say, show_warnings
 from entropick.client import Pool
@@ -16,8 +17,9 @@ from entropick.services.jobs.suggestions.request import SuggestionsOptions
 from entropick.services.models.abilities import WeighsSuggestions
 from entropick.services.models.hybrid.estimator import Hybrid
 from entropick.services.models.registry import MODEL_KINDS
+from entropick.services.settings import Settings
 
-FLAGS = [
+FLAGS: list[Decorator] = [
     llm_flags,
     click.option("--max-items", type=int, help="Ask the LLM about at most this many rows."),
     click.option("--max-tokens", type=int, help="Spend at most this many of its tokens, input and output together."),
@@ -68,6 +70,8 @@ def check_asking_flags(values: dict[str, Any]) -> None:
     SuggestionsOptions.model_validate(_limits(values))
     if values["url"] and (values["llm_url"] or values["llm_model"]):
         raise click.UsageError("The service at --url decides which LLM it asks. Leave out --llm-url and --llm-model.")
+    if _wants_llm(values) and not values["url"] and not Settings().has_llm:
+        raise click.UsageError("Name the LLM with --llm-url and --llm-model. Its key goes in ENTROPICK_LLM_KEY.")
     if not (_wants_llm(values) or values["answers"]):
         return
     path = _answers_path(values)
@@ -92,7 +96,7 @@ def add_suggestions(pool: Pool, values: dict[str, Any]) -> None:
         estimate = pool.suggest(**limits, estimate=True)
     if values["estimate"]:
         _show_prompt(estimate)
-    say(f"Estimate for {estimate.llm_model}: {estimate.summary}. That leaves {estimate.left:,} rows without one.")
+    say(f"Estimate for {estimate.llm_model}: {_summary(estimate)}. That leaves {estimate.left:,} rows without one.")
     if values["estimate"]:
         show_warnings(estimate.warnings)
     elif limits:
@@ -122,4 +126,9 @@ def _buy(pool: Pool, limits: dict[str, Any], kept: AnswerFile, llm: str) -> None
         if kept.saved_count:
             say(f"{kept.saved_count:,} new answers are in {kept.path}. Another run uses them, and asks about the rest.")
     show_warnings(bought.warnings)
-    say(f"Bought: {bought.summary}. {bought.failed:,} rows failed, and {bought.left:,} were not asked about.")
+    say(f"Bought: {_summary(bought)}. {bought.failed:,} rows failed, and {bought.left:,} were not asked about.")
+
+
+def _summary(result: Suggestions) -> str:
+    cost = "" if result.cost is None else f", costing {result.cost:.4f}"
+    return f"{result.suggested:,} suggestions for {result.tokens.input + result.tokens.output:,} tokens{cost}"

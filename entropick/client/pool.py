@@ -150,9 +150,8 @@ class Pool:
         the pool keeps what was bought.
         """
         request = {"max_items": max_items, "max_tokens": max_tokens, "max_cost": max_cost, "estimate": estimate}
-        job = self._client.request("POST", f"{self._path}/suggestions", json=request).json()
-        job = self._client.wait(job, quiet=estimate, describe=lambda job: _as_suggestions(job).summary)
-        return _as_suggestions(job)
+        job = self._run_job("/suggestions", request, quiet=estimate)
+        return Suggestions.model_validate(job["result"] | {"job_id": job["id"]})
 
     def complete(self, **options: Any) -> Completion:
         """Let the model label as many candidates as the check sample allows, as in `max_error=0.05`."""
@@ -198,7 +197,3 @@ class Pool:
 
     def delete(self) -> None:
         self._client.request("DELETE", self._path)
-
-
-def _as_suggestions(job: dict[str, Any]) -> Suggestions:
-    return Suggestions.model_validate(job["result"] | {"job_id": job["id"]})

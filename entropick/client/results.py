@@ -30,12 +30,6 @@ class Topics(answers.TopicsResult):
 class Suggestions(answers.SuggestionsResult):
     job_id: str
 
-    @property
-    def summary(self) -> str:
-        """What was bought, and for how much."""
-        cost = "" if self.cost is None else f", which cost {self.cost:,.4f}"
-        return f"{self.suggested:,} suggestions for {self.tokens.input + self.tokens.output:,} tokens{cost}"
-
 
 class Completed(answers.SourceCounts):
     error_bound: float | None = None  # An older service does not send it.

@@ -5,7 +5,7 @@ import ssl
 import sys
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import httpx2
@@ -15,7 +15,7 @@ from tqdm import tqdm
 if TYPE_CHECKING:
     from typing import Self  # The client alone also runs on Python 3.10, which lacks this.
 
-BAR_FORMAT = "{desc:<12}{percentage:3.0f}% |{bar:30}| {elapsed}{postfix}"
+BAR_FORMAT = "{desc:<12}{percentage:3.0f}% |{bar:30}| {elapsed}"
 RETRIED_STATUSES = (429, 502, 503, 504)
 ENDED = ("succeeded", "failed", "cancelled")
 
@@ -103,26 +103,14 @@ class Transport:
         """Return a bar that is hidden if this client shows none."""
         return tqdm(disable=quiet or not self._progress, **options)
 
-    def wait(
-        self,
-        job: dict[str, Any],
-        *,
-        cancel_on_interrupt: bool = True,
-        quiet: bool = False,
-        describe: Callable[[dict[str, Any]], str] | None = None,
-    ) -> dict[str, Any]:
-        """Return the job once it has succeeded, and show a progress bar meanwhile unless `quiet`.
-
-        `describe` words the job's result so far, for the end of the bar.
-        """
+    def wait(self, job: dict[str, Any], *, cancel_on_interrupt: bool = True, quiet: bool = False) -> dict[str, Any]:
+        """Return the job once it has succeeded, and show a progress bar meanwhile unless `quiet`."""
         with self.progress_bar(total=1.0, desc="queued", bar_format=BAR_FORMAT, quiet=quiet) as bar:
             started, shown = time.monotonic(), None
             try:
                 while job["status"] not in ENDED:
                     wait = min(2, 0.3 + (time.monotonic() - started) / 30)
                     job = self._poll(job["id"], wait)
-                    if describe and job["result"]:
-                        bar.set_postfix_str(describe(job), refresh=False)
                     if job["progress"] != shown or sys.stderr.isatty():
                         shown = job["progress"]
                         bar.n = max(bar.n, shown["fraction"])

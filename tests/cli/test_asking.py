@@ -56,8 +56,8 @@ def complete(service, file):
     return lambda *flags: invoke("complete", file, f"--url={service.url}", *flags)
 
 
-def test_the_client_estimates_and_buys(service, llm, capsys):
-    with Client(service.url) as client:
+def test_the_client_estimates_and_buys(service, llm):
+    with Client(service.url, progress=False) as client:
         pool = client.create_pool(ITEMS)
         with pytest.raises(ServiceError, match="max_items"):
             pool.suggest()
@@ -68,7 +68,6 @@ def test_the_client_estimates_and_buys(service, llm, capsys):
         assert (bought.suggested, bought.left, bought.tokens.model_dump()) == (5, estimate.left, llm.billed)
         assert [item.suggestion_confidence for item in pool.items() if item.suggestion] == [0.75] * 5
     assert {(call.body["model"], call.headers["Authorization"]) for call in llm.calls} == {("small", f"Bearer {KEY}")}
-    assert bought.summary in capsys.readouterr().err
 
 
 def test_nothing_is_sent_without_a_limit(complete, llm, answers):
@@ -77,6 +76,11 @@ def test_nothing_is_sent_without_a_limit(complete, llm, answers):
     assert "Estimate for small" in estimated.stderr and '- "pos"' in estimated.stderr
     assert complete().returncode == 0
     assert not llm.calls and not answers.exists()
+
+
+def test_half_an_llm_is_refused(file):
+    run = invoke("complete", file, "--llm-model=small", "--max-items=1")
+    assert run.returncode == 2 and "--llm-url" in run.stderr
 
 
 def test_a_spent_quota_keeps_what_was_bought_for_a_file_that_changes(complete, llm, file, answers):
