@@ -154,11 +154,13 @@ def answered_again(connection: Connection, pool: PoolRecord) -> Iterator[tuple[i
     for start in range(0, pool.item_count, ITEMS_PER_READ):
         is_in_range = table.c.position.between(start, start + ITEMS_PER_READ - 1)
         is_known = is_in_range & (table.c.version <= pool.version)
-        positions = _positions(pool, is_known, WAS_ANSWER).having(func.count() > 1)
-        query = _of_pool(pool, is_known, table.c.source == "human", table.c.position.in_(positions))
-        rows = connection.execute(query.order_by(table.c.position, table.c.number)).all()
-        for position, own_rows in groupby(rows, lambda row: row.position):
-            yield position, [_in_present_class(pool, stored_record(row).record) for row in own_rows]
+        # As a subquery, PostgreSQL would run this again for each row of a pool that its statistics do not know yet.
+        repeated = _positions(pool, is_known, WAS_ANSWER).having(func.count() > 1).order_by(table.c.position)
+        for batch in in_batches(connection.execute(repeated).scalars().all()):
+            query = _of_pool(pool, is_known, table.c.source == "human", table.c.position.in_(batch))
+            rows = connection.execute(query.order_by(table.c.position, table.c.number)).all()
+            for position, own_rows in groupby(rows, lambda row: row.position):
+                yield position, [_in_present_class(pool, stored_record(row).record) for row in own_rows]
 
 
 def _in_present_class(pool: PoolRecord, record: LabelRecord) -> LabelRecord:
