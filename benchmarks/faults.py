@@ -9,7 +9,7 @@ import subprocess
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -112,6 +112,7 @@ class Labeler:
         self._spare_ids = [f"u{number}" for number in range(300, 400)]  # for editing and deleting
         self._ledger: list[tuple[str, str, dict, dict]] = []
         self._open: list[str] = []
+        self._has_started_a_job = False
 
     def _send(self, method: str, route: str, body: dict) -> dict:
         headers = {"Idempotency-Key": f"{self._name}-{len(self._ledger)}"}
@@ -151,7 +152,7 @@ class Labeler:
     def work(self, stop: threading.Event) -> None:
         headers = {"Idempotency-Key": self._name}
         self._pool = "/v1/pools/" + self._service.send("POST", "/v1/pools", json=self._items, headers=headers)["id"]
-        while not stop.wait(0.1):
+        while not (stop.wait(0.1) and self._has_started_a_job):
             self._write_labels()
             if self._random.random() < 0.1:
                 self._send("POST", "/items", {"items": reviews(3, labeled=False, prefix=f"n{len(self._ledger)}-")})
@@ -162,6 +163,7 @@ class Labeler:
                 self._change_an_item()
             if self._random.random() < 0.3 and self._open_jobs() < MOST_OPEN_JOBS:
                 self._open.append("/v1/jobs/" + self._send("POST", *self._random.choice(JOBS))["id"])
+                self._has_started_a_job = True
         until(lambda: time.sleep(0.5) or not self._open_jobs())
 
     def verify(self, undisturbed: Server) -> Counter:
@@ -186,10 +188,12 @@ class Labeler:
         return tally
 
 
-def run(folder: Path, database_url: str, undisturbed: Server, kills: int, seed: int) -> Counter:
+def run(
+    folder: Path, database_url: str, undisturbed: Server, kills: int, seed: int, among: Sequence[str] = VICTIMS
+) -> Counter:
     """Raises AssertionError at the first promise that is broken."""
     generator, stop = random.Random(seed), threading.Event()
-    victims = [VICTIMS[number % len(VICTIMS)] for number in range(kills)]
+    victims = [among[number % len(among)] for number in range(kills)]
     generator.shuffle(victims)
     with Service(folder, database_url) as service, ThreadPoolExecutor(CLIENTS) as threads:
         labelers = [Labeler(service, f"{seed}-{number}") for number in range(CLIENTS)]

@@ -3,12 +3,15 @@ import pytest
 from benchmarks import faults, load
 from tests.servers import require
 
+# Every kind of victim dies here. `scripts/faults` kills each of them on both databases.
+VICTIMS = {"sqlite": ("api", "worker's child", "worker and child"), "postgresql": ("api", "redis", "worker")}
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+
+@pytest.mark.parametrize("database", VICTIMS)
 def test_random_kills_lose_nothing(request, server, tmp_path, database):
     require("redis-server")
     url = request.getfixturevalue("postgres").new_database() if database == "postgresql" else ""
-    tally = faults.run(tmp_path, url, undisturbed=server, kills=5, seed=0)
+    tally = faults.run(tmp_path, url, undisturbed=server, kills=3, seed=0, among=VICTIMS[database])
     assert tally["writes"] and tally["equal results"] and tally["killed api"] == 1
 
 

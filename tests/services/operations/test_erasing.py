@@ -1,5 +1,12 @@
 from contextlib import suppress
+from datetime import datetime
 
+from sqlalchemy import update
+
+from entropick.services.operations.erasing import GRACE_SECONDS
+from entropick.services.settings import Settings
+from entropick.services.store.engine.database import Store
+from entropick.services.store.schema import erasures, jobs
 from tests.endless import ITEMS
 from tests.samples import ENDLESS, QUICK, reviews
 from tests.servers import Server, until
@@ -45,10 +52,15 @@ def test_a_running_job_starts_again_after_an_edit_and_stops_quietly_with_its_poo
     pool_id = server.pool(ITEMS)
     job_id = server.start(pool_id, size=1, model=ENDLESS)
     until(lambda: server.job(job_id)["progress"]["stage"] == "training")
-    started = server.job(job_id)["started_at"]
+    started = datetime.fromisoformat(server.job(job_id)["started_at"])
     server.edit(pool_id, {"id": "l0", "text": "great"})
-    if "ENTROPICK_DATABASE_URL" not in server.environment:  # This takes 20 seconds, so one database will do.
-        until(lambda: server.job(job_id)["started_at"] != started, pause_seconds=0.5)
+    store = Store(Settings(data_dir=server.data_dir, database_url=server.environment.get("ENTROPICK_DATABASE_URL")))
+    with store.write() as connection:  # The job's time to finish is over.
+        connection.execute(update(jobs).filter_by(id=job_id).values(started_at=jobs.c.started_at - GRACE_SECONDS))
+        earlier = erasures.c.created_at - GRACE_SECONDS
+        connection.execute(update(erasures).filter_by(pool_id=pool_id).values(created_at=earlier))
+    store.engine.dispose()
+    until(lambda: (now := server.job(job_id)["started_at"]) and datetime.fromisoformat(now) > started)
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
 
     for _ in range(5):
