@@ -127,9 +127,15 @@ def encoder_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def encoding_server(tmp_path_factory, encoder_folder):
-    """It allows three encoders: the default has an ONNX file, the next can be fine-tuned, and "mini" is a folder."""
-    encoders = f"{HUB_NAME},{TRAINABLE_HUB_NAME},{encoder_folder}"
+def changing_encoder_folder(tmp_path_factory, encoder_folder):
+    """One test may change its files."""
+    return shutil.copytree(encoder_folder, tmp_path_factory.mktemp("encoders") / "changing")
+
+
+@pytest.fixture(scope="session")
+def encoding_server(tmp_path_factory, encoder_folder, changing_encoder_folder):
+    """Its default encoder has an ONNX file, the next can be fine-tuned, and "mini" and "changing" are folders."""
+    encoders = f"{HUB_NAME},{TRAINABLE_HUB_NAME},{encoder_folder},{changing_encoder_folder}"
     # A job process is replaced after fine-tuning. That of a warm worker has torch already.
     with Server(tmp_path_factory.mktemp("encoding"), ENTROPICK_ENCODERS=encoders, ENTROPICK_WARM_UP="true") as running:
         yield running

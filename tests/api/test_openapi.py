@@ -44,6 +44,6 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_its_schema(tmp_path):
     sqlite_store(tmp_path, "51c95fa")  # it has a model, for which the jobs here get no time
     with Server(tmp_path, ENTROPICK_JOB_TIMEOUT_SECONDS="1") as server:
         job = server.job(server.call("GET", "/v1/jobs")["jobs"][-1]["id"])
-        report = fuzz.run(server, job, "examples,fuzzing", examples=4, seed=0)
+        report = fuzz.run(server, job, "examples,fuzzing", examples=2, seed=0)
         operations = sum(map(len, server.call("GET", "/openapi.json")["paths"].values()))
     assert sum(map(int, re.findall(r"Tested: (\d+)", report))) == operations

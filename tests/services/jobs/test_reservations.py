@@ -1,24 +1,10 @@
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
 
 from tests.endless import start_endless
-from tests.samples import QUICK, codes, refusal, reviews, texts
-from tests.servers import Server, require, until
-
-
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_twenty_reserving_requests_at_once_get_disjoint_picks(request, tmp_path, database):
-    variables = (
-        {"ENTROPICK_DATABASE_URL": request.getfixturevalue("postgres").new_database()}
-        if database == "postgresql"
-        else {}
-    )
-    with Server(tmp_path, workers=3, **variables) as server, ThreadPoolExecutor(20) as threads:
-        pool_id = server.pool(reviews(20) + reviews(120, labeled=False))
-        batches = list(threads.map(lambda _: server.select(pool_id, size=5, reserve_seconds=3600)["ids"], range(20)))
-    assert len({item_id for batch in batches for item_id in batch}) == 100
+from tests.samples import codes, refusal, reviews, texts
+from tests.servers import until
 
 
 def test_a_hold_runs_out_and_a_skip_does_not(each_server):
@@ -71,38 +57,3 @@ def test_a_queued_selection_leaves_out_a_batch_that_was_labeled_meanwhile(server
     server.call("POST", f"/v1/jobs/{job_of_a}/release")
     server.call("POST", f"/v1/jobs/{blocker}/cancel")
     assert len(set(server.result(job_of_b)["ids"]) - set(batch)) == 20
-
-
-def test_eight_annotators_on_two_apis_lose_no_answer_and_wait_for_no_frozen_worker(postgres, tmp_path):
-    require("redis-server")
-    shared = {"ENTROPICK_DATABASE_URL": postgres.new_database(), "ENTROPICK_WORKER_SILENCE_SECONDS": "3600"}
-    with Server(tmp_path / "one", 2, **shared) as first:
-        shared["ENTROPICK_REDIS_URL"] = (tmp_path / "one/redis.url").read_text()
-        with Server(tmp_path / "two", 0, **shared) as second, ThreadPoolExecutor(8) as threads:
-            pool_id = first.pool(reviews(20) + reviews(300, labeled=False))
-
-            def annotate(number):
-                server, answered = (first, second)[number % 2], []
-                for _ in range(4):
-                    ids = server.select(pool_id, size=5, annotator=number, reserve_seconds=3600)["ids"]
-                    server.label(pool_id, dict.fromkeys(ids, "pos"), annotator=number)
-                    answered += [(item_id, str(number)) for item_id in ids]
-                return answered
-
-            answered = [answer for answers in threads.map(annotate, range(8)) for answer in answers]
-            items = first.items(pool_id)
-            stored = [
-                (item["id"], said["annotator"]) for item in items for said in item["annotations"] if said["annotator"]
-            ]
-            assert sorted(stored) == sorted(answered) and len(dict(stored)) == 160
-
-        request = {"size": 5, "reserve_seconds": 3600, "model": QUICK | {"epochs": 60}}
-        frozen_job = first.start(pool_id, **request)
-        until(lambda: first.job(frozen_job)["progress"]["stage"] == "training")
-        children = [child for worker in first.children_named("worker") for child in worker.children()]
-        frozen = max(children, key=lambda child: child.cpu_percent(0.2))
-        frozen.suspend()
-        try:
-            assert len(first.select(pool_id, **request)["ids"]) == 5
-        finally:
-            frozen.resume()

@@ -10,7 +10,7 @@ from entropick.services.models.encoder.loading import load_encoder
 from entropick.services.models.encoder.recipe import pool, read_recipe
 from entropick.services.settings import Settings
 from tests.samples import HUB_NAME, TICKETS, TRAINABLE_HUB_NAME, codes, refusal, reviews, texts, true_class
-from tests.servers import Server, entropick, until
+from tests.servers import entropick, until
 
 SENTENCES = ["A late parcel", "My package is delayed and nobody answers"]
 
@@ -53,17 +53,16 @@ def test_pooling(mode, expected):
     assert pool(np.array([[[1], [6], [2]]]), mode) == [[expected]]
 
 
-def test_a_model_never_predicts_with_another_tokenizer(encoder_folder, tmp_path):
-    folder = shutil.copytree(encoder_folder, tmp_path / "mini")
-    with Server(tmp_path, ENTROPICK_ENCODERS=str(folder)) as server:
-        model = server.select(server.pool(reviews(10) + texts("great")), size=1)["model"]
-        assert (model["kind"], model["settings"]["encoder"]) == ("hybrid", "mini")
-        path = f"/v1/models/{model['id']}/predict"
-        assert server.call("POST", path, json={"text": reviews(1)[0]["text"]})["predictions"][0]["label"] == "pos"
-        tokenizer = json.loads((folder / "tokenizer.json").read_text())
-        tokenizer["normalizer"]["lowercase"] = False
-        (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
-        assert "no longer" in refusal(server.http.post(path, json={"text": "superb"}), 409)
+def test_a_model_never_predicts_with_another_tokenizer(encoding_server, changing_encoder_folder):
+    server, file = encoding_server, changing_encoder_folder / "tokenizer.json"
+    model = server.select(server.pool(reviews(10) + texts("great")), size=1, model={"encoder": "changing"})["model"]
+    assert (model["kind"], model["settings"]["encoder"]) == ("hybrid", "changing")
+    path = f"/v1/models/{model['id']}/predict"
+    assert server.call("POST", path, json={"text": reviews(1)[0]["text"]})["predictions"][0]["label"] == "pos"
+    tokenizer = json.loads(file.read_text())
+    tokenizer["normalizer"]["lowercase"] = False
+    file.write_text(json.dumps(tokenizer))
+    assert "no longer" in refusal(server.http.post(path, json={"text": "superb"}), 409)
 
 
 def test_naming_an_encoder_that_cannot_read_the_texts_gets_a_warning(encoding_server):
@@ -71,15 +70,16 @@ def test_naming_an_encoder_that_cannot_read_the_texts_gets_a_warning(encoding_se
     assert "encoder_cannot_read" in codes(encoding_server.select(pool_id, size=1, model={"encoder": HUB_NAME}))
 
 
-def test_a_fine_tuned_model_scores_predicts_and_records_its_encoder(encoding_server):
+def test_a_fine_tuned_model_scores_predicts_and_records_the_first_encoder_that_can_be_trained(encoding_server):
     items = reviews(10, labeled=False)
-    model = {"kind": "finetuned", "encoder": TRAINABLE_HUB_NAME, "epochs": 6}
+    model = {"kind": "finetuned", "epochs": 6}
     pool_id = encoding_server.pool(reviews(48) + items)
     result = encoding_server.select(pool_id, size=10, strategy="margin", model=model)
     truth = {item["id"]: true_class(item["text"]) for item in items}
     assert sum(pick["predicted_label"] == truth[pick["id"]] for pick in result["items"]) >= 9
     revision = hf_hub_download(TRAINABLE_HUB_NAME, "tokenizer.json").split("/")[-2]
-    assert result["model"]["settings"]["encoder_revision"] == revision
+    settings = result["model"]["settings"]
+    assert (settings["encoder"], settings["encoder_revision"]) == (TRAINABLE_HUB_NAME, revision)
     answer = encoding_server.call("POST", f"/v1/models/{result['model']['id']}/predict", json={"text": "awful, boring"})
     assert answer["predictions"][0]["label"] == "neg"
     encoding_server.delete(pool_id, "l0")  # It cannot forget a text, so it goes with it.
@@ -104,10 +104,8 @@ def test_fine_tuning_shows_progress_and_can_be_cancelled(encoding_server):
     assert server.select(pool_id, size=1, model={"kind": "linear"})["ids"] == ["x0"]
 
 
-def test_fine_tuning_takes_the_first_encoder_that_can_be_trained(encoding_server):
+def test_an_encoder_that_is_only_a_graph_cannot_be_fine_tuned(encoding_server):
     pool_id = encoding_server.pool(reviews(8) + texts("great"))
-    model = encoding_server.select(pool_id, size=1, model={"kind": "finetuned", "epochs": 1})["model"]
-    assert model["settings"]["encoder"] == TRAINABLE_HUB_NAME
     job_id = encoding_server.start(pool_id, size=1, model={"kind": "finetuned", "encoder": HUB_NAME})
     assert encoding_server.ended(job_id)["error"]["code"] == "encoder_not_trainable"
 
