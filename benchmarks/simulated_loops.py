@@ -200,6 +200,12 @@ def colleague_leaves(pool: SimulatedLoop) -> None:
     pool.awaits_second_look[:] = False
 
 
+def llm_sure_and_wrong_of_a_class(pool: SimulatedLoop) -> None:
+    """No label has yet shown the model that habit, so it is surest of the texts that the LLM has all wrong."""
+    is_of_class = ~pool.is_read & (pool.generator.random(ITEMS) < 0.06)
+    pool.is_wrong[is_of_class], pool.doubt[is_of_class] = True, 0
+
+
 CASES = [
     plain,
     errors_given_back,
@@ -217,6 +223,7 @@ CASES = [
     small_budget,
     second_looks,
     colleague_leaves,
+    llm_sure_and_wrong_of_a_class,
 ]
 
 

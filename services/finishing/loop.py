@@ -62,6 +62,7 @@ class PoolState:
     answers_given: int = 0  # to this loop's picks
     held_picks: int = 0  # of this loop's
     read_first: np.ndarray = field(default_factory=NO_ROWS.copy)  # open rows that the model must learn before a draw
+    has_new_suggestions: bool = False  # Many have come since the last draw.
 
     @property
     def is_spent(self) -> bool:
@@ -89,6 +90,7 @@ class Doubts:
     certainty: np.ndarray  # (items,)
     taught: int
     class_count: int
+    labels_wanted: int = 0  # before its doubts can be believed, as when nobody has yet compared an LLM's suggestions
 
     def surest_first(self, rows: np.ndarray) -> np.ndarray:
         return rows[np.argsort(-self.certainty[rows], kind="stable")]
@@ -215,13 +217,15 @@ def _paid_for_cutting_again(work: Work) -> Work:
 
 def _without_hopeless_parts(work: Work, doubts: Callable[[], Doubts]) -> Work:
     """Give up the parts that leave much to read, if teaching more and drawing again is clearly cheaper."""
-    if len(work.closing) < LEAST_TO_RECONSIDER:
+    if len(work.closing) < LEAST_TO_RECONSIDER or doubts().labels_wanted:
         return work
     parts = list(zip(work.loop.standing_parts, work.cuts, work.below_cuts, strict=True))
     given_up = [part for part in work.loop.parts if part.is_given_up]
     kept = (*given_up, *(replace(part, is_given_up=len(rows) > 0) for part, _, rows in parts))
     surprise = max(_surprise(part, cut, work.pool.answers, doubts()) for part, cut, rows in parts if len(rows))
-    afresh = Work(replace(work.loop, parts=kept, surprise=max(surprise, work.loop.surprise)), work.pool)
+    # The errors of a model that lacked the suggestions say nothing against one that has them.
+    surprise = work.loop.surprise if work.pool.has_new_suggestions else max(surprise, work.loop.surprise)
+    afresh = Work(replace(work.loop, parts=kept, surprise=surprise), work.pool)
     course = afresh.forecast(doubts(), afresh.uncovered).cheapest()
     as_it_is = len(work.closing) + work.forecast(doubts(), work.uncovered).cheapest().answers.estimate
     is_affordable = work.pool.room is None or course.answers.estimate <= work.pool.room
@@ -239,8 +243,9 @@ def _surprise(part: Part, cut: int, answers: Answers, doubts: Doubts) -> float:
 def _teach_or_draw(work: Work, rest: np.ndarray, doubts: Doubts, generator: np.random.Generator) -> Step:
     pool = work.pool
     course = _best_course(work.forecast(doubts, rest), pool)
-    if not doubts.class_count:
-        course = Course(max(course.teach, LEAST_TEACHING), course.checks, course.answers)
+    affordable = len(rest) if pool.room is None else pool.room - course.checks
+    least_teaching = min(doubts.labels_wanted, affordable) if doubts.class_count else LEAST_TEACHING
+    course = replace(course, teach=max(course.teach, least_teaching))
     answers_left = course.answers.plus(len(work.closing) + len(work.uncovered) - len(rest))
     order = doubts.surest_first(rest)
     if course.teach:

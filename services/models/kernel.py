@@ -34,16 +34,16 @@ def is_affordable(corpus: Corpus, labeled_rows: np.ndarray, rows: np.ndarray) ->
 
 
 def kernel_scores(
-    corpus: Corpus, rows: np.ndarray, vector_sets: Sequence[np.ndarray], labels: np.ndarray, slip: float
+    corpus: Corpus, rows: np.ndarray, vector_sets: Sequence[np.ndarray], targets: np.ndarray, slip: float
 ) -> np.ndarray:
-    """Return (rows, classes), which estimate a centred one-hot label. A labeled row's come from a fit without it.
+    """Return (rows, columns), which estimate the targets. A labeled row's come from a fit without it.
 
-    `labels` is (labeled, classes) bool, for the first of the `rows`. Each set of vectors is (rows, dimensions).
+    `targets` is (labeled, columns), for the first of the `rows`. Each set of vectors is (rows, dimensions).
     `slip` is the chance that a label is wrong.
     """
-    count = len(labels)
+    count = len(targets)
     if not count:
-        return np.zeros((len(rows), labels.shape[1]), np.float32)
+        return np.zeros((len(rows), targets.shape[1]), np.float32)
     terms = _term_vectors(corpus, rows)
     terms = terms[:, np.flatnonzero(document_frequencies(terms[:count]))]
     directions = [unit_rows(vectors - vectors.mean(axis=0)) for vectors in vector_sets]
@@ -59,8 +59,7 @@ def kernel_scores(
     kernel = similarity_to_labeled(slice(count))
     kernel[np.diag_indices(count)] += PENALTY + PENALTY_PER_SLIP * slip
     whitener, _ = lapack.strtri(cholesky(kernel, overwrite_a=True))  # whitener @ whitener.T inverts the kernel.
-    targets = labels.astype(np.float32) - np.float32(1 / labels.shape[1])
-    coefficients = whitener @ (whitener.T @ targets)  # (labeled, classes)
+    coefficients = whitener @ (whitener.T @ targets)  # (labeled, columns)
     held_out = targets - coefficients / np.square(whitener).sum(axis=1, keepdims=True)
 
     blocks = [slice(start, start + ROWS_PER_BLOCK) for start in range(count, len(rows), ROWS_PER_BLOCK)]

@@ -61,6 +61,8 @@ class Advance:
         is_done, has_other_parts = step.stage == "done", _differ(step.loop.parts, before.work.loop.parts)
         state = before.record.state.model_copy(update={"is_running": not is_done, "outlook": self.outlook})
         state.samples, state.surprise = step.loop.samples, step.loop.surprise
+        if step.newly_guessed is not None:
+            state.suggestions_at_draw = before.suggestion_count
         if is_done or has_other_parts:
             state.draft = job.id
         if is_done:
@@ -122,6 +124,8 @@ def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
     outlook = loop.stored.state.outlook.model_copy(update={"stage": step.stage})
     if step.answers_left:
         outlook.answers_left, outlook.unlabeled = step.answers_left, int(loop.draft_answers.is_open.sum())
+    if guesses:
+        outlook.suggestion_accuracy = guesses.suggestion_accuracy
     if guesses and len(rows := loop.work.uncovered):
         outlook.accuracy = loop.work.forecast(guesses.doubts, rows).accuracy()
     return Advance(loop, step, _after_step(draft, step, guesses, len(loop.snapshot.labels)), outlook)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from sqlalchemy import Connection
 
-from ...dataset.snapshot import Snapshot
+from ...dataset.snapshot import NO_LABEL, Snapshot
 from ...finishing.goal import Goal, error_budget
 from ...finishing.loop import Loop, PoolState, Work
 from ...finishing.parts import Answers
@@ -22,6 +22,8 @@ from .delivery import Delivery, check_rows_of, compare_answers
 from .opinions import Opinions
 from .small_classes import Search, searches_of
 from .team import Team, load_team
+
+MANY_SUGGESTIONS = 0.1  # of the open texts
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,13 @@ class PoolLoop:
         topic = self.record.state.new_topic
         first = np.array([row for row in topic.rows if row not in self.excluded] if topic else [], int)
         first = first[self.draft_answers.is_open[first] & ~is_held[first]]
-        return PoolState(self.goal, self.draft_answers, is_held, len(unsettled), self.answers_given, held_picks, first)
+        state = PoolState(self.goal, self.draft_answers, is_held, len(unsettled), self.answers_given, held_picks, first)
+        new_suggestions = self.suggestion_count - self.record.state.suggestions_at_draw
+        return replace(state, has_new_suggestions=new_suggestions > MANY_SUGGESTIONS * self.draft_answers.is_open.sum())
+
+    @property
+    def suggestion_count(self) -> int:
+        return int((self.snapshot.suggestions != NO_LABEL).sum())
 
     def searches(self, work: Work) -> list[Search]:
         return searches_of(self.pool, self.snapshot, self.draft, self.draft_answers, work.kept_parts, self.record)

@@ -16,6 +16,7 @@ from .added_texts import new_topic_warnings
 from .delivery import check_rows_of
 from .pool_loop import PoolLoop
 from .quality import ClassProgress, Quality
+from .suggestion_agreement import suggestion_agreement
 
 # Until a model has seen them, people are taken to read this fraction of the texts, and at least the second.
 USUAL_READING, LEAST_READING = 0.4, 0.05
@@ -33,6 +34,7 @@ class PoolProgress(BaseModel):
     answers_left: Range
     error_bound: float | None = Field(description="The wrong model labels, at most, as a fraction of the items.")
     accuracy: Interval | None = Field(description="Of the model, on the texts that nobody has read.")
+    suggestion_agreement: Interval | None = Field(description="How often a suggestion is what a person would say.")
     people_error: Interval | None = Field(description="How often one person's answer is wrong.")
     total_error: Interval | None = Field(description="The wrong fraction of all labels, people's included.")
     classes: list[ClassProgress]
@@ -49,7 +51,10 @@ def get_progress(store: Store, pool_id: str) -> PoolProgress:
 
 def progress_of(loop: PoolLoop) -> PoolProgress:
     completion, stage, answers_left = loop.stored.state.completion, _stage(loop), _answers_left(loop)
-    quality = Quality(loop)
+    quality, agreement = Quality(loop), suggestion_agreement(loop)
+    detail = _when_done(loop) if loop.is_done else _while_running(loop, stage, answers_left)
+    if agreement and agreement.items >= LEAST_TEACHING:
+        detail += f" The suggestions agree with people on about {agreement.estimate:.0%} of the texts that have one."
     return PoolProgress(
         done=loop.is_done,
         stage=stage,
@@ -59,10 +64,11 @@ def progress_of(loop: PoolLoop) -> PoolProgress:
         answers_left=answers_left,
         error_bound=loop.delivery.error_bound if completion or loop.is_done else None,
         accuracy=_accuracy(loop),
+        suggestion_agreement=agreement,
         people_error=loop.team.people_error,
         total_error=quality.total_error,
         classes=quality.classes,
-        detail=_when_done(loop) if loop.is_done else _while_running(loop, stage, answers_left),
+        detail=detail,
         warnings=_warnings(loop) + new_topic_warnings(loop) + quality.warnings(),
     )
 

@@ -1,10 +1,29 @@
-"""Which texts the LLM is asked about first."""
+"""Which texts the LLM is asked about first.
+
+Its answer helps little where the loop's model is sure already, and not at all where a guess is fixed or a person is
+about to read. But the very hardest texts alone are a poor sample: the model also learns from the answers, and people
+must read many of those texts anyway. So the order is a random one, in which each text's turn comes sooner the more
+errors the model expects of it.
+"""
 
 import numpy as np
 
+from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
 from ..context import JobContext
+from ..finishing.guessing import Guesser
+from ..finishing.pool_loop import PoolLoop
 
 
 def asking_order(context: JobContext, rows: np.ndarray) -> np.ndarray:
     """Return these rows, the most useful first."""
-    return context.snapshot.shuffled(rows, 0)
+    snapshot = context.snapshot
+    check_score_size(context.settings, len(snapshot.labels), len(snapshot.classes), bytes_per_score=BYTES_TO_JUDGE)
+    with context.store.read_consistently() as connection:
+        loop = PoolLoop.load(connection, context.pool, snapshot)
+    rows = snapshot.shuffled(rows, 0)
+    error_chances = Guesser(context.trainer, snapshot, None).guess().doubts.error_chances[rows]
+
+    # Exponential waits, divided by the weights, sort into a weighted draw. Copies share a request, and each has a wait.
+    waits = -np.log1p(-(np.arange(len(rows)) + 0.5) / len(rows)) / np.maximum(error_chances, np.finfo(np.float32).eps)
+    is_undecided = np.isin(rows, np.r_[loop.work.uncovered, loop.work.closing]) & ~loop.state.is_held[rows]
+    return rows[np.lexsort((waits, ~is_undecided))]

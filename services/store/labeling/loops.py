@@ -25,6 +25,7 @@ class Outlook(BaseModel):
     answers_left: Range = Range.exactly(0)
     unlabeled: int = 0  # the texts without a person's label then
     accuracy: Interval | None = None
+    suggestion_accuracy: Interval | None = None  # on the open texts
 
 
 class NewTopic(BaseModel):
@@ -41,6 +42,7 @@ class LoopState(BaseModel):
     samples: int = 0
     excess: int = 0
     surprise: float = 1
+    suggestions_at_draw: int = 0  # how many items had one at the last draw
     draft: str | None = None  # the job that stored the parts
     completion: str | None = None  # the job that ended the last loop
     waived_goal: Goal | None = None  # the one that this job could not reach within its budget
