@@ -94,10 +94,9 @@ class TextModel:
         return np.float32(KERNEL_SCALE + KERNEL_SCALE_PER_LOG_CLASS * np.log(len(self.snapshot.classes)))
 
     def can_learn(self, examples: TrainingSet) -> bool:
-        has_two_labels_and_texts = len(np.unique(examples.labels)) > 1 and np.ptp(
-            self.corpus.text_hashes[examples.rows]
-        )
-        return bool(not self.scorer.estimator.inputs.needs_labels or has_two_labels_and_texts)
+        has_two_labels = len(np.unique(examples.labels)) > 1
+        has_two_texts = len(np.unique(self.corpus.text_hashes[examples.rows])) > 1
+        return (has_two_labels and has_two_texts) or not self.scorer.estimator.inputs.needs_labels
 
     def scorer_logits(self, examples: TrainingSet, rows: np.ndarray) -> np.ndarray:
         model = self.trainer.model(self.scorer.estimator, examples)
