@@ -390,6 +390,7 @@ class PoolProgress(Answer):
     answers_left: Range
     error_bound: float | None
     accuracy: Interval | None
+    suggestion_agreement: Interval | None
     people_error: Interval | None
     total_error: Interval | None
     classes: list[ClassProgress]

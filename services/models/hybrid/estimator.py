@@ -22,6 +22,7 @@ from ..estimator import Confirmed, Estimator, Predictor, RequestedOptions
 from ..term_features import term_predictor, with_only_terms
 from ..trained import Scores, TrainedModel
 from ..traits import Inputs, Traits
+from . import random_suggestions
 from .logits import Guesses, SingleLabelCombiner
 from .multi_label import MultiLabelCombiner, fit_multi_label
 from .pool_shape import SAMPLE_SIZE, PoolShape, learn_shape, name_phrases
@@ -46,6 +47,7 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
     suggested: Suggestions = field(default_factory=lambda: Suggestions(NO_ROWS, NO_ROWS, NO_ROWS))
     encoders_to_try: tuple[str, ...] = ()
     learns_from_suggestions: bool = True
+    needs_suggestions: bool = False  # It has neither names nor labels to go by.
 
     kind = "hybrid"
     options_type = EncoderOptions
@@ -83,6 +85,8 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
             pool_rows=pool_rows,
             suggested=Suggestions(suggested_rows, snapshot.suggestions, snapshot.label_sets),
             encoders_to_try=encoders,
+            needs_suggestions=len(snapshot.named_classes) < 2
+            and not snapshot.can_learn_from(snapshot.rows(Split.TRAIN)),
         )
 
     @property
@@ -96,6 +100,20 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
         )
 
     def confirmed(self, corpus: Corpus, rows: np.ndarray) -> Confirmed:
+        if self.needs_suggestions or not self._has_random_suggestions(corpus):
+            return self._with_encoder(corpus)
+        confirmed = replace(self, suggested=replace(self.suggested, rows=NO_ROWS))._with_encoder(corpus)
+        detail = "The suggestions seem to have nothing to do with the texts, so this model does not use them."
+        return replace(confirmed, warnings=[*confirmed.warnings, Notice("suggestions_look_random", detail)])
+
+    def _has_random_suggestions(self, corpus: Corpus) -> bool:
+        rows = self.suggested.rows[: random_suggestions.SAMPLE_SIZE]  # They are shuffled.
+        if len(rows) < random_suggestions.LEAST_TO_TELL:
+            return False
+        vectors = pretrained(None, corpus.settings).of_texts(corpus.texts(rows.tolist()), corpus.settings)
+        return random_suggestions.look_random(vectors, self.suggested.memberships(rows))
+
+    def _with_encoder(self, corpus: Corpus) -> Confirmed:
         if self.options.encoder:
             return Confirmed(self, warnings=unreadable_warnings(self.options.encoder, corpus, self.pool_rows))
         warnings: list[Notice] = []

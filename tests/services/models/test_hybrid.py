@@ -1,4 +1,5 @@
 import csv
+import random
 
 import numpy as np
 import pytest
@@ -94,6 +95,14 @@ def test_suggestions_that_people_contradict_lose_their_weight(server):
     server.label(pool_id, {item["id"]: opposite[true_class(item["text"])] for item in items}, source="model")
     server.label(pool_id, {item["id"]: true_class(item["text"]) for item in items[:40]})
     assert accuracy(server, pool_id, items) > 0.95
+
+
+def test_random_suggestions_change_no_pick(server):
+    items, generator = reviews(400, labeled=False), random.Random(0)
+    plain, suggested = (server.pool(items, classes=["pos", "neg"]) for _ in range(2))
+    server.label(suggested, {item["id"]: generator.choice(["pos", "neg"]) for item in items}, source="model")
+    result = server.select(suggested, size=20)
+    assert result["ids"] == server.select(plain, size=20)["ids"] and "suggestions_look_random" in codes(result)
 
 
 def test_people_are_sent_to_the_doubtful_suggestions(server):

@@ -1,0 +1,18 @@
+"""Tell suggestions that have nothing to do with their texts, before any label is spent on finding that out."""
+
+import numpy as np
+from scipy.linalg import orth
+from scipy.stats import chi2
+
+LEAST_TO_TELL, SAMPLE_SIZE = 300, 2000
+TEXTS_PER_DIRECTION = 10
+CHANCE_TO_BE_FOOLED = 0.01
+
+
+def look_random(vectors: np.ndarray, suggested: np.ndarray) -> bool:
+    """Test (texts, dimensions) against (texts, classes) bool for independence, by Pillai's trace."""
+    directions = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)[0]
+    directions = directions[:, : len(vectors) // TEXTS_PER_DIRECTION]  # (texts, the widest directions)
+    contrasts = orth(suggested - suggested.mean(axis=0))  # (texts, about classes)
+    correlations = directions.T @ contrasts
+    return chi2.sf(len(vectors) * np.square(correlations).sum(), correlations.size) > CHANCE_TO_BE_FOOLED
