@@ -202,7 +202,7 @@ def colleague_leaves(pool: SimulatedLoop) -> None:
 
 def llm_sure_and_wrong_of_a_class(pool: SimulatedLoop) -> None:
     """No label has yet shown the model that habit, so it is surest of the texts that the LLM has all wrong."""
-    is_of_class = ~pool.is_read & (pool.generator.random(ITEMS) < 0.06)
+    is_of_class = ~pool.is_read & (pool.generator.random(ITEMS) < 0.04)
     pool.is_wrong[is_of_class], pool.doubt[is_of_class] = True, 0
 
 
