@@ -12,7 +12,8 @@ from ...finishing.parts import Part
 from ...models.registry import ModelOptions
 from ...store.labeling import completions, draws, loops, second_opinions
 from ...store.labeling.completions import StoredCompletion
-from ...store.labeling.loops import NOT_SOUGHT, PICKS, LoopRecord, Outlook
+from ...store.labeling.loops import NOT_SOUGHT, PICKS, LoopRecord, LoopState, Outlook
+from ...store.work.jobs import JobRecord
 from ..context import JobContext
 from .added_texts import with_added_texts_tested
 from .earlier_checks import with_earlier_checks
@@ -57,38 +58,58 @@ class Advance:
 
     def save(self, connection: Connection, context: JobContext, batch: Batch) -> bool:
         """Tell whether it was saved, which it is not if another selection has changed the loop meanwhile."""
-        before, step, job = self.before, self.step, context.job
-        is_done, has_other_parts = step.stage == "done", _differ(step.loop.parts, before.work.loop.parts)
-        state = before.record.state.model_copy(update={"is_running": not is_done, "outlook": self.outlook})
+        revision, state = self.before.stored.revision, self._state(context.job.id, batch)
+        record = LoopRecord(revision + 1, state, _with_picks(self.before, batch))
+        if not loops.save(connection, context.job.pool_key, record, replacing=revision):
+            return False
+        if self._changes_draft:
+            self._save_draft(connection, context.job, state.first_position)
+        if self.step.newly_guessed is not None:
+            self._save_draw(connection, context.job)
+        self._record_second_opinions(connection, batch)
+        return True
+
+    @property
+    def _is_done(self) -> bool:
+        return self.step.stage == "done"
+
+    @property
+    def _changes_draft(self) -> bool:
+        return self._is_done or _differ(self.step.loop.parts, self.before.work.loop.parts)
+
+    def _state(self, job_id: str, batch: Batch) -> LoopState:
+        before, step = self.before, self.step
+        state = before.record.state.model_copy(update={"is_running": not self._is_done, "outlook": self.outlook})
         state.samples, state.surprise = step.loop.samples, step.loop.surprise
         if step.newly_guessed is not None:
             state.suggestions_at_draw = before.suggestion_count
-        if is_done or has_other_parts:
-            state.draft = job.id
-        if is_done:
+        if self._changes_draft:
+            state.draft = job_id
+        if self._is_done:
             is_waived = step.loop.excess > 0 or bool(before.ties)
-            state.completion, state.excess = job.id, step.loop.excess
+            state.completion, state.excess = job_id, step.loop.excess
             state.waived_goal = before.goal if is_waived else None
         state.asking_until = {name: until for name, until in state.asking_until.items() if until > time.time()}
         if name := before.team.asker:
             state.asking_until[name] = min(time.time() + EXPECTED_BACK_SECONDS, batch.until)
-        record = LoopRecord(before.stored.revision + 1, state, _with_picks(before, batch))
-        if not loops.save(connection, job.pool_key, record, replacing=before.stored.revision):
-            return False
+        return state
 
-        if is_done or has_other_parts:
-            completions.remove_drafts(connection, job.pool_key)
-            draft = replace(self.draft, first_position=state.first_position)
-            completions.save(connection, job, draft, before.pool.version, is_draft=not is_done)
-        if step.newly_guessed is not None:
-            part, eligible = step.loop.parts[-1], np.zeros(len(before.snapshot.labels), bool)
-            eligible[part.order] = True
-            draws.save(connection, job, draws.FINISH, part.checks, eligible, pool_version=before.pool.version)
+    def _save_draft(self, connection: Connection, job: JobRecord, first_position: int) -> None:
+        completions.remove_drafts(connection, job.pool_key)
+        draft = replace(self.draft, first_position=first_position)
+        completions.save(connection, job, draft, self.before.pool.version, is_draft=not self._is_done)
+
+    def _save_draw(self, connection: Connection, job: JobRecord) -> None:
+        part, eligible = self.step.loop.parts[-1], np.zeros(len(self.before.snapshot.labels), bool)
+        eligible[part.order] = True
+        draws.save(connection, job, draws.FINISH, part.checks, eligible, pool_version=self.before.pool.version)
+
+    def _record_second_opinions(self, connection: Connection, batch: Batch) -> None:
+        before = self.before
         answered = [row for row in batch.rows.tolist() if not before.draft_answers.is_open[row]]
         doubted = [row for row in answered if row in before.team.doubts]
         second_opinions.record(connection, before.pool, doubted, is_random=False)
         second_opinions.record(connection, before.pool, set(answered) - set(doubted), is_random=True)
-        return True
 
 
 def _with_picks(loop: PoolLoop, batch: Batch) -> np.ndarray:
@@ -104,23 +125,41 @@ def _differ(parts: tuple[Part, ...], others: tuple[Part, ...]) -> bool:
 
 
 def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
-    def is_searching(work: Work) -> bool:
-        return any(search.reads_left for search in loop.searches(work))
-
     loop = with_added_texts_tested(context, loop, model.guesser)
     draft, guesses = loop.draft, None
     if loop.is_done:  # People have read what was left, or the goal has been eased.
-        draft, work = loop.delivery.stored, loop.work
-        step = done_with(work.loop, draft.parts or (), replace(work.pool, answers=loop.delivery.answers))
+        draft, step = loop.delivery.stored, _end_as_delivered(loop)
     elif not loop.stored.revision and (taken_over := with_earlier_checks(context, loop, model.options)):
         step, guesses = taken_over
     else:
-        generator = context.generator_for("checks", len(loop.work.loop.parts))
-        step = next_step(loop.work.loop, loop.state, lambda: model.guesses.doubts, generator, is_searching)
-        guesses = model.guesses if model.is_trained else None
-        step = with_expected_misses(step, loop, model.guesser, guesses) if guesses else step
-        step = with_misses_of_searches(step, loop) if step.stage == "done" else step
+        step, guesses = _step_with_model(context, loop, model)
+    draft = _after_step(draft, step, guesses, len(loop.snapshot.labels))
+    return Advance(loop, step, draft, _outlook(loop, step, guesses))
 
+
+def _end_as_delivered(loop: PoolLoop) -> Step:
+    pool = replace(loop.work.pool, answers=loop.delivery.answers)
+    return done_with(loop.work.loop, loop.delivery.stored.parts or (), pool)
+
+
+def _step_with_model(context: JobContext, loop: PoolLoop, model: LoopModel) -> tuple[Step, Guesses | None]:
+    """There are no guesses where no step has needed the model."""
+
+    def is_searching(work: Work) -> bool:
+        return any(search.reads_left for search in loop.searches(work))
+
+    generator = context.generator_for("checks", len(loop.work.loop.parts))
+    step = next_step(loop.work.loop, loop.state, lambda: model.guesses.doubts, generator, is_searching)
+    guesses = model.guesses if model.is_trained else None
+    if guesses:
+        step = with_expected_misses(step, loop, model.guesser, guesses)
+    if step.stage == "done":
+        step = with_misses_of_searches(step, loop)
+    return step, guesses
+
+
+def _outlook(loop: PoolLoop, step: Step, guesses: Guesses | None) -> Outlook:
+    """What this step has not forecast stays as it was."""
     outlook = loop.stored.state.outlook.model_copy(update={"stage": step.stage})
     if step.answers_left:
         outlook.answers_left, outlook.unlabeled = step.answers_left, int(loop.draft_answers.is_open.sum())
@@ -128,7 +167,7 @@ def advance(context: JobContext, loop: PoolLoop, model: LoopModel) -> Advance:
         outlook.suggestion_accuracy = guesses.suggestion_accuracy
     if guesses and len(rows := loop.work.uncovered):
         outlook.accuracy = loop.work.forecast(guesses.doubts, rows).accuracy()
-    return Advance(loop, step, _after_step(draft, step, guesses, len(loop.snapshot.labels)), outlook)
+    return outlook
 
 
 def _after_step(draft: StoredCompletion, step: Step, guesses: Guesses | None, item_count: int) -> StoredCompletion:

@@ -127,12 +127,27 @@ class PoolLoop:
         is_held[[hold.position for hold in self.holds]] = True
         held_picks = int(is_held[self.record.picks["row"]].sum())
         unsettled = {*self.ties, *np.flatnonzero(is_held & ~self.draft_answers.is_open).tolist()}
+        return PoolState(
+            goal=self.goal,
+            answers=self.draft_answers,
+            is_held=is_held,
+            unsettled_count=len(unsettled),
+            answers_given=self.answers_given,
+            held_picks=held_picks,
+            read_first=self._rows_of_new_topic(is_held),
+            has_new_suggestions=self._has_new_suggestions,
+        )
+
+    def _rows_of_new_topic(self, is_held: np.ndarray) -> np.ndarray:
+        """Return those that this selection can hand out."""
         topic = self.record.state.new_topic
-        first = np.array([row for row in topic.rows if row not in self.excluded] if topic else [], int)
-        first = first[self.draft_answers.is_open[first] & ~is_held[first]]
-        state = PoolState(self.goal, self.draft_answers, is_held, len(unsettled), self.answers_given, held_picks, first)
-        new_suggestions = self.suggestion_count - self.record.state.suggestions_at_draw
-        return replace(state, has_new_suggestions=new_suggestions > MANY_SUGGESTIONS * self.draft_answers.is_open.sum())
+        rows = np.array([row for row in topic.rows if row not in self.excluded] if topic else [], int)
+        return rows[self.draft_answers.is_open[rows] & ~is_held[rows]]
+
+    @property
+    def _has_new_suggestions(self) -> bool:
+        new_count = self.suggestion_count - self.record.state.suggestions_at_draw
+        return new_count > MANY_SUGGESTIONS * int(self.draft_answers.is_open.sum())
 
     @property
     def suggestion_count(self) -> int:
