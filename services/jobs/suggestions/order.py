@@ -8,6 +8,7 @@ errors the model expects of it.
 
 import numpy as np
 
+from ...errors import EntropickError
 from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
 from ..context import JobContext
 from ..finishing.guessing import Guesser
@@ -17,13 +18,24 @@ from ..finishing.pool_loop import PoolLoop
 def asking_order(context: JobContext, rows: np.ndarray) -> np.ndarray:
     """Return these rows, the most useful first."""
     snapshot = context.snapshot
-    check_score_size(context.settings, len(snapshot.labels), len(snapshot.classes), bytes_per_score=BYTES_TO_JUDGE)
     with context.store.read_consistently() as connection:
         loop = PoolLoop.load(connection, context.pool, snapshot)
     rows = snapshot.shuffled(rows, 0)
-    error_chances = Guesser(context.trainer, snapshot, None).guess().doubts.error_chances[rows]
+    error_chances = _error_chances(context)[rows]
 
     # Exponential waits, divided by the weights, sort into a weighted draw. Copies share a request, and each has a wait.
     waits = -np.log1p(-(np.arange(len(rows)) + 0.5) / len(rows)) / np.maximum(error_chances, np.finfo(np.float32).eps)
     is_undecided = np.isin(rows, np.r_[loop.work.uncovered, loop.work.closing]) & ~loop.state.is_held[rows]
     return rows[np.lexsort((waits, ~is_undecided))]
+
+
+def _error_chances(context: JobContext) -> np.ndarray:
+    """Return (items,). Asking needs no model, so in a pool that is too large for one, all texts count the same."""
+    snapshot = context.snapshot
+    try:
+        check_score_size(context.settings, len(snapshot.labels), len(snapshot.classes), bytes_per_score=BYTES_TO_JUDGE)
+        return Guesser(context.trainer, snapshot, None).guess().doubts.error_chances
+    except EntropickError as error:
+        if "limit" not in error.params:
+            raise
+        return np.ones(len(snapshot.labels))
