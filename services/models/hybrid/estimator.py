@@ -108,7 +108,7 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
 
     def _has_random_suggestions(self, corpus: Corpus) -> bool:
         rows = self.suggested.rows[: random_suggestions.SAMPLE_SIZE]  # They are shuffled.
-        if len(rows) < random_suggestions.LEAST_TO_TELL:
+        if not random_suggestions.are_enough_to_tell(self.suggested.labels[rows]):
             return False
         vectors = pretrained(None, corpus.settings).of_texts(corpus.texts(rows.tolist()), corpus.settings)
         return random_suggestions.look_random(vectors, self.suggested.memberships(rows))

@@ -5,8 +5,14 @@ from scipy.linalg import orth
 from scipy.stats import chi2
 
 LEAST_TO_TELL, SAMPLE_SIZE = 300, 2000
+LEAST_OF_OTHER_LABELS = 100  # beside the commonest. With fewer, the test misses even good suggestions of a rare class.
 TEXTS_PER_DIRECTION = 10
 CHANCE_TO_BE_FOOLED = 0.01
+
+
+def are_enough_to_tell(labels: np.ndarray) -> bool:
+    """`labels` is (texts,), the suggestions."""
+    return len(labels) >= LEAST_TO_TELL and len(labels) - np.bincount(labels).max() >= LEAST_OF_OTHER_LABELS
 
 
 def look_random(vectors: np.ndarray, suggested: np.ndarray) -> bool:

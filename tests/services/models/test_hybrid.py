@@ -105,6 +105,14 @@ def test_random_suggestions_change_no_pick(server):
     assert result["ids"] == server.select(plain, size=20)["ids"] and "suggestions_look_random" in codes(result)
 
 
+def test_a_few_suggestions_of_a_rare_class_are_not_called_random(server):
+    items = reviews(400, labeled=False)
+    pool_id = server.pool(items, classes=["pos", "neg"])
+    rare = {item["id"]: "pos" for item in items[:6:2]}
+    server.label(pool_id, {item["id"]: "neg" for item in items} | rare, source="model")
+    assert "suggestions_look_random" not in codes(server.select(pool_id, size=20))
+
+
 def test_people_are_sent_to_the_doubtful_suggestions(server):
     items = reviews(400, labeled=False)
     wrong = {item["id"] for item in items[::5]}
