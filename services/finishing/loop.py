@@ -90,10 +90,16 @@ class Doubts:
     certainty: np.ndarray  # (items,)
     taught: int
     class_count: int
-    labels_wanted: int = 0  # before its doubts can be believed, as when nobody has yet compared an LLM's suggestions
+    # Its doubts can be believed once people have read so many more of the texts that have a suggestion.
+    labels_wanted: int = 0
+    suggested_rows: np.ndarray = field(default_factory=NO_ROWS.copy)
 
     def surest_first(self, rows: np.ndarray) -> np.ndarray:
         return rows[np.argsort(-self.certainty[rows], kind="stable")]
+
+    def to_compare(self, rows: np.ndarray) -> np.ndarray:
+        """Return the first of these rows that can give the labels wanted. No other text's label can."""
+        return rows[np.isin(rows, self.suggested_rows)][: self.labels_wanted]
 
 
 @dataclass(frozen=True)
@@ -217,7 +223,7 @@ def _paid_for_cutting_again(work: Work) -> Work:
 
 def _without_hopeless_parts(work: Work, doubts: Callable[[], Doubts]) -> Work:
     """Give up the parts that leave much to read, if teaching more and drawing again is clearly cheaper."""
-    if len(work.closing) < LEAST_TO_RECONSIDER or doubts().labels_wanted:
+    if len(work.closing) < LEAST_TO_RECONSIDER or len(doubts().to_compare(work.closing)):
         return work
     parts = list(zip(work.loop.standing_parts, work.cuts, work.below_cuts, strict=True))
     given_up = [part for part in work.loop.parts if part.is_given_up]
@@ -243,15 +249,22 @@ def _surprise(part: Part, cut: int, answers: Answers, doubts: Doubts) -> float:
 def _teach_or_draw(work: Work, rest: np.ndarray, doubts: Doubts, generator: np.random.Generator) -> Step:
     pool = work.pool
     course = _best_course(work.forecast(doubts, rest), pool)
-    affordable = len(rest) if pool.room is None else pool.room - course.checks
-    least_teaching = min(doubts.labels_wanted, affordable) if doubts.class_count else LEAST_TEACHING
-    course = replace(course, teach=max(course.teach, least_teaching))
-    answers_left = course.answers.plus(len(work.closing) + len(work.uncovered) - len(rest))
     order = doubts.surest_first(rest)
+    due = order[::-1]
+    affordable = len(rest) if pool.room is None else max(pool.room - course.checks, 0)
+    to_compare = doubts.to_compare(due)[:affordable]
+    if not doubts.class_count:
+        course = replace(course, teach=max(course.teach, LEAST_TEACHING))
+    elif len(to_compare) > course.teach:
+        # A suggestion makes the model surer, so these texts might otherwise never have their turn.
+        due = np.r_[to_compare, due[~np.isin(due, to_compare)]]
+        least_reading = min(len(to_compare) + course.checks, len(rest))
+        course = Course(len(to_compare), course.checks, course.answers.within(least_reading, len(rest)))
+    answers_left = course.answers.plus(len(work.closing) + len(work.uncovered) - len(rest))
     if course.teach:
         largest = _largest_batch(doubts.taught, len(rest), pool.goal)
         is_guesswork = doubts.taught < LEAST_TEACHING and course.checks > 0
-        return Step(work.loop, "teach", order[::-1], None if is_guesswork else answers_left, min(course.teach, largest))
+        return Step(work.loop, "teach", due, None if is_guesswork else answers_left, min(course.teach, largest))
 
     waits_for_held_picks = pool.room is not None and pool.held_picks > doubts.taught * MOST_UNLEARNED_FRACTION
     if len(pool.read_first) or waits_for_held_picks:

@@ -66,7 +66,8 @@ class Guesser(TextModel):
             return (task.probabilities(own) * ~task.decide(own)).sum(axis=0) if own.size else np.zeros(own.shape[1])
 
         labels = task.to_labels(label_sets, snapshot.classes) if len(label_sets) else []
-        doubts = Doubts(chances, certainty, taught, max(len(snapshot.classes), len(labels)), self._labels_wanted())
+        class_count, suggested_rows = max(len(snapshot.classes), len(labels)), rows[self._has_suggestion(rows)]
+        doubts = Doubts(chances, certainty, taught, class_count, self._labels_wanted(), suggested_rows)
         return Guesses(labels, predicted, doubts, misses, self._suggestion_accuracy(logits))
 
     def _has_suggestion(self, rows: np.ndarray) -> np.ndarray:

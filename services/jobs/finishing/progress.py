@@ -54,7 +54,7 @@ def progress_of(loop: PoolLoop) -> PoolProgress:
     quality, agreement = Quality(loop), suggestion_agreement(loop)
     detail = _when_done(loop) if loop.is_done else _while_running(loop, stage, answers_left)
     if agreement and agreement.items >= LEAST_TEACHING:
-        detail += f" The suggestions agree with people on about {agreement.estimate:.0%} of the texts that have one."
+        detail += f" {_on_suggestions(agreement)}"
     return PoolProgress(
         done=loop.is_done,
         stage=stage,
@@ -126,6 +126,12 @@ def _accuracy(loop: PoolLoop) -> Interval | None:
 
 def _texts(count: int) -> str:
     return f"{count:,} text" if count == 1 else f"{count:,} texts"
+
+
+def _on_suggestions(agreement: Interval) -> str:
+    estimate, low, high = (f"{share:.0%}" for share in (agreement.estimate, agreement.low, agreement.high))
+    spread = "" if low == high else f", and probably {low} to {high}"
+    return f"The suggestions agree with people on about {estimate} of the texts that have one{spread}."
 
 
 def _when_done(loop: PoolLoop) -> str:

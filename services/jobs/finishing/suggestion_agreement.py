@@ -27,11 +27,16 @@ def suggestion_agreement(loop: PoolLoop) -> Interval | None:
             groups.append(_among(is_left[part.order].sum(), exact_interval(agrees[checks])))
             is_left[part.order] = False
     groups.append(np.full(3, (is_left & is_compared & agrees).sum()))
-    foreseen = loop.stored.state.outlook.suggestion_accuracy or exact_interval(agrees[is_compared])
+    foreseen = loop.stored.state.outlook.suggestion_accuracy or _at_least(exact_interval(agrees[is_compared]))
     groups.append(_among((is_left & ~is_compared).sum(), foreseen))
 
     estimate, low, high = (sum_of(groups) / has_one.sum()).clip(0, 1)
     return Interval(estimate=estimate, low=low, high=high, items=int(is_compared.sum()))
+
+
+def _at_least(share: Interval) -> Interval:
+    """Without a model to judge them, the unread texts may be any amount easier than those that were picked."""
+    return share.model_copy(update={"high": 1})
 
 
 def _among(count: int, share: Interval) -> np.ndarray:

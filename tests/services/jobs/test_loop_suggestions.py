@@ -69,6 +69,26 @@ def test_suggestions_that_nobody_has_compared_are_not_believed(server):
     assert project.run_until("done")["progress"]["answers"] < 300 and wrong_count(project) <= 45
 
 
+def test_a_handful_of_suggestions_does_not_hold_up_the_checks(server):
+    project = LoopProject(server, count=900, vague=0)
+    project.answer(list(project.truth)[:300])
+    suggested = {key: (project.truth[key], 1) for key in list(project.truth)[300:330]}
+    suggest(project, suggested)
+    batch = project.ask()["ids"]
+    assert len(batch) == 5 and suggested.keys() >= set(batch)
+    project.answer(batch)
+    assert project.ask()["progress"]["stage"] == "check"
+
+
+def test_labels_by_hand_alone_put_no_low_ceiling_on_the_agreement(server):
+    project = unreadable(server, 200)
+    hardest = list(project.truth)[:20]
+    suggest(project, {key: (OTHER[label] if key in hardest else label, 1) for key, label in project.truth.items()})
+    project.answer(hardest)
+    progress = project.progress()
+    assert round(progress["suggestion_agreement"]["high"], 2) == 0.9 and "0% to 90%" in progress["detail"]
+
+
 def test_with_several_labels_a_text(server):
     items = tagged(400, labeled=False)
     project = LoopProject(
