@@ -27,6 +27,7 @@ SHORTEST_CUT_BYTES = 500
 MOST_FAILURES, MOST_FAILURES_AT_FIRST, MOST_COSTLY_FAILURES = 50, 20, 3  # in a row
 COSTLY_FRACTION = 0.25  # of a limit
 MOST_PASSED_OVER = 50  # A shorter text may still fit into the limits.
+MAY_CONCERN_THE_TEXT = (400, 403, 422)
 LAST_ANSWERS_SECONDS = 5
 TICK_SECONDS = 0.1
 
@@ -66,6 +67,7 @@ class Asker(Generic[Subject]):
         self._failures_in_a_row = self._passed_over = 0
         self._stop_at = float("inf")
         self.error: EntropickError | None = None  # what has stopped the asking
+        self.stopped_on: list[Subject] = []  # Their texts may have caused that.
 
     def __enter__(self) -> Self:
         return self
@@ -176,8 +178,12 @@ class Asker(Generic[Subject]):
 
     def _remedy(self, attempt: Attempt[Subject], failure: Failure) -> None:
         question, remedy = attempt.question, failure.cause.remedy
-        if remedy == Remedy.STOP or not self._has_connected:
+        # Until something has got through, a firewall may be refusing this machine, and not this text.
+        is_locked_out = failure.cause == Cause.blocked and not (self._has_answered or question.failed_before)
+        if remedy == Remedy.STOP or is_locked_out or not self._has_connected:
             self._stop(failure.as_error(self._server.host))
+            if failure.status in MAY_CONCERN_THE_TEXT:
+                self.stopped_on.append(question.subject)
         elif remedy == Remedy.WAIT:
             self._slow_down(attempt, failure)
             self._waiting.append(question)  # A text that is always refused must not hold up the others.

@@ -30,10 +30,12 @@ class Cause(Enum):
     unreachable = Remedy.WAIT, "The LLM's server cannot be reached. Check ENTROPICK_LLM_URL, and that it runs."
     rate_limited = Remedy.WAIT, "The LLM's server keeps asking to wait. Try later, or lower ENTROPICK_LLM_PARALLEL."
     server_error = Remedy.RETRY, "The LLM's server failed. Its log may say why."
+    no_completion = Remedy.RETRY, "The reply was no chat completion. Check ENTROPICK_LLM_URL."
     timeout = Remedy.RETRY, "The LLM's server did not answer within ENTROPICK_LLM_TIMEOUT_SECONDS."
     request_refused = Remedy.REPHRASE, "The LLM's server refused the request. Its log may say why."
     too_long = Remedy.SHORTEN, "The prompt is too long for the model. Shorten the guidelines, or give it more context."
     filtered = Remedy.SKIP, "The provider's content filter refused the text."
+    blocked = Remedy.SKIP, "A firewall in front of the LLM's server refused the request."
     out_of_tokens = Remedy.SKIP, "The model used up its tokens before it answered. Choose one that reasons less."
     not_a_class = Remedy.SKIP, "The model's answer was not one of the classes."
 
@@ -61,25 +63,33 @@ class Failure:
 # Gemini words a passing rate limit as "exceeded your current quota", so that phrase alone proves nothing.
 SPENT = re.compile(r"insufficient.(quota|credit|balance)|budget.{0,20}exceeded|exceeded.{0,20}budget|credit balance")
 FILTERED = re.compile(r"content.?(filter|policy|management)|responsibleai|moderation|flagged")
+PAGE = re.compile(r"\A\s*<(!doctype|html)")
 TOO_LONG = re.compile(r"context.(length|size|window)|too long|request too large|too many tokens|token count.*exceeds")
 BAD_KEY = re.compile(r"(invalid|incorrect).api.key|api.key.(not valid|invalid)|valid api key")
 NO_MODEL = re.compile(r"model.{0,200}(not.found|not exist)|(invalid|unknown|no such|not a valid).model|deployment")
 
 
-def cause_of(status: int, complaint: str) -> Cause:
+def cause_of(status: int, complaint: str, text: str) -> Cause:
+    """A server may quote a part of `text`, so a phrase that the text holds too must not stop the job."""
+
+    def says(phrase: re.Pattern[str]) -> bool:
+        return any(match[0] not in text.lower() for match in phrase.finditer(complaint))
+
     if 300 <= status < 400:
         return Cause.redirected
     if status in (400, 403, 422) and FILTERED.search(complaint):
         return Cause.filtered
-    if status == 402 or (status < 500 and SPENT.search(complaint)):
+    if status == 403 and PAGE.search(complaint):  # A provider refuses a key in JSON.
+        return Cause.blocked
+    if status == 402 or (status < 500 and says(SPENT)):
         return Cause.quota_spent
-    if status in (401, 403, 407) or (status == 400 and BAD_KEY.search(complaint)):
+    if status in (401, 403, 407) or (status == 400 and says(BAD_KEY)):
         return Cause.key_refused
     if status == 429:
         return Cause.too_long if "request too large" in complaint else Cause.rate_limited
     if status == 413 or TOO_LONG.search(complaint):
         return Cause.too_long
-    if (status == 404 and "model" in complaint) or (status < 500 and NO_MODEL.search(complaint)):
+    if (status == 404 and "model" in complaint) or (status < 500 and says(NO_MODEL)):
         return Cause.model_not_found
     if status in (404, 405, 410, 501):
         return Cause.wrong_address

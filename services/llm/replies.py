@@ -38,11 +38,13 @@ def read_reply(status: int, headers: Mapping[str, str], body: bytes, text: str) 
         code = _at(document, "error", "code")  # Some gateways put the real status here.
         if not isinstance(code, int) or code < 400:
             is_a_page = headers.get("content-type", "").startswith("text/html")
-            cause = Cause.wrong_address if is_a_page else Cause.server_error
+            cause = Cause.server_error if _at(document, "error") else Cause.no_completion
+            cause = Cause.wrong_address if is_a_page else cause
             return Reply(usage=usage, failure=Failure(cause, status, may_be_billed=not is_a_page))
         status = code
     complaint = _complaint_of(body, text)
-    failure = Failure(cause_of(status, complaint), status, status in MAY_BE_BILLED, _retry_after(headers), complaint)
+    cause = cause_of(status, complaint, text)
+    failure = Failure(cause, status, status in MAY_BE_BILLED, _retry_after(headers), complaint)
     return Reply(usage=usage, failure=failure)
 
 

@@ -68,6 +68,9 @@ class Asking:
             self._context.catch_up(edit.connection)
             self._total = self._account.items + len(self._lacking_rows())
             self._account.spending.write_off_in_flight()
+            # The next job asks about these last, or one text could stop every job at its start.
+            if rows := [row for copies in asker.stopped_on for row in copies.rows]:
+                llm_accounts.note_failures(edit.connection, self._context.job, rows)
         if asker.error:
             raise asker.error
         return self._result()

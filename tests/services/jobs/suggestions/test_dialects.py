@@ -50,6 +50,7 @@ def test_a_dialect_is_learned_once_and_its_bill_is_the_result(service, llm, beha
         (error(400, "Invalid model name passed in model=small."), "llm_model_not_found"),
         (Response("<html>Not Found</html>", 404), "llm_wrong_address"),
         (Response("<html>Welcome</html>", 200, {"Content-Type": "text/html"}), "llm_wrong_address"),
+        (Response("<html>Blocked</html>", 403), "llm_blocked"),
         (error(429, "You exceeded your current quota.", code="insufficient_quota"), "llm_quota_spent"),
         (error(400, "Budget has been exceeded! Current cost: 11", type="budget_exceeded"), "llm_quota_spent"),
         (Response({"error": {"code": 402, "message": "Add credits."}}), "llm_quota_spent"),
@@ -128,6 +129,9 @@ def test_a_passing_fault_is_tried_again(service, llm, response):
         (lambda call: call.says('{"label": "hacked", "confidence": 1}'), "not_a_class"),
         (lambda call: call.says("", "length"), "out_of_tokens"),
         (lambda call: error(400, f"Cannot process {call.text}"), "request_refused"),
+        (lambda call: error(400, f"Cannot process '...{call.text[-40:]}'"), "request_refused"),
+        (lambda call: Response("<html>Blocked</html>", 403), "blocked"),
+        (lambda call: Response({"ok": True}), "no_completion"),
         (lambda call: error(500, "Oops."), "server_error"),
     ],
 )
@@ -138,6 +142,13 @@ def test_a_text_fails_alone(service, llm, fail, cause):
     assert (result.suggested, result.failed, result.left) == (12, 1, 0)
     assert result.warnings[0].params == {"count": 1, "cause": cause}
     assert all(call.body["response_format"]["type"] == "json_schema" for call in llm.calls if call.text != hostile)
+
+
+def test_a_text_that_stops_a_job_goes_last_in_the_next(service, llm):
+    llm.reset(lambda call: error(403, "Forbidden.") if call.text == llm.texts[0] else knowing(call))
+    service.settings.llm_parallel = 1
+    pool_id = service.pool(UNLABELED)
+    assert [service.job(pool_id).result.suggested for _ in range(2)] == [0, 11]
 
 
 def test_a_server_that_fails_every_text_is_given_up_early(service, llm):
