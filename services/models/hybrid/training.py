@@ -76,14 +76,16 @@ def fit_single_label(
         return _Examples(terms.matrix[positions], shape.smoothed(vectors[positions]), renumbered, present)
 
     labeled = examples_at(slice(len(rows)), training_set.labels)
-    parts = []
-    suggested_logits = None
+    name_scores = shape.name_scores(vectors)
+    guesses = Guesses(name_scores[: len(rows)], None)
+    parts, implied = [], None
     if len(suggested.rows):
-        parts.append(
-            _fit_suggestions(examples_at(slice(len(rows), None), suggested.labels[suggested.rows]), class_count)
-        )
-        suggested_logits = parts[0].scores(labeled.words, labeled.vectors)
-    guesses = Guesses(shape.name_scores(vectors[: len(rows)]), suggested_logits)
+        as_suggested = examples_at(slice(len(rows), None), suggested.labels[suggested.rows])
+        if len(labeled.present) > 1 and (suggested.labels[rows] == NO_LABEL).all():
+            implied = _implied_trust(labeled, as_suggested, name_scores)
+        if implied is None or implied.beats_the_labels:
+            parts.append(_fit_suggestions(as_suggested, class_count))
+            guesses = replace(guesses, suggested_logits=parts[0].scores(labeled.words, labeled.vectors))
 
     learned, blend, scale = _fit_labels(labeled, guesses)
     parts.insert(0, labeled.with_all_classes(learned, class_count, 0))
@@ -92,12 +94,15 @@ def fit_single_label(
     combiner = SingleLabelCombiner(scale * blend.guess_weights, guess_scales, log_shortfall, has_examples)
 
     trusted = {"vector_weight": blend.vector_weight, "name_weight": float(blend.guess_weights[0])}
-    if len(suggested.rows):
+    if guesses.suggested_logits is not None:
+        trusted["suggestion_weight"] = float(blend.guess_weights[1])
+    if implied:
+        trusted["suggestion_bonus"] = implied.bonus
+    elif len(suggested.rows):
         own_suggestions = suggested.labels[rows[: len(blend.held_out)]]
         has_one = np.flatnonzero(own_suggestions != NO_LABEL)
         is_suggested = own_suggestions[has_one, None] == labeled.present  # (those examples, present classes)
         logits, labels = scale * blend.held_out[has_one], labeled.labels[has_one]
-        trusted["suggestion_weight"] = float(blend.guess_weights[1])
         trusted["suggestion_bonus"] = trust.suggestion_bonus(lambda bonus: logits + bonus * is_suggested, labels)
     return as_arrays(parts, terms, shape) | vars(combiner), {name: round(value, 3) for name, value in trusted.items()}
 
@@ -109,6 +114,20 @@ def as_arrays(parts: list[Weights], terms: TermFeatures, shape: PoolShape) -> Ar
     bias -= shape.centre @ vector_weights
     arrays = terms.as_arrays(np.hstack([part.words for part in parts]))
     return arrays | {"vector_weights": vector_weights.astype(np.float32), "bias": bias.astype(np.float32)}
+
+
+def _implied_trust(labeled: _Examples, as_suggested: _Examples, name_scores: np.ndarray) -> trust.ImpliedTrust | None:
+    """No labeled text has a suggestion, so a model of the labels alone judges them. `name_scores` covers both."""
+    labeled_names, suggested_names = np.split(name_scores, [len(labeled.labels)])
+    learned, blend, scale = _fit_labels(labeled, Guesses(labeled_names, None))
+    logits = learned.scores(as_suggested.words, as_suggested.vectors)  # (suggestions, present classes)
+    logits += scale * blend.guess_weights[0] * softmax(suggested_names, axis=1)[:, labeled.present]
+    is_suggested = as_suggested.present[as_suggested.labels][:, None] == labeled.present
+    can_be_judged = is_suggested.any(axis=1)
+    if can_be_judged.mean() < 0.5:  # Most are of classes that the labels lack.
+        return None
+    own_accuracy = np.mean(blend.held_out.argmax(axis=1) == labeled.labels[: len(blend.held_out)])
+    return trust.implied_trust(softmax(logits, axis=1)[is_suggested], len(labeled.present), float(own_accuracy))
 
 
 def _fit_suggestions(examples: _Examples, class_count: int) -> Weights:

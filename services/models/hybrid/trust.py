@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_softmax
 
 from ..one_vs_rest import weights_near_one
@@ -16,6 +16,7 @@ VECTOR_WEIGHTS = (0.5, 0.15, 0.8)  # against the words' weight, which is the res
 PENALTY = 0.4
 # Good suggestions leave little to learn from a few labels, so a higher penalty is tried too.
 PENALTY_BESIDE_SUGGESTIONS = 4.0
+MOST_IMPLIED_ACCURACY = 0.9  # A model that is too unsure of itself makes any suggestions look flawless.
 USUAL_SCALE, USUAL_SUGGESTION_BONUS = 5.0, 1.0
 
 
@@ -84,6 +85,22 @@ def most_probable_parameters(
 def suggestion_bonus(logits_of: Callable[[np.ndarray], np.ndarray], labels: np.ndarray) -> float:
     """Find what an item's own suggestion adds to that class's logit, from the labeled items that have one."""
     return float(most_probable_parameters(logits_of, labels, [USUAL_SUGGESTION_BONUS], spread=1.5)[0])
+
+
+@dataclass(frozen=True)
+class ImpliedTrust:
+    bonus: float
+    beats_the_labels: bool  # Otherwise a model of the suggestions would mostly learn their mistakes.
+
+
+def implied_trust(chances: np.ndarray, class_count: int, own_accuracy: float) -> ImpliedTrust:
+    """Find how often suggestions are right, from the chance that a model of people's labels gives to each."""
+
+    def surprise(accuracy: float) -> float:
+        return -np.log(accuracy * chances + (1 - accuracy) * (1 - chances) / (class_count - 1)).sum()
+
+    accuracy = minimize_scalar(surprise, bounds=(1 / class_count, MOST_IMPLIED_ACCURACY)).x
+    return ImpliedTrust(float(np.log(accuracy * (class_count - 1) / (1 - accuracy))), accuracy > own_accuracy)
 
 
 def logit_scale(held_out: np.ndarray, labels: np.ndarray) -> float:

@@ -97,6 +97,15 @@ def test_suggestions_that_people_contradict_lose_their_weight(server):
     assert accuracy(server, pool_id, items) > 0.95
 
 
+def test_poor_suggestions_that_no_labeled_text_has_do_not_outweigh_the_labels(server):
+    items, opposite = reviews(150, labeled=False), {"pos": "neg", "neg": "pos"}
+    pool_id = server.pool(reviews(60) + items)
+    truth = {item["id"]: true_class(item["text"]) for item in items}
+    server.label(pool_id, truth | {key: opposite[truth[key]] for key in list(truth)[::3]}, source="model")
+    picks = server.select(pool_id, size=150, strategy="margin", duplicates="keep")["items"]
+    assert sum(pick["predicted_label"] == truth[pick["id"]] for pick in picks) >= 148
+
+
 def test_random_suggestions_change_no_pick(server):
     items, generator = reviews(400, labeled=False), random.Random(0)
     plain, suggested = (server.pool(items, classes=["pos", "neg"]) for _ in range(2))
