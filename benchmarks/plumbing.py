@@ -12,17 +12,17 @@ from gensim.models import KeyedVectors
 from threadpoolctl import threadpool_limits
 
 from benchmarks.datasets import data_flag, load
+from entropick.prediction.terms import tfidf_times_weights
+from entropick.prediction.words import split_words
 from entropick.services.models.paper.gradients import by_autograd, by_hand
 from entropick.services.models.paper.network import Network
 from entropick.services.models.paper.options import Cnn1Options
 from entropick.services.models.paper.preprocessing import FIRST_WORD, Tokenizer, most_frequent
 from entropick.services.models.paper.vector_files import read_vectors
-from entropick.services.models.term_features import tfidf_times_weights
 from entropick.services.runtime.memory import keep_freed_memory
 from entropick.services.text.corpus import Corpus
 from entropick.services.text.geometry import similarities
 from entropick.services.text.tfidf import count_terms, tfidf, tfidf_space
-from entropick.services.text.words import split_words
 
 REVIEWS, VOCABULARY = 10_000, 5000
 

@@ -1,33 +1,22 @@
 """Errors and warnings.
 
 Each has a stable code, a detail that names the cause and the remedy, and the values that the detail is made of.
+Those that a model file can raise too are defined in `entropick.prediction`. The services import them all from here.
 """
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
-import numpy as np
 from pydantic import BaseModel, ValidationError
 
+from entropick.prediction.errors import ConflictError as ConflictError
+from entropick.prediction.errors import EntropickError as EntropickError
+from entropick.prediction.errors import InvalidError as InvalidError
+from entropick.prediction.errors import Notice as Notice
+from entropick.prediction.errors import UnavailableError as UnavailableError
+from entropick.prediction.errors import quoted as quoted
+
 Shape = TypeVar("Shape", bound=BaseModel)
-
-MOST_PARAM_ENTRIES, MOST_PARAM_CHARACTERS = 100, 1000
-
-
-class EntropickError(Exception):
-    status = 500
-
-    def __init__(self, code: str, detail: str, /, **params: object) -> None:
-        super().__init__(detail)
-        self.code = code
-        self.detail = detail
-        self.params = _as_json(params)
-
-    def as_notice(self) -> "Notice":
-        return Notice(self.code, self.detail, **self.params)
 
 
 class UnauthorizedError(EntropickError):
@@ -42,24 +31,12 @@ class NotFoundError(EntropickError):
     status = 404
 
 
-class ConflictError(EntropickError):
-    status = 409
-
-
 class TooLargeError(EntropickError):
     status = 413
 
 
-class InvalidError(EntropickError):
-    status = 422
-
-
 class BusyError(EntropickError):
     status = 429
-
-
-class UnavailableError(EntropickError):
-    status = 503
 
 
 class DiskFullError(EntropickError):
@@ -68,43 +45,6 @@ class DiskFullError(EntropickError):
     def __init__(self) -> None:
         detail = "The service's disk is full, or cannot be written to. Nothing of this was stored."
         super().__init__("disk_full", f"{detail} Free some space or delete a pool, and try again.")
-
-
-@dataclass(init=False)
-class Notice:
-    """A warning: the request was carried out, and there is something to know."""
-
-    code: str
-    detail: str
-    params: dict[str, Any] = field(default_factory=dict)
-
-    def __init__(self, code: str, detail: str, /, **params: object) -> None:
-        self.code = code
-        self.detail = detail
-        self.params = _as_json(params)
-
-    @classmethod
-    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
-        return cls(stored["code"], stored["detail"], **stored.get("params", {}))
-
-
-def _as_json(value: Any) -> Any:
-    """Return a value that is safe to store and to send. A user's own may be huge, or not encodable."""
-    if isinstance(value, np.generic | np.ndarray):
-        return _as_json(value.tolist())
-    if isinstance(value, Mapping):
-        return {_as_json(str(name)): _as_json(part) for name, part in islice(value.items(), MOST_PARAM_ENTRIES)}
-    if isinstance(value, list | tuple):
-        return [_as_json(part) for part in value[:MOST_PARAM_ENTRIES]]
-    if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
-        return value
-    return str(value)[:MOST_PARAM_CHARACTERS].encode(errors="replace").decode()
-
-
-def quoted(value: object) -> str:
-    """Quote a user's value for a message. It is shortened, and its control characters and surrogates are escaped."""
-    text = str(value)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def listed(values: Sequence[object], most: int = 12) -> str:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from entropick.prediction.compiled import INTERPRETED_ELEMENTS
+
 from ..services.dataset.training_sets import TrainingSet
 from ..services.models.registry import MODEL_KINDS
 from ..services.models.scoring import score
-from ..services.runtime.compiled import INTERPRETED_ELEMENTS
 from ..services.settings import Settings
 from ..services.tasks.task import kappa
 from ..services.text.corpus import Corpus

@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.datasets import load
 from benchmarks.pools import ENCODER, open_pool
+from entropick.prediction.probabilities import probabilities
 from entropick.services.dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
 from entropick.services.jobs.purposes.label import Label
 from entropick.services.models.registry import ModelOptions
@@ -16,7 +17,6 @@ from entropick.services.picking.options import PickOptions
 from entropick.services.picking.picker import pick
 from entropick.services.picking.plan import Plan, make_plan
 from entropick.services.picking.scoring import training_set_of
-from entropick.services.tasks.probabilities import probabilities
 
 TEXTS, CANDIDATES = 5000, 3000
 ROUND, SIZES = 50, (0, 100, 200, 400)

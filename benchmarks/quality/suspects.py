@@ -10,10 +10,10 @@ from cleanlab.rank import get_label_quality_scores
 
 from benchmarks.datasets import load, of_split, with_wrong_labels
 from benchmarks.pools import open_pool
+from entropick.prediction.probabilities import probabilities
 from entropick.services.jobs.audit.job import out_of_fold_logits
 from entropick.services.models.label_noise import doubt_labels
 from entropick.services.models.linear import Linear, LinearOptions
-from entropick.services.tasks.probabilities import probabilities
 
 ITEMS = 3000
 

@@ -13,12 +13,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.datasets import as_jsonl, load
 from benchmarks.speed.measuring import Run, medians, timed
+from entropick.prediction.word_keys import number_keys, word_keys
 from entropick.services.models.paper.gradients import by_hand
 from entropick.services.models.paper.network import Network
 from entropick.services.models.paper.options import Cnn1Options
 from entropick.services.models.paper.preprocessing import FIRST_WORD, Tokenizer, most_frequent
 from entropick.services.text.corpus import Corpus
-from entropick.services.text.word_keys import number_keys, word_keys
 
 CORES, TEXTS_IN_A_BLOCK = 2, 1000
 TRAINED, EPOCHS, SCORED = 20_000, 2, 25_000

@@ -84,7 +84,7 @@ def _worker(log_file: Path) -> Iterator[BaseProcess]:
 
 
 def _work(log_file: Path) -> None:
-    from entropick.services.models.hybrid.vectors import load_wordllama
+    from entropick.prediction.static_vectors import load_wordllama
     from entropick.workers.main import work
 
     end_with_parent()

@@ -10,9 +10,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
+from entropick.prediction.terms import tfidf_times_weights
+
 from ..models.hybrid.trust import balancing_weights
 from ..models.hybrid.vectors import Pretrained
-from ..models.term_features import tfidf_times_weights
 from ..text.corpus import Corpus
 from ..text.embeddings import unit_rows
 from ..text.ngrams import count_pairs, ngrams_of, weigh_pairs

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from entropick.prediction.links import TaskName
+
 from ..dataset.snapshot import Snapshot
 from ..errors import InvalidError, Notice
 from ..items import Strict
 from ..settings import Settings
-from ..tasks.task import TaskName
 from ..text.corpus import Corpus
 from .encoder.reference import EncoderOptions
 from .estimator import Estimator

@@ -13,6 +13,8 @@ from typing import ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
+from entropick.prediction.shapes import Shapes
+
 from ..dataset.snapshot import Snapshot
 from ..dataset.training_sets import TrainingSet
 from ..errors import Notice
@@ -71,6 +73,11 @@ class Estimator(ABC, Generic[Options]):
         """Get ready to score rows of `corpus`. The API does this too, so it must not need torch."""
 
     # The rest suits a model that depends on nothing but its options, the texts and their labels.
+
+    @classmethod
+    def array_shapes(cls, model: TrainedModel) -> Shapes:
+        """Say which arrays `predictor` needs. A model file that has others is refused as damaged."""
+        return {}
 
     @classmethod
     def from_request(cls, model: RequestedOptions, seed: int = 0) -> Self:

@@ -11,7 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
-from ..tasks.probabilities import ABSENT, has_known_class, probabilities
+from entropick.prediction.probabilities import ABSENT, probabilities
+
+from ..tasks.probabilities import has_known_class
 from ..tasks.task import Task
 
 SUSPECT = 0.5  # A label is suspect when it is more likely wrong than right.

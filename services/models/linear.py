@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
+from entropick.prediction.shapes import Shapes, linear_shapes
+
 from ..dataset.training_sets import TrainingSet
 from ..items import Strict
 from ..text.corpus import Corpus
@@ -37,6 +39,10 @@ class Linear(Estimator[LinearOptions], ForgetsWords):
         head, settings = fit_head(features.matrix, training_set)
         arrays = features.as_arrays(head["weights"]) | {"bias": head["bias"]}
         return TrainedModel(self.kind, training_set.classes, arrays, {"ngrams": features.uses_ngrams} | settings)
+
+    @classmethod
+    def array_shapes(cls, model: TrainedModel) -> Shapes:
+        return linear_shapes(model.arrays, len(model.classes))
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:

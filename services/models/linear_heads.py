@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from entropick.prediction.probabilities import ABSENT
+
 from ..dataset.training_sets import TrainingSet
 from ..runtime.cache import Arrays
 from ..tasks.multi_label import fit_thresholds
-from ..tasks.probabilities import ABSENT
 from ..text.embeddings import Embeddings
 from ..text.geometry import Vectors
 from .estimator import Predictor

@@ -1,38 +1,30 @@
-"""A model as one ZIP file that predicts with no service. It holds no pickle and no text, only single words' keys.
-
-`model.json` has the format's number, the kind, the classes, the settings and the metrics. `arrays.npz` has the weights.
-A model that stands on an encoder has that encoder's files under `encoder/`.
-"""
+"""Write a model to a file, and read one of any kind. `entropick/prediction/model_file.py` has the format."""
 
 import zipfile
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from pydantic import BaseModel
+from entropick.prediction.model_file import (
+    ARRAYS,
+    ENCODER_FOLDER,
+    FORMAT,
+    MANIFEST,
+    Manifest,
+    ModelFile,
+    blaming_the_file,
+    too_new,
+)
+from entropick.prediction.shapes import check_shapes
 
-from ..errors import InvalidError, quoted
-from ..runtime.cache import pack, unpack
+from ..runtime.cache import pack
 from ..settings import Settings
 from .encoder.loading import encoder_of, files_to_bundle
+from .predictions import predict
 from .registry import MODEL_KINDS
-from .trained import ModelMetrics, TrainedModel
+from .trained import TrainedModel
 
-FORMAT = 1
 SUFFIX = "entropick"
-ENCODER_FOLDER = "encoder"
-
-
-class _Version(BaseModel):
-    format: int
-
-
-class _Header(_Version):
-    id: str
-    kind: str
-    classes: list[str]
-    settings: dict[str, Any]
-    metrics: ModelMetrics
 
 
 def write_model(model: TrainedModel, settings: Settings, target: IO[bytes]) -> None:
@@ -40,10 +32,11 @@ def write_model(model: TrainedModel, settings: Settings, target: IO[bytes]) -> N
     encoder_files = {}
     if model.uses_encoder:  # A fine-tuned model has a graph of its own.
         encoder_files = files_to_bundle(encoder_of(model, settings), with_graph="graph" not in model.arrays)
-    header = _Header(format=FORMAT, **{name: getattr(model, name) for name in _Header.model_fields if name != "format"})
+    described = {name: getattr(model, name) for name in Manifest.model_fields if name != "format"}
+    manifest = Manifest(format=FORMAT, **described)
     with zipfile.ZipFile(target, "w") as archive:
-        archive.writestr("model.json", header.model_dump_json(indent=2))
-        archive.writestr("arrays.npz", pack(model.arrays | emptied))
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+        archive.writestr(ARRAYS, pack(model.arrays | emptied))
         for name, content in encoder_files.items():
             if isinstance(content, Path):
                 archive.write(content, f"{ENCODER_FOLDER}/{name}")
@@ -51,25 +44,17 @@ def write_model(model: TrainedModel, settings: Settings, target: IO[bytes]) -> N
                 archive.writestr(f"{ENCODER_FOLDER}/{name}", content)
 
 
-def read_model(path: Path, scratch: Path) -> TrainedModel:
+def read_model(file: ModelFile, scratch: Path, settings: Settings) -> TrainedModel:
     """Any encoder is unpacked into `scratch`, which must last as long as the model is used."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            described = archive.read("model.json")
-            if _Version.model_validate_json(described).format > FORMAT:
-                raise _too_new(path)
-            header = _Header.model_validate_json(described)
-            arrays = unpack(archive.read("arrays.npz"))
-            archive.extractall(scratch, [name for name in archive.namelist() if name.startswith(f"{ENCODER_FOLDER}/")])
-    except (zipfile.BadZipFile, KeyError, ValueError, EOFError):
-        detail = f"{quoted(path.name)} is no Entropick model file, or it is damaged."
-        raise InvalidError("bad_model_file", f"{detail} Export the model again.", file=path.name) from None
-    if header.kind not in MODEL_KINDS:
-        raise _too_new(path)
-    model = TrainedModel(header.kind, header.classes, arrays, header.settings, header.metrics, header.id)
-    return replace(model, own_encoder=scratch / ENCODER_FOLDER) if model.uses_encoder else model
-
-
-def _too_new(path: Path) -> InvalidError:
-    detail = f"{quoted(path.name)} comes from a newer Entropick. Upgrade this one."
-    return InvalidError("unknown_format", detail, file=path.name)
+    manifest = file.manifest
+    if manifest.kind not in MODEL_KINDS:
+        raise too_new(file.path)
+    kind = MODEL_KINDS[manifest.kind]
+    model = TrainedModel(manifest.kind, manifest.classes, file.arrays, manifest.settings, manifest.metrics, manifest.id)
+    with blaming_the_file(file.path):
+        check_shapes(model.arrays, kind.array_shapes(model))
+        if model.uses_encoder:
+            model = replace(model, own_encoder=file.unpack_encoder(scratch))
+        if kind.traits.reads_texts:  # Only a run shows that a graph, an encoder and the weights fit together.
+            predict(model, settings, ["a"])
+    return model

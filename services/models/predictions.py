@@ -1,10 +1,11 @@
 """Predict the classes of texts that are in no pool."""
 
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
 from pydantic import BaseModel, Field
+
+from entropick.prediction.predictions import predictions, takes_only_texts
 
 from ..errors import InvalidError
 from ..settings import Settings
@@ -33,18 +34,7 @@ def predict(
     corpus = _corpus_of(model, texts, embeddings, settings)
     check_score_size(settings, len(corpus), len(model.classes), bytes_per_score=BYTES_TO_ANSWER)
     logits = score(model, corpus, np.arange(len(corpus))).logits
-    calibrated = logits / np.float64(model.metrics.temperature or 1)
-    task, classes = model.task, model.classes
-    memberships = task.decide(logits)
-    columns = {
-        "label": task.to_labels(memberships, classes),
-        "labels": [list(compress(classes, row)) for row in memberships.tolist()],
-        "confidence": np.exp(task.log_confidence(calibrated)).tolist(),
-        "probabilities": [dict(zip(classes, row, strict=True)) for row in task.probabilities(calibrated).tolist()],
-        "entropy": task.entropy(calibrated).tolist(),
-        "raw_entropy": task.entropy(logits).tolist(),
-    }
-    return [Prediction(**{name: column[row] for name, column in columns.items()}) for row in range(len(logits))]
+    return [Prediction(**row) for row in predictions(logits, model.task, model.classes, model.metrics.temperature)]
 
 
 def _corpus_of(
@@ -57,8 +47,7 @@ def _corpus_of(
             raise InvalidError("invalid_request", detail, dimensions=dimensions)
         return Corpus.from_texts([""] * len(embeddings), settings, embeddings)
     if texts is None or embeddings is not None:
-        detail = f"A model of kind {model.kind} takes texts, and no embeddings."
-        raise InvalidError("invalid_request", detail, kind=model.kind)
+        raise takes_only_texts(model.kind)
     for number, text in enumerate(texts):
         if len(text) > settings.max_text_chars:
             raise settings.text_too_long(f"texts.{number}", text)

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from entropick.prediction.shapes import Shapes, head_shapes
+
 from ..dataset.snapshot import Snapshot
 from ..dataset.training_sets import TrainingSet
 from ..errors import InvalidError
@@ -83,6 +85,10 @@ class Provided(Estimator[Strict]):
         vectors = _embeddings(corpus)(training_set.rows)  # (examples, dimensions)
         arrays, settings = fit_head(vectors, training_set)
         return TrainedModel(self.kind, training_set.classes, arrays, {"dimensions": vectors.shape[1]} | settings)
+
+    @classmethod
+    def array_shapes(cls, model: TrainedModel) -> Shapes:
+        return head_shapes(model.settings["dimensions"], len(model.classes))
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:

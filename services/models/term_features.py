@@ -1,15 +1,15 @@
 """TF-IDF features with a vocabulary of their own, and a linear model's scores on them."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
+from entropick.prediction.terms import TermWeights
+
 from ..runtime.cache import Arrays
-from ..runtime.compiled import compiled_once_worthwhile
 from ..text.corpus import Corpus
-from ..text.ngrams import ngrams_of
+from ..text.ngrams import ngram_rows_of, ngrams_of
 from ..text.tfidf import count_terms, document_frequencies, inverse_frequencies, terms_of, tfidf
 from .estimator import Predictor
 from .trained import Scores
@@ -65,17 +65,8 @@ def term_features(
 
 
 def term_predictor(arrays: Arrays, corpus: Corpus) -> Predictor:
-    terms = terms_of(corpus)
-    term_weights, bucket_weights = np.split(arrays["weights"], [len(arrays["vocabulary"])])
-    # A term that the model does not know is at -1, which takes the last idf and an added row of zeros.
-    positions = terms.positions_in(arrays["vocabulary"])  # (corpus terms,)
-    is_known = positions >= 0
-    idf = arrays["idf"][positions]
-    weights = np.pad(term_weights, ((0, 1), (0, 0)))[positions]  # (corpus terms, outputs)
-    if len(arrays["buckets"]):
-        # A term's n-grams are added to its own weights, so they cost a text nothing.
-        weights += ngrams_of(corpus)[:, arrays["buckets"]] @ bucket_weights
-    return lambda rows: Scores(*tfidf_times_weights(terms.ids, terms.offsets, rows, idf, weights, is_known))
+    score = TermWeights(arrays).scorer(terms_of(corpus), lambda: ngram_rows_of(corpus))
+    return lambda rows: Scores(*score(rows))
 
 
 def with_only_terms(arrays: Arrays, is_kept: np.ndarray) -> Arrays:
@@ -88,36 +79,3 @@ def _commonest(frequencies: np.ndarray, most: int) -> np.ndarray:
     used = np.flatnonzero(frequencies)
     by_frequency = used[np.argsort(-frequencies[used], kind="stable")]
     return np.sort(by_frequency[:most])
-
-
-@compiled_once_worthwhile
-def tfidf_times_weights(
-    ids: np.ndarray, offsets: np.ndarray, rows: np.ndarray, idf: np.ndarray, weights: np.ndarray, is_known: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Multiply each row's TF-IDF vector by the weights, and tell whether the row has a known term.
-
-    This is hand-written because every labeling round scores the entire pool. Building SciPy's matrix first takes three
-    times as long on long texts (`benchmarks.plumbing`).
-    """
-    class_count = weights.shape[1]
-    logits = np.empty((len(rows), class_count), np.float32)
-    has_known_term = np.zeros(len(rows), np.bool_)
-    counts = np.zeros(len(idf), np.int32)  # of one text's terms, and all 0 again after it
-    sums = np.empty(class_count)  # In float64, the order of a text's words does not show in the float32 result.
-    for position, row in enumerate(rows):
-        terms = ids[offsets[row] : offsets[row + 1]]
-        for term in terms:
-            counts[term] += 1
-        squared_length = 0.0
-        sums[:] = 0
-        for term in terms:
-            if counts[term]:
-                value = np.float64(idf[term]) * (1 + math.log(counts[term]) if counts[term] > 1 else 1.0)
-                for number in range(class_count):
-                    sums[number] += value * weights[term, number]
-                squared_length += value * value
-                has_known_term[position] |= is_known[term]
-                counts[term] = 0
-        for number in range(class_count):
-            logits[position, number] = sums[number] / np.sqrt(squared_length) if squared_length else 0
-    return logits, has_known_term

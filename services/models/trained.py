@@ -5,7 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import Field
+
+from entropick.prediction.description import Model as Model
+from entropick.prediction.description import ModelMetrics as ModelMetrics
+from entropick.prediction.links import thresholds_of
 
 from ..errors import InvalidError
 from ..runtime.cache import Arrays
@@ -18,33 +22,6 @@ class TrainingDivergedError(InvalidError):
     def __init__(self, learning_rate: float) -> None:
         detail = f"Training diverged at a learning rate of {learning_rate:g}. Use a lower one."
         super().__init__("training_diverged", detail, learning_rate=learning_rate)
-
-
-class ModelMetrics(BaseModel):
-    temperature: float | None = Field(
-        default=None, description="Divides the logits. Null if too few labels were held out."
-    )
-    device: str | None = Field(default=None, description="Where it was trained.")
-    train_items: int = 0
-    train_accuracy: float | None = None
-    validation_items: int = 0
-    validation_accuracy: float | None = None
-    validation_macro_f1: float | None = None
-    validation_micro_f1: float | None = None
-    validation_recall: dict[str, float] | None = None
-    cross_validation_accuracy: float | None = Field(
-        default=None, description="Over the train items, where fewer than 100 labels were held out."
-    )
-    cross_validation_macro_f1: float | None = None
-    cross_validation_micro_f1: float | None = None
-    cross_validation_recall: dict[str, float] | None = None
-
-
-class Model(ModelMetrics):
-    id: str | None = Field(description="Null where the items' own probabilities stood in for a model.")
-    kind: str
-    classes: list[str]
-    settings: dict[str, Any] = Field(description="A multi-label model has `thresholds` here, by class.")
 
 
 class UsedModel(Model):
@@ -78,8 +55,8 @@ class TrainedModel:
 
     @property
     def task(self) -> Task:
-        thresholds = self.settings.get("thresholds")
-        return SINGLE_LABEL if thresholds is None else MultiLabel([thresholds[name] for name in self.classes])
+        thresholds = thresholds_of(self.settings, self.classes)
+        return SINGLE_LABEL if thresholds is None else MultiLabel(thresholds)
 
     def describe(self) -> Model:
         return Model(id=self.id, kind=self.kind, classes=self.classes, settings=self.settings, **dict(self.metrics))

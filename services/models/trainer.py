@@ -7,9 +7,11 @@ from typing import Protocol
 
 import numpy as np
 
+from entropick.prediction.probabilities import ABSENT
+
 from ..dataset.training_sets import TrainingSet
 from ..runtime.cache import content_key
-from ..tasks.probabilities import ABSENT, LEAST_LABELS
+from ..tasks.probabilities import LEAST_LABELS
 from ..tasks.task import measure
 from ..text.corpus import Corpus
 from .abilities import WeighsSuggestions

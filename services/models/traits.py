@@ -5,10 +5,12 @@ from typing import Literal
 
 import numpy as np
 
+from entropick.prediction.links import TaskName
+
 from ..dataset.snapshot import Snapshot
 from ..dataset.training_sets import LEAST_LABELS_TO_HOLD_OUT
 from ..items import Strict
-from ..tasks.task import ALL_TASKS, TaskName
+from ..tasks.task import ALL_TASKS
 
 
 @dataclass(frozen=True)

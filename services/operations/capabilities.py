@@ -2,12 +2,14 @@
 
 from pydantic import BaseModel, Field
 
+from entropick.prediction.links import TaskName
+
 from ..llm.server import host_of
 from ..models.encoder.allowed import allowed_encoders
 from ..models.paper.vector_files import installed
 from ..settings import Settings
 from ..strategies.registry import STRATEGIES, Need, Purpose
-from ..tasks.task import ALL_TASKS, TaskName
+from ..tasks.task import ALL_TASKS
 
 
 class Strategy(BaseModel):

@@ -8,6 +8,8 @@ from functools import partial
 
 import numpy as np
 
+from entropick.prediction.words import Words
+
 from ..dataset.snapshot import NO_LABEL, NO_ROWS
 from ..dataset.training_sets import make_training_set
 from ..errors import Notice
@@ -18,7 +20,6 @@ from ..strategies.balance import pick_balanced
 from ..strategies.candidates import Candidates, PickFunction
 from ..strategies.shortlists import LABELED_KEPT
 from ..text.near_duplicates import find_repeats, repeats_any
-from ..text.words import Words
 from .plan import Plan, confirm_plan
 from .scoring import Scored, committee_votes, likeness_to_target, score_plan, vector_space
 

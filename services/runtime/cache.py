@@ -1,6 +1,5 @@
 """Arrays derived from a pool, in files that are named by their content. Any of them may be deleted at any time."""
 
-import io
 import logging
 import os
 import shutil
@@ -13,11 +12,14 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
+from entropick.prediction.arrays import Arrays as Arrays
+from entropick.prediction.arrays import pack as pack
+from entropick.prediction.arrays import unpack as unpack
+
 from .disk import has_room
 
 log = logging.getLogger(__name__)
 
-Arrays = dict[str, np.ndarray]
 CHECKSUM_BYTES = 8
 
 
@@ -28,17 +30,6 @@ def content_key(*contents: str | np.ndarray) -> str:
         digest.update(len(data).to_bytes(8))
         digest.update(data)
     return digest.hexdigest()
-
-
-def pack(arrays: Arrays) -> bytes:
-    buffer = io.BytesIO()
-    np.savez(buffer, **arrays)  # type: ignore[arg-type]
-    return buffer.getvalue()
-
-
-def unpack(data: bytes) -> Arrays:
-    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
-        return dict(archive)
 
 
 def _checksum(key: str, data: bytes) -> bytes:

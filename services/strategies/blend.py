@@ -10,10 +10,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import solve
 
+from entropick.prediction.probabilities import probabilities
+
 from ..dataset.snapshot import NO_LABEL
 from ..models.hybrid.trust import USUAL_SCALE, balancing_weights
 from ..models.ranking import lowest
-from ..tasks.probabilities import probabilities
 from ..text.geometry import similarities, without_unused_terms
 from .balance import interleave
 from .candidates import Candidates

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from entropick.prediction.probabilities import entropy, probabilities
+
 from ..models.ranking import lowest
-from ..tasks.probabilities import entropy, probabilities
 from .candidates import Candidates
 
 

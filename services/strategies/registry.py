@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from entropick.prediction.links import TaskName
+
 from ..models.paper import strategies as paper
-from ..tasks.task import ALL_TASKS, TaskName
+from ..tasks.task import ALL_TASKS
 from . import by_score, diverse
 from .blend import blend
 from .candidates import PickFunction

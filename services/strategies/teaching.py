@@ -7,8 +7,9 @@ predictions on a random sample of the candidates.
 import numpy as np
 from scipy.special import softmax
 
+from entropick.prediction.probabilities import probabilities
+
 from ..models.ranking import lowest
-from ..tasks.probabilities import probabilities
 from ..text.geometry import Vectors, similarities, similarities_to, squared_lengths, without_unused_terms
 from .balance import pick_balanced
 from .by_score import confidence_in_class

@@ -1,13 +1,13 @@
 """A text has any number of classes, and each class has a probability of its own."""
 
-from collections.abc import Sequence
-from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import entr, expit, log_expit, logit
+from scipy.special import logit
 
-from .probabilities import ABSENT, in_chunks
+from entropick.prediction.links import MultiLabelLink
+from entropick.prediction.probabilities import ABSENT, in_chunks
+
 from .task import Task
 
 # With few examples, a class's threshold stays near the usual one, which weighs as much as this many.
@@ -15,16 +15,7 @@ USUAL_THRESHOLD, USUAL_THRESHOLD_EXAMPLES = 0.35, 5
 LOWEST_THRESHOLD = 0.2
 
 
-class MultiLabel(Task):
-    name = "multi_label"
-
-    def __init__(self, thresholds: Sequence[float] | float = 0.5) -> None:
-        """A class applies from its threshold on, which is a probability."""
-        self._thresholds = np.array(thresholds)
-
-    def log_probabilities(self, logits: np.ndarray) -> np.ndarray:
-        return log_expit(logits.astype(np.float64))
-
+class MultiLabel(MultiLabelLink, Task):
     def log_probability_of(self, logits: np.ndarray, classes: np.ndarray) -> np.ndarray:
         return self.log_probabilities(logits[np.arange(len(logits)), classes])
 
@@ -34,15 +25,6 @@ class MultiLabel(Task):
     def fit_temperature(self, logits: np.ndarray, memberships: np.ndarray) -> None:
         """A model calibrates each class as it is fitted. Its thresholds hold only for those probabilities."""
 
-    def entropy(self, logits: np.ndarray) -> np.ndarray:
-        return in_chunks(lambda chunk: (entr(expit(chunk)) + entr(expit(-chunk))).sum(axis=1, dtype=float), logits)
-
-    def log_confidence(self, logits: np.ndarray) -> np.ndarray:
-        def of_chunk(chunk: np.ndarray) -> np.ndarray:
-            return self.log_probabilities(np.where(self.decide(chunk), chunk, -chunk)).sum(axis=1)
-
-        return in_chunks(of_chunk, logits)
-
     def margin(self, logits: np.ndarray) -> np.ndarray:
         return in_chunks(lambda chunk: np.abs(self.probabilities(chunk) - self._thresholds).min(axis=1), logits)
 
@@ -50,14 +32,8 @@ class MultiLabel(Task):
         """The doubt about all classes is summed. The gap between the top two says nothing, for both may be true."""
         return self.log_confidence(logits)
 
-    def decide(self, logits: np.ndarray) -> np.ndarray:
-        return logits >= logit(self._thresholds)
-
     def settings_without_fitting(self, classes: list[str]) -> dict[str, Any]:
         return {"thresholds": dict.fromkeys(classes, 0.5)}
-
-    def to_labels(self, memberships: np.ndarray, classes: list[str]) -> list[list[str]]:
-        return [list(compress(classes, row)) for row in memberships.tolist()]
 
     def main_classes(self, logits: np.ndarray, memberships: np.ndarray | None = None) -> np.ndarray:
         """Take a row's rarest class. The rows that have none make a group of their own, with the rarest of all."""

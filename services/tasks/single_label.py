@@ -4,19 +4,17 @@ from typing import Literal
 
 import numpy as np
 
-from .probabilities import ABSENT, entropy, fit_temperature, in_chunks, log_probabilities, probabilities
+from entropick.prediction.links import SingleLabelLink
+from entropick.prediction.probabilities import ABSENT, in_chunks, probabilities
+
+from .probabilities import fit_temperature
 from .task import Task
 
 # Where one class is over this many times another, accuracy hides a model that ignores the small one.
 SKEW = 2
 
 
-class SingleLabel(Task):
-    name = "single_label"
-
-    def log_probabilities(self, logits: np.ndarray) -> np.ndarray:
-        return log_probabilities(logits)
-
+class SingleLabel(SingleLabelLink, Task):
     def log_probability_of(self, logits: np.ndarray, classes: np.ndarray) -> np.ndarray:
         behind_best = logits[np.arange(len(logits)), classes] - logits.max(axis=1)  # (rows,) 0 for the decided class
         return self.log_confidence(logits) + behind_best
@@ -28,12 +26,6 @@ class SingleLabel(Task):
     def fit_temperature(self, logits: np.ndarray, memberships: np.ndarray) -> float | None:
         return fit_temperature(logits, self.answers(memberships))
 
-    def entropy(self, logits: np.ndarray) -> np.ndarray:
-        return entropy(logits)
-
-    def log_confidence(self, logits: np.ndarray) -> np.ndarray:
-        return in_chunks(lambda chunk: log_probabilities(chunk).max(axis=1), logits)
-
     def margin(self, logits: np.ndarray) -> np.ndarray:
         def lead_over_next_class(chunk: np.ndarray) -> np.ndarray:
             top_two_last = np.partition(probabilities(chunk), -2, axis=1)
@@ -43,12 +35,6 @@ class SingleLabel(Task):
 
     def certainty(self, logits: np.ndarray) -> np.ndarray:
         return self.margin(logits)
-
-    def decide(self, logits: np.ndarray) -> np.ndarray:
-        return logits.argmax(axis=1)[:, None] == np.arange(logits.shape[1])
-
-    def to_labels(self, memberships: np.ndarray, classes: list[str]) -> list[str]:
-        return [classes[number] for number in self.answers(memberships)]
 
     def main_classes(self, logits: np.ndarray, memberships: np.ndarray | None = None) -> np.ndarray:
         return (logits if memberships is None else memberships).argmax(axis=1)

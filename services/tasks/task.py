@@ -3,13 +3,14 @@
 `logits` is always (rows, classes). So is a *membership* array, whose booleans say which classes each row has.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 
-TaskName = Literal["single_label", "multi_label"]
+from entropick.prediction.links import Link, TaskName
+
 ALL_TASKS: tuple[TaskName, ...] = ("single_label", "multi_label")
 
 
@@ -21,16 +22,10 @@ class Quality:
     recall: dict[str, float]
 
 
-class Task(ABC):
-    name: ClassVar[TaskName]
+class Task(Link):
+    """Its `Link` has the part that predicting needs. This adds what training, picking and measuring need."""
 
     # The link function
-
-    @abstractmethod
-    def log_probabilities(self, logits: np.ndarray) -> np.ndarray: ...
-
-    def probabilities(self, logits: np.ndarray) -> np.ndarray:
-        return np.exp(self.log_probabilities(logits))
 
     @abstractmethod
     def log_probability_of(self, logits: np.ndarray, classes: np.ndarray) -> np.ndarray:
@@ -45,13 +40,6 @@ class Task(ABC):
     # Doubt. Each gives (rows,).
 
     @abstractmethod
-    def entropy(self, logits: np.ndarray) -> np.ndarray: ...
-
-    @abstractmethod
-    def log_confidence(self, logits: np.ndarray) -> np.ndarray:
-        """Return the log-probability that the decision is wholly right."""
-
-    @abstractmethod
     def margin(self, logits: np.ndarray) -> np.ndarray:
         """Return the smallest change in probability that would change the decision."""
 
@@ -61,17 +49,9 @@ class Task(ABC):
 
     # The decision
 
-    @abstractmethod
-    def decide(self, logits: np.ndarray) -> np.ndarray:
-        """Return memberships."""
-
     def settings_without_fitting(self, classes: list[str]) -> dict[str, Any]:
         """Return what a model must record to decide by this task's defaults."""
         return {}
-
-    @abstractmethod
-    def to_labels(self, memberships: np.ndarray, classes: list[str]) -> list[str] | list[list[str]]:
-        """Return each row's label as clients see it."""
 
     @abstractmethod
     def main_classes(self, logits: np.ndarray, memberships: np.ndarray | None = None) -> np.ndarray:

@@ -10,11 +10,12 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from entropick.prediction.words import WORDS_VERSION, Words, join_segments, split_words
+
 from ..items import VECTOR_TYPES
 from ..runtime.cache import Arrays, Cache, content_key
 from ..runtime.progress import Progress
 from ..settings import Settings
-from .words import WORDS_VERSION, Words, join_segments, split_words
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from entropick.prediction.word_keys import MULTIPLIER
+from entropick.prediction.words import Words
+
 from ..dataset.hashing import scramble
-from .word_keys import MULTIPLIER
-from .words import Words
 
 LEAST_JACCARD = 0.7
 # With these, a pair at the threshold meets in some band 999 times in 1,000.

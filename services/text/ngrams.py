@@ -6,53 +6,28 @@ Through the n-grams within words, a model knows compounds, inflections and typos
 import numpy as np
 from scipy import sparse
 
-from ..runtime.cache import Arrays
+from entropick.prediction.ngrams import BUCKET_BITS, hash_ngrams, ngram_rows
+from entropick.prediction.sparse_rows import SparseRows
+from entropick.prediction.word_keys import MULTIPLIER
+from entropick.prediction.words import Words
+
 from .corpus import Corpus
-from .tfidf import terms_of
-from .word_keys import MULTIPLIER
-from .words import Words, count_matrix
-
-BUCKET_BITS = 20
-LENGTHS = (3, 4, 5)
+from .tfidf import count_matrix, terms_of
 
 
-def ngrams_of(corpus: Corpus) -> sparse.csr_array:
-    """Return each term's hashed n-grams, as (terms, buckets). A row has length 1, or 0 if its term is too short."""
+def ngram_rows_of(corpus: Corpus) -> SparseRows:
     terms = terms_of(corpus)
 
-    def make() -> sparse.csr_array:
+    def make() -> SparseRows:
         key = corpus.key("ngrams", terms.keys)
-        hashed = corpus.cache.get_or_compute(key, lambda: _hash_ngrams(terms.spellings))
-        counts = np.diff(hashed["offsets"])  # (terms,)
-        values = np.repeat(np.maximum(counts, 1).astype(np.float32) ** -0.5, counts)
-        return sparse.csr_array((values, hashed["buckets"], hashed["offsets"]), shape=(len(counts), 2**BUCKET_BITS))
+        return ngram_rows(corpus.cache.get_or_compute(key, lambda: hash_ngrams(terms.spellings)))
 
     return corpus.derived("ngrams", make)
 
 
-def _hash_ngrams(spellings: np.ndarray) -> Arrays:
-    """The n-grams of word i are `buckets[offsets[i]:offsets[i + 1]]`."""
-    marked = [f"<{word}>" if len(word) > 2 else "" for word in spellings]
-    word_lengths = np.array([len(word) for word in marked], int)  # (words,)
-    word_ends = np.cumsum(word_lengths)
-    letter_count = word_lengths.sum()
-    padded = "".join(marked) + " " * max(LENGTHS)
-    letters = np.frombuffer(padded.encode("utf-32-le"), np.uint32).astype(np.uint64)
-
-    # A rolling hash of the n-gram that starts at each letter, made one letter longer in each pass.
-    hashes = np.zeros(letter_count, np.uint64)
-    buckets_by_length = []
-    for length in range(1, max(LENGTHS) + 1):
-        hashes = (hashes + letters[length - 1 : length - 1 + letter_count]) * MULTIPLIER
-        if length in LENGTHS:
-            buckets_by_length.append((hashes >> (64 - BUCKET_BITS)).astype(np.int32))
-    buckets = np.stack(buckets_by_length, axis=1)  # (letters, lengths)
-
-    letters_left = np.repeat(word_ends, word_lengths) - np.arange(letter_count)  # (letters,) until the word's end
-    is_within_word = letters_left[:, None] >= np.array(LENGTHS)  # (letters, lengths)
-    ngrams_before = np.r_[0, np.cumsum(is_within_word.sum(axis=1))]  # (letters + 1,)
-    offsets = ngrams_before[np.r_[0, word_ends]]
-    return {"buckets": buckets[is_within_word], "offsets": offsets.astype(np.int32)}
+def ngrams_of(corpus: Corpus) -> sparse.csr_array:
+    """Return each term's hashed n-grams, as (terms, buckets)."""
+    return ngram_rows_of(corpus).as_scipy()
 
 
 def count_pairs(words: Words, rows: np.ndarray) -> sparse.csr_array:

@@ -5,41 +5,28 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
+from entropick.prediction.sparse_rows import SparseRows
+from entropick.prediction.terms import with_character_pairs
+from entropick.prediction.words import Words
+
 from .corpus import Corpus
-from .words import Words
 
 # A term that is in no more texts than this is rare.
 RARE_TEXTS = 2
 
 
 def terms_of(corpus: Corpus) -> Words:
-    return corpus.derived("terms", lambda: _with_character_pairs(corpus.words))
+    return corpus.derived("terms", lambda: with_character_pairs(corpus.words))
 
 
-def _with_character_pairs(words: Words) -> Words:
-    # A short word's key is its bytes. A character of a script without spaces is three bytes that start with 0xE.
-    is_character = (words.keys < 2**24) & (words.keys & 0xF0 == 0xE0)  # (distinct words,)
-    if not is_character.any():
-        return words
-    at_character = is_character[words.ids]  # (words,)
-    starts_pair = np.r_[at_character[:-1] & at_character[1:], False]
-    starts_pair[words.offsets[1:] - 1] = False  # No pair spans two texts.
-    pair_starts = np.flatnonzero(starts_pair)  # (pairs,)
-
-    first_keys = words.keys[words.ids[pair_starts]]
-    second_keys = words.keys[words.ids[pair_starts + 1]]
-    pair_keys, pair_ids = np.unique(first_keys | second_keys << 24, return_inverse=True)
-    return Words(
-        keys=np.r_[words.keys, pair_keys],
-        make_spellings=lambda: np.r_[words.spellings, np.full(len(pair_keys), "", object)],
-        ids=np.insert(words.ids, pair_starts, pair_ids + len(words.keys)),
-        offsets=words.offsets + np.searchsorted(pair_starts, words.offsets),
-    )
+def count_matrix(columns: np.ndarray, offsets: np.ndarray, width: int) -> sparse.csr_array:
+    """Row i has a 1 for each of `columns[offsets[i]:offsets[i + 1]]`."""
+    return SparseRows.of_ones(columns, offsets, width).as_scipy()
 
 
 def count_terms(terms: Words, rows: np.ndarray) -> sparse.csr_array:
     """Return how often each text has each term, as (rows, distinct terms)."""
-    counts = terms.counts(rows)
+    counts = terms.counts(rows).as_scipy()
     counts.sum_duplicates()
     return counts
 

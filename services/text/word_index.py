@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from cachetools import LRUCache, cached
 
+from entropick.prediction.words import WORDS_VERSION
+
 from ..runtime.cache import Arrays
 from .corpus import Corpus
 from .tfidf import count_terms, terms_of
-from .words import WORDS_VERSION
 
 MEMORY_BYTES = 384 * 2**20  # A million short texts take about 40 MB.
 

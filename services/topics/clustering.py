@@ -11,7 +11,7 @@ from scipy import sparse
 
 from ..text.corpus import Corpus
 from ..text.embeddings import unit_rows
-from ..text.words import count_matrix
+from ..text.tfidf import count_matrix
 from .space import VectorsOfRows, topic_space
 
 SAMPLE_SIZE = 12_000

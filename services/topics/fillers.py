@@ -1,4 +1,4 @@
-"""Words that say nothing of a text's subject. As in `text/words.py`, they have no capital and no apostrophe."""
+"""Words that say nothing of a text's subject. As in `prediction/words.py`, they have no capital and no apostrophe."""
 
 import numpy as np
 

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from entropick.prediction.words import UNSPACED_SCRIPTS, Words
+
 from ..text.corpus import Corpus
 from ..text.tfidf import count_terms, document_frequencies
-from ..text.words import UNSPACED_SCRIPTS, Words
 from .fillers import fillers_among
 
 OWN_SAMPLE, BACKGROUND_SAMPLE = 2000, 10_000

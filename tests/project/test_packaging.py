@@ -81,7 +81,7 @@ def test_the_wheel_is_complete_and_selects(source, tmp_path):
 def test_the_client_alone_runs_a_labeling_loop(source, tmp_path, server):
     site_packages = install(build_wheel(source / "client", "--wheel"), tmp_path / "environment")
     requirements = next(Distribution.discover(path=[str(site_packages)])).requires
-    assert {Requirement(line).name for line in requirements} == {"httpx2", "pydantic", "tqdm"}
+    assert {Requirement(line).name for line in requirements if "extra" not in line} == {"httpx2", "pydantic", "tqdm"}
     link_requirements(requirements, site_packages)
 
     command = [tmp_path / "environment/bin/python", "-c", LABELING_LOOP, server.url]

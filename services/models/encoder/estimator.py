@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from entropick.prediction.shapes import Shapes, head_shapes
+
 from ...dataset.snapshot import Snapshot
 from ...dataset.training_sets import TrainingSet
 from ...runtime.cache import content_key
@@ -47,6 +49,10 @@ class Encoder(Estimator[EncoderOptions]):
         arrays, head_settings = fit_head(vectors, training_set)
         settings = {"dimensions": vectors.shape[1], **dict(self._load(corpus.settings).reference)}
         return TrainedModel(self.kind, training_set.classes, arrays, settings | head_settings)
+
+    @classmethod
+    def array_shapes(cls, model: TrainedModel) -> Shapes:
+        return head_shapes(model.settings["dimensions"], len(model.classes))
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:

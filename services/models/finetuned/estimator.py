@@ -6,13 +6,15 @@ from typing import Self
 
 import numpy as np
 
+from entropick.prediction.probabilities import ABSENT
+from entropick.prediction.shapes import Shapes
+
 from ...dataset.snapshot import Snapshot
 from ...dataset.training_sets import TrainingSet
 from ...errors import InvalidError
 from ...runtime.cache import content_key
 from ...runtime.onnx_sessions import open_session
 from ...settings import Settings
-from ...tasks.probabilities import ABSENT
 from ...text.corpus import Corpus
 from ..encoder.allowed import allowed_encoders, require_allowed
 from ..encoder.files import find_files
@@ -51,6 +53,10 @@ class Finetuned(Estimator[FinetunedOptions]):
         from .training import fine_tune  # It imports torch.
 
         return fine_tune(corpus, training_set, self.options, self.seed)
+
+    @classmethod
+    def array_shapes(cls, model: TrainedModel) -> Shapes:
+        return {"graph": (np.uint8, (None,)), "has_examples": (np.bool_, (len(model.classes),))}
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:

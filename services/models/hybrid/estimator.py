@@ -1,10 +1,14 @@
 """The estimator of kind `hybrid`."""
 
 import json
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+
+from entropick.prediction.hybrid import HybridHead
+from entropick.prediction.shapes import Shapes, hybrid_shapes
+from entropick.prediction.static_vectors import DIMENSIONS
 
 from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
 from ...dataset.training_sets import TrainingSet
@@ -23,8 +27,7 @@ from ..term_features import term_predictor, with_only_terms
 from ..trained import Scores, TrainedModel
 from ..traits import Inputs, Traits
 from . import random_suggestions
-from .logits import Guesses, SingleLabelCombiner
-from .multi_label import MultiLabelCombiner, fit_multi_label
+from .multi_label import fit_multi_label
 from .pool_shape import SAMPLE_SIZE, PoolShape, learn_shape, name_phrases
 from .training import Suggestions, fit_single_label
 from .vectors import Pretrained, VectorsOfRows, pretrained, pretrained_of
@@ -33,10 +36,6 @@ from .vectors import Pretrained, VectorsOfRows, pretrained, pretrained_of
 ENCODER_LABELS, ENCODER_ITEMS = 2000, 50_000
 MOST_SUGGESTIONS = 20_000
 FITS = {"single_label": fit_single_label, "multi_label": fit_multi_label}
-COMBINERS: dict[str, type[SingleLabelCombiner | MultiLabelCombiner]] = {
-    "single_label": SingleLabelCombiner,
-    "multi_label": MultiLabelCombiner,
-}
 
 
 @dataclass(frozen=True)
@@ -167,20 +166,22 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:
-        arrays, class_count = model.arrays, len(model.classes)
+        arrays = model.arrays
         by_words = term_predictor(arrays, corpus)
         by_vectors = pretrained_of(model, corpus.settings).of_rows(corpus).times(arrays["vector_weights"])
-        combiner_type = COMBINERS[model.task.name]
-        combiner = combiner_type(**{part.name: arrays[part.name] for part in fields(combiner_type)})
+        head = HybridHead(arrays, len(model.classes), model.task.name)
 
         def predict(rows: np.ndarray) -> Scores:
-            scores = by_vectors(rows) + arrays["bias"]  # (rows, parts * classes)
-            scores[:, :-class_count] += by_words(rows).logits
-            learned, *suggested, names = np.split(scores, scores.shape[1] // class_count, axis=1)
-            logits = combiner.logits(learned, Guesses(names, suggested[0] if suggested else None))
+            logits = head.logits(by_vectors(rows), by_words(rows).logits)
             return Scores(logits, corpus.words.lengths(rows) > 0)
 
         return predict
+
+    @classmethod
+    def array_shapes(cls, model: TrainedModel) -> Shapes:
+        return hybrid_shapes(
+            model.arrays, len(model.classes), model.task.name, None if model.uses_encoder else DIMENSIONS
+        )
 
     def with_own_suggestions(self, model: TrainedModel, rows: np.ndarray, scores: Scores) -> Scores:
         """Where the model and an item's suggestion differ, the item is then in doubt, and so gets picked."""

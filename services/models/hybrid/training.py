@@ -7,16 +7,17 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+from entropick.prediction.combiners import Guesses, SingleLabelCombiner
+from entropick.prediction.probabilities import ABSENT
+
 from ...dataset.snapshot import NO_LABEL, memberships_of
 from ...dataset.training_sets import TrainingSet
 from ...runtime.cache import Arrays
-from ...tasks.probabilities import ABSENT
 from ...text.corpus import Corpus
 from ...text.geometry import similarities
 from ..one_vs_rest import Weights
 from ..term_features import TermFeatures, term_features
 from . import trust
-from .logits import Guesses, SingleLabelCombiner
 from .pool_shape import PoolShape
 from .vectors import VectorsOfRows
 

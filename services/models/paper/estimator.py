@@ -6,6 +6,8 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from entropick.prediction.shapes import Shapes
+
 from ...dataset.snapshot import Snapshot
 from ...dataset.training_sets import TrainingSet
 from ...errors import Notice
@@ -38,6 +40,22 @@ class _Network(Estimator[Options], ForgetsWords, ExportsOnnx):
         warm_up_options=Cnn1Options(epochs=1),
         private_arrays=("spellings",),
     )
+
+    @classmethod
+    def array_shapes(cls, model: TrainedModel) -> Shapes:
+        filters, units, class_count = model.settings["filters"], model.settings["hidden_units"], len(model.classes)
+        token_count = len(model.vocabulary) + 2  # One more token pads, and one stands for an unknown word.
+        return {
+            "vocabulary": (np.uint64, (None,)),
+            "trained": (np.bool_, (token_count,)),
+            "embedding": (np.floating, (token_count, None)),
+            "convolution": (np.floating, (filters, None, model.settings["kernel_size"])),
+            "convolution_bias": (np.floating, (filters,)),
+            "hidden": (np.floating, (units, None)),
+            "hidden_bias": (np.floating, (units,)),
+            "output": (np.floating, (class_count, units)),
+            "output_bias": (np.floating, (class_count,)),
+        }
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:

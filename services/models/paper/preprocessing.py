@@ -1,12 +1,12 @@
 """The paper's token ids: 0 pads, 1 stands for every rare word, and the frequent words follow.
 
-`text/words.py` has already split the texts into lower-case words without punctuation, as the paper does.
+`prediction/words.py` has already split the texts into lower-case words without punctuation, as the paper does.
 """
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ...text.words import Words
+from entropick.prediction.words import Words
 
 PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
 

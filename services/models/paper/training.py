@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 
+from entropick.prediction.probabilities import ABSENT
+
 from ...dataset.training_sets import TrainingSet
 from ...runtime.progress import Progress
-from ...tasks.probabilities import ABSENT
 from ...text.corpus import Corpus
 from ..trained import ModelMetrics, TrainedModel, TrainingDivergedError
 from .adam import Adam

@@ -9,7 +9,7 @@ hold a word. All its later windows equal the bias, so one of them stands for the
 
 import numpy as np
 
-from ...runtime.compiled import compiled
+from entropick.prediction.compiled import compiled
 
 NO_WINNER = -1
 

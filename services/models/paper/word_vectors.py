@@ -5,10 +5,11 @@ from importlib.util import find_spec
 
 import numpy as np
 
+from entropick.prediction.words import Words
+
 from ...errors import InvalidError
 from ...settings import Settings
 from ...text.corpus import Corpus
-from ...text.words import Words
 from . import vector_files
 from .options import Cnn2Options
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from entropick.prediction.probabilities import ABSENT, probabilities
 from entropick.services.models.label_noise import doubt_labels
-from entropick.services.tasks.probabilities import ABSENT, fit_temperature, probabilities
+from entropick.services.tasks.probabilities import fit_temperature
 from entropick.services.tasks.single_label import SINGLE_LABEL
 
 

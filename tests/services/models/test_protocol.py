@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from entropick.prediction.model_file import open_model_file
 from entropick.services.dataset.training_sets import TrainingSet
 from entropick.services.items import Strict
 from entropick.services.models.estimator import Estimator
@@ -38,5 +39,6 @@ def test_a_kind_with_four_members_trains_is_exported_and_predicts(monkeypatch, t
     path = tmp_path / "model.entropick"
     with path.open("wb") as file:
         write_model(replace(model, id="model_1"), corpus.settings, file)
-    predictions = predict(read_model(path, tmp_path), corpus.settings, ["maybe", "one more of the longer texts"])
+    exported = read_model(open_model_file(path), tmp_path, corpus.settings)
+    predictions = predict(exported, corpus.settings, ["maybe", "one more of the longer texts"])
     assert [prediction.label for prediction in predictions] == ["short", "long"]

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from entropick.services.models.term_features import tfidf_times_weights
-from entropick.services.runtime.compiled import compiled
-from entropick.services.text import word_keys
+from entropick.prediction import word_keys
+from entropick.prediction.compiled import compiled
+from entropick.prediction.terms import tfidf_times_weights
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")
 

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from entropick.prediction.probabilities import ABSENT, entropy
 from entropick.services.strategies.balance import equal_quotas, pick_balanced
 from entropick.services.strategies.candidates import Candidates
 from entropick.services.strategies.posterior import LABEL_NOISE, MatrixPosterior, TermPosterior, posterior_of
 from entropick.services.strategies.registry import STRATEGIES
-from entropick.services.tasks.probabilities import ABSENT, entropy
 from entropick.services.text.embeddings import unit_rows
 
 

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from entropick.prediction.words import join_segments, split_words
 from entropick.services.models.paper.preprocessing import Tokenizer, most_frequent
 from entropick.services.text.corpus import Corpus
-from entropick.services.text.words import join_segments, split_words
 
 
 def spelled(words):

@@ -6,7 +6,7 @@ expression and a dictionary, with which tokenizing takes about ten times as long
 
 import numpy as np
 
-from ..runtime.compiled import compiled_once_worthwhile
+from .compiled import compiled_once_worthwhile
 
 WORD_BYTES = 64  # Longer words are cut.
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # An odd number with well-mixed bits, for hashing.

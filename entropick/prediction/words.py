@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
-from ..runtime.cache import Arrays
+from .arrays import Arrays
+from .sparse_rows import SparseRows
 from .word_keys import number_keys, spell_words, word_keys
 
 # This goes into the cache keys. Raise it when a text would give other words than before.
@@ -62,16 +62,16 @@ class Words:
 
     def take(self, rows: np.ndarray) -> "Words":
         lengths = self.lengths(rows)
-        offsets = np.r_[0, np.cumsum(lengths)]
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
         shifts = self.offsets[rows] - offsets[:-1]  # (rows,) from a text's new place to its old one
         positions = np.repeat(shifts, lengths)  # (words in those rows,)
         positions += np.arange(len(positions))
         return Words(self.keys, lambda: self.spellings, self.ids[positions], offsets)
 
-    def counts(self, rows: np.ndarray) -> sparse.csr_array:
+    def counts(self, rows: np.ndarray) -> SparseRows:
         """Return (rows, distinct words). A repeat stays an entry of its own, which a product adds up all the same."""
         chosen = self.take(rows)
-        return count_matrix(chosen.ids, chosen.offsets, len(self.keys))
+        return SparseRows.of_ones(chosen.ids, chosen.offsets, len(self.keys))
 
     def positions_in(self, vocabulary: np.ndarray) -> np.ndarray:
         """Return each distinct word's position among the keys of `vocabulary`, or -1 if it is not there."""
@@ -79,12 +79,6 @@ class Words:
         _, ours, theirs = np.intersect1d(self.keys, vocabulary, assume_unique=True, return_indices=True)
         positions[ours] = theirs
         return positions
-
-
-def count_matrix(columns: np.ndarray, offsets: np.ndarray, width: int) -> sparse.csr_array:
-    """Row i has a 1 for each of `columns[offsets[i]:offsets[i + 1]]`."""
-    entries = (np.ones(len(columns), np.float32), columns.astype(np.int32, copy=False), offsets.astype(np.int32))
-    return sparse.csr_array(entries, shape=(len(offsets) - 1, width))
 
 
 def split_words(texts: Sequence[bytes]) -> Arrays:

@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+
+from .special import expit, logsumexp, softmax
 
 # Even a class that nobody suggested keeps this much of an even chance.
 UNSUGGESTED_FRACTION = 0.02
+# With several labels a text, and before any label, a guess counts this much.
+NAME_WEIGHT, NEAR_NAME_WEIGHT, NAMES_BESIDE_SUGGESTIONS = 0.12, 1.2, 0.3
+UNSUGGESTED_CHANCE = 0.15  # A class that is less likely to be suggested than this loses.
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,22 @@ class SingleLabelCombiner:
         guessed = guesses.logits(self.guess_scales) + self.log_shortfall
         if self.has_examples.any():
             known = self.has_examples
-            guessed += logsumexp(logits[:, known], axis=1, keepdims=True) - logsumexp(
-                guessed[:, known], axis=1, keepdims=True
-            )
+            guessed += logsumexp(logits[:, known]) - logsumexp(guessed[:, known])
         return np.where(self.has_examples, logits, guessed).astype(np.float32)
+
+
+def as_chances(guesses: Guesses) -> np.ndarray:
+    """Return (guesses, texts, classes). Some classes gain from any likeness to their name, some only near it."""
+    chances = [NAME_WEIGHT * guesses.name_scores, NEAR_NAME_WEIGHT * expit(1.5 * guesses.name_scores - 5)]
+    if guesses.suggested_logits is not None:
+        chances = [NAMES_BESIDE_SUGGESTIONS * by_name for by_name in chances]
+        chances.append(expit(guesses.suggested_logits) - UNSUGGESTED_CHANCE)
+    return np.stack(chances).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class MultiLabelCombiner:
+    guess_weights: np.ndarray  # (guesses, classes)
+
+    def logits(self, learned: np.ndarray, guesses: Guesses) -> np.ndarray:
+        return (learned + np.einsum("gj,gij->ij", self.guess_weights, as_chances(guesses))).astype(np.float32)

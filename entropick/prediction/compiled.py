@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -13,6 +14,7 @@ Loop = TypeVar("Loop", bound=Callable)
 
 # Python gets through this many in less time than it takes to import Numba and load the machine code.
 INTERPRETED_ELEMENTS = 60_000
+HAS_NUMBA = find_spec("numba") is not None
 
 
 @cache
@@ -37,6 +39,7 @@ def compiled_once_worthwhile(loop: Loop) -> Loop:
     """Run a loop over its first argument as plain Python, until this process has given it enough to do.
 
     The loop must give the same bits either way. So a small file, or a search's few words, waits for no compiler.
+    Where Numba is not installed, the loop stays plain Python.
     """
     element_count = 0
 
@@ -44,7 +47,7 @@ def compiled_once_worthwhile(loop: Loop) -> Loop:
     def run(elements: np.ndarray, *others: Any) -> Any:
         nonlocal element_count
         element_count += len(elements)
-        if element_count > INTERPRETED_ELEMENTS:
+        if HAS_NUMBA and element_count > INTERPRETED_ELEMENTS:
             return _machine_code(loop)(elements, *others)
         with np.errstate(over="ignore"):  # Hashes are meant to wrap around.
             return loop(elements, *others)
