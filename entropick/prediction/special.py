@@ -12,7 +12,7 @@ def expit(logits: np.ndarray) -> np.ndarray:
 
 
 def log_expit(logits: np.ndarray) -> np.ndarray:
-    return -np.logaddexp(0, -logits)
+    return np.minimum(logits, 0) - np.log1p(np.exp(-np.abs(logits)))
 
 
 def logit(probabilities: np.ndarray) -> np.ndarray:
