@@ -13,6 +13,7 @@ from entropick.cli.settings import allow_encoder_flag
 from entropick.cli.temporary_service import temporary_service
 from entropick.cli.terminal import show_warnings
 from entropick.client import Client, Pool
+from entropick.services.jobs.purposes.warnings import is_nearly_labeled
 from entropick.services.tables.options import TableOptions
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -74,6 +75,14 @@ def save_outputs(client: Client, job_id: str, values: dict[str, Any]) -> None:
         output.write_bytes(client.export(job_id, values.get("format") or format_of(output), **forms))
     if report := values["report"]:
         report.write_bytes(client.report(job_id))
+
+
+def has_few_blank_labels(pool: Pool) -> bool:
+    """Tell whether the file is labeled but for a few cells, whose rows are then the pool's only candidates."""
+    counts = pool.info.counts
+    if not is_nearly_labeled(counts.labeled, counts.unlabeled):
+        return False
+    return all(item.label is None for item in pool.items(split="candidate"))
 
 
 @contextmanager

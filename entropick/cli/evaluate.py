@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from entropick.cli.connection import output_flag, save_outputs, upload_flags, uploaded_pool
+from entropick.cli.connection import has_few_blank_labels, output_flag, save_outputs, upload_flags, uploaded_pool
 from entropick.cli.flags import flags_for, given_fields, given_models, model_flags, successor_flags
-from entropick.cli.terminal import printable, show_warnings
+from entropick.cli.terminal import printable, say, show_warnings
 from entropick.client import answers
 from entropick.services.jobs.evaluation.request import EvaluationOptions
-from entropick.services.jobs.evaluation.result import EvaluationResult, Finding
+from entropick.services.jobs.evaluation.result import Cut, EvaluationResult, Finding
 from entropick.services.settings import Settings
 
 MOST_WORKERS = 4
@@ -23,19 +23,29 @@ MOST_WORKERS = 4
 @successor_flags
 @model_flags
 def evaluate(**values: Any) -> None:
-    """Show whether the strategies' picks from FILE train a better model than random picks."""
+    """Show whether the strategies' picks from FILE train a better model than random picks, and how much can go."""
     request = given_fields(values, EvaluationOptions) | given_models(values)
     EvaluationOptions.model_validate(request)
     with uploaded_pool(values, workers=min(MOST_WORKERS, Settings().threads)) as (client, pool):
+        if _may_be_a_cut(request) and has_few_blank_labels(pool):
+            say("Nearly every row has a label, so this cuts the labeled rows. --simulate hides their labels instead.")
+            request["prune"] = True
         evaluation = pool.evaluate(**request)
         save_outputs(client, evaluation.job_id, values)
     show_evaluation(evaluation)
 
 
+def _may_be_a_cut(request: dict[str, Any]) -> bool:
+    return request.get("purpose", "train") == "train" and not request.keys() & {"prune", "simulate", "target"}
+
+
 def show_evaluation(answer: answers.EvaluationResult, *, err: bool = False) -> None:
     result = EvaluationResult.model_validate(answer.model_dump())  # The service's own type can word a gain.
     lines = _curve_lines(result.finding) if result.finding else _point_lines(result)
-    for line in [*lines, "", result.summary.text]:
+    lines += ["", result.summary.text]
+    if result.summary.cut:
+        lines += ["", *_cut_lines(result.summary.cut)]
+    for line in lines:
         click.echo(printable(line), err=err)
     show_warnings(answer.warnings)
 
@@ -47,11 +57,18 @@ def _point_lines(result: EvaluationResult) -> list[str]:
     lines[0] += f"  {setup.metric_name} gain (95% interval)"
     for point in sorted(result.points, key=lambda point: point.size):
         gain = point.gain_in(setup.metric)
-        compared = "" if point.strategy == "random" else f"{gain.in_points:<26}{gain.verdict}"
+        compared = "" if point.strategy == "random" else f"{gain.in_points:<26}{gain.in_words(setup.tolerance)}"
         scores = f"{point.accuracy:>8.1%}{point.macro_f1:>10.1%}"
         scores += f"{point.micro_f1:>10.1%}" if setup.multi_label else ""
         lines.append(f"{point.size:>7,}  {point.strategy:<18}{scores}  {compared}".rstrip())
     return [*lines, "", *(size.text for size in result.summary.sizes)]
+
+
+def _cut_lines(cut: Cut) -> list[str]:
+    lines = [f"{'share':>7}  {'strategy':<18}difference from the whole set's {cut.whole_score:.1%} (95% interval)"]
+    for share in sorted(cut.shares, key=lambda share: share.size):
+        lines.append(f"{share.share:>7.0%}  {share.strategy:<18}{share.difference.in_points}")
+    return [*lines, "", cut.text]
 
 
 def _curve_lines(finding: Finding) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 import click
 
-from entropick.cli.connection import output_flag, save_outputs, upload_flags, uploaded_pool
+from entropick.cli.connection import has_few_blank_labels, output_flag, save_outputs, upload_flags, uploaded_pool
 from entropick.cli.evaluate import show_evaluation
 from entropick.cli.flags import flags_for, given_fields, given_models, model_flags, successor_flags
 from entropick.cli.terminal import printable, say, show_warnings
@@ -31,6 +31,10 @@ def select(**values: Any) -> None:
     if request.get("purpose") == "check" and not values["url"]:
         raise click.UsageError("A check sample counts only in the pool that it was drawn from, so it needs --url.")
     with uploaded_pool(values) as (client, pool):
+        unlabeled = pool.info.counts.unlabeled
+        if _may_be_a_cut(request, unlabeled) and has_few_blank_labels(pool):
+            say(f"Picking among the labeled rows. For the {unlabeled:,} without a label, add --no-prune.")
+            request["prune"] = True
         selection = pool.select(**request)
         save_outputs(client, selection.job_id, values)
         prints_records = values["original"] and not values["output"]
@@ -49,6 +53,15 @@ def select(**values: Any) -> None:
         show_evaluation(result.evaluation, err=True)
     for item_id in [] if prints_records else result.ids:
         click.echo(printable(item_id))
+
+
+def _may_be_a_cut(request: dict[str, Any], unlabeled: int) -> bool:
+    """A plain number of picks may be the last batch to label, so it only counts with purpose train."""
+    if request.keys() & {"prune", "target", "annotator"}:
+        return False
+    if "share" in request:
+        return request.get("purpose", "train") == "train"
+    return request.get("purpose") == "train" and request["size"] > unlabeled
 
 
 def _size_or_share(size: str | None, share: float | None) -> dict[str, float | None]:

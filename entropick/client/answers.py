@@ -207,6 +207,12 @@ class RecallCurve(Answer):
     read_for_95: float
 
 
+class Remedy(Answer):
+    repeats: int | None = None
+    labels: int | None = None
+    text: str
+
+
 class Setup(Answer):
     strategies: list[str]
     sizes: list[int]
@@ -218,6 +224,18 @@ class Setup(Answer):
     candidates: int
     candidate_mix: dict[str, float]
     multi_label: bool = False
+    folds: int | None = None
+    pruning: bool = False
+    picks_once: bool = False
+    whole_size: int | None = None
+    tolerance: float = 0.01
+
+
+class Share(Answer):
+    strategy: str
+    size: int
+    share: float
+    difference: Gain
 
 
 class SizeSummary(Answer):
@@ -227,6 +245,8 @@ class SizeSummary(Answer):
     gain: float
     random_labels_to_match: int | None
     text: str
+    verdict: str | None = None
+    remedy: Remedy | None = None
 
 
 class SourceCounts(Answer):
@@ -250,12 +270,6 @@ class Stopping(Answer):
     prediction_change: float | None
     advice: str
     detail: str
-
-
-class Summary(Answer):
-    metric: str
-    text: str
-    sizes: list[SizeSummary]
 
 
 class Tokens(Answer):
@@ -356,6 +370,15 @@ class ClassProgress(Answer):
     missed: Range
 
 
+class Cut(Answer):
+    verdict: str
+    smallest: Share | None = None
+    whole_score: float
+    shares: list[Share]
+    remedy: Remedy | None = None
+    text: str
+
+
 class Finding(Answer):
     target: str
     to_find: int
@@ -408,6 +431,15 @@ class SuggestionsResult(Answer):
     llm_model: str
     prompt: list[Message]
     warnings: list[Notice]
+
+
+class Summary(Answer):
+    metric: str
+    text: str
+    sizes: list[SizeSummary]
+    verdict: str | None = None
+    remedy: Remedy | None = None
+    cut: Cut | None = None
 
 
 class TrainingResult(Answer):

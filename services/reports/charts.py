@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-GREY, LIGHT_GREY = "#6b7280", "#9ca3af"
+GREY, LIGHT_GREY, GREEN = "#6b7280", "#9ca3af", "#0a6b4d"
 # These are Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#5b3a9b", "#8c6d31"]
 STYLE: dict[Any, Any] = {

@@ -17,7 +17,7 @@ from ...tables.writing import Download, FileOptions, as_jsonl, as_table
 from ..exports import JobItems, require_plain_format
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding, spread_scoring
-from .design import Design, check_trial_count, make_design
+from .design import Design, check_trial_count, make_design, with_defaults
 from .points import with_trials
 from .recall_curves import before_searches, with_searches
 from .request import EvaluationOptions
@@ -50,6 +50,7 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
             splits = design_searches(snapshot, request).splits
             plan_round(snapshot, splits, request, settings)
             return
+        request = with_defaults(request, snapshot)
         design = make_design(snapshot, request, settings)
         check_trial_count(settings, len(design.strategies) * len(design.sizes) * request.repeats)
         make_successor(request, snapshot, design.splits.candidates, settings)
@@ -57,16 +58,20 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
         if not design.aim.joins_labels:
             for name in design.strategies:
                 options = PickOptions(size=1, strategy=name, model=request.model, balance=request.balance)
-                make_plan(design.splits.applied_to(snapshot), options, design.aim, settings)
+                make_plan(design.splits.for_picking(snapshot, request), options, design.aim, settings)
+
+    @cached_property
+    def options(self) -> EvaluationOptions:
+        return with_defaults(self.request, self.context.snapshot)
 
     @cached_property
     def design(self) -> Design:
-        return make_design(self.context.snapshot, self.request, self.context.settings)
+        return make_design(self.context.snapshot, self.options, self.context.settings)
 
     @cached_property
     def simulation(self) -> Simulation:
         design = self.design
-        return Simulation(self.context.trainer, self.context.snapshot, design.splits, design.aim, self.request)
+        return Simulation(self.context.trainer, self.context.snapshot, design.splits, design.aim, self.options)
 
     @cached_property
     def reference_plan(self) -> Plan | None:
@@ -97,14 +102,14 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
 
     def embed(self) -> Outcome:
         context = self.context
-        successor = confirmed_successor(self.request, context.snapshot, self.design.splits, context.corpus).estimator
+        successor = confirmed_successor(self.options, context.snapshot, self.design.splits, context.corpus).estimator
         return spread_embedding(context, [successor, *(plan.scorer.estimator for plan in self.plans if plan.scorer)])
 
     def score(self) -> Outcome:
         return spread_scoring(self.context, self.plans)
 
     def start_trials(self) -> Outcome[EvaluationResult]:
-        context, design, options = self.context, self.design, self.request
+        context, design, options = self.context, self.design, self.options
         with context.progress.stage("preparing", 1):
             result = prepare_trials(context, design, options)
             for plan in self.plans:  # Train the scorers here, once, or else every worker would wait for them.

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .result import EvaluationResult, Gain, Point, Trial
-from .statistics import gain_over_random
+from .cutting import find_cut
+from .result import EvaluationResult, Gain, Point, Setup, Trial
+from .statistics import difference_across_folds, gain_over_random
 from .summary import collapse_warnings, summarize
 
 NO_GAIN = Gain(mean=0.0, low=0.0, high=0.0, p_value=None)
@@ -22,18 +23,21 @@ def with_trials(result: EvaluationResult, trials: Sequence[Trial]) -> tuple[Eval
     for trial in sorted(trials, key=lambda trial: trial.repeat):
         groups[trial.strategy, trial.size].append(trial)
     points = [
-        _point(groups[strategy, size], groups["random", size], resolution=1 / setup.validation_items)
+        _point(groups[strategy, size], groups["random", size], setup)
         for strategy in setup.strategies
         for size in setup.sizes
         if len(groups[strategy, size]) == len(groups["random", size]) == setup.repeats
     ]
     warnings = [warning for warning in result.warnings if warning.code != "one_sided_picks"]
     warnings += collapse_warnings(points, setup)
-    result = result.model_copy(update={"points": points, "summary": summarize(points, setup), "warnings": warnings})
+    summary = summarize(points, setup)
+    if len(points) == len(setup.strategies) * len(setup.sizes):
+        summary.cut = find_cut(groups, setup)
+    result = result.model_copy(update={"points": points, "summary": summary, "warnings": warnings})
     return result, len(trials) / (len(setup.strategies) * len(setup.sizes) * setup.repeats)
 
 
-def _point(trials: list[Trial], random_trials: list[Trial], resolution: float) -> Point:
+def _point(trials: list[Trial], random_trials: list[Trial], setup: Setup) -> Point:
     first = trials[0]
     picked_once = len({trial.picks_digest for trial in trials}) == 1
 
@@ -42,7 +46,9 @@ def _point(trials: list[Trial], random_trials: list[Trial], resolution: float) -
             return NO_GAIN
         scores = [getattr(trial, metric) for trial in trials]
         random_scores = [getattr(trial, metric) for trial in random_trials]
-        return gain_over_random(scores, random_scores, picked_once=picked_once, resolution=resolution)
+        if setup.folds:
+            return difference_across_folds(scores, random_scores, setup.validation_items)
+        return gain_over_random(scores, random_scores, picked_once=picked_once, resolution=1 / setup.validation_items)
 
     accuracies = [trial.accuracy for trial in trials]
     macro_f1s = [trial.macro_f1 for trial in trials]

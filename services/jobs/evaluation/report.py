@@ -13,7 +13,8 @@ from ...reports import charts
 from ...reports.page import Figure, render_page
 from ..exports import JobItems
 from .recall_curves import RECALL
-from .result import EvaluationResult, Finding, Point, Setup
+from .result import Cut, EvaluationResult, Finding, Gain, Point, Setup
+from .statistics import FOLD_OVERLAP
 
 MARKERS = "os^DvP"
 
@@ -28,6 +29,9 @@ def render_report(result: EvaluationResult, items: JobItems) -> str:
         figures = [Figure("Recall against texts read", note, _recall_curves(result, finding))] if finding.curves else []
         return render_page("jobs/evaluation/finding_report.html", items.job, items.pool, figures=figures, **values)
     figures = comparison_figures(result)
+    if cut := result.summary.cut:
+        note = "A share is enough if its bar never falls below the band. A bar is the 95% interval of the difference."
+        figures.insert(0, Figure("How much can I drop?", note, _share_curves(cut, result.setup)))
     if result.profile:
         figures.append(entropy_figure(result.profile, result))
     values["sample_items"] = {point.strategy: list(items.read(point.sample_ids)) for point in _telling_points(result)}
@@ -68,11 +72,12 @@ def entropy_figure(profile: Profile, evaluation: EvaluationResult | None) -> Fig
 
 def _learning_curves(evaluation: EvaluationResult) -> bytes:
     metric, repeats = evaluation.setup.metric, evaluation.setup.repeats
+    variance_of_mean = 1 / repeats + (FOLD_OVERLAP if evaluation.setup.folds else 0)  # in a repeat's variances
 
     def interval(point: Point) -> tuple[float, float, float]:
         mean = point.score_in(metric)
         spread = point.macro_f1_std if metric == "macro_f1" else point.accuracy_std
-        margin = 0 if spread is None else stdtrit(repeats - 1, 0.975) * spread / repeats**0.5
+        margin = 0 if spread is None else stdtrit(repeats - 1, 0.975) * spread * variance_of_mean**0.5
         return mean, max(mean - margin, 0), min(mean + margin, 1)
 
     def draw(axes: Axes) -> None:
@@ -83,18 +88,45 @@ def _learning_curves(evaluation: EvaluationResult) -> bytes:
 
 
 def _gain_curves(evaluation: EvaluationResult) -> bytes:
-    def interval(point: Point) -> tuple[float, float, float]:
-        gain = point.gain_in(evaluation.setup.metric)
-        if gain.low is None or gain.high is None:
-            return gain.mean, gain.mean, gain.mean
-        return gain.mean, gain.low, gain.high
-
     def draw(axes: Axes) -> None:
-        _draw_curves(axes, evaluation, interval)
+        _draw_curves(axes, evaluation, lambda point: _ends(point.gain_in(evaluation.setup.metric)))
         axes.axhline(0, color=charts.GREY, linewidth=0.8)
         axes.set_ylabel("Points above random")
 
     return charts.svg(draw)
+
+
+def _share_curves(cut: Cut, setup: Setup) -> bytes:
+    whole = 100 * cut.whole_score
+
+    def draw(axes: Axes) -> None:
+        handles: dict[str, Any] = {}
+        for number, strategy in enumerate(setup.strategies):
+            shares = [share for share in cut.shares if share.strategy == strategy]
+            from_centre = number - (len(setup.strategies) - 1) / 2
+            places = np.array([share.share for share in shares]) + 0.012 * from_centre
+            middles, lows, highs = whole + 100 * np.array([_ends(share.difference) for share in shares]).T
+            style = _line_style(setup, strategy)
+            axes.vlines(places, lows, highs, color=style["color"], alpha=0.4, linewidth=2.5)
+            [handles[strategy]] = axes.plot(places, middles, markersize=4.5, linewidth=1.7, **style)
+        handles["whole set"] = axes.axhline(whole, color=charts.GREEN, linewidth=1.2)
+        band = (whole - 100 * setup.tolerance, whole)
+        handles["tolerance"] = axes.axhspan(*band, color=charts.GREEN, alpha=0.18, linewidth=0)
+        if cut.smallest:
+            handles[f"keep {cut.smallest.share:.0%}"] = axes.axvline(cut.smallest.share, color=charts.GREEN, ls=":")
+        axes.set(xlim=(0, 1), xlabel="Share of the set", ylabel=f"The trained model's {setup.metric_name}")
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}%"))
+        axes.grid(axis="y", alpha=0.25)
+        charts.add_legend(axes, list(handles.values()), list(handles))
+
+    return charts.svg(draw)
+
+
+def _ends(gain: Gain) -> tuple[float, float, float]:
+    if gain.low is None or gain.high is None:
+        return gain.mean, gain.mean, gain.mean
+    return gain.mean, gain.low, gain.high
 
 
 def _line_style(setup: Setup, strategy: str) -> dict[str, Any]:

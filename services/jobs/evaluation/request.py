@@ -9,13 +9,16 @@ from ...models.registry import ModelOptions, SuccessorOptions
 from ...picking.options import Duplicates, MaxShare, Size, StrategyName, Target
 from ...strategies.registry import Purpose
 from ..purposes.find import Find
+from .result import TOLERANCE
 
 Repeats = Annotated[int, Field(ge=1, le=50, description="Times that the successor is trained for each point.")]
 
 
 class EvaluationOptions(Strict):
     strategies: list[StrategyName] | None = Field(
-        default=None, max_length=20, description="random is always included. Default: auto, and the paper's that suit."
+        default=None,
+        max_length=20,
+        description="random is always included. Default: auto, and some of the paper's.",
     )
     sizes: list[Size] | None = Field(
         default=None, min_length=1, max_length=30, description="Numbers of picks. Default: to suit the pool."
@@ -29,7 +32,19 @@ class EvaluationOptions(Strict):
     balance: bool | None = Field(default=None, description="As in a selection. The random baseline ignores it.")
     duplicates: Duplicates = "drop"
     max_share: MaxShare = 0.1
-    simulate: bool = Field(default=False, description="Split the labeled items 40/10/50, and work on those alone.")
+    simulate: bool = Field(default=False, description="Work on the labeled items alone, and hide the picks' labels.")
+    prune: bool | None = Field(
+        default=None,
+        description="Cut the labeled items, with their labels in view. Default: where auto is tried on a labeled set.",
+    )
+    cross_validate: bool | None = Field(
+        default=None,
+        description="Measure each repeat on another fifth of the labels. Default: where auto is tried on labels that "
+        "have no splits of their own.",
+    )
+    tolerance: float = Field(
+        default=TOLERANCE, gt=0, le=0.5, description="A difference too small to matter. 0.01 is one point."
+    )
     round_size: Size | None = Field(
         default=None,
         description="Picks a round. Default for purpose label: 50, or a twentieth of the largest size. "
@@ -44,6 +59,16 @@ class EvaluationOptions(Strict):
         if Find.is_asked_for(self.purpose, self.target, self.strategies or []):
             Find.check_request(self)
             self.purpose = "find"
+        return self
+
+    @model_validator(mode="after")
+    def _pruning_is_for_training(self) -> Self:
+        if self.prune and self.simulate:
+            raise ValueError("prune picks with the labels in view, and simulate hides them, so give only one")
+        if self.prune and self.purpose not in (None, "train"):
+            raise ValueError("prune cuts a set to train on, so it needs purpose train")
+        if self.cross_validate and self.target:
+            raise ValueError("purpose find trains no model to measure, so leave cross_validate out")
         return self
 
     @property

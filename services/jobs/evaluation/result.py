@@ -10,10 +10,13 @@ from ...picking.profile import Profile
 from ...strategies.registry import Purpose
 
 Metric = Literal["accuracy", "macro_f1", "wss_95"]
+Verdict = Literal["better", "no_better", "cannot_tell"]
+
+TOLERANCE = 0.01
 
 
 class Gain(BaseModel):
-    """The difference from random, with its 95% interval. One repeat gives no interval."""
+    """The difference from random, or from the whole set, with its 95% interval. One repeat gives no interval."""
 
     mean: float
     low: float | None
@@ -27,6 +30,13 @@ class Gain(BaseModel):
         if self.low > 0:
             return "better"
         return "worse" if self.high < 0 else "no clear difference"
+
+    def is_undecided(self, tolerance: float) -> bool:
+        """Tell whether the interval holds both zero and a gain that matters."""
+        return self.low is None or self.high is None or (self.low <= 0 and self.high > tolerance)
+
+    def in_words(self, tolerance: float) -> str:
+        return "cannot tell" if self.is_undecided(tolerance) else self.verdict
 
     @property
     def in_points(self) -> str:
@@ -95,6 +105,32 @@ class Finding(BaseModel):
     curves: list[RecallCurve]
 
 
+class Remedy(BaseModel):
+    """An estimate of what would settle a comparison."""
+
+    repeats: int | None = Field(default=None, description="The repeats to ask for, if more of them are enough.")
+    labels: int | None = Field(default=None, description="Otherwise, how many labels must measure it in all.")
+    text: str
+
+
+class Share(BaseModel):
+    strategy: str
+    size: int
+    share: float = Field(description="The size, as a fraction of the whole set.")
+    difference: Gain = Field(description="From the whole set, in the summary's metric.")
+
+
+class Cut(BaseModel):
+    """How much of the set trains as well as all of it, within setup.tolerance."""
+
+    verdict: Literal["found", "keep_all", "cannot_tell"]
+    smallest: Share | None = Field(default=None, description="The smallest share that the intervals support.")
+    whole_score: float
+    shares: list[Share]
+    remedy: Remedy | None = None
+    text: str
+
+
 class SizeSummary(BaseModel):
     size: int
     best_strategy: str = Field(description="random, unless another strategy's entire interval is above it.")
@@ -102,12 +138,17 @@ class SizeSummary(BaseModel):
     gain: float
     random_labels_to_match: int | None = Field(description="Null if random did not get there at any size tried.")
     text: str
+    verdict: Verdict | None = None
+    remedy: Remedy | None = None
 
 
 class Summary(BaseModel):
     metric: Metric = Field(description="macro_f1 where the classes are skewed.")
     text: str
     sizes: list[SizeSummary]
+    verdict: Verdict | None = Field(default=None, description="Whether some strategy is better than random.")
+    remedy: Remedy | None = None
+    cut: Cut | None = Field(default=None, description="For purpose train, where the sizes include the whole set.")
 
 
 class Setup(BaseModel):
@@ -121,6 +162,11 @@ class Setup(BaseModel):
     candidates: int
     candidate_mix: dict[str, float]
     multi_label: bool = Field(default=False, description="Accuracy then counts the items whose classes are all right.")
+    folds: int | None = Field(default=None, description="Of a cross-validation. validation_items then counts them all.")
+    pruning: bool = Field(default=False, description="Whether the strategies saw the candidates' labels.")
+    picks_once: bool = Field(default=False, description="Whether a strategy's repeats all train on the same picks.")
+    whole_size: int | None = Field(default=None, description="For purpose train, the size that leaves nothing out.")
+    tolerance: float = TOLERANCE
 
     @property
     def metric_name(self) -> str:

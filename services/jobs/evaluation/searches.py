@@ -60,7 +60,7 @@ def design_searches(snapshot: Snapshot, options: EvaluationOptions) -> Design:
     sizes = options.sizes or np.linspace(0, count, CURVE_POINTS + 1)[1:].round().astype(int).tolist()
     strategies = list(dict.fromkeys(["random", *(options.strategies or ["auto"])]))
     sizes = sorted({min(max(size, 1), count) for size in sizes})
-    return Design(splits, Find.aim, strategies, sizes, options.round_size or LEAST_ROUND, warnings)
+    return Design(splits, Find.aim, strategies, sizes, options.round_size or LEAST_ROUND, warnings, NO_ROWS)
 
 
 def plan_round(

@@ -1,4 +1,4 @@
-"""Make a strategy's picks as a user would get them: through a plan, with the candidates' labels hidden."""
+"""Make a strategy's picks as a user would get them: through a plan, with the labels hidden unless it prunes."""
 
 from dataclasses import dataclass
 
@@ -42,7 +42,7 @@ class Simulation:
         return self.plan((from_paper or scoring)[0])
 
     def select_once(self, strategy: str, size: int, repeat: int) -> Picks:
-        """As in the paper, a strategy makes the same picks in every repeat, and only random draws anew."""
+        """As in the paper, a strategy makes the same picks from the same splits, and only random draws anew."""
         seed = derived_seed(self.options.seed, repeat) if strategy == "random" else self.options.seed
         return pick(self.trainer, self._plan(self.splits, strategy, size, seed, self.options.model), fill=True)
 
@@ -72,5 +72,7 @@ class Simulation:
             balance=None if is_baseline else self.options.balance,
             duplicates=self.options.duplicates,
             max_share=self.options.max_share,
+            prune=bool(self.options.prune),
         )
-        return confirm_plan(make_plan(splits.applied_to(self.snapshot), options, self.aim, corpus.settings), corpus)
+        snapshot = splits.for_picking(self.snapshot, self.options)
+        return confirm_plan(make_plan(snapshot, options, self.aim, corpus.settings), corpus)

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...dataset.snapshot import NO_LABEL, Snapshot
-from ...dataset.training_sets import default_training_set, rank_within_class
+from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
+from ...dataset.training_sets import cross_validation_folds, default_training_set, rank_within_class
 from ...errors import InvalidError
 from ...items import Split
 from .request import EvaluationOptions
 
 # This is the paper's split, in tenths.
 TRAIN, VALIDATION, CANDIDATES = 4, 1, 5
+FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Splits:
 
     def applied_to(self, snapshot: Snapshot) -> Snapshot:
         return snapshot.with_splits(self.train, self.validation, self.candidates)
+
+    def for_picking(self, snapshot: Snapshot, options: EvaluationOptions) -> Snapshot:
+        """Return the pool as a selection gets it. To prune, it holds the candidates alone, as train items."""
+        return snapshot.with_splits(self.candidates, NO_ROWS, NO_ROWS) if options.prune else self.applied_to(snapshot)
 
 
 def _divide(snapshot: Snapshot, rows: np.ndarray, proportions: list[int], seed: int) -> list[np.ndarray]:
@@ -41,9 +46,34 @@ def _labeled(snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
     return rows[snapshot.labels[rows] != NO_LABEL]
 
 
+def divisible_rows(snapshot: Snapshot) -> np.ndarray:
+    """Return the labeled rows that an evaluation may give new roles. The pool's validation items keep theirs."""
+    return _labeled(snapshot, np.r_[snapshot.rows(Split.TRAIN), snapshot.rows(Split.CANDIDATE)])
+
+
+def fold_splits(snapshot: Snapshot, options: EvaluationOptions, repeat: int) -> Splits:
+    """Measure this repeat on one fold. Once each fold has had its turn, the labels are dealt anew."""
+    deal, fold = divmod(repeat, FOLDS)
+    rows, seed = divisible_rows(snapshot), options.seed + deal
+    if len(np.unique(snapshot.text_hashes[rows])) < FOLDS:
+        return Splits(NO_ROWS, NO_ROWS, rows)
+    training_set = cross_validation_folds(snapshot, rows, FOLDS, seed)[fold]
+    rest, validation = np.sort(training_set.rows), np.sort(training_set.validation_rows)
+    if options.prune:
+        return Splits(NO_ROWS, validation, rest)
+    train, candidates = _divide(snapshot, rest, [TRAIN, CANDIDATES], seed)
+    return Splits(train, validation, candidates)
+
+
+def pruning_splits(snapshot: Snapshot, seed: int) -> Splits:
+    """Offer all labeled rows but those that measure."""
+    splits = papers_splits(snapshot, seed)
+    return Splits(NO_ROWS, splits.validation, np.sort(np.r_[splits.train, splits.candidates]))
+
+
 def papers_splits(snapshot: Snapshot, seed: int) -> Splits:
     """Divide all labeled rows anew. The pool's validation items, if it has any, keep their role."""
-    rows = _labeled(snapshot, np.r_[snapshot.rows(Split.TRAIN), snapshot.rows(Split.CANDIDATE)])
+    rows = divisible_rows(snapshot)
     validation = snapshot.rows(Split.VALIDATION)
     if len(validation):
         train, candidates = _divide(snapshot, rows, [TRAIN, CANDIDATES], seed)

@@ -1,12 +1,11 @@
 """Say what an evaluation's points mean, in sentences that a person can act on."""
 
 from ...errors import Notice, quoted
-from .design import ENOUGH_VALIDATION
-from .result import Point, Setup, SizeSummary, Summary
+from .remedies import remedy_for
+from .result import Point, Remedy, Setup, SizeSummary, Summary, Verdict
 from .statistics import any_win_is_real, labels_to_match
 
 COLLAPSED_FRACTION, LEAST_COLLAPSED_PICKS = 0.95, 20
-NOISY_GAIN = 0.05
 FEW_VALIDATION_ITEMS = 50
 
 
@@ -23,10 +22,33 @@ def summarize(points: list[Point], setup: Setup) -> Summary:
             sizes.append(_win_at_size(winners, baseline, setup))
         elif at_size := [point for point in rivals if point.size == size]:
             sizes.append(_no_win_at_size(at_size, setup))
-    text = _headline(rivals, leads, wins, setup)
+    # Near the whole set all picks are alike, so a doubt there says nothing of the strategy.
+    doubts = [point for point in rivals if _is_in_doubt(point, setup) and point.size != setup.whole_size]
+    closest = None if wins else max(doubts, key=lambda point: _promise(point, setup), default=None)
+    verdict: Verdict = "better" if wins else "cannot_tell" if closest else "no_better"
+    text = _headline(rivals, wins, closest, setup)
     if rivals and len(points) < len(setup.sizes) * len(setup.strategies):
         text = f"So far: {text}"
-    return Summary(metric=metric, text=text, sizes=sizes)
+    remedy = _remedy(closest, setup) if closest else None
+    return Summary(metric=metric, text=text, sizes=sizes, verdict=verdict if rivals else None, remedy=remedy)
+
+
+def _is_in_doubt(point: Point, setup: Setup) -> bool:
+    """Tell whether a point that is no win might still be one."""
+    gain = point.gain_in(setup.metric)
+    return gain.verdict == "better" or gain.is_undecided(setup.tolerance)
+
+
+def _promise(point: Point, setup: Setup) -> float:
+    """Give the gain in widths of its own margin, so that the comparison closest to a win comes first."""
+    gain = point.gain_in(setup.metric)
+    return gain.mean if gain.high is None else gain.mean / (gain.high - gain.mean)
+
+
+def _remedy(point: Point, setup: Setup) -> Remedy:
+    """The interval must shrink until it lies above zero, or below the tolerance."""
+    gain = point.gain_in(setup.metric)
+    return remedy_for(gain, max(gain.mean, setup.tolerance - gain.mean), setup)
 
 
 def _win_at_size(winners: list[Point], baseline: list[Point], setup: Setup) -> SizeSummary:
@@ -48,17 +70,22 @@ def _win_at_size(winners: list[Point], baseline: list[Point], setup: Setup) -> S
         gain=gain.mean,
         random_labels_to_match=match,
         text=text,
+        verdict="better",
     )
 
 
 def _no_win_at_size(rivals: list[Point], setup: Setup) -> SizeSummary:
-    best = max(rivals, key=lambda point: point.score_in(setup.metric))
-    gain = best.gain_in(setup.metric)
-    findings = {
-        "unknown": "one repeat cannot tell",
-        "better": "ahead of random, but among this many comparisons that may be luck",
-    }
-    finding = findings.get(gain.verdict, "no better than random")
+    doubts = [point for point in rivals if _is_in_doubt(point, setup)]
+    best = max(doubts or rivals, key=lambda point: point.score_in(setup.metric))
+    gain, remedy = best.gain_in(setup.metric), None
+    if best.size == setup.whole_size:
+        finding = "that is the whole set, so there is little to choose"
+    elif doubts:
+        remedy = _remedy(best, setup)
+        is_ahead = gain.verdict == "better"
+        finding = "ahead of random, but among this many comparisons that may be luck" if is_ahead else "cannot tell"
+    else:
+        finding = "no better than random"
     text = f"At {best.size:,} picks: {finding}. {best.strategy} gives {gain.in_points} points of {setup.metric_name}."
     return SizeSummary(
         size=best.size,
@@ -66,18 +93,20 @@ def _no_win_at_size(rivals: list[Point], setup: Setup) -> SizeSummary:
         beats_random=False,
         gain=0.0,
         random_labels_to_match=best.size,
-        text=text,
+        text=f"{text} {remedy.text}" if remedy else text,
+        verdict="cannot_tell" if doubts else "no_better",
+        remedy=remedy,
     )
 
 
-def _headline(rivals: list[Point], leads: list[Point], wins: list[Point], setup: Setup) -> str:
-    """`leads` are the points whose interval is above random. They are also `wins` if Simes's test passes."""
+def _headline(rivals: list[Point], wins: list[Point], closest: Point | None, setup: Setup) -> str:
+    """Where nothing wins, `closest` is the point in doubt that comes nearest to it."""
     if not rivals:
         return "Only random was evaluated." if len(setup.strategies) == 1 else "No comparison is finished yet."
     if setup.repeats == 1:
         return "One repeat cannot tell a win from luck. Ask for five."
     losses = [point for point in rivals if point.gain_in(setup.metric).verdict == "worse"]
-    text = _winning_headline(wins, losses, setup) if wins else _undecided_headline(rivals, leads, setup)
+    text = _winning_headline(wins, losses, setup) if wins else _headline_without_win(closest, setup)
     if losses:
         text += f" Worse than random at some size: {', '.join(dict.fromkeys(point.strategy for point in losses))}."
     return text
@@ -99,22 +128,15 @@ def _winning_headline(wins: list[Point], losses: list[Point], setup: Setup) -> s
     return text
 
 
-def _undecided_headline(rivals: list[Point], leads: list[Point], setup: Setup) -> str:
-    if leads:
-        leader = max(leads, key=lambda point: point.gain_in(setup.metric).mean)
-        lead = f"{100 * leader.gain_in(setup.metric).mean:.1f} points at {leader.size:,} picks"
-        return f"{leader.strategy} leads random by {lead}, but that may be luck: {_remedy(setup)}."
-    gains = [point.gain_in(setup.metric) for point in rivals]
-    if any((gain.low or 0) < 0 and (gain.high or 0) > NOISY_GAIN for gain in gains):
-        return f"The picks are no better than random as far as this can tell, but it is noisy: {_remedy(setup)}."
-    return "On this pool, the picks are no better than random."
-
-
-def _remedy(setup: Setup) -> str:
-    """Every repeat is measured on the same items, so where those are few, no number of repeats settles anything."""
-    if setup.validation_items < ENOUGH_VALIDATION:
-        return f"only {setup.validation_items} items measure it, and it takes more labels to tell"
-    return "ask for more repeats"
+def _headline_without_win(closest: Point | None, setup: Setup) -> str:
+    if closest is None:
+        return "On this pool, the picks are no better than random."
+    gain = closest.gain_in(setup.metric)
+    luck = ", which among this many comparisons may be luck" if gain.verdict == "better" else ""
+    return (
+        f"This cannot tell whether the picks beat random. At {closest.size:,} picks, {closest.strategy} gives "
+        f"{gain.in_points} points of {setup.metric_name}{luck}. {_remedy(closest, setup).text}"
+    )
 
 
 def collapse_warnings(points: list[Point], setup: Setup) -> list[Notice]:

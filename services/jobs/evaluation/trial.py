@@ -20,7 +20,7 @@ from .design import Design, make_design
 from .request import EvaluationOptions
 from .result import EvaluationResult, Metric, Setup, Trial
 from .simulation import Simulation, derived_seed
-from .splits import Splits
+from .splits import FOLDS, Splits, fold_splits, trimmed
 from .successor import confirmed_successor, prepare_successor, train_and_measure
 from .summary import summarize
 
@@ -58,9 +58,14 @@ def empty_result(context: JobContext, design: Design, options: EvaluationOptions
         successor={},
         metric=metric,
         train_items=len(design.splits.train),
-        validation_items=len(design.splits.validation),
+        validation_items=len(design.measuring_rows),
         candidates=len(design.splits.candidates),
         candidate_mix=class_mix(context.snapshot, design.splits.candidates),
+        folds=FOLDS if options.cross_validate else None,
+        pruning=bool(options.prune),
+        picks_once=not (options.cross_validate or design.aim.joins_labels),
+        whole_size=design.whole_size,
+        tolerance=options.tolerance,
     )
     return EvaluationResult(
         points=[],
@@ -97,6 +102,9 @@ class TrialJob(JobKind[TrialRequest, Trial]):
 
     @cached_property
     def splits(self) -> Splits:
+        snapshot, options = self.context.snapshot, self.request.options
+        if options.cross_validate:
+            return trimmed(snapshot, fold_splits(snapshot, options, self.request.repeat), options)
         return Splits(**self.context.arrays[SPLITS_KEY])
 
     @cached_property

@@ -20,7 +20,7 @@ from ..kind import Outcome
 from ..spreading import spread_embedding, spread_folds, spread_scoring
 from .batch import Batch, BatchMaker
 from .purpose import BatchResult, Options, Pick, Purpose
-from .warnings import warnings_about
+from .warnings import labeled_left_out, warnings_about
 
 MOST_QUICK_PICKS, MOST_QUICK_LABELS, MOST_QUICK_CANDIDATES = 500, 50_000, 1_000_000
 
@@ -66,6 +66,7 @@ class PickingPurpose(Purpose[Options]):
         result.reserved_until = batch.reserved_until
         result.profile = profile_of(picks.scored, picks.positions)
         unknown_ids = [item_id for item_id in self.request.exclude if item_id not in self.excluded]
+        result.warnings += labeled_left_out(self.plan, is_share=self.was_given_a_share)
         result.warnings += warnings_about(batch, self.request, unknown_ids)
 
         estimator = picks.plan.scorer and picks.plan.scorer.estimator

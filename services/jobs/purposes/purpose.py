@@ -104,6 +104,7 @@ class Purpose(ABC, Generic[Options]):
     def __init__(self, context: JobContext, request: Options) -> None:
         self.context = context
         self.request = self.sized(request, context.snapshot)
+        self.was_given_a_share = request.share is not None
 
     # In the API, before the job is queued
 

@@ -1,11 +1,7 @@
 """Purpose train: the picks will train a model on their own."""
 
-from ...dataset.snapshot import Snapshot
-from ...errors import Notice
-from ...items import Split
 from ...models.estimator import Estimator
-from ...picking.plan import Aim, Choice, Plan, spreading_strategy
-from ...settings import Settings
+from ...picking.plan import Aim, Choice, spreading_strategy
 from ...strategies.teaching import MOST_TAUGHT
 from .picking import PickingPurpose
 from .purpose import BatchOptions
@@ -24,15 +20,3 @@ class Train(PickingPurpose[BatchOptions]):
     summary = "picks the texts to train a model on"
     unfit_options = ()
     aim = Aim(name, _auto_strategy, joins_labels=False, prunes_once_used_up=lambda _snapshot: True)
-
-    @classmethod
-    def make_plan(cls, request: BatchOptions, snapshot: Snapshot, settings: Settings) -> Plan:
-        plan = super().make_plan(request, snapshot, settings)
-        candidates, labeled = len(plan.rows), len(snapshot.rows(Split.TRAIN))
-        if not plan.pruning and candidates < min(plan.options.size, labeled):
-            detail = (
-                f"The picks come from the {candidates} candidates alone. "
-                f"To pick among the {labeled} labeled items, set prune: true."
-            )
-            plan.warnings.insert(0, Notice("labeled_items_left_out", detail, candidates=candidates, labeled=labeled))
-        return plan

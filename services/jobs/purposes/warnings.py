@@ -1,11 +1,14 @@
 """What a user should know about the picks that they got."""
 
 from ...errors import Notice, listed, quoted
+from ...items import Split
 from ...picking.picker import Picks
+from ...picking.plan import Plan
 from .batch import Batch
 from .purpose import BatchOptions
 
 ONE_SIDED_FRACTION, LEAST_ONE_SIDED_PICKS = 0.9, 10
+FEW_BLANKS = 0.05  # for each labeled item
 
 
 def warnings_about(batch: Batch, request: BatchOptions, unknown_excluded_ids: list[str]) -> list[Notice]:
@@ -19,6 +22,27 @@ def warnings_about(batch: Batch, request: BatchOptions, unknown_excluded_ids: li
         detail = f"exclude names ids that the pool does not have: {listed(unknown_excluded_ids)}."
         warnings.append(Notice("unknown_exclude", detail, ids=unknown_excluded_ids))
     return warnings
+
+
+def is_nearly_labeled(labeled: int, unlabeled: int) -> bool:
+    """Tell whether the unlabeled items are so few that they look like blank cells in a labeled set."""
+    return 0 < unlabeled <= FEW_BLANKS * labeled
+
+
+def labeled_left_out(plan: Plan, *, is_share: bool) -> list[Notice]:
+    """Warn where the request looks meant for the labeled items, and gets the few candidates."""
+    candidates, labeled = len(plan.rows), len(plan.snapshot.rows(Split.TRAIN))
+    is_for_training = not plan.aim.joins_labels
+    asks_for_more = is_for_training and candidates < min(plan.options.size, labeled)
+    may_be_for_training = is_for_training or not (plan.options.purpose or plan.target)
+    is_share_of_blanks = may_be_for_training and is_share and is_nearly_labeled(labeled, candidates)
+    if plan.pruning or not (asks_for_more or is_share_of_blanks):
+        return []
+    detail = (
+        f"The picks come from the {candidates} candidates alone. "
+        f"To pick among the {labeled} labeled items, set prune: true."
+    )
+    return [Notice("labeled_items_left_out", detail, candidates=candidates, labeled=labeled)]
 
 
 def _too_few(picks: Picks) -> list[Notice]:

@@ -54,8 +54,8 @@ def start_evaluating_picks(
     options = _evaluation_options(request)
     splits, warnings = _splits_around(snapshot, plan, plan.eligible_rows(excluded_rows), picks.rows)
     name = "selection" if plan.strategy_name == "random" else plan.strategy_name
-    warnings += cautions(snapshot, splits, options.repeats)
-    design = Design(splits, plan.aim, ["random", name], [size], round_size=size, warnings=warnings)
+    warnings += cautions(snapshot, splits, options)
+    design = Design(splits, plan.aim, ["random", name], [size], size, warnings, splits.validation)
     result = prepare_trials(context, design, options)
 
     def trial(strategy: str, repeat: int, rows: np.ndarray, ran: str) -> Subjob:

@@ -9,7 +9,12 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import select
 
+from entropick.services.dataset.snapshot import NO_LABEL
+from entropick.services.jobs.evaluation.design import with_defaults
+from entropick.services.jobs.evaluation.request import EvaluationOptions
+from entropick.services.jobs.evaluation.splits import fold_splits
 from entropick.services.settings import Settings
+from entropick.services.store.contents import pools, snapshots
 from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import jobs
 from tests.samples import CUES, ENDLESS, QUICK, TICKETS, codes, refusal, reviews
@@ -47,7 +52,7 @@ def test_an_evaluation_gives_a_point_for_each_strategy_and_size(each_server):
     assert (small["class_mix"], small["accuracy_std"]) == ({"neg": 0.5, "pos": 0.5}, 0)
     assert points["random", 4]["accuracy_std"] > 0
     assert (everything["accuracy"], everything["recall"], everything["gain"]["mean"]) == (1, {"neg": 1, "pos": 1}, 0)
-    assert "no better than random" in result["summary"]["sizes"][1]["text"]
+    assert "the whole set" in result["summary"]["sizes"][1]["text"]
     assert [job["kind"] for job in each_server.call("GET", f"/v1/jobs?pool_id={pool_id}")["jobs"]] == ["evaluation"]
 
     rows = list(
@@ -114,6 +119,54 @@ def test_validation_needs_two_classes(server):
 def test_a_plainly_labeled_pool_gets_the_papers_split(server):
     setup = evaluate(server, server.pool(reviews(200)), strategies=["random"], sizes=[5], **LINEAR)["setup"]
     assert (setup["train_items"], setup["validation_items"], setup["candidates"]) == (80, 20, 100)
+
+
+def test_a_labeled_set_is_pruned_in_folds_and_told_how_much_can_go(server):
+    job_id = server.start(server.pool(reviews(200)), "evaluations", model={"kind": "linear"}, tolerance=0.1)
+    result = server.result(job_id)
+    setup, cut = result["setup"], result["summary"]["cut"]
+    assert (setup["sizes"], setup["validation_items"], setup["folds"]) == ([16, 48, 80, 112, 160], 200, 5)
+    assert (setup["pruning"], setup["strategies"], setup["successor"]["kind"]) == (True, ["random", "auto"], "linear")
+    assert cut["verdict"] == "found" and cut["smallest"]["share"] <= 0.5
+    assert cut["smallest"]["difference"]["low"] >= -0.1
+    report = server.http.get(f"/v1/jobs/{job_id}/report").text
+    assert f"<h1>{cut['text']}</h1>" in report and "How much can I drop?" in report
+
+
+@pytest.mark.parametrize("simulate", [False, True])
+def test_the_folds_measure_every_label_once_and_only_pruning_shows_the_candidates_labels(server, simulate):
+    pool_id = server.pool(reviews(53))
+    with Store(Settings(data_dir=server.data_dir, database_url=None)).read() as connection:
+        snapshot = snapshots.load(connection, pools.get(connection, pool_id))
+    options = with_defaults(EvaluationOptions(simulate=simulate), snapshot)
+    folds = [fold_splits(snapshot, options, repeat) for repeat in range(6)]
+    assert sorted(row for fold in folds[:5] for row in fold.validation) == list(range(53))
+    assert set(folds[5].validation) != set(folds[0].validation)
+    for fold in folds:
+        labels = fold.for_picking(snapshot, options).without_candidate_labels().labels
+        assert sorted([*fold.train, *fold.validation, *fold.candidates]) == list(range(53))
+        assert set(labels[fold.candidates] == NO_LABEL) == {simulate}
+        assert simulate or set(labels[fold.validation]) == {NO_LABEL}
+
+
+@pytest.mark.parametrize("other", [{"simulate": True}, {"purpose": "label"}])
+def test_pruning_goes_with_neither_hidden_labels_nor_labeling(server, pool_id, other):
+    assert "prune" in refusal(server.http.post(f"/v1/pools/{pool_id}/evaluations", json={"prune": True, **other}))
+
+
+def test_a_share_of_a_few_blank_rows_warns_and_the_commands_cut_the_labeled_rows(server, tmp_path):
+    items = reviews(50) + reviews(1, prefix="blank", labeled=False)
+    pool_id = server.pool(items)
+    for purpose, warns in ((None, True), ("train", True), ("label", False)):
+        result = server.select(pool_id, share=0.1, purpose=purpose, strategy="random")
+        assert (result["ids"], "labeled_items_left_out" in codes(result)) == ([items[-1]["id"]], warns)
+
+    file = tmp_path / "set.jsonl"
+    file.write_text("\n".join(map(json.dumps, items)))
+    picked = entropick("select", file, f"--url={server.url}", "--size=10%", "--strategy=random")
+    assert len(picked.stdout.split()) == 5 and "--no-prune" in picked.stderr
+    judged = entropick("evaluate", file, f"--url={server.url}", "--strategies=random", "--repeats=1")
+    assert "This cannot tell how much you can drop" in judged.stdout
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import { useFormAndJob } from "../../state/useFormAndJob";
 import { useLoad } from "../../state/useLoad";
 import { MODEL_KINDS, MoreOptions, PurposeFields } from "../select/PickFields";
 import {
+  isNearlyLabeled,
   type PickSettings,
   pickOptions,
   type StrategyName,
@@ -22,6 +23,7 @@ interface Settings extends PickSettings {
   strategies: string[];
   sizes: string;
   repeats: string;
+  tolerance: string;
   roundSize: string;
   initialLabels: string;
   simulate: boolean;
@@ -29,11 +31,22 @@ interface Settings extends PickSettings {
 }
 
 /** Empty values are left to the service. */
-const UNSET = { strategies: [], sizes: "", repeats: "", roundSize: "", initialLabels: "", trainedKind: "" as const };
+const UNSET = { strategies: [], sizes: "", repeats: "", tolerance: "", roundSize: "", initialLabels: "", trainedKind: "" as const };
 
 const TRAINED_KINDS = [["", "Automatic"], ...MODEL_KINDS] as const;
 
 const numberIn = (text: string) => (text ? Number(text) : undefined);
+
+function initialSettings(pool: Pool): Settings {
+  const usual = { ...usualSettings(pool), ...UNSET };
+  if (isNearlyLabeled(pool) && usual.purpose === "label") return { ...usual, purpose: "train", simulate: false };
+  // An unlabeled pick would have no label to reveal.
+  return { ...usual, simulate: pool.counts.unlabeled > 0 };
+}
+
+/** The service prunes unasked only where no label is missing. */
+const cutsAroundBlanks = (pool: Pool, settings: Settings) =>
+  settings.purpose === "train" && !settings.simulate && isNearlyLabeled(pool);
 
 const start = (pool: Pool, settings: Settings) =>
   startEvaluation(pool.id, {
@@ -44,14 +57,15 @@ const start = (pool: Pool, settings: Settings) =>
     round_size: numberIn(settings.roundSize),
     initial_labels: numberIn(settings.initialLabels),
     simulate: settings.simulate || undefined,
+    prune: cutsAroundBlanks(pool, settings) || undefined,
+    tolerance: settings.tolerance ? Number(settings.tolerance) / 100 : undefined,
     successor: settings.trainedKind ? { kind: settings.trainedKind } : undefined,
   });
 
 export function Evaluate({ pool }: { pool: Pool }) {
   const { form, job, submit, resultFitsForm } = useFormAndJob<"evaluation", Settings>(
     `evaluation ${pool.id}`,
-    // An unlabeled pick would have no label to reveal.
-    { ...usualSettings(pool), ...UNSET, simulate: pool.counts.unlabeled > 0 },
+    initialSettings(pool),
     (settings) => start(pool, settings),
     () => latestJob(pool.id, "evaluation"),
   );
@@ -66,7 +80,7 @@ export function Evaluate({ pool }: { pool: Pool }) {
     <>
       <Card title="Do the picks beat random?">
         <p class="soft">
-          Some of your labels are hidden. Each strategy picks among them, and a model is trained on its picks.
+          Each strategy picks among your labeled texts, a model is trained on its picks, and other labels measure it. On a labeled set, this also shows how much you can drop.
         </p>
         <ActionForm submitLabel="Run evaluation" isBlocked={job.isBusy} action={submit}>
           <div class="fields">
@@ -79,6 +93,9 @@ export function Evaluate({ pool }: { pool: Pool }) {
               {...bind("sizes")}
             />
             <TextField label="Repeats" {...optional} {...bind("repeats")} />
+            {values.purpose === "train" && (
+              <TextField label="Points you can spare" type="number" min={0.1} max={50} step="any" placeholder="1" {...bind("tolerance")} />
+            )}
           </div>
           <details>
             <summary>Strategies: {values.strategies.join(", ") || "the usual ones"}</summary>

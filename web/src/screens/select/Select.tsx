@@ -10,7 +10,7 @@ import { useFormAndJob } from "../../state/useFormAndJob";
 import { useLoad } from "../../state/useLoad";
 import { MoreOptions, PurposeFields } from "./PickFields";
 import { Picks } from "./Picks";
-import { type PickSettings, pickOptions, type StrategyName, strategiesFor, usualSettings } from "./pickSettings";
+import { isNearlyLabeled, type PickSettings, pickOptions, type StrategyName, strategiesFor, usualSettings } from "./pickSettings";
 
 const UNITS = [
   ["texts", "Texts"],
@@ -25,7 +25,7 @@ interface Settings extends PickSettings {
 }
 
 function initialSettings(pool: Pool, isCutting: boolean): Settings {
-  const usual: Settings = { ...usualSettings(pool), amount: "20", unit: "texts", strategy: "auto", prune: false };
+  const usual: Settings = { ...usualSettings(pool), amount: "20", unit: "texts", strategy: "auto", prune: isNearlyLabeled(pool) };
   return isCutting ? { ...usual, purpose: "train", amount: "10", unit: "percent" } : usual;
 }
 
@@ -51,6 +51,7 @@ export function Select({ pool, details }: { pool: Pool; details: string[] }) {
   const names = asChoices(strategies.map(({ name }) => name));
   const chosen = strategies.find(({ name }) => name === values.strategy);
   const limits = values.unit === "texts" ? { min: 1 } : { min: 0.001, max: 100, step: "any" };
+  const pruneTick = values.purpose === "train" && <Tick label="Pick among the labeled texts" {...bind("prune")} />;
 
   return (
     <>
@@ -63,9 +64,8 @@ export function Select({ pool, details }: { pool: Pool; details: string[] }) {
           </div>
           <Menu label="Strategy" hint={chosen?.summary} {...bind("strategy")} choices={names} />
           <Failure error={catalog.error} retry={catalog.reload} />
-          <MoreOptions form={form}>
-            {values.purpose === "train" && <Tick label="Pick among the labeled texts" {...bind("prune")} />}
-          </MoreOptions>
+          {isNearlyLabeled(pool) && pruneTick}
+          <MoreOptions form={form}>{!isNearlyLabeled(pool) && pruneTick}</MoreOptions>
         </ActionForm>
         <JobProgress of={job} />
       </Card>

@@ -12,6 +12,12 @@ export interface PickSettings {
   keepsRepeats: boolean;
 }
 
+const FEW_BLANKS = 0.05;
+
+/** So few unlabeled texts are blank cells in a labeled set. The service warns by the same rule. */
+export const isNearlyLabeled = ({ counts }: Pool) =>
+  counts.unlabeled > 0 && counts.unlabeled <= FEW_BLANKS * counts.labeled;
+
 function usualPurpose(pool: Pool): PickSettings["purpose"] {
   if (pool.target) return "find";
   return pool.counts.unlabeled > 0 ? "label" : "train";
