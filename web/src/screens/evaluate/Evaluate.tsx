@@ -31,7 +31,15 @@ interface Settings extends PickSettings {
 }
 
 /** Empty values are left to the service. */
-const UNSET = { strategies: [], sizes: "", repeats: "", tolerance: "", roundSize: "", initialLabels: "", trainedKind: "" as const };
+const UNSET = {
+  strategies: [],
+  sizes: "",
+  repeats: "",
+  tolerance: "",
+  roundSize: "",
+  initialLabels: "",
+  trainedKind: "" as const,
+};
 
 const TRAINED_KINDS = [["", "Automatic"], ...MODEL_KINDS] as const;
 
@@ -80,7 +88,8 @@ export function Evaluate({ pool }: { pool: Pool }) {
     <>
       <Card title="Do the picks beat random?">
         <p class="soft">
-          Each strategy picks among your labeled texts, a model is trained on its picks, and other labels measure it. On a labeled set, this also shows how much you can drop.
+          Each strategy picks among your labeled texts, a model is trained on its picks, and other labels measure it. On
+          a labeled set, this also shows how much you can drop.
         </p>
         <ActionForm submitLabel="Run evaluation" isBlocked={job.isBusy} action={submit}>
           <div class="fields">
@@ -94,7 +103,15 @@ export function Evaluate({ pool }: { pool: Pool }) {
             />
             <TextField label="Repeats" {...optional} {...bind("repeats")} />
             {values.purpose === "train" && (
-              <TextField label="Points you can spare" type="number" min={0.1} max={50} step="any" placeholder="1" {...bind("tolerance")} />
+              <TextField
+                label="Points you can spare"
+                type="number"
+                min={0.1}
+                max={50}
+                step="any"
+                placeholder="1"
+                {...bind("tolerance")}
+              />
             )}
           </div>
           <details>

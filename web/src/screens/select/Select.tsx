@@ -10,7 +10,14 @@ import { useFormAndJob } from "../../state/useFormAndJob";
 import { useLoad } from "../../state/useLoad";
 import { MoreOptions, PurposeFields } from "./PickFields";
 import { Picks } from "./Picks";
-import { isNearlyLabeled, type PickSettings, pickOptions, type StrategyName, strategiesFor, usualSettings } from "./pickSettings";
+import {
+  isNearlyLabeled,
+  type PickSettings,
+  pickOptions,
+  type StrategyName,
+  strategiesFor,
+  usualSettings,
+} from "./pickSettings";
 
 const UNITS = [
   ["texts", "Texts"],
@@ -25,7 +32,13 @@ interface Settings extends PickSettings {
 }
 
 function initialSettings(pool: Pool, isCutting: boolean): Settings {
-  const usual: Settings = { ...usualSettings(pool), amount: "20", unit: "texts", strategy: "auto", prune: isNearlyLabeled(pool) };
+  const usual: Settings = {
+    ...usualSettings(pool),
+    amount: "20",
+    unit: "texts",
+    strategy: "auto",
+    prune: isNearlyLabeled(pool),
+  };
   return isCutting ? { ...usual, purpose: "train", amount: "10", unit: "percent" } : usual;
 }
 
