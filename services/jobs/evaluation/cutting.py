@@ -1,5 +1,6 @@
 """Answer "how much can I drop?": find the smallest share that trains as well as the whole set."""
 
+import math
 from collections.abc import Mapping
 from itertools import takewhile
 
@@ -68,9 +69,11 @@ def judge_shares(shares: list[Share], whole_score: float, setup: Setup) -> Cut:
     room = max(abs(doubt.mean + setup.tolerance), setup.tolerance / 2)
     remedy = remedy_for(doubt, room, setup, repeats_help=bool(setup.folds))
     text = (
-        f"This cannot tell how much you can drop, {within}. {hopeful.share:.0%}, picked by {hopeful.strategy}, "
+        f"This cannot tell how much you can drop and stay {within}. {hopeful.share:.0%}, picked by {hopeful.strategy}, "
         f"differs from the whole set by {hopeful.difference.in_points}. {remedy.text}"
     )
+    if doubt.low is not None:
+        text += f" If you can spare {math.ceil(-1000 * doubt.low) / 10:g} points, {hopeful.share:.0%} is enough."
     return Cut(verdict="cannot_tell", whole_score=whole_score, shares=shares, remedy=remedy, text=text)
 
 

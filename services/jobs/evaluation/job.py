@@ -79,10 +79,15 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
 
     @cached_property
     def plans(self) -> list[Plan]:
-        """The plans whose scorers all trials use. A labeling loop trains its own."""
+        """The plans of one selection. A labeling loop has none."""
         strategies = [] if self.design.aim.joins_labels else self.design.strategies[1:]
         plans = [self.simulation.plan(strategy) for strategy in strategies]
         return [*plans, self.reference_plan] if self.reference_plan else plans
+
+    @property
+    def shared_plans(self) -> list[Plan]:
+        """The plans whose scorers are stored for the trials. A fold that is pruned trains its own."""
+        return [] if self.options.prunes_each_fold else self.plans
 
     def preparations(self) -> Sequence[Callable[[], Outcome]]:
         return [] if self.request.target else [self.embed, self.score]
@@ -106,18 +111,18 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
         return spread_embedding(context, [successor, *(plan.scorer.estimator for plan in self.plans if plan.scorer)])
 
     def score(self) -> Outcome:
-        return spread_scoring(self.context, self.plans)
+        return spread_scoring(self.context, self.shared_plans)
 
     def start_trials(self) -> Outcome[EvaluationResult]:
         context, design, options = self.context, self.design, self.options
         with context.progress.stage("preparing", 1):
             result = prepare_trials(context, design, options)
-            for plan in self.plans:  # Train the scorers here, once, or else every worker would wait for them.
+            for plan in self.shared_plans:  # Train the scorers here, once, or every worker would wait for them.
                 scored = score_plan(context.trainer, plan)
                 if plan is self.reference_plan:
                     result.model, result.profile = scored.model, profile_of(scored, NO_ROWS)
-        # A labeling loop's trial at one size starts the trial at the next, and hands its picks on.
-        sizes = design.sizes[:1] if design.aim.joins_labels else design.sizes
+        # In a labeling loop or a pruned fold, the trial at the smallest size starts the others, and hands picks on.
+        sizes = design.sizes[:1] if design.aim.joins_labels or options.prunes_each_fold else design.sizes
         trials = [
             TrialRequest(options=options, purpose=design.aim.purpose, strategy=strategy, size=size, repeat=repeat)
             for size in sizes

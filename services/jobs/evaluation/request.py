@@ -72,5 +72,9 @@ class EvaluationOptions(Strict):
         return self
 
     @property
+    def prunes_each_fold(self) -> bool:
+        return bool(self.prune and self.cross_validate)
+
+    @property
     def model_or_default(self) -> ModelOptions:
         return self.model or ModelOptions()

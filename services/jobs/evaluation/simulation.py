@@ -1,12 +1,14 @@
 """Make a strategy's picks as a user would get them: through a plan, with the labels hidden unless it prunes."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...dataset.snapshot import NO_ROWS, Snapshot
 from ...errors import InvalidError
 from ...models.registry import ModelOptions
+from ...models.trained import TrainedModel
 from ...models.trainer import Trainer
 from ...picking.options import PickOptions
 from ...picking.picker import Picks, pick
@@ -19,6 +21,19 @@ from .splits import Splits
 def derived_seed(*inputs: int | str) -> int:
     numbers = [value if isinstance(value, int) else int.from_bytes(value.encode()) for value in inputs]
     return int(np.random.SeedSequence(numbers).generate_state(1)[0])
+
+
+@dataclass
+class ModelsInMemory:
+    """A store for scorers that one job reuses. In the pool's store, so many would push the user's own models out."""
+
+    scope: str
+    models: dict[str, TrainedModel] = field(default_factory=dict)
+
+    def get_or_train(self, model_id: str, train: Callable[[], TrainedModel]) -> TrainedModel:
+        if model_id not in self.models:
+            self.models[model_id] = train()
+        return self.models[model_id]
 
 
 @dataclass(frozen=True)
@@ -45,6 +60,12 @@ class Simulation:
         """As in the paper, a strategy makes the same picks from the same splits, and only random draws anew."""
         seed = derived_seed(self.options.seed, repeat) if strategy == "random" else self.options.seed
         return pick(self.trainer, self._plan(self.splits, strategy, size, seed, self.options.model), fill=True)
+
+    def select_each_size(self, strategy: str, sizes: list[int], repeat: int) -> list[Picks]:
+        """The scorers are trained once for all sizes, and then dropped."""
+        scope = self.trainer.model_store.scope if self.trainer.model_store else ""
+        simulation = replace(self, trainer=Trainer(self.trainer.corpus, ModelsInMemory(scope)))
+        return [simulation.select_once(strategy, size, repeat) for size in sizes]
 
     def label_round(self, strategy: str, size: int, repeat: int, picked_rows: np.ndarray) -> Picks:
         """Pick the next batch of a labeling loop. A strategy that cannot start yet picks at random."""

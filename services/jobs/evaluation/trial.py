@@ -118,8 +118,20 @@ class TrialJob(JobKind[TrialRequest, Trial]):
             return Outcome(self._measure(np.array(request.picks), request.picked_by))
         if self.simulation.aim.joins_labels:
             return self.label_in_rounds()
+        if request.options.prunes_each_fold:
+            return self.prune_to_each_size()
         picks = self.simulation.select_once(request.strategy, request.size, request.repeat)
         return Outcome(self._measure(picks.rows, picks.plan.strategy_name))
+
+    def prune_to_each_size(self) -> Outcome[Trial]:
+        """Measure the smallest size, and hand the picks of the others to trials of their own."""
+        request = self.request
+        first, *others = self.simulation.select_each_size(request.strategy, self.design.sizes, request.repeat)
+        next_trials = []
+        for size, picks in zip(self.design.sizes[1:], others, strict=True):
+            update = {"size": size, "picks": picks.rows.tolist(), "picked_by": picks.plan.strategy_name}
+            next_trials.append(self.as_subjob(request.model_copy(update=update)))
+        return Outcome(self._measure(first.rows, first.plan.strategy_name), next_trials)
 
     def label_in_rounds(self) -> Outcome[Trial]:
         request = self.request

@@ -113,7 +113,8 @@ def test_unlabeled_candidates_are_refused_at_once_and_can_be_simulated(server):
 
 def test_validation_needs_two_classes(server):
     pool_id = server.pool(reviews(96, classes=("pos",)) + reviews(4, classes=("neg",), prefix="n"))
-    assert "two classes" in refusal(server.http.post(f"/v1/pools/{pool_id}/evaluations", json={}))
+    one_split = {"cross_validate": False}
+    assert "two classes" in refusal(server.http.post(f"/v1/pools/{pool_id}/evaluations", json=one_split))
 
 
 def test_a_plainly_labeled_pool_gets_the_papers_split(server):
@@ -130,7 +131,7 @@ def test_a_labeled_set_is_pruned_in_folds_and_told_how_much_can_go(server):
     assert cut["verdict"] == "found" and cut["smallest"]["share"] <= 0.5
     assert cut["smallest"]["difference"]["low"] >= -0.1
     report = server.http.get(f"/v1/jobs/{job_id}/report").text
-    assert f"<h1>{cut['text']}</h1>" in report and "How much can I drop?" in report
+    assert f"<h1>Keep {cut['smallest']['share']:.0%}" in report and "How much can I drop?" in report
 
 
 @pytest.mark.parametrize("simulate", [False, True])
