@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import AsyncIterator
-from itertools import islice
+from collections.abc import AsyncIterator, Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -19,7 +18,7 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "zip": "application/zip",
 }
-BLOCK_LINES = 200
+BLOCK_BYTES = 2**18
 
 
 def downloads(*suffixes: str) -> dict[str, Any]:
@@ -30,11 +29,20 @@ def downloads(*suffixes: str) -> dict[str, Any]:
 
 def stream(file: Download) -> StreamingResponse:
     async def blocks() -> AsyncIterator[bytes]:
-        while block := await lanes.DOWNLOADS.run(lambda: b"".join(islice(file.chunks, BLOCK_LINES))):
+        while block := await lanes.DOWNLOADS.run(lambda: _next_block(file.chunks)):
             yield block
 
     headers = {"Content-Disposition": _saved_as(file)}
     return StreamingResponse(blocks(), media_type=MEDIA_TYPES[file.suffix], headers=headers)
+
+
+def _next_block(chunks: Iterator[bytes]) -> bytes:
+    block = bytearray()
+    for chunk in chunks:
+        block += chunk
+        if len(block) >= BLOCK_BYTES:
+            break
+    return bytes(block)
 
 
 def _saved_as(file: Download) -> str:

@@ -3,8 +3,9 @@
 import json
 import math
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import IntEnum
 from typing import Annotated, Any, Literal, Self
@@ -229,6 +230,37 @@ ITEM_FIELDS = frozenset(Item.model_fields) - {"original"}
 
 # An item, after the words that name its place in the upload for error messages, such as "Line 7".
 PlacedItem = tuple[str, Item]
+
+
+@dataclass(frozen=True)
+class PlainItems:
+    """A run of valid items that have no answers, suggestions or vectors, as columns of one length."""
+
+    places: Sequence[str]
+    ids: Sequence[str | None]
+    texts: Sequence[str]
+    encoded_texts: Sequence[bytes]
+    labels: Sequence[LabelValue | None]
+    splits: Sequence[SplitName | None]
+    metas: Sequence[dict[str, Any] | None]
+    originals: Sequence[bytes]
+
+    def one_by_one(self) -> Iterator[PlacedItem]:
+        rows = zip(self.places, self.ids, self.texts, self.labels, self.splits, self.metas, self.originals, strict=True)
+        for place, item_id, text, label, split, meta, original in rows:
+            yield (
+                place,
+                Item.model_construct(id=item_id, text=text, label=label, split=split, meta=meta, original=original),
+            )
+
+
+# What a file's reader yields, and the store takes.
+Arrival = PlacedItem | PlainItems
+
+
+def one_by_one(arrivals: Iterable[Arrival]) -> Iterator[PlacedItem]:
+    for arrival in arrivals:
+        yield from arrival.one_by_one() if isinstance(arrival, PlainItems) else [arrival]
 
 
 class LabelingState(Strict):

@@ -36,10 +36,12 @@ RETIRING, READY, STEPPING_ASIDE = b"0", b"1", b"2"
 
 class JobProcess:
     def __init__(self, heartbeat: Callable[[], None]) -> None:
-        self._heartbeat = heartbeat
+        """The worker is not announced before its first child has warmed up, so a ready service is a quick one."""
+        self._heartbeat: Callable[[], None] = lambda: None
         self.stopping = False
         self._aside: dict[BaseProcess, str] = {}  # each with its job's id
         self._start()
+        self._heartbeat = heartbeat
 
     def _start(self) -> None:
         if self.stopping:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pydantic import BaseModel
 
 from ..errors import Notice
-from ..items import PlacedItem
+from ..items import Arrival
 from ..pools.uploads import PoolFields
 from ..store.contents import pools, snapshots
 from ..store.contents.pools import PoolRecord
@@ -63,7 +63,7 @@ def select_from_new_pool(
     attempt: Attempt | None,
     *,
     fields: PoolFields,
-    items: Iterable[PlacedItem],
+    items: Iterable[Arrival],
     warnings: Sequence[Notice],
 ) -> str:
     """Store a pool and start a selection on it, or do neither. The result repeats the upload's warnings."""

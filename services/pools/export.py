@@ -1,21 +1,27 @@
 """Write an entire pool as a file."""
 
+import json
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
+from sqlalchemy import Connection
 
 from ..finishing.goal import Goal
 from ..items import VECTOR_TYPES, Split
 from ..labels.rules import ItemLabels
 from ..store.contents import items, pools, segments, snapshots
+from ..store.contents.items import StoredItem
 from ..store.contents.pools import PoolRecord
-from ..store.engine.database import Store, in_batches
+from ..store.engine.database import Store
+from ..store.labeling import item_states
 from ..tables import pool_table
-from ..tables.originals import digest_of, unpack
+from ..tables.originals import digest_of, holds_its_text, unpack
 from ..tables.pool_file import pool_fields
-from ..tables.writing import Download, FileOptions, Records, as_jsonl, as_table
-from .listing import ListedAnnotation, listed_fields, read_with_labels
+from ..tables.writing import Download, FileOptions, Records, as_compact_jsonl, as_table
+from .listing import ListedAnnotation, listed_fields
 from .originals import ITEMS_PER_READ, beside_originals, read_originals, write_originals
 
 PoolFormat = Literal["jsonl", "csv", "xlsx"]
@@ -33,7 +39,7 @@ def export_pool(store: Store, pool_id: str, options: FileOptions, *, current: bo
     elif options.original:
         file = write_originals(lambda: read_originals(store, pool, range(pool.item_count)), options, for_excel=True)
     elif options.format == "jsonl":
-        file = as_jsonl(with_pool_fields(records, pool))
+        file = as_compact_jsonl(with_pool_fields(records, pool))
     else:
         file = as_marked_table(records, CSV_COLUMNS, pool, options, pool_table.STATE_FIELDS)
     return file.named(pool.name or pool.id)
@@ -79,27 +85,56 @@ def _pool_fields(pool: PoolRecord) -> dict[str, Any]:
 
 def pool_records(store: Store, pool: PoolRecord) -> Iterator[tuple[int, dict[str, Any]]]:
     """Return each item after its position. It has its labels as they are when it is read."""
+    return chain.from_iterable(batch.items() for batch in record_batches(store, pool))
+
+
+def record_batches(store: Store, pool: PoolRecord, wanted: range | None = None) -> Iterator[dict[int, dict[str, Any]]]:
+    """Return the records by their positions, a few thousand at a time."""
     with store.read() as connection:
         facts = segments.load(connection, pool.key, pool.version).facts
     # A pool that is uploaded without splits gets pruned, and one with them does not, so the file must not add any.
     hides_train_split = snapshots.was_uploaded_fully_labeled(facts)
-    for positions in in_batches(range(len(facts)), ITEMS_PER_READ):
+    wanted = range(len(facts)) if wanted is None else wanted
+    for start in range(0, len(wanted), ITEMS_PER_READ):
         with store.read_consistently() as connection:
             now = pools.get(connection, pool.id)  # If it is deleted meanwhile, the download must break off.
-            found = read_with_labels(connection, now, positions)
-            vectors = {name: items.column_at(connection, pool.key, name, positions) for name in pool.vector_shapes}
-            originals = items.column_at(connection, pool.key, "original", positions)
-        for position, item, labels in found:
-            record = listed_fields(now, item, labels)
-            record |= _exact_state(record["annotations"], labels)
-            record |= {name: _vector(pool, name, blobs[position - positions[0]]) for name, blobs in vectors.items()}
-            # Where the text was joined or converted, the item alone could not give its record back.
-            if (packed := originals[position - positions[0]]) and (original := unpack(packed)).text_at is None:
-                fields = original.record(item.text, record.get("embedding"))
-                record["original"] = {"of": digest_of(item.text, item.meta), "record": fields}
-            if hides_train_split and record["split"] == "train":
-                record["split"] = None
-            yield position, record
+            batch = _read_records(connection, pool, now, wanted[start : start + ITEMS_PER_READ])
+        if hides_train_split:
+            for record in batch.values():
+                record["split"] = None if record["split"] == "train" else record["split"]
+        yield batch
+
+
+def _read_records(
+    connection: Connection, pool: PoolRecord, now: PoolRecord, positions: range
+) -> dict[int, dict[str, Any]]:
+    rows = items.rows_in(connection, pool.key, positions, "label", "split", "id", "text", "meta", "original")
+    vectors = {name: items.column_at(connection, pool.key, name, positions) for name in pool.vector_shapes}
+    changed = item_states.changed_states_at(connection, pool.key, now.version, positions)
+    labels_of_changed = item_states.labels_of(connection, now, changed)
+
+    @cache  # Most items are as they were uploaded, and those have few labels and splits among them.
+    def as_uploaded(label: int | None, split: int) -> dict[str, Any]:
+        return _label_fields(now, ItemLabels.as_uploaded(now.classes.resolve(label), split))
+
+    records = {}
+    for position, label, split, item_id, text, meta, original in rows:
+        labels = labels_of_changed.get(position)
+        record = records[position] = as_uploaded(label, split).copy() if labels is None else _label_fields(now, labels)
+        record["id"], record["text"], record["meta"] = item_id, text.decode(), meta and json.loads(meta)
+        for name, blobs in vectors.items():
+            record[name] = _vector(pool, name, blobs[position - positions.start])
+        # Where the text was joined or converted, the item alone could not give its record back.
+        if original and holds_its_text(original):
+            fields = unpack(original).record(record["text"], record.get("embedding"))
+            record["original"] = {"of": digest_of(record["text"], record["meta"]), "record": fields}
+    return records
+
+
+def _label_fields(pool: PoolRecord, labels: ItemLabels) -> dict[str, Any]:
+    """Return a record whose id, text and meta are still to be filled in."""
+    record = listed_fields(pool, StoredItem(id="", text="", label=None, split="candidate", meta=None), labels)
+    return record | _exact_state(record["annotations"], labels)
 
 
 def _exact_state(annotations: list[dict[str, Any]], labels: ItemLabels) -> dict[str, Any]:

@@ -12,13 +12,14 @@ from pydantic import BaseModel, BeforeValidator, Field
 from ..errors import InvalidError, Notice, validate_request
 from ..finishing.goal import Goal
 from ..items import (
+    Arrival,
     ClassList,
     Description,
     Guidelines,
     LabelValue,
     Name,
     NewClass,
-    PlacedItem,
+    PlainItems,
     Strict,
     as_list,
     normalized_label,
@@ -121,7 +122,7 @@ def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: 
             del from_options["name"]
         fields = validate_request(_RestoredFields, exported | from_options | table.body_fields)
         with (
-            draft_pool(store, fields.as_pool(store.settings), table.items, table.summary.warnings) as pool,
+            draft_pool(store, fields.as_pool(store.settings), table.arrivals, table.summary.warnings) as pool,
             store.write(long_wait=True) as connection,
         ):
 
@@ -150,8 +151,8 @@ def add_items(store: Store, pool_id: str, upload: Upload, options: TableOptions,
         upload.file.seek(0)
         with open_table(upload, options, store.settings) as table:
             validate_request(Strict, table.body_fields)  # A body may have nothing beside its items.
-            first_items, has_more = _first_items(table.items)
-            items = chain(first_items, table.items) if has_more else first_items
+            first_items, has_more = _first_items(table.arrivals)
+            items = chain(first_items, table.arrivals) if has_more else first_items
             if has_more and may_take_steps:
                 return _append_in_steps(store, pool_id, iter(items), table.summary.warnings, attempt)
             return edit_pool(store, pool_id, attempt, lambda edit: append_items(edit, items, table.summary.warnings))
@@ -167,19 +168,25 @@ def is_append_under_way(store: Store, pool_id: str) -> bool:
         return is_under_way(connection, pools.get(connection, pool_id).key)
 
 
-def _first_items(items: Iterator[PlacedItem]) -> tuple[list[PlacedItem], bool]:
+def _first_items(items: Iterator[Arrival]) -> tuple[list[Arrival], bool]:
     """Read what one transaction may take, and tell whether more may follow."""
-    first_items, chars = [], 0
-    for place, item in items:
-        first_items.append((place, item))
-        chars += len(item.text) + len(item.embedding or ())
-        if len(first_items) > MOST_ITEMS_AT_ONCE or chars > MOST_CHARS_AT_ONCE:
+    first_items, count, chars = [], 0, 0
+    for arrival in items:
+        first_items.append(arrival)
+        if isinstance(arrival, PlainItems):
+            count += len(arrival.texts)
+            chars += sum(map(len, arrival.texts))
+        else:
+            _, item = arrival
+            count += 1
+            chars += len(item.text) + len(item.embedding or ())
+        if count > MOST_ITEMS_AT_ONCE or chars > MOST_CHARS_AT_ONCE:
             return first_items, True
     return first_items, False
 
 
 def _append_in_steps(
-    store: Store, pool_id: str, items: Iterator[PlacedItem], warnings: list[Notice], attempt: Attempt | None
+    store: Store, pool_id: str, items: Iterator[Arrival], warnings: list[Notice], attempt: Attempt | None
 ) -> Pool:
     with pools.editing(store, pool_id) as edit:
         if answer := first_answer(edit.connection, attempt, Pool):

@@ -1,6 +1,6 @@
 """Decide which column plays which role, and turn a row into an item."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..errors import InvalidError, listed, quoted
@@ -39,7 +39,7 @@ class Columns:
     def __init__(self, names: Sequence[str], options: TableOptions, place: str, *, has_header: bool = False) -> None:
         self.names = names
         self._has_header = has_header
-        self._original_names = None if options.header is False and names[:1] == ["column_1"] else names
+        self.original_names = None if options.header is False and names[:1] == ["column_1"] else names
         self._state_column = pool_table.state_column(names)
         self._place = place
         self._labels = options.labels
@@ -77,6 +77,18 @@ class Columns:
         """Return the positions of the columns that have a role."""
         return [*self.text, *self.roles.values(), *self.flags.values()]
 
+    @property
+    def are_plain(self) -> bool:
+        """Tell whether an item is just one text cell, with perhaps an id, a label, a split and other cells as meta."""
+        is_ours = self._is_our_export or self._state_column is not None or self._source is not None
+        return len(self.text) == 1 and self.roles.keys() <= {"id", "label", "split"} and not (self.flags or is_ours)
+
+    def other_cells(self, cells: Iterable[Any]) -> dict[str, Any]:
+        return {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
+
+    def spills(self, cells: Sequence[Any]) -> bool:
+        return len(cells) > len(self.names) and any(cell.strip() for cell in cells[len(self.names) :])
+
     def _named(self, role: str, wanted: Sequence[str]) -> list[int]:
         found = {name: self._find(role, name) for name in wanted}
         self.missing += [(role, name) for name, index in found.items() if index is None]
@@ -103,8 +115,8 @@ class Columns:
             remedy = "If one of them holds labels, name it with label_column."
             summary.warn("no_label_column", f"{detail} {remedy}", columns=others)
 
-    def item(self, cells: Sequence[Any], place: str, *, spills: bool = False) -> Item:
-        """A row may be shorter than the header. With `spills`, the cells past the last name go to meta too."""
+    def item(self, cells: Sequence[Any], place: str) -> Item:
+        """A row may be shorter than the header. If it is longer, the cells past the last name go to meta too."""
         record = {role: cells[index] for role, index in self.roles.items() if index < len(cells)}
         texts = [
             conversation_as_text(as_text(cells[index]))
@@ -120,7 +132,7 @@ class Columns:
         meta = record.pop("meta", None)
         if self._state_column is not None:
             meta = pool_table.read_meta(meta)
-        extra = {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
+        extra = self.other_cells(cells)
         if self._source is not None and self._source < len(cells):
             predicted = extra.get(f"{self._prefix}predicted_label")
             record = completion_reupload.with_model_label_as_suggestion(
@@ -128,7 +140,7 @@ class Columns:
             )
         if self._is_our_export:
             extra = completion_reupload.without_added_fields(extra)
-        if spills:
+        if self.spills(cells):
             extra |= {f"column_{n}": cell for n, cell in enumerate(cells, 1) if n > len(self.names) and cell}
         if not isinstance(meta, dict):
             meta = {} if meta in (None, "") else {"meta": meta}
@@ -140,5 +152,5 @@ class Columns:
 
         item = validate_item(record, place, self._labels)
         embedding_at = self.roles["embedding"] if item.embedding else None
-        item.original = pack_row(self._original_names, cells, item.text, self.text[0], embedding_at)
+        item.original = pack_row(self.original_names, cells, item.text, self.text[0], embedding_at)
         return item

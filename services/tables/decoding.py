@@ -1,12 +1,13 @@
 """An upload's bytes as text."""
 
+import codecs
 import gzip
 import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 
 import chardet
 
@@ -16,7 +17,7 @@ from ..limits import Limits
 # With more candidates, such as Windows-1251 or Korean, short Western files are sometimes taken for those.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030", "cp932"]
 DETECTED_BYTES = 64 * 2**20
-BLOCK = 2**20
+BLOCK, SMALL_BLOCK = 2**20, 2**16
 GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -48,11 +49,33 @@ def inflated(file: IO[bytes], limits: Limits) -> Iterator[IO[bytes]]:
         yield plain
 
 
-def _detected(file: IO[bytes], warnings: list[Notice]) -> str:
-    found = chardet.detect(
-        file.read(DETECTED_BYTES + 1), max_bytes=DETECTED_BYTES, include_encodings=[*ENCODINGS, "ascii"]
-    )
+def _detect(file: IO[bytes], byte_count: int) -> Any:
+    found = chardet.detect(file.read(byte_count + 1), max_bytes=byte_count, include_encodings=[*ENCODINGS, "ascii"])
     file.seek(0)
+    return found
+
+
+def _is_large_and_utf8(file: IO[bytes]) -> bool:
+    """This spares chardet all but the start of the usual large file."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    if size <= BLOCK or _detect(file, SMALL_BLOCK)["encoding"] not in ("ascii", "utf-8"):
+        return False
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    try:
+        while file.tell() < DETECTED_BYTES and (block := file.read(SMALL_BLOCK)):
+            decoder.decode(block, final=file.tell() == size)
+    except UnicodeDecodeError:
+        return False
+    finally:
+        file.seek(0)
+    return True
+
+
+def _detected(file: IO[bytes], warnings: list[Notice]) -> str:
+    if _is_large_and_utf8(file):
+        return "utf-8"
+    found = _detect(file, DETECTED_BYTES)
     if found["encoding"] is None and found["mime_type"] != "application/octet-stream":
         detail = f"This is not text, but {found['mime_type']}. Send CSV, JSON, XLSX or Parquet."
         raise InvalidError("not_text", detail, media_type=found["mime_type"])

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import IO, Any, Literal
 
 from ..errors import InvalidError, quoted
-from ..items import PlacedItem
+from ..items import Arrival
 from ..limits import Limits
 from .file_summary import FileSummary
 from .grid import Row, find_header, grid_items, names_only_roles
@@ -30,7 +30,7 @@ def delimited_items(
     summary: FileSummary,
     *,
     kind: Literal["table", "text", "unknown"],
-) -> Iterator[PlacedItem]:
+) -> Iterator[Arrival]:
     """`kind` is what the file's name or type says. Unless that is a table, it may be one text a line."""
     if options.delimiter == (options.quote or '"') != "none":
         detail = "delimiter and quote must be different characters."

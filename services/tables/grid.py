@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ..errors import InvalidError, Notice, listed
-from ..items import ITEM_FIELDS, PlacedItem
+from ..items import ITEM_FIELDS, Arrival
 from . import pool_table
 from .columns import Columns
 from .file_summary import FileSummary
 from .json_items import record_items
 from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
+from .runs import row_items
 from .writing import unescaped
 
 HEADER_SEARCH_ROWS = 20
@@ -73,7 +74,7 @@ def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
     """Leave blank rows out. For each, add to `gaps` how many filled rows came before it."""
     count = 0
     for row in rows:
-        if any(cell.strip() for cell in row[1]) or row[1] == [""]:  # one quoted, empty cell is a blank text
+        if any(map(str.strip, row[1])) or row[1] == [""]:  # one quoted, empty cell is a blank text
             count += 1
             yield row
         else:
@@ -97,9 +98,17 @@ def _header_warnings(header: Row, found: int | None, below: list[Row], options: 
     return []
 
 
+def _ragged_row(place: str, cell_count: int, column_count: int) -> InvalidError:
+    detail = (
+        f"{place} has {cell_count} cell(s), and the table has {column_count} column(s). Quote texts that hold "
+        "the delimiter or a line break, or set delimiter and quote to what the file uses."
+    )
+    return InvalidError("ragged_row", detail, place=place, cell_count=cell_count, column_count=column_count)
+
+
 def grid_items(
     rows: Iterable[Row], options: TableOptions, summary: FileSummary, *, delimited: bool = True
-) -> Iterator[PlacedItem]:
+) -> Iterator[Arrival]:
     """In a `delimited` file, a row of the wrong width is a sign of a misread delimiter or quote."""
     gaps: list[int] = []
     filled = _filled(rows, gaps)
@@ -141,22 +150,23 @@ def grid_items(
     spilled: list[str] = []
     # Typed by hand as "id, text, label": that space belongs to the delimiter.
     spaced = delimited and len(names) > 1 and all(name.startswith(" ") for name in names[1:])
-    for place, cells in chain(head[first:], filled):
-        count += 1
-        spills = any(cell.strip() for cell in cells[len(names) :])
-        if delimited and (spills or len(cells) <= max(columns.text)):
-            detail = (
-                f"{place} has {len(cells)} cell(s), and the table has {len(names)} column(s). Quote texts that hold "
-                "the delimiter or a line break, or set delimiter and quote to what the file uses."
-            )
-            raise InvalidError("ragged_row", detail, place=place, cell_count=len(cells), column_count=len(names))
-        if spaced:
-            cells = [cells[0], *(cell.removeprefix(" ") for cell in cells[1:])]
-        if is_escaped:
-            cells = [unescaped(cell) for cell in cells]
-        if any(cell.strip() for cell in cells[unnamed_from:]):
-            spilled.append(place)
-        yield place, columns.item(cells, place, spills=spills)
+    last_text = max(columns.text)
+
+    def checked_rows() -> Iterator[Row]:
+        nonlocal count
+        for place, cells in chain(head[first:], filled):
+            count += 1
+            if delimited and (len(cells) <= last_text or columns.spills(cells)):
+                raise _ragged_row(place, len(cells), len(names))
+            if spaced:
+                cells = [cells[0], *(cell.removeprefix(" ") for cell in cells[1:])]
+            if is_escaped:
+                cells = [unescaped(cell) for cell in cells]
+            if len(cells) > unnamed_from and any(map(str.strip, cells[unnamed_from:])):
+                spilled.append(place)
+            yield place, cells
+
+    yield from row_items(columns, checked_rows())
     if count == first:
         raise InvalidError("empty_upload", "The table has a header and no rows. With curl, use --data-binary, not -d.")
     if spilled:

@@ -6,14 +6,15 @@ from itertools import chain
 from typing import IO, Any
 
 from ..errors import InvalidError, listed, quoted
-from ..items import ITEM_FIELDS, PlacedItem
+from ..items import ITEM_FIELDS, Arrival, Item, PlainItems
 from ..limits import Limits
 from .columns import Columns
 from .file_summary import FileSummary
-from .json_text import parse_json
+from .json_text import parse_json, parse_line
 from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
 from .originals import ConvertedRecord, pack_record
+from .runs import LEAST_RUN_ROWS, in_runs, plain_items
 from .tool_imports import plain_records
 from .tool_rows import Records
 from .validation import validate_item
@@ -32,11 +33,19 @@ def require_fits_in_memory(text: str, limits: Limits) -> str:
     return text
 
 
+def _filled_lines(text: IO[str], limits: Limits) -> Iterator[tuple[int, str]]:
+    surely_fits = min(limits.max_json_bytes, limits.max_json_values)
+    for number, line in enumerate(iter(partial(text.readline, limits.max_json_bytes + 1), ""), 1):
+        if len(line) > surely_fits:
+            require_fits_in_memory(line, limits)
+        if not line.isspace():
+            yield number, line
+
+
 def read_json(text: IO[str], limits: Limits) -> tuple[dict[str, Any], Records]:
     """Read JSON or JSON Lines. Return the fields that stand beside `items`, if there are any, and the records."""
     bound = limits.max_json_bytes + 1
-    every_line = iter(lambda: require_fits_in_memory(text.readline(bound), limits), "")
-    lines = ((number, line) for number, line in enumerate(every_line, 1) if not line.isspace())
+    lines = _filled_lines(text, limits)
     number, line = next(lines)
     try:
         document = _parse(line, number)
@@ -45,7 +54,7 @@ def read_json(text: IO[str], limits: Limits) -> tuple[dict[str, Any], Records]:
     following = next(lines, None)
     if isinstance(document, dict) and (following or not isinstance(document.get("items"), list)):
         rest = chain([following] if following else [], lines)
-        return {}, chain([(f"Line {number}", document)], ((f"Line {n}", _parse(line, n)) for n, line in rest))
+        return {}, chain([(f"Line {number}", document)], ((f"Line {n}", parse_line(line, n)) for n, line in rest))
     if following or not isinstance(document, dict | list):
         detail = 'The JSON must be a list of items, one object a line, or {"items": [...]}.'
         raise InvalidError("invalid_json", detail)
@@ -57,40 +66,76 @@ def numbered(records: list[Any]) -> Records:
     return [(f"Row {index + 1} (items[{index}])", record) for index, record in enumerate(records)]
 
 
-def record_items(records: Records, options: TableOptions, summary: FileSummary) -> Iterator[PlacedItem]:
+def record_items(records: Records, options: TableOptions, summary: FileSummary) -> Iterator[Arrival]:
     """Turn records into items. A record's keys are its columns, and may differ from those of the next."""
     flat = isinstance(records, list) and any(
         isinstance(record, dict) and record.keys() >= FLAT_MARKS for _, record in records
     )
     records, options = plain_records(records, options, summary.warnings, flat=flat)
-    renamed, labels = options.names_columns, options.labels
-    shapes: dict[tuple[str, ...], Columns] = {}
-    labeled = False
-    for place, record in records:
+    reader = _RecordReader(options, summary)
+    for run in in_runs(records, shape_of=_keys, cells_of=dict.values):
+        if plain := reader.plain_items(run):
+            yield plain
+        else:
+            yield from ((place, reader.item(record, place)) for place, record in run)
+    reader.check_columns()
+
+
+def _keys(record: Any) -> tuple[str, ...] | None:
+    return tuple(record) if type(record) is dict else None
+
+
+class _RecordReader:
+    def __init__(self, options: TableOptions, summary: FileSummary) -> None:
+        self._options, self._summary = options, summary
+        self._is_renamed, self._labels = options.names_columns, options.labels
+        self._shapes: dict[tuple[str, ...], Columns] = {}  # of the records that are not spelled as items
+        self._has_labels = False
+
+    def item(self, record: Any, place: str) -> Item:
         if isinstance(record, str):
             record = {"text": record}
         if not isinstance(record, dict):
             detail = f'{place}: an item is an object, such as {{"text": "..."}}.'
             raise InvalidError("invalid_item", detail, place=place)
-        summary.columns = summary.columns or list(record)
-        if not renamed and "text" in record and record.keys() <= ITEM_FIELDS:
-            item = validate_item(record, place, labels)
+        self._summary.columns = self._summary.columns or list(record)
+        if self._is_spelled_as_item(record):
+            item = validate_item(record, place, self._labels)
             item.original = pack_record(record, item.text, has_embedding=bool(item.embedding))
         else:
-            names = tuple(record)
-            if names not in shapes:
-                shapes[names] = Columns(names, options, place)
-            if not shapes[names].text:
-                raise _without_text(record, shapes[names].missing[0][1], place)
-            item = shapes[names].item(list(record.values()), place)
+            item = self._columns_of(record, place).item(list(record.values()), place)
         if isinstance(record, ConvertedRecord):
             item.original = pack_record(record.source, item.text)
-        labeled = labeled or item.label is not None
-        yield place, item
-    if shapes:
-        fullest = max(shapes.values(), key=lambda columns: len(columns.roles) + len(columns.flags))
-        fullest.missing = [named for named in fullest.missing if all(named in own.missing for own in shapes.values())]
-        fullest.check(summary, has_labels=labeled)  # One record may lack a key, but some record must have it.
+        self._has_labels = self._has_labels or item.label is not None
+        return item
+
+    def plain_items(self, run: list[tuple[str, Any]]) -> PlainItems | None:
+        if len(run) < LEAST_RUN_ROWS:
+            return None
+        places, records = zip(*run, strict=True)
+        plain = plain_items(self._columns_of(records[0], places[0]), places, list(map(dict.values, records)))
+        if plain and not self._has_labels:
+            self._has_labels = any(label is not None for label in plain.labels)
+        return plain
+
+    def check_columns(self) -> None:
+        """One record may lack a key, but some record must have it."""
+        if shapes := self._shapes.values():
+            fullest = max(shapes, key=lambda columns: len(columns.roles) + len(columns.flags))
+            fullest.missing = [named for named in fullest.missing if all(named in own.missing for own in shapes)]
+            fullest.check(self._summary, has_labels=self._has_labels)
+
+    def _is_spelled_as_item(self, record: dict[str, Any]) -> bool:
+        return not self._is_renamed and "text" in record and record.keys() <= ITEM_FIELDS
+
+    def _columns_of(self, record: dict[str, Any], place: str) -> Columns:
+        names = tuple(record)
+        columns = self._shapes.get(names) or Columns(names, self._options, place)
+        if not columns.text:
+            raise _without_text(record, columns.missing[0][1], place)
+        if not self._is_spelled_as_item(record):
+            self._shapes[names] = columns
+        return columns
 
 
 def _without_text(record: dict[str, Any], wanted: str, place: str) -> InvalidError:

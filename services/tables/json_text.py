@@ -1,7 +1,10 @@
 """From JSON text to values. A number keeps its spelling, because it may be an id, a label or a text."""
 
 import json
+from types import NoneType
 from typing import Any
+
+import orjson
 
 from ..errors import InvalidError
 from ..items import FloatWithText
@@ -11,6 +14,18 @@ _DECODER = json.JSONDecoder(parse_float=FloatWithText, parse_constant=FloatWithT
 _FILE_DECODER = json.JSONDecoder(
     parse_float=FloatWithText, parse_constant=lambda name: None if name == "NaN" else FloatWithText(name)
 )
+_EXACT_TYPES = frozenset({str, int, bool, NoneType})
+
+
+def parse_line(line: str, number: int) -> Any:
+    """Parse a line of a file. The quicker parser forgets a fraction's spelling, so only flat objects are left to it."""
+    try:
+        record = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        record = None
+    if type(record) is dict and _EXACT_TYPES.issuperset(map(type, record.values())):
+        return record
+    return parse_json(line, number, nan_is_null=True)
 
 
 def parse_json(text: str, first_line: int = 1, *, nan_is_null: bool = False) -> Any:

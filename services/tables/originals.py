@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import orjson
 from pydantic_core import PydanticSerializationError, to_json
 from xxhash import xxh32_hexdigest
 
@@ -53,6 +54,11 @@ def unpack(stored: bytes) -> Original:
     return Original(*json.loads(stored))
 
 
+def holds_its_text(stored: bytes) -> bool:
+    """Tell, without unpacking it, whether `text_at` is None. That is the last field but one."""
+    return stored.rsplit(b",", 2)[1].endswith(b"null")
+
+
 def pack_row(
     names: Sequence[str] | None, cells: Sequence[Any], text: str, text_at: int | None, embedding_at: int | None = None
 ) -> bytes:
@@ -64,6 +70,16 @@ def pack_row(
     if embedding_at is not None:
         cells[embedding_at] = None
     return Original(names, cells, text_at, embedding_at).packed()
+
+
+def pack_columns(names: Sequence[str] | None, columns: Sequence[Sequence[Any]], text_at: int) -> list[bytes]:
+    """Do what `pack_row` does, for all the rows of some columns."""
+    gaps = [None] * len(columns[text_at])
+    rows = list(zip(*columns[:text_at], gaps, *columns[text_at + 1 :], strict=True))
+    try:
+        return [orjson.dumps((names, cells, text_at, None)) for cells in rows]
+    except orjson.JSONEncodeError:  # It takes no huge integers, no lone surrogates and no subclass of float.
+        return [Original(names, list(cells), text_at).packed() for cells in rows]
 
 
 def pack_record(record: Mapping[str, Any], text: str, *, has_embedding: bool = False) -> bytes:

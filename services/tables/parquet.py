@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from ..errors import InvalidError
-from ..items import PlacedItem
+from ..items import Arrival
 from ..limits import Limits
 from .columns import Columns
 from .decoding import check_unpacked
 from .file_summary import FileSummary
 from .options import TableOptions
+from .runs import row_items
 
 PARQUET_MAGIC = b"PAR1\x15"
 BATCH_ROWS = 128
 
 
-def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, summary: FileSummary) -> Iterator[PlacedItem]:
+def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, summary: FileSummary) -> Iterator[Arrival]:
     try:
         from pyarrow import ArrowException, parquet
     except ImportError:
@@ -31,16 +32,21 @@ def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, summar
         summary.columns = table.schema_arrow.names
         columns = Columns(summary.columns, options, "The file")
         columns.check(summary)
-        size = count = 0
         # One value that is stored once may be in every row of a batch.
-        for batch in table.iter_batches(min(BATCH_ROWS, limits.max_body_bytes // max(*sizes, 1)), use_threads=False):
-            check_unpacked(size := size + batch.nbytes, limits)
-            for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-                place = f"Row {(count := count + 1)}"
-                yield place, columns.item([_as_json(cell) for cell in cells], place)
+        batches = table.iter_batches(min(BATCH_ROWS, limits.max_body_bytes // max(*sizes, 1)), use_threads=False)
+        yield from row_items(columns, _rows(batches, limits))
     except (ArrowException, OSError, ValueError, OverflowError):
         detail = "The Parquet file is damaged, or holds bytes that are no text."
         raise InvalidError("bad_parquet", f"{detail} Save it again, with plain columns.") from None
+
+
+def _rows(batches: Iterator[Any], limits: Limits) -> Iterator[tuple[str, list[Any]]]:
+    size = count = 0
+    for batch in batches:
+        check_unpacked(size := size + batch.nbytes, limits)
+        for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+            count += 1
+            yield f"Row {count}", [_as_json(cell) for cell in cells]
 
 
 def _as_json(value: Any) -> Any:

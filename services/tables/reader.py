@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import IO, Any
 
 from ..errors import InvalidError, validate_request
-from ..items import PlacedItem
+from ..items import Arrival, PlacedItem, one_by_one
 from ..settings import Settings
 from . import line_formats
 from .decoding import decoded, inflated, starts_with
@@ -45,13 +46,17 @@ class Upload:
 
 @dataclass(frozen=True)
 class Table:
-    items: Iterator[PlacedItem]  # These are read lazily.
+    arrivals: Iterator[Arrival]  # These are read lazily.
     summary: FileSummary
     body_fields: dict[str, Any] = field(default_factory=dict)  # what a JSON body has beside its items
 
+    @cached_property
+    def items(self) -> Iterator[PlacedItem]:
+        return one_by_one(self.arrivals)
+
     def with_first_item_read(self) -> "Table":
         """Read as far as the first item, by when an exported pool's own fields are known."""
-        return replace(self, items=chain(list(islice(self.items, 1)), self.items))
+        return replace(self, arrivals=chain(list(islice(self.arrivals, 1)), self.arrivals))
 
 
 @contextmanager

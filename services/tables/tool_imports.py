@@ -75,6 +75,7 @@ def plain_records(
     elif is_prodigys and not options.label_column:
         rows = _prodigy_rows(records, options, warnings)
     else:
-        return ((place, _doccano(record, options.label_column or "label")) for place, record in records), options
+        label_key = options.label_column or "label"
+        return ((place, _doccano(record, label_key)) for place, record in records), options
     warnings.extend(options.warnings_of_unused("a labeling tool's export", "label_columns", "label_separator"))
     return merge_rows(rows, warnings), options.without_columns()

@@ -14,7 +14,7 @@ from typing import IO, Any
 from warnings import filterwarnings
 
 from ..errors import EntropickError, InvalidError, Notice, listed, quoted
-from ..items import PlacedItem
+from ..items import Arrival
 from ..limits import Limits
 from .columns import positions_named
 from .decoding import check_unpacked
@@ -42,9 +42,7 @@ def _as_refusal() -> Iterator[None]:
         raise InvalidError("bad_workbook", f"{detail} Unpack it, or save it again as XLSX or CSV.") from None
 
 
-def workbook_items(
-    file: IO[bytes], options: TableOptions, limits: Limits, summary: FileSummary
-) -> Iterator[PlacedItem]:
+def workbook_items(file: IO[bytes], options: TableOptions, limits: Limits, summary: FileSummary) -> Iterator[Arrival]:
     with _as_refusal():
         _check_files(zipfile.ZipFile(file).infolist(), limits)
         workbook = _load(file, results=False)

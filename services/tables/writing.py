@@ -1,7 +1,6 @@
 """Write records as a file."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,8 +8,10 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import Any, Self
 
+import orjson
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError, quoted
@@ -51,6 +52,18 @@ def as_jsonl(records: Records) -> Download:
     return Download("jsonl", _encoded(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
 
 
+def as_compact_jsonl(records: Records) -> Download:
+    """This has no spaces between the fields, and is several times as quick, for files as large as a pool."""
+    return Download("jsonl", map(_compact_line, records))
+
+
+def _compact_line(record: Mapping[str, Any]) -> bytes:
+    try:
+        return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+    except orjson.JSONEncodeError:  # The slower encoder also spells huge integers and lone surrogates.
+        return next(_encoded([json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n"]))
+
+
 def as_json_list(records: Records) -> Download:
     entries = ((b"," if number else b"") + line for number, line in enumerate(as_jsonl(records).chunks))
     return Download("json", chain([b"[\n"], entries, [b"]\n"]))
@@ -72,7 +85,8 @@ def as_table(
         return _as_workbook(rows)
     if not options.exact:
         rows = ([_never_a_formula(cell, is_marked=is_marked) for cell in row] for row in rows)
-    return Download("csv", _encoded(chain(["\ufeff"] * (for_excel and not options.exact), map(_csv_line, rows))))
+    line_of = csv.writer(SimpleNamespace(write=str)).writerow  # It returns what `write` returns.
+    return Download("csv", _encoded(chain(["\ufeff"] * (for_excel and not options.exact), map(line_of, rows))))
 
 
 def with_meta_columns(
@@ -99,12 +113,6 @@ def _as_cell(value: Any) -> Any:
 
 def _as_json(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else value
-
-
-def _csv_line(cells: Sequence[Any]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(cells)
-    return line.getvalue()
 
 
 def _never_a_formula(cell: Any, *, is_marked: bool) -> Any:

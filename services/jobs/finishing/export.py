@@ -4,16 +4,19 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ...pools.export import as_marked_table, pool_records, with_pool_fields
+import numpy as np
+
+from ...items import LabelValue
+from ...pools.export import as_marked_table, record_batches, with_pool_fields
 from ...pools.originals import beside_originals, check_column_count, write_originals
 from ...store.contents import items, pools
 from ...store.contents.pools import PoolRecord
 from ...store.engine.database import Store, in_batches
 from ...store.labeling import completions
-from ...store.labeling.completions import StoredCompletion
+from ...store.labeling.completions import NO_PREDICTION, StoredCompletion
 from ...tables.completion_reupload import LEADING_COLUMNS
 from ...tables.pool_table import LABEL_FIELDS
-from ...tables.writing import Download, FileOptions, as_jsonl, with_meta_columns
+from ...tables.writing import Download, FileOptions, as_compact_jsonl, with_meta_columns
 
 # These stand in every record, also where they are null.
 COLUMNS = ("label", "source", "predicted_label", "confidence")
@@ -28,15 +31,16 @@ def export_completed(
     wanted = range(completion.first_position, len(completion.verdicts)) if only_added else range(pool.item_count)
 
     def records() -> Iterator[tuple[int, dict[str, Any]]]:
-        for position, record in pool_records(store, pool):
-            if position in wanted:
-                yield position, record | _verdict(completion, position, record, guess_open=guess_open)
+        for batch in record_batches(store, pool, wanted):
+            for record, guess in zip(batch.values(), _guesses(completion, list(batch)), strict=True):
+                _add_verdict(record, *guess, guess_open=guess_open)
+            yield from batch.items()
 
     added = [*COLUMNS, *(["guaranteed"] if guess_open else [])]
     if options.original:
         file = write_originals(lambda: beside_originals(store, pool, records(), added), options, for_excel=True)
     elif options.format == "jsonl":
-        file = as_jsonl(with_pool_fields((record for _, record in records()), pool, always=COLUMNS))
+        file = as_compact_jsonl(with_pool_fields((record for _, record in records()), pool, always=COLUMNS))
     else:
         ours = [*dict.fromkeys([*LEADING_COLUMNS, *added]), "split"]
         rows, columns = with_meta_columns((record for _, record in records()), ours, _meta_keys(store, pool))
@@ -44,18 +48,31 @@ def export_completed(
     return file.named(pool.name or pool.id)
 
 
-def _verdict(
-    completion: StoredCompletion, position: int, record: dict[str, Any], *, guess_open: bool
-) -> dict[str, Any]:
+def _guesses(completion: StoredCompletion, positions: list[int]) -> Iterator[tuple[LabelValue | None, float, bool]]:
+    """Return each item's predicted label, its confidence, and whether that was delivered. Later items have none."""
+    seen = [position for position in positions if position < len(completion.verdicts)]
+    verdicts = completion.verdicts[seen]
+    labels = [
+        None if number == NO_PREDICTION else completion.labels[number] for number in verdicts["predicted"].tolist()
+    ]
+    confidences = np.round(verdicts["confidence"].astype(float), 6)
+    yield from zip(labels, confidences.tolist(), verdicts["by_model"].tolist(), strict=True)
+    yield from [(None, 0.0, False)] * (len(positions) - len(seen))
+
+
+def _add_verdict(
+    record: dict[str, Any], predicted: LabelValue | None, confidence: float, is_delivered: bool, *, guess_open: bool
+) -> None:
+    """A person's label or skip closes an item, and so takes the model's label away."""
     is_open = record["label"] is None and record["split"] != "skipped"
-    guess = completion.guess_at(position, is_open=is_open)
-    fields: dict[str, Any] = {"source": None if record["label"] is None else "human", "predicted_label": guess.label}
-    fields["confidence"] = guess.confidence and round(guess.confidence, 6)
-    if guess.is_delivered or (guess_open and is_open and guess.label is not None):
-        fields |= {"label": guess.label, "source": "model"}
+    if is_open and predicted is not None and (is_delivered or guess_open):
+        record["label"], record["source"] = predicted, "model"
+    else:
+        record["source"] = None if record["label"] is None else "human"
+    record["predicted_label"] = predicted
+    record["confidence"] = None if predicted is None else confidence
     if guess_open:
-        fields["guaranteed"] = guess.is_delivered if fields["source"] == "model" else None
-    return fields
+        record["guaranteed"] = is_delivered if record["source"] == "model" else None
 
 
 def _meta_keys(store: Store, pool: PoolRecord) -> list[str]:

@@ -72,6 +72,13 @@ def column_at(connection: Connection, pool_key: int, column: str, positions: Seq
     return [values.get(position, missing) for position in positions]
 
 
+def rows_in(connection: Connection, pool_key: int, positions: range, *columns: str) -> Sequence[Sequence[Any]]:
+    """Return the position and these columns of each item, in order. Deleted items are left out."""
+    within = items.c.position.between(positions.start, positions.stop - 1)
+    query = select(*items.c["position", *columns]).where(items.c.pool_key == pool_key, within)
+    return connection.execute(query.order_by(items.c.position)).all()
+
+
 def read(connection: Connection, pool: PoolRecord, positions: Sequence[int]) -> dict[int, StoredItem]:
     """Return the items by position, as they were at the version that `pool` has. Deleted ones are left out."""
     stored = in_states(connection, pool, states_at(connection, pool.key, pool.version, positions))

@@ -2,13 +2,23 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, ColumnElement, Connection, Engine, Table, create_engine, event, make_url, select
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    LargeBinary,
+    Table,
+    create_engine,
+    event,
+    make_url,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import OperationalError
 
@@ -196,24 +206,36 @@ def _configure_sqlite(connection: Any, _record: Any) -> None:
 
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple]) -> None:
-    """Insert tuples in the table's column order, by the driver's fastest route."""
-    if not rows:
-        return
-    columns = ", ".join(f'"{column.name}"' for column in table.columns)
+    """Insert tuples in the table's column order."""
+    if rows:
+        insert_columns(connection, table, dict(zip(table.columns.keys(), zip(*rows, strict=True), strict=True)))
+
+
+def insert_columns(connection: Connection, table: Table, columns: Mapping[str, Sequence]) -> None:
+    """Insert columns of one length, by the driver's fastest route."""
+    filled = {name: values for name, values in columns.items() if values.count(None) < len(values)}
+    names = ", ".join(f'"{name}"' for name in filled)
     if connection.dialect.name == "postgresql":
         driver: Any = connection.connection.driver_connection
         try:
-            with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
-                for row in rows:
+            with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
+                for row in zip(*filled.values(), strict=True):
                     copy.write_row(row)
         except driver.OperationalError as error:  # as SQLAlchemy would raise it
             raise OperationalError("COPY", None, error) from None
-    else:
-        # Statements with many rows each take half the time of executemany.
-        marks = f"({','.join('?' * len(table.columns))})"
-        for batch in in_batches(rows, VALUES_PER_QUERY // len(table.columns)):
-            statement = f"INSERT INTO {table.name} ({columns}) VALUES {','.join([marks] * len(batch))}"
-            connection.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))
+        return
+
+    width = len(filled)
+    row_by_row: list[Any] = [None] * sum(map(len, filled.values()))
+    for number, (name, values) in enumerate(filled.items()):
+        if isinstance(table.c[name].type, LargeBinary):  # The driver searches for an adapter for each `bytes`.
+            values = [None if value is None else bytearray(value) for value in values]
+        row_by_row[number::width] = values
+    # Statements with many rows each take half the time of executemany.
+    marks = f"({','.join('?' * width)})"
+    for batch in in_batches(row_by_row, VALUES_PER_QUERY // width * width):
+        statement = f"INSERT INTO {table.name} ({names}) VALUES {','.join([marks] * (len(batch) // width))}"
+        connection.exec_driver_sql(statement, tuple(batch))
 
 
 def insert_for(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:

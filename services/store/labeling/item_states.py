@@ -49,15 +49,24 @@ def states_at(
     connection: Connection, pool_key: int, version: int | None, positions: Sequence[int]
 ) -> dict[int, ItemState]:
     """With no version, return the latest. Deleted items are left out."""
-    states, of_pool = {}, {"pool_key": pool_key}
+    states = {}
     for batch in in_batches(positions):
-        for position, label, split in connection.execute(_UPLOADED.where(is_among(items.c.position, batch)), of_pool):
-            states[position] = ItemState(label, split)
-        rows = connection.execute(_CHANGED.where(is_among(item_states.c.position, batch)), of_pool)
-        for position, *state, changed_in in sorted(rows, key=lambda row: row.version):
-            if version is None or changed_in <= version:
-                states[position] = ItemState(*state)
+        uploaded = connection.execute(_UPLOADED.where(is_among(items.c.position, batch)), {"pool_key": pool_key})
+        states |= {position: ItemState(label, split) for position, label, split in uploaded}
+        states |= changed_states_at(connection, pool_key, version, batch)
     return states
+
+
+def changed_states_at(
+    connection: Connection, pool_key: int, version: int | None, batch: Sequence[int]
+) -> dict[int, ItemState]:
+    """Return only the states that are not just those of the upload."""
+    rows = connection.execute(_CHANGED.where(is_among(item_states.c.position, batch)), {"pool_key": pool_key})
+    return {
+        position: ItemState(*state)
+        for position, *state, changed_in in sorted(rows, key=lambda row: row.version)
+        if version is None or changed_in <= version
+    }
 
 
 def labels_of(connection: Connection, pool: PoolRecord, states: dict[int, ItemState]) -> dict[int, ItemLabels]:

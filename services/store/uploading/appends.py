@@ -12,12 +12,12 @@ from typing import Any
 from sqlalchemy import Connection, Table, update
 
 from ...errors import Notice, UnavailableError
-from ...items import PlacedItem
+from ...items import Arrival
 from .. import schema
 from ..contents import pools
 from ..contents.pools import PoolEdit
 from ..engine.database import Store, limits_of
-from .ingest import discard_draft, write_segment
+from .ingest import discard_draft, packed_ahead, write_segment
 from .item_ids import ItemIds
 from .packing import Packer
 
@@ -48,7 +48,7 @@ def _take_turn(edit: PoolEdit) -> None:
         pools.remove_draft(edit.connection, draft.key)
 
 
-def append_items(edit: PoolEdit, new_items: Iterable[PlacedItem], warnings: Sequence[Notice] = ()) -> None:
+def append_items(edit: PoolEdit, new_items: Iterable[Arrival], warnings: Sequence[Notice] = ()) -> None:
     """Append in the caller's transaction. `warnings` is read after the last item, so a reader may add to it."""
     packer, ids = Packer(edit.pool, limits_of(edit.connection)), ItemIds(edit.pool)
     if new_items != []:  # A webhook that only brings a label need not wait.
@@ -69,12 +69,13 @@ class SteppedAppend:
         self._as_draft = replace(edit.pool, key=self._draft.key)
         self._packer = Packer(self._as_draft, limits_of(edit.connection))
 
-    def write(self, store: Store, new_items: Iterable[PlacedItem]) -> None:
+    def write(self, store: Store, new_items: Iterable[Arrival]) -> None:
         ids = ItemIds(self._pool)
-        for segment in self._packer.segments(new_items):
-            with pools.editing(store, self._pool.id, long_wait=True) as edit:
-                self._keep_turn(edit)
-                write_segment(edit.connection, self._as_draft, segment, ids)
+        with packed_ahead(self._packer.segments(new_items)) as segments:
+            for segment in segments:
+                with pools.editing(store, self._pool.id, long_wait=True) as edit:
+                    self._keep_turn(edit)
+                    write_segment(edit.connection, self._as_draft, segment, ids)
 
     def _keep_turn(self, edit: PoolEdit) -> None:
         if not pools.renew_draft(edit.connection, self._draft.key):

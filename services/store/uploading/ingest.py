@@ -1,24 +1,26 @@
 """Store the items of a new pool, a segment at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection
 
 from ...errors import Notice
-from ...items import PlacedItem
+from ...items import Arrival
 from .. import schema
 from ..contents import pools, segments
 from ..contents.pools import PoolRecord
-from ..engine.database import Store, insert_rows
+from ..engine.database import Store, insert_columns, insert_rows
 from ..engine.outages import DATABASE_ERRORS, require_room
 from .item_ids import ItemIds
-from .packing import Packer, Segment
+from .packing import Packer
+from .segment import Segment
 
 
 @contextmanager
 def draft_pool(
-    store: Store, pool: PoolRecord, new_items: Iterable[PlacedItem], warnings: Sequence[Notice] = ()
+    store: Store, pool: PoolRecord, new_items: Iterable[Arrival], warnings: Sequence[Notice] = ()
 ) -> Iterator[PoolRecord]:
     """Store the items of a pool that stays hidden, and is removed again, unless the caller saves it in this context.
 
@@ -28,10 +30,11 @@ def draft_pool(
         draft = pools.create_draft(connection, pool)
     try:
         packer, ids = Packer(draft, store.settings), ItemIds(draft)
-        for segment in packer.segments(new_items):
-            with store.write(long_wait=True) as connection:
-                pools.renew_draft(connection, draft.key)
-                write_segment(connection, draft, segment, ids)
+        with packed_ahead(packer.segments(new_items)) as packed:
+            for segment in packed:
+                with store.write(long_wait=True) as connection:
+                    pools.renew_draft(connection, draft.key)
+                    write_segment(connection, draft, segment, ids)
         yield packer.next_version(warnings)
     except BaseException:
         discard_draft(store, draft.key)
@@ -40,6 +43,21 @@ def draft_pool(
         is_left = pools.is_draft(connection, draft.key)
     if is_left:
         discard_draft(store, draft.key)
+
+
+@contextmanager
+def packed_ahead(packed: Iterator[Segment]) -> Iterator[Iterator[Segment]]:
+    """Read and pack the next segment in another thread, while the database works on this one."""
+
+    def one_ahead() -> Iterator[Segment]:
+        segment = next(packed, None)
+        while segment:
+            upcoming = thread.submit(lambda: next(packed, None))
+            yield segment
+            segment = upcoming.result()
+
+    with ThreadPoolExecutor(1) as thread:
+        yield one_ahead()
 
 
 def discard_draft(store: Store, key: int) -> None:
@@ -51,10 +69,21 @@ def discard_draft(store: Store, key: int) -> None:
 def write_segment(connection: Connection, pool: PoolRecord, segment: Segment, ids: ItemIds) -> None:
     """The items go to the pool of `ids`, and all other rows to `pool`, which may be a draft that extends that one."""
     require_room(connection, segment.size + segment.original_size)
-    item_ids = ids.assign(connection, segment.start, segment.ids, segment.places)
-    numbered = enumerate(zip(item_ids, segment.contents, strict=True), segment.start)
-    rows = [(ids.pool.key, position, item_id, *rest) for position, (item_id, rest) in numbered]
-    insert_rows(connection, schema.items, rows)
+    columns = segment.columns
+    item_ids = ids.assign(connection, segment.start, columns.ids, columns.places)
+    values: dict[str, Sequence] = {
+        "pool_key": [ids.pool.key] * len(item_ids),
+        "position": range(segment.start, segment.start + len(item_ids)),
+        "id": item_ids,
+        "label": columns.labels,
+        "split": columns.splits,
+        "meta": columns.metas,
+        "text": columns.texts,
+        "embedding": columns.embeddings,
+        "probabilities": columns.probabilities,
+        "original": columns.originals,
+    }
+    insert_columns(connection, schema.items, values)
     segments.add(connection, pool.key, segment.start, pool.version + 1, segment.facts_with(item_ids))
     insert_rows(connection, schema.label_records, segment.records)
     insert_rows(connection, schema.item_states, segment.states)

@@ -22,22 +22,29 @@ class ItemIds:
 
     def assign(self, connection: Connection, start: int, ids: Sequence[str | None], places: Sequence[str]) -> list[str]:
         """Return the ids of the next segment's items. A repeat among the ids that were given is refused."""
-        given = [item_id for item_id in ids if item_id is not None]
+        given = {item_id: place for item_id, place in zip(ids, places, strict=True) if item_id is not None}
+        if len(given) + ids.count(None) < len(ids) or not self._place_of_given.keys().isdisjoint(given):
+            self._refuse_first_repeat(ids, places)
+        self._place_of_given |= given
+        for item_id in self._position_of_made.keys() & given.keys():
+            self._replace_made_id(connection, item_id)
+        for item_id, position in self._in_pool(connection, list(given)).items():
+            place = self._place_of_given[item_id]
+            where = f"at position {position} of the pool and in {place.lower()}"
+            raise _repeated(item_id, where, places=[place], position=position)
+        if len(given) == len(ids):
+            return list(given)
+        without_id = [position for position, item_id in enumerate(ids, start) if item_id is None]
+        made = iter(self._make(connection, without_id))
+        return [next(made) if item_id is None else item_id for item_id in ids]
+
+    def _refuse_first_repeat(self, ids: Sequence[str | None], places: Sequence[str]) -> None:
         for item_id, place in zip(ids, places, strict=True):
             if item_id in self._place_of_given:
                 first = self._place_of_given[item_id]
                 raise _repeated(item_id, f"in {first.lower()} and in {place.lower()}", places=[first, place])
             if item_id is not None:
                 self._place_of_given[item_id] = place
-        for item_id in self._position_of_made.keys() & given:
-            self._replace_made_id(connection, item_id)
-        for item_id, position in self._in_pool(connection, given).items():
-            place = self._place_of_given[item_id]
-            where = f"at position {position} of the pool and in {place.lower()}"
-            raise _repeated(item_id, where, places=[place], position=position)
-        without_id = [position for position, item_id in enumerate(ids, start) if item_id is None]
-        made = iter(self._make(connection, without_id))
-        return [next(made) if item_id is None else item_id for item_id in ids]
 
     def _in_pool(self, connection: Connection, ids: Sequence[str]) -> dict[str, int]:
         return positions_of(connection, self.pool.key, ids) if self.pool.item_count else {}

@@ -2,47 +2,24 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
-from ...dataset.snapshot import NO_LABEL
 from ...errors import InvalidError, Notice, listed
-from ...items import VECTOR_TYPES, ExportedItem, Item, PlacedItem, Split
+from ...items import VECTOR_TYPES, Arrival, ExportedItem, Item, PlainItems, Split, one_by_one
 from ...labels.counting import counter_for
 from ...labels.uploaded import uploaded_labels
 from ...limits import Limits
 from ..contents.pools import PoolRecord
-from ..contents.segments import FACTS
 from ..labeling import label_records
 from ..labeling.item_states import ItemState
 from ..labeling.label_records import StoredRecord
+from .segment import PackedColumns, Segment
 
-SEGMENT_ITEMS = 8192
-SEGMENT_BYTES = 4 * 2**20
 SPLITS = {split.name.lower(): split.value for split in Split}
-
-
-@dataclass
-class Segment:
-    start: int
-    size: int = 0  # about its bytes
-    original_size: int = 0  # and those of its records as they were uploaded
-    # These four have one entry for each item.
-    ids: list[str | None] = field(default_factory=list)
-    places: list[str] = field(default_factory=list)
-    contents: list[tuple] = field(default_factory=list)  # the columns of the items table that follow the id
-    facts: list[tuple] = field(default_factory=list)
-    # These are the rows of other tables, for the items that have more than a plain label.
-    records: list[tuple] = field(default_factory=list)
-    states: list[tuple] = field(default_factory=list)
-
-    def facts_with(self, ids: Sequence[str]) -> np.ndarray:
-        facts = np.array(self.facts, FACTS)
-        facts["id_hash"] = np.array([xxh3_64_intdigest(item_id.encode()) for item_id in ids], np.uint64)
-        return facts
+_META_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 class VectorPacker:
@@ -86,19 +63,27 @@ class Packer:
         self._total_size = 0
         self._record_count = pool.record_count
         self._disputed_count = pool.disputed_count
-        self.item_count = pool.item_count
+        self._segment = Segment(pool.item_count)  # the one that is being filled
 
-    def segments(self, new_items: Iterable[PlacedItem]) -> Iterator[Segment]:
-        segment = Segment(self.item_count)
-        for place, item in new_items:
-            self._pack(segment, place, item)
-            self.item_count += 1
-            is_large = segment.size >= SEGMENT_BYTES or segment.original_size >= 4 * SEGMENT_BYTES
-            if is_large or len(segment.ids) == SEGMENT_ITEMS:
-                yield self._within_limit(segment)
-                segment = Segment(self.item_count)
-        if segment.ids:
-            yield self._within_limit(segment)
+    @property
+    def item_count(self) -> int:
+        return self._segment.start + self._segment.item_count
+
+    def segments(self, new_items: Iterable[Arrival]) -> Iterator[Segment]:
+        for arrival in new_items:
+            if isinstance(arrival, PlainItems) and (columns := self._packed_at_once(arrival)):
+                taken = 0
+                while taken < len(columns.ids):
+                    taken += self._segment.fill_from(columns, taken)
+                    if self._segment.is_full:
+                        yield self._finish_segment()
+            else:
+                for place, item in one_by_one([arrival]):
+                    self._pack(place, item)
+                    if self._segment.is_full:
+                        yield self._finish_segment()
+        if self._segment.item_count:
+            yield self._finish_segment()
 
     def rebase(self, later: PoolRecord) -> bool:
         """Make `next_version` follow a later version of the pool. This fails if the packed rows no longer fit."""
@@ -124,8 +109,44 @@ class Packer:
         )
         return pool.next_version(self._classes, warnings)
 
-    def _pack(self, segment: Segment, place: str, item: Item) -> None:
-        limits = self._limits
+    def _packed_at_once(self, plain: PlainItems) -> PackedColumns | None:
+        """Return None if one of the items breaks a limit. `_pack` then says which."""
+        limits, count = self._limits, len(plain.places)
+        if self.item_count - self._pool.deleted_count + count > limits.max_items:
+            return None
+        if max(map(len, plain.texts)) > limits.max_text_chars:
+            return None
+        try:
+            metas = [
+                meta_json(meta, place, limits) if meta else None
+                for meta, place in zip(plain.metas, plain.places, strict=True)
+            ]
+        except InvalidError:
+            return None
+
+        labels: list[int | None] = [None] * count
+        for row, label in enumerate(plain.labels):
+            if label is not None:
+                labels[row] = self._classes.number_of(label, plain.places[row])
+                self._classes.count(None, labels[row])
+        is_blank = [not text or text.isspace() for text in plain.texts]
+        self._blank_count += sum(is_blank)
+        return PackedColumns(
+            places=list(plain.places),
+            ids=list(plain.ids),
+            labels=labels,
+            splits=list(map(_stored_split, plain.splits, labels)),
+            has_no_split=[split is None for split in plain.splits],
+            texts=list(plain.encoded_texts),
+            is_blank=is_blank,
+            metas=metas,
+            embeddings=[None] * count,
+            probabilities=[None] * count,
+            originals=list(plain.originals),
+        )
+
+    def _pack(self, place: str, item: Item) -> None:
+        limits, segment = self._limits, self._segment
         if self.item_count - self._pool.deleted_count >= limits.max_items:
             cause = f"{place} is one item too many for a pool"
             raise limits.refusal("max_items", cause, "Make several pools.", place=place)
@@ -139,7 +160,7 @@ class Packer:
             label, split = self._pack_records(segment, place, item)
         else:
             label = None if item.label is None else self._classes.number_of(item.label, place)
-            split = SPLITS[item.split or ("candidate" if label is None else "train")]
+            split = _stored_split(item.split, label)
         if label is not None:
             self._classes.count(None, label)
 
@@ -158,21 +179,19 @@ class Packer:
         is_blank = not text or item.text.isspace()
         self._blank_count += is_blank
 
-        segment.ids.append(item.id)
-        segment.places.append(place)
-        segment.contents.append((label, split, meta, text, embedding, probabilities, item.original))
         segment.original_size += len(item.original or b"")
-        facts = (
-            xxh3_64_intdigest(text),
-            0,  # The id is not assigned yet.
-            NO_LABEL if label is None else label,
-            split,
-            is_blank,
-            label is not None and item.split is None,
-            embedding is not None,
-            probabilities is not None,
-        )
-        segment.facts.append(facts)
+        columns = segment.columns
+        columns.places.append(place)
+        columns.ids.append(item.id)
+        columns.labels.append(label)
+        columns.splits.append(split)
+        columns.has_no_split.append(item.split is None)
+        columns.texts.append(text)
+        columns.is_blank.append(is_blank)
+        columns.metas.append(meta)
+        columns.embeddings.append(embedding)
+        columns.probabilities.append(probabilities)
+        columns.originals.append(item.original)
 
     def _pack_records(self, segment: Segment, place: str, item: Item) -> tuple[int | None, int]:
         """Return the label and the split that the item's records come to."""
@@ -187,12 +206,17 @@ class Packer:
         self._disputed_count += labels.disputed
         return labels.label, labels.split.value
 
-    def _within_limit(self, segment: Segment) -> Segment:
+    def _finish_segment(self) -> Segment:
+        segment, self._segment = self._segment, Segment(self.item_count)
         self._total_size += max(segment.size, segment.original_size // 2)
         # The items can be far larger than their file, which may hold a repeated text or a column's name only once.
         if self._total_size > self._limits.max_body_bytes:
             raise self._limits.refusal("max_body_bytes", "As items, the upload is too large", "Send it in parts.")
         return segment
+
+
+def _stored_split(given: str | None, label: int | None) -> int:
+    return SPLITS[given or ("candidate" if label is None else "train")]
 
 
 def _is_nested_deeper(value: Any, levels: int) -> bool:
@@ -206,7 +230,7 @@ def meta_json(meta: dict[str, Any], place: str, limits: Limits) -> str:
     if _is_nested_deeper(meta, limits.max_nesting):
         what = f"{place}: meta is nested more than {limits.max_nesting} levels deep"
         raise limits.refusal("max_nesting", what, "Flatten it.", place=place)
-    text = json.dumps(meta, ensure_ascii=False, separators=(",", ":"))
+    text = _META_ENCODER.encode(meta)
     try:
         text.encode()
     except UnicodeEncodeError:
