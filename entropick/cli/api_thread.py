@@ -33,6 +33,7 @@ def api_server(store: Store, listener: socket.socket, stopping: threading.Event)
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5, timeout_keep_alive=30)
     server = ApiServer(config)
     gc.freeze()  # An upload makes millions of objects, and each full collection would scan the libraries again.
+    gc.set_threshold(20_000)  # A run of its rows is then gone again before it is ever scanned.
     server.thread = threading.Thread(target=server.run, args=([listener],), name="api", daemon=True)
     server.thread.start()
     try:

@@ -20,7 +20,7 @@ from ..store.labeling import item_states
 from ..tables import pool_table
 from ..tables.originals import digest_of, holds_its_text, unpack
 from ..tables.pool_file import pool_fields
-from ..tables.writing import Download, FileOptions, Records, as_compact_jsonl, as_table
+from ..tables.writing import Download, FileOptions, Records, as_jsonl, as_table
 from .listing import ListedAnnotation, listed_fields
 from .originals import ITEMS_PER_READ, beside_originals, read_originals, write_originals
 
@@ -39,7 +39,7 @@ def export_pool(store: Store, pool_id: str, options: FileOptions, *, current: bo
     elif options.original:
         file = write_originals(lambda: read_originals(store, pool, range(pool.item_count)), options, for_excel=True)
     elif options.format == "jsonl":
-        file = as_compact_jsonl(with_pool_fields(records, pool))
+        file = as_jsonl(with_pool_fields(records, pool))
     else:
         file = as_marked_table(records, CSV_COLUMNS, pool, options, pool_table.STATE_FIELDS)
     return file.named(pool.name or pool.id)

@@ -22,6 +22,7 @@ SIGNED_NUMBER = re.compile("[+-][0-9]+")  # such as the label -1
 DATA_SUFFIX = re.compile(r"\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|ris)(\.gz)?$", re.IGNORECASE)
 WORKBOOK_BLOCK = 2**14
 Records = Iterable[Mapping[str, Any]]
+_JSON_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 class FileOptions(BaseModel):
@@ -44,24 +45,23 @@ class Download:
         return replace(self, stem=DATA_SUFFIX.sub("", name) + ending)
 
 
-def _encoded(lines: Iterable[str]) -> Iterator[bytes]:
-    return (line.encode(errors="backslashreplace") for line in lines)  # That spells a lone surrogate as JSON does.
+def _encoded(line: str) -> bytes:
+    return line.encode(errors="backslashreplace")  # That spells a lone surrogate as JSON does.
 
 
 def as_jsonl(records: Records) -> Download:
-    return Download("jsonl", _encoded(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
+    return Download("jsonl", map(_json_line, records))
 
 
-def as_compact_jsonl(records: Records) -> Download:
-    """This has no spaces between the fields, and is several times as quick, for files as large as a pool."""
-    return Download("jsonl", map(_compact_line, records))
-
-
-def _compact_line(record: Mapping[str, Any]) -> bytes:
+def _json_line(record: Mapping[str, Any]) -> bytes:
+    """orjson is several times as quick. Its indented form of a flat record, on one line, has the usual spaces."""
     try:
-        return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
-    except orjson.JSONEncodeError:  # The slower encoder also spells huge integers and lone surrogates.
-        return next(_encoded([json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n"]))
+        fields = orjson.dumps(record, option=orjson.OPT_INDENT_2)[4:-2].replace(b",\n ", b",")
+        if b"\n" not in fields:
+            return b"{%b}\n" % fields
+    except orjson.JSONEncodeError:  # It takes no huge integers and no lone surrogates.
+        pass
+    return _encoded(_JSON_ENCODER.encode(record) + "\n")
 
 
 def as_json_list(records: Records) -> Download:
@@ -86,7 +86,7 @@ def as_table(
     if not options.exact:
         rows = ([_never_a_formula(cell, is_marked=is_marked) for cell in row] for row in rows)
     line_of = csv.writer(SimpleNamespace(write=str)).writerow  # It returns what `write` returns.
-    return Download("csv", _encoded(chain(["\ufeff"] * (for_excel and not options.exact), map(line_of, rows))))
+    return Download("csv", map(_encoded, chain(["\ufeff"] * (for_excel and not options.exact), map(line_of, rows))))
 
 
 def with_meta_columns(
@@ -112,7 +112,7 @@ def _as_cell(value: Any) -> Any:
 
 
 def _as_json(value: Any) -> Any:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else value
+    return _JSON_ENCODER.encode(value) if isinstance(value, dict | list | bool) else value
 
 
 def _never_a_formula(cell: Any, *, is_marked: bool) -> Any:

@@ -16,7 +16,7 @@ from ...store.labeling import completions
 from ...store.labeling.completions import NO_PREDICTION, StoredCompletion
 from ...tables.completion_reupload import LEADING_COLUMNS
 from ...tables.pool_table import LABEL_FIELDS
-from ...tables.writing import Download, FileOptions, as_compact_jsonl, with_meta_columns
+from ...tables.writing import Download, FileOptions, as_jsonl, with_meta_columns
 
 # These stand in every record, also where they are null.
 COLUMNS = ("label", "source", "predicted_label", "confidence")
@@ -40,7 +40,7 @@ def export_completed(
     if options.original:
         file = write_originals(lambda: beside_originals(store, pool, records(), added), options, for_excel=True)
     elif options.format == "jsonl":
-        file = as_compact_jsonl(with_pool_fields((record for _, record in records()), pool, always=COLUMNS))
+        file = as_jsonl(with_pool_fields((record for _, record in records()), pool, always=COLUMNS))
     else:
         ours = [*dict.fromkeys([*LEADING_COLUMNS, *added]), "split"]
         rows, columns = with_meta_columns((record for _, record in records()), ours, _meta_keys(store, pool))
