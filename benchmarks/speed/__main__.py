@@ -1,17 +1,23 @@
-"""Time Entropick and what it is compared with, in turn on the same cores. Each figure is a median."""
+"""Time Entropick and what it is compared with, in turn on the same cores. Each figure is a median.
 
+It fails if a ratio is clearly below the one in record.json.
+"""
+
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import click
 
 from benchmarks.datasets import data_flag
-from benchmarks.speed import floors, hardware, imdb, people, scale
+from benchmarks.speed import earlier, floors, hardware, imdb, people, record, scale
 
 PLOT_FILE = Path("benchmarks/work/speed.png")
-PARTS = {
+PARTS: dict[str, Callable[..., record.Ratios | None]] = {
     "imdb": imdb.against_peers,
     "floors": floors.floors,
+    "in-and-out": earlier.in_and_out,
+    "large-upload": earlier.large_upload,
     "command": people.command,
     "append": people.append,
     "busy": people.busy,
@@ -22,7 +28,6 @@ PARTS = {
     "loop": scale.loop,
     "million": scale.million,
     "five-million": scale.five_million,
-    "completion": scale.completion,
     "topics": scale.topics,
     "search": scale.search,
     "agreement": scale.agreement,
@@ -36,10 +41,16 @@ PARTS = {
 @click.option("--part", "parts", type=click.Choice(list(PARTS)), multiple=True, help="Default: all but gpu.")
 @click.option("--runs", default=3, show_default=True)
 @click.option("--plot", "plot_file", default=PLOT_FILE, show_default=True, type=click.Path(path_type=Path))
-def main(data: Path, parts: tuple[str, ...], runs: int, plot_file: Path) -> None:
+@click.option("--record", "records", is_flag=True, help="Write the ratios to record.json, and check none.")
+def main(data: Path, parts: tuple[str, ...], runs: int, plot_file: Path, records: bool) -> None:
     measurements = PARTS | {"imdb": partial(imdb.against_peers, plot_file=plot_file)}
+    ratios: record.Ratios = {}
     for part in parts or [name for name in PARTS if name != "gpu"]:
-        measurements[part](data, runs)
+        ratios |= measurements[part](data, runs) or {}
+    if records:
+        record.update(ratios)
+    else:
+        record.check(ratios)
 
 
 if __name__ == "__main__":

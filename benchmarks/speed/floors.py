@@ -25,7 +25,7 @@ TRAINED, EPOCHS, SCORED = 20_000, 2, 25_000
 OPTIONS = Cnn1Options(pooling="local")
 
 
-def _upload(run: Run, body: bytes) -> None:
+def upload_floor(run: Run, body: bytes) -> None:
     with timed(run, "decoding JSON"):
         items = [json.loads(line) for line in body.splitlines()]
     with TemporaryDirectory() as folder, closing(sqlite3.connect(f"{folder}/floor.db")) as database:
@@ -66,7 +66,7 @@ def floors(data: Path, runs: int) -> None:
 
     measured: list[Run] = [{} for _ in range(runs)]
     for run in measured:
-        _upload(run, as_jsonl(items))
+        upload_floor(run, as_jsonl(items))
         _tokenizing(run, texts)
         _training(run, network, torch.from_numpy(tokens))
         _scoring(run, network)

@@ -8,12 +8,14 @@ from pathlib import Path
 import click
 from matplotlib.figure import Figure
 
-from benchmarks.datasets import as_jsonl, hide_candidate_labels, load, of_split
+from benchmarks.datasets import Items, as_jsonl, hide_candidate_labels, load, of_split
 from benchmarks.speed import peers, workloads
+from benchmarks.speed.floors import upload_floor
 from benchmarks.speed.measuring import Run, medians, ratio, service
+from benchmarks.speed.record import Ratios
 from entropick.services.reports.charts import COLOURS, GREY
 
-PEERS = {"scikit-learn": peers.scikit_learn, "small-text": peers.small_text}
+PLOTTED = ("Entropick", "scikit-learn", "small-text")
 
 
 def in_own_process(peer: Callable[[Path], Run], data: Path) -> Run:
@@ -21,23 +23,35 @@ def in_own_process(peer: Callable[[Path], Run], data: Path) -> Run:
         return process.submit(peer, data).result()
 
 
-def against_peers(data: Path, runs: int, plot_file: Path) -> None:
-    items = hide_candidate_labels(load(data, "imdb"))
-    results: dict[str, list[Run]] = {name: [] for name in ("Entropick", *PEERS)}
-    body, candidates = as_jsonl(items), of_split(items, "candidate")
+def _all_in_turn(data: Path, body: bytes, candidates: Items, seed: int) -> dict[str, Run]:
+    measured: dict[str, Run] = {"The upload's floor": {}}
     with service() as server:
-        for seed in range(runs):
-            results["Entropick"].append(workloads.imdb_job(server, body, candidates, seed))
-            for name, peer in PEERS.items():
-                results[name].append(in_own_process(peer, data))
-    middle = {name: medians(name, measured) for name, measured in results.items()}
-    ours = middle["Entropick"]
-    click.echo(f"CNN-1's accuracy on each seed: {[run['accuracy'] for run in results['Entropick']]}")
-    for name, targets in {"small-text": ("5.5", "20"), "scikit-learn": ("1.1", "5")}.items():
-        ratio(f"The whole job against {name}", middle[name]["total"] / ours["total"], targets[0])
-        ratio(f"Text to scores against {name}", middle[name]["text to scores"] / ours["text to scores"], targets[1])
+        measured["The first job"], result = workloads.first_selection(server, body, seed)
+        server.call("DELETE", f"/v1/pools/{result['pool_id']}", 204)
+        measured["scikit-learn"] = in_own_process(peers.scikit_learn, data)
+        upload_floor(measured["The upload's floor"], body)
+        measured["Entropick"] = workloads.imdb_job(server, body, candidates, seed)
+    return measured | {"small-text": in_own_process(peers.small_text, data)}
+
+
+def against_peers(data: Path, runs: int, plot_file: Path) -> Ratios:
+    items = hide_candidate_labels(load(data, "imdb"))
+    body, candidates = as_jsonl(items), of_split(items, "candidate")
+    measured = [_all_in_turn(data, body, candidates, seed) for seed in range(runs)]
+    middle = {name: medians(name, [run[name] for run in measured]) for name in measured[0]}
+    click.echo(f"CNN-1's accuracy on each seed: {[run['Entropick']['accuracy'] for run in measured]}")
+    plot({name: middle[name] for name in PLOTTED}, plot_file)
+
+    ours, ratios = middle["Entropick"], {}
+    for name, (whole, scoring) in {"small-text": ("6", "20"), "scikit-learn": ("1.5", "5")}.items():
+        peer = middle[name]
+        ratios |= ratio(f"The whole job against {name}", peer["total"] / ours["total"], whole)
+        ratios |= ratio(f"Text to scores against {name}", peer["text to scores"] / ours["text to scores"], scoring)
+    first_job, floor = middle["The first job"]["total"], sum(middle["The upload's floor"].values())
+    ratios |= ratio("The first job against scikit-learn", middle["scikit-learn"]["total"] / first_job, "1.3")
+    ratios |= ratio("The upload against its floor", floor / ours["upload"], "0.77, or 1.3 times as long")
     ratio("Another selection against the first", ours["first selection"] / ours["another selection"], "30")
-    plot(middle, plot_file)
+    return ratios
 
 
 def plot(middle: dict[str, Run], file: Path) -> None:

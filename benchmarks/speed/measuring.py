@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import click
 import psutil
 
+from benchmarks.speed.record import Ratios
 from tests.servers import Postgres, Server
 
 Run = dict[str, float]
@@ -36,8 +37,9 @@ def medians(name: str, runs: list[Run]) -> Run:
     return middle
 
 
-def ratio(what: str, value: float, target: str) -> None:
-    click.echo(f"{what}: {value:.{2 if value < 1 else 1}f} times (target: {target})")
+def ratio(what: str, value: float, target: str) -> Ratios:
+    click.echo(f"{what}: {value:.{2 if value < 10 else 1}f} times (target: {target})")
+    return {what: value}
 
 
 @contextmanager

@@ -55,12 +55,6 @@ def topics(data: Path, runs: int) -> None:
     click.echo(f"The largest process: {large['peak MB']:.0f} MB (target: at most 2,000)")
 
 
-def completion(data: Path, runs: int) -> None:
-    body, labels = workloads.short_texts(data, 1_000_000)
-    with service() as server:
-        medians("Completing a million", [workloads.completion(server, body, labels) for _ in range(runs)])
-
-
 def search(data: Path, _runs: int) -> None:
     body, _ = workloads.short_texts(data, 1_000_000)
     for database, server in on_each_database():

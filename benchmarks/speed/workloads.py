@@ -170,7 +170,8 @@ def project(server: Server, body: bytes, labels: list[str]) -> Run:
 def completion(server: Server, body: bytes, labels: list[str]) -> Run:
     run: Run = {}
     with peak_memory(run, server.process.pid):
-        pool_id = upload(server, body)
+        with timed(run, "upload"):
+            pool_id = upload(server, body)
         with timed(run, "drawing checks"):
             ids = job_result(server, pool_id, size=300, purpose="check")["ids"]
         server.label(pool_id, {item_id: labels[int(item_id)] for item_id in ids})
