@@ -1,7 +1,7 @@
 """One step of Adam on one batch: on a GPU, on one core, or on two."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 import torch
@@ -47,6 +47,8 @@ def _steps_on_two_cores(network: Network) -> Iterator[Step]:
     embedding = Adam([network.embedding] if network.embedding.requires_grad else [])
     filters = Adam([*network.convolution.parameters()])
     dense_layers = Adam([*network.hidden.parameters(), *network.output.parameters()])
+    filters_update: Future[None]
+    dense_update: Future[None]
 
     def step(tokens: torch.Tensor, labels: torch.Tensor, rate: float) -> None:
         nonlocal filters_update, dense_update

@@ -49,7 +49,7 @@ def states_at(
     connection: Connection, pool_key: int, version: int | None, positions: Sequence[int]
 ) -> dict[int, ItemState]:
     """With no version, return the latest. Deleted items are left out."""
-    states = {}
+    states: dict[int, ItemState] = {}
     for batch in in_batches(positions):
         uploaded = connection.execute(_UPLOADED.where(is_among(items.c.position, batch)), {"pool_key": pool_key})
         states |= {position: ItemState(label, split) for position, label, split in uploaded}
