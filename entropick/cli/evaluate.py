@@ -57,7 +57,7 @@ def _point_lines(result: EvaluationResult) -> list[str]:
     lines[0] += f"  {setup.metric_name} gain (95% interval)"
     for point in sorted(result.points, key=lambda point: point.size):
         gain = point.gain_in(setup.metric)
-        compared = "" if point.strategy == "random" else f"{gain.in_points:<26}{gain.in_words(setup.tolerance)}"
+        compared = "" if point.strategy == "random" else f"{gain.in_points:<26}{gain.in_words}"
         scores = f"{point.accuracy:>8.1%}{point.macro_f1:>10.1%}"
         scores += f"{point.micro_f1:>10.1%}" if setup.multi_label else ""
         lines.append(f"{point.size:>7,}  {point.strategy:<18}{scores}  {compared}".rstrip())

@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from .remedies import remedy_for
-from .result import Cut, Gain, Setup, Share, Trial
+from .result import Cut, Gain, Remedy, Setup, Share, Trial
 from .statistics import difference_across_folds, difference_on_one_sample
 
 # The finished trials of each strategy and size, by repeat.
@@ -55,19 +55,18 @@ def judge_shares(shares: list[Share], whole_score: float, setup: Setup) -> Cut:
             f"Keep {smallest.share:.0%}: picked by {smallest.strategy}, it trains as well as the whole set, {within}. "
             f"The difference is {smallest.difference.in_points}."
         )
+        cut = Cut(verdict="found", smallest=smallest, whole_score=whole_score, shares=shares, text=text)
         if hopeful and hopeful.difference.mean >= -setup.tolerance:
-            text += f" {hopeful.share:.0%} may do too, but this cannot tell."
-        return Cut(verdict="found", smallest=smallest, whole_score=whole_score, shares=shares, text=text)
+            cut.remedy = _remedy(_widest_doubt(hopeful, shares), setup)
+            cut.text += f" This cannot tell whether {hopeful.share:.0%} would do too. {cut.remedy.text}"
+        return cut
 
     if hopeful is None:
         text = f"Keep it all: no share up to {shares[-1].share:.0%} trains as well as the whole set, {within}."
         return Cut(verdict="keep_all", whole_score=whole_score, shares=shares, text=text)
 
-    # A larger share of the same strategy may be what stands in the way, so the widest doubt decides.
-    in_the_way = [share for share in shares if share.strategy == hopeful.strategy and share.size >= hopeful.size]
-    doubt = min((share.difference for share in in_the_way), key=lambda difference: difference.low or 0)
-    room = max(abs(doubt.mean + setup.tolerance), setup.tolerance / 2)
-    remedy = remedy_for(doubt, room, setup, repeats_help=bool(setup.folds))
+    doubt = _widest_doubt(hopeful, shares)
+    remedy = _remedy(doubt, setup)
     text = (
         f"This cannot tell how much you can drop and stay {within}. {hopeful.share:.0%}, picked by {hopeful.strategy}, "
         f"differs from the whole set by {hopeful.difference.in_points}. {remedy.text}"
@@ -89,6 +88,18 @@ def _most_hopeful(shares: list[Share], tolerance: float) -> Share | None:
     if likely := [share for share in shares if share.difference.mean >= -tolerance]:
         return min(likely, key=lambda share: share.size)
     return max(shares, key=lambda share: share.difference.mean, default=None)
+
+
+def _widest_doubt(hopeful: Share, shares: list[Share]) -> Gain:
+    """A larger share of the same strategy may be what stands in the way."""
+    in_the_way = [share for share in shares if share.strategy == hopeful.strategy and share.size >= hopeful.size]
+    return min((share.difference for share in in_the_way), key=lambda difference: difference.low or 0)
+
+
+def _remedy(doubt: Gain, setup: Setup) -> Remedy:
+    """The interval must shrink until it lies on one side of the tolerance. A mean right on it would never settle."""
+    room = max(abs(doubt.mean + setup.tolerance), setup.tolerance / 2)
+    return remedy_for(doubt, room, setup, repeats_help=bool(setup.folds))
 
 
 def _is_clearly_within(difference: Gain, tolerance: float) -> bool:

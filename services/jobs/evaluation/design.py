@@ -196,7 +196,7 @@ def cautions(snapshot: Snapshot, splits: Splits, options: EvaluationOptions) -> 
 
 def unlabeled_left_out(snapshot: Snapshot) -> list[Notice]:
     count = int((snapshot.labels[snapshot.rows(Split.CANDIDATE)] == NO_LABEL).sum())
-    detail = f"{count} candidates have no label, and were left out."
+    detail = f"Candidates without a label were left out: {count:,}."
     return [Notice("unlabeled_left_out", detail, count=count)] if count else []
 
 

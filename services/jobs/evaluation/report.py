@@ -114,6 +114,11 @@ def _share_curves(cut: Cut, setup: Setup) -> bytes:
         handles["tolerance"] = axes.axhspan(*band, color=charts.GREEN, alpha=0.18, linewidth=0)
         if cut.smallest:
             handles[f"keep {cut.smallest.share:.0%}"] = axes.axvline(cut.smallest.share, color=charts.GREEN, ls=":")
+        # A tiny share may score so low that the band would be too thin to read.
+        largest_shares = [share for share in cut.shares if share.size == setup.sizes[-2]]
+        depth = max(0.1, 3 * setup.tolerance, *(-1.5 * _ends(share.difference)[1] for share in largest_shares))
+        bottom, top = axes.get_ylim()
+        axes.set_ylim(max(bottom, whole - 100 * depth), top)
         axes.set(xlim=(0, 1), xlabel="Share of the set", ylabel=f"The trained model's {setup.metric_name}")
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}%"))

@@ -43,7 +43,7 @@ class EvaluationOptions(Strict):
         "have no splits of their own.",
     )
     tolerance: float = Field(
-        default=TOLERANCE, gt=0, le=0.5, description="A difference too small to matter. 0.01 is one point."
+        default=TOLERANCE, gt=0, le=0.5, description="What a share may lose against the whole set. 0.01 is one point."
     )
     round_size: Size | None = Field(
         default=None,

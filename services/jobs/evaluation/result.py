@@ -13,6 +13,7 @@ Metric = Literal["accuracy", "macro_f1", "wss_95"]
 Verdict = Literal["better", "no_better", "cannot_tell"]
 
 TOLERANCE = 0.01
+LEAST_GAIN_THAT_MATTERS = 0.01
 
 
 class Gain(BaseModel):
@@ -31,18 +32,20 @@ class Gain(BaseModel):
             return "better"
         return "worse" if self.high < 0 else "no clear difference"
 
-    def is_undecided(self, tolerance: float) -> bool:
+    @property
+    def is_undecided(self) -> bool:
         """Tell whether the interval holds both zero and a gain that matters."""
-        return self.low is None or self.high is None or (self.low <= 0 and self.high > tolerance)
+        return self.low is None or self.high is None or (self.low <= 0 and self.high > LEAST_GAIN_THAT_MATTERS)
 
-    def in_words(self, tolerance: float) -> str:
-        return "cannot tell" if self.is_undecided(tolerance) else self.verdict
+    @property
+    def in_words(self) -> str:
+        return "cannot tell" if self.is_undecided else self.verdict
 
     @property
     def in_points(self) -> str:
         if self.low is None or self.high is None:
             return f"{100 * self.mean:+.1f}"
-        return f"{100 * self.mean:+.1f} ({100 * self.low:+.1f} to {100 * self.high:+.1f})"
+        return f"{100 * self.mean:+z.1f} ({100 * self.low:+.1f} to {100 * self.high:+.1f})"
 
 
 class _Measurement(BaseModel):

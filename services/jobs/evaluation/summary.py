@@ -2,7 +2,7 @@
 
 from ...errors import Notice, quoted
 from .remedies import remedy_for
-from .result import Point, Remedy, Setup, SizeSummary, Summary, Verdict
+from .result import LEAST_GAIN_THAT_MATTERS, Point, Remedy, Setup, SizeSummary, Summary, Verdict
 from .statistics import any_win_is_real, labels_to_match
 
 COLLAPSED_FRACTION, LEAST_COLLAPSED_PICKS = 0.95, 20
@@ -36,7 +36,7 @@ def summarize(points: list[Point], setup: Setup) -> Summary:
 def _is_in_doubt(point: Point, setup: Setup) -> bool:
     """Tell whether a point that is no win might still be one."""
     gain = point.gain_in(setup.metric)
-    return gain.verdict == "better" or gain.is_undecided(setup.tolerance)
+    return gain.verdict == "better" or gain.is_undecided
 
 
 def _promise(point: Point, setup: Setup) -> float:
@@ -46,9 +46,9 @@ def _promise(point: Point, setup: Setup) -> float:
 
 
 def _remedy(point: Point, setup: Setup) -> Remedy:
-    """The interval must shrink until it lies above zero, or below the tolerance."""
+    """The interval must shrink until it lies above zero, or below any gain that matters."""
     gain = point.gain_in(setup.metric)
-    return remedy_for(gain, max(gain.mean, setup.tolerance - gain.mean), setup)
+    return remedy_for(gain, max(gain.mean, LEAST_GAIN_THAT_MATTERS - gain.mean), setup)
 
 
 def _win_at_size(winners: list[Point], baseline: list[Point], setup: Setup) -> SizeSummary:
