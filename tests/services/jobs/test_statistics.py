@@ -113,4 +113,4 @@ def test_a_share_is_named_only_if_its_interval_and_those_of_all_larger_shares_al
     ]
     cut = judge_shares(shares, 0.9, setup_of(folds=5))
     assert (cut.verdict, cut.smallest and cut.smallest.share) == (verdict, share)
-    assert (cut.remedy is not None) == (verdict == "cannot_tell")
+    assert (cut.remedy is not None) == ((-2, 3) in intervals)
