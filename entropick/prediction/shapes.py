@@ -6,8 +6,9 @@ from .arrays import Arrays
 from .links import TaskName
 from .ngrams import BUCKET_BITS
 
-# For each array, its type and its shape. A length of None may be any.
-Shapes = dict[str, tuple[type[np.generic], tuple[int | None, ...]]]
+ANY = -1  # a length that may be any
+# For each array, its type and its shape.
+Shapes = dict[str, tuple[type[np.generic], tuple[int, ...]]]
 
 
 def check_shapes(arrays: Arrays, shapes: Shapes) -> None:
@@ -15,7 +16,7 @@ def check_shapes(arrays: Arrays, shapes: Shapes) -> None:
     for name, (number_type, shape) in shapes.items():
         array = arrays[name]
         has_shape = array.ndim == len(shape) and all(
-            wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
+            wanted in (ANY, length) for wanted, length in zip(shape, array.shape, strict=True)
         )
         if not has_shape or not np.issubdtype(array.dtype, number_type) or not np.isfinite(array).all():
             raise ValueError(f"The array {name} has the wrong shape, type or numbers.")
@@ -36,7 +37,7 @@ def linear_shapes(arrays: Arrays, outputs: int) -> Shapes:
     }
 
 
-def hybrid_shapes(arrays: Arrays, class_count: int, task: TaskName, dimensions: int | None) -> Shapes:
+def hybrid_shapes(arrays: Arrays, class_count: int, task: TaskName, dimensions: int) -> Shapes:
     has_suggestions = len(arrays["bias"]) == 3 * class_count
     guesses = 2 if has_suggestions else 1
     outputs = (guesses + 1) * class_count

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from entropick.prediction.probabilities import ABSENT
-from entropick.prediction.shapes import Shapes
+from entropick.prediction.shapes import ANY, Shapes
 
 from ...dataset.snapshot import Snapshot
 from ...dataset.training_sets import TrainingSet
@@ -56,7 +56,7 @@ class Finetuned(Estimator[FinetunedOptions]):
 
     @classmethod
     def array_shapes(cls, model: TrainedModel) -> Shapes:
-        return {"graph": (np.uint8, (None,)), "has_examples": (np.bool_, (len(model.classes),))}
+        return {"graph": (np.uint8, (ANY,)), "has_examples": (np.bool_, (len(model.classes),))}
 
     @classmethod
     def predictor(cls, model: TrainedModel, corpus: Corpus) -> Predictor:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from entropick.prediction.hybrid import HybridHead
-from entropick.prediction.shapes import Shapes, hybrid_shapes
+from entropick.prediction.shapes import ANY, Shapes, hybrid_shapes
 from entropick.prediction.static_vectors import DIMENSIONS
 
 from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
@@ -180,7 +180,7 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
     @classmethod
     def array_shapes(cls, model: TrainedModel) -> Shapes:
         return hybrid_shapes(
-            model.arrays, len(model.classes), model.task.name, None if model.uses_encoder else DIMENSIONS
+            model.arrays, len(model.classes), model.task.name, ANY if model.uses_encoder else DIMENSIONS
         )
 
     def with_own_suggestions(self, model: TrainedModel, rows: np.ndarray, scores: Scores) -> Scores:

@@ -6,7 +6,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from entropick.prediction.shapes import Shapes
+from entropick.prediction.shapes import ANY, Shapes
 
 from ...dataset.snapshot import Snapshot
 from ...dataset.training_sets import TrainingSet
@@ -46,12 +46,12 @@ class _Network(Estimator[Options], ForgetsWords, ExportsOnnx):
         filters, units, class_count = model.settings["filters"], model.settings["hidden_units"], len(model.classes)
         token_count = len(model.vocabulary) + 2  # One more token pads, and one stands for an unknown word.
         return {
-            "vocabulary": (np.uint64, (None,)),
+            "vocabulary": (np.uint64, (ANY,)),
             "trained": (np.bool_, (token_count,)),
-            "embedding": (np.floating, (token_count, None)),
-            "convolution": (np.floating, (filters, None, model.settings["kernel_size"])),
+            "embedding": (np.floating, (token_count, ANY)),
+            "convolution": (np.floating, (filters, ANY, model.settings["kernel_size"])),
             "convolution_bias": (np.floating, (filters,)),
-            "hidden": (np.floating, (units, None)),
+            "hidden": (np.floating, (units, ANY)),
             "hidden_bias": (np.floating, (units,)),
             "output": (np.floating, (class_count, units)),
             "output_bias": (np.floating, (class_count,)),
