@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from benchmarks.datasets import data_flag
-from benchmarks.speed import earlier, floors, hardware, imdb, people, record, scale
+from benchmarks.speed import earlier, floors, hardware, imdb, people, prediction, record, scale
 
 PLOT_FILE = Path("benchmarks/work/speed.png")
 PARTS: dict[str, Callable[..., record.Ratios | None]] = {
@@ -31,6 +31,7 @@ PARTS: dict[str, Callable[..., record.Ratios | None]] = {
     "topics": scale.topics,
     "search": scale.search,
     "agreement": scale.agreement,
+    "prediction": prediction.exported_model,
     "workers": hardware.two_workers,
     "gpu": hardware.gpu,
 }

@@ -19,6 +19,7 @@ class HybridHead:
 
     def __init__(self, arrays: Arrays, class_count: int, task: TaskName) -> None:
         self._bias, self._class_count = arrays["bias"], class_count
+        self._parts = [slice(start, start + class_count) for start in range(0, len(self._bias), class_count)]
         combiner_type = COMBINERS[task]
         self._combiner = combiner_type(**{part.name: arrays[part.name] for part in fields(combiner_type)})
 
@@ -26,5 +27,5 @@ class HybridHead:
         """`by_vectors` is (rows, parts * classes). `by_words` is the same without the names' part."""
         scores = by_vectors + self._bias
         scores[:, : -self._class_count] += by_words
-        learned, *suggested, names = np.split(scores, scores.shape[1] // self._class_count, axis=1)
+        learned, *suggested, names = (scores[:, part] for part in self._parts)
         return self._combiner.logits(learned, Guesses(names, suggested[0] if suggested else None))

@@ -14,8 +14,8 @@ def hash_ngrams(spellings: np.ndarray) -> Arrays:
     """The n-grams of word i are `buckets[offsets[i]:offsets[i + 1]]`."""
     marked = [f"<{word}>" if len(word) > 2 else "" for word in spellings]
     word_lengths = np.array([len(word) for word in marked], int)  # (words,)
-    word_ends = np.cumsum(word_lengths)
-    letter_count = word_lengths.sum()
+    word_bounds = np.concatenate([[0], word_lengths.cumsum()])  # (words + 1,)
+    letter_count = int(word_bounds[-1])
     padded = "".join(marked) + " " * max(LENGTHS)
     letters = np.frombuffer(padded.encode("utf-32-le"), np.uint32).astype(np.uint64)
 
@@ -28,10 +28,10 @@ def hash_ngrams(spellings: np.ndarray) -> Arrays:
             buckets_by_length.append((hashes >> (64 - BUCKET_BITS)).astype(np.int32))
     buckets = np.stack(buckets_by_length, axis=1)  # (letters, lengths)
 
-    letters_left = np.repeat(word_ends, word_lengths) - np.arange(letter_count)  # (letters,) until the word's end
+    letters_left = word_bounds[1:].repeat(word_lengths) - np.arange(letter_count)  # (letters,) until the word's end
     is_within_word = letters_left[:, None] >= np.array(LENGTHS)  # (letters, lengths)
-    ngrams_before = np.r_[0, np.cumsum(is_within_word.sum(axis=1))]  # (letters + 1,)
-    offsets = ngrams_before[np.r_[0, word_ends]]
+    ngrams_before = np.concatenate([[0], is_within_word.sum(axis=1).cumsum()])  # (letters + 1,)
+    offsets = ngrams_before[word_bounds]
     return {"buckets": buckets[is_within_word], "offsets": offsets.astype(np.int32)}
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 FEW_ENTRIES = 50  # For so few, making SciPy's matrices takes longer than the product.
+TERMS_PER_CHUNK = 2**15
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,16 @@ class SparseRows:
         """From (width, outputs) to (rows, outputs)."""
         if self._suits_scipy:
             return self.as_scipy() @ dense
-        products = np.zeros((len(self.offsets) - 1, dense.shape[1]), np.result_type(self.values, dense))
-        for row, (start, stop) in enumerate(pairwise(self.offsets.tolist())):
-            if stop > start:
-                terms = self.values[start:stop, None] * dense[self.columns[start:stop]]  # (entries, outputs)
-                products[row] = terms.cumsum(axis=0)[-1]  # `sum` may add in another order.
-        return products
+        row_count, outputs = len(self.offsets) - 1, dense.shape[1]
+        products = np.zeros(row_count * outputs, np.result_type(self.values, dense))  # `add.at` is quickest when flat.
+        row_starts = (np.arange(row_count) * outputs).repeat(self.offsets[1:] - self.offsets[:-1])  # (entries,)
+        chunk_size = TERMS_PER_CHUNK // outputs + 1
+        for start in range(0, len(self.columns), chunk_size):
+            chunk = slice(start, start + chunk_size)
+            terms = self.values[chunk, None] * dense[self.columns[chunk]]  # (entries, outputs)
+            places = row_starts[chunk, None] + np.arange(outputs)
+            np.add.at(products, places.ravel(), terms.ravel())
+        return products.reshape(row_count, outputs)
 
     def count_through(self, other: "SparseRows") -> "SparseRows":
         """Multiply two matrices of ones, such as texts by words and words by tokens."""
@@ -67,9 +72,9 @@ class SparseRows:
         """`kept` is sorted and not empty. Its columns are numbered anew, from 0."""
         if self._suits_scipy:
             return _from_scipy(self.as_scipy()[:, kept])
-        places = np.searchsorted(kept, self.columns).clip(max=len(kept) - 1)  # (entries,)
+        places = np.minimum(kept.searchsorted(self.columns), len(kept) - 1)  # (entries,)
         kept_entries = np.flatnonzero(kept[places] == self.columns)
-        offsets = np.searchsorted(kept_entries, self.offsets)
+        offsets = kept_entries.searchsorted(self.offsets)
         return SparseRows(self.values[kept_entries], places[kept_entries], offsets, len(kept))
 
     @property

@@ -7,14 +7,14 @@ a pool needs only the length of each text's sum, and a score for each distinct w
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 from typing import Any
 
 import numpy as np
 from safetensors.numpy import load
 from tokenizers import Tokenizer
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64
 
 from .arrays import Arrays
 from .errors import ConflictError
@@ -25,6 +25,7 @@ NAME = "wordllama/l2_supercat_256"
 DIMENSIONS = 256
 WORDS_PER_CALL = 20_000
 FEW_WORDS = 100  # For so few, waking the tokenizer's threads takes longer than the work.
+REMEMBERED_WORDS = 20_000
 TOKENS_PER_PRODUCT = 256
 _LOADING = threading.Lock()
 
@@ -48,9 +49,9 @@ def _read_wordllama() -> _WordLlama:
     files = ("wordllama/tokenizers/l2_supercat_tokenizer_config.json", "wordllama/weights/l2_supercat_256.safetensors")
     tokenizer, weights = (installed.locate_file(name).read_bytes() for name in files)  # type: ignore[attr-defined]
     [table] = load(weights).values()
-    return _WordLlama(
-        Tokenizer.from_buffer(tokenizer), table.astype(np.float32), xxh3_64_hexdigest(tokenizer + weights)
-    )
+    digest = xxh3_64(tokenizer)
+    digest.update(weights)
+    return _WordLlama(Tokenizer.from_buffer(tokenizer), table.astype(np.float32), digest.hexdigest())
 
 
 def require_same_vectors(settings: dict[str, Any]) -> None:
@@ -60,10 +61,15 @@ def require_same_vectors(settings: dict[str, Any]) -> None:
         raise ConflictError("vectors_changed", f"{detail} Select again for a new model.")
 
 
+@lru_cache(REMEMBERED_WORDS)
+def _tokens_of(word: str) -> list[int]:
+    return load_wordllama().tokenizer.encode(word, add_special_tokens=False).ids
+
+
 def tokenize(words: Sequence[str]) -> Arrays:
     tokenizer, tokens = load_wordllama().tokenizer, []
     if len(words) <= FEW_WORDS:
-        tokens = [tokenizer.encode(word, add_special_tokens=False).ids for word in words]
+        tokens = [_tokens_of(word) for word in words]
     else:
         for start in range(0, len(words), WORDS_PER_CALL):
             encoded = tokenizer.encode_batch_fast(words[start : start + WORDS_PER_CALL], add_special_tokens=False)

@@ -49,8 +49,8 @@ class TermWeights:
         self, terms: Words, make_ngrams: Callable[[], SparseRows]
     ) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
         """Return a function from rows to their scores, and to whether each has a known term."""
-        places = np.searchsorted(self._sorted_keys, terms.keys)  # (terms,)
-        is_known = np.searchsorted(self._sorted_keys, terms.keys, side="right") > places
+        places = self._sorted_keys.searchsorted(terms.keys)  # (terms,)
+        is_known = self._sorted_keys.searchsorted(terms.keys, side="right") > places
         positions = np.where(is_known, self._positions[places], -1)
         idf = self._idf[positions]
         weights = self._term_weights[positions]  # (terms, outputs)

@@ -11,6 +11,7 @@ from .compiled import compiled_once_worthwhile
 WORD_BYTES = 64  # Longer words are cut.
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # An odd number with well-mixed bits, for hashing.
 SMALL_TABLE_BITS = 17
+FEW_KEYS = 200  # A dictionary numbers a single text's words sooner than a loop that is not compiled.
 SPACE, APOSTROPHE = ord(" "), ord("'")
 
 
@@ -68,9 +69,10 @@ def spell_words(data: np.ndarray, starts: np.ndarray) -> np.ndarray:
     for start in starts:
         end = size + WORD_BYTES
         for byte in data[start:]:
-            if NORMALIZED[byte] == SPACE or size == end:
+            letter = NORMALIZED[byte]
+            if letter == SPACE or size == end:
                 break
-            spelled[size] = NORMALIZED[byte]
+            spelled[size] = letter
             size += int(byte != APOSTROPHE)
         spelled[size] = SPACE
         size += 1
@@ -82,6 +84,8 @@ def number_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     The result is each distinct key's first position, and the number of every key in `keys`.
     """
+    if len(keys) <= FEW_KEYS:
+        return _number_with_dict(keys.tolist())
     numbers = np.empty(len(keys), np.uint32)
     bits_for_all = (2 * len(keys) + 1).bit_length()
     # Texts repeat their words, so a table that fits the processor's cache is usually enough.
@@ -89,6 +93,13 @@ def number_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not finished:
         firsts, _ = _number_with_table(keys, bits_for_all, numbers)
     return firsts, numbers
+
+
+def _number_with_dict(keys: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    first_of: dict[int, int] = {}
+    own_firsts = [first_of.setdefault(key, position) for position, key in enumerate(keys)]
+    firsts = np.array(list(first_of.values()), np.int64)
+    return firsts, firsts.searchsorted(own_firsts).astype(np.uint32)
 
 
 @compiled_once_worthwhile

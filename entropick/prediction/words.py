@@ -62,9 +62,9 @@ class Words:
 
     def take(self, rows: np.ndarray) -> "Words":
         lengths = self.lengths(rows)
-        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        offsets = np.concatenate([[0], lengths.cumsum()])
         shifts = self.offsets[rows] - offsets[:-1]  # (rows,) from a text's new place to its old one
-        positions = np.repeat(shifts, lengths)  # (words in those rows,)
+        positions = shifts.repeat(lengths)  # (words in those rows,)
         positions += np.arange(len(positions))
         return Words(self.keys, lambda: self.spellings, self.ids[positions], offsets)
 
