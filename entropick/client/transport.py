@@ -8,12 +8,14 @@ import uuid
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-import httpx2
 from pydantic import BaseModel, ConfigDict
-from tqdm import tqdm
 
 if TYPE_CHECKING:
     from typing import Self  # The client alone also runs on Python 3.10, which lacks this.
+
+    # These are imported on first use, because `load_model` needs only the answers' shapes.
+    import httpx2
+    from tqdm import tqdm
 
 BAR_FORMAT = "{desc:<12}{percentage:3.0f}% |{bar:30}| {elapsed}"
 RETRIED_STATUSES = (429, 502, 503, 504)
@@ -37,7 +39,9 @@ class ServiceError(Exception):
         self.params = params or {}  # the values that `detail` is made of, which an older service does not send
 
 
-def http_client(url: str, headers: dict[str, str] | None = None) -> httpx2.Client:
+def http_client(url: str, headers: dict[str, str] | None = None) -> "httpx2.Client":
+    import httpx2
+
     # A proxy from the environment must not get the texts that are meant for this machine.
     local = httpx2.URL(url).host in ("127.0.0.1", "localhost", "::1")
     # Plain HTTP on this machine needs no certificates, and loading them takes a quarter of a second.
@@ -69,8 +73,10 @@ class Transport:
     def close(self) -> None:
         self._http.close()
 
-    def request(self, method: str, path: str, **options: Any) -> httpx2.Response:
+    def request(self, method: str, path: str, **options: Any) -> "httpx2.Response":
         """Call any route. All tries of a POST or a PATCH carry one Idempotency-Key, so it takes effect once."""
+        import httpx2
+
         if method in ("POST", "PATCH"):
             options["headers"] = {"Idempotency-Key": uuid.uuid4().hex} | options.get("headers", {})
         for tries in range(self._retries + 1):
@@ -99,8 +105,10 @@ class Transport:
                 return
             query["cursor"] = page["next_cursor"]
 
-    def progress_bar(self, *, quiet: bool = False, **options: Any) -> tqdm:
+    def progress_bar(self, *, quiet: bool = False, **options: Any) -> "tqdm":
         """Return a bar that is hidden if this client shows none."""
+        from tqdm import tqdm
+
         return tqdm(disable=quiet or not self._progress, **options)
 
     def wait(self, job: dict[str, Any], *, cancel_on_interrupt: bool = True, quiet: bool = False) -> dict[str, Any]:
@@ -165,7 +173,7 @@ def _failure_of(job: dict[str, Any]) -> ServiceError:
     return ServiceError("cancelled", f"The job {job['id']} was cancelled.", params={"job_id": job["id"]})
 
 
-def _refusal(response: httpx2.Response) -> ServiceError:
+def _refusal(response: "httpx2.Response") -> ServiceError:
     if "problem+json" in response.headers.get("content-type", ""):
         problem = response.json()
         return ServiceError(problem["code"], problem["detail"], response.status_code, problem.get("params"))
