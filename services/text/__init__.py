@@ -1,1 +1,1 @@
-"""From texts to what models and strategies work on: words, TF-IDF vectors, embeddings and near-duplicates."""
+"""From a pool's texts to what models and strategies work on: TF-IDF vectors, embeddings and near-duplicates."""
