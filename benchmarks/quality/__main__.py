@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.datasets import data_flag
 from benchmarks.quality import (
     all_labels,
+    cutting,
     encoders,
     finding,
     finishing,
@@ -41,6 +42,12 @@ PARTS = {
     "setfit": (transformer.BesideSetFit, SHORT_SETS, tables.means),
     "label": (labeling.Loops, [*SETS, "sms_spam+rare", "airline_tweets+rare", "agnews+noisy"], tables.labeling),
     "train": (training.Picks, [*SETS[:2], "imdb+few", "amazon_tablets+few", *SETS[2:]], tables.training),
+    "cut": (cutting.Cuts, SETS, tables.means),
+    "cut-hidden": (cutting.WithHiddenLabels, SETS, tables.means),
+    "cut-noisy": (cutting.Cuts, ["agnews+noisy", "airline_tweets+noisy"], tables.means),
+    "cut-whole": (cutting.Cuts, [f"{name}+whole" for name in SETS], tables.means),
+    "cut-cnn": (cutting.ForCnn, SETS, tables.means),
+    "cut-encoder": (cutting.ForEncoder, SHORT_SETS, tables.means),
     "finish": (finishing.Finishing, [*SHORT_SETS, "agnews", "sms_spam"], tables.means),
     "finish-whole": (finishing.Finishing, [f"{name}+whole" for name in own_model.SHORT_ENGLISH], tables.means),
     "finish-encoder": (finishing.WithEncoder, [*SHORT_SETS, "agnews"], tables.means),

@@ -27,9 +27,8 @@ class Traits:
     cross_validates: bool = True
     predicts_classes_without_examples: bool = False
     runs_on_onnx_runtime: bool = False
-    # Set these where `auto` should take another strategy than its usual one.
+    # Set this where `auto` should take another strategy than its usual one.
     strategy_for_labeling: str | None = None
-    strategy_for_large_training: str | None = None
     # Set this where the kind takes other options, or other defaults, as an evaluation's successor.
     successor_options_type: type[Strict] | None = None
     # A new worker fits a tiny model with these, to load the kind's libraries before the first job.

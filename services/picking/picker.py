@@ -124,6 +124,7 @@ def _candidates(
         votes=votes,
         labels=None if labels is None else scored.task.main_classes(logits, labels[positions]),
         uncertain_fraction=plan.options.max_share,
+        wants_balance=plan.balance,
         seed=plan.options.seed,
         task=scored.task,
         likeness=likeness_to_target(trainer.corpus, plan, scored)[positions] if is_ranked else None,

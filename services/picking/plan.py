@@ -27,11 +27,21 @@ Choice = tuple[str, str]  # a strategy's name, and the reason for it
 
 
 @dataclass(frozen=True)
+class Situation:
+    """What strategy auto goes by."""
+
+    scorer: Estimator
+    can_score: bool
+    size: int
+    candidate_count: int
+
+
+@dataclass(frozen=True)
 class Aim:
     """What picking needs to know of a purpose."""
 
     purpose: str
-    auto_strategy: Callable[[Estimator, int, bool], Choice]  # from the scorer, the size, and whether it can score
+    auto_strategy: Callable[[Situation], Choice]
     joins_labels: bool = True  # Otherwise the picks are all that a model will learn from.
     prunes_once_used_up: Callable[[Snapshot], bool] = lambda _snapshot: False
 
@@ -120,7 +130,7 @@ def make_plan(snapshot: Snapshot, options: PickOptions, aim: Aim, settings: Sett
 
     name, reason = options.strategy, "The request named this strategy."
     if named is None:
-        name, reason = _auto_strategy(aim, options.size, estimator, snapshot.task, can_score=can_score)
+        name, reason = _auto_strategy(aim, Situation(estimator, can_score, options.size, len(rows)), snapshot.task)
     strategy = ALL_STRATEGIES[name]
     balance = strategy.balanced_by_default if options.balance is None else options.balance
     if named is None and not can_score:
@@ -196,20 +206,20 @@ def confirm_plan(plan: Plan, corpus: Corpus) -> Plan:
     return replace(plan, scorer=scorer, warnings=[*plan.warnings, *scorer.warnings])
 
 
-def _auto_strategy(aim: Aim, size: int, estimator: Estimator, task: Task, *, can_score: bool) -> Choice:
-    name, reason = aim.auto_strategy(estimator, size, can_score)
+def _auto_strategy(aim: Aim, situation: Situation, task: Task) -> Choice:
+    name, reason = aim.auto_strategy(situation)
     if task.name in ALL_STRATEGIES[name].tasks:
         return name, reason
     seeking = "Half of the picks seek the classes with the fewest labels, and half are spread over the unsure items."
-    return "scarce_classes", seeking if can_score else reason
+    return "scarce_classes", seeking if situation.can_score else reason
 
 
-def spreading_strategy(estimator: Estimator, _size: int, can_score: bool) -> Choice:
+def spreading_strategy(situation: Situation) -> Choice:
     """Choose the strategy that spreads the picks over the unsure items, or over all while there is no model."""
     # Similar embeddings mean similar texts, whereas with TF-IDF each word's weight must be learned.
-    usual = "coverage" if estimator.inputs.has_embeddings else "variance_reduction"
-    name = estimator.traits.strategy_for_labeling or usual
-    if not can_score:
+    usual = "coverage" if situation.scorer.inputs.has_embeddings else "variance_reduction"
+    name = situation.scorer.traits.strategy_for_labeling or usual
+    if not situation.can_score:
         return name, "Cold start: a model needs labels of two classes, so this batch covers the pool's topics."
     return name, "The picks will join your labels, so they are spread over the items that the model is unsure of."
 

@@ -14,6 +14,15 @@ def equal_quotas(available: np.ndarray, size: int) -> np.ndarray:
     return quotas
 
 
+def weighted_quotas(available: np.ndarray, shares: np.ndarray, size: int) -> np.ndarray:
+    """Like `equal_quotas`, but in proportion to `shares`."""
+    quotas, is_waiting = np.zeros_like(available), np.ones(len(available), bool)
+    for number in np.argsort(available / shares, kind="stable"):
+        due = (size - quotas.sum()) * shares[number] / shares[is_waiting].sum()
+        quotas[number], is_waiting[number] = min(available[number], round(due)), False
+    return quotas
+
+
 def pick_balanced(pick: PickFunction, candidates: Candidates, size: int) -> np.ndarray:
     """Run a strategy within each class. The classes take turns in the ranking, so that its head is balanced too."""
     quotas = equal_quotas(np.bincount(candidates.classes), size)

@@ -27,6 +27,7 @@ class Candidates:
     votes: np.ndarray | None = None  # (candidates, members, classes) a committee's logits
     labels: np.ndarray | None = None  # (candidates,) each one's main class, only when a labeled pool is pruned
     uncertain_fraction: float = 0.1  # for mixed_entropy
+    wants_balance: bool = field(default=False, kw_only=True)  # for a strategy that balances itself
     seed: int = 0
     task: Task = SINGLE_LABEL
     # These two are for purpose find.

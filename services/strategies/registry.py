@@ -10,6 +10,7 @@ from ..tasks.task import ALL_TASKS
 from . import by_score, diverse
 from .blend import blend
 from .candidates import PickFunction
+from .influence import influence
 from .scarce_classes import scarce_classes
 from .teaching import curriculum, teaching
 from .variance_reduction import variance_reduction
@@ -166,6 +167,15 @@ STRATEGIES = {
         summary="For thousands of picks: 500 by teaching, and the rest spread over each class's words.",
         tasks=ONE_LABEL_ONLY,
         source="After curriculum learning, Bengio et al. 2009",
+        good_for=("train",),
+        needs=("probabilities", "vectors"),
+        balances_itself=True,
+    ),
+    "influence": Strategy(
+        influence,
+        summary="For a large share of a set: the items that do most for a linear model trained on the picks.",
+        tasks=ONE_LABEL_ONLY,
+        source="After influence functions, Koh and Liang 2017",
         good_for=("train",),
         needs=("probabilities", "vectors"),
         balances_itself=True,

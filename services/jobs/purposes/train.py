@@ -1,17 +1,18 @@
 """Purpose train: the picks will train a model on their own."""
 
-from ...models.estimator import Estimator
-from ...picking.plan import Aim, Choice, spreading_strategy
+from ...picking.plan import Aim, Choice, Situation, spreading_strategy
 from ...strategies.teaching import MOST_TAUGHT
 from .picking import PickingPurpose
 from .purpose import BatchOptions
 
+LARGE_SHARE = 0.2
 
-def _auto_strategy(estimator: Estimator, size: int, can_score: bool) -> Choice:
-    if not can_score:
-        return spreading_strategy(estimator, size, can_score)
-    if size > MOST_TAUGHT and (name := estimator.traits.strategy_for_large_training):
-        return name, "The picks will train a model on their own, so they are balanced, and go from clear to varied."
+
+def _auto_strategy(situation: Situation) -> Choice:
+    if not situation.can_score:
+        return spreading_strategy(situation)
+    if situation.size > min(MOST_TAUGHT, LARGE_SHARE * situation.candidate_count):
+        return "influence", "The picks will train a model on their own, so they are those that do most for one."
     return "teaching", "The picks will train a model on their own, so they are confident, balanced and varied."
 
 

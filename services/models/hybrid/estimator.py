@@ -54,7 +54,6 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
         least_labels_to_hold_out=1000,
         predicts_classes_without_examples=True,
         strategy_for_labeling="blend",
-        strategy_for_large_training="curriculum",
         warm_up_options=EncoderOptions(),
     )
     with_only_words = staticmethod(with_only_terms)

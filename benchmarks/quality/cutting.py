@@ -1,0 +1,104 @@
+"""Purpose train at the sizes to which people cut a training set. Each figure is in macro-F1, on other texts."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.datasets import load, with_wrong_labels
+from benchmarks.pools import open_pool
+from benchmarks.quality.successors import PlainTfidf
+from entropick.services.dataset.snapshot import NO_ROWS
+from entropick.services.jobs.evaluation.request import EvaluationOptions
+from entropick.services.jobs.evaluation.splits import Splits
+from entropick.services.jobs.evaluation.successor import make_successor, prepare_successor, train_and_measure
+from entropick.services.jobs.purposes.train import Train
+from entropick.services.models.abilities import PreparesTrials
+from entropick.services.models.finetuned.estimator import Finetuned
+from entropick.services.models.finetuned.options import FinetunedOptions
+from entropick.services.picking.options import PickOptions
+from entropick.services.picking.picker import pick
+from entropick.services.picking.plan import make_plan
+
+TEXTS, MEASURING_TEXTS, SCORERS_LABELS = 4000, 2500, 500
+TRAINABLE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class Cuts:
+    """`variant` is a set's name. `+whole` cuts all of it, and `+noisy` makes a tenth of the labels wrong."""
+
+    shares: tuple[float, ...] = (0.1, 0.3, 0.5, 0.7)
+    hides_labels = False
+
+    def __init__(self, data: Path, work: Path, variant: str) -> None:
+        name, _, self.twist = variant.partition("+")
+        self.items = load(data, name)[: None if self.twist == "whole" else TEXTS + MEASURING_TEXTS + SCORERS_LABELS]
+        self.trainer, self.true = open_pool(work, f"{variant} cut", self.items, encoder=False)
+        self.snapshot = self.true
+        self.tfidf = PlainTfidf([item["text"] for item in self.items], chinese=name.endswith("_zh"))
+
+    def _splits(self, seed: int) -> Splits:
+        rows = np.random.default_rng(seed).permutation(len(self.items))
+        count = len(rows) - MEASURING_TEXTS - SCORERS_LABELS if self.twist == "whole" else TEXTS
+        candidates, train, validation = np.split(rows, [count, count + SCORERS_LABELS])
+        if self.twist == "noisy":
+            labels = self.true.labels.copy()
+            labels[candidates] = with_wrong_labels(labels[candidates], np.random.default_rng(seed))
+            self.snapshot = replace(self.true, labels=labels)
+        return Splits(train, validation, candidates)
+
+    def _picks(self, splits: Splits, size: int, seed: int) -> np.ndarray:
+        if self.hides_labels:
+            pool = self.snapshot.with_splits(splits.train, NO_ROWS, splits.candidates)
+        else:
+            pool = self.snapshot.with_splits(splits.candidates, NO_ROWS, NO_ROWS)
+        plan = make_plan(pool, PickOptions(size=size, seed=seed), Train.aim, self.trainer.corpus.settings)
+        return pick(self.trainer, plan).rows
+
+    def macro_f1(self, rows: np.ndarray, splits: Splits, _seed: int) -> float:
+        labels = self.snapshot.labels
+        return self.tfidf.macro_f1(rows, labels[rows], splits.validation, labels[splits.validation])
+
+    def gains(self, seed: int) -> dict:
+        splits, figures = self._splits(seed), {}
+        of_all = self.macro_f1(splits.candidates, splits, seed)
+        for share in self.shares:
+            size = round(share * len(splits.candidates))
+            ours = self.macro_f1(self._picks(splits, size, seed), splits, seed)
+            figures[f"{share:.0%}"] = ours - self.macro_f1(splits.candidates[:size], splits, seed)
+            if share == 0.5:
+                figures["half against all"] = ours - of_all
+        return figures | {"all": of_all}
+
+    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+        yield "gain", lambda: self.gains(seed)
+
+
+class WithHiddenLabels(Cuts):
+    hides_labels = True
+
+
+class ForCnn(Cuts):
+    shares = (0.3, 0.5, 0.7)
+
+    def macro_f1(self, rows: np.ndarray, splits: Splits, seed: int) -> float:
+        corpus = self.trainer.corpus
+        cnn_2 = make_successor(EvaluationOptions(seed=seed), self.snapshot, splits.candidates, corpus.settings)
+        assert isinstance(cnn_2, PreparesTrials)
+        alone = Splits(NO_ROWS, splits.validation, splits.candidates)
+        cnn_2 = cnn_2.with_preparation(prepare_successor(cnn_2, corpus, self.snapshot, alone, Train.aim).arrays)
+        return (
+            100 * train_and_measure(replace(cnn_2, seed=seed), corpus, self.snapshot, rows, splits.validation).macro_f1
+        )
+
+
+class ForEncoder(Cuts):
+    shares = (0.5,)
+
+    def macro_f1(self, rows: np.ndarray, splits: Splits, seed: int) -> float:
+        corpus, successor = self.trainer.corpus, Finetuned(FinetunedOptions(encoder=TRAINABLE_ENCODER), seed)
+        corpus.settings.encoders = TRAINABLE_ENCODER
+        quality = train_and_measure(successor, corpus, self.snapshot, rows, splits.validation)
+        corpus.settings.encoders = ""  # The scorer goes without.
+        return 100 * quality.macro_f1

@@ -1,0 +1,120 @@
+"""Cut a set to the texts that do most for a model that is trained on the picks alone.
+
+A student learns from a draft of the picks, and is judged on all candidates. Each text's *influence* is how much the
+student's loss would fall if that text counted more (Koh and Liang 2017). Influence adds up over some rounds, and the
+texts with the most are the next draft.
+
+Nothing here says how hard the picks should be. While they are few, clear texts help most. Once the student has the
+gist, those add little and harder ones win. A wrong label always harms, so it is left out.
+"""
+
+import math
+
+import numpy as np
+from scipy import sparse
+from scipy.special import log_softmax, softmax
+
+from entropick.prediction.probabilities import probabilities
+
+from ..models.ranking import lowest
+from ..text.geometry import Vectors
+from ..text.tfidf import document_frequencies
+from .balance import interleave, weighted_quotas
+from .candidates import Candidates
+from .student import Student
+
+ROUNDS, FIRST_LESSONS = 16, 3
+PACE = 0.4  # of the first round, in deviations of the random start. Later rounds move less.
+# The student is judged by a text's label and by the scorer's view of it, which softens the labels that are doubtful.
+LABEL_SHARE = 0.5
+SHARPENINGS, SHARPENING_SAMPLE = np.geomspace(1, 40, 12, dtype=np.float32), 600
+# Blocks of candidates are cut one by one, so memory does not grow with the pool.
+LARGEST_BLOCK, SMALLEST_BLOCK, SCORES_PER_BLOCK = 25_000, 4000, 2_000_000
+CANDIDATES_PER_PICK = 10
+LEAST_KNOWN_LENGTH = 0.1
+
+
+def influence(candidates: Candidates, size: int) -> np.ndarray:
+    classes = np.unique(candidates.classes, return_inverse=True)[1]
+    class_sizes = np.bincount(classes)
+    # By default, this is halfway between the pool's own mix of classes and an even one.
+    shares = np.ones(len(class_sizes)) if candidates.wants_balance else np.sqrt(class_sizes)
+    quotas = weighted_quotas(class_sizes, shares, size)
+
+    block_size = int(np.clip(SCORES_PER_BLOCK // len(quotas), SMALLEST_BLOCK, LARGEST_BLOCK))
+    kept_fraction = block_size / len(candidates)
+    members = [np.flatnonzero(classes == number) for number in range(len(quotas))]  # The order is random.
+    members = [
+        own[: max(CANDIDATES_PER_PICK * quota, int(kept_fraction * len(own)))]
+        for own, quota in zip(members, quotas, strict=True)
+    ]
+    block_count = min(math.ceil(sum(map(len, members)) / block_size), int(quotas.max()))
+    picks = []
+    for block in range(block_count):
+        positions = np.sort(np.concatenate([own[block::block_count] for own in members]))
+        block_quotas = np.array([len(range(block, quota, block_count)) for quota in quotas])
+        picks.append(positions[_cut(candidates.take(positions), block_quotas[np.unique(classes[positions])])])
+    return interleave(*picks)
+
+
+def _cut(candidates: Candidates, quotas: np.ndarray) -> np.ndarray:
+    """Pick so many of each class that occurs. The classes take turns in the ranking."""
+    present, classes = np.unique(candidates.classes, return_inverse=True)
+    members = [np.flatnonzero(classes == number) for number in range(len(present))]
+
+    def best_by(merits: np.ndarray) -> np.ndarray:
+        return interleave(*(own[lowest(-merits[own], quota)] for own, quota in zip(members, quotas, strict=True)))
+
+    terms = _without_lone_terms(candidates.vectors(candidates.rows))
+    vectors = _with_bias(terms)
+    scored = probabilities(candidates.logits[:, present]).astype(np.float32)  # (candidates, classes)
+    # Where the labels are hidden, the scorer's view stands in for them.
+    labels = scored if candidates.labels is None else np.eye(len(present), dtype=np.float32)[classes]
+    targets = LABEL_SHARE * labels + (1 - LABEL_SHARE) * scored
+    training_weights = (quotas.mean() / np.maximum(quotas, 1)).astype(np.float32)[classes, None]
+    judging_weights = (np.bincount(classes) ** -0.5).astype(np.float32)[classes, None]
+
+    generator = np.random.default_rng(candidates.seed)
+    merits, student = generator.normal(size=len(candidates)), Student(vectors.shape[1], len(present))
+    for done in range(ROUNDS):
+        draft = best_by(merits)
+        for _ in range(1 if done else FIRST_LESSONS):
+            student.learn(vectors[draft], labels[draft], training_weights[draft])
+        judged = _with_bias(_as_read_after(terms, draft))
+        logits = _sharpened(judged @ student.weights, targets, draft)  # (candidates, classes)
+        errors = judging_weights * (softmax(logits, axis=1) - targets)
+        pulls = training_weights * (softmax(vectors @ student.weights, axis=1) - labels)
+
+        # Each half is valued by its effect on the other. By its effect on itself, a wrong label would look useful.
+        is_first_half = generator.random((len(candidates), 1)) < 0.5
+        by_first = vectors @ student.step_for(judged.T @ (errors * is_first_half))
+        by_second = vectors @ student.step_for(judged.T @ (errors * ~is_first_half))
+        gains = (np.where(is_first_half, by_second, by_first) * pulls).sum(axis=1)  # (candidates,)
+        merits += PACE / math.sqrt(done + 1) * gains / (gains.std() or 1)
+    return best_by(merits)
+
+
+def _without_lone_terms(vectors: Vectors) -> Vectors:
+    """A term that only one text has cannot link it to another."""
+    return vectors[:, document_frequencies(vectors) > 1] if sparse.issparse(vectors) else vectors
+
+
+def _as_read_after(vectors: Vectors, draft: np.ndarray) -> Vectors:
+    """A model drops the words that its training set lacks, so a text's known words count for more."""
+    if not sparse.issparse(vectors):
+        return vectors
+    is_known = (document_frequencies(vectors[draft]) > 0).astype(np.float32)  # (terms,)
+    known_lengths = np.sqrt(vectors.power(2) @ is_known)  # (texts,)
+    return sparse.diags_array(1 / np.maximum(known_lengths, LEAST_KNOWN_LENGTH)) @ vectors
+
+
+def _with_bias(vectors: Vectors) -> Vectors:
+    ones = np.ones((vectors.shape[0], 1), np.float32)
+    return sparse.hstack([vectors, ones], format="csr") if sparse.issparse(vectors) else np.hstack([vectors, ones])
+
+
+def _sharpened(logits: np.ndarray, targets: np.ndarray, draft: np.ndarray) -> np.ndarray:
+    """The penalty leaves the student unsure of everything. Only its mistakes should count, and not that."""
+    unseen = np.setdiff1d(np.arange(len(logits)), draft)[:SHARPENING_SAMPLE]
+    fits = [(targets[unseen] * log_softmax(factor * logits[unseen], axis=1)).sum() for factor in SHARPENINGS]
+    return SHARPENINGS[np.argmax(fits)] * logits
