@@ -140,8 +140,8 @@ def test_with_many_labels_it_holds_some_out_and_still_learns(server):
     assert result["model"]["validation_items"] >= 100 and accuracy(server, pool_id, items) == 1
 
 
-def test_a_large_training_set_is_a_balanced_curriculum(server):
+def test_a_large_training_set_is_picked_by_influence(server):
     pool_id = server.pool(reviews(40) + reviews(1500, labeled=False))
     result = server.select(pool_id, size=1100, purpose="train", duplicates="keep")
-    assert result["strategy"] == "curriculum" and len(set(result["ids"])) == 1100
+    assert result["strategy"] == "influence" and len(set(result["ids"])) == 1100
     assert abs(result["profile"]["pick_classes"]["pos"] - 550) < 50
