@@ -1,4 +1,4 @@
-"""Predicting with an exported model, against the last commit that needed the whole service for it."""
+"""Predicting with an exported model, against a commit that needed the whole service for it."""
 
 import json
 import os
@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.speed.measuring import Run, medians, ratio
+from benchmarks.speed.record import Ratios
+from benchmarks.speed.releases import ITEM_BY_ITEM, check_out
 from benchmarks.speed.workloads import short_texts
 from entropick.services.dataset.training_sets import TrainingSet
 from entropick.services.models.encoder.reference import EncoderOptions
@@ -19,7 +21,6 @@ from entropick.services.models.model_file import write_model
 from entropick.services.text.corpus import Corpus
 from tests.samples import ROOT
 
-BEFORE = "4f142b4"
 LABELS, SINGLE_TEXTS = 1000, 200
 PREDICTING = """
 import json, statistics, sys, time
@@ -37,22 +38,19 @@ print(json.dumps({"cold start": cold_start, "one text, ms": 1000 * statistics.me
 """
 
 
-def exported_model(data: Path, runs: int) -> None:
+def exported_model(data: Path, runs: int) -> Ratios:
     body, labels = short_texts(data, LABELS + SINGLE_TEXTS)
     texts = [json.loads(line)["text"] for line in body.splitlines()]
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        _train(texts[:LABELS], labels[:LABELS], folder / "model")
-        archive = subprocess.run(["git", "archive", BEFORE], cwd=ROOT, check=True, capture_output=True).stdout
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        # The first pair compiles the modules, and is left out.
-        pairs = [[_time(code, folder / "model", texts[LABELS:]) for code in (folder, ROOT)] for _ in range(runs + 1)][
-            1:
-        ]
-    before = medians(BEFORE, [old for old, _ in pairs])
-    now = medians("now", [new for _, new in pairs])
-    for what, name, target in (("A cold start", "cold start", 3), ("One text", "one text, ms", 10)):
-        ratio(f"{what}, as fast as at {BEFORE}", before[name] / now[name], f"at least {target}")
+    variables = {ITEM_BY_ITEM: check_out(ITEM_BY_ITEM), "now": {"PYTHONPATH": str(ROOT)}}
+    measured: dict[str, list[Run]] = {name: [] for name in variables}
+    with TemporaryDirectory() as folder:
+        model = Path(folder) / "model"
+        _train(texts[:LABELS], labels[:LABELS], model)
+        for name in [*variables] * (runs + 1):
+            measured[name].append(_time(variables[name], model, texts[LABELS:]))
+    then, now = (medians(name, each[1:]) for name, each in measured.items())  # The first run compiles the modules.
+    starting = ratio(f"A model file's cold start against {ITEM_BY_ITEM}", then["cold start"] / now["cold start"], "3")
+    return starting | ratio(f"Its one text against {ITEM_BY_ITEM}", then["one text, ms"] / now["one text, ms"], "10")
 
 
 def _train(texts: list[str], labels: list[str], path: Path) -> None:
@@ -63,10 +61,10 @@ def _train(texts: list[str], labels: list[str], path: Path) -> None:
         write_model(replace(model, id="model_1"), corpus.settings, file)
 
 
-def _time(code: Path, model: Path, texts: list[str]) -> Run:
-    environment = os.environ | {"PYTHONPATH": str(code)}
+def _time(variables: dict[str, str], model: Path, texts: list[str]) -> Run:
+    environment = os.environ | variables
     command = [sys.executable, "-c", PREDICTING, model]
     run = subprocess.run(
-        command, cwd=code, env=environment, input=json.dumps(texts).encode(), capture_output=True, check=True
+        command, cwd=model.parent, env=environment, input=json.dumps(texts).encode(), capture_output=True, check=True
     )
     return json.loads(run.stdout)
