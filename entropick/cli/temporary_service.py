@@ -93,5 +93,5 @@ def _work(log_file: Path) -> None:
         for descriptor in (1, 2):
             os.dup2(log.fileno(), descriptor)
     gc.enable()
-    load_wordllama()  # The default model's vectors load while the command is still starting the API.
+    _ = load_wordllama().float32_table  # The default model's vectors load while the command is still starting the API.
     work()

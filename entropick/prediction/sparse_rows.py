@@ -39,7 +39,7 @@ class SparseRows:
 
     def times(self, dense: np.ndarray) -> np.ndarray:
         """From (width, outputs) to (rows, outputs)."""
-        if self._suits_scipy:
+        if self.suits_scipy:
             return self.as_scipy() @ dense
         row_count, outputs = len(self.offsets) - 1, dense.shape[1]
         products = np.zeros(row_count * outputs, np.result_type(self.values, dense))  # `add.at` is quickest when flat.
@@ -54,7 +54,7 @@ class SparseRows:
 
     def count_through(self, other: "SparseRows") -> "SparseRows":
         """Multiply two matrices of ones, such as texts by words and words by tokens."""
-        if self._suits_scipy:
+        if self.suits_scipy:
             return _from_scipy(self.as_scipy() @ other.as_scipy())
         reached, ends = other.columns.tolist(), other.offsets.tolist()
         values: list[int] = []
@@ -70,7 +70,7 @@ class SparseRows:
 
     def only_columns(self, kept: np.ndarray) -> "SparseRows":
         """`kept` is sorted and not empty. Its columns are numbered anew, from 0."""
-        if self._suits_scipy:
+        if self.suits_scipy:
             return _from_scipy(self.as_scipy()[:, kept])
         places = np.minimum(kept.searchsorted(self.columns), len(kept) - 1)  # (entries,)
         kept_entries = np.flatnonzero(kept[places] == self.columns)
@@ -78,7 +78,7 @@ class SparseRows:
         return SparseRows(self.values[kept_entries], places[kept_entries], offsets, len(kept))
 
     @property
-    def _suits_scipy(self) -> bool:
+    def suits_scipy(self) -> bool:
         return len(self.columns) > FEW_ENTRIES and "scipy.sparse" in sys.modules
 
 

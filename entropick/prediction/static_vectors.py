@@ -7,7 +7,7 @@ a pool needs only the length of each text's sum, and a score for each distinct w
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.metadata import distribution
 from typing import Any
 
@@ -38,8 +38,16 @@ def load_wordllama() -> "_WordLlama":
 @dataclass(frozen=True)
 class _WordLlama:
     tokenizer: Tokenizer
-    table: np.ndarray  # (tokens, dimensions)
+    table: np.ndarray  # (tokens, dimensions) float16
     fingerprint: str
+
+    def table_for(self, tokens: SparseRows) -> np.ndarray:
+        """SciPy needs float32. Converting the whole table is a tenth of a cold start, and NumPy can do without."""
+        return self.float32_table if tokens.suits_scipy else self.table
+
+    @cached_property
+    def float32_table(self) -> np.ndarray:
+        return self.table.astype(np.float32)
 
 
 @cache
@@ -51,7 +59,7 @@ def _read_wordllama() -> _WordLlama:
     [table] = load(weights).values()
     digest = xxh3_64(tokenizer)
     digest.update(weights)
-    return _WordLlama(Tokenizer.from_buffer(tokenizer), table.astype(np.float32), digest.hexdigest())
+    return _WordLlama(Tokenizer.from_buffer(tokenizer), table, digest.hexdigest())
 
 
 def require_same_vectors(settings: dict[str, Any]) -> None:
@@ -82,17 +90,18 @@ class TokenScores:
     """The tokens' vectors times `weights`, which is (dimensions, outputs). They are worked out on first use."""
 
     def __init__(self, weights: np.ndarray) -> None:
-        self._table, self._weights = load_wordllama().table, weights
-        self._scores = np.zeros((len(self._table), weights.shape[1]), np.result_type(self._table, weights))
+        self._wordllama, self._weights = load_wordllama(), weights
+        self._scores = np.zeros((len(self._wordllama.table), weights.shape[1]), np.result_type(np.float32, weights))
         self._finished_blocks: set[int] = set()
 
     def summed(self, tokens: SparseRows) -> np.ndarray:
         """From (words, tokens) to (words, outputs)."""
+        table = self._wordllama.table_for(tokens)
         # The blocks are fixed, because BLAS rounds a row by its place in the matrix.
         used_blocks = np.flatnonzero(np.bincount(tokens.columns // TOKENS_PER_PRODUCT))
         for number in set(used_blocks.tolist()) - self._finished_blocks:
             block = slice(number * TOKENS_PER_PRODUCT, (number + 1) * TOKENS_PER_PRODUCT)
-            self._scores[block] = self._table[block] @ self._weights
+            self._scores[block] = table[block].astype(np.float32, copy=False) @ self._weights
             self._finished_blocks.add(number)
         return tokens.times(self._scores)
 
@@ -101,14 +110,15 @@ class TokenizedTexts:
     def __init__(self, words: Words, tokenized: Arrays) -> None:
         """`tokenized` is what `tokenize` gives for the words' spellings."""
         self._words = words
-        self._table = load_wordllama().table
+        self._wordllama = load_wordllama()
         self._tokens = SparseRows.of_ones(
-            tokenized["tokens"], tokenized["offsets"], len(self._table)
+            tokenized["tokens"], tokenized["offsets"], len(self._wordllama.table)
         )  # (words, tokens)
 
     def sums(self, rows: np.ndarray) -> np.ndarray:
         """Return (rows, dimensions)."""
-        return self._words.counts(rows).count_through(self._tokens).times(self._table)
+        counts = self._words.counts(rows).count_through(self._tokens)  # (rows, tokens)
+        return counts.times(self._wordllama.table_for(counts))
 
     def lengths(self, rows: np.ndarray) -> np.ndarray:
         sums = self.sums(rows)
