@@ -20,6 +20,7 @@ from ..strategies.balance import pick_balanced
 from ..strategies.candidates import Candidates, PickFunction
 from ..strategies.shortlists import LABELED_KEPT
 from ..text.near_duplicates import find_repeats, repeats_any
+from ..text.tfidf import plain_tfidf
 from .plan import Plan, confirm_plan
 from .scoring import Scored, committee_votes, likeness_to_target, score_plan, vector_space
 
@@ -118,6 +119,7 @@ def _candidates(
         rows=rows,
         vectors=vector_space(trainer.corpus, plan, dense=plan.uses_embeddings),
         meanings=vector_space(trainer.corpus, plan, dense=True),
+        features=None if plan.uses_embeddings else partial(plain_tfidf, trainer.corpus),
         labeled_rows=labeled_rows,
         examples=examples,
         suggestions=plan.snapshot.suggestions[rows] if uses_suggestions else None,

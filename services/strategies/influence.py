@@ -65,7 +65,8 @@ def _cut(candidates: Candidates, quotas: np.ndarray) -> np.ndarray:
     def best_by(merits: np.ndarray) -> np.ndarray:
         return interleave(*(own[lowest(-merits[own], quota)] for own, quota in zip(members, quotas, strict=True)))
 
-    terms = _without_lone_terms(candidates.vectors(candidates.rows))
+    features_of = candidates.features or candidates.vectors
+    terms = _without_lone_terms(features_of(candidates.rows))
     vectors = _with_bias(terms)
     scored = probabilities(candidates.logits[:, present]).astype(np.float32)  # (candidates, classes)
     # Where the labels are hidden, the scorer's view stands in for them.

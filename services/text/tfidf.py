@@ -52,6 +52,12 @@ def _for_each_entry(matrix: sparse.csr_array, row_values: np.ndarray) -> np.ndar
     return np.repeat(row_values, np.diff(matrix.indptr))
 
 
+def plain_tfidf(corpus: Corpus, rows: np.ndarray) -> sparse.csr_array:
+    """Return the vectors that a usual linear model would make of these rows."""
+    counts = count_terms(terms_of(corpus), rows)
+    return tfidf(counts, inverse_frequencies(document_frequencies(counts), len(rows)))
+
+
 def tfidf_space(corpus: Corpus, sample: np.ndarray) -> Callable[[np.ndarray], sparse.csr_array]:
     """Return a function from rows to vectors for comparing texts. The rows of `sample` decide each term's weight.
 
