@@ -11,7 +11,6 @@ To follow the paper, read these in order:
 3. `estimator.py` makes CNN-1 and CNN-2 from it. `word_vectors.py` has CNN-2's pretrained embeddings.
 4. `strategies.py` has the four ways to pick.
 
-The other modules make this quick, and change no result. `adam.py` starts the training sooner, and `steps.py` fits a
-step to the hardware. `gradients.py` and `windows.py` are for training on a CPU. `onnx_graph.py` and `prediction.py`
-score on ONNX Runtime.
+The other modules make this quick, and change no result. `adam.py` starts the training sooner, and `gradients.py` and
+`windows.py` are for training on a CPU. `onnx_graph.py` and `prediction.py` score on ONNX Runtime.
 """

@@ -1,7 +1,7 @@
 """Train the network in torch, with Adam, for a fixed number of epochs."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
@@ -9,12 +9,14 @@ import torch
 from entropick.prediction.probabilities import ABSENT
 
 from ...dataset.training_sets import TrainingSet
+from ...runtime.progress import Progress
 from ...text.corpus import Corpus
 from ..trained import ModelMetrics, TrainedModel, TrainingDivergedError
+from .adam import Adam
+from .gradients import by_autograd, by_hand
 from .network import Network
 from .options import NetworkOptions
 from .preprocessing import FIRST_WORD, Tokenizer
-from .steps import steps_for
 
 MIN_EPOCHS = 2
 # A few labels need as many steps as a few thousand, and each doubling of the classes needs that many more.
@@ -45,7 +47,7 @@ def train_network(
         network.embedding.requires_grad_(tune_vectors)
     device = "cuda" if corpus.settings.device == "cuda" else "cpu"
     tokenizer = Tokenizer(words, words.keys[vocabulary], options.max_length, options.keep)
-    seen_tokens = _fit(network.to(device), tokenizer, training_set.rows, labels, corpus)
+    seen_tokens = _fit(network.to(device), tokenizer, training_set.rows, labels, corpus.progress)
 
     arrays = network.arrays()
     if not all(np.isfinite(weights).all() for weights in arrays.values()):
@@ -81,20 +83,36 @@ def _with_choices_made(
     return options
 
 
-def _fit(network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.ndarray, corpus: Corpus) -> np.ndarray:
+def _fit(
+    network: Network, tokenizer: Tokenizer, rows: np.ndarray, labels: np.ndarray, progress: Progress
+) -> np.ndarray:
     """Train the network in place, and tell for each token whether it was a word of some batch."""
-    options = network.options
+    # More threads gain little on so small a network, and would make the weights depend on their number.
+    torch.set_num_threads(1)
+    options, on_gpu = network.options, network.embedding.is_cuda
+    optimizer = Adam(network.trained_parameters())
+    gradients_of = by_autograd if on_gpu else by_hand
+
+    def learn(tokens: torch.Tensor, batch_labels: torch.Tensor, rate: torch.Tensor) -> None:
+        optimizer.step(gradients_of(network, tokens, batch_labels), rate.float() if on_gpu else rate.item())
+
+    take_step = ReplayedStep(learn) if on_gpu else learn
     epochs = options.epochs or 1
     step_count = epochs * math.ceil(len(rows) / options.batch_size)
     seen_tokens = np.zeros(len(network.embedding), bool)
-    with steps_for(network, corpus.settings.threads) as take_step:
+    torch.set_flush_denormal(True)  # Adam's moments for rare words decay into denormal numbers, which are slow.
+    try:
         for step, batch in enumerate(_stratified_batches(labels, epochs, options.batch_size)):
             tokens = tokenizer.padded(rows[batch])  # (batch, max_length)
             seen_tokens[tokens] = True
             # The rate falls to zero over the second half, so that the last batch does not decide the result.
             rate = options.learning_rate * min(1, 2 * (1 - step / step_count))
-            take_step(torch.from_numpy(tokens), torch.from_numpy(labels[batch]), rate)
-            corpus.progress.advance(step / step_count)
+            take_step(
+                torch.from_numpy(tokens), torch.from_numpy(labels[batch]), torch.tensor(rate, dtype=torch.float64)
+            )
+            progress.advance(step / step_count)
+    finally:
+        torch.set_flush_denormal(False)
     seen_tokens[:FIRST_WORD] = False
     return seen_tokens
 
@@ -114,3 +132,29 @@ def _stratified_batches(labels: np.ndarray, epochs: int, size: int) -> Iterator[
         times = [(np.arange(count) + torch.rand(count).numpy()) / count for count in class_sizes]
         by_time = by_class[np.argsort(np.concatenate(times))]
         yield from np.array_split(by_time, batch_count)
+
+
+class ReplayedStep:
+    """Records a training step as a CUDA graph, once for each batch size, and replays it on later batches.
+
+    Launching the network's small kernels one by one would take longer than they run.
+    """
+
+    def __init__(self, step: Callable[..., None]) -> None:
+        self._step = step
+        self._recordings: dict[int, tuple[torch.cuda.CUDAGraph, list[torch.Tensor]]] = {}
+
+    def __call__(self, *batch: torch.Tensor) -> None:
+        size = len(batch[0])
+        if size in self._recordings:
+            graph, inputs = self._recordings[size]
+            for recorded_input, values in zip(inputs, batch, strict=True):
+                recorded_input.copy_(values, non_blocking=True)
+            graph.replay()
+        else:
+            inputs = [values.cuda() for values in batch]
+            self._step(*inputs)  # Recording runs nothing, and needs the libraries to have started.
+            graph = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(graph):
+                self._step(*inputs)
+            self._recordings[size] = (graph, inputs)

@@ -74,7 +74,6 @@ def test_the_weights_do_not_depend_on_the_number_of_threads():
 
     def weights_with(threads):
         torch.set_num_threads(threads)
-        corpus.settings.threads = threads
         return estimator.fit(corpus, TrainingSet(["a", "b"], rows, rows % 2)).arrays
 
     np.testing.assert_equal(weights_with(4), weights_with(1))
