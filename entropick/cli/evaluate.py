@@ -16,7 +16,14 @@ MOST_WORKERS = 4
 
 
 @click.command()
-@flags_for(EvaluationOptions, skip=["model", "successor"])
+@flags_for(EvaluationOptions, skip=["design", "model", "successor"])
+@click.option(
+    "--design",
+    type=click.Choice(["auto", "paper"]),
+    default="auto",
+    show_default=True,
+    help=EvaluationOptions.model_fields["design"].description,
+)
 @output_flag("--report", "Also write an HTML report.")
 @output_flag("--output", "Also write the points: by its ending, .jsonl, .xlsx or else CSV.")
 @upload_flags
@@ -36,7 +43,8 @@ def evaluate(**values: Any) -> None:
 
 
 def _may_be_a_cut(request: dict[str, Any]) -> bool:
-    return request.get("purpose", "train") == "train" and not request.keys() & {"prune", "simulate", "target"}
+    is_left_open = request["design"] == "auto" and not request.keys() & {"prune", "simulate", "target"}
+    return is_left_open and request.get("purpose", "train") == "train"
 
 
 def show_evaluation(answer: answers.EvaluationResult, *, err: bool = False) -> None:

@@ -52,15 +52,16 @@ class Design:
 
 
 def with_defaults(options: EvaluationOptions, snapshot: Snapshot) -> EvaluationOptions:
-    """Fill in what a request leaves to the pool. One that names any strategy but auto gets the paper's design."""
+    """Fill in what a request leaves to the pool. Design auto is the paper's too, if another strategy is named."""
     tries_auto_alone = set(options.strategies or ["auto"]) - {"random"} == {"auto"}
+    suits_the_pool = options.design == "auto" and tries_auto_alone
     prune, cross_validate = options.prune, options.cross_validate
     if prune is None:
         is_to_cut = snapshot.is_for_pruning and options.purpose in (None, "train")
-        prune = tries_auto_alone and is_to_cut and not options.simulate and options.initial_labels is None
+        prune = suits_the_pool and is_to_cut and not options.simulate and options.initial_labels is None
     if cross_validate is None:
         is_split_anew = prune or options.simulate or snapshot.is_for_pruning
-        cross_validate = tries_auto_alone and is_split_anew and not len(snapshot.rows(Split.VALIDATION))
+        cross_validate = suits_the_pool and is_split_anew and not len(snapshot.rows(Split.VALIDATION))
 
     update: dict[str, object] = {"prune": prune, "cross_validate": cross_validate}
     if prune:

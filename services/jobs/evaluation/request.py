@@ -1,6 +1,6 @@
 """What an evaluation may be asked for."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -33,14 +33,16 @@ class EvaluationOptions(Strict):
     duplicates: Duplicates = "drop"
     max_share: MaxShare = 0.1
     simulate: bool = Field(default=False, description="Work on the labeled items alone, and hide the picks' labels.")
+    design: Literal["paper", "auto"] = Field(
+        default="paper",
+        description="paper: one split, hidden labels and CNN-2. auto: where only strategy auto is tried, prune and "
+        "cross-validate as suits the pool.",
+    )
     prune: bool | None = Field(
-        default=None,
-        description="Cut the labeled items, with their labels in view. Default: where auto is tried on a labeled set.",
+        default=None, description="Cut the labeled items, with their labels in view. Default: as the design has it."
     )
     cross_validate: bool | None = Field(
-        default=None,
-        description="Measure each repeat on another fifth of the labels. Default: where auto is tried on labels that "
-        "have no splits of their own.",
+        default=None, description="Measure each repeat on another fifth of the labels. Default: as the design has it."
     )
     tolerance: float = Field(
         default=TOLERANCE, gt=0, le=0.5, description="What a share may lose against the whole set. 0.01 is one point."

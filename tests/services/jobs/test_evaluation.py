@@ -113,8 +113,7 @@ def test_unlabeled_candidates_are_refused_at_once_and_can_be_simulated(server):
 
 def test_validation_needs_two_classes(server):
     pool_id = server.pool(reviews(96, classes=("pos",)) + reviews(4, classes=("neg",), prefix="n"))
-    one_split = {"cross_validate": False}
-    assert "two classes" in refusal(server.http.post(f"/v1/pools/{pool_id}/evaluations", json=one_split))
+    assert "two classes" in refusal(server.http.post(f"/v1/pools/{pool_id}/evaluations", json={}))
 
 
 def test_a_plainly_labeled_pool_gets_the_papers_split(server):
@@ -123,7 +122,8 @@ def test_a_plainly_labeled_pool_gets_the_papers_split(server):
 
 
 def test_a_labeled_set_is_pruned_in_folds_and_told_how_much_can_go(server):
-    job_id = server.start(server.pool(reviews(200)), "evaluations", model={"kind": "linear"}, tolerance=0.1)
+    request = {"design": "auto", "model": {"kind": "linear"}, "tolerance": 0.1}
+    job_id = server.start(server.pool(reviews(200)), "evaluations", **request)
     result = server.result(job_id)
     setup, cut = result["setup"], result["summary"]["cut"]
     assert (setup["sizes"], setup["validation_items"], setup["folds"]) == ([16, 48, 80, 112, 160], 200, 5)
@@ -139,7 +139,10 @@ def test_the_folds_measure_every_label_once_and_only_pruning_shows_the_candidate
     pool_id = server.pool(reviews(53))
     with Store(Settings(data_dir=server.data_dir, database_url=None)).read() as connection:
         snapshot = snapshots.load(connection, pools.get(connection, pool_id))
-    options = with_defaults(EvaluationOptions(simulate=simulate), snapshot)
+    unasked = with_defaults(EvaluationOptions(simulate=simulate), snapshot)
+    assert unasked == EvaluationOptions(simulate=simulate, prune=False, cross_validate=False)
+
+    options = with_defaults(EvaluationOptions(design="auto", simulate=simulate), snapshot)
     folds = [fold_splits(snapshot, options, repeat) for repeat in range(6)]
     assert sorted(row for fold in folds[:5] for row in fold.validation) == list(range(53))
     assert set(folds[5].validation) != set(folds[0].validation)

@@ -64,6 +64,7 @@ const start = (pool: Pool, settings: Settings) =>
     repeats: numberIn(settings.repeats),
     round_size: numberIn(settings.roundSize),
     initial_labels: numberIn(settings.initialLabels),
+    design: "auto",
     simulate: settings.simulate || undefined,
     prune: cutsAroundBlanks(pool, settings) || undefined,
     tolerance: settings.tolerance ? Number(settings.tolerance) / 100 : undefined,
