@@ -76,12 +76,15 @@ class Cuts:
 
 
 class WithHiddenLabels(Cuts):
+    shares = (0.3, 0.5, 0.7)
     hides_labels = True
 
 
-class ForCnn(Cuts):
-    shares = (0.3, 0.5, 0.7)
+class Halves(Cuts):
+    shares = (0.5,)
 
+
+class ForCnn(Halves):
     def macro_f1(self, rows: np.ndarray, splits: Splits, seed: int) -> float:
         corpus = self.trainer.corpus
         cnn_2 = make_successor(EvaluationOptions(seed=seed), self.snapshot, splits.candidates, corpus.settings)
@@ -93,9 +96,7 @@ class ForCnn(Cuts):
         )
 
 
-class ForEncoder(Cuts):
-    shares = (0.5,)
-
+class ForEncoder(Halves):
     def macro_f1(self, rows: np.ndarray, splits: Splits, seed: int) -> float:
         corpus, successor = self.trainer.corpus, Finetuned(FinetunedOptions(encoder=TRAINABLE_ENCODER), seed)
         corpus.settings.encoders = TRAINABLE_ENCODER

@@ -17,7 +17,7 @@ from entropick.services.jobs.evaluation.successor import make_successor, prepare
 from entropick.services.jobs.purposes.train import Train
 from entropick.services.models.abilities import PreparesTrials
 
-SIZES, OTHER_SIZES, FEW_LABELS_SIZES = (100, 250, 500, 1000, 2000), (100, 500, 2000), (100, 250, 500)
+SIZES, OTHER_SIZES, FEW_LABELS_SIZES = (100, 250, 500, 1000), (100, 500), (100, 250, 500)
 FEW_LABELS = 3000
 
 
