@@ -24,7 +24,7 @@ def client(server):
 def test_the_client_loads_none_of_the_services_libraries():
     code = "import sys; from entropick import Client; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split())
-    assert "httpx2" in loaded
+    assert "entropick.client.transport" in loaded
     assert not loaded & {"numpy", "scipy", "numba", "torch", "fastapi", "sqlalchemy", "entropick.services"}
 
 
