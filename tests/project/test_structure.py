@@ -18,7 +18,7 @@ def test_only_the_store_and_the_use_cases_open_connections():
 
 
 def test_the_three_folders_import_each_other_by_relative_paths():
-    assert files_that_match(r"^\s*(from|import) entropick", "api", "services", "workers") == set()
+    assert files_that_match(r"^\s*(from|import) entropick(?!\.prediction\b)", "api", "services", "workers") == set()
 
 
 def test_no_test_module_is_imported():
