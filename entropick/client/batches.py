@@ -1,6 +1,7 @@
 """Divide any number of inputs into prediction requests that stay within the service's limits."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 from typing import Any
 
 from .sources import as_cell
@@ -14,9 +15,11 @@ def prediction_requests(
 ) -> Iterator[dict[str, list[Any]]]:
     if isinstance(texts, str) or (texts is None) == (embeddings is None):
         raise TypeError("Pass a list of texts, or else embeddings.")
+    if hasattr(texts, "columns"):  # Iterating over a frame gives its columns' names.
+        raise TypeError("Pass the frame's column of texts, and not the whole frame.")
     inputs: Iterable[str | list[float]]
     if embeddings is None:
-        field, inputs = "texts", map(_as_text, () if texts is None else texts)
+        field, inputs = "texts", starmap(_as_text, enumerate(() if texts is None else texts))
     else:
         field, inputs = "embeddings", ([float(number) for number in vector] for vector in embeddings)
 
@@ -31,7 +34,14 @@ def prediction_requests(
     yield {field: batch}
 
 
-def _as_text(value: Any) -> str:
+def _as_text(position: int, value: Any) -> str:
     """A frame's missing value is a blank text, as in an upload."""
     cell = as_cell(value)
-    return "" if cell is None else str(cell)
+    text = "" if cell is None else str(cell)
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        remedy = 'Replace it, as with text.encode(errors="replace").decode().'
+        error.reason = f"texts[{position}] holds a lone surrogate, which is not text. {remedy}"
+        raise
+    return text

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import zipfile
 
+import pandas
 import pytest
 
 import entropick
@@ -64,6 +65,16 @@ def test_a_file_of_format_1_still_predicts_what_it_did(kind):
     predictions = entropick.load_model(folder / f"{kind}.entropick").predict(TEXTS)
     expected = json.loads((folder / "predictions.json").read_text())[kind]
     assert [prediction.probabilities["pos"] for prediction in predictions] == pytest.approx(expected, abs=1e-4)
+
+
+def test_input_that_is_no_list_of_texts_is_named():
+    model = entropick.load_model(RELEASES / "model-format-1" / "linear.entropick")
+    with pytest.raises(UnicodeEncodeError, match=r"texts\[1\] holds a lone surrogate"):
+        model.predict(["great", "half an emoji \ud83d"])
+    frame = pandas.DataFrame({"id": ["a"], "text": ["great"]})
+    with pytest.raises(TypeError, match="not the whole frame"):
+        model.predict(frame)
+    assert model.predict(frame["text"]) == model.predict(["great"])
 
 
 def test_a_damaged_or_newer_file_is_named(tmp_path):
