@@ -30,7 +30,7 @@ def is_open(state: ItemState) -> bool:
 
 def suggested_copies(snapshot: Snapshot, rows: np.ndarray, text_versions: np.ndarray) -> dict[int, int]:
     """For those of `rows` that have one, give an item with the same text and a suggestion."""
-    # In a pool that an earlier version stored, an edited item's suggestion may be about its former text.
+    # An edited item's suggestion may be about its former text.
     sources = np.flatnonzero((snapshot.suggestions != NO_LABEL) & (text_versions == 0))
     hashes = snapshot.text_hashes
     source_of = dict(zip(hashes[sources].tolist(), sources.tolist(), strict=True))

@@ -36,7 +36,6 @@ def change_items(edit: PoolEdit, changes: Sequence[ItemChange]) -> None:
                 raise limits.text_too_long(place, change.text)
             if _set_column(edit, position, "text", change.text.encode()):
                 new_facts[position] = segments.text_facts(change.text)
-                writer.add(position, LabelRecord(Action.WITHDRAW, source="model"))  # It was about the old text.
                 [original] = items.column_at(connection, pool_key, "original", [position])
                 if original and unpack(original).text_at is None:  # It holds the old text itself.
                     _set_column(edit, position, "original", None)

@@ -93,12 +93,3 @@ def test_a_deleted_example_is_erased_and_no_longer_sent(service, llm, monkeypatc
     assert ["zanzibar" in str(call.body) for call in llm.calls] == [True] * 5 + [False] * 7
     assert get_job(service.store, estimate.id).result.prompt[1].content == "(a deleted text)"
     assert service.has_stored(UNLABELED[0]["text"]) and not service.has_stored("zanzibar")
-
-
-def test_an_edited_text_loses_its_suggestion_and_is_asked_about_again(service, llm):
-    pool_id = service.pool([{"id": key, "text": f"great {key}", "suggestion": "pos"} for key in "abc"])
-    edits = [{"id": "a", "text": "awful"}, {"id": "b", "text": "great b"}, {"id": "c", "meta": {"page": 1}}]
-    editing.change_items(service.store, pool_id, editing.ItemChanges(items=edits), None)
-    assert service.suggestions(pool_id).keys() == {"b", "c"}
-    service.result(pool_id)
-    assert llm.texts == ["awful"] and service.suggestions(pool_id)["a"][0] == "neg"
