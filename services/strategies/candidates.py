@@ -21,7 +21,8 @@ class Candidates:
     rows: np.ndarray  # (candidates,) their rows in the pool
     vectors: Callable[[np.ndarray], Vectors]  # takes rows, so that only the vectors asked for are in memory
     meanings: Callable[[np.ndarray], Vectors] | None = field(default=None, kw_only=True)  # dense ones beside TF-IDF
-    features: Callable[[np.ndarray], Vectors] | None = field(default=None, kw_only=True)  # to train on, if not those
+    # What a linear model would train on, where that differs from `vectors`.
+    features: Callable[[np.ndarray], Vectors] | None = field(default=None, kw_only=True)
     labeled_rows: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     examples: TrainingSet | None = field(default=None, kw_only=True)  # the labeled rows whose labels are known
     suggestions: np.ndarray | None = field(default=None, kw_only=True)  # (candidates,) where the logits rest on some

@@ -5,7 +5,7 @@ student's loss would fall if that text counted more (Koh and Liang 2017). Influe
 texts with the most are the next draft.
 
 Nothing here says how hard the picks should be. While they are few, clear texts help most. Once the student has the
-gist, those add little and harder ones win. A wrong label always harms, so it is left out.
+gist, those add little and harder ones win. A wrong label tends to harm, so few of those are picked.
 """
 
 import math
@@ -53,7 +53,9 @@ def influence(candidates: Candidates, size: int) -> np.ndarray:
     for block in range(block_count):
         positions = np.sort(np.concatenate([own[block::block_count] for own in members]))
         block_quotas = np.array([len(range(block, quota, block_count)) for quota in quotas])
-        picks.append(positions[_cut(candidates.take(positions), block_quotas[np.unique(classes[positions])])])
+        present = np.unique(classes[positions])
+        kept = _cut(candidates.take(positions), block_quotas[present])
+        picks.append(positions[kept])
     return interleave(*picks)
 
 

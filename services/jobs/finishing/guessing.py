@@ -73,10 +73,15 @@ class Guesser(TextModel):
     def _has_suggestion(self, rows: np.ndarray) -> np.ndarray:
         return self.snapshot.suggestions[rows] != NO_LABEL
 
+    @property
+    def _compared_count(self) -> int:
+        """How many texts have both a person's label and a suggestion."""
+        return int(self._has_suggestion(self.examples.rows).sum())
+
     def _labels_wanted(self) -> int:
         """Only the labels of texts with a suggestion show how far the suggestions can be trusted."""
         suggested_share = self._has_suggestion(self.open_rows).sum() / max(len(self.open_rows), 1)
-        return max(int(LABELS_TO_TRUST * suggested_share) - int(self._has_suggestion(self.examples.rows).sum()), 0)
+        return max(int(LABELS_TO_TRUST * suggested_share) - self._compared_count, 0)
 
     def _suggestion_accuracy(self, logits: np.ndarray) -> Interval | None:
         task, has_one = self.snapshot.task, self._has_suggestion(self.open_rows)
@@ -85,8 +90,7 @@ class Guesser(TextModel):
         answers = task.answers(suggested_classes(self, self.open_rows[has_one]))  # (questions,)
         by_question = log_softmax(task.questions(logits[has_one]), axis=1)[np.arange(len(answers)), answers]
         chances = np.exp(by_question.reshape(has_one.sum(), -1).sum(axis=1))  # that each suggestion is wholly right
-        compared = int(self._has_suggestion(self.examples.rows).sum())
-        return Forecast(1 - chances, compared, len(self.snapshot.classes)).accuracy()
+        return Forecast(1 - chances, self._compared_count, len(self.snapshot.classes)).accuracy()
 
     def _logits(self) -> np.ndarray:
         uses_kernel = self.uses_kernel(self.examples.rows, self.open_rows)

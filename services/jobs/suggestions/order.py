@@ -24,7 +24,9 @@ def asking_order(context: JobContext, rows: np.ndarray) -> np.ndarray:
     error_chances = _error_chances(context)[rows]
 
     # Exponential waits, divided by the weights, sort into a weighted draw. Copies share a request, and each has a wait.
-    waits = -np.log1p(-(np.arange(len(rows)) + 0.5) / len(rows)) / np.maximum(error_chances, np.finfo(np.float32).eps)
+    quantiles = (np.arange(len(rows)) + 0.5) / len(rows)  # The rows are shuffled, so these serve as uniform draws.
+    weights = np.maximum(error_chances, np.finfo(np.float32).eps)
+    waits = -np.log1p(-quantiles) / weights
     is_undecided = np.isin(rows, np.r_[loop.work.uncovered, loop.work.closing]) & ~loop.state.is_held[rows]
     return rows[np.lexsort((waits, ~is_undecided))]
 
