@@ -1,28 +1,27 @@
-"""Text files that are neither tables nor plain lines: fastText's and RIS."""
+"""RIS, which reference managers and most databases of papers write."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import rispy
 
-from ..errors import InvalidError
-from .originals import ConvertedRecord
+from ...errors import InvalidError
+from ..json_items import record_items, require_fits_in_memory
+from ..originals import ConvertedRecord
+from .format import TABLE_TYPES, Format, Source, Table
 
-FASTTEXT_LABEL = re.compile(r"(?:^|\s+)__label__(\S+)")
 RIS_OPENING = re.compile(r"^TY  - ", re.MULTILINE)
 RIS_PREAMBLE_CHARS = 1000  # Some databases write a few lines about the export first.
 
 
-def fasttext_records(lines: Iterator[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            labels = FASTTEXT_LABEL.findall(line)
-            yield f"Line {number}", {"text": FASTTEXT_LABEL.sub("", line).strip(), "label": labels or None}
+def _recognises(source: Source) -> bool:
+    is_table = source.options.delimiter or source.upload.has_type(TABLE_TYPES)
+    return bool(RIS_OPENING.search(source.opening, endpos=RIS_PREAMBLE_CHARS)) and not is_table
 
 
-def is_ris(opening: str) -> bool:
-    return bool(RIS_OPENING.search(opening, endpos=RIS_PREAMBLE_CHARS))
+def _read(source: Source) -> Table:
+    content = require_fits_in_memory(source.text.read(source.limits.max_json_bytes + 1), source.limits)
+    return Table(record_items(ris_records(content), source.options, source.summary), source.summary)
 
 
 def ris_records(content: str) -> list[tuple[str, dict[str, Any]]]:
@@ -44,3 +43,6 @@ def ris_records(content: str) -> list[tuple[str, dict[str, Any]]]:
         return ConvertedRecord({"text": " ".join(filter(None, (title, abstract))), "meta": meta}, source=reference)
 
     return [(f"Reference {number}", record_of(reference)) for number, reference in enumerate(references, 1)]
+
+
+RIS = Format("RIS", _recognises, _read)

@@ -1,0 +1,1 @@
+"""One file for each format that an upload may have. `registry.py` lists them."""
