@@ -1,7 +1,5 @@
 """Answer with a file, as a stream."""
 
-import re
-import unicodedata
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 from urllib.parse import quote
@@ -33,7 +31,7 @@ def stream(file: Download) -> StreamingResponse:
             yield block
 
     headers = {"Content-Disposition": _saved_as(file)}
-    return StreamingResponse(blocks(), media_type=MEDIA_TYPES[file.suffix], headers=headers)
+    return StreamingResponse(blocks(), media_type=MEDIA_TYPES.get(file.suffix, "text/plain"), headers=headers)
 
 
 def _next_block(chunks: Iterator[bytes]) -> bytes:
@@ -46,8 +44,7 @@ def _next_block(chunks: Iterator[bytes]) -> bytes:
 
 
 def _saved_as(file: Download) -> str:
-    """The name is a user's text, so only its harmless characters get into the header. RFC 6266 has the two forms."""
-    stem = re.sub(r"[^\w.()-]+", " ", unicodedata.normalize("NFC", file.stem)).strip(" .")[:80] or "download"
-    name = f"{stem}.{file.suffix}"
+    """RFC 6266 has the two forms. `Download.named` has left only harmless characters in the name."""
+    name = f"{file.stem}.{file.suffix}"
     in_ascii = f'attachment; filename="{name.encode("ascii", "replace").decode().replace("?", "_")}"'
     return in_ascii if name.isascii() else f"{in_ascii}; filename*=UTF-8''{quote(name)}"

@@ -5,13 +5,11 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from ..services.items import Embedding, Item, Name, Strict, Text
-from ..services.jobs.exports import ExportFormat
 from ..services.jobs.selection.request import SelectionOptions
 from ..services.pools.annotators import HistoryFilters
-from ..services.pools.export import PoolFormat
 from ..services.pools.search import ItemFilters
 from ..services.pools.uploads import PoolFields
-from ..services.tables.writing import FileOptions
+from ..services.tables.export_formats import ExportOptions, JobFormat, PoolFormat
 from .context import Cursor, Limit
 
 
@@ -46,13 +44,17 @@ class HistoryQuery(HistoryFilters, Paging):
     pass
 
 
-class JobExportQuery(FileOptions):
-    format: ExportFormat = "csv"
-    current: bool = Field(default=False, description="Give the items' present labels, and not those that the job saw.")
+class JobExportQuery(ExportOptions):
+    format: JobFormat = "csv"
+    current: bool = Field(
+        default=False,
+        description="Give today's labels and class names, and not those that the job saw. "
+        "With original: add each item's label as entropick_label.",
+    )
     only_open: bool = Field(default=False, description="Leave out the items that are labeled or skipped by now.")
 
 
-class ExportQuery(FileOptions):
+class ExportQuery(ExportOptions):
     format: PoolFormat = "jsonl"
     completion: Name | None = Field(default=None, description="A completion's job id. Its labels join people's.")
     current: bool = Field(default=False, description="With original: add each item's label as entropick_label.")

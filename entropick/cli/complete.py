@@ -13,6 +13,7 @@ from entropick.services.models.registry import ModelOptions
 
 @click.command()
 @output_flag("--output", ROWS_OUTPUT_HELP)
+@click.option("--label", metavar="CLASS", help="Write only the rows that end up with this label.")
 @output_flag("--save-model", "Also write the model, for entropick predict.")
 @upload_flags
 @model_flags
@@ -32,8 +33,9 @@ def complete(**values: Any) -> None:
         if values["estimate"]:
             return
         completion = pool.complete(model=options or None)
+        rows = pool.export(format_of(output), completion=completion.job_id, guess_open=True, label=values["label"])
         with click.open_file(output or "-", "wb") as file:
-            file.write(pool.export(format_of(output), completion=completion.job_id, guess_open=True))
+            file.write(rows)
         if values["save_model"]:
             if completion.model.id is None:
                 detail = "The file's own probabilities gave the labels, so there is no model to save."

@@ -71,7 +71,7 @@ def check_outputs(values: dict[str, Any]) -> None:
 
 def save_outputs(client: Client, job_id: str, values: dict[str, Any]) -> None:
     if output := values["output"]:
-        forms = {name: values[name] for name in ("original", "exact") if name in values}
+        forms = {name: values[name] for name in ("original", "exact", "label") if name in values}
         output.write_bytes(client.export(job_id, values.get("format") or format_of(output), **forms))
     if report := values["report"]:
         report.write_bytes(client.report(job_id))

@@ -1,6 +1,6 @@
 """`entropick select`."""
 
-from typing import Any, get_args
+from typing import Any
 
 import click
 
@@ -8,8 +8,8 @@ from entropick.cli.connection import has_few_blank_labels, output_flag, save_out
 from entropick.cli.evaluate import show_evaluation
 from entropick.cli.flags import flags_for, given_fields, given_models, model_flags, successor_flags
 from entropick.cli.terminal import printable, say, show_warnings
-from entropick.services.jobs.exports import ExportFormat
 from entropick.services.jobs.selection.request import SelectionOptions
+from entropick.services.tables.export_formats import FORMATS
 
 
 @click.command()
@@ -17,8 +17,9 @@ from entropick.services.jobs.selection.request import SelectionOptions
 @flags_for(SelectionOptions, skip=["size", "model", "successor", "completion"])
 @click.option("--original", is_flag=True, help="Write the picks as FILE has them: to --output, or in place of the ids.")
 @click.option("--exact", is_flag=True, help="Put no apostrophe before a CSV cell that looks like a formula.")
+@click.option("--label", metavar="CLASS", help="Write only the picks with this label, to --output or with --original.")
 @output_flag("--output", "Also write the picks with their texts and scores: by its ending, .jsonl, .xlsx or else CSV.")
-@click.option("--format", type=click.Choice(get_args(ExportFormat)), help="Of --output, such as a labeling tool's.")
+@click.option("--format", type=click.Choice(list(FORMATS)), help="Of --output, such as a labeling tool's.")
 @output_flag("--report", "Also write an HTML report.")
 @upload_flags
 @model_flags
@@ -30,6 +31,8 @@ def select(**values: Any) -> None:
     SelectionOptions.model_validate(request)
     if request.get("purpose") == "check" and not values["url"]:
         raise click.UsageError("A check sample counts only in the pool that it was drawn from, so it needs --url.")
+    if values["label"] and not (values["output"] or values["original"]):
+        raise click.BadParameter("it chooses the rows that are written, so add --output.", param_hint="--label")
     with uploaded_pool(values) as (client, pool):
         unlabeled = pool.info.counts.unlabeled
         if _may_be_a_cut(request, unlabeled) and has_few_blank_labels(pool):
@@ -41,7 +44,8 @@ def select(**values: Any) -> None:
         if prints_records:
             endings = set(values["file"].name.lower().split(".")[1:])
             form = "jsonl" if endings & {"json", "jsonl", "ndjson", "parquet"} else "csv"
-            click.echo(client.export(selection.job_id, form, original=True, exact=values["exact"]), nl=False)
+            file = client.export(selection.job_id, form, original=True, exact=values["exact"], label=values["label"])
+            click.echo(file, nl=False)
     result = selection.result
     if result.purpose == "check":
         say(f"Label these in the pool {pool.id}, and start a completion there.")

@@ -179,11 +179,14 @@ class Pool:
         original: bool = False,
         exact: bool = False,
         only_added: bool = False,
+        current: bool = False,
+        label: str | None = None,
     ) -> bytes:
         """Return every item with its label. Saved as a file, JSON Lines give `create_pool` the same pool.
 
         With a completion's job id, that completion's labels join people's, and each has its `source`.
-        `only_added` keeps the items that came after the loop before it.
+        `only_added` keeps the items that came after the loop before it, and `label` those with that label.
+        `current` adds today's label to each `original` record.
         """
         query = without_empty(
             format=format,
@@ -192,6 +195,8 @@ class Pool:
             original=original,
             exact=exact,
             only_added=only_added,
+            current=current,
+            label=label,
         )
         return self._get("/export", **query)
 

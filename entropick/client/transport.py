@@ -149,14 +149,16 @@ class Transport:
         exact: bool = False,
         current: bool = False,
         only_open: bool = False,
+        label: str | None = None,
     ) -> bytes:
         """Return a job's picks or points as a file.
 
         `original` gives the picks' records as they were uploaded, and `exact` leaves a CSV's cells unescaped.
         `current` gives their present labels, and `only_open` leaves out those that are labeled or skipped by now.
+        `label` keeps the picks with that label, which is the one that the job saw unless `current` is set.
         """
         query = {"format": format, "original": original, "exact": exact, "current": current, "only_open": only_open}
-        return self.request("GET", f"/v1/jobs/{job_id}/export", params=query).content
+        return self.request("GET", f"/v1/jobs/{job_id}/export", params=query | without_empty(label=label)).content
 
     def report(self, job_id: str) -> bytes:
         """Return a job's report, which is one HTML page."""

@@ -1,27 +1,28 @@
 """What the kinds of job use to export the items that their results name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError
-from ..pools.originals import read_originals, write_originals
+from ..items import LabelValue, normalized_label
+from ..labels.classes import Classes
+from ..pools.export import label_filter
+from ..pools.originals import OriginalRecord, beside_originals, read_originals, write_originals
 from ..store.contents import items, pools, segments
 from ..store.contents.items import StoredItem
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store, in_batches
 from ..store.labeling import item_states
 from ..store.work.jobs import JobRecord
-from ..tables.tool_exports import TOOLS
-from ..tables.writing import Download, FileOptions, as_json_list, as_jsonl, as_table
-
-ExportFormat = Literal["csv", "jsonl", "xlsx", "label-studio", "doccano", "argilla", "prodigy"]
+from ..tables.export_formats import FORMATS, ExportOptions, write
+from ..tables.writing import Contents, Download
 
 
-def require_plain_format(options: FileOptions, what: str) -> None:
-    if options.format in TOOLS:
+def require_plain_format(options: ExportOptions, what: str) -> None:
+    if FORMATS[options.format].only_for_picks:
         raise InvalidError("invalid_request", f"{what} as csv, jsonl or xlsx.", format=options.format)
 
 
@@ -42,13 +43,18 @@ class JobItems:
     pool: PoolRecord
     only_open: bool = False
     hides_labels: bool = False
+    former_classes: Classes | None = None  # If `pool` is a later one, these are the classes that the job saw.
 
     def read(self, ids: Sequence[str]) -> Iterator[StoredItem]:
+        return (item for _, item in self._placed(ids))
+
+    def _placed(self, ids: Sequence[str]) -> Iterator[tuple[int, StoredItem]]:
         for positions in in_batches(self._positions(ids)):
             with self.store.read() as connection:
                 pools.get(connection, self.pool.id)  # If it is deleted meanwhile, the download must break off.
                 stored = items.read(connection, self.pool, positions)
-            yield from (replace(item, label=None) if self.hides_labels else item for item in stored.values())
+            for position, item in stored.items():
+                yield position, replace(item, label=None) if self.hides_labels else item
 
     def _positions(self, ids: Sequence[str]) -> list[int]:
         """Deleted items are left out, even if a later item has taken the id."""
@@ -65,19 +71,44 @@ class JobItems:
         by_id = {entry.id: entry for entry in ranked}
         return ((by_id[stored.id], stored) for stored in self.read(list(by_id)))
 
-    def export(self, ranked: Sequence[RankedItem], columns: Sequence[str], options: FileOptions) -> Download:
+    def export(self, ranked: Sequence[RankedItem], columns: Sequence[str], options: ExportOptions) -> Download:
         """Write the ranked items with their texts. A column is a field of those, or of the stored item."""
+        is_wanted = label_filter(self.pool.classes, options.label)
         if options.original:
-            require_plain_format(options, "The original records export")
-            positions = self._positions([entry.id for entry in ranked])
-            return write_originals(lambda: read_originals(self.store, self.pool, positions), options, for_excel=False)
-        all_fields = (vars(entry) | vars(stored) for entry, stored in self.beside(ranked))
-        records = ({name: fields[name] for name in (*columns, "meta")} for fields in all_fields)
-        form = options.format
-        if form in ("csv", "xlsx"):
-            return as_table(records, columns, options)
-        if form == "jsonl":
-            return as_jsonl(records)
-        classes = [entry.name for entry in self.pool.classes.visible()]
-        tasks = (TOOLS[form](record, classes) for record in records)
-        return as_json_list(tasks) if form == "label-studio" else as_jsonl(tasks)
+            return self._export_originals([entry.id for entry in ranked], is_wanted, options)
+
+        def record_of(entry: RankedItem, stored: StoredItem) -> dict[str, Any]:
+            fields = vars(entry) | vars(stored)
+            fields["predicted_label"] = self._renamed(fields.get("predicted_label"))
+            return {name: fields[name] for name in (*columns, "meta")}
+
+        records = (record_of(entry, stored) for entry, stored in self.beside(ranked) if is_wanted(stored.label))
+        return write(Contents(records, columns, [entry.name for entry in self.pool.classes.visible()]), options)
+
+    def _export_originals(
+        self, ids: Sequence[str], is_wanted: Callable[[LabelValue | None], bool], options: ExportOptions
+    ) -> Download:
+        require_plain_format(options, "The original records export")
+        store, pool = self.store, self.pool
+        labels = {position: {"label": item.label} for position, item in self._placed(ids) if is_wanted(item.label)}
+
+        def read() -> Iterator[OriginalRecord]:
+            if options.current:
+                return beside_originals(store, pool, iter(labels.items()), ["label"])
+            return read_originals(store, pool, list(labels))
+
+        return write_originals(read, options, for_excel=False)
+
+    def _renamed(self, label: LabelValue | None) -> LabelValue | None:
+        """Follow a label in the job's result through the renamings, merges and removals since."""
+        former = self.former_classes
+        if former is None or label is None:
+            return label
+
+        def present(name: str) -> str | None:
+            number = former.numbers.get(normalized_label(name))
+            return name if number is None else self.pool.classes.class_name(number)
+
+        if isinstance(label, str):
+            return present(label)
+        return list(dict.fromkeys(filter(None, map(present, label))))

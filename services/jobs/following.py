@@ -1,5 +1,6 @@
 """Follow, list, cancel and export jobs."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, Union
 
@@ -11,7 +12,8 @@ from ..store.engine.database import Store, split_page
 from ..store.labeling import reservations
 from ..store.work import jobs
 from ..store.work.jobs import JobRecord
-from ..tables.writing import Download, FileOptions
+from ..tables.export_formats import ExportOptions
+from ..tables.writing import Download
 from .exports import JobItems
 from .registry import JOB_KINDS
 
@@ -93,15 +95,14 @@ def release_job(store: Store, job_id: str) -> Job:
     return get_job(store, job_id)
 
 
-def export_job(
-    store: Store, job_id: str, options: FileOptions, *, current: bool = False, only_open: bool = False
-) -> Download:
+def export_job(store: Store, job_id: str, options: ExportOptions, *, only_open: bool = False) -> Download:
     result, items = _result_and_items(store, job_id)
-    if current or only_open:
+    if options.current or only_open:
         with store.read() as connection:
-            items = JobItems(store, items.job, pools.get(connection, items.pool.id), only_open)
+            pool = pools.get(connection, items.pool.id)
+        items = replace(items, pool=pool, former_classes=items.pool.classes, only_open=only_open)
     download = JOB_KINDS[items.job.kind].export(result, items, options)
-    return download.named(items.pool.name or items.pool.id, f"-{items.job.kind}")
+    return download.named(items.pool.name or items.pool.id, items.job.kind, options.label)
 
 
 def report_job(store: Store, job_id: str) -> str:

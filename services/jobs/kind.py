@@ -18,7 +18,8 @@ from ..settings import Settings
 from ..store.contents.pools import PoolRecord
 from ..store.work.jobs import JobRecord, Priority
 from ..store.work.subjobs import Subjob
-from ..tables.writing import Download, FileOptions
+from ..tables.export_formats import ExportOptions
+from ..tables.writing import Download
 from .context import JobContext
 from .exports import JobItems
 
@@ -113,7 +114,7 @@ class JobKind(ABC, Generic[Request, Result]):
         """Take back what the job recorded, besides its holds. The pool is locked."""
 
     @classmethod
-    def export(cls, result: Result, items: JobItems, options: FileOptions) -> Download:
+    def export(cls, result: Result, items: JobItems, options: ExportOptions) -> Download:
         raise InvalidError("invalid_request", f"A job of kind {cls.name} has no export.", kind=cls.name)
 
     @classmethod

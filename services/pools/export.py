@@ -1,16 +1,17 @@
 """Write an entire pool as a file."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import chain
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection
 
 from ..finishing.goal import Goal
-from ..items import VECTOR_TYPES, Split
+from ..items import VECTOR_TYPES, LabelValue, Split, as_list
+from ..labels.classes import Classes
 from ..labels.rules import ItemLabels
 from ..store.contents import items, pools, segments, snapshots
 from ..store.contents.items import StoredItem
@@ -18,39 +19,51 @@ from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store
 from ..store.labeling import item_states
 from ..tables import pool_table
+from ..tables.export_formats import ExportOptions, write
 from ..tables.originals import digest_of, holds_its_text, unpack
 from ..tables.pool_file import pool_fields
-from ..tables.writing import Download, FileOptions, Records, as_jsonl, as_table
+from ..tables.writing import Contents, Download, Records
 from .listing import ListedAnnotation, listed_fields
 from .originals import ITEMS_PER_READ, beside_originals, read_originals, write_originals
 
-PoolFormat = Literal["jsonl", "csv", "xlsx"]
 CSV_COLUMNS = ("id", "text", "label", "split", "meta")
 
 
-def export_pool(store: Store, pool_id: str, options: FileOptions, *, current: bool) -> Download:
+def export_pool(store: Store, pool_id: str, options: ExportOptions) -> Download:
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
-    records = (record for _, record in pool_records(store, pool))
-    if options.original and current:
-        file = write_originals(
-            lambda: beside_originals(store, pool, pool_records(store, pool), ["label"]), options, for_excel=True
-        )
+    is_wanted = label_filter(pool.classes, options.label)
+
+    def placed() -> Iterator[tuple[int, dict[str, Any]]]:
+        return ((position, record) for position, record in pool_records(store, pool) if is_wanted(record["label"]))
+
+    records = (record for _, record in placed())
+    if options.original and options.current:
+        file = write_originals(lambda: beside_originals(store, pool, placed(), ["label"]), options, for_excel=True)
     elif options.original:
-        file = write_originals(lambda: read_originals(store, pool, range(pool.item_count)), options, for_excel=True)
-    elif options.format == "jsonl":
-        file = as_jsonl(with_pool_fields(records, pool))
-    else:
+        positions = [position for position, _ in placed()] if options.label else range(pool.item_count)
+        file = write_originals(lambda: read_originals(store, pool, positions), options, for_excel=True)
+    elif options.is_table:
         file = as_marked_table(records, CSV_COLUMNS, pool, options, pool_table.STATE_FIELDS)
-    return file.named(pool.name or pool.id)
+    else:
+        file = write(Contents(with_pool_fields(records, pool)), options)
+    return file.named(pool.name or pool.id, options.label)
+
+
+def label_filter(classes: Classes, name: str | None) -> Callable[[LabelValue | None], bool]:
+    """Return a test of whether a label is this class, or holds it. With no name, everything passes."""
+    if name is None:
+        return lambda _label: True
+    spelling = classes.class_name(classes.require(name))
+    return lambda label: label is not None and spelling in as_list(label)
 
 
 def as_marked_table(
-    records: Records, columns: Sequence[str], pool: PoolRecord, options: FileOptions, state_fields: Sequence[str]
+    records: Records, columns: Sequence[str], pool: PoolRecord, options: ExportOptions, state_fields: Sequence[str]
 ) -> Download:
     mark = pool_table.ESCAPED_MARK if options.escapes else pool_table.EXACT_MARK
     records = pool_table.with_state(records, mark, pool_fields(_pool_fields(pool)), state_fields)
-    return as_table(records, [*columns, mark], options, for_excel=True, is_marked=True)
+    return write(Contents(records, [*columns, mark], for_excel=True, is_marked=True), options)
 
 
 def with_pool_fields(

@@ -12,8 +12,9 @@ from ..store.contents import items, pools
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store, in_batches
 from ..tables.completion_reupload import PREFIX
+from ..tables.export_formats import ExportOptions, write
 from ..tables.originals import unpack
-from ..tables.writing import Download, FileOptions, as_jsonl, as_table
+from ..tables.writing import Contents, Download
 
 ITEMS_PER_READ = 2000
 MOST_COLUMNS = 1000
@@ -48,18 +49,20 @@ def _shortest_numbers(embedding: bytes) -> list[float]:
     return np.frombuffer(embedding, VECTOR_TYPES["embedding"]).astype(str).astype(float).tolist()
 
 
-def write_originals(read: Callable[[], Iterator[OriginalRecord]], options: FileOptions, *, for_excel: bool) -> Download:
+def write_originals(
+    read: Callable[[], Iterator[OriginalRecord]], options: ExportOptions, *, for_excel: bool
+) -> Download:
     """A table must know all its columns first, so it reads the records twice."""
     records = (record.fields for record in read())
-    if options.format == "jsonl":
-        return as_jsonl(records)
+    if not options.is_table:
+        return write(Contents(records), options)
     columns: dict[str, Any] = {}
     has_header = False
     for record in read():
         columns |= dict.fromkeys(record.fields)
         has_header |= record.has_header
         check_column_count(len(columns))
-    return as_table(records, list(columns), options, for_excel=for_excel, has_header=has_header)
+    return write(Contents(records, list(columns), for_excel=for_excel, has_header=has_header), options)
 
 
 def check_column_count(count: int) -> None:

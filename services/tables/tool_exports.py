@@ -1,35 +1,35 @@
-"""Write a pick as each labeling tool imports it. `item_id` comes back in their exports, and becomes the id again."""
+"""Write picks as each labeling tool imports them. `item_id` comes back in their exports, and becomes the id again."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
+from typing import Any
 
 from .label_studio import ITEM_KEY
-from .tool_rows import Record
+from .writing import Contents, Download, FileOptions, as_json_list, as_jsonl
 
 
-def _notes(pick: Record) -> Record:
+def _notes(pick: Mapping[str, Any]) -> dict[str, Any]:
     return {name: pick[name] for name in ("rank", "predicted_label") if pick[name] is not None}
 
 
-def label_studio(pick: Record, _classes: list[str]) -> Record:
-    return {"data": {"text": pick["text"], ITEM_KEY: pick["id"]}, "meta": _notes(pick)}
+def label_studio(picks: Contents, _options: FileOptions) -> Download:
+    return as_json_list(
+        {"data": {"text": pick["text"], ITEM_KEY: pick["id"]}, "meta": _notes(pick)} for pick in picks.records
+    )
 
 
-def doccano(pick: Record, _classes: list[str]) -> Record:
-    return {"text": pick["text"], "label": [], ITEM_KEY: pick["id"], **_notes(pick)}
+def doccano(picks: Contents, _options: FileOptions) -> Download:
+    return as_jsonl({"text": pick["text"], "label": [], ITEM_KEY: pick["id"], **_notes(pick)} for pick in picks.records)
 
 
-def argilla(pick: Record, _classes: list[str]) -> Record:
-    return {"external_id": pick["id"], "fields": {"text": pick["text"]}, "metadata": _notes(pick)}
+def argilla(picks: Contents, _options: FileOptions) -> Download:
+    return as_jsonl(
+        {"external_id": pick["id"], "fields": {"text": pick["text"]}, "metadata": _notes(pick)}
+        for pick in picks.records
+    )
 
 
-def prodigy(pick: Record, classes: list[str]) -> Record:
-    options = {"options": [{"id": name, "text": name} for name in classes]} if classes else {}
-    return {"text": pick["text"], ITEM_KEY: pick["id"], "meta": _notes(pick), **options}
-
-
-TOOLS: dict[str, Callable[[Record, list[str]], Record]] = {
-    "label-studio": label_studio,
-    "doccano": doccano,
-    "argilla": argilla,
-    "prodigy": prodigy,
-}
+def prodigy(picks: Contents, _options: FileOptions) -> Download:
+    choices = {"options": [{"id": name, "text": name} for name in picks.classes]} if picks.classes else {}
+    return as_jsonl(
+        {"text": pick["text"], ITEM_KEY: pick["id"], "meta": _notes(pick), **choices} for pick in picks.records
+    )

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -20,6 +21,7 @@ from ..errors import InvalidError, quoted
 FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 SIGNED_NUMBER = re.compile("[+-][0-9]+")  # such as the label -1
 DATA_SUFFIX = re.compile(r"\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|ris)(\.gz)?$", re.IGNORECASE)
+STEM_BYTES, ENDING_BYTES = 150, 60  # File systems take 255 bytes in a name.
 WORKBOOK_BLOCK = 2**14
 Records = Iterable[Mapping[str, Any]]
 _JSON_ENCODER = json.JSONEncoder(ensure_ascii=False)
@@ -36,13 +38,40 @@ class FileOptions(BaseModel):
 
 
 @dataclass(frozen=True)
+class Contents:
+    """What a file is to hold, in any format. The records can be read once."""
+
+    records: Records
+    columns: Sequence[str] = ()
+    classes: Sequence[str] = ()
+    # These are as in `as_table`.
+    for_excel: bool = False
+    is_marked: bool = False
+    has_header: bool = True
+
+
+@dataclass(frozen=True)
 class Download:
     suffix: str
     chunks: Iterator[bytes]
     stem: str = "download"
 
-    def named(self, name: str, ending: str = "") -> Self:
-        return replace(self, stem=DATA_SUFFIX.sub("", name) + ending)
+    def named(self, name: str, *endings: str | None) -> Self:
+        """A long name is cut before the endings join it, because those tell the download from the upload."""
+        parts = [file_stem(name) or "download", *(_harmless(ending, ENDING_BYTES) for ending in endings if ending)]
+        return replace(self, stem="-".join(filter(None, parts)))
+
+
+def file_stem(name: str) -> str:
+    return _harmless(DATA_SUFFIX.sub("", name), STEM_BYTES)
+
+
+def _harmless(name: str, most_bytes: int) -> str:
+    """Keep only what is safe in a header and in a file's name: letters with their marks, digits and a few signs."""
+    composed = unicodedata.normalize("NFC", name)
+    kept = "".join(char if char in "_.()-" or unicodedata.category(char)[0] in "LMN" else " " for char in composed)
+    words = " ".join(kept.split()).lstrip(" .-")
+    return words.encode()[:most_bytes].decode(errors="ignore").rstrip(" .")
 
 
 def _encoded(line: str) -> bytes:

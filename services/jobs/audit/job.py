@@ -19,7 +19,8 @@ from ...models.trainer import Trainer, judging_folds
 from ...picking.options import Size
 from ...settings import Settings
 from ...store.labeling import draws
-from ...tables.writing import Download, FileOptions
+from ...tables.export_formats import ExportOptions
+from ...tables.writing import Download
 from ...text.near_duplicates import group_numbers
 from ..exports import JobItems
 from ..kind import JobKind, Outcome, Route
@@ -140,7 +141,7 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         result.near_duplicates = [context.ids_of(group) for group in groups[:MOST_GROUPS]]
 
     @classmethod
-    def export(cls, result: AuditResult, items: JobItems, options: FileOptions) -> Download:
+    def export(cls, result: AuditResult, items: JobItems, options: ExportOptions) -> Download:
         return items.export(result.items, EXPORT_COLUMNS, options)
 
 

@@ -13,7 +13,8 @@ from ...picking.profile import profile_of
 from ...picking.scoring import score_plan
 from ...settings import Settings
 from ...store.work.jobs import Priority
-from ...tables.writing import Download, FileOptions, as_jsonl, as_table
+from ...tables.export_formats import ExportOptions, write_records
+from ...tables.writing import Download
 from ..exports import JobItems, require_plain_format
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding, spread_scoring
@@ -136,10 +137,12 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
         return (with_searches if result.finding else with_trials)(result, subjob_results)
 
     @classmethod
-    def export(cls, result: EvaluationResult, items: JobItems, options: FileOptions) -> Download:
+    def export(cls, result: EvaluationResult, items: JobItems, options: ExportOptions) -> Download:
         require_plain_format(options, "An evaluation's points export")
         if options.original:
             raise InvalidError("invalid_request", "An evaluation has no records to give, so leave original out.")
+        if options.label:
+            raise InvalidError("invalid_request", "An evaluation's points have no labels, so leave label out.")
         if result.finding:
             recalls = [
                 {"strategy": curve.strategy, "size": size, "recall": recall, "wss_95": curve.wss_95}
@@ -147,12 +150,12 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
                 for size, recall in zip(result.setup.sizes, curve.recall, strict=True)
             ]
             columns = ("strategy", "size", "recall", "wss_95")
-            return as_jsonl(recalls) if options.format == "jsonl" else as_table(recalls, columns, options)
+            return write_records(recalls, columns, options)
         points = [point.model_dump() for point in result.points]
-        if options.format == "jsonl":
-            return as_jsonl(points)
+        if not options.is_table:
+            return write_records(points, (), options)
         flat = [point | {column: point[gain][end] for column, (gain, end) in GAIN_COLUMNS.items()} for point in points]
-        return as_table(
+        return write_records(
             flat, (*SCORE_COLUMNS, *GAIN_COLUMNS, *(["micro_f1"] if result.setup.multi_label else [])), options
         )
 

@@ -21,7 +21,8 @@ from ...settings import Settings
 from ...store.labeling import completions
 from ...store.labeling.completions import NO_PREDICTION, VERDICTS, StoredCompletion
 from ...store.work import jobs
-from ...tables.writing import Download, FileOptions
+from ...tables.export_formats import ExportOptions
+from ...tables.writing import Download
 from ..exports import JobItems, require_plain_format
 from ..kind import JobKind, Outcome, Route
 from ..spreading import is_worth_spreading, scoring_subjobs, spread_embedding
@@ -144,7 +145,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         return verdicts, label_sets, certainty
 
     @classmethod
-    def export(cls, result: CompletionResult, items: JobItems, options: FileOptions) -> Download:
+    def export(cls, result: CompletionResult, items: JobItems, options: ExportOptions) -> Download:
         require_plain_format(options, "A completion exports")
         return export_completed(items.store, items.pool.id, items.job.id, options)
 

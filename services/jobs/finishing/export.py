@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...items import LabelValue
-from ...pools.export import as_marked_table, record_batches, with_pool_fields
+from ...pools.export import as_marked_table, label_filter, record_batches, with_pool_fields
 from ...pools.originals import beside_originals, check_column_count, write_originals
 from ...store.contents import items, pools
 from ...store.contents.pools import PoolRecord
@@ -15,37 +15,45 @@ from ...store.engine.database import Store, in_batches
 from ...store.labeling import completions
 from ...store.labeling.completions import NO_PREDICTION, StoredCompletion
 from ...tables.completion_reupload import LEADING_COLUMNS
+from ...tables.export_formats import ExportOptions, write
 from ...tables.pool_table import LABEL_FIELDS
-from ...tables.writing import Download, FileOptions, as_jsonl, with_meta_columns
+from ...tables.writing import Contents, Download, with_meta_columns
 
 # These stand in every record, also where they are null.
 COLUMNS = ("label", "source", "predicted_label", "confidence")
 
 
 def export_completed(
-    store: Store, pool_id: str, job_id: str, options: FileOptions, *, guess_open: bool = False, only_added: bool = False
+    store: Store,
+    pool_id: str,
+    job_id: str,
+    options: ExportOptions,
+    *,
+    guess_open: bool = False,
+    only_added: bool = False,
 ) -> Download:
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
         completion = completions.load(connection, pool, job_id)
     wanted = range(completion.first_position, len(completion.verdicts)) if only_added else range(pool.item_count)
+    is_wanted = label_filter(pool.classes, options.label)
 
     def records() -> Iterator[tuple[int, dict[str, Any]]]:
         for batch in record_batches(store, pool, wanted):
             for record, guess in zip(batch.values(), _guesses(completion, list(batch)), strict=True):
                 _add_verdict(record, *guess, guess_open=guess_open)
-            yield from batch.items()
+            yield from ((position, record) for position, record in batch.items() if is_wanted(record["label"]))
 
     added = [*COLUMNS, *(["guaranteed"] if guess_open else [])]
     if options.original:
         file = write_originals(lambda: beside_originals(store, pool, records(), added), options, for_excel=True)
-    elif options.format == "jsonl":
-        file = as_jsonl(with_pool_fields((record for _, record in records()), pool, always=COLUMNS))
+    elif not options.is_table:
+        file = write(Contents(with_pool_fields((record for _, record in records()), pool, always=COLUMNS)), options)
     else:
         ours = [*dict.fromkeys([*LEADING_COLUMNS, *added]), "split"]
         rows, columns = with_meta_columns((record for _, record in records()), ours, _meta_keys(store, pool))
         file = as_marked_table(rows, columns, pool, options, LABEL_FIELDS)
-    return file.named(pool.name or pool.id)
+    return file.named(pool.name or pool.id, options.label)
 
 
 def _guesses(completion: StoredCompletion, positions: list[int]) -> Iterator[tuple[LabelValue | None, float, bool]]:

@@ -12,7 +12,8 @@ from ...settings import Settings
 from ...store.contents.pools import PoolRecord
 from ...store.work import jobs
 from ...store.work.jobs import JobRecord, Priority
-from ...tables.writing import Download, FileOptions
+from ...tables.export_formats import ExportOptions
+from ...tables.writing import Download
 from ..evaluation.points import with_trials
 from ..evaluation.result import Trial
 from ..evaluation.trial import FRACTION_BEFORE_TRIALS
@@ -104,7 +105,7 @@ class SelectionJob(JobKind[SelectionOptions, SelectionResult]):
         return PURPOSES[result.purpose].without_erased_words(result, is_erased)
 
     @classmethod
-    def export(cls, result: SelectionResult, items: JobItems, options: FileOptions) -> Download:
+    def export(cls, result: SelectionResult, items: JobItems, options: ExportOptions) -> Download:
         return _for_readers(result, items).export(result.items, EXPORT_COLUMNS, options)
 
     @classmethod

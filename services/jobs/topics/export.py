@@ -3,25 +3,30 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ...pools.export import label_filter
 from ...pools.originals import ITEMS_PER_READ, beside_originals, write_originals
 from ...store.contents import items, pools
 from ...store.engine.database import in_batches
 from ...store.work import topic_numbers
-from ...tables.writing import Download, FileOptions, as_jsonl, as_table
+from ...tables.export_formats import ExportOptions, write_records
+from ...tables.writing import Download
 from ..exports import JobItems, require_plain_format
 
 COLUMNS = ("id", "text", "topic", "label", "split")
 
 
-def export_topics(job_items: JobItems, options: FileOptions) -> Download:
+def export_topics(job_items: JobItems, options: ExportOptions) -> Download:
     require_plain_format(options, "Topics export")
+    store, pool = job_items.store, job_items.pool
+    is_wanted = label_filter(pool.classes, options.label)
+
+    def placed() -> Iterator[tuple[int, dict[str, Any]]]:
+        return ((position, record) for position, record in _records(job_items) if is_wanted(record["label"]))
+
     if options.original:
-        store, pool = job_items.store, job_items.pool
-        return write_originals(
-            lambda: beside_originals(store, pool, _records(job_items), ["topic"]), options, for_excel=False
-        )
-    records = (record for _, record in _records(job_items))
-    return as_jsonl(records) if options.format == "jsonl" else as_table(records, COLUMNS, options)
+        added = ["topic", "label"] if options.current else ["topic"]
+        return write_originals(lambda: beside_originals(store, pool, placed(), added), options, for_excel=False)
+    return write_records((record for _, record in placed()), COLUMNS, options)
 
 
 def _records(job_items: JobItems) -> Iterator[tuple[int, dict[str, Any]]]:

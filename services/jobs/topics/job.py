@@ -14,7 +14,8 @@ from ...models.estimator import Confirmed
 from ...models.hybrid.estimator import Hybrid
 from ...settings import Settings
 from ...store.work import jobs, topic_numbers
-from ...tables.writing import Download, FileOptions
+from ...tables.export_formats import ExportOptions
+from ...tables.writing import Download
 from ...topics.clustering import MOST_TOPICS, Topics, find_topics
 from ...topics.keywords import words_of_groups
 from ..exports import JobItems
@@ -120,7 +121,7 @@ class TopicsJob(JobKind[TopicsOptions, TopicsResult]):
         return [Notice("fewer_topics", detail, count=count, found=found_count)]
 
     @classmethod
-    def export(cls, result: TopicsResult, items: JobItems, options: FileOptions) -> Download:
+    def export(cls, result: TopicsResult, items: JobItems, options: ExportOptions) -> Download:
         return export_topics(items, options)
 
     @classmethod
