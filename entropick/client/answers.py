@@ -402,6 +402,7 @@ class History(Answer):
 class ItemPage(Answer):
     items: list[ListedItem]
     next_cursor: str | None
+    total: int | None = None
 
 
 class PoolProgress(Answer):

@@ -54,6 +54,13 @@ class Pool:
             return iter(())
         return map(answers.ListedItem.model_validate, self._client.pages(f"{self._path}/items", "items", **filters))
 
+    def count_items(self, **filters: Any) -> int:
+        """Count the items that `items` would list, without fetching them."""
+        if filters.get("id") == []:
+            return 0
+        query = {name: value for name, value in filters.items() if value is not None} | {"limit": 1}
+        return self._client.request("GET", f"{self._path}/items", params=query).json()["total"]
+
     def edit_items(self, changes: Iterable[Mapping[str, Any]]) -> answers.Pool:
         """Each change has an `id`, and a new `text`, `meta` or `split`."""
         entries = [{**change, "id": as_cell(change["id"])} for change in changes]

@@ -45,6 +45,7 @@ class PoolPage(BaseModel):
 class ItemPage(BaseModel):
     items: list[ListedItem]
     next_cursor: str | None
+    total: int | None = Field(default=None, description="How many items pass the filters. Null after the first page.")
 
 
 class Rounds(BaseModel):
@@ -66,13 +67,13 @@ def list_pools(store: Store, limit: int, cursor: int | None, words: str | None) 
 def list_items(store: Store, pool_id: str, filters: ItemFilters, limit: int, cursor: int | None) -> ItemPage:
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
-    found = find_items(store, pool, filters, cursor or 0, limit + 1)
+    found, total = find_items(store, pool, filters, cursor or 0, limit + 1)
     positions, next_cursor = split_page(found, limit, lambda position: position + 1)
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
         shown = read_with_labels(connection, pool, positions)
     listed = [listed_fields(pool, item, labels) for _, item, labels in shown]
-    return ItemPage.model_validate({"items": listed, "next_cursor": next_cursor})
+    return ItemPage.model_validate({"items": listed, "next_cursor": next_cursor, "total": total})
 
 
 def list_rounds(store: Store, pool_id: str) -> Rounds:

@@ -1,11 +1,11 @@
 """Find the positions of the items that pass some filters.
 
 Labels and splits are filtered in arrays, which stay in memory and are brought up to date with each request. Words are
-looked up in `text/word_index.py`, so the database needs no index, and uploads pay nothing for it.
+looked up in `text/search_index.py`, so the database needs no index, and uploads pay nothing for it.
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Self
 
@@ -20,7 +20,8 @@ from ..store.contents.snapshots import PoolArrays
 from ..store.engine.database import Store
 from ..store.labeling import label_records
 from ..store.work import jobs, topic_numbers
-from ..text.word_index import index_of, query_keys, rows_with_words
+from ..text.search_index import matching_rows, search_index_of
+from ..text.search_terms import query_terms
 
 ITEMS_IN_MEMORY = 6_000_000
 ANSWERS_PER_QUERY = 1000
@@ -34,7 +35,7 @@ _lock = threading.Lock()
 
 
 class ItemFilters(BaseModel):
-    q: str | None = Field(default=None, max_length=1000, description="Texts that hold all these words.")
+    q: str | None = Field(default=None, max_length=1000, description="Texts with words that start like these.")
     id: list[Name] = Field(default_factory=list, description="May repeat.")
     label: Name | None = None
     split: SplitName | None = None
@@ -49,13 +50,33 @@ class ItemFilters(BaseModel):
             raise ValueError("topics needs a topic, which is its number")
         return self
 
+    @property
+    def has_words(self) -> bool:
+        return bool(self.q and self.q.strip())
 
-def find_items(store: Store, pool: PoolRecord, filters: ItemFilters, start: int, limit: int) -> list[int]:
-    """Return the first `limit` positions from `start` on."""
-    has_words = bool(filters.q and filters.q.strip())
-    by_arrays = (filters.label, filters.split, filters.disputed, filters.topic)
-    needs_arrays = has_words or any(value is not None for value in by_arrays)
-    arrays = _arrays_of(store, pool) if needs_arrays else None
+    @property
+    def needs_arrays(self) -> bool:
+        return self.has_words or any(value is not None for value in (self.label, self.split, self.disputed, self.topic))
+
+
+def find_items(
+    store: Store, pool: PoolRecord, filters: ItemFilters, start: int, limit: int
+) -> tuple[list[int], int | None]:
+    """Return the first `limit` positions from `start` on. From the pool's start, also count all that pass."""
+    blocks = _passing_blocks(store, pool, filters, start, limit)
+    total = None
+    if start == 0 and (filters.needs_arrays or filters.id or filters.annotator):
+        blocks = list(blocks)
+        total = sum(map(len, blocks))
+    elif start == 0:
+        total = pool.item_count - pool.deleted_count
+    return list(islice((position for block in blocks for position in block[:limit].tolist()), limit)), total
+
+
+def _passing_blocks(
+    store: Store, pool: PoolRecord, filters: ItemFilters, start: int, limit: int
+) -> Iterable[np.ndarray]:
+    arrays = _arrays_of(store, pool) if filters.needs_arrays else None
     blocks = _position_blocks(store, pool, arrays, filters, start, limit)
     if arrays is not None:
         blocks = (_passing(arrays, filters, block) for block in blocks)
@@ -64,11 +85,11 @@ def find_items(store: Store, pool: PoolRecord, filters: ItemFilters, start: int,
             members = topic_numbers.positions_in(connection, pool, filters.topics, filters.topic)
         is_member = np.isin(np.arange(len(arrays.states)), members) & (arrays.states["split"] != Split.DELETED.value)
         blocks = (block[is_member[block]] for block in blocks)
-    if arrays is not None and has_words:
+    if arrays is not None and filters.has_words:
         corpus = snapshots.open_corpus(store, pool, arrays.segments)
-        keys = query_keys(filters.q or "", corpus)
-        blocks = (rows_with_words(corpus, keys, block) for block in blocks)
-    return list(islice((position for block in blocks for position in block[:limit].tolist()), limit))
+        terms = query_terms(filters.q or "")
+        blocks = (matching_rows(corpus, terms, block) for block in blocks)
+    return blocks
 
 
 def _arrays_of(store: Store, pool: PoolRecord) -> PoolArrays:
@@ -128,7 +149,7 @@ def prepare_search(store: Store, prepared: set[str]) -> None:
         for segment in corpus.segments:
             if not _is_idle(store):
                 return
-            index_of(corpus, segment)
+            search_index_of(corpus, segment)
         prepared.add(state)
 
 

@@ -1,4 +1,4 @@
-"""Find the texts that hold some words. Each segment has its own index, which is made when it is first searched."""
+"""Tell which words, as models read them, the texts still hold. Each segment has its own index, made on first use."""
 
 import threading
 from dataclasses import dataclass
@@ -36,17 +36,6 @@ class WordIndex:
 def query_keys(query: str, corpus: Corpus) -> np.ndarray:
     """In a script without spaces, the pairs of neighbouring characters are terms too, and so keep their order."""
     return terms_of(Corpus.from_texts([query], corpus.settings)).keys
-
-
-def rows_with_words(corpus: Corpus, keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Keep those of the sorted `rows` whose texts have all the terms."""
-    if not len(rows):
-        return rows
-    first, last = corpus.segment_numbers(rows[[0, -1]])
-    segments = corpus.segments[first : last + 1]
-    found = np.concatenate([segment.start + index_of(corpus, segment).rows_with_all(keys) for segment in segments])
-    places = np.searchsorted(rows, found).clip(max=len(rows) - 1)
-    return found[rows[places] == found]
 
 
 def _cache_key(corpus: Corpus, segment: range) -> str:

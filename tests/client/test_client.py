@@ -65,6 +65,7 @@ def test_a_labeling_loop(client):
     assert client.predict(batch.result.model.id, ["superb lovely"])[0].label == "pos"
     pool.edit_items([{"id": batch.ids[1], "text": "a zebra"}])
     assert [item.id for item in pool.items(q="zebra")] == [batch.ids[1]]
+    assert (pool.count_items(q="zeb"), pool.count_items(), pool.count_items(id=[])) == (1, 60, 0)
     drawn = pool.select(5, purpose="check")
     assert [check.id for check in pool.checks().items] == drawn.ids
     pool.delete()

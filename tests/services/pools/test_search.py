@@ -8,7 +8,7 @@ TEXTS = texts("My Parcel is LATE!", "parcels, late", "Größe der ПОСЫЛКА
 @pytest.mark.parametrize(
     ("query", "found"),
     [
-        ("late PARCEL", [0]),
+        ("late PARCEL", [0, 1]),
         ("late", [0, 1]),
         ("GRÖSSE посылка", [2]),
         ("太慢", [3]),
@@ -28,12 +28,14 @@ def test_filters_combine_follow_changes_and_page_across_segments(each_server):
     pool_id = each_server.pool(items)
 
     def found(**filters):
-        ids, query = [], {"limit": 2, **filters}
+        ids, totals, query = [], [], {"limit": 2, **filters}
         while True:
             page = each_server.call("GET", f"/v1/pools/{pool_id}/items", params=query)
             ids += [int(item["id"]) for item in page["items"]]
+            totals.append(page["total"])
             query["cursor"] = page["next_cursor"]
             if page["next_cursor"] is None:
+                assert totals == [len(ids)] + [None] * (len(totals) - 1)
                 return ids
 
     assert found(q="needle", label="A") == [0, 4000, 8000, 12_000, 16_000]
@@ -45,3 +47,4 @@ def test_filters_combine_follow_changes_and_page_across_segments(each_server):
     assert found(q="needle") == [4000, 9001, 12_000, 16_000]
     assert found(split="validation") == found(id=["9001", "8000", "nothing"]) == [9001]
     assert found(label="no such class") == []
+    assert each_server.call("GET", f"/v1/pools/{pool_id}/items")["total"] == 16_999
