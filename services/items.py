@@ -52,8 +52,16 @@ class FloatWithText(float):
 
 
 def normalized_label(label: str) -> str:
-    """Labels that differ only in letter case, spacing or Unicode form name one class, and are equal in this form."""
+    """Labels that differ only in letter case, spacing or the encoding of accents name one class, and are equal here."""
     return " ".join(unicodedata.normalize("NFC", label).casefold().split())
+
+
+def as_it_looks(label: str) -> str:
+    """Spell full-width letters and ligatures plainly, and leave invisible characters out."""
+    if label.isascii():
+        return label
+    plain = unicodedata.normalize("NFKC", label)
+    return "".join(each for each in plain if unicodedata.category(each) != "Cf" and not "\ufe00" <= each <= "\ufe0f")
 
 
 def as_list(label: "LabelValue") -> list[str]:

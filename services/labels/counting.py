@@ -1,11 +1,11 @@
-"""Which class a label names. Spellings that differ only in case, spacing or Unicode form are one class."""
+"""Which class a label names. Spellings that differ only in case, spacing or how accents are encoded are one class."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Self
 
 from ..errors import InvalidError, Notice, listed, quoted
-from ..items import LabelValue, as_list, normalized_label
+from ..items import LabelValue, as_it_looks, as_list, normalized_label
 from ..limits import Limits
 from .classes import Classes, PoolClass
 from .label_sets import LabelSet, SetsOfClasses
@@ -144,7 +144,7 @@ def _similar_labels_warning(entries: list[PoolClass]) -> list[Notice]:
     """Such classes stay apart, but a spreadsheet or a slip may have made the one from the other."""
     by_core = defaultdict(list)
     for name in sorted(entry.name for entry in entries if entry.count):
-        core = name.removesuffix(".0").rstrip(STRAY_MARKS).strip("'\"").replace("_", " ")
+        core = as_it_looks(name).removesuffix(".0").rstrip(STRAY_MARKS).strip("'\"").replace("_", " ")
         by_core[normalized_label(core)].append(name)
     groups = [names for core, names in by_core.items() if core and len(names) > 1]
     detail = f"These are separate classes: {'; '.join(map(listed, groups[:10]))}."

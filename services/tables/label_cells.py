@@ -17,6 +17,7 @@ from ..items import (
     OptionalLabel,
     OptionalName,
     SingleLabelAnnotation,
+    as_it_looks,
     as_text,
     label_key,
     normalized_label,
@@ -24,7 +25,24 @@ from ..items import (
 
 FLAG_WORDS = dict.fromkeys(("true", "yes", "y", "x"), True) | dict.fromkeys(("false", "no", "n"), False)
 SEPARATORS = "#|;,"
-UNLABELED_MARKERS = ("-1", "-1.0", "-100", "unlabeled", "unlabelled", "nan", "null")
+UNLABELED_MARKERS = {
+    *("-1", "-100", "unlabeled", "unlabelled"),
+    *(
+        "na",
+        "n/a",
+        "n.a.",
+        "#n/a",
+        "#na",
+        "<na>",
+        "nan",
+        "none",
+        "null",
+        "nil",
+        "undefined",
+        r"\n",
+    ),  # as programs write
+    *("?", "??", "???", "-", "--", "—"),  # as people type
+}
 QUOTED_NAME = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\s*,?""")
 
 
@@ -160,7 +178,8 @@ def label_of_flags(cells: dict[str, Any], place: str) -> list[str] | None:
 def unlabeled_markers(names: Sequence[str]) -> list[Notice]:
     """Warn of a class whose name usually says that a text has no label."""
     detail = "The label {0} is kept as a class, but it usually means unlabeled. If so, upload with unlabeled={0}."
-    markers = [name.removesuffix(".0") for name in names if normalized_label(name) in UNLABELED_MARKERS]
+    spellings = [name.removesuffix(".0") for name in names]
+    markers = [name for name in spellings if normalized_label(as_it_looks(name)) in UNLABELED_MARKERS]
     return [Notice("unlabeled_marker", detail.format(marker), label=marker) for marker in markers]
 
 

@@ -13,9 +13,10 @@ from sqlalchemy import Connection, Table, update
 
 from ...errors import Notice, UnavailableError
 from ...items import Arrival
+from ...tables.label_cells import joined_labels, unlabeled_markers
 from .. import schema
 from ..contents import pools
-from ..contents.pools import PoolEdit
+from ..contents.pools import WARNINGS_KEPT, PoolEdit, PoolRecord
 from ..engine.database import Store, limits_of
 from .ingest import discard_draft, packed_ahead, write_segment
 from .item_ids import ItemIds
@@ -56,7 +57,16 @@ def append_items(edit: PoolEdit, new_items: Iterable[Arrival], warnings: Sequenc
     for segment in packer.segments(new_items):
         write_segment(edit.connection, edit.pool, segment, ids)
     if packer.item_count > edit.pool.item_count:
-        edit.save(packer.next_version(warnings))
+        _save(edit, packer.next_version(warnings))
+
+
+def _save(edit: PoolEdit, pool: PoolRecord) -> None:
+    """Warn of the new classes that are probably none, as the first upload does."""
+    earlier = {entry.name for entry in edit.pool.classes.visible()}
+    names = [entry.name for entry in pool.classes.visible()]
+    new_names = [name for name in names if name not in earlier]
+    doubts = joined_labels(new_names, names) + unlabeled_markers(new_names)
+    edit.save(replace(pool, warnings=(pool.warnings + doubts)[-WARNINGS_KEPT:]))
 
 
 class SteppedAppend:
@@ -95,7 +105,7 @@ class SteppedAppend:
         for table, values in own_values.items():
             of_draft = update(table).filter_by(pool_key=self._draft.key)
             edit.connection.execute(of_draft.values(pool_key=edit.pool.key, version=version, **values))
-        edit.save(self._packer.next_version(warnings))
+        _save(edit, self._packer.next_version(warnings))
         pools.remove_draft(edit.connection, self._draft.key)
 
     def discard(self, store: Store) -> None:
