@@ -15,7 +15,7 @@ class FileSummary:
     columns: Sequence[str] = ()  # that the table starts with
     label_columns: Sequence[str] = ()  # as the file spells them
     sheets: Sequence[str] = ()
-    pool_fields: Mapping[str, Any] = field(default_factory=dict)  # of the pool that the file was exported from
+    pool_fields: Mapping[str, Any] = field(default_factory=dict)  # that the file gives its pool, such as classes
 
     def warn(self, code: str, detail: str, /, **params: object) -> None:
         self.warnings.append(Notice(code, detail, **params))

@@ -8,6 +8,7 @@ from ..items import ITEM_FIELDS, Arrival
 from . import pool_table
 from .columns import Columns
 from .file_summary import FileSummary
+from .header_rows import Headings, further_header_rows, preamble_rows
 from .json_items import record_items
 from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
@@ -29,16 +30,21 @@ def names_only_roles(cells: Sequence[str]) -> bool:
 
 
 def find_header(rows: Iterable[Sequence[str]], options: TableOptions) -> int | None:
-    """Find the first row that names the text column.
+    """Find the row after a known preamble, or else the first that names the text column.
 
     A row above it with as many cells may be the real header, with this one as data. So it then only counts if it names
     nothing but the fields of an item, or if the request says that there is a header.
     """
     wanted = {name.strip().casefold() for name in options.text_column or ["text"] if not name.isdecimal()}
-    if options.header is False or not wanted:
+    if options.header is False:
+        return None
+    head = list(islice(rows, HEADER_SEARCH_ROWS))
+    if preamble := preamble_rows(head):
+        return preamble
+    if not wanted:
         return None
     fullest_title = 0
-    for index, cells in enumerate(islice(rows, HEADER_SEARCH_ROWS)):
+    for index, cells in enumerate(head):
         if wanted <= set(filled := _normalized(cells)):
             plainly = names_only_roles(cells) and (len(set(filled)) > 1 or (index, fullest_title) == (1, 1))
             return index if fullest_title < len(filled) or plainly or options.header else None
@@ -63,11 +69,6 @@ def _looks_like_data(names: Sequence[str], rows: Sequence[Row]) -> bool:
     comes_again = any(cells[index : index + 1] == [name] for index, name in filled for _, cells in rows)
     is_no_name = any(name.strip().isdecimal() or len(name.split()) >= SENTENCE_WORDS for _, name in filled)
     return "text" not in _normalized(names) and (comes_again or is_no_name)
-
-
-def _survey_header_rows(rows: Sequence[Row]) -> int:
-    """Qualtrics follows the names with the questions, and then with a row of ids."""
-    return next((count for count, (_, cells) in enumerate(rows[:2], 1) if cells[0].startswith('{"ImportId"')), 0)
 
 
 def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
@@ -96,6 +97,14 @@ def _header_warnings(header: Row, found: int | None, below: list[Row], options: 
         remedy = "If it is, set header=false and number the columns."
         return [Notice("header_assumed", f"{detail} {remedy}", place=place, looks_like_data=True)]
     return []
+
+
+def _further_header_rows(columns: Columns, below: Sequence[Row], *, delimited: bool) -> int:
+    rows = [cells for _, cells in below]
+    # In a sheet, a name may be merged over two rows, and then stands in both.
+    text = slice(columns.text[0], columns.text[0] + 1)
+    has_tall_header = not delimited and bool(rows) and rows[0][text] == columns.names[text]
+    return further_header_rows(columns.names, rows) or int(has_tall_header)
 
 
 def _ragged_row(place: str, cell_count: int, column_count: int) -> InvalidError:
@@ -141,10 +150,11 @@ def grid_items(
     columns = Columns(names, options, place, has_header=options.header is not False)
     columns.check(summary)
     summary.warnings.extend(_header_warnings((place, names), found, head[first:], options))
-    if survey_rows := _survey_header_rows(head[first:]):
-        first = count = first + survey_rows
-        detail = f"{survey_rows} more header row(s) of Qualtrics were left out."
-        summary.warn("title_skipped", detail, count=survey_rows)
+    if first and (further := _further_header_rows(columns, head[first:], delimited=delimited)):
+        detail = f"{further} more header row(s), from {head[first][0].lower()} on, were left out."
+        summary.warn("title_skipped", detail, place=head[first][0], count=further)
+        first = count = first + further
+    headings = Headings(names, [cells for _, cells in head[:first]])
     named_count = max((number for number, name in enumerate(names, 1) if name.strip()), default=len(names))
     unnamed_from = max(named_count, max(columns.used) + 1)
     spilled: list[str] = []
@@ -156,6 +166,8 @@ def grid_items(
         nonlocal count
         for place, cells in chain(head[first:], filled):
             count += 1
+            if first and headings.take(place, cells):
+                continue
             if delimited and (len(cells) <= last_text or columns.spills(cells)):
                 raise _ragged_row(place, len(cells), len(names))
             if spaced:
@@ -167,8 +179,9 @@ def grid_items(
             yield place, cells
 
     yield from row_items(columns, checked_rows())
-    if count == first:
+    if count == first + len(headings.places):
         raise InvalidError("empty_upload", "The table has a header and no rows. With curl, use --data-binary, not -d.")
+    summary.warnings.extend(headings.warnings())
     if spilled:
         detail = f"{len(spilled)} row(s), from {spilled[0].lower()} on, spill into columns without a name."
         effect = "Those cells went to meta, so a text may be cut short."

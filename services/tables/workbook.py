@@ -20,6 +20,7 @@ from .columns import positions_named
 from .decoding import check_unpacked
 from .file_summary import FileSummary
 from .grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
+from .merged_cells import MergedCells
 from .options import TableOptions
 
 ZIP_MAGIC = b"PK\x03\x04"
@@ -47,7 +48,9 @@ def workbook_items(file: IO[bytes], options: TableOptions, limits: Limits, summa
         _check_files(zipfile.ZipFile(file).infolist(), limits)
         workbook = _load(file, results=False)
     sheet = _choose_sheet(workbook.worksheets, options, limits, summary)
-    rows = _rows(_with_results(sheet, file), limits, summary.warnings)
+    with _as_refusal(), sheet._get_source() as sheet_xml:
+        merged = MergedCells(sheet_xml)
+    rows = _rows(_with_results(sheet, file), limits, summary.warnings, merged)
     yield from grid_items(rows, options, summary, delimited=False)
 
 
@@ -110,7 +113,9 @@ def _first_rows(sheet: Any, limits: Limits) -> list[list[str]]:
     return list(islice(filled, HEADER_SEARCH_ROWS))
 
 
-def _rows(rows: Iterator[Sequence[Any]], limits: Limits, warnings: list[Notice]) -> Iterator[Row]:
+def _rows(
+    rows: Iterator[Sequence[Any]], limits: Limits, warnings: list[Notice], merged: MergedCells | None = None
+) -> Iterator[Row]:
     size = 0
     retyped: list[str] = []
     with _as_refusal():
@@ -118,11 +123,15 @@ def _rows(rows: Iterator[Sequence[Any]], limits: Limits, warnings: list[Notice])
             cells = [_as_text(cell) for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
+            if merged:
+                merged.fill(number, cells)
             if len(retyped) < 5:
                 retyped += [cell.coordinate for cell in row if cell.value is not None and cell.data_type in "def"]
             # A workbook stores a repeated text once, and a far cell without those before it.
-            check_unpacked(size := size + len(row) + sum(map(len, cells)), limits)
+            check_unpacked(size := size + max(len(row), len(cells)) + sum(map(len, cells)), limits)
             yield f"Row {number}", cells
+    if merged:
+        warnings.extend(merged.warnings())
     if retyped:
         detail = (
             f"Cells such as {listed(retyped[:5])} hold a date, an error or a formula with no result, and are stored "
