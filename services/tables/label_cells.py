@@ -25,24 +25,8 @@ from ..items import (
 
 FLAG_WORDS = dict.fromkeys(("true", "yes", "y", "x"), True) | dict.fromkeys(("false", "no", "n"), False)
 SEPARATORS = "#|;,"
-UNLABELED_MARKERS = {
-    *("-1", "-100", "unlabeled", "unlabelled"),
-    *(
-        "na",
-        "n/a",
-        "n.a.",
-        "#n/a",
-        "#na",
-        "<na>",
-        "nan",
-        "none",
-        "null",
-        "nil",
-        "undefined",
-        r"\n",
-    ),  # as programs write
-    *("?", "??", "???", "-", "--", "—"),  # as people type
-}
+# What data sets, R, Excel, pandas, databases and people write for a missing value, as `normalized_label` spells it.
+UNLABELED_MARKERS = re.compile(r"-1|-100|unlabell?ed|#?n/?a|n\.a\.|<na>|nan|none|null|nil|undefined|\\n|\?+|[-—]{1,3}")
 QUOTED_NAME = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\s*,?""")
 
 
@@ -179,7 +163,7 @@ def unlabeled_markers(names: Sequence[str]) -> list[Notice]:
     """Warn of a class whose name usually says that a text has no label."""
     detail = "The label {0} is kept as a class, but it usually means unlabeled. If so, upload with unlabeled={0}."
     spellings = [name.removesuffix(".0") for name in names]
-    markers = [name for name in spellings if normalized_label(as_it_looks(name)) in UNLABELED_MARKERS]
+    markers = [name for name in spellings if UNLABELED_MARKERS.fullmatch(normalized_label(as_it_looks(name)))]
     return [Notice("unlabeled_marker", detail.format(marker), label=marker) for marker in markers]
 
 
