@@ -1,6 +1,10 @@
 """Answer with a file, as a stream."""
 
+import json
+import weakref
 from collections.abc import AsyncIterator, Iterator
+from dataclasses import asdict
+from tempfile import SpooledTemporaryFile
 from typing import Any
 from urllib.parse import quote
 
@@ -17,6 +21,8 @@ MEDIA_TYPES = {
     "zip": "application/zip",
 }
 BLOCK_BYTES = 2**18
+AHEAD_BYTES = 2**22  # Writing this much takes well under a second.
+WARNINGS_HEADER = "Entropick-Warnings"
 
 
 def downloads(*suffixes: str) -> dict[str, Any]:
@@ -25,13 +31,38 @@ def downloads(*suffixes: str) -> dict[str, Any]:
     return {"response_class": StreamingResponse, "responses": {200: {"content": content}}}
 
 
-def stream(file: Download) -> StreamingResponse:
+def stream(file: Download, *, count_escapes: bool = False) -> StreamingResponse:
+    """Headers go first, so what they say of a file's cells must be read ahead."""
+    chunks, warnings = file.chunks, []
+    if file.guard:
+        chunks, is_complete = _read_ahead(chunks, whole=count_escapes)
+        warnings = file.guard.warnings(is_complete=is_complete)
+
     async def blocks() -> AsyncIterator[bytes]:
-        while block := await lanes.DOWNLOADS.run(lambda: _next_block(file.chunks)):
+        while block := await lanes.DOWNLOADS.run(lambda: _next_block(chunks)):
             yield block
 
     headers = {"Content-Disposition": _saved_as(file)}
+    if warnings:
+        headers[WARNINGS_HEADER] = json.dumps([asdict(warning) for warning in warnings])
     return StreamingResponse(blocks(), media_type=MEDIA_TYPES.get(file.suffix, "text/plain"), headers=headers)
+
+
+def _read_ahead(chunks: Iterator[bytes], *, whole: bool) -> tuple[Iterator[bytes], bool]:
+    """Return the same bytes, and whether all of them have been made by now."""
+    kept = SpooledTemporaryFile(2 * AHEAD_BYTES)  # noqa: SIM115
+
+    def again() -> Iterator[bytes]:
+        kept.seek(0)
+        yield from iter(lambda: kept.read(BLOCK_BYTES), b"")
+        yield from chunks
+
+    same_bytes = again()
+    weakref.finalize(same_bytes, kept.close)  # A client may hang up before the first block.
+    while whole or kept.tell() < AHEAD_BYTES:
+        if not kept.write(_next_block(chunks)):
+            return same_bytes, True
+    return same_bytes, False
 
 
 def _next_block(chunks: Iterator[bytes]) -> bytes:

@@ -59,7 +59,8 @@ def release_job(service: Running, job_id: Id) -> following.Job:
 @lanes.DOWNLOADS
 def export_job(service: Running, job_id: Id, query: Annotated[JobExportQuery, Query()]) -> Response:
     """A selection's picks in rank order, with their texts and scores, or an evaluation's points."""
-    return stream(following.export_job(service.store, job_id, query, only_open=query.only_open))
+    file = following.export_job(service.store, job_id, query, only_open=query.only_open)
+    return stream(file, count_escapes=query.count_escapes)
 
 
 @router.get("/{job_id}/report", response_class=HTMLResponse)

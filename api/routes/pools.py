@@ -100,9 +100,11 @@ def delete_items(service: Running, pool_id: Id, body: Received) -> Pool:
 def download_pool(service: Running, pool_id: Id, query: Annotated[ExportQuery, Query()]) -> Response:
     """Every item with its label. Without `original`, the file uploads as the same pool."""
     if query.completion is None:
-        return stream(export.export_pool(service.store, pool_id, query))
-    choices = {"guess_open": query.guess_open, "only_added": query.only_added}
-    return stream(export_completed(service.store, pool_id, query.completion, query, **choices))
+        file = export.export_pool(service.store, pool_id, query)
+    else:
+        choices = {"guess_open": query.guess_open, "only_added": query.only_added}
+        file = export_completed(service.store, pool_id, query.completion, query, **choices)
+    return stream(file, count_escapes=query.count_escapes)
 
 
 @router.get("/pools/{pool_id}/rounds")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from entropick.cli.asking import add_suggestions, asking_flags, check_asking_flags, model_for_answers
-from entropick.cli.connection import ROWS_OUTPUT_HELP, format_of, output_flag, upload_flags, uploaded_pool
+from entropick.cli.connection import ROWS_OUTPUT_HELP, exact_flag, format_of, output_flag, upload_flags, uploaded_pool
 from entropick.cli.flags import given_fields, model_flags
 from entropick.cli.terminal import say, show_warnings
 from entropick.services.models.registry import ModelOptions
@@ -13,6 +13,7 @@ from entropick.services.models.registry import ModelOptions
 
 @click.command()
 @output_flag("--output", ROWS_OUTPUT_HELP)
+@exact_flag
 @click.option("--label", metavar="CLASS", help="Write only the rows that end up with this label.")
 @output_flag("--save-model", "Also write the model, for entropick predict.")
 @upload_flags
@@ -33,9 +34,11 @@ def complete(**values: Any) -> None:
         if values["estimate"]:
             return
         completion = pool.complete(model=options or None)
-        rows = pool.export(format_of(output), completion=completion.job_id, guess_open=True, label=values["label"])
+        forms = {"exact": values["exact"], "label": values["label"]}
+        rows = pool.export(format_of(output), completion=completion.job_id, guess_open=True, **forms)
         with click.open_file(output or "-", "wb") as file:
             file.write(rows)
+        show_warnings(rows.warnings)
         if values["save_model"]:
             if completion.model.id is None:
                 detail = "The file's own probabilities gave the labels, so there is no model to save."

@@ -20,6 +20,9 @@ EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 ROWS_OUTPUT_HELP = "Write the rows here: by its ending, .jsonl, .xlsx or else CSV. Default: CSV on stdout."
 
 api_key_flag = click.option("--api-key", envvar="ENTROPICK_API_KEY", show_envvar=True, help="The key for --url.")
+exact_flag = click.option(
+    "--exact", is_flag=True, help="Put no apostrophe before a CSV cell that looks like a formula."
+)
 
 
 def upload_flags(command: Callable) -> Callable:
@@ -72,7 +75,9 @@ def check_outputs(values: dict[str, Any]) -> None:
 def save_outputs(client: Client, job_id: str, values: dict[str, Any]) -> None:
     if output := values["output"]:
         forms = {name: values[name] for name in ("original", "exact", "label") if name in values}
-        output.write_bytes(client.export(job_id, values.get("format") or format_of(output), **forms))
+        file = client.export(job_id, values.get("format") or format_of(output), **forms)
+        output.write_bytes(file)
+        show_warnings(file.warnings)
     if report := values["report"]:
         report.write_bytes(client.report(job_id))
 

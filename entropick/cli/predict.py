@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from entropick.cli.connection import EXISTING_FILE, ROWS_OUTPUT_HELP, check_outputs, format_of, output_flag
+from entropick.cli.connection import EXISTING_FILE, ROWS_OUTPUT_HELP, check_outputs, exact_flag, format_of, output_flag
 from entropick.cli.flags import flags_for, given_fields
 from entropick.cli.terminal import show_warnings
 from entropick.local_model import LocalModel, load_model
@@ -26,6 +26,7 @@ ITEMS_PER_BATCH = 2000
 @click.argument("model_file", type=EXISTING_FILE)
 @click.argument("file", type=EXISTING_FILE)
 @output_flag("--output", ROWS_OUTPUT_HELP)
+@exact_flag
 @flags_for(TableOptions)
 def predict(**values: Any) -> None:
     """Predict each text of FILE with an exported model. No service is needed."""
@@ -43,11 +44,12 @@ def predict(**values: Any) -> None:
         meta_keys = list({key: None for record in records for key in record["meta"] or ()})
         download = as_table(
             *with_meta_columns(records, COLUMNS, meta_keys),
-            FileOptions(format=format_of(output)),
+            FileOptions(format=format_of(output), exact=values["exact"]),
             for_excel=output is not None,
         )
     with click.open_file(output or "-", "wb") as target:
         target.writelines(download.chunks)
+    show_warnings(download.guard.warnings() if download.guard else [])
     show_warnings(warning for warning in table.summary.warnings if warning.code != "no_label_column")
 
 

@@ -4,7 +4,14 @@ from typing import Any
 
 import click
 
-from entropick.cli.connection import has_few_blank_labels, output_flag, save_outputs, upload_flags, uploaded_pool
+from entropick.cli.connection import (
+    exact_flag,
+    has_few_blank_labels,
+    output_flag,
+    save_outputs,
+    upload_flags,
+    uploaded_pool,
+)
 from entropick.cli.evaluate import show_evaluation
 from entropick.cli.flags import flags_for, given_fields, given_models, model_flags, successor_flags
 from entropick.cli.terminal import printable, say, show_warnings
@@ -16,7 +23,7 @@ from entropick.services.tables.export_formats import FORMATS
 @click.option("--size", metavar="N|P%", help="How many items to pick, or a share of the candidates, such as 10%.")
 @flags_for(SelectionOptions, skip=["size", "model", "successor", "completion"])
 @click.option("--original", is_flag=True, help="Write the picks as FILE has them: to --output, or in place of the ids.")
-@click.option("--exact", is_flag=True, help="Put no apostrophe before a CSV cell that looks like a formula.")
+@exact_flag
 @click.option("--label", metavar="CLASS", help="Write only the picks with this label, to --output or with --original.")
 @output_flag("--output", "Also write the picks with their texts and scores: by its ending, .jsonl, .xlsx or else CSV.")
 @click.option("--format", type=click.Choice(list(FORMATS)), help="Of --output, such as a labeling tool's.")
@@ -46,6 +53,7 @@ def select(**values: Any) -> None:
             form = "jsonl" if endings & {"json", "jsonl", "ndjson", "parquet"} else "csv"
             file = client.export(selection.job_id, form, original=True, exact=values["exact"], label=values["label"])
             click.echo(file, nl=False)
+            show_warnings(file.warnings)
     result = selection.result
     if result.purpose == "check":
         say(f"Label these in the pool {pool.id}, and start a completion there.")

@@ -22,6 +22,8 @@ FLAGS = {
     "header=false": "--no-header",
     "header=true": "--header",
     "quote=": "--quote=",
+    "set exact=true": "add --exact",
+    "take XLSX": "write XLSX with --output NAME.xlsx",
     "set prune: true": "add --prune",
     "Set sheet": "Set --sheet",
     "declare the classes": "name the classes with --classes",

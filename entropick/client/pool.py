@@ -7,7 +7,7 @@ from . import answers
 from .finishing import batches_until_done
 from .results import Completed, Completion, Evaluation, Selection, Suggestions, Topics
 from .sources import Source, as_cell, as_label, as_upload
-from .transport import Transport, without_empty
+from .transport import ExportedFile, Transport, without_empty
 
 
 class Pool:
@@ -188,7 +188,7 @@ class Pool:
         only_added: bool = False,
         current: bool = False,
         label: str | None = None,
-    ) -> bytes:
+    ) -> ExportedFile:
         """Return every item with its label. Saved as a file, JSON Lines give `create_pool` the same pool.
 
         With a completion's job id, that completion's labels join people's, and each has its `source`.
@@ -205,7 +205,7 @@ class Pool:
             current=current,
             label=label,
         )
-        return self._get("/export", **query)
+        return self._client.download(f"{self._path}/export", query)
 
     def delete(self) -> None:
         self._client.request("DELETE", self._path)

@@ -1,5 +1,6 @@
 """What `Client`, pools and selections share: requests that are safe to repeat, and following a job."""
 
+import json
 import os
 import ssl
 import sys
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     # These are imported on first use, because `load_model` needs only the answers' shapes.
     import httpx2
     from tqdm import tqdm
+
+    from .answers import Notice
 
 BAR_FORMAT = "{desc:<12}{percentage:3.0f}% |{bar:30}| {elapsed}"
 RETRIED_STATUSES = (429, 502, 503, 504)
@@ -37,6 +40,12 @@ class ServiceError(Exception):
         self.detail = detail
         self.status = status
         self.params = params or {}  # the values that `detail` is made of, which an older service does not send
+
+
+class ExportedFile(bytes):
+    """A file's bytes. Its `warnings` say if cells were changed, so that a spreadsheet does not run them."""
+
+    warnings: "list[Notice]"
 
 
 def http_client(url: str, headers: dict[str, str] | None = None) -> "httpx2.Client":
@@ -150,7 +159,7 @@ class Transport:
         current: bool = False,
         only_open: bool = False,
         label: str | None = None,
-    ) -> bytes:
+    ) -> ExportedFile:
         """Return a job's picks or points as a file.
 
         `original` gives the picks' records as they were uploaded, and `exact` leaves a CSV's cells unescaped.
@@ -158,7 +167,15 @@ class Transport:
         `label` keeps the picks with that label, which is the one that the job saw unless `current` is set.
         """
         query = {"format": format, "original": original, "exact": exact, "current": current, "only_open": only_open}
-        return self.request("GET", f"/v1/jobs/{job_id}/export", params=query | without_empty(label=label)).content
+        return self.download(f"/v1/jobs/{job_id}/export", query | without_empty(label=label))
+
+    def download(self, path: str, query: dict[str, Any]) -> ExportedFile:
+        from .answers import Notice  # That module imports this one.
+
+        response = self.request("GET", path, params=query | {"count_escapes": True})
+        file = ExportedFile(response.content)
+        file.warnings = list(map(Notice.model_validate, json.loads(response.headers.get("Entropick-Warnings", "[]"))))
+        return file
 
     def report(self, job_id: str) -> bytes:
         """Return a job's report, which is one HTML page."""

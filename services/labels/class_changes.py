@@ -35,6 +35,16 @@ def with_added(classes: Classes, new_classes: Sequence[NewClass], limits: Limits
     return replace(classes, entries=tuple(entries))
 
 
+def with_order(classes: Classes, order: Sequence[str | None]) -> Classes:
+    """Put a new pool's classes in the places of `Classes.keyed_order`. No label may have been numbered yet."""
+    unplaced = {normalized_label(entry.name): entry for entry in classes.entries}
+    if not classes.declared:  # The labels will bring these.
+        unplaced |= {key: PoolClass(name) for name in order if name and (key := normalized_label(name)) not in unplaced}
+    gone = PoolClass("", added=True, merged_into=REMOVED)
+    placed = [unplaced.pop(normalized_label(name), gone) if name else gone for name in order]
+    return replace(classes, entries=(*placed, *unplaced.values()))
+
+
 def with_descriptions(classes: Classes, descriptions: Mapping[str, str | None]) -> Classes:
     entries = list(classes.entries)
     for name, description in descriptions.items():

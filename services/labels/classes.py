@@ -140,14 +140,22 @@ class Classes:
         present = ((number, self.entries[number]) for number in self.numbers.values())
         return [entry for number, entry in present if self.is_user_defined(number) or entry.count]
 
+    def keyed_order(self) -> list[str | None]:
+        """Return the classes in the places that give them their digits. None is a place whose class is gone."""
+        shown = {entry.name for entry in self.visible()}
+        first = self.entries[: len(DIGITS)]
+        order = [entry.name if entry.merged_into is None and entry.name in shown else None for entry in first]
+        while order and order[-1] is None:
+            order.pop()
+        return order
+
     def number_keys(self) -> dict[str, str]:
         """The keys with which people choose classes are the same for everyone, and stay as classes are added."""
         names = [entry.name for entry in self.visible()]
         numbers = [(name, number) for name in names for number in WORD_WITH_FIRST_DIGIT.findall(name)]
         if numbers:
             return _keys_from_names(numbers)
-        keyed = zip(self.entries, DIGITS, strict=False)
-        return {entry.name: digit for entry, digit in keyed if entry.merged_into is None and entry.name in names}
+        return {name: digit for name, digit in zip(self.keyed_order(), DIGITS, strict=False) if name is not None}
 
 
 def _keys_from_names(numbers: list[tuple[str, str]]) -> dict[str, str]:

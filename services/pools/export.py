@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from ..finishing.goal import Goal
 from ..items import VECTOR_TYPES, LabelValue, Split, as_list
-from ..labels.classes import Classes
+from ..labels.classes import DIGITS, Classes
 from ..labels.rules import ItemLabels
 from ..store.contents import items, pools, segments, snapshots
 from ..store.contents.items import StoredItem
@@ -46,7 +46,7 @@ def export_pool(store: Store, pool_id: str, options: ExportOptions) -> Download:
     elif options.is_table:
         file = as_marked_table(records, CSV_COLUMNS, pool, options, pool_table.STATE_FIELDS)
     else:
-        file = write(Contents(with_pool_fields(records, pool)), options)
+        file = write(Contents(with_pool_fields(records, pool, options)), options)
     return file.named(pool.name or pool.id, options.label)
 
 
@@ -62,15 +62,17 @@ def as_marked_table(
     records: Records, columns: Sequence[str], pool: PoolRecord, options: ExportOptions, state_fields: Sequence[str]
 ) -> Download:
     mark = pool_table.ESCAPED_MARK if options.escapes else pool_table.EXACT_MARK
-    records = pool_table.with_state(records, mark, pool_fields(_pool_fields(pool)), state_fields)
+    records = pool_table.with_state(
+        records, mark, pool_fields(_pool_fields(pool, is_whole=not options.label)), state_fields
+    )
     return write(Contents(records, [*columns, mark], for_excel=True, is_marked=True), options)
 
 
 def with_pool_fields(
-    records: Iterator[dict[str, Any]], pool: PoolRecord, always: Sequence[str] = ()
+    records: Iterator[dict[str, Any]], pool: PoolRecord, options: ExportOptions, always: Sequence[str] = ()
 ) -> Iterator[dict[str, Any]]:
     """A field that is null is left out, unless it is one of `always`."""
-    fields = _pool_fields(pool)
+    fields = _pool_fields(pool, is_whole=not options.label)
     if pool.item_count == pool.deleted_count:
         yield fields | {"items": []}
     for number, record in enumerate(records):
@@ -78,10 +80,12 @@ def with_pool_fields(
         yield filled if number else filled | pool_fields(fields)
 
 
-def _pool_fields(pool: PoolRecord) -> dict[str, Any]:
+def _pool_fields(pool: PoolRecord, *, is_whole: bool) -> dict[str, Any]:
+    """The order of the classes is left out of one label's items, where it would bring classes that have none."""
     classes = pool.classes
     named = [classes.entries[number] for number in classes.numbers.values() if classes.is_user_defined(number)]
     names = [entry.name for entry in named]
+    order = classes.keyed_order() if is_whole else []
     columns = pool.vector_shapes.get("probabilities")
     optional = {
         "guidelines": pool.guidelines,
@@ -89,6 +93,7 @@ def _pool_fields(pool: PoolRecord) -> dict[str, Any]:
         "target": classes.target,
         "goal": None if pool.goal == Goal() else pool.goal.model_dump(),
         "add_classes": None if classes.declared else names,
+        "class_order": None if order == names[: len(DIGITS)] else order,
         "class_descriptions": {entry.name: entry.description for entry in named if entry.description},
         "probability_classes": columns if classes.declared and columns != names else None,
     }
@@ -97,7 +102,7 @@ def _pool_fields(pool: PoolRecord) -> dict[str, Any]:
 
 
 def pool_records(store: Store, pool: PoolRecord) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Return each item after its position. It has its labels as they are when it is read."""
+    """Return each item after its position. Labels and classes are those of `pool`, whatever has changed since."""
     return chain.from_iterable(batch.items() for batch in record_batches(store, pool))
 
 
@@ -111,7 +116,8 @@ def record_batches(store: Store, pool: PoolRecord, wanted: range | None = None) 
     for start in range(0, len(wanted), ITEMS_PER_READ):
         with store.read_consistently() as connection:
             now = pools.get(connection, pool.id)  # If it is deleted meanwhile, the download must break off.
-            batch = _read_records(connection, pool, now, wanted[start : start + ITEMS_PER_READ])
+            positions = wanted[start : start + ITEMS_PER_READ]
+            batch = _read_records(connection, pool, positions, is_outdated=now.version > pool.version)
         if hides_train_split:
             for record in batch.values():
                 record["split"] = None if record["split"] == "train" else record["split"]
@@ -119,21 +125,21 @@ def record_batches(store: Store, pool: PoolRecord, wanted: range | None = None) 
 
 
 def _read_records(
-    connection: Connection, pool: PoolRecord, now: PoolRecord, positions: range
+    connection: Connection, pool: PoolRecord, positions: range, *, is_outdated: bool
 ) -> dict[int, dict[str, Any]]:
     rows = items.rows_in(connection, pool.key, positions, "label", "split", "id", "text", "meta", "original")
     vectors = {name: items.column_at(connection, pool.key, name, positions) for name in pool.vector_shapes}
-    changed = item_states.changed_states_at(connection, pool.key, now.version, positions)
-    labels_of_changed = item_states.labels_of(connection, now, changed)
+    changed = item_states.changed_states_at(connection, pool.key, pool.version, positions)
+    labels_of_changed = item_states.labels_of(connection, pool, changed, is_outdated=is_outdated)
 
     @cache  # Most items are as they were uploaded, and those have few labels and splits among them.
     def as_uploaded(label: int | None, split: int) -> dict[str, Any]:
-        return _label_fields(now, ItemLabels.as_uploaded(now.classes.resolve(label), split))
+        return _label_fields(pool, ItemLabels.as_uploaded(pool.classes.resolve(label), split))
 
     records = {}
     for position, label, split, item_id, text, meta, original in rows:
         labels = labels_of_changed.get(position)
-        record = records[position] = as_uploaded(label, split).copy() if labels is None else _label_fields(now, labels)
+        record = records[position] = as_uploaded(label, split).copy() if labels is None else _label_fields(pool, labels)
         record["id"], record["text"], record["meta"] = item_id, text.decode(), meta and json.loads(meta)
         for name, blobs in vectors.items():
             record[name] = _vector(pool, name, blobs[position - positions.start])

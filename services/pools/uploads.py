@@ -25,6 +25,7 @@ from ..items import (
     normalized_label,
 )
 from ..labels import class_changes
+from ..labels.classes import DIGITS
 from ..limits import Limits
 from ..settings import Settings
 from ..store.contents import pools
@@ -37,6 +38,7 @@ from ..tables.file_summary import FileSummary
 from ..tables.label_cells import joined_labels, unlabeled_markers
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
+from ..tables.writing import file_stem
 from .description import Pool, describe
 from .editing import edit_pool
 
@@ -63,6 +65,7 @@ class _RestoredFields(PoolFields):
     """A pool's export holds these too."""
 
     add_classes: ClassList = []
+    class_order: list[Name | None] = Field(default=[], max_length=len(DIGITS))
     class_descriptions: dict[Name, Description] = {}
     probability_classes: list[Name] | None = None
     target: Name | None = None
@@ -70,6 +73,7 @@ class _RestoredFields(PoolFields):
     def as_pool(self, limits: Limits) -> PoolRecord:
         pool = super().as_pool(limits)
         classes = pool.classes if self.classes else class_changes.with_added(pool.classes, self.add_classes, limits)
+        classes = class_changes.with_order(classes, self.class_order)
         known = {
             name: text for name, text in self.class_descriptions.items() if normalized_label(name) in classes.numbers
         }
@@ -118,8 +122,10 @@ def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: 
         table = table.with_first_item_read()
         exported = dict(table.summary.pool_fields)
         from_options = options.model_dump(include=set(PoolFields.model_fields), exclude_none=True)
-        if exported.get("name") and options.name == upload.name:  # A file's name is only a default.
+        if _is_only_the_files_name(options.name, upload, exported.get("name")):
             del from_options["name"]
+        if "classes" in from_options:
+            exported.pop("class_order", None)
         fields = validate_request(_RestoredFields, exported | from_options | table.body_fields)
         with (
             draft_pool(store, fields.as_pool(store.settings), table.arrivals, table.summary.warnings) as pool,
@@ -132,6 +138,13 @@ def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: 
                 return describe(whole)
 
             return write_once(connection, attempt, Pool, publish)
+
+
+def _is_only_the_files_name(name: str | None, upload: Upload, exported_name: Any) -> bool:
+    """Clients name a pool after its file, and a download's name has lost the punctuation of its pool's."""
+    if not (name and exported_name and isinstance(exported_name, str)):
+        return False
+    return name == upload.name or name == file_stem(exported_name) == (upload.name or "").rpartition(".")[0]
 
 
 def _with_classes_checked(pool: PoolRecord, summary: FileSummary, limits: Limits) -> PoolRecord:

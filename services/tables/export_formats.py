@@ -50,6 +50,10 @@ else:
 class ExportOptions(FileOptions):
     current: bool = False
     label: Name | None = Field(default=None, description="Keep only the items whose label is this class, or holds it.")
+    count_escapes: bool = Field(
+        default=False,
+        description="Write even a large CSV whole before answering, so that Entropick-Warnings counts all apostrophes.",
+    )
 
     @property
     def is_table(self) -> bool:

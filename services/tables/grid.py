@@ -8,12 +8,12 @@ from ..items import ITEM_FIELDS, Arrival
 from . import pool_table
 from .columns import Columns
 from .file_summary import FileSummary
+from .formulas import unescaped
 from .header_rows import Headings, further_header_rows, preamble_rows
 from .json_items import record_items
 from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
 from .runs import row_items
-from .writing import unescaped
 
 HEADER_SEARCH_ROWS = 20
 SENTENCE_WORDS = 8

@@ -16,10 +16,8 @@ import orjson
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError, quoted
+from .formulas import FormulaGuard
 
-# Spreadsheets in some languages take the full-width signs too.
-FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-SIGNED_NUMBER = re.compile("[+-][0-9]+")  # such as the label -1
 DATA_SUFFIX = re.compile(r"\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|ris)(\.gz)?$", re.IGNORECASE)
 STEM_BYTES, ENDING_BYTES = 150, 60  # File systems take 255 bytes in a name.
 WORKBOOK_BLOCK = 2**14
@@ -55,6 +53,7 @@ class Download:
     suffix: str
     chunks: Iterator[bytes]
     stem: str = "download"
+    guard: FormulaGuard | None = None  # It has counted the cells that it changed once the chunks are read.
 
     def named(self, name: str, *endings: str | None) -> Self:
         """A long name is cut before the endings join it, because those tell the download from the upload."""
@@ -112,10 +111,12 @@ def as_table(
     rows: Iterable[Sequence[Any]] = chain([columns] * has_header, body)
     if options.format == "xlsx":
         return _as_workbook(rows)
-    if not options.exact:
-        rows = ([_never_a_formula(cell, is_marked=is_marked) for cell in row] for row in rows)
+    guard = None if options.exact else FormulaGuard(is_marked=is_marked)
+    if guard:
+        rows = (list(map(guard.escaped, row)) for row in rows)
     line_of = csv.writer(SimpleNamespace(write=str)).writerow  # It returns what `write` returns.
-    return Download("csv", map(_encoded, chain(["\ufeff"] * (for_excel and not options.exact), map(line_of, rows))))
+    lines = chain(["\ufeff"] * (for_excel and not options.exact), map(line_of, rows))
+    return Download("csv", map(_encoded, lines), guard=guard)
 
 
 def with_meta_columns(
@@ -142,20 +143,6 @@ def _as_cell(value: Any) -> Any:
 
 def _as_json(value: Any) -> Any:
     return _JSON_ENCODER.encode(value) if isinstance(value, dict | list | bool) else value
-
-
-def _never_a_formula(cell: Any, *, is_marked: bool) -> Any:
-    """A spreadsheet would run a cell that starts like a formula. An apostrophe in front makes it text.
-
-    In a marked file, a text that already looks escaped gets one too, so that `unescaped` gives it back.
-    """
-    if not isinstance(cell, str) or SIGNED_NUMBER.fullmatch(cell):
-        return cell
-    return "'" + cell if FORMULA_START.match(cell.lstrip("'") if is_marked else cell) else cell
-
-
-def unescaped(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell.lstrip("'")) else cell
 
 
 def _as_workbook(rows: Iterable[Sequence[Any]]) -> Download:

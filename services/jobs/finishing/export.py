@@ -48,7 +48,8 @@ def export_completed(
     if options.original:
         file = write_originals(lambda: beside_originals(store, pool, records(), added), options, for_excel=True)
     elif not options.is_table:
-        file = write(Contents(with_pool_fields((record for _, record in records()), pool, always=COLUMNS)), options)
+        lines = with_pool_fields((record for _, record in records()), pool, options, always=COLUMNS)
+        file = write(Contents(lines), options)
     else:
         ours = [*dict.fromkeys([*LEADING_COLUMNS, *added]), "split"]
         rows, columns = with_meta_columns((record for _, record in records()), ours, _meta_keys(store, pool))

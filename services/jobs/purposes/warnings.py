@@ -1,5 +1,6 @@
 """What a user should know about the picks that they got."""
 
+from ...dataset.snapshot import NO_LABEL
 from ...errors import Notice, listed, quoted
 from ...items import Split
 from ...picking.picker import Picks
@@ -30,19 +31,27 @@ def is_nearly_labeled(labeled: int, unlabeled: int) -> bool:
 
 
 def labeled_left_out(plan: Plan, *, is_share: bool) -> list[Notice]:
-    """Warn where the request looks meant for the labeled items, and gets the few candidates."""
+    """Warn where the request looks meant for the labeled items, and gets the candidates."""
     candidates, labeled = len(plan.rows), len(plan.snapshot.rows(Split.TRAIN))
+    suggested = int((plan.snapshot.suggestions[plan.rows] != NO_LABEL).sum())
     is_for_training = not plan.aim.joins_labels
     asks_for_more = is_for_training and candidates < min(plan.options.size, labeled)
-    may_be_for_training = is_for_training or not (plan.options.purpose or plan.target)
-    is_share_of_blanks = may_be_for_training and is_share and is_nearly_labeled(labeled, candidates)
-    if plan.pruning or not (asks_for_more or is_share_of_blanks):
+    may_be_a_cut = is_for_training or (is_share and not (plan.options.purpose or plan.target))
+    # A finished pool's export uploads with its model's labels as suggestions.
+    looks_finished = labeled > 0 and suggested > candidates / 2
+    looks_labeled = looks_finished or is_nearly_labeled(labeled, candidates)
+    if plan.pruning or not (asks_for_more or (may_be_a_cut and looks_labeled)):
         return []
     detail = (
         f"The picks come from the {candidates} candidates alone. "
         f"To pick among the {labeled} labeled items, set prune: true."
     )
-    return [Notice("labeled_items_left_out", detail, candidates=candidates, labeled=labeled)]
+    if looks_finished:
+        detail += (
+            f" A model's label, which {suggested} of the candidates have, is only a suggestion. To cut a finished "
+            "export with those labels too, upload a copy that has only id, text, label and your own columns."
+        )
+    return [Notice("labeled_items_left_out", detail, candidates=candidates, labeled=labeled, suggested=suggested)]
 
 
 def _too_few(picks: Picks) -> list[Notice]:

@@ -69,9 +69,12 @@ def changed_states_at(
     }
 
 
-def labels_of(connection: Connection, pool: PoolRecord, states: dict[int, ItemState]) -> dict[int, ItemLabels]:
-    """Return all that stands of these items, whose states must be their latest."""
-    records = label_records.current(connection, pool, [position for position in states if states[position].has_records])
+def labels_of(
+    connection: Connection, pool: PoolRecord, states: dict[int, ItemState], *, is_outdated: bool = False
+) -> dict[int, ItemLabels]:
+    """Return all that stands of these items, whose states must be their latest unless the pool `is_outdated`."""
+    read = label_records.standing_then if is_outdated else label_records.current
+    records = read(connection, pool, [position for position in states if states[position].has_records])
 
     def rebuilt(position: int, state: ItemState) -> ItemLabels:
         if state.placed_split is None:

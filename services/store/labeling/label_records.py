@@ -11,6 +11,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, update
 
 from ...labels.records import Action, LabelRecord, ToolAnnotation
+from ...labels.rules import ItemLabels
 from ..contents.pools import PoolRecord
 from ..engine.database import in_batches
 from ..schema import label_records as table
@@ -56,17 +57,38 @@ def _of_pool(pool: PoolRecord, *conditions: ColumnElement[bool]) -> Select:
 
 def current(connection: Connection, pool: PoolRecord, positions: Sequence[int]) -> dict[int, list[LabelRecord]]:
     """Return each item's standing records in the order of their arrival, with the classes as they are now."""
-    by_position = defaultdict(list)
+    by_position: dict[int, list[LabelRecord]] = defaultdict(list)
     for batch in in_batches(positions):
         rows = connection.execute(_of_pool(pool, table.c.position.in_(batch), table.c.is_current))
         for row in sorted(rows, key=lambda row: row.number):
-            record = stored_record(row).record
-            label = pool.classes.resolve(record.label)
-            if label == record.label:
-                by_position[row.position].append(record)
-            elif label is not None:  # A suggestion goes with its removed class.
-                by_position[row.position].append(replace(record, label=label))
+            by_position[row.position] += _with_present_classes(pool, [stored_record(row).record])
     return by_position
+
+
+def standing_then(connection: Connection, pool: PoolRecord, positions: Sequence[int]) -> dict[int, list[LabelRecord]]:
+    """Like `current`, for a pool that others have written to since it was read."""
+    standing: dict[int, list[LabelRecord]] = {}
+    for batch in in_batches(positions):
+        newer = _positions(pool, table.c.position.in_(batch), table.c.number >= pool.record_count)
+        # Nothing says when a record stopped being current, so the history of the changed items is played again.
+        replayed = dict.fromkeys(connection.execute(newer).scalars(), ItemLabels())
+        older = _of_pool(pool, table.c.position.in_(list(replayed)), table.c.number < pool.record_count)
+        for row in connection.execute(older.order_by(table.c.number)):
+            replayed[row.position] = replayed[row.position].after(stored_record(row).record)
+        standing |= current(connection, pool, [position for position in batch if position not in replayed])
+        standing |= {position: _with_present_classes(pool, labels.records) for position, labels in replayed.items()}
+    return standing
+
+
+def _with_present_classes(pool: PoolRecord, records: Iterable[LabelRecord]) -> list[LabelRecord]:
+    kept = []
+    for record in records:
+        label = pool.classes.resolve(record.label)
+        if label == record.label:
+            kept.append(record)
+        elif label is not None:  # A suggestion goes with its removed class.
+            kept.append(replace(record, label=label))
+    return kept
 
 
 def retire(connection: Connection, pool_key: int, numbers: Sequence[int]) -> None:

@@ -21,6 +21,7 @@ from ..engine.database import Store, limits_of
 from .ingest import discard_draft, packed_ahead, write_segment
 from .item_ids import ItemIds
 from .packing import Packer
+from .repeats import Repeats
 
 # An append that has written nothing for this long is taken for dead, and loses its turn.
 SILENCE_SECONDS = 30
@@ -52,12 +53,14 @@ def _take_turn(edit: PoolEdit) -> None:
 def append_items(edit: PoolEdit, new_items: Iterable[Arrival], warnings: Sequence[Notice] = ()) -> None:
     """Append in the caller's transaction. `warnings` is read after the last item, so a reader may add to it."""
     packer, ids = Packer(edit.pool, limits_of(edit.connection)), ItemIds(edit.pool)
+    repeats = Repeats(edit.pool)
     if new_items != []:  # A webhook that only brings a label need not wait.
         _take_turn(edit)
     for segment in packer.segments(new_items):
         write_segment(edit.connection, edit.pool, segment, ids)
+        repeats.note(segment)
     if packer.item_count > edit.pool.item_count:
-        _save(edit, packer.next_version(warnings))
+        _save(edit, packer.next_version([*warnings, *repeats.warnings(edit.connection)]))
 
 
 def _save(edit: PoolEdit, pool: PoolRecord) -> None:
@@ -78,14 +81,18 @@ class SteppedAppend:
         self._draft = pools.create_draft(edit.connection, pools.new_pool(extends_key=edit.pool.key))
         self._as_draft = replace(edit.pool, key=self._draft.key)
         self._packer = Packer(self._as_draft, limits_of(edit.connection))
+        self._warnings: list[Notice] = []
 
     def write(self, store: Store, new_items: Iterable[Arrival]) -> None:
-        ids = ItemIds(self._pool)
+        ids, repeats = ItemIds(self._pool), Repeats(self._pool)
         with packed_ahead(self._packer.segments(new_items)) as segments:
             for segment in segments:
                 with pools.editing(store, self._pool.id, long_wait=True) as edit:
                     self._keep_turn(edit)
                     write_segment(edit.connection, self._as_draft, segment, ids)
+                repeats.note(segment)
+        with store.read() as connection:
+            self._warnings = repeats.warnings(connection)
 
     def _keep_turn(self, edit: PoolEdit) -> None:
         if not pools.renew_draft(edit.connection, self._draft.key):
@@ -105,7 +112,7 @@ class SteppedAppend:
         for table, values in own_values.items():
             of_draft = update(table).filter_by(pool_key=self._draft.key)
             edit.connection.execute(of_draft.values(pool_key=edit.pool.key, version=version, **values))
-        _save(edit, self._packer.next_version(warnings))
+        _save(edit, self._packer.next_version([*warnings, *self._warnings]))
         pools.remove_draft(edit.connection, self._draft.key)
 
     def discard(self, store: Store) -> None:
