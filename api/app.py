@@ -20,6 +20,7 @@ from .context import Service
 from .lanes import READING_THREADS
 from .openapi import PROBLEMS, add_body_schemas
 from .problems import answer_errors_as_problems
+from .repeats import refuse_repeats_in_query
 from .rewriting import HeadAsGet, PathPrefix
 from .routes import finishing, health, jobs, label_studio, labels, models, pools, starting_jobs
 from .tracing import Tracing
@@ -67,7 +68,7 @@ def app_of_routes(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     for routes in (starting_jobs, pools, labels, finishing, jobs, models, label_studio, health):
-        app.include_router(routes.router, dependencies=[Depends(require_access)])
+        app.include_router(routes.router, dependencies=[Depends(require_access), Depends(refuse_repeats_in_query)])
     app.include_router(health.probes)
     _add_pages(app)
     answer_errors_as_problems(app)

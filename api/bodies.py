@@ -16,6 +16,7 @@ from starlette.types import Message
 
 from ..services.errors import InvalidError, Shape, validate_request
 from ..services.limits import Limits
+from ..services.pools.uploads import NewPoolOptions
 from ..services.settings import Settings
 from ..services.store.engine.idempotency import Attempt
 from ..services.tables.decoding import decoded, inflated
@@ -23,8 +24,10 @@ from ..services.tables.json_items import require_fits_in_memory
 from ..services.tables.json_text import parse_json
 from ..services.tables.reader import TABLE_TYPES, Upload
 from .context import Running
+from .repeats import form_options
 
 IN_MEMORY_BYTES = 2**20
+FORM_OPTIONS = NewPoolOptions.model_json_schema()["properties"]
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Body:
         return validate_request(shape, self.json())
 
     def with_form_fields(self, query: Shape) -> Shape:
-        """A multipart body may hold the same options as the query, and then wins."""
+        """A multipart body may hold the same options as the query."""
         return validate_request(type(query), query.model_dump() | self.form)
 
     def attempt(self) -> Attempt | None:
@@ -99,8 +102,7 @@ async def _receive(
             part = form.get("file")
             if not isinstance(part, UploadFile):
                 raise InvalidError("no_file", "Send the table as a file in the multipart field named 'file'.")
-            lists = ("classes", "text_column", "label_columns", "ignore_column", "unlabeled")
-            fields = {name: form.getlist(name) if name in lists else form[name] for name in form if name != "file"}
+            fields = form_options(request, form, FORM_OPTIONS)
             upload = Upload(part.file, part.filename or "", part.content_type or "")
             yield Body(upload, fields, settings, target, idempotency_key)
         return

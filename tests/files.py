@@ -7,6 +7,7 @@ import pyarrow
 from openpyxl import Workbook
 from pyarrow import parquet
 
+from entropick.services.labels.uploaded import leading_label
 from entropick.services.settings import Settings
 from entropick.services.tables.options import TableOptions
 from entropick.services.tables.reader import Upload, open_table
@@ -27,7 +28,7 @@ def read(data, name="", **options):
 
 
 def rows(data, name="", **options):
-    return [(item.id, item.text, item.label) for item in read(data, name, **options)[0]]
+    return [(item.id, item.text, leading_label(item)) for item in read(data, name, **options)[0]]
 
 
 HEADER = ("id", "text", "label")

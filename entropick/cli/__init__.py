@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from entropick import __version__
 from entropick.cli.imports import importing
+from entropick.cli.repeats import refuse_repeated_flags
 from entropick.cli.terminal import as_flags, printable
 from entropick.client import ServiceError
 from entropick.services.errors import EntropickError, describe_faults
@@ -39,6 +40,14 @@ class _Commands(click.Group):
                 module = import_module(f"entropick.cli.{COMMAND_MODULES[name]}")
             self.add_command(getattr(module, name.replace("-", "_")))
         return super().get_command(ctx, cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command and any(parameter.name == "file" for parameter in command.params):
+            refuse_repeated_flags(command, arguments)
+        return name, command, arguments
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

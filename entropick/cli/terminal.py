@@ -18,6 +18,7 @@ FLAGS = {
     "ignore_column": "--ignore-column",
     "unlabeled=": "--unlabeled=",
     "label_column": "--label-column",
+    "annotator_column": "--annotator-column",
     "id_column": "--id-column",
     "header=false": "--no-header",
     "header=true": "--header",

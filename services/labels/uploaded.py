@@ -3,10 +3,21 @@
 import time
 from dataclasses import replace
 
-from ..items import Annotation, ExportedItem, Item, Split
+from ..items import Annotation, ExportedItem, Item, LabelValue, Split, label_key
 from .counting import ClassCounter
 from .records import Action, LabelRecord
-from .rules import ItemLabels, Placement
+from .rules import ItemLabels, Placement, majority
+
+
+def leading_label(item: Item) -> LabelValue | None:
+    """Return the label that an item's own answers give, to show before it is stored."""
+    answers = item.annotations or []
+    if item.label is not None or not answers:
+        return item.label
+    votes = [answer for answer in answers if answer.final][-1:] or answers
+    spellings = {label_key(vote.label): vote.label for vote in votes}
+    winner = majority([label_key(vote.label) for vote in votes])
+    return None if winner is None else spellings[winner]
 
 
 def uploaded_labels(item: Item, place: str, classes: ClassCounter, version: int) -> ItemLabels:

@@ -13,7 +13,7 @@ from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store, in_batches
 from ..tables.completion_reupload import PREFIX
 from ..tables.export_formats import ExportOptions, write
-from ..tables.originals import unpack
+from ..tables.originals import unpack_rows
 from ..tables.writing import Contents, Download
 
 ITEMS_PER_READ = 2000
@@ -39,9 +39,9 @@ def read_originals(store: Store, pool: PoolRecord, positions: Sequence[int]) -> 
                     own = {"id": item.id, "text": item.text, "label": item.label}
                     yield OriginalRecord(position, own | (item.meta or {}) | own)
                 else:
-                    original = unpack(packed)
-                    numbers = None if original.embedding_at is None else _shortest_numbers(embedding)
-                    yield OriginalRecord(position, original.record(item.text, numbers), original.names is not None)
+                    for original in unpack_rows(packed):
+                        numbers = None if original.embedding_at is None else _shortest_numbers(embedding)
+                        yield OriginalRecord(position, original.record(item.text, numbers), original.names is not None)
 
 
 def _shortest_numbers(embedding: bytes) -> list[float]:

@@ -26,6 +26,7 @@ from ..items import (
 )
 from ..labels import class_changes
 from ..labels.classes import DIGITS
+from ..labels.uploaded import leading_label
 from ..limits import Limits
 from ..settings import Settings
 from ..store.contents import pools
@@ -218,12 +219,12 @@ def preview(upload: Upload, options: TableOptions, settings: Settings) -> Previe
     try:
         with open_table(upload, options, settings, summary) as table:
             first_items = islice(table.items, PREVIEW_ITEMS)
-            items = [PreviewItem(id=item.id, text=item.text, label=item.label) for _, item in first_items]
+            items = [PreviewItem(id=item.id, text=item.text, label=leading_label(item)) for _, item in first_items]
             warnings = list(summary.warnings)  # Reading on would warn of rows that the preview does not show.
             labels = [item.label for item in items]
             with suppress(InvalidError):  # A client may send only the start of its file.
                 for _, item in islice(table.items, ITEMS_TO_JUDGE_LABELS):
-                    labels.append(item.label)
+                    labels.append(leading_label(item))
             names = list(dict.fromkeys(name for label in labels if label is not None for name in as_list(label)))
             warnings += joined_labels(names, names) + unlabeled_markers(names)
     except InvalidError as refusal:

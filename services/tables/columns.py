@@ -6,6 +6,7 @@ from typing import Any
 from ..errors import InvalidError, listed, quoted
 from ..items import ITEM_FIELDS, Item, as_text
 from . import completion_reupload, pool_table
+from .answer_columns import AnswerColumns, answer_columns
 from .chats import conversation_as_text
 from .file_summary import FileSummary
 from .label_cells import label_of_flags
@@ -50,11 +51,17 @@ class Columns:
         self.text = self._named("text", options.text_column or ["text"])
         self.flags = {names[index].strip(): index for index in self._named("label", options.label_columns)}
         ignored = self._named("ignore", options.ignore_column)
-        by_role = {"label": options.label_column, "id": options.id_column}
+        by_role = {"annotator": options.annotator_column, "id": options.id_column}
         named = {role: wanted for role, wanted in by_role.items() if wanted}
         self.roles = {role: index for role, wanted in named.items() for index in self._named(role, [wanted])}
 
-        for role in ITEM_FIELDS - {"text", *named, *(["label"] if options.label_columns else [])}:
+        self._answers: AnswerColumns | None = None
+        label_positions = self._label_positions(options, ignored)
+        self._answers = answer_columns(names, label_positions, options)
+        if label_positions and not self._answers:
+            self.roles["label"] = label_positions[0]
+
+        for role in ITEM_FIELDS - {"text", "label", *named, *(["annotations"] if self._answers else [])}:
             # A column that the request gave one role does not also play the role of its name.
             if not set(positions_named(names, role)) <= {*self.used, *ignored}:
                 if role in self._labels.shaped_fields:
@@ -75,13 +82,15 @@ class Columns:
     @property
     def used(self) -> list[int]:
         """Return the positions of the columns that have a role."""
-        return [*self.text, *self.roles.values(), *self.flags.values()]
+        answers = self._answers.positions if self._answers else []
+        return [*self.text, *self.roles.values(), *self.flags.values(), *answers]
 
     @property
     def are_plain(self) -> bool:
         """Tell whether an item is just one text cell, with perhaps an id, a label, a split and other cells as meta."""
         is_ours = self._is_our_export or self._state_column is not None or self._source is not None
-        return len(self.text) == 1 and self.roles.keys() <= {"id", "label", "split"} and not (self.flags or is_ours)
+        has_plain_roles = self.roles.keys() <= {"id", "label", "split"} and not (self.flags or self._answers)
+        return len(self.text) == 1 and has_plain_roles and not is_ours
 
     def other_cells(self, cells: Iterable[Any]) -> dict[str, Any]:
         return {self.others[n]: cell for n, cell in enumerate(cells) if n in self.others and cell not in (None, "")}
@@ -94,11 +103,24 @@ class Columns:
         self.missing += [(role, name) for name, index in found.items() if index is None]
         return [index for index in found.values() if index is not None]
 
+    def _label_positions(self, options: TableOptions, ignored: Sequence[int]) -> list[int]:
+        """In a multi-label table, a name stands for all columns that have it, as Jira writes one for each label."""
+        is_taken = set(positions_named(self.names, "label")) <= {*self.used, *ignored}
+        if not options.label_column and (options.label_columns or is_taken):
+            return []
+        positions: list[int] = []
+        for name in options.label_column or ["label"]:
+            found = positions_named(self.names, name) if options.multi_label else []
+            positions += found or self._named("label", [name])
+        return list(dict.fromkeys(positions))
+
     def _find(self, role: str, wanted: str) -> int | None:
         indexes = positions_named(self.names, wanted)
         if len(indexes) > 1:
-            option = f"{role}_column" if role in ("text", "label", "id") else None
+            option = f"{role}_column" if role in ("text", "label", "annotator", "id") else None
             remedy = f"Choose one by number with {option}." if option else "Rename one."
+            if role == "label":
+                remedy += " If each is an annotator's, name all by number. For a text's labels, set multi_label=true."
             place, numbers = self._place, [index + 1 for index in indexes]
             detail = f"{place}: columns {' and '.join(map(str, numbers))} are both named {quoted(wanted)}. {remedy}"
             raise InvalidError("ambiguous_column", detail, place=place, column=wanted, numbers=numbers, option=option)
@@ -110,6 +132,7 @@ class Columns:
             raise no_such_column(role, wanted, self.names, self._place, has_header=self._has_header)
         summary.label_columns = list(self.flags)
         has_labels = has_labels or "label" in self.roles or "annotations" in self.roles or bool(self.flags)
+        has_labels = has_labels or bool(self._answers and self._answers.positions)
         if not has_labels and (others := list(self.others.values())):
             detail = f"No column is named 'label', so no item has one, and {listed(others)} went to meta."
             remedy = "If one of them holds labels, name it with label_column."
@@ -129,6 +152,8 @@ class Columns:
         if self.flags:
             flags = {name: cells[index] for name, index in self.flags.items() if index < len(cells)}
             record["label"] = label_of_flags(flags, place)
+        if self._answers:
+            record = self._answers.in_record(record, cells, place)
         meta = record.pop("meta", None)
         if self._state_column is not None:
             meta = pool_table.read_meta(meta)

@@ -13,7 +13,7 @@ from .file_summary import FileSummary
 from .json_text import parse_json, parse_line
 from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
-from .originals import ConvertedRecord, pack_record
+from .originals import ConvertedRecord, join_rows, pack_record
 from .runs import LEAST_RUN_ROWS, in_runs, plain_items
 from .tool_imports import plain_records
 from .tool_rows import Records
@@ -105,8 +105,8 @@ class _RecordReader:
         else:
             item = self._columns_of(record, place).item(list(record.values()), place)
         if isinstance(record, ConvertedRecord):
-            item.original = pack_record(record.source, item.text)
-        self._has_labels = self._has_labels or item.label is not None
+            item.original = join_rows(pack_record(source, item.text) for source in record.sources)
+        self._has_labels = self._has_labels or item.label is not None or bool(item.annotations)
         return item
 
     def plain_items(self, run: list[tuple[str, Any]]) -> PlainItems | None:

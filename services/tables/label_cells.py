@@ -106,7 +106,7 @@ class MultiLabelReader(LabelReader):
         is_separated = (
             self._separator not in (None, ",") and self._separator in cell and "'" not in cell and '"' not in cell
         )
-        if not is_separated and (written := _written_list(cell)) is not None:
+        if not is_separated and (written := written_list(cell)) is not None:
             return self.of_choices(written, item)
         if cell.lstrip().startswith(("['", '["')):
             detail = f"Item {quoted(item)}: {quoted(cell)} starts like a list, and is not one."
@@ -121,7 +121,7 @@ class MultiLabelReader(LabelReader):
         return record | {name: self.of_cell(record[name], item) for name in ("label", "suggestion") if name in record}
 
 
-def _written_list(cell: str) -> list[Any] | None:
+def written_list(cell: str) -> list[Any] | None:
     """Read a list as JSON, Python or NumPy writes it, or as a person types it."""
     cell = cell.strip()
     if cell == "()" or (cell[:2] in ("('", '("', "{'") and cell[-1] in ")}"):
@@ -170,7 +170,7 @@ def unlabeled_markers(names: Sequence[str]) -> list[Notice]:
 def joined_labels(names: Sequence[str], all_names: Sequence[str]) -> list[Notice]:
     """Warn of classes that look like several others, joined."""
     present, remedy = {name.strip() for name in all_names}, "If a text may have several, upload with multi_label=true"
-    lists = [name for name in names if _written_list(name) is not None and ("," in name or name.strip()[1] in "'\"]")]
+    lists = [name for name in names if written_list(name) is not None and ("," in name or name.strip()[1] in "'\"]")]
     if lists:
         detail = f"Classes such as {listed(lists, 3)} look like lists."
         return [Notice("joined_labels", f"{detail} {remedy}.", classes=lists)]

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..errors import InvalidError, Notice, describe_faults, listed, quoted
-from .label_studio import ITEM_KEY, Task, Value, flattened
+from .label_studio import ITEM_KEY, LONG_AGO, Annotation, Task, Value, flattened
 from .options import TableOptions
-from .tool_rows import Record, Records, ToolRow, joined_text, require_key
+from .tool_rows import Record, Records, ToolRow, Vote, joined_text, require_key, text_keys_in
 
 # What CSV and JSON_MIN add to a task's data.
 FLAT_MARKS = {"annotation_id", "annotator"}
@@ -21,21 +21,35 @@ WRITTEN_VALUE = re.compile(r'\[?\s*\{\s*"')
 
 def task_rows(records: Records, options: TableOptions) -> list[ToolRow]:
     tasks = [(place, record, _task(place, record)) for place, record in records]
-    tag = _label_tag([task for _, _, task in tasks], options.label_column)
+    tag = _label_tag([task for _, _, task in tasks], options.only_label_column())
     rows = []
     for place, record, task in tasks:
         data = flattened(task.data)
-        strings = [name for name, value in data.items() if isinstance(value, str) and name not in (ITEM_KEY, "id")]
-        wanted = options.text_column or (strings if "text" not in data and len(strings) == 1 else ["text"])
-        text_keys = [require_key(data, "text", name, place) for name in wanted]
+        text_keys = text_keys_in(data, options, place, not_texts=(ITEM_KEY, "id"))
         item_id = data[require_key(data, "id", options.id_column, place)] if options.id_column else task.item_id
         extra = {name: value for name, value in data.items() if name not in (*text_keys, ITEM_KEY)}
         meta = (task.meta or {}) | extra | {"task_id": task.id}
 
-        votes = [(note.updated_at, note.label(tag, item_id or place, options.labels)) for note in task.annotations]
-        answers = [(when, label) for when, label in votes if label is not None]
-        rows.append(ToolRow(place, record, item_id, joined_text(data, text_keys), meta, answers))
+        votes = [_vote(note, note.label(tag, item_id or place, options.labels)) for note in task.annotations]
+        rows.append(ToolRow(place, record, item_id, joined_text(data, text_keys), meta, votes))
     return _without_addresses(rows, options)
+
+
+def _vote(note: Annotation, label: Any) -> Vote:
+    """The name is the one that the connector gives, so that an export and a later sync count a person once."""
+    is_known = note.completed_by is not None or note.id
+    annotator = note.completed_by if isinstance(note.completed_by, str) else note.annotator
+    return Vote(annotator if is_known else None, label, note.updated_at if note.updated_at > LONG_AGO else None)
+
+
+def _flat_vote(row: Record, annotator_key: str, label: Any) -> Vote:
+    user = row.get(annotator_key) or None
+    if isinstance(user, str) and user.isdecimal() and len(user) < 19:
+        user = int(user)
+    note = Annotation(completed_by=user)
+    with suppress(ValidationError):  # A spreadsheet may have spelled the time its own way. The rows' order then counts.
+        note = Annotation.model_validate({"completed_by": user, "updated_at": row.get("updated_at")})
+    return _vote(note, label)
 
 
 def _task(place: str, record: Any) -> Task:
@@ -81,11 +95,13 @@ def flat_rows(records: Records, options: TableOptions, warnings: list[Notice]) -
     sources = [(place, record if isinstance(record, dict) else {}) for place, record in records]
     table = [flattened({name: _parsed(name, cell) for name, cell in row.items()}) for _, row in sources]
     columns: Record = {name: None for row in table for name in row}
-    named_label = options.label_column and require_key(columns, "label", options.label_column, "The export")
+    label_column = options.only_label_column()
+    named_label = label_column and require_key(columns, "label", label_column, "The export")
+    annotator_key = require_key(columns, "annotator", options.annotator_column or "annotator", "The export")
     id_key = require_key(columns, "id", options.id_column, "The export") if options.id_column else ITEM_KEY
     wanted = options.text_column or [_flat_text_key(table, {named_label or "", id_key}, warnings)]
     text_keys = [require_key(columns, "text", name, "The export") for name in wanted]
-    label_key = named_label or _flat_label_key(table, {*text_keys, id_key})
+    label_key = named_label or _flat_label_key(table, {*text_keys, id_key, annotator_key})
     not_meta = {*FLAT_COLUMNS, *text_keys, label_key, ITEM_KEY}
 
     rows = []
@@ -95,7 +111,7 @@ def flat_rows(records: Records, options: TableOptions, warnings: list[Notice]) -
         label = options.labels.of_choices(choices, item_id)
         is_answer = label is not None and (choices or row.get("annotation_id"))
         meta = {name: value for name, value in row.items() if name not in not_meta}
-        votes = [(str(row.get("updated_at")), label)] if is_answer else []
+        votes = [_flat_vote(row, annotator_key, label)] if is_answer else []
         rows.append(ToolRow(place, source, item_id, joined_text(row, text_keys), meta, votes))
     return _without_addresses(rows, options)
 

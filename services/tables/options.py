@@ -2,20 +2,39 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from ..errors import InvalidError, Notice
+from ..errors import InvalidError, Notice, listed
 from ..items import Name, Strict
 from .label_cells import LabelReader, MultiLabelReader
+
+COLUMN_OPTIONS = ("text_column", "label_column", "label_columns", "annotator_column", "id_column", "ignore_column")
 
 
 def _as_tab(value: Any) -> Any:
     return "\t" if value in ("tab", "\\t") else value
 
 
+def _as_names(value: Any) -> Any:
+    return [] if value is None else value if isinstance(value, list | tuple) else [value]
+
+
+OneOrMoreNames = Annotated[
+    list[Name],
+    BeforeValidator(_as_names, json_schema_input_type=list[Name] | Name | None),
+    AfterValidator(lambda names: list(dict.fromkeys(names))),
+]
+
+
 class TableOptions(Strict):
     text_column: list[Name] = Field(default_factory=list, description="A name, or a number from 1. May repeat.")
-    label_column: Name | None = Field(default=None, description="A name, or a number from 1.")
+    label_column: OneOrMoreNames = Field(
+        default_factory=list,
+        description="A name, or a number from 1. May repeat: a column for each annotator or, multi-label, each label.",
+    )
+    annotator_column: Name | None = Field(
+        default=None, description="Says whose answer a row is. Rows with one id, or else one text, are then one item."
+    )
     id_column: Name | None = Field(default=None, description="A name, or a number from 1.")
     ignore_column: list[Name] = Field(
         default_factory=list, description="A column, such as id or split, that is only kept in meta. May repeat."
@@ -68,7 +87,14 @@ class TableOptions(Strict):
 
     @property
     def names_columns(self) -> bool:
-        return any((self.text_column, self.label_column, self.label_columns, self.id_column, self.ignore_column))
+        return any(getattr(self, name) for name in COLUMN_OPTIONS)
+
+    def only_label_column(self) -> str | None:
+        """A labeling tool's export has its own way to hold several answers."""
+        if len(self.label_column) > 1:
+            detail = f"A labeling tool's export takes one label_column, and was given {listed(self.label_column)}."
+            raise InvalidError("repeated_option", detail, option="label_column", values=self.label_column)
+        return next(iter(self.label_column), None)
 
     def warnings_of_unused(self, kind_of_file: str, *names: str) -> list[Notice]:
         given = [name for name in names if getattr(self, name) not in (None, [])]

@@ -1,7 +1,7 @@
 """A record as it was uploaded. Its text and its embedding are stored anyway, so it only says where those stood."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -51,12 +51,27 @@ def digest_of(text: str, meta: Mapping[str, Any] | None) -> str:
 
 
 def unpack(stored: bytes) -> Original:
-    return Original(*json.loads(stored))
+    """Return the first of an item's rows. Most items have only one."""
+    return Original(*json.loads(stored.partition(b"\n")[0]))
+
+
+def unpack_rows(stored: bytes) -> list[Original]:
+    return [unpack(row) for row in stored.split(b"\n")]
+
+
+def join_rows(packed: Iterable[bytes]) -> bytes:
+    """An item that came as a row for each answer keeps them all, one a line."""
+    return b"\n".join(packed)
+
+
+def with_changed_meta(stored: bytes, old: Mapping[str, Any], new: Mapping[str, Any]) -> bytes | None:
+    rows = [row.with_meta(old, new) for row in unpack_rows(stored)]
+    return None if None in rows else join_rows(row.packed() for row in rows if row)
 
 
 def holds_its_text(stored: bytes) -> bool:
-    """Tell, without unpacking it, whether `text_at` is None. That is the last field but one."""
-    return stored.rsplit(b",", 2)[1].endswith(b"null")
+    """Tell, without unpacking it, whether a row's `text_at` is None. That is the last field but one."""
+    return any(row.rsplit(b",", 2)[1].endswith(b"null") for row in stored.split(b"\n"))
 
 
 def pack_row(
@@ -90,8 +105,8 @@ def pack_record(record: Mapping[str, Any], text: str, *, has_embedding: bool = F
 
 
 class ConvertedRecord(dict[str, Any]):
-    """A plain record that stands for one of another shape."""
+    """A plain record that stands for one of another shape, or for several."""
 
-    def __init__(self, plain: Mapping[str, Any], source: Mapping[str, Any]) -> None:
+    def __init__(self, plain: Mapping[str, Any], source: Mapping[str, Any], *further: Mapping[str, Any]) -> None:
         super().__init__(plain)
-        self.source = source
+        self.sources = (source, *further)

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from ..settings import Settings
+from .answer_rows import merged_answers
 from .decoding import inflated
 from .file_summary import FileSummary
 from .formats.format import TABLE_TYPES, Source, Table, Upload
@@ -25,4 +26,7 @@ def open_table(
         source = Source(upload, options, settings, summary, exits)
         found = next(candidate for candidate in FORMATS if candidate.recognises(source))
         summary.warnings.extend(options.warnings_of_unused(found.name, *found.unused_options))
-        yield found.read(source)
+        table = found.read(source)
+        if options.annotator_column and not summary.pool_fields:  # A pool's export has its answers by item.
+            table = replace(table, arrivals=merged_answers(table.arrivals, settings, summary.warnings))
+        yield table

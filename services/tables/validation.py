@@ -1,11 +1,12 @@
 """From a plain record to an item, or to a refusal that names its place."""
 
+from datetime import datetime
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from ..errors import InvalidError, describe_faults, quoted
-from ..items import Item
+from ..items import Annotation, Item, LabelValue
 from .label_cells import LabelReader
 
 
@@ -36,3 +37,18 @@ def validate_item(record: dict[str, Any], place: str, labels: LabelReader, shape
         remedy = " If the file's split means something else, set ignore_column=split." if option else ""
         detail = f"{place}{name}: {reason}.{remedy}"
         raise InvalidError("invalid_item", detail, place=place, id=item_id, reason=reason, option=option) from None
+
+
+def validate_label(cell: Any, item_id: Any, place: str, labels: LabelReader) -> LabelValue | None:
+    """Read one of a record's several labels, with the checks that an only label gets."""
+    return validate_item({"id": item_id, "text": "", "label": cell}, place, labels).label
+
+
+def validate_answer(annotator: Any, label: LabelValue, place: str, at: datetime | None = None) -> dict[str, Any]:
+    """Return an entry of a record's `annotations`. A faulty one would otherwise send them all to `meta`."""
+    is_blank = isinstance(annotator, str) and not annotator.strip()
+    try:
+        return dict(Annotation(annotator=None if is_blank else annotator, label=label, at=at))
+    except ValidationError as error:
+        reason = describe_faults(error.errors())
+        raise InvalidError("invalid_item", f"{place}: {reason}.", place=place, reason=reason) from None

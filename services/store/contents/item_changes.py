@@ -11,7 +11,7 @@ from ...items import ItemChange, Split
 from ...labels.counting import counter_for
 from ...labels.records import Action, LabelRecord
 from ...labels.rules import Placement
-from ...tables.originals import unpack
+from ...tables.originals import holds_its_text, with_changed_meta
 from .. import schema
 from ..engine.database import in_batches, insert_for, limits_of
 from ..engine.outages import require_room
@@ -37,15 +37,15 @@ def change_items(edit: PoolEdit, changes: Sequence[ItemChange]) -> None:
             if _set_column(edit, position, "text", change.text.encode()):
                 new_facts[position] = segments.text_facts(change.text)
                 [original] = items.column_at(connection, pool_key, "original", [position])
-                if original and unpack(original).text_at is None:  # It holds the old text itself.
+                if original and holds_its_text(original):
                     _set_column(edit, position, "original", None)
         if "meta" in change.model_fields_set:
             meta = meta_json(change.meta, place, limits) if change.meta else None
             [old_meta] = items.column_at(connection, pool_key, "meta", [position])
             has_changed |= _set_column(edit, position, "meta", meta)
             [original] = items.column_at(connection, pool_key, "original", [position])
-            changed = unpack(original).with_meta(json.loads(old_meta or "{}"), change.meta or {}) if original else None
-            _set_column(edit, position, "original", changed.packed() if changed else None)
+            changed = original and with_changed_meta(original, json.loads(old_meta or "{}"), change.meta or {})
+            _set_column(edit, position, "original", changed)
         if change.split is not None:
             _move(writer, position, Split[change.split.upper()], place)
     if new_facts:

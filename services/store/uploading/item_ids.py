@@ -71,6 +71,8 @@ class ItemIds:
 
 def _repeated(item_id: str, where: str, places: list[str], **params: object) -> InvalidError:
     detail = f"The id {quoted(item_id)} is {where}. Give each item an id of its own. Nothing was stored."
+    if len(places) > 1:
+        detail += " If each row is one person's answer, name the people's column with annotator_column."
     detail += " If a file's id column holds no ids of items, set ignore_column=id."
     if lines := [int(found[1]) for place in places if (found := re.match(r"(?:Line|Row) (\d+)", place))]:
         params["lines"] = lines

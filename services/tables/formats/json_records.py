@@ -5,7 +5,7 @@ from itertools import chain
 
 from ...errors import validate_request
 from ..json_items import read_json, record_items
-from ..options import TableOptions
+from ..options import COLUMN_OPTIONS, TableOptions
 from ..pool_file import POOL_KEY, exported_items, take_pool_fields
 from .format import TABLE_TYPES, TEXT_TYPES, Format, Source, Table
 
@@ -32,8 +32,7 @@ def _read(source: Source) -> Table:
         records = chain([first], records)
         if POOL_KEY in first[1]:
             summary.pool_fields = take_pool_fields(first[1])
-            columns = ("text_column", "label_column", "label_columns", "id_column", "ignore_column")
-            summary.warnings.extend(options.warnings_of_unused("a pool's export", *columns))
+            summary.warnings.extend(options.warnings_of_unused("a pool's export", *COLUMN_OPTIONS))
             if summary.pool_fields.get("multi_label"):
                 options = options.for_pool(multi_label=True)
             return Table(exported_items(records, options.labels), summary)
