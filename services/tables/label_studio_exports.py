@@ -47,9 +47,9 @@ def _flat_vote(row: Record, annotator_key: str, label: Any) -> Vote:
     if isinstance(user, str) and user.isdecimal() and len(user) < 19:
         user = int(user)
     note = Annotation(completed_by=user)
-    with suppress(ValidationError):  # A spreadsheet may have spelled the time its own way. The rows' order then counts.
+    with suppress(ValidationError):  # A spreadsheet may have spelled the time its own way.
         note = Annotation.model_validate({"completed_by": user, "updated_at": row.get("updated_at")})
-    return _vote(note, label)
+    return _vote(note, label)._replace(written_time=str(row.get("updated_at")))
 
 
 def _task(place: str, record: Any) -> Task:

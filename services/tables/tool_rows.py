@@ -27,6 +27,7 @@ class Vote(NamedTuple):
     annotator: Any  # None where the export does not say
     label: Any
     at: datetime | None = None
+    written_time: str = ""  # This orders the votes whose time could not be read.
 
 
 @dataclass
@@ -69,7 +70,7 @@ def answers_of(votes: Iterable[Vote], item_id: Any, place: str, labels: LabelRea
     """Return a record's `annotations`: each person's latest answer. Those without a name give one, their majority's."""
     answers = [
         validate_answer(vote.annotator, label, place, vote.at)
-        for vote in sorted(votes, key=lambda vote: vote.at.timestamp() if vote.at else 0)
+        for vote in sorted(votes, key=lambda vote: (vote.at.timestamp() if vote.at else 0, vote.written_time))
         if (label := validate_label(vote.label, item_id, place, labels)) is not None
     ]
     winner = majority([label_key(answer["label"]) for answer in answers if answer["annotator"] is None])
