@@ -1,5 +1,9 @@
-"""Schemathesis, seeded, over every operation of the OpenAPI document. It finds 5xx, and answers outside the schema."""
+"""Seeded bad input: Schemathesis over every operation of the OpenAPI document, then damaged references and zips.
 
+It finds 5xx, and answers outside the schema.
+"""
+
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +13,7 @@ import click
 
 from tests.samples import QUICK, reviews
 from tests.servers import HANG_SECONDS, Server, clean_environment
+from tests.source_files import SAMPLES, damaged
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 HOOKS = 'import schemathesis\nschemathesis.serializer.alias("application/x-ndjson", "text/plain")\n'
@@ -41,14 +46,37 @@ def run(server: Server, job: dict, phases: str, examples: int, seed: int) -> str
     return reports
 
 
+def upload_damaged_files(server: Server, examples: int, seed: int) -> str:
+    """Each file must be refused, or else give a pool. If that exports as RIS, the export must give as many items."""
+    generator, pool_count = random.Random(seed), 0
+    for sample in SAMPLES.values():
+        for _ in range(examples):
+            content = damaged(sample, generator)
+            response = server.http.post("/v1/pools", content=content)
+            assert response.status_code in (201, 413, 422), (content, response.text)
+            if response.status_code == 201:
+                pool_count += 1
+                _check_ris_export(server, response.json()["id"], content)
+    return f"Of {examples * len(SAMPLES)} damaged files, {pool_count} were read and the others refused."
+
+
+def _check_ris_export(server: Server, pool_id: str, uploaded: bytes) -> None:
+    exported = server.http.get(f"/v1/pools/{pool_id}/export?format=ris")
+    assert exported.status_code in (200, 422), (uploaded, exported.text)
+    if exported.status_code == 200:
+        again = server.call("POST", "/v1/pools?encoding=utf-8", 201, content=exported.content)
+        assert len(server.items(again["id"])) == len(server.items(pool_id)), uploaded
+
+
 @click.command(help=__doc__)
-@click.option("--examples", default=200, show_default=True, help="For each operation.")
+@click.option("--examples", default=200, show_default=True, help="For each operation, and each kind of file.")
 @click.option("--seed", default=0, show_default=True)
 def main(examples: int, seed: int) -> None:
     with TemporaryDirectory() as folder, Server(folder, ENTROPICK_JOB_TIMEOUT_SECONDS="2") as server:
         pool_id = server.pool(reviews(60) + reviews(20, labeled=False))
         job = server.job(server.start(pool_id, size=3, model=QUICK), wait=60)
         click.echo(run(server, job, "examples,coverage,fuzzing", examples, seed))
+        click.echo(upload_damaged_files(server, examples, seed))
 
 
 if __name__ == "__main__":

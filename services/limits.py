@@ -11,6 +11,7 @@ class Limits(BaseModel):
     max_body_bytes: PositiveInt = 2**30
     max_json_bytes: PositiveInt = 2**28
     max_json_values: PositiveInt = 20_000_000
+    max_zip_files: PositiveInt = 500_000
     max_items: PositiveInt = 5_000_000
     max_text_chars: PositiveInt = 1_000_000
     max_nesting: Annotated[int, Field(ge=1, le=200)] = 32  # pydantic writes no deeper JSON
@@ -37,6 +38,7 @@ REFUSALS: dict[str, tuple[type[EntropickError], str]] = {
     "max_body_bytes": (TooLargeError, "body_too_large"),
     "max_json_bytes": (TooLargeError, "body_too_large"),
     "max_json_values": (TooLargeError, "body_too_large"),
+    "max_zip_files": (TooLargeError, "too_many_files"),
     "max_items": (TooLargeError, "too_many_items"),
     "max_text_chars": (InvalidError, "text_too_long"),
     "max_nesting": (InvalidError, "invalid_item"),

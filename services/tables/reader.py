@@ -23,10 +23,7 @@ def open_table(
     summary = summary or FileSummary()
     with ExitStack() as exits:
         upload = replace(upload, file=exits.enter_context(inflated(upload.file, settings)))
-        source = Source(upload, options, settings, summary, exits)
-        found = next(candidate for candidate in FORMATS if candidate.recognises(source))
-        summary.warnings.extend(options.warnings_of_unused(found.name, *found.unused_options))
-        table = found.read(source)
+        table = Source(upload, options, settings, summary, exits, FORMATS).read()
         if options.annotator_column and not summary.pool_fields:  # A pool's export has its answers by item.
             table = replace(table, arrivals=merged_answers(table.arrivals, settings, summary.warnings))
         yield table

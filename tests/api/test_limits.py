@@ -15,6 +15,7 @@ LIMITS = {
     "max_body_bytes": 60_000,
     "max_json_bytes": 30_000,
     "max_json_values": 1000,
+    "max_zip_files": 50,
     "max_items": 100,
     "max_text_chars": 500,
     "max_nesting": 3,

@@ -59,6 +59,12 @@ class Source:
     limits: Limits
     summary: FileSummary
     exits: ExitStack  # What is entered here stays open until the table is closed.
+    formats: tuple["Format", ...]  # that it may have
+
+    def read(self) -> Table:
+        found = next(candidate for candidate in self.formats if candidate.recognises(self))
+        self.summary.warnings.extend(self.options.warnings_of_unused(found.name, *found.unused_options))
+        return found.read(self)
 
     @property
     def file(self) -> IO[bytes]:

@@ -1,22 +1,30 @@
 """The formats of an upload. The first that recognises a file reads it."""
 
+from .bibtex import BIBTEX
 from .delimited_text import DELIMITED_TEXT
 from .fasttext import FASTTEXT
 from .format import Format
 from .json_records import JSON
 from .parquet_file import PARQUET
+from .pubmed import PUBMED
 from .ris import RIS
+from .web_of_science import WEB_OF_SCIENCE
 from .xls import XLS
 from .xlsx import XLSX
+from .zip_file import ZIP
 
 FORMATS: tuple[Format, ...] = (
     # These are known by their bytes. They come first, because the others decode the file to look at it.
+    ZIP,
     XLSX,
     PARQUET,
     XLS,
     # These are known by their text. The last takes any.
     FASTTEXT,
+    PUBMED,
+    WEB_OF_SCIENCE,
     RIS,
+    BIBTEX,
     JSON,
     DELIMITED_TEXT,
 )
