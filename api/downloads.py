@@ -18,6 +18,7 @@ MEDIA_TYPES = {
     "jsonl": "application/x-ndjson",
     "json": "application/json",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "ris": "application/x-research-info-systems",
     "zip": "application/zip",
 }
 BLOCK_BYTES = 2**18

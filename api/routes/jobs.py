@@ -55,7 +55,7 @@ def release_job(service: Running, job_id: Id) -> following.Job:
     return following.release_job(service.store, job_id)
 
 
-@router.get("/{job_id}/export", **downloads("csv", "jsonl", "json", "xlsx"))
+@router.get("/{job_id}/export", **downloads("csv", "jsonl", "json", "xlsx", "ris"))
 @lanes.DOWNLOADS
 def export_job(service: Running, job_id: Id, query: Annotated[JobExportQuery, Query()]) -> Response:
     """A selection's picks in rank order, with their texts and scores, or an evaluation's points."""

@@ -95,7 +95,7 @@ def delete_items(service: Running, pool_id: Id, body: Received) -> Pool:
     return editing.delete_items(service.store, pool_id, body.parsed(editing.ItemIds), body.attempt())
 
 
-@router.get("/pools/{pool_id}/export", **downloads("jsonl", "csv", "xlsx"))
+@router.get("/pools/{pool_id}/export", **downloads("jsonl", "csv", "xlsx", "ris"))
 @lanes.DOWNLOADS
 def download_pool(service: Running, pool_id: Id, query: Annotated[ExportQuery, Query()]) -> Response:
     """Every item with its label. Without `original`, the file uploads as the same pool."""

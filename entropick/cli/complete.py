@@ -12,7 +12,7 @@ from entropick.services.models.registry import ModelOptions
 
 
 @click.command()
-@output_flag("--output", ROWS_OUTPUT_HELP)
+@output_flag("--output", f"{ROWS_OUTPUT_HELP} For references, .ris too.")
 @exact_flag
 @click.option("--label", metavar="CLASS", help="Write only the rows that end up with this label.")
 @output_flag("--save-model", "Also write the model, for entropick predict.")

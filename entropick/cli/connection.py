@@ -52,7 +52,8 @@ def output_flag(flag: str, text: str) -> Callable:
 
 
 def format_of(output: Path | None) -> str:
-    return {".jsonl": "jsonl", ".ndjson": "jsonl", ".xlsx": "xlsx"}.get(output.suffix.lower() if output else "", "csv")
+    by_ending = {".jsonl": "jsonl", ".ndjson": "jsonl", ".xlsx": "xlsx", ".ris": "ris"}
+    return by_ending.get(output.suffix.lower() if output else "", "csv")
 
 
 def check_outputs(values: dict[str, Any]) -> None:

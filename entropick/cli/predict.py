@@ -31,6 +31,8 @@ ITEMS_PER_BATCH = 2000
 def predict(**values: Any) -> None:
     """Predict each text of FILE with an exported model. No service is needed."""
     check_outputs(values)
+    if format_of(values["output"]) == "ris":
+        raise click.BadParameter("name a .csv or a .jsonl file, or an .xlsx.", param_hint="--output")
     model, output = load_model(values["model_file"]), values["output"]
     options = TableOptions.model_validate(given_fields(values, TableOptions))
     if "thresholds" in model.info.settings:  # The file may then have several labels for a text too.

@@ -25,7 +25,7 @@ from entropick.services.tables.export_formats import FORMATS
 @click.option("--original", is_flag=True, help="Write the picks as FILE has them: to --output, or in place of the ids.")
 @exact_flag
 @click.option("--label", metavar="CLASS", help="Write only the picks with this label, to --output or with --original.")
-@output_flag("--output", "Also write the picks with their texts and scores: by its ending, .jsonl, .xlsx or else CSV.")
+@output_flag("--output", "Also write the picks with their texts and scores: by its ending, .jsonl, .xlsx, .ris or CSV.")
 @click.option("--format", type=click.Choice(list(FORMATS)), help="Of --output, such as a labeling tool's.")
 @output_flag("--report", "Also write an HTML report.")
 @upload_flags

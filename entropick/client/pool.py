@@ -193,6 +193,7 @@ class Pool:
 
         With a completion's job id, that completion's labels join people's, and each has its `source`.
         `only_added` keeps the items that came after the loop before it, and `label` those with that label.
+        A pool that came as references also has the format `ris`, with each decision as a keyword and a note.
         `current` adds today's label to each `original` record.
         """
         query = without_empty(

@@ -9,8 +9,9 @@ from pydantic import BaseModel, Field
 from ..errors import InvalidError
 from ..items import LabelValue, normalized_label
 from ..labels.classes import Classes
-from ..pools.export import label_filter
+from ..pools.export import label_filter, record_batches
 from ..pools.originals import OriginalRecord, beside_originals, read_originals, write_originals
+from ..pools.references import check_format_fits
 from ..store.contents import items, pools, segments
 from ..store.contents.items import StoredItem
 from ..store.contents.pools import PoolRecord
@@ -21,8 +22,8 @@ from ..tables.export_formats import FORMATS, ExportOptions, write
 from ..tables.writing import Contents, Download
 
 
-def require_plain_format(options: ExportOptions, what: str) -> None:
-    if FORMATS[options.format].only_for_picks:
+def require_plain_format(options: ExportOptions, what: str, *, allows_references: bool = False) -> None:
+    if FORMATS[options.format].only_for_picks or (options.is_for_references and not allows_references):
         raise InvalidError("invalid_request", f"{what} as csv, jsonl or xlsx.", format=options.format)
 
 
@@ -74,6 +75,10 @@ class JobItems:
     def export(self, ranked: Sequence[RankedItem], columns: Sequence[str], options: ExportOptions) -> Download:
         """Write the ranked items with their texts. A column is a field of those, or of the stored item."""
         is_wanted = label_filter(self.pool.classes, options.label)
+        if options.is_for_references:
+            check_format_fits(self.store, self.pool, options)
+            whole = self._whole_records([entry.id for entry in ranked])
+            return write(Contents(record for record in whole if is_wanted(record["label"])), options)
         if options.original:
             return self._export_originals([entry.id for entry in ranked], is_wanted, options)
 
@@ -84,6 +89,15 @@ class JobItems:
 
         records = (record_of(entry, stored) for entry, stored in self.beside(ranked) if is_wanted(stored.label))
         return write(Contents(records, columns, [entry.name for entry in self.pool.classes.visible()]), options)
+
+    def _whole_records(self, ids: Sequence[str]) -> Iterator[dict[str, Any]]:
+        """Return the items as a pool's export has them, with their answers, in the order of `ids`."""
+        positions = self._positions(ids)
+        wanted, found = set(positions), {}
+        for batch in record_batches(self.store, self.pool):
+            found |= {position: record for position, record in batch.items() if position in wanted}
+        hidden = {"label": None, "suggestion": None} if self.hides_labels else {}
+        yield from (found[position] | hidden for position in positions if position in found)
 
     def _export_originals(
         self, ids: Sequence[str], is_wanted: Callable[[LabelValue | None], bool], options: ExportOptions

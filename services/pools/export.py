@@ -25,6 +25,7 @@ from ..tables.pool_file import pool_fields
 from ..tables.writing import Contents, Download, Records
 from .listing import ListedAnnotation, listed_fields
 from .originals import ITEMS_PER_READ, beside_originals, read_originals, write_originals
+from .references import check_format_fits
 
 CSV_COLUMNS = ("id", "text", "label", "split", "meta")
 
@@ -32,6 +33,7 @@ CSV_COLUMNS = ("id", "text", "label", "split", "meta")
 def export_pool(store: Store, pool_id: str, options: ExportOptions) -> Download:
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
+    check_format_fits(store, pool, options)
     is_wanted = label_filter(pool.classes, options.label)
 
     def placed() -> Iterator[tuple[int, dict[str, Any]]]:

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from ..items import Name
 from . import tool_exports
+from .references.ris_writing import as_ris
 from .writing import Contents, Download, FileOptions, Records, as_jsonl, as_table
 
 
@@ -18,7 +19,7 @@ class Format:
     write: Callable[[Contents, FileOptions], Download]
     is_table: bool = False  # It needs `columns`.
     only_for_picks: bool = False
-    needs_originals: bool = False  # It gets the records as they were uploaded, with today's label as `entropick_label`.
+    is_for_references: bool = False  # It gets whole records, as a pool's export has them, with today's labels.
 
 
 def _table(contents: Contents, options: FileOptions) -> Download:
@@ -34,6 +35,7 @@ FORMATS = {
     "csv": Format(_table, is_table=True),
     "jsonl": Format(_json_lines),
     "xlsx": Format(_table, is_table=True),
+    "ris": Format(as_ris, is_for_references=True),
     "label-studio": Format(tool_exports.label_studio, only_for_picks=True),
     "doccano": Format(tool_exports.doccano, only_for_picks=True),
     "argilla": Format(tool_exports.argilla, only_for_picks=True),
@@ -59,10 +61,14 @@ class ExportOptions(FileOptions):
     def is_table(self) -> bool:
         return FORMATS[self.format].is_table
 
+    @property
+    def is_for_references(self) -> bool:
+        return FORMATS[self.format].is_for_references
+
     @model_validator(mode="after")
     def _has_what_its_format_needs(self) -> Self:
-        if FORMATS[self.format].needs_originals:
-            self.original = self.current = True
+        if self.is_for_references:  # Its file always has both the uploaded fields and today's labels.
+            self.original, self.current = False, True
         return self
 
 

@@ -18,7 +18,7 @@ from pydantic import BaseModel, Field
 from ..errors import InvalidError, quoted
 from .formulas import FormulaGuard
 
-DATA_SUFFIX = re.compile(r"\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|ris)(\.gz)?$", re.IGNORECASE)
+DATA_SUFFIX = re.compile(r"\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|ris|nbib|zip)(\.gz)?$", re.IGNORECASE)
 STEM_BYTES, ENDING_BYTES = 150, 60  # File systems take 255 bytes in a name.
 WORKBOOK_BLOCK = 2**14
 Records = Iterable[Mapping[str, Any]]

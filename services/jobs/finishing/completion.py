@@ -146,7 +146,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
 
     @classmethod
     def export(cls, result: CompletionResult, items: JobItems, options: ExportOptions) -> Download:
-        require_plain_format(options, "A completion exports")
+        require_plain_format(options, "A completion exports", allows_references=True)
         return export_completed(items.store, items.pool.id, items.job.id, options)
 
     @classmethod

@@ -9,6 +9,7 @@ import numpy as np
 from ...items import LabelValue
 from ...pools.export import as_marked_table, label_filter, record_batches, with_pool_fields
 from ...pools.originals import beside_originals, check_column_count, write_originals
+from ...pools.references import check_format_fits
 from ...store.contents import items, pools
 from ...store.contents.pools import PoolRecord
 from ...store.engine.database import Store, in_batches
@@ -35,6 +36,7 @@ def export_completed(
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
         completion = completions.load(connection, pool, job_id)
+    check_format_fits(store, pool, options)
     wanted = range(completion.first_position, len(completion.verdicts)) if only_added else range(pool.item_count)
     is_wanted = label_filter(pool.classes, options.label)
 

@@ -21,10 +21,10 @@ def as_ris(contents: Contents, _options: FileOptions) -> Download:
 def _reference(record: Mapping[str, Any]) -> bytes:
     fields = _fields(record)
     keywords, notes = written_decision(record)
-    own_keywords = values_of(fields.get("keywords"))
+    own_keywords, own_notes = values_of(fields.pop("keywords", None)), values_of(fields.pop("notes", None))
     fields["keywords"] = [word for word in own_keywords if not word.startswith((PERSON_KEYWORD, MODEL_KEYWORD))]
     fields["keywords"] += keywords
-    fields["notes"] = [without_decisions(_on_one_line(note)) for note in values_of(fields.get("notes"))] + notes
+    fields["notes"] = [without_decisions(_on_one_line(note)) for note in own_notes] + notes
     kind = next(iter(values_of(fields.pop(TYPE, None))), "GEN")
     lines = [("TY", kind), *_tagged_values(fields), ("ER", "")]
     content = "".join(f"{tag}  - {_on_one_line(value)}\r\n" for tag, value in lines)
@@ -35,7 +35,7 @@ def _fields(record: Mapping[str, Any]) -> Fields:
     """An item that is no reference gives only its text. One that was edited has lost its original, but has meta."""
     meta = record.get("meta") or {}
     original = (record.get("original") or {}).get("record", {})
-    fields = fields_in_meta(meta) | original if TYPE in meta or TYPE in original else {}
+    fields = original | fields_in_meta(meta) if TYPE in meta or TYPE in original else {}
     if text_of(fields) == record["text"]:
         return fields
     # Where the title ended is no longer known.
