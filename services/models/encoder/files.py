@@ -10,6 +10,7 @@ from xxhash import xxh3_128
 from .allowed import UnusableEncoderError, is_folder
 
 GRAPHS = ("model.onnx", "onnx/model.onnx")
+POOLED_OUTPUT = "sentence_embedding"
 CONFIGURATION = (
     "config.json",
     "tokenizer_config.json",
@@ -22,6 +23,13 @@ CONFIGURATION = (
 def derived_folder(*names: str) -> Path:
     """Return a folder for what is made from an encoder. It is in the hub's cache, beside the downloads."""
     return hub.cached_assets_path("entropick", *names)
+
+
+@dataclass(frozen=True)
+class GraphOutline:
+    inputs: tuple[str, ...] = ()
+    pools: bool = False  # It gives a vector for each text, and not for each token.
+    external_data: tuple[str, ...] = ()  # A large graph keeps its weights in files of their own.
 
 
 @dataclass(frozen=True)
@@ -42,9 +50,12 @@ class EncoderFiles:
         return sorted(self.folder.glob("model*.safetensors"))
 
     @cached_property
+    def outline(self) -> GraphOutline:
+        return read_outline(self.graph) if self.graph else GraphOutline()
+
+    @property
     def graph_data(self) -> list[Path]:
-        """A large graph keeps its weights in files of their own."""
-        return [self.graph.parent / name for name in external_data(self.graph)] if self.graph else []
+        return [self.graph.parent / name for name in self.outline.external_data] if self.graph else []
 
     def changed_at(self) -> tuple[int, ...]:
         files = [*self.folder.glob("*"), *self.folder.glob("*/*")]
@@ -64,12 +75,19 @@ class EncoderFiles:
         return digest.hexdigest()
 
 
-def external_data(graph: Path) -> list[str]:
+def read_outline(path: Path) -> GraphOutline:
     import onnx  # It is slow to import, and many services allow no encoder.
     from onnx.external_data_helper import ExternalDataInfo, uses_external_data
 
-    tensors = onnx.load(graph, load_external_data=False).graph.initializer
-    return sorted({ExternalDataInfo(tensor).location for tensor in tensors if uses_external_data(tensor)})
+    graph = onnx.load(path, load_external_data=False).graph
+    weights = {tensor.name for tensor in graph.initializer}  # Old exporters list them among the inputs.
+    locations = {ExternalDataInfo(tensor).location for tensor in graph.initializer if uses_external_data(tensor)}
+    has_pooled_output = any(output.name == POOLED_OUTPUT for output in graph.output)
+    return GraphOutline(
+        inputs=tuple(value.name for value in graph.input if value.name not in weights),
+        pools=has_pooled_output or len(graph.output[0].type.tensor_type.shape.dim) == 2,
+        external_data=tuple(sorted(locations)),
+    )
 
 
 def find_files(source: str, *, for_training: bool = False) -> EncoderFiles:
@@ -105,7 +123,7 @@ def _fetch(repository: str, files: EncoderFiles, *, for_training: bool) -> None:
     graph = next((name for name in reversed(GRAPHS) if name in available), None)
     if graph:
         download(graph)
-        for location in external_data(files.folder / graph):
+        for location in read_outline(files.folder / graph).external_data:
             download((Path(graph).parent / location).as_posix())
     if for_training or not graph:
         for name in available:

@@ -13,10 +13,12 @@ from ...text.corpus import Corpus
 from ...text.embeddings import unit_rows
 from ..trained import TrainedModel
 from .allowed import UnusableEncoderError, allowed_encoders, require_allowed
-from .files import EncoderFiles, derived_folder, external_data, find_files
+from .earlier_recipe import read_earlier_recipe
+from .files import EncoderFiles, derived_folder, find_files, read_outline
+from .graph_inputs import require_known_inputs
 from .recipe import Recipe, read_recipe
 from .reference import EncoderReference, Variant
-from .sentence_encoder import SentenceEncoder
+from .sentence_encoder import SentenceEncoder, fingerprint_of
 
 READABILITY_SAMPLE = 200
 # int8 is used if its vectors for the probes are this close to float32's. docs/models.md has what that costs.
@@ -35,14 +37,22 @@ _RECIPES = TypeAdapter(Recipe)
 
 
 def load_encoder(
-    settings: Settings, name: str | None, variant: Variant | Literal["quickest", "simplest"]
+    settings: Settings,
+    name: str | None,
+    variant: Variant | Literal["quickest", "simplest"],
+    fingerprint: str | None = None,
 ) -> SentenceEncoder:
-    """The quickest variant is int8 where that is faithful. The simplest is plain, for a mean-pooled ONNX graph."""
+    """The quickest variant is int8 where that is faithful. The simplest is plain, for a mean-pooled ONNX graph.
+
+    `fingerprint` is that of a stored model, which keeps the recipe that it was trained with.
+    """
     name = require_allowed(settings, name)
     try:
         found = find_files(allowed_encoders(settings)[name])
         changed_at = found.changed_at()
-        return _load(name, _with_known_digest(found, changed_at), variant, settings.device, changed_at)
+        files = _with_known_digest(found, changed_at)
+        recipe = _recipe(name, files, variant, fingerprint, changed_at)
+        return _load(name, files, recipe, variant, settings.device, changed_at)
     except Exception as error:  # The hub, the file system, the tokenizer and ONNX each have errors of their own.
         usual_cause = "it needs tokenizer.json, and onnx/model.onnx or model.safetensors, on the hub or in its folder"
         cause = str(error) if isinstance(error, UnusableEncoderError) else usual_cause
@@ -55,7 +65,7 @@ def encoder_of(model: TrainedModel, settings: Settings) -> SentenceEncoder:
     if model.own_encoder:
         return load_bundled(model.own_encoder, settings.device)
     stored = EncoderReference.model_validate(model.settings)
-    encoder = load_encoder(settings, stored.encoder, stored.encoder_variant)
+    encoder = load_encoder(settings, stored.encoder, stored.encoder_variant, stored.encoder_fingerprint)
     if stored.encoder_fingerprint not in (None, encoder.reference.encoder_fingerprint):
         revision = f" (revision {stored.encoder_revision})" if stored.encoder_revision else ""
         raise ConflictError(
@@ -80,7 +90,7 @@ def files_to_bundle(encoder: SentenceEncoder, *, with_graph: bool) -> dict[str, 
     if with_graph:
         graph = encoder.graph()
         files["model.onnx"] = graph
-        files |= {name: graph.parent / name for name in external_data(graph)}
+        files |= {name: graph.parent / name for name in read_outline(graph).external_data}
     return files
 
 
@@ -112,11 +122,26 @@ def _with_known_digest(files: EncoderFiles, _changed_at: tuple[int, ...]) -> Enc
     return files
 
 
+@lru_cache(maxsize=16)
+def _recipe(
+    name: str, files: EncoderFiles, variant: str, fingerprint: str | None, _changed_at: tuple[int, ...]
+) -> Recipe:
+    if variant == "plain":
+        return Recipe()
+    if fingerprint:
+        earlier = read_earlier_recipe(files.folder, name)
+        if fingerprint_of(files, earlier, variant) == fingerprint:
+            return earlier
+    return read_recipe(files.folder, name, graph_pools=files.outline.pools)
+
+
 @lru_cache(maxsize=4)
-def _load(name: str, files: EncoderFiles, variant: str, device: str, changed_at: tuple[int, ...]) -> SentenceEncoder:
-    recipe = Recipe() if variant == "plain" else read_recipe(files.folder, name)
+def _load(
+    name: str, files: EncoderFiles, recipe: Recipe, variant: str, device: str, changed_at: tuple[int, ...]
+) -> SentenceEncoder:
+    require_known_inputs(files)
     if variant == "simplest" and files.graph and recipe.pooling == "mean":
-        return _load(name, files, "plain", device, changed_at)
+        return _load(name, files, Recipe(), "plain", device, changed_at)
     if variant in ("simplest", "quickest"):
         use_int8 = device != "cuda" and _is_faithful_in_int8(name, files, recipe)
         encoder = SentenceEncoder.of_files(name, files, recipe, "int8" if use_int8 else "float32", device)

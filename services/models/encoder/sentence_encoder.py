@@ -13,9 +13,12 @@ from ...runtime.cache import content_key
 from ...runtime.onnx_sessions import open_session
 from ...text.corpus import Corpus
 from ...text.embeddings import ComputedEmbeddings, unit_rows
-from .files import EncoderFiles
+from .earlier_recipe import earlier_activation
+from .files import POOLED_OUTPUT, EncoderFiles
+from .graph_inputs import INPUTS
 from .graphs import float_graph, int8_graph
-from .recipe import DenseLayer, Recipe, pool
+from .layers import DenseLayer, pool
+from .recipe import Recipe
 from .reference import EncoderReference, Variant
 
 if TYPE_CHECKING:
@@ -26,6 +29,10 @@ BATCH_TOKENS = 512
 UNKNOWN_TOKENS = ("[UNK]", "<unk>")
 # An encoder cannot read texts if this fraction of their tokens is unknown, or if it spells words letter by letter.
 MOST_UNKNOWN, LEAST_LETTERS_PER_TOKEN = 0.1, 1.6
+
+
+def fingerprint_of(files: EncoderFiles, recipe: Recipe, variant: str) -> str:
+    return content_key(files.digest, recipe.key, variant)
 
 
 class SentenceEncoder:
@@ -41,14 +48,17 @@ class SentenceEncoder:
         self._tokenizer = Tokenizer.from_file(str(files.tokenizer))
         self._tokenizer.enable_truncation(recipe.max_tokens)
         self._tokenizer.no_padding()
-        self._dense_layers = [DenseLayer(files.folder / path) for path in recipe.dense_layers]
+        self._skipped_tokens = self._prompt_length() if recipe.skips_prompt else 0
+        folders = [files.folder / path for path in recipe.dense_layers]
+        activations = recipe.activations or map(earlier_activation, folders)
+        self._dense_layers = list(map(DenseLayer, folders, activations))
 
     @classmethod
     def of_files(cls, name: str, files: EncoderFiles, recipe: Recipe, variant: Variant, device: str) -> Self:
         reference = EncoderReference(
             encoder=name,
             encoder_revision=files.revision,
-            encoder_fingerprint=content_key(files.digest, repr(recipe), variant),
+            encoder_fingerprint=fingerprint_of(files, recipe, variant),
             encoder_variant=variant,
         )
         return cls(reference, files, recipe, partial(int8_graph if variant == "int8" else float_graph, files), device)
@@ -61,6 +71,12 @@ class SentenceEncoder:
         recipe = self.recipe
         texts = [recipe.prompt + text[: MOST_CHARACTERS_PER_TOKEN * recipe.max_tokens] for text in texts]
         return [self._tokenizer.encode(text.lower() if recipe.lower_case else text).ids or [0] for text in texts]
+
+    def _prompt_length(self) -> int:
+        """Count the tokens that come before a text's own. A special token at the end will come after them."""
+        [tokens] = self.tokenize([""])
+        last = self._tokenizer.get_added_tokens_decoder().get(tokens[-1])
+        return len(tokens) - 1 if last and last.special else len(tokens)
 
     def can_read(self, texts: Sequence[str]) -> bool:
         unknown_ids = [self._tokenizer.token_to_id(token) for token in UNKNOWN_TOKENS]
@@ -94,20 +110,15 @@ class SentenceEncoder:
         return in_equal_lengths(self.tokenize(texts), lambda batch: self._embed(session, batch), run_each, batch_tokens)
 
     def _embed(self, session: "InferenceSession", tokens: np.ndarray) -> np.ndarray:
-        possible = {
-            "input_ids": tokens,
-            "attention_mask": np.ones_like(tokens),
-            "token_type_ids": np.zeros_like(tokens),
-        }
-        inputs = {wanted.name: possible[wanted.name] for wanted in session.get_inputs()}
+        inputs = {wanted.name: INPUTS[wanted.name](tokens) for wanted in session.get_inputs()}
         outputs = [output.name for output in session.get_outputs()]
-        output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
+        output = POOLED_OUTPUT if POOLED_OUTPUT in outputs else outputs[0]
         [vectors] = session.run([output], inputs)  # (texts, length, dimensions), unless the graph pools them itself
         if vectors.ndim == 3:
-            vectors = pool(vectors, self.recipe.pooling)
+            vectors = pool(vectors, self.recipe.pooling, self._skipped_tokens)
             for layer in self._dense_layers:
                 vectors = layer(vectors)
-        return unit_rows(vectors)
+        return unit_rows(vectors[:, : self.recipe.dimensions])
 
 
 def in_equal_lengths(

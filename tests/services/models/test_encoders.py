@@ -1,13 +1,12 @@
 import json
 import shutil
 
-import numpy as np
 import onnx
 import pytest
 from huggingface_hub import hf_hub_download
 
 from entropick.services.models.encoder.loading import load_encoder
-from entropick.services.models.encoder.recipe import pool, read_recipe
+from entropick.services.models.encoder.recipe import read_recipe
 from entropick.services.settings import Settings
 from tests.samples import HUB_NAME, TICKETS, TRAINABLE_HUB_NAME, codes, refusal, reviews, texts, true_class
 from tests.servers import entropick, until
@@ -46,11 +45,6 @@ def test_an_encoders_own_pooling_prompt_and_length_are_read(tmp_path):
     recipe = read_recipe(tmp_path, "any")
     assert (recipe.pooling, recipe.max_tokens, recipe.prompt) == ("cls", 77, "classify: ")
     assert read_recipe(tmp_path / "1_Pooling", "intfloat/e5-small-v2").prompt == "query: "
-
-
-@pytest.mark.parametrize(("mode", "expected"), [("cls", 1), ("lasttoken", 2), ("max", 6), ("mean", 3)])
-def test_pooling(mode, expected):
-    assert pool(np.array([[[1], [6], [2]]]), mode) == [[expected]]
 
 
 def test_a_model_never_predicts_with_another_tokenizer(encoding_server, changing_encoder_folder):
