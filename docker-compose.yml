@@ -5,8 +5,9 @@ x-entropick: &entropick
   build: .
   init: true
   restart: unless-stopped
-  # Any other ENTROPICK_ setting, such as a limit, goes in this file.
+  # Any other ENTROPICK_ setting, such as a limit, goes in this file. `required` needs Compose 2.24.
   env_file: [{path: .env, required: false}]
+  # These override that file. A ${VARIABLE} comes from the shell, or else from that file too.
   environment:
     ENTROPICK_DATABASE_URL: postgresql://entropick@postgres:5432/entropick
     # Apart from the URL, so that it may hold any character.

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -11,6 +12,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from entropick.services.settings import Settings
 from tests.samples import ROOT, reviews
 from tests.servers import HANG_SECONDS, clean_environment, find_program, free_port, require, running, until
 
@@ -32,11 +34,22 @@ def test_compose_does_not_waive_the_key_by_itself(services):
 
 
 def test_the_settings_of_an_llm_reach_the_api_and_the_workers():
-    settings = {f"ENTROPICK_LLM_{name}": name.lower() for name in ("URL", "MODEL", "KEY", "PRICES", "PARALLEL")}
+    settings = {f"ENTROPICK_{name.upper()}": name for name in Settings.model_fields if name.startswith("llm_")}
+    assert "ENTROPICK_LLM_URL" in settings
     command = [require("docker-compose"), "--env-file", os.devnull, "config", "--format=json"]
     services = json.loads(subprocess.check_output(command, cwd=ROOT, env=clean_environment(**settings)))["services"]
-    for name in ("api", "worker"):
+    for name in ("api", "worker", "quick-worker"):
         assert settings.items() <= services[name]["environment"].items()
+
+
+def test_settings_come_from_the_shell_the_env_file_or_the_compose_file_as_documented(tmp_path):
+    shutil.copy(ROOT / "docker-compose.yml", tmp_path)
+    names = [f"ENTROPICK_{name}" for name in ("LLM_MODEL", "ENCODERS", "REDIS_URL", "LLM_KEY")]
+    (tmp_path / ".env").write_text("".join(f"{name}=file\n" for name in names))
+    shell = clean_environment(**dict.fromkeys(names[:3], "shell"))
+    output = subprocess.check_output([require("docker-compose"), "config", "--format=json"], cwd=tmp_path, env=shell)
+    variables = json.loads(output)["services"]["worker"]["environment"]
+    assert [variables[name] for name in names] == ["shell", "file", "redis://redis:6379/0", "file"]
 
 
 def test_any_password_reaches_the_database_and_encoders_outlast_a_container():

@@ -140,6 +140,13 @@ def test_a_workbooks_cells_are_text_and_a_text_that_does_not_fit_is_refused(serv
     assert "32,767" in refusal(server.http.get(f"/v1/pools/{server.pool(texts('a' * 40000))}/export?format=xlsx"))
 
 
+def test_a_text_that_looks_like_a_workbooks_own_xml_stays_text(server):
+    marked_up = ["<r><t>plain</t></r>", "<r></r></is><f>1+1</f><is><r></r>", "<r>a & b</r>"]
+    workbook = download(server, f"pools/{server.pool(texts(*marked_up))}", format="xlsx").content
+    header, *rows = load_workbook(io.BytesIO(workbook)).active.values
+    assert [row[header.index("text")] for row in rows] == marked_up
+
+
 @pytest.mark.parametrize(
     ("table", "options"),
     [
