@@ -1,4 +1,4 @@
-"""Seeded bad input: Schemathesis over every operation of the OpenAPI document, then damaged references and zips.
+"""Seeded bad input: Schemathesis over every operation of the OpenAPI document, then damaged files.
 
 It finds 5xx, and answers outside the schema.
 """
@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from tests.files import from_the_hub, merged
 from tests.samples import QUICK, reviews
 from tests.servers import HANG_SECONDS, Server, clean_environment
 from tests.source_files import SAMPLES, damaged
@@ -46,10 +47,21 @@ def run(server: Server, job: dict, phases: str, examples: int, seed: int) -> str
     return reports
 
 
+def saved_tables() -> list[bytes]:
+    embase = b'"SEARCH QUERY","moss"\n-----\n\n"text","label"\n"one","a"\n'
+    return [
+        embase * 2,
+        b"Respondent ID,text,label\n,Open-Ended Response,Response\n1,one,a\n",
+        merged([["text", "label"], ["one", "a"], ["two"]], "B2:B3"),
+        from_the_hub([0, -1, 1], {"_type": "ClassLabel", "names": ["a", "b"]}),
+    ]
+
+
 def upload_damaged_files(server: Server, examples: int, seed: int) -> str:
     """Each file must be refused, or else give a pool. If that exports as RIS, the export must give as many items."""
     generator, pool_count = random.Random(seed), 0
-    for sample in SAMPLES.values():
+    samples = [*SAMPLES.values(), *saved_tables()]
+    for sample in samples:
         for _ in range(examples):
             content = damaged(sample, generator)
             response = server.http.post("/v1/pools", content=content)
@@ -57,7 +69,7 @@ def upload_damaged_files(server: Server, examples: int, seed: int) -> str:
             if response.status_code == 201:
                 pool_count += 1
                 _check_ris_export(server, response.json()["id"], content)
-    return f"Of {examples * len(SAMPLES)} damaged files, {pool_count} were read and the others refused."
+    return f"Of {examples * len(samples)} damaged files, {pool_count} were read and the others refused."
 
 
 def _check_ris_export(server: Server, pool_id: str, uploaded: bytes) -> None:

@@ -55,3 +55,19 @@ def as_parquet(lines, names=HEADER):
 
 def lines(*records):
     return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def merged(rows_of_cells, *ranges):
+    def merge(book):
+        for cells in ranges:
+            book["Sheet"].merged_cells.add(cells)
+
+    return workbook(merge, Sheet=rows_of_cells)
+
+
+def from_the_hub(labels, feature):
+    metadata = {"huggingface": json.dumps({"info": {"features": {"label": feature}}})}
+    table = pyarrow.table({"text": [f"text {number}" for number in range(len(labels))], "label": labels})
+    file = io.BytesIO()
+    parquet.write_table(table.replace_schema_metadata(metadata), file)
+    return file.getvalue()

@@ -2,16 +2,13 @@
 
 import csv
 import io
-import json
 import random
 
-import pyarrow
 import pytest
-from pyarrow import parquet
 
 from entropick.services.errors import InvalidError
 from entropick.services.tables import merged_cells
-from tests.files import read, rows, workbook
+from tests.files import from_the_hub, merged, read, rows, workbook
 from tests.samples import codes
 
 PAIRS = [(None, "a lost parcel", "post"), (None, "a wrong bill", "money")]
@@ -21,22 +18,6 @@ TEAMS = {"_type": "ClassLabel", "names": ["post", "money", "login"]}
 def as_csv(lines, quoting=csv.QUOTE_MINIMAL):
     file = io.StringIO()
     csv.writer(file, quoting=quoting).writerows(lines)
-    return file.getvalue()
-
-
-def merged(lines, *ranges):
-    def merge(book):
-        for cells in ranges:
-            book["Sheet"].merged_cells.add(cells)
-
-    return workbook(merge, Sheet=lines)
-
-
-def from_the_hub(labels, feature):
-    metadata = {"huggingface": json.dumps({"info": {"features": {"label": feature}}})}
-    table = pyarrow.table({"text": [f"text {number}" for number in range(len(labels))], "label": labels})
-    file = io.BytesIO()
-    parquet.write_table(table.replace_schema_metadata(metadata), file)
     return file.getvalue()
 
 
