@@ -93,7 +93,8 @@ class JobItems:
     def _whole_records(self, ids: Sequence[str]) -> Iterator[dict[str, Any]]:
         """Return the items as a pool's export has them, with their answers, in the order of `ids`."""
         positions = self._positions(ids)
-        wanted, found = set(positions), {}
+        wanted = set(positions)
+        found: dict[int, dict[str, Any]] = {}
         for batch in record_batches(self.store, self.pool):
             found |= {position: record for position, record in batch.items() if position in wanted}
         hidden = {"label": None, "suggestion": None} if self.hides_labels else {}

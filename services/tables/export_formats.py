@@ -43,7 +43,8 @@ FORMATS = {
 }
 
 if TYPE_CHECKING:
-    JobFormat = PoolFormat = str
+    JobFormat = str
+    PoolFormat = str
 else:
     JobFormat = Literal[tuple(FORMATS)]
     PoolFormat = Literal[tuple(name for name, each in FORMATS.items() if not each.only_for_picks)]

@@ -66,13 +66,13 @@ def current(connection: Connection, pool: PoolRecord, positions: Sequence[int]) 
 
 
 def standing_then(connection: Connection, pool: PoolRecord, positions: Sequence[int]) -> dict[int, list[LabelRecord]]:
-    """Like `current`, for a pool that others have written to since it was read."""
+    """Like `current`, for a version of the pool that is no longer its latest."""
     standing: dict[int, list[LabelRecord]] = {}
     for batch in in_batches(positions):
-        newer = _positions(pool, table.c.position.in_(batch), table.c.number >= pool.record_count)
+        newer = _positions(pool, table.c.position.in_(batch), table.c.version > pool.version)
         # Nothing says when a record stopped being current, so the history of the changed items is played again.
         replayed = dict.fromkeys(connection.execute(newer).scalars(), ItemLabels())
-        older = _of_pool(pool, table.c.position.in_(list(replayed)), table.c.number < pool.record_count)
+        older = _of_pool(pool, table.c.position.in_(list(replayed)), table.c.version <= pool.version)
         for row in connection.execute(older.order_by(table.c.number)):
             replayed[row.position] = replayed[row.position].after(stored_record(row).record)
         standing |= current(connection, pool, [position for position in batch if position not in replayed])
