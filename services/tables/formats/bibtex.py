@@ -3,11 +3,10 @@
 import re
 
 from ...errors import InvalidError
-from ..references.reading import opens_with
+from ..references.reading import PREAMBLE_CHARS, opens_with
 from .format import Format, Source, Table
 
 ENTRY = re.compile(r"(?<![^\r\n])@[A-Za-z]+ ?[{(][^,\r\n]{0,200},\s*[\w-]+\s*=")
-PREAMBLE_CHARS = 1000
 
 
 def _recognises(source: Source) -> bool:

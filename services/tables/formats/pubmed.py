@@ -7,10 +7,10 @@ from ..references.reading import opens_with, reference_format
 from ..references.tagged_lines import Dialect, Tags
 from .format import Source
 
-START = re.compile(r"PMID- *\d+\s*[\r\n]")
+START = re.compile(r"(?<![^\r\n])PMID[-–]\s*\d+\s*[\r\n][A-Z][A-Z0-9\s]{3}[-–]")
 DIALECT = Dialect(
     "PubMed's format",
-    tagged_line=re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(.*)"),  # A tag is padded to four characters.
+    tagged_line=re.compile(r"(?=.{4}[-–])([A-Z][A-Z0-9]{1,3})\s*[-–](.*)"),  # A tag is padded to four characters.
     first_tag="PMID",
     last_tag=None,
     seam=re.compile(r"(SO  - .*?)\ufeff?(PMID- *\d+)"),

@@ -3,16 +3,15 @@
 import re
 
 from ..references.fields import Fields, fields_of
-from ..references.reading import opens_with, reference_format
+from ..references.reading import PREAMBLE_CHARS, opens_with, reference_format
 from ..references.tagged_lines import Dialect, Tags
 from .format import OPENING_CHARS, Source
 
-START = re.compile(r"(?<![^\r\n\ufeff])TY  - ")
-PREAMBLE_CHARS = 1000  # Some databases write a few lines about the export first.
+START = re.compile(r"(?<![^\r\n\ufeff])TY\s\s[-–]\s")
 BETWEEN_ADDRESSES = re.compile(r";\s+|;(?=\w+://)|;$")  # An address may hold a semicolon of its own.
 DIALECT = Dialect(
     "RIS",
-    tagged_line=re.compile(r"([A-Z][A-Z0-9])  -(.*)"),
+    tagged_line=re.compile(r"([A-Z][A-Z0-9])\s\s[-–](.*)"),  # Word processors change spaces and dashes.
     first_tag="TY",
     last_tag="ER",
     error_code="bad_ris",

@@ -9,14 +9,14 @@ from ..references.reading import opens_with, reference_format
 from ..references.tagged_lines import Dialect, Tags
 from .format import Source
 
-START = re.compile(r"FN .{0,200}?[\r\n]\s*(VR \d|PT [A-Z]\s)|PT [A-Z] *[\r\n]+[A-Z][A-Z0-9] ")
+START = re.compile(r"(?<![^\r\n])(FN\s.{0,200}?[\r\n]\s*VR\s\d|PT\s[A-Z] *[\r\n]+[A-Z][A-Z0-9]\s)")
 DIALECT = Dialect(
     "Web of Science's format",
-    tagged_line=re.compile(r"([A-Z][A-Z0-9])(?: (.*))?"),
+    tagged_line=re.compile(r"([A-Z][A-Z0-9])(?:\s(.*))?"),
     first_tag="PT",
     last_tag="ER",
     listing_tags=(*WOK_LIST_TYPE_TAGS, "BE", "C1"),
-    filler=re.compile(r"FN |VR |EF"),
+    filler=re.compile(r"FN\s|VR\s|EF"),
 )
 TYPES = {"J": "JOUR", "B": "BOOK", "S": "SER", "C": "CPAPER", "P": "PAT"}
 # Each of RIS's tags takes the first of these that a reference has.

@@ -11,6 +11,8 @@ from .decisions import DecisionReader
 from .fields import Fields, meta_of, text_of
 from .tagged_lines import Dialect, Tags, tagged_references
 
+PREAMBLE_CHARS = 1000  # Some databases write a few lines about the export first.
+
 
 def reference_format(
     dialect: Dialect, recognises: Callable[[Source], bool], fields_of: Callable[[Tags], Fields]
@@ -30,7 +32,7 @@ def reference_format(
     return Format(dialect.name, recognises, read, unused_options=("quote", "header"))
 
 
-def opens_with(source: Source, start: re.Pattern[str], *, preamble_chars: int = 0) -> bool:
+def opens_with(source: Source, start: re.Pattern[str], *, preamble_chars: int = PREAMBLE_CHARS) -> bool:
     """A file that is named as a table gets no preamble, because a cell may quote a reference."""
     opening = source.opening.lstrip("\ufeff")
     found = start.search(opening)
