@@ -42,6 +42,12 @@ def test_joined_exports_lose_nothing(content, seam):
     assert ([item.text for item in items], warnings) == (TEXTS * 2, [])
 
 
+@each_format
+def test_a_word_processors_spaces_and_dashes_hide_no_tag(content):
+    retyped = "Search of 3 May\n" + content.replace(" ", "\xa0").replace("-\xa0", "–\xa0")
+    assert [text.replace("\xa0", " ") for text in texts_of(retyped)] == TEXTS
+
+
 @given(
     st.sampled_from(LAYOUTS),
     st.lists(st.tuples(words, abstracts), min_size=1, max_size=3),
