@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from tests.answer_layouts import LAYOUTS, random_answers
 from tests.files import from_the_hub, merged
 from tests.samples import QUICK, reviews
 from tests.servers import HANG_SECONDS, Server, clean_environment
@@ -72,6 +73,16 @@ def upload_damaged_files(server: Server, examples: int, seed: int) -> str:
     return f"Of {examples * len(samples)} damaged files, {pool_count} were read and the others refused."
 
 
+def upload_damaged_answers(server: Server, examples: int, seed: int) -> None:
+    generator = random.Random(seed)
+    for layout in LAYOUTS:
+        sample, options = layout(random_answers(seed))
+        for _ in range(examples):
+            content = damaged(sample if isinstance(sample, bytes) else sample.encode(), generator)
+            response = server.http.post("/v1/pools", content=content, params=options)
+            assert response.status_code in (201, 413, 422), (content, response.text)
+
+
 def _check_ris_export(server: Server, pool_id: str, uploaded: bytes) -> None:
     exported = server.http.get(f"/v1/pools/{pool_id}/export?format=ris")
     assert exported.status_code in (200, 422), (uploaded, exported.text)
@@ -88,6 +99,7 @@ def main(examples: int, seed: int) -> None:
         pool_id = server.pool(reviews(60) + reviews(20, labeled=False))
         job = server.job(server.start(pool_id, size=3, model=QUICK), wait=60)
         click.echo(run(server, job, "examples,coverage,fuzzing", examples, seed))
+        upload_damaged_answers(server, examples, seed)
         click.echo(upload_damaged_files(server, examples, seed))
 
 

@@ -7,6 +7,7 @@ import csv
 import io
 import json
 import random
+import zipfile
 
 from tests.files import as_parquet, lines, workbook
 
@@ -112,6 +113,18 @@ def doccano(answers):
     return lines(*examples), {}
 
 
+def doccano_zip(answers):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name in PEOPLE:
+            examples = [
+                {"id": number, "text": text, "label": _as_list(given.get(name, [])), "Comments": []}
+                for number, (text, given) in enumerate(answers.items())
+            ]
+            archive.writestr(zipfile.ZipInfo(f"{name}.jsonl"), lines(*examples))
+    return file.getvalue(), {}
+
+
 def argilla(answers):
     def responses(given):
         draft = {"value": "unsure", "user_id": "e", "status": "draft"}
@@ -145,6 +158,7 @@ LAYOUTS = (
     label_studio_csv,
     prodigy,
     doccano,
+    doccano_zip,
     argilla,
     argilla_api,
     argilla_flat,

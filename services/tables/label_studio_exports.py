@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..errors import InvalidError, Notice, describe_faults, listed, quoted
+from ..items import as_text
 from .label_studio import ITEM_KEY, LONG_AGO, Annotation, Task, Value, flattened
 from .options import TableOptions
 from .tool_rows import Record, Records, ToolRow, Vote, joined_text, require_key, text_keys_in
@@ -16,6 +17,7 @@ from .tool_rows import Record, Records, ToolRow, Vote, joined_text, require_key,
 FLAT_MARKS = {"annotation_id", "annotator"}
 FLAT_COLUMNS = FLAT_MARKS | {"id", "created_at", "updated_at", "lead_time", "agreement"}
 ADDRESS = re.compile(r"(https?|s3|gs|azure-blob)://\S+|/(data|storage-data)/\S+")
+USER_NUMBER = re.compile(r"(\d{1,18})(?:\.0)?")  # pandas writes 1.0 where a column has gaps.
 WRITTEN_VALUE = re.compile(r'\[?\s*\{\s*"')
 
 
@@ -35,20 +37,23 @@ def task_rows(records: Records, options: TableOptions) -> list[ToolRow]:
     return _without_addresses(rows, options)
 
 
+def _annotator(note: Annotation) -> str | None:
+    """A user's number gives the connector's name, so that an export and a later sync count a person once."""
+    user = as_text(note.completed_by.get("id") if isinstance(note.completed_by, dict) else note.completed_by)
+    if not isinstance(user, str) or not user.strip():
+        return note.annotator if note.id else None
+    number = USER_NUMBER.fullmatch(user.strip())
+    return Annotation(completed_by=int(number[1])).annotator if number else user
+
+
 def _vote(note: Annotation, label: Any) -> Vote:
-    """The name is the one that the connector gives, so that an export and a later sync count a person once."""
-    is_known = note.completed_by is not None or note.id
-    annotator = note.completed_by if isinstance(note.completed_by, str) else note.annotator
-    return Vote(annotator if is_known else None, label, note.updated_at if note.updated_at > LONG_AGO else None)
+    return Vote(_annotator(note), label, note.updated_at if note.updated_at > LONG_AGO else None)
 
 
 def _flat_vote(row: Record, annotator_key: str, label: Any) -> Vote:
-    user = row.get(annotator_key) or None
-    if isinstance(user, str) and user.isdecimal() and len(user) < 19:
-        user = int(user)
-    note = Annotation(completed_by=user)
+    note = Annotation(completed_by=row.get(annotator_key))
     with suppress(ValidationError):  # A spreadsheet may have spelled the time its own way.
-        note = Annotation.model_validate({"completed_by": user, "updated_at": row.get("updated_at")})
+        note = Annotation.model_validate({"completed_by": note.completed_by, "updated_at": row.get("updated_at")})
     return _vote(note, label)._replace(written_time=str(row.get("updated_at")))
 
 

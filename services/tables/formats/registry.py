@@ -2,6 +2,7 @@
 
 from .bibtex import BIBTEX
 from .delimited_text import DELIMITED_TEXT
+from .doccano_zip import DOCCANO_ZIP
 from .fasttext import FASTTEXT
 from .format import Format
 from .json_records import JSON
@@ -15,6 +16,7 @@ from .zip_file import ZIP
 
 FORMATS: tuple[Format, ...] = (
     # These are known by their bytes. They come first, because the others decode the file to look at it.
+    DOCCANO_ZIP,
     ZIP,
     XLSX,
     PARQUET,

@@ -56,7 +56,7 @@ def _read(source: Source) -> Table:
     if (tables or len(texts) == 1) and not has_classes:
         [table] = tables or texts
         _warn_of_left_out([member for member in members if member is not table], source)
-        return _read_table(archive, table, source)
+        return read_table(archive, table, source)
 
     source.summary.warnings.extend(source.options.warnings_of_unused("a zip of texts", *UNUSED_FOR_TEXTS))
     if not has_classes:
@@ -73,7 +73,7 @@ def _may_be_data(member: Member) -> bool:
     return not (is_hidden or member.is_link or len(parts) > MOST_FOLDER_DEPTH or ABOUT_THE_DATA.fullmatch(parts[-1]))
 
 
-def _read_table(archive: Archive, table: Member, source: Source) -> Table:
+def read_table(archive: Archive, table: Member, source: Source) -> Table:
     content = archive.read(table, source.limits.max_json_bytes + 1)
     if len(content) > source.limits.max_json_bytes:
         cause = f"Unpacked, {quoted(str(table.path))} is too large to hold in memory"

@@ -2,10 +2,12 @@
 
 import csv
 import io
+import random
+import zipfile
 
 import pytest
 
-from entropick.services.errors import InvalidError, TooLargeError
+from entropick.services.errors import EntropickError, InvalidError, TooLargeError
 from entropick.services.pools.uploads import preview
 from entropick.services.settings import Settings
 from entropick.services.tables.options import TableOptions
@@ -13,6 +15,7 @@ from entropick.services.tables.reader import Upload, open_table
 from tests import answer_layouts
 from tests.answer_layouts import LAYOUTS, random_answers
 from tests.files import lines, read, rows
+from tests.source_files import damaged
 
 LONG = "id,text,who,label,seconds,site\n1,late,a,x,4,web\n2,lost,a,x,5,app\n1,late,b,y,6,web\n3,new,,,,app\n"
 WIDE = "text,ann,bo\nlate,x,y\nlost,,x\nnew,,\n"
@@ -137,6 +140,29 @@ def test_label_studios_users_have_the_connectors_names_and_their_latest_answer()
     table += "9,1,1,y,late,2026-02-01T10:00:00Z\n7,1,1,x,late,2026-01-01T10:00:00Z\n8,2,1,x,late,2026-01-02T10:00:00Z\n"
     assert answers_in(table) == {"late": {"label-studio user 1": "y", "label-studio user 2": "x"}}
     assert rows(table) == [("1", "late", "y")]
+    assert answers_in(table.replace("8,2,", "8,2.0,")) == answers_in(table)
+
+
+def test_doccanos_zip_of_csv_files_gives_each_users_labels():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("ann.csv", "id,text,label,Comments\n1,late,x#y,\n2,lost,,\n")
+        archive.writestr("bo.csv", "id,text,label,Comments\n1,late,x,\n2,lost,y,\n")
+        archive.writestr("cy.csv", "")
+    expected = {"late": {"ann": ["x", "y"], "bo": ["x"]}, "lost": {"bo": ["y"]}}
+    assert answers_in(file.getvalue(), multi_label=True) == expected
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_damaged_file_of_answers_is_read_or_refused(layout):
+    data, options = layout(random_answers(0))
+    generator, refused_count = random.Random(0), 0
+    for _ in range(25):
+        try:
+            read(damaged(data if isinstance(data, bytes) else data.encode(), generator), **options)
+        except EntropickError:
+            refused_count += 1
+    assert refused_count > 0
 
 
 def test_prodigys_yes_or_no_answers_come_by_name():

@@ -80,10 +80,15 @@ export function ColumnMenus({ upload, isNewPool }: { upload: UploadForm; isNewPo
           {isText && <Menu label="Separator" {...bind("delimiter")} choices={DELIMITERS} />}
           {isText && <Menu label="Quotes" {...bind("quote")} choices={QUOTES} />}
           {isText && <Menu label="Encoding" {...bind("encoding")} choices={ENCODINGS} />}
+          <Menu label="Annotator column" {...bind("annotator_column")} choices={[NONE, ...columns]} />
           <Menu label="Ignore the column" {...bind("ignore_column")} choices={[NONE, ...columns]} />
           <TextField label="Label that means unlabeled" {...bind("unlabeled")} />
         </div>
-        {values.multi_label && <Ticks label="A column for each class" {...bind("label_columns")} choices={columns} />}
+        {values.multi_label ? (
+          <Ticks label="A column for each class" {...bind("label_columns")} choices={columns} />
+        ) : (
+          <Ticks label="A column for each annotator" {...bind("annotatorColumns")} choices={columns} />
+        )}
       </details>
     </>
   );

@@ -17,6 +17,8 @@ const LEFT_TO_THE_SERVICE = {
   text_column: "",
   joinedColumn: "",
   label_column: "",
+  annotator_column: "",
+  annotatorColumns: [] as string[],
   id_column: "",
   ignore_column: "",
   header: "",
@@ -31,9 +33,11 @@ const LEFT_TO_THE_SERVICE = {
 
 export type FileSettings = typeof LEFT_TO_THE_SERVICE;
 
-function asFields({ joinedColumn, multi_label, label_separator, label_columns, ...plain }: FileSettings): FileFields {
+function asFields(settings: FileSettings): FileFields {
+  const { joinedColumn, annotatorColumns, multi_label, label_separator, label_columns, ...plain } = settings;
   const text_column = plain.text_column && [plain.text_column, joinedColumn];
-  return { ...plain, text_column, ...(multi_label && { multi_label: "true", label_separator, label_columns }) };
+  if (multi_label) return { ...plain, text_column, multi_label: "true", label_separator, label_columns };
+  return { ...plain, text_column, label_column: [plain.label_column, ...annotatorColumns] };
 }
 
 const columnsKey = (pool: Pool) => `columns ${pool.id}`;

@@ -8,6 +8,7 @@ type Params = Record<string, any>;
 export type Wordings = Record<string, string | ((params: Params) => string | undefined)>;
 
 const CONTROLS: Record<string, string> = {
+  annotator_column: "Annotator column",
   delimiter: "Separator",
   encoding: "Encoding",
   header: "First row",
@@ -50,8 +51,9 @@ function ambiguousColumn({ place, column, columns, numbers, option }: Params) {
 function duplicateId({ id, places, position }: Params) {
   const inPool = position === undefined ? [] : ["the pool"];
   const where = [...inPool, ...places.map((place: string) => place.toLowerCase())].join(" and in ");
+  const byAnswer = places.length > 1 ? "If each row is one person’s answer, choose an “Annotator column”. " : "";
   return (
-    `The id ${quoted(id)} is in ${where}. Give each text an id of its own. Nothing was stored. ` +
+    `The id ${quoted(id)} is in ${where}. Give each text an id of its own. Nothing was stored. ${byAnswer}` +
     "If the file’s id column holds no ids of texts, set “Ignore the column” to “id”."
   );
 }
@@ -97,6 +99,10 @@ export const FILE_WORDINGS: Wordings = {
     `From ${place?.toLowerCase()} on, ${counted(count, "row spills", "rows spill")} into columns without a name. ` +
     "Those cells will be kept beside the text, so a text may be cut short.",
   column_not_found: columnNotFound,
+  conflicting_rows: ({ id, field, places: [first, second] }) =>
+    `${first} and ${second.toLowerCase()} have ${id === null ? "one text" : `the id ${quoted(id)}`}, ` +
+    `so they are one item, but they differ in ${field}. Make them agree. ` +
+    "If the file’s id or split means something else, choose it under “Ignore the column”.",
   duplicate_id: duplicateId,
   empty_upload: "This file holds no texts.",
   header_assumed: ({ place, looks_like_data }) =>
