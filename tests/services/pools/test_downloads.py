@@ -16,7 +16,7 @@ from entropick.services.tables.export_formats import ExportOptions
 from entropick.services.tables.writing import FileOptions, as_table
 from tests.commands import invoke
 from tests.samples import refusal, reviews, texts
-from tests.services.pools.test_export import download, upload
+from tests.services.pools.transfers import download, upload
 
 
 def rows(server, path, **query):

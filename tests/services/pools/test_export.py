@@ -7,6 +7,7 @@ from openpyxl import load_workbook
 
 from tests.commands import invoke
 from tests.samples import refusal, reviews, texts
+from tests.services.pools.transfers import download, upload
 
 
 def exported_and_imported(server, pool_id):
@@ -69,14 +70,6 @@ CHATS = [
     {"messages": [{"role": "system", "content": "Be kind."}, {"role": "user", "content": item["text"]}], "w": 1.5}
     for item in reviews(40)
 ]
-
-
-def download(server, path, **query):
-    return server.http.get(f"/v1/{path}/export", params=query).raise_for_status()
-
-
-def upload(server, data, name="file", **query):
-    return server.call("POST", "/v1/pools", 201, files={"file": (name, data)}, params=query)
 
 
 @pytest.mark.parametrize("query", [{"format": "csv"}, {"format": "csv", "exact": True}, {"format": "xlsx"}])
