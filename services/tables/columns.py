@@ -86,6 +86,13 @@ class Columns:
         return [*self.text, *self.roles.values(), *self.flags.values(), *answers]
 
     @property
+    def label_positions(self) -> list[int]:
+        """Return the positions of the columns that hold a label, or people's answers."""
+        if self._answers:
+            return self._answers.positions
+        return [self.roles["label"]] if "label" in self.roles else []
+
+    @property
     def are_plain(self) -> bool:
         """Tell whether an item is just one text cell, with perhaps an id, a label, a split and other cells as meta."""
         is_ours = self._is_our_export or self._state_column is not None or self._source is not None

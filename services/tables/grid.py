@@ -13,6 +13,7 @@ from .header_rows import Headings, further_header_rows, preamble_rows
 from .json_items import record_items
 from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
+from .references.decisions import watched_for_decisions
 from .runs import row_items
 
 HEADER_SEARCH_ROWS = 20
@@ -115,6 +116,22 @@ def _ragged_row(place: str, cell_count: int, column_count: int) -> InvalidError:
     return InvalidError("ragged_row", detail, place=place, cell_count=cell_count, column_count=column_count)
 
 
+def _only_a_header(names: Sequence[str]) -> InvalidError:
+    if pool_table.state_column(names) is None:
+        return InvalidError("empty_upload", "The table has a header and no rows. With curl, use --data-binary, not -d.")
+    remedy = "To copy an empty pool with its classes and guidelines, export it as jsonl."
+    return InvalidError("empty_upload", f"This is a pool's download that holds no items. {remedy}")
+
+
+def _read_pool_fields(rows: Sequence[Row], mark: int, options: TableOptions, summary: FileSummary) -> TableOptions:
+    """Note an exported pool's own fields in `summary`, and return the options to read its rows with."""
+    summary.pool_fields = pool_table.pool_fields_in(rows, mark)
+    if not summary.pool_fields:
+        detail = "The row with the pool's name, classes and guidelines is gone or far down, so those were not read."
+        summary.warn("pool_fields_missing", f"{detail} For several labels a text, set multi_label=true.")
+    return options.for_pool(multi_label=True) if summary.pool_fields.get("multi_label") else options
+
+
 def grid_items(
     rows: Iterable[Row], options: TableOptions, summary: FileSummary, *, delimited: bool = True
 ) -> Iterator[Arrival]:
@@ -140,11 +157,7 @@ def grid_items(
     if found is None and options.header is None and not options.text_column:
         _refuse_a_doubtful_header(head, options)
     if (mark := pool_table.state_column(names)) is not None:
-        summary.pool_fields = pool_table.pool_fields_in(head[first:], mark)
-        options = options.for_pool(multi_label=True) if summary.pool_fields.get("multi_label") else options
-        if not summary.pool_fields:
-            detail = "The row with the pool's name, classes and guidelines is gone or far down, so those were not read."
-            summary.warn("pool_fields_missing", f"{detail} For several labels a text, set multi_label=true.")
+        options = _read_pool_fields(head[first:], mark, options, summary)
     is_escaped = pool_table.ESCAPED_MARK in names
     names = [unescaped(name) for name in names] if is_escaped else names
     columns = Columns(names, options, place, has_header=options.header is not False)
@@ -178,9 +191,10 @@ def grid_items(
                 spilled.append(place)
             yield place, cells
 
-    yield from row_items(columns, checked_rows())
+    item_rows = checked_rows() if columns.label_positions else watched_for_decisions(checked_rows(), names, summary)
+    yield from row_items(columns, item_rows)
     if count == first + len(headings.places):
-        raise InvalidError("empty_upload", "The table has a header and no rows. With curl, use --data-binary, not -d.")
+        raise _only_a_header(names)
     summary.warnings.extend(headings.warnings())
     if spilled:
         detail = f"{len(spilled)} row(s), from {spilled[0].lower()} on, spill into columns without a name."

@@ -27,6 +27,7 @@ FLAG_WORDS = dict.fromkeys(("true", "yes", "y", "x"), True) | dict.fromkeys(("fa
 SEPARATORS = "#|;,"
 # What data sets, R, Excel, pandas, databases and people write for a missing value, as `normalized_label` spells it.
 UNLABELED_MARKERS = re.compile(r"-1|-100|unlabell?ed|#?n/?a|n\.a\.|<na>|nan|none|null|nil|undefined|\\n|\?+|[-—]{1,3}")
+CLASS_NUMBER = re.compile(r"-?\d+(\.0)?")
 QUOTED_NAME = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\s*,?""")
 
 
@@ -165,6 +166,21 @@ def unlabeled_markers(names: Sequence[str]) -> list[Notice]:
     spellings = [name.removesuffix(".0") for name in names]
     markers = [name for name in spellings if UNLABELED_MARKERS.fullmatch(normalized_label(as_it_looks(name)))]
     return [Notice("unlabeled_marker", detail.format(marker), label=marker) for marker in markers]
+
+
+def numbers_beside_names(new_names: Sequence[str], earlier: Sequence[str]) -> list[Notice]:
+    """Warn if one upload numbers its classes and another names them, as a data set's CSV and its Parquet file do."""
+    new_kinds, earlier_kinds = _kinds(new_names), _kinds(earlier)
+    if len(earlier) < 2 or len(new_kinds) != 1 or len(earlier_kinds) != 1 or new_kinds == earlier_kinds:
+        return []
+    detail = f"The new classes {listed(new_names)} stand beside {listed(earlier)}."
+    remedy = "If the numbers and the names mean the same classes, merge them by renaming."
+    return [Notice("numbers_beside_names", f"{detail} {remedy}", classes=list(new_names))]
+
+
+def _kinds(names: Sequence[str]) -> set[str]:
+    classes = (name for name in names if not UNLABELED_MARKERS.fullmatch(normalized_label(name)))
+    return {"number" if CLASS_NUMBER.fullmatch(name) else "name" for name in classes}
 
 
 def joined_labels(names: Sequence[str], all_names: Sequence[str]) -> list[Notice]:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Table, update
 
 from ...errors import Notice, UnavailableError
 from ...items import Arrival
-from ...tables.label_cells import joined_labels, unlabeled_markers
+from ...tables.label_cells import joined_labels, numbers_beside_names, unlabeled_markers
 from .. import schema
 from ..contents import pools
 from ..contents.pools import WARNINGS_KEPT, PoolEdit, PoolRecord
@@ -69,6 +69,7 @@ def _save(edit: PoolEdit, pool: PoolRecord) -> None:
     names = [entry.name for entry in pool.classes.visible()]
     new_names = [name for name in names if name not in earlier]
     doubts = joined_labels(new_names, names) + unlabeled_markers(new_names)
+    doubts += numbers_beside_names(new_names, sorted(earlier))
     edit.save(replace(pool, warnings=(pool.warnings + doubts)[-WARNINGS_KEPT:]))
 
 

@@ -14,6 +14,7 @@ DIALECT = Dialect(
     first_tag="PMID",
     last_tag=None,
     seam=re.compile(r"(SO  - .*?)\ufeff?(PMID- *\d+)"),
+    foreign_start=re.compile(r"TY\s\s?[-–]\s[A-Z]+$|PT\s[A-Z]$|%0\s[A-Z]|@[A-Za-z]+\{"),
 )
 # Each of RIS's tags takes the first of these that a reference has.
 SOURCES = {

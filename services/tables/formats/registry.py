@@ -6,9 +6,10 @@ from .doccano_zip import DOCCANO_ZIP
 from .fasttext import FASTTEXT
 from .format import Format
 from .json_records import JSON
+from .other_references import OTHER_REFERENCES
 from .parquet_file import PARQUET
 from .pubmed import PUBMED
-from .ris import RIS
+from .ris import RIS, RIS_WITH_SINGLE_SPACES
 from .web_of_science import WEB_OF_SCIENCE
 from .xls import XLS
 from .xlsx import XLSX
@@ -26,7 +27,9 @@ FORMATS: tuple[Format, ...] = (
     PUBMED,
     WEB_OF_SCIENCE,
     RIS,
+    RIS_WITH_SINGLE_SPACES,
     BIBTEX,
+    OTHER_REFERENCES,
     JSON,
     DELIMITED_TEXT,
 )

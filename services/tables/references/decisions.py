@@ -6,7 +6,7 @@ Our RIS holds no decision but the pool's. So where another tool's stands beside 
 import html
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ...errors import InvalidError
@@ -14,11 +14,14 @@ from ...items import as_list
 from ..file_summary import FileSummary
 from ..label_cells import LabelReader
 
+Row = tuple[str, list[str]]  # its place, for messages, and its cells
+
 ASREVIEW_NOTE = re.compile(r"\bASReview_(relevant|irrelevant|not_seen)\b")
 RAYYAN_WORDS = {"relevant": "Included", "irrelevant": "Excluded"}  # by ASReview's word for the same
 # Rayyan writes a Ruby hash, such as RAYYAN-INCLUSION: {"Ann"=>"Included", "Bo"=>"Maybe"}.
 RAYYAN_VOTE = re.compile(r'"((?:[^"\\]|\\.){1,500})"\s*=>\s*"(\w+)"(?:,\s*)?')
 RAYYAN_NOTE = re.compile(rf"RAYYAN-INCLUSION:\s*\{{(?P<votes>(?:{RAYYAN_VOTE.pattern})*)\}}(?: \| )?")
+RAYYAN_MARK = "RAYYAN-INCLUSION"
 OUR_NOTE = "Entropick decision: "
 OUR_FIELDS = ("label", "annotations", "suggestion")
 PERSON_KEYWORD, MODEL_KEYWORD = "Entropick: ", "Entropick model: "
@@ -32,6 +35,7 @@ class DecisionReader:
     def __init__(self, labels: LabelReader) -> None:
         self._labels = labels
         self._undecided_count = 0
+        self._unread_places: list[str] = []
         self._words: set[str] = set()
 
     def item_fields(self, notes: Sequence[str], place: str) -> dict[str, Any]:
@@ -39,6 +43,8 @@ class DecisionReader:
         fields, others = _take_ours(html.unescape(" ".join(notes)), place)
         label, answers = fields.get("label"), fields.pop("annotations", [])
         later = self._rayyan_votes(others)
+        if RAYYAN_MARK in RAYYAN_NOTE.sub("", others):
+            self._unread_places.append(place)
         word = next((word for word in ASREVIEW_NOTE.findall(others) if word != "not_seen"), None)
         if word and word != label:  # The same word is the one that we wrote for ASReview.
             if later or label in RAYYAN_WORDS.values():
@@ -63,6 +69,7 @@ class DecisionReader:
         return [{"annotator": name.strip() or None, "label": word} for name, word in decided]
 
     def warn(self, summary: FileSummary) -> None:
+        _warn_of_unread(self._unread_places, 'Only notes such as {"Ann"=>"Included"} are understood.', summary)
         if count := self._undecided_count:
             detail = f"{count} of Rayyan's decisions are 'Maybe', which is no label. They stay in the notes, in meta."
             summary.warn("undecided_answers", detail, count=count)
@@ -70,6 +77,27 @@ class DecisionReader:
             detail = "The decisions are partly ASReview's and partly Rayyan's, which name their classes differently."
             remedy = "Merge 'relevant' with 'Included', and 'irrelevant' with 'Excluded'."
             summary.warn("mixed_decisions", f"{detail} {remedy}", classes=sorted(self._words))
+
+
+def watched_for_decisions(rows: Iterable[Row], names: Sequence[str], summary: FileSummary) -> Iterator[Row]:
+    """Pass a table's rows on, and warn if its notes hold decisions, as those of Rayyan's and Zotero's CSV do."""
+    positions = [index for index, name in enumerate(names) if name.strip().casefold() == "notes"]
+    if not positions:
+        yield from rows
+        return
+    places = []
+    for place, cells in rows:
+        notes = " ".join(cells[index] for index in positions if index < len(cells))
+        if RAYYAN_MARK in notes or OUR_NOTE in notes or ASREVIEW_NOTE.search(notes):
+            places.append(place)
+        yield place, cells
+    _warn_of_unread(places, "To get them as labels, export the references as RIS, and upload that.", summary)
+
+
+def _warn_of_unread(places: Sequence[str], remedy: str, summary: FileSummary) -> None:
+    if places:
+        detail = f"{len(places)} note(s), from {places[0].lower()} on, hold screening decisions that were not read."
+        summary.warn("decisions_not_read", f"{detail} {remedy}", place=places[0], count=len(places))
 
 
 def _take_ours(notes: str, place: str) -> tuple[dict[str, Any], str]:

@@ -27,6 +27,7 @@ class Dialect:
     listing_tags: Collection[str] = ()  # Under these, a line without a tag is a further value, and no continuation.
     filler: re.Pattern[str] | None = None  # what its programs write between references
     seam: re.Pattern[str] | None = None  # one export's last line, and the next one's first with no line break between
+    foreign_start: re.Pattern[str] | None = None  # Without a last tag, another format's lines would join a reference.
 
 
 def tagged_references(lines: Iterable[str], dialect: Dialect, limits: Limits, summary: FileSummary) -> Iterator[Tags]:
@@ -35,6 +36,8 @@ def tagged_references(lines: Iterable[str], dialect: Dialect, limits: Limits, su
     first_line = chars = 0
     strays = _StrayLines()
     for number, line in _filled_lines(lines, dialect):
+        if reference:
+            _require_own_format(line, number, dialect)
         match = dialect.tagged_line.fullmatch(line)
         tag, value = (match[1], match[2] or "") if match else (None, line)
         if tag == dialect.first_tag:
@@ -69,6 +72,13 @@ def _filled_lines(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int,
         for part in seam.groups() if seam else [line]:
             if part:
                 yield number, part
+
+
+def _require_own_format(line: str, number: int, dialect: Dialect) -> None:
+    if dialect.foreign_start and dialect.foreign_start.match(line):
+        detail = f"The file begins in {dialect.name}, and line {number} starts a reference in another format."
+        remedy = "Upload one export, and then add the other to its pool."
+        raise InvalidError(dialect.error_code, f"{detail} {remedy}", line=number)
 
 
 def _require_no_last_tag(dialect: Dialect, first_line: int) -> None:

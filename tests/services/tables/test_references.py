@@ -132,3 +132,45 @@ def test_a_damaged_file_is_read_or_refused(name):
             read(damaged(SAMPLES[name], generator))
             read_count += 1
     assert 0 < read_count < 50
+
+
+@pytest.mark.parametrize("other", [RIS, WEB_OF_SCIENCE], ids=["ris", "web_of_science"])
+def test_another_format_does_not_become_part_of_pubmeds_last_reference(other):
+    with pytest.raises(InvalidError, match="starts a reference in another format"):
+        read(f"{PUBMED}\n{other}")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "TY - JOUR\nTI - Sleep\nAB - It helps\nIL -6.\nER -\n",
+        "TY  - JOUR\n TI  - Sleep\n AB  - It helps IL -6.\n ER  -\n",
+    ],
+    ids=["single spaces", "indented"],
+)
+def test_ris_that_was_copied_from_a_page_is_read(content):
+    assert texts_of(content) == ["Sleep It helps IL -6."]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("EndNote's tagged", "%0 Journal Article\r\n%T Sleep\r\n"),
+        ("EndNote's XML", '<?xml version="1.0"?>\n<xml><records><record>\n'),
+        ("PubMed's XML", '<?xml version="1.0" ?>\n<!DOCTYPE PubmedArticleSet>\n'),
+        ("RefWorks", "RT Journal Article\nT1 Sleep\n"),
+        ("Ovid", "<1>\nUI  - 123\nTI  - Sleep\n"),
+        ("Scopus", "Scopus\nEXPORT DATE: 1 May 2024\n"),
+    ],
+)
+def test_an_export_that_cannot_be_read_is_refused_by_name_unless_lines_are_asked_for(name, content):
+    with pytest.raises(InvalidError, match=f"This is {name}.*as RIS"):
+        read(content, "export.txt")
+    assert texts_of(content, "export.txt", delimiter="none") == content.splitlines()
+
+
+def test_decisions_that_are_not_read_get_a_warning():
+    table = 'text,notes,verdict\nSleep,,no\nRoofs,"RAYYAN-INCLUSION: {""Ann""=>""Included""}",yes\n'
+    assert "decisions_not_read" in read(table)[1]
+    assert "decisions_not_read" not in read(table, label_column=["verdict"])[1]
+    assert read('TY  - JOUR\nTI  - Sleep\nN1  - RAYYAN-INCLUSION: {"Ann"=>true}\nER  -\n')[1] == ["decisions_not_read"]

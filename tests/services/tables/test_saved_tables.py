@@ -159,3 +159,20 @@ def test_labels_that_only_look_alike_stay_apart_with_a_warning(server):
     pool = server.call("POST", "/v1/pools", 201, json={"items": items})
     assert len(pool["classes"]) == 4
     assert pool["warnings"][codes(pool).index("similar_labels")]["params"]["groups"] == [names]
+
+
+def test_whole_numbers_that_parquet_holds_as_floats_are_the_classes_of_those_numbers():
+    content = from_the_hub([1.0, float("nan"), 0.0, 0.5], {"_type": "Value", "dtype": "float64"})
+    assert [label for _, _, label in rows(content)] == ["1", None, "0", "0.5"]
+
+
+@pytest.mark.parametrize(("earlier", "expected"), [("012", ["numbers_beside_names"]), ("abc", [])])
+def test_class_names_that_are_added_to_numbered_classes_get_a_warning(server, earlier, expected):
+    pool_id = server.pool([{"text": f"ticket {label}", "label": label} for label in earlier])
+    added = server.call("POST", f"/v1/pools/{pool_id}/items", content=from_the_hub([0, 1], TEAMS))
+    assert codes(added) == expected
+
+
+def test_the_table_of_an_empty_pool_is_refused_with_the_format_that_keeps_it():
+    with pytest.raises(InvalidError, match=r"holds no items.*jsonl"):
+        read("id,text,label,split,meta,entropick_pool\r\n")
