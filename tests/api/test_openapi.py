@@ -12,7 +12,7 @@ from tests.servers import HANG_SECONDS, Server
 def test_every_example_runs_and_every_reference_resolves(server):
     document = server.call("GET", "/openapi.json")
     assert (
-        set(re.findall(r'"#/components/schemas/(\w+)"', json.dumps(document)))
+        set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(document)))
         <= document["components"]["schemas"].keys()
     )
     first = document["paths"]["/v1/select"]["post"]["requestBody"]["content"]["application/json"]["example"]
