@@ -40,7 +40,7 @@ def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, summar
             _declare(class_names.get(columns.roles["label"], []), options, limits, summary)
         # One value that is stored once may be in every row of a batch.
         batches = table.iter_batches(min(BATCH_ROWS, limits.max_body_bytes // max(*sizes, 1)), use_threads=False)
-        yield from row_items(columns, _with_classes(_rows(batches, limits), columns, class_names))
+        yield from row_items(columns, _with_names(_rows(batches, limits), columns, class_names))
     except (ArrowException, OSError, ValueError, OverflowError):
         detail = "The Parquet file is damaged, or holds bytes that are no text."
         raise InvalidError("bad_parquet", f"{detail} Save it again, with plain columns.") from None
@@ -61,15 +61,10 @@ def _declare(names: list[str], options: TableOptions, limits: Limits, summary: F
         summary.pool_fields = {"classes": classes}
 
 
-def _with_classes(rows: Iterator[Row], columns: Columns, class_names: dict[int, list[str]]) -> Iterator[Row]:
-    label_positions = columns.label_positions
+def _with_names(rows: Iterator[Row], columns: Columns, class_names: dict[int, list[str]]) -> Iterator[Row]:
     for place, cells in rows:
         for index, names in class_names.items():
             cells[index] = with_class_names(cells[index], names, columns.names[index], place)
-        for index in label_positions:
-            # pandas saves a column of whole numbers as floats if it has gaps.
-            if isinstance(cells[index], float) and cells[index].is_integer():
-                cells[index] = int(cells[index])
         yield place, cells
 
 

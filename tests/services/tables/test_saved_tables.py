@@ -161,9 +161,9 @@ def test_labels_that_only_look_alike_stay_apart_with_a_warning(server):
     assert pool["warnings"][codes(pool).index("similar_labels")]["params"]["groups"] == [names]
 
 
-def test_whole_numbers_that_parquet_holds_as_floats_are_the_classes_of_those_numbers():
+def test_a_float_label_keeps_its_spelling_so_that_it_joins_the_classes_of_stored_pools():
     content = from_the_hub([1.0, float("nan"), 0.0, 0.5], {"_type": "Value", "dtype": "float64"})
-    assert [label for _, _, label in rows(content)] == ["1", None, "0", "0.5"]
+    assert [label for _, _, label in rows(content)] == ["1.0", None, "0.0", "0.5"]
 
 
 @pytest.mark.parametrize(("earlier", "expected"), [("012", ["numbers_beside_names"]), ("abc", [])])
