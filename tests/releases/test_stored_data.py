@@ -29,7 +29,12 @@ def corrected(path, answer):
 def records(export):
     if export.startswith("{"):
         return [json.loads(line) for line in export.splitlines()]
-    return list(csv.DictReader(io.StringIO(export)))
+    return [with_state_parsed(row) for row in csv.DictReader(io.StringIO(export))]
+
+
+def with_state_parsed(row):
+    """The last cell of a pool's table is JSON, which may gain fields as any answer may."""
+    return row | {"entropick_pool": json.loads(row["entropick_pool"])} if row.get("entropick_pool") else row
 
 
 @pytest.mark.parametrize(("release", "database"), STORES)
