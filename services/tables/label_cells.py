@@ -9,6 +9,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from entropick.prediction.arrays import PARSING_LITERALS
+
 from ..errors import InvalidError, Notice, listed, quoted
 from ..items import (
     Annotation,
@@ -136,7 +138,8 @@ def written_list(cell: str) -> list[Any] | None:
     # NumPy leaves the commas out, and Python would then join the names.
     for parse, text in ((json.loads, cell), (ast.literal_eval, QUOTED_NAME.sub(r"\1,", cell))):
         try:
-            return list(parse(text))
+            with PARSING_LITERALS:
+                return list(parse(text))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
     return None
