@@ -1,37 +1,72 @@
-"""Who may call."""
+"""Who is calling, and whether they may. This is settled once for each request, before its body is read."""
 
 import base64
 import hashlib
+import inspect
 import ipaddress
 import secrets
 import socket
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, TypeVar
 from urllib.parse import urlsplit
 
 from fastapi import Depends, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from ..services.errors import ForbiddenError, UnauthorizedError, quoted
+from ..services.members import rights, team
 from ..services.settings import Settings
+from ..services.store.contents.members import MemberRecord, Role
 from .context import Running
 
-_bearer = HTTPBearer(auto_error=False, description="One of ENTROPICK_API_KEYS, if the operator set any.")
+Route = TypeVar("Route", bound=Callable)
+
+_bearer = HTTPBearer(
+    auto_error=False, description="One of ENTROPICK_API_KEYS, if the operator set any, or a member's key."
+)
 
 
-async def require_access(
+def open_to(*roles: Role) -> Callable[[Route], Route]:
+    """Let members with these roles call a route, in their own pool. Without this, it is the operator's alone."""
+
+    def opened(route: Route) -> Route:
+        vars(route)["roles"] = roles
+        if roles:
+            route.__doc__ = f"{inspect.getdoc(route) or ''}\n\nOpen to members: {', '.join(roles)}.".strip()
+        return route
+
+    return opened
+
+
+async def admit(
     request: Request, service: Running, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-) -> None:
+) -> MemberRecord | None:
+    """Return the member who is calling, or None for the operator."""
     settings = service.store.settings
+    key = bearer.credentials.encode("latin-1") if bearer else _basic_password(request)
+    member = None
     if not settings.keys:
         _require_own_host(request, settings)
-    elif not _is_a_key(bearer.credentials.encode("latin-1") if bearer else _basic_password(request), settings):
-        raise UnauthorizedError("unauthorized", "The API key is missing or wrong. Send Authorization: Bearer KEY.")
+    if not _is_an_operators_key(key, settings):
+        if team.is_a_members_key(key):
+            member = await run_in_threadpool(team.member_with_key, service.store, key)
+        elif settings.keys:
+            raise UnauthorizedError("unauthorized", "The API key is missing or wrong. Send Authorization: Bearer KEY.")
     # A browser repeats a Basic password by itself, for any page. It never does that with a bearer key.
     if not (settings.keys and bearer):
         _require_own_page(request, settings)
+    if member:
+        rights.require_own_pool(member, request.path_params.get("pool_id"))
+        rights.require_role(member, getattr(request.scope["route"].endpoint, "roles", ()))
+    return member
 
 
-def _is_a_key(given: bytes, settings: Settings) -> bool:
+# FastAPI calls a dependency once for each request, so this is what the door found.
+Caller = Annotated[MemberRecord | None, Depends(admit)]
+
+
+def _is_an_operators_key(given: bytes, settings: Settings) -> bool:
     """Digests are compared, all of them, so the time shows neither a key's letters nor its length."""
     digest = hashlib.sha256(given).digest()
     return sum(secrets.compare_digest(digest, hashlib.sha256(key.encode()).digest()) for key in settings.keys) > 0

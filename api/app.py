@@ -15,14 +15,14 @@ from prometheus_client import CollectorRegistry
 from starlette.types import Lifespan
 
 from ..workers.sweeper import sweeping
-from .access import require_access
+from .access import admit
 from .context import Service
 from .lanes import READING_THREADS
 from .openapi import PROBLEMS, add_body_schemas
 from .problems import answer_errors_as_problems
 from .repeats import refuse_repeats_in_query
 from .rewriting import HeadAsGet, PathPrefix
-from .routes import finishing, health, jobs, label_studio, labels, models, pools, starting_jobs
+from .routes import finishing, health, jobs, label_studio, labels, members, models, pools, starting_jobs
 from .tracing import Tracing
 from .turns import TakingTurns
 
@@ -67,8 +67,8 @@ def app_of_routes(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    for routes in (starting_jobs, pools, labels, finishing, jobs, models, label_studio, health):
-        app.include_router(routes.router, dependencies=[Depends(require_access), Depends(refuse_repeats_in_query)])
+    for routes in (starting_jobs, pools, labels, finishing, members, jobs, models, label_studio, health):
+        app.include_router(routes.router, dependencies=[Depends(admit), Depends(refuse_repeats_in_query)])
     app.include_router(health.probes)
     _add_pages(app)
     answer_errors_as_problems(app)

@@ -4,10 +4,13 @@ import re
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..services.settings import PATH_PREFIX
+
+ORIGIN = re.compile(r"https?://[A-Za-z0-9_.:\[\]-]+")
 
 
 class _HeadersSentError(Exception):
@@ -37,7 +40,7 @@ class HeadAsGet:
 
 
 class PathPrefix:
-    """The pages' own links are relative, and so are redirects. Only `Location` needs to know the prefix."""
+    """The pages' own links are relative, and so are redirects. Only `Location` and invitations need the prefix."""
 
     def __init__(self, app: ASGIApp, prefix: str) -> None:
         self._app, self._prefix = app, prefix.rstrip("/")
@@ -53,6 +56,7 @@ class PathPrefix:
             return
         if prefix and scope["path"].startswith(f"{prefix}/"):  # The proxy has left it on.
             scope = {**scope, "path": scope["path"].removeprefix(prefix)}
+        scope["public_prefix"] = prefix
 
         async def send_with_prefix(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -63,6 +67,17 @@ class PathPrefix:
             await send(message)
 
         await self._app(scope, receive, send_with_prefix)
+
+
+def public_url(request: Request) -> str:
+    """Return the service's address as this caller knows it. It rests on their own headers, so it is only for them."""
+    headers = request.headers
+    scheme = headers.get("x-forwarded-proto", request.url.scheme).partition(",")[0].strip()
+    host = headers.get("x-forwarded-host", request.url.netloc).partition(",")[0].strip()
+    # A browser names the page's origin, which is right even behind a proxy that says nothing.
+    origins = (headers.get("origin", ""), f"{scheme}://{host}")
+    origin = next(filter(ORIGIN.fullmatch, origins), f"{request.url.scheme}://{request.url.netloc}")
+    return origin + request.scope["public_prefix"]
 
 
 def _relative(url: str, from_path: str) -> str:

@@ -17,7 +17,7 @@ from .turns import PROBE_PATHS
 log = logging.getLogger(__name__)
 
 REQUEST_ID = re.compile(r"[A-Za-z0-9_.-]{1,64}")
-OUR_ID = re.compile(r"(pool|job|model)_[0-9a-f]{20}")
+OUR_ID = re.compile(r"(pool|job|model|member)_[0-9a-f]{20}")
 
 
 class Tracing:
@@ -42,6 +42,7 @@ class Tracing:
             if message["type"] == "http.response.start":
                 status, headers = message["status"], MutableHeaders(scope=message)
                 headers.update({"X-Request-ID": subject.get(), "X-Content-Type-Options": "nosniff"})
+                headers["Referrer-Policy"] = "no-referrer"
                 headers.setdefault("Cache-Control", "no-store" if scope["path"].startswith("/v1/") else "no-cache")
             await send(message)
 

@@ -54,6 +54,14 @@ class Interval(Answer):
     items: int
 
 
+class Invitation(Answer):
+    id: str
+    name: str
+    role: str
+    key: str
+    link: str
+
+
 class LabelChange(Answer):
     id: str
     action: str
@@ -82,6 +90,22 @@ class ListedItem(Answer):
     annotations: list[ListedAnnotation]
     suggestion: str | list[str] | None
     suggestion_confidence: float | None
+
+
+class Me(Answer):
+    role: str
+    name: str | None
+    pool_id: str | None
+
+
+class Member(Answer):
+    id: str
+    name: str
+    role: str
+
+
+class Members(Answer):
+    members: list[Member]
 
 
 class Message(Answer):

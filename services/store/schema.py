@@ -136,6 +136,17 @@ item_states = _pool_table(
     Index("ix_item_states_version", "pool_key", "version"),
 )
 
+members = Table(
+    "members",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _pool_key(),
+    Column("name", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("key_digest", Text, nullable=False, unique=True),
+    Column("created_at", Double, nullable=False),
+)
+
 # Texts of these pools are gone, and their traces are yet to be removed.
 erasures = Table(
     "erasures",
@@ -171,6 +182,7 @@ jobs = Table(
     Column("result", JSON(none_as_null=True)),
     Column("checkpoint", JSON(none_as_null=True)),
     Column("training_model_id", Text),
+    Column("annotator", Text),  # whose batch it is
     sqlite_autoincrement=True,
 )
 

@@ -8,6 +8,7 @@ from entropick.services.jobs.finishing.progress import PoolProgress
 from entropick.services.jobs.finishing.status import Checks
 from entropick.services.jobs.registry import JOB_KINDS
 from entropick.services.labels.agreement import Agreement
+from entropick.services.members.team import Invitation, Me, Members
 from entropick.services.models.trained import Model
 from entropick.services.pools.annotators import History
 from entropick.services.pools.description import Pool
@@ -23,6 +24,9 @@ ANSWERS = [
     PoolProgress,
     Predictions,
     Model,
+    Invitation,
+    Members,
+    Me,
     *(kind.result_type for kind in JOB_KINDS.values() if kind.route),
 ]
 CONSTRAINTS = ("enum", "const", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")

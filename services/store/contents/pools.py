@@ -113,9 +113,12 @@ def _columns(pool: PoolRecord) -> dict[str, Any]:
 def _find(connection: Connection, query: Select, pool_id: str) -> PoolRecord:
     row = connection.execute(query, {"id": pool_id}).first()
     if row is None:
-        detail = f"There is no pool {quoted(pool_id)}. It may have been deleted."
-        raise NotFoundError("pool_not_found", detail, id=pool_id)
+        raise not_found(pool_id)
     return _record(row)
+
+
+def not_found(pool_id: str) -> NotFoundError:
+    return NotFoundError("pool_not_found", f"There is no pool {quoted(pool_id)}. It may have been deleted.", id=pool_id)
 
 
 def get(connection: Connection, pool_id: str) -> PoolRecord:
