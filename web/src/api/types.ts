@@ -5,6 +5,8 @@ import type { components, operations } from "./schema";
 export type Schemas = components["schemas"];
 export type QueryOf<Name extends keyof operations> = NonNullable<operations[Name]["parameters"]["query"]>;
 
+export type Me = Schemas["Me"];
+export type Role = Me["role"];
 export type Pool = Schemas["Pool"];
 export type Item = Schemas["ListedItem"] & { byModel?: Schemas["ModelLabel"] | undefined };
 export type Job = Schemas["Job"];

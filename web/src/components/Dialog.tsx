@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { mayLeave, WorkPlace } from "../state/unsavedWork";
 import { Button } from "./actions";
 import { Toasts } from "./Toasts";
 
@@ -21,16 +22,24 @@ export function Dialog({ title, onClose, children }: Props) {
     return () => element?.close();
   }, []);
 
+  function close(event?: Event) {
+    if (mayLeave(titleId)) onClose();
+    else event?.preventDefault();
+  }
+
+  // A browser closes a dialog at the second Escape, whatever the page says.
+  const reopen = () => dialog.current?.isConnected && dialog.current.showModal();
+
   return (
-    <dialog ref={dialog} aria-labelledby={titleId} onCancel={onClose}>
+    <dialog ref={dialog} aria-labelledby={titleId} onCancel={close} onClose={reopen}>
       <div class="stack">
         <div class="row spread">
           <h2 id={titleId} ref={heading} tabIndex={-1}>
             {title}
           </h2>
-          <Button action={onClose}>Close</Button>
+          <Button action={close}>Close</Button>
         </div>
-        {children}
+        <WorkPlace.Provider value={titleId}>{children}</WorkPlace.Provider>
       </div>
       {/* A modal dialog covers the page's own messages. */}
       <Toasts />

@@ -1,18 +1,19 @@
 import { useState } from "preact/hooks";
-import { isLockedOut } from "../api/client";
+import { apiKey, isLockedOut } from "../api/client";
 import { Dialog } from "../components/Dialog";
 import { NameForm } from "../components/NameForm";
+import { LoadStatus } from "../components/notices";
 import { Toasts } from "../components/Toasts";
+import { findOutWhoIAm } from "../state/me";
 import { annotator } from "../state/person";
 import { route } from "../state/route";
+import { useLoad } from "../state/useLoad";
 import { Home } from "./home/Home";
 import { KeyForm } from "./KeyForm";
 import { PoolScreen } from "./PoolScreen";
 
 export function App() {
   const [isRenaming, setRenaming] = useState(false);
-  const { poolId } = route.value;
-  const screen = poolId ? <PoolScreen key={poolId} poolId={poolId} /> : <Home />;
 
   return (
     <>
@@ -28,7 +29,7 @@ export function App() {
         )}
         <a href="docs">API reference</a>
       </header>
-      <main class="stack">{isLockedOut.value ? <KeyForm /> : screen}</main>
+      <main class="stack">{isLockedOut.value ? <KeyForm /> : <Screen />}</main>
       {isRenaming && (
         <Dialog title="Who is labeling?" onClose={() => setRenaming(false)}>
           <NameForm onDone={() => setRenaming(false)} />
@@ -37,4 +38,11 @@ export function App() {
       <Toasts />
     </>
   );
+}
+
+function Screen() {
+  const asking = useLoad(findOutWhoIAm, [apiKey.value]);
+  const { poolId } = route.value;
+  if (!asking.value) return <LoadStatus of={asking} />;
+  return poolId ? <PoolScreen key={poolId} poolId={poolId} /> : <Home />;
 }

@@ -1,12 +1,12 @@
 import type { FunctionComponent } from "preact";
-import { useEffect } from "preact/hooks";
-import { isRefusal } from "../api/client";
 import type { Pool } from "../api/types";
 import { LoadStatus } from "../components/notices";
-import { openPool, refreshPool } from "../state/pool";
+import { type Ability, can } from "../state/me";
+import { progress } from "../state/progress";
 import { linkTo, route } from "../state/route";
-import { useLoad } from "../state/useLoad";
-import { labeledSoFar, poolName } from "../wording/format";
+import { useFollowedPool } from "../state/useFollowedPool";
+import { poolName } from "../wording/format";
+import { standing } from "../wording/standing";
 import { Browse } from "./browse/Browse";
 import { Evaluate } from "./evaluate/Evaluate";
 import { Finish } from "./finish/Finish";
@@ -16,37 +16,31 @@ import { Review } from "./review/Review";
 import { Select } from "./select/Select";
 import { Settings } from "./settings/Settings";
 
-const REFRESH_MS = 10_000;
-
 interface Tab {
   path: string;
   title: string;
+  needs: Ability;
   Screen: FunctionComponent<{ pool: Pool; details: string[] }>;
 }
 
 const TABS: [Tab, ...Tab[]] = [
-  { path: "label", title: "Label", Screen: LabelScreen },
-  { path: "browse", title: "Browse", Screen: Browse },
-  { path: "review", title: "Review", Screen: Review },
-  { path: "progress", title: "Progress", Screen: Progress },
-  { path: "finish", title: "Finish", Screen: Finish },
-  { path: "select", title: "Select", Screen: Select },
-  { path: "evaluate", title: "Evaluate", Screen: Evaluate },
-  { path: "settings", title: "Settings", Screen: Settings },
+  { path: "label", title: "Label", needs: "label", Screen: LabelScreen },
+  { path: "progress", title: "Progress", needs: "label", Screen: Progress },
+  { path: "finish", title: "Finish", needs: "lead", Screen: Finish },
+  { path: "browse", title: "Browse", needs: "review", Screen: Browse },
+  { path: "review", title: "Review", needs: "review", Screen: Review },
+  { path: "select", title: "Select", needs: "lead", Screen: Select },
+  { path: "evaluate", title: "Evaluate", needs: "lead", Screen: Evaluate },
+  { path: "settings", title: "Settings", needs: "lead", Screen: Settings },
 ];
 
 export function PoolScreen({ poolId }: { poolId: string }) {
   const { tab: path, details } = route.value;
-  const tab = TABS.find((each) => each.path === path) ?? TABS[0];
-  const loading = useLoad(() => refreshPool(poolId), [poolId, path]);
-  const pool = openPool.value;
+  const tabs = TABS.filter(({ needs }) => can(needs));
+  const tab = tabs.find((each) => each.path === path) ?? TABS[0];
+  const { pool, loading } = useFollowedPool(poolId, tab.path);
 
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || loading.reload(), REFRESH_MS);
-    return () => clearInterval(timer);
-  }, []);
-
-  if (!pool || isRefusal(loading.error, "pool_not_found")) {
+  if (!pool) {
     return (
       <>
         <LoadStatus of={loading} />
@@ -58,10 +52,10 @@ export function PoolScreen({ poolId }: { poolId: string }) {
     <>
       <div class="row spread">
         <h1 dir="auto">{poolName(pool)}</h1>
-        <span class="soft">{labeledSoFar(pool)}</span>
+        <span class="soft">{progress.value && standing(progress.value)}</span>
       </div>
       <nav class="tabs" aria-label="This pool">
-        {TABS.map((each) => (
+        {tabs.map((each) => (
           <a key={each.path} href={linkTo(poolId, each.path)} aria-current={each === tab ? "page" : undefined}>
             {each.title}
           </a>

@@ -56,7 +56,8 @@ async function deliver(answer: UnsavedAnswer): Promise<void> {
       if (isRefusal(refusal, "internal_error")) faults++;
       if (faults > TRIES_AFTER_A_FAULT || !isWorthRetrying(refusal)) {
         lastRefused.value = { answer, refusal };
-        return showError(`Your answer for “${answer.excerpt}” was not saved. ${explain(refusal)}`);
+        showError(`Your answer for “${answer.excerpt}” was not saved. ${explain(refusal)}`);
+        return;
       }
       saveTrouble.value = explain(refusal);
       await pause(RETRY_MS);

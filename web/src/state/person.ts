@@ -1,10 +1,11 @@
 // Who is labeling in this browser, and the batches that the service holds for them.
 
-import { signal } from "@preact/signals";
+import { computed } from "@preact/signals";
 import { releaseAnnotator } from "../api/pools";
+import { myName, takeName } from "./me";
 import { route } from "./route";
 
-export const annotator = signal(localStorage.getItem("annotator"));
+export const annotator = computed(() => myName() ?? null);
 
 let lastTurn: Promise<unknown> = Promise.resolve();
 
@@ -22,6 +23,5 @@ export async function releaseBatches(poolId: string, name = annotator.peek()): P
 
 export async function changeName(name: string): Promise<void> {
   if (name !== annotator.peek()) await releaseBatches(route.peek().poolId);
-  localStorage.setItem("annotator", name);
-  annotator.value = name;
+  takeName(name);
 }

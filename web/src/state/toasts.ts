@@ -18,8 +18,9 @@ export function dismiss(toast: Toast): void {
   toasts.value = toasts.value.filter((other) => other !== toast);
 }
 
-function show(toast: Toast): void {
+function show(toast: Toast): Toast {
   toasts.value = [...toasts.value.filter((other) => other.kind !== "note" && other.text !== toast.text), toast];
+  return toast;
 }
 
 export const showError = (text: string) => show({ text, kind: "error" });
