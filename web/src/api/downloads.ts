@@ -1,26 +1,37 @@
 // A link cannot carry the API key, so a file is fetched and then handed to the browser.
 
 import { answerOf, api, inPool, ofJob, type Reply } from "./client";
-import type { QueryOf } from "./types";
+import { fileName } from "./fileName";
+import type { Notice, QueryOf } from "./types";
 
 export type PoolFormat = NonNullable<QueryOf<"download_pool">["format"]>;
 export type JobFormat = NonNullable<QueryOf<"export_job">["format"]>;
 
-export const downloadPool = (id: string, query: QueryOf<"download_pool">) =>
-  save(api.GET("/v1/pools/{pool_id}/export", { params: { ...inPool(id), query }, parseAs: "blob" }));
+export interface SavedFile {
+  name: string;
+  warnings: Notice[];
+}
 
-export const downloadJob = (id: string, query: QueryOf<"export_job">) =>
-  save(api.GET("/v1/jobs/{job_id}/export", { params: { ...ofJob(id), query }, parseAs: "blob" }));
+/** The service names a pool's file as its upload was named, so `ending` says what this one holds. */
+export function downloadPool(id: string, choices: QueryOf<"download_pool">, ending = "copy") {
+  const query = { ...choices, count_escapes: true };
+  return save(api.GET("/v1/pools/{pool_id}/export", { params: { ...inPool(id), query }, parseAs: "blob" }), ending);
+}
+
+export function downloadJob(id: string, choices: QueryOf<"export_job">) {
+  const query = { ...choices, count_escapes: true };
+  return save(api.GET("/v1/jobs/{job_id}/export", { params: { ...ofJob(id), query }, parseAs: "blob" }));
+}
 
 export const downloadModel = (id: string) =>
   save(api.GET("/v1/models/{model_id}/export", { params: { path: { model_id: id } }, parseAs: "blob" }));
 
-async function save(request: Promise<Reply<Blob>>): Promise<void> {
+async function save(request: Promise<Reply<Blob>>, ending?: string): Promise<SavedFile> {
   const content = await answerOf(request);
-  const disposition = (await request).response.headers.get("Content-Disposition") ?? "";
-  const encodedName = /filename\*=[^']*''([^;]+)/.exec(disposition)?.[1];
-  const plainName = /filename="([^"]+)"/.exec(disposition)?.[1];
-  saveAs(encodedName ? decodeURIComponent(encodedName) : (plainName ?? "download"), content ?? new Blob());
+  const { headers } = (await request).response;
+  const name = fileName(headers.get("Content-Disposition") ?? "", ending);
+  saveAs(name, content ?? new Blob());
+  return { name, warnings: JSON.parse(headers.get("Entropick-Warnings") ?? "[]") };
 }
 
 export function saveAs(name: string, content: Blob): void {

@@ -2,7 +2,7 @@ import { downloadModel, downloadPool, type PoolFormat } from "../../api/download
 import { finish, startTraining } from "../../api/jobs";
 import type { Pool } from "../../api/types";
 import { ActionForm } from "../../components/actions";
-import { Download, TABLE_FORMATS } from "../../components/Download";
+import { Download, type FileKind, TABLE_FORMATS } from "../../components/Download";
 import { Tick } from "../../components/fields";
 import { Card } from "../../components/figures";
 import { allSaved } from "../../state/outbox";
@@ -16,9 +16,9 @@ async function trainAndDownload(poolId: string): Promise<void> {
 
 export function Downloads({ pool, completionId }: { pool: Pool; completionId?: string | undefined }) {
   const { values, bind } = useForm({ original: false, guessOpen: false });
-  const download = (format: PoolFormat) =>
+  const download = (file: FileKind<PoolFormat>) =>
     downloadPool(pool.id, {
-      format,
+      ...file,
       completion: completionId,
       original: values.original,
       current: true,

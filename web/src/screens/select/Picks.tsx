@@ -2,7 +2,7 @@ import { downloadJob, type JobFormat } from "../../api/downloads";
 import { isOpen, pageOfIds } from "../../api/items";
 import type { Finished } from "../../api/jobs";
 import type { Item, Pool } from "../../api/types";
-import { Download, TABLE_FORMATS } from "../../components/Download";
+import { Download, type FileKind, TABLE_FORMATS } from "../../components/Download";
 import { asChoices, Menu } from "../../components/fields";
 import { Card } from "../../components/figures";
 import { OtherSettingsNote, Warnings } from "../../components/notices";
@@ -36,8 +36,8 @@ interface Props {
 export function Picks({ pool, selection: { id, result, created_at }, fitsForm }: Props) {
   const pages = usePages((cursor) => allSaved().then(() => pageOfIds(pool.id, result.ids, cursor)), []);
   const { values, bind } = useForm({ content: result.purpose === "train" ? "The original rows" : "All picks" });
-  const download = (format: JobFormat) =>
-    downloadJob(id, { format, ...CONTENTS[values.content as keyof typeof CONTENTS] });
+  const download = (file: FileKind<JobFormat>) =>
+    downloadJob(id, { ...file, ...CONTENTS[values.content as keyof typeof CONTENTS] });
   const mayHaveOpen = pages.rows.some(isOpen) || pages.loadMore !== null;
 
   function guessFor(item: Item) {

@@ -29,11 +29,7 @@ export function Settings({ pool }: { pool: Pool }) {
           As JSON Lines, the file has every text, answer and class, and can be uploaded again. Finishing then needs a
           new check sample.
         </p>
-        <Download
-          label="Download pool"
-          formats={TABLE_FORMATS}
-          download={(format) => downloadPool(pool.id, { format })}
-        />
+        <Download label="Download pool" formats={TABLE_FORMATS} download={(file) => downloadPool(pool.id, file)} />
       </Card>
       <Deletion pool={pool} />
     </>
