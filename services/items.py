@@ -170,6 +170,15 @@ Probabilities = Annotated[
 ]
 SplitName = Literal["train", "validation", "candidate", "skipped"]
 Confidence = Annotated[float, Field(ge=0, le=1)]
+Version = Annotated[int, Field(ge=0, le=2**31 - 1)]
+Seen = Annotated[
+    Version | None,
+    Field(description="The item's `version` as the writer saw it. A write from a stale view is then 409 `stale`."),
+]
+Desk = Annotated[
+    Name | None,
+    Field(description="Any name for the place, such as a browser's tab, where a batch is read. Each has its own."),
+]
 Seed = Annotated[int, Field(ge=0, le=2**63 - 1)]
 
 
@@ -288,6 +297,13 @@ class ItemChange(Strict):
     text: Text | None = None
     meta: dict[str, Any] | None = Field(default=None, description="Replaces all of it. null removes it.")
     split: Annotated[SplitName | None, BeforeValidator(_split_name)] = None
+    seen: Seen = None
+
+    @model_validator(mode="after")
+    def _a_seen_text_stays_a_text(self) -> Self:
+        if self.seen is not None and self.text is not None and not self.text.strip():
+            raise ValueError("a text cannot be blank; delete the item instead")
+        return self
 
 
 def side_by_side(shapes: Iterable[type[BaseModel]]) -> tuple[type[BaseModel], ...]:

@@ -27,13 +27,13 @@ def set_labels(service: Running, pool_id: Id, body: Received) -> Pool:
 @router.post("/release", status_code=204)
 @lanes.EDITS
 def release_batches(service: Running, pool_id: Id, holder: annotators.Holder) -> None:
-    """End everything that is reserved for one annotator. Checks that were drawn for them stay."""
+    """End everything that is reserved for one annotator, or only at one desk. Checks that were drawn for them stay."""
     annotators.release_batches(service.store, pool_id, holder)
 
 
 @router.get("/history")
 def list_history(service: Running, pool_id: Id, query: Annotated[HistoryQuery, Query()]) -> annotators.History:
-    """The changes to labels, the newest first."""
+    """The changes to labels, and with `edits` to texts, the newest first."""
     return annotators.list_history(service.store, pool_id, query, query.limit, query.cursor)
 
 

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from ..errors import InvalidError, quoted
-from ..items import Annotator, Confidence, Name, OptionalLabel, Strict, label_key
+from ..items import Annotator, Confidence, Name, OptionalLabel, Seen, Strict, label_key
 from .records import Action, Source
 
 
@@ -19,6 +19,7 @@ class Label(Strict):
     source: Source = Field(default="human", description="model: a suggestion, which leaves the item unlabeled.")
     confidence: Confidence | None = Field(default=None, description="Of a suggestion: how sure its model was.")
     final: bool = Field(default=False, description="Settle the item's label, whatever the votes.")
+    seen: Seen = None
 
     @model_validator(mode="after")
     def _one_thing_to_do(self) -> Self:

@@ -2,15 +2,16 @@
 
 from datetime import datetime
 from functools import cache
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
-from ..items import Annotator, LabelValue, Name, Strict
+from ..items import Annotator, Desk, LabelValue, Name, Strict
 from ..labels.agreement import Agreement, independent_answers, measure_agreement
 from ..labels.classes import Classes
-from ..labels.records import Origin, Source
-from ..store.contents import items, pools
+from ..labels.records import LabelRecord, Origin, Source
+from ..store.contents import items, pools, text_changes
+from ..store.contents.text_changes import TextChange
 from ..store.engine.database import Store, split_page
 from ..store.labeling import label_records, reservations, second_opinions
 
@@ -18,11 +19,12 @@ from ..store.labeling import label_records, reservations, second_opinions
 class HistoryFilters(BaseModel):
     id: list[Name] = Field(default_factory=list, description="May repeat.")
     annotator: Annotator | None = None
+    edits: bool = Field(default=False, description="Also list who edited or deleted texts.")
 
 
 class LabelChange(BaseModel):
-    id: str
-    action: Literal["label", "withdraw", "skip", "unskip"]
+    id: str = Field(description="Empty for a deletion, which keeps no id.")
+    action: Literal["label", "withdraw", "skip", "unskip", "edited", "deleted"]
     label: LabelValue | None = Field(description="With the name that its class had then.")
     annotator: str | None
     source: Source
@@ -30,6 +32,7 @@ class LabelChange(BaseModel):
     origin: Origin
     at: datetime | None = Field(description="Null for a change from before times were kept.")
     pool_version: int
+    count: int = Field(default=1, description="The items that it concerns. Only a deletion can have more than one.")
 
 
 class History(BaseModel):
@@ -46,15 +49,33 @@ def list_history(store: Store, pool_id: str, filters: HistoryFilters, limit: int
             return pools.at_version(connection, pool_id, version).classes
 
         positions = list(items.positions_of(connection, pool.key, filters.id).values()) if filters.id else None
-        found = label_records.history(connection, pool, limit + 1, cursor, positions, filters.annotator)
-        shown, next_cursor = split_page(found, limit, lambda stored: stored.record.number or 0)
-        ids = items.column_at(connection, pool.key, "id", [stored.position or 0 for stored in shown])
-        changes = []
-        for item_id, (_, record, _) in zip(ids, shown, strict=True):
-            label = classes_at(record.version).name_of(record.label)
-            named = {"id": item_id, "action": record.action.value, "label": label, "pool_version": record.version}
-            changes.append(LabelChange.model_validate(vars(record) | named))
+        wanted = (limit + 1, cursor, positions, filters.annotator)
+        found: list[tuple[int | None, LabelRecord | TextChange]]
+        found = [(stored.position, stored.record) for stored in label_records.history(connection, pool, *wanted)]
+        if filters.edits:
+            found += [(change.position, change) for change in text_changes.history(connection, pool.key, *wanted)]
+        found.sort(key=lambda entry: entry[1].number or 0, reverse=True)
+        shown, next_cursor = split_page(found, limit, lambda entry: entry[1].number or 0)
+        ids = items.column_at(connection, pool.key, "id", [position or 0 for position, _ in shown])
+        changes = [
+            _of_text(item_id, change)
+            if isinstance(change, TextChange)
+            else _of_label(item_id, change, classes_at(change.version))
+            for item_id, (_, change) in zip(ids, shown, strict=True)
+        ]
     return History(history=changes, next_cursor=next_cursor)
+
+
+def _of_label(item_id: str, record: LabelRecord, classes: Classes) -> LabelChange:
+    what = {"id": item_id, "action": record.action.value, "label": classes.name_of(record.label)}
+    return LabelChange.model_validate(vars(record) | what | {"pool_version": record.version})
+
+
+def _of_text(item_id: str, change: TextChange) -> LabelChange:
+    what = {"id": "", "action": "deleted"} if change.position is None else {"id": item_id, "action": "edited"}
+    unlabeled = {"label": None, "source": "human", "final": False, "origin": "api"}
+    extent = {"pool_version": change.version, "count": change.item_count}
+    return LabelChange.model_validate(change._asdict() | what | unlabeled | extent)
 
 
 def get_agreement(store: Store, pool_id: str) -> Agreement:
@@ -69,9 +90,16 @@ def get_agreement(store: Store, pool_id: str) -> Agreement:
 
 
 class Holder(Strict):
-    annotator: Annotator
+    annotator: Annotator | None = None
+    desk: Desk = None
+
+    @model_validator(mode="after")
+    def _names_someone(self) -> Self:
+        if self.annotator is None and self.desk is None:
+            raise ValueError("annotator: give the name of an annotator, a desk, or both")
+        return self
 
 
 def release_batches(store: Store, pool_id: str, holder: Holder) -> None:
     with store.write() as connection:
-        reservations.release_annotator(connection, pools.get(connection, pool_id).key, holder.annotator)
+        reservations.release_holder(connection, pools.get(connection, pool_id).key, holder.annotator, holder.desk)

@@ -32,6 +32,7 @@ class Pool(BaseModel):
     class_keys: dict[str, str] = Field(default={}, description="The number key that chooses a class in the web app.")
     target: str | None = Field(default=None, description="The class that the web app looks for, if that is the goal.")
     goal: Goal = Field(default_factory=Goal, description="What selections for purpose `finish` work toward.")
+    revision: int = Field(default=0, description="It grows whenever the pool or its progress changes. Poll for that.")
 
 
 def describe(pool: PoolRecord) -> Pool:
@@ -53,4 +54,5 @@ def describe(pool: PoolRecord) -> Pool:
         class_keys=pool.classes.number_keys(),
         target=pool.classes.target,
         goal=pool.goal,
+        revision=pool.revision,
     )

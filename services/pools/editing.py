@@ -8,7 +8,18 @@ from pydantic import Field, model_validator
 
 from ..errors import InvalidError, listed, quoted
 from ..finishing.goal import Goal
-from ..items import ClassList, Description, Guidelines, ItemChange, Name, Strict, as_list, normalized_label
+from ..items import (
+    Annotator,
+    ClassList,
+    Description,
+    Guidelines,
+    ItemChange,
+    Name,
+    Strict,
+    Version,
+    as_list,
+    normalized_label,
+)
 from ..labels import class_changes
 from ..labels.classes import Classes
 from ..labels.entries import Label, NewLabels
@@ -18,7 +29,9 @@ from ..store.engine.database import Store, limits_of
 from ..store.engine.idempotency import Attempt, write_once
 from ..store.labeling import item_states, label_records
 from ..store.labeling.labels import LabelWriter, put_labels
+from . import stale_views
 from .description import Pool, describe
+from .stale_views import SeenSettings
 
 
 class PoolChanges(Strict):
@@ -32,23 +45,29 @@ class PoolChanges(Strict):
     class_descriptions: dict[Name, Description] = Field(default={}, description="By name. null removes one.")
     target: Name | None = Field(default=None, description="The class that the web app looks for. null: none.")
     goal: Goal = Field(default_factory=Goal, description="A field that is left out keeps its value.")
+    seen: SeenSettings | None = None
 
 
 class ItemChanges(Strict):
     items: list[ItemChange] = Field(fail_fast=True)
+    annotator: Annotator | None = Field(default=None, description="Who edits them, for the history.")
 
     @model_validator(mode="after")
     def _one_change_each(self) -> Self:
-        seen = set()
+        ids = set()
         for change in self.items:
-            if change.id in seen:
+            if change.id in ids:
                 raise ValueError(f"the item {quoted(change.id)} is listed twice; give all its changes in one entry")
-            seen.add(change.id)
+            ids.add(change.id)
         return self
 
 
 class ItemIds(Strict):
     ids: Annotated[list[Name], Field(fail_fast=True)]
+    annotator: Annotator | None = Field(default=None, description="Who deletes them, for the history.")
+    seen: dict[Name, Version] | None = Field(
+        default=None, description="By id, the `version` that they saw. If one has changed, the answer is 409 `stale`."
+    )
 
 
 def edit_pool(
@@ -65,12 +84,13 @@ def edit_pool(
 
 def set_labels(store: Store, pool_id: str, labels: NewLabels) -> Pool:
     entries = labels.entries()
-
-    def change(edit: PoolEdit) -> None:
-        known = [_in_known_classes(edit.pool.classes, entry) for entry in entries] if labels.known_classes else entries
-        put_labels(edit, known)
-
-    return edit_pool(store, pool_id, None, change)
+    with pools.editing(store, pool_id) as edit:
+        if labels.known_classes:
+            entries = [_in_known_classes(edit.pool.classes, entry) for entry in entries]
+        stale_views.check_labels(edit, entries)
+        put_labels(edit, entries)
+        warnings = stale_views.settled_warnings(edit, entries)
+    return describe(replace(edit.pool, warnings=edit.pool.warnings + warnings))
 
 
 def _in_known_classes(classes: Classes, entry: Label) -> Label:
@@ -84,11 +104,19 @@ def _in_known_classes(classes: Classes, entry: Label) -> Label:
 
 
 def change_items(store: Store, pool_id: str, changes: ItemChanges, attempt: Attempt | None) -> Pool:
-    return edit_pool(store, pool_id, attempt, lambda edit: item_changes.change_items(edit, changes.items))
+    def change(edit: PoolEdit) -> None:
+        stale_views.check_item_changes(edit, changes.items)
+        item_changes.change_items(edit, changes.items, changes.annotator)
+
+    return edit_pool(store, pool_id, attempt, change)
 
 
 def delete_items(store: Store, pool_id: str, wanted: ItemIds, attempt: Attempt | None) -> Pool:
-    return edit_pool(store, pool_id, attempt, lambda edit: item_changes.delete_items(edit, wanted.ids))
+    def change(edit: PoolEdit) -> None:
+        stale_views.check_deletion(edit, wanted.seen or {})
+        item_changes.delete_items(edit, wanted.ids, wanted.annotator)
+
+    return edit_pool(store, pool_id, attempt, change)
 
 
 def change_pool(store: Store, pool_id: str, changes: PoolChanges, attempt: Attempt | None) -> Pool:
@@ -118,6 +146,8 @@ def _change_pool(edit: PoolEdit, changes: PoolChanges) -> None:
         vector_shapes=_with_renamed_columns(before.vector_shapes, changes.rename_classes),
         **changes.model_dump(include={"name", "guidelines"}, exclude_unset=True),
     )
+    if changes.seen:
+        stale_views.check_settings(before, edit.pool, changes.seen)
     if edit.pool == before:
         return
     # These are about classes that may be gone, and any that still holds comes back below.

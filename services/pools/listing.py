@@ -9,11 +9,12 @@ from sqlalchemy import Connection
 
 from ..items import LabelValue, SplitName
 from ..labels.rules import ItemLabels
-from ..store.contents import items, pools
+from ..store.contents import item_versions, items, pools
 from ..store.contents.items import StoredItem, split_name
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store, split_page
-from ..store.labeling import item_states, rounds
+from ..store.labeling import completions, item_states, rounds
+from ..store.labeling.completions import Guess
 from ..store.labeling.rounds import Round
 from .description import Pool, describe
 from .search import ItemFilters, find_items
@@ -35,6 +36,13 @@ class ListedItem(BaseModel):
     annotations: list[ListedAnnotation] = Field(description="Each person's current answer, the latest last.")
     suggestion: LabelValue | None = Field(description="A model's label, which is never the item's.")
     suggestion_confidence: float | None = Field(description="How sure that model was, if it said so.")
+    version: int = Field(
+        default=0,
+        description="The pool version that last changed its text or people's answers. A write takes it as `seen`.",
+    )
+    model_label: LabelValue | None = Field(
+        default=None, description="What the last finished loop labeled it. A person's answer or skip takes that away."
+    )
 
 
 class PoolPage(BaseModel):
@@ -72,8 +80,25 @@ def list_items(store: Store, pool_id: str, filters: ItemFilters, limit: int, cur
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
         shown = read_with_labels(connection, pool, positions)
-    listed = [listed_fields(pool, item, labels) for _, item, labels in shown]
+        versions = item_versions.of_items(connection, pool.key, positions)
+        guesses = _model_labels(connection, pool, shown)
+    listed = [
+        listed_fields(pool, item, labels) | {"version": versions[position].latest, "model_label": guesses.get(position)}
+        for position, item, labels in shown
+    ]
     return ItemPage.model_validate({"items": listed, "next_cursor": next_cursor, "total": total})
+
+
+def _model_labels(
+    connection: Connection, pool: PoolRecord, shown: Sequence[tuple[int, StoredItem, ItemLabels]]
+) -> dict[int, LabelValue | None]:
+    open_positions = [position for position, item, _ in shown if item.label is None and item.split != "skipped"]
+    job = completions.latest_of(connection, pool.key) if open_positions else None
+    if job is None:
+        return {}
+    completion = completions.load_any(connection, pool, job)
+    guesses: dict[int, Guess] = {position: completion.guess_at(position, is_open=True) for position in open_positions}
+    return {position: guess.label for position, guess in guesses.items() if guess.is_delivered}
 
 
 def list_rounds(store: Store, pool_id: str) -> Rounds:

@@ -58,6 +58,7 @@ pools = Table(
     Column("label_sets", JSON(none_as_null=True)),
     Column("goal", JSON(none_as_null=True)),
     Column("extends_key", Integer, index=True),  # Only the draft of a large append has this: its pool's key.
+    Column("progress_changes", Integer, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 
@@ -215,6 +216,7 @@ reservations = _job_table(
     Column("purpose", Text),
     Column("is_overlap", Boolean, nullable=False),
     Column("rank", Integer, nullable=False),
+    Column("desk", Text),
 )
 
 # What a selection took, and what it could have taken. A position outlasts its item, because a deleted check counts.
@@ -237,6 +239,18 @@ text_edits = _pool_table(
     "text_edits",
     Column("position", Integer, primary_key=True),
     Column("version", Integer, nullable=False),
+)
+
+# Who edited a text, or deleted some. The numbers go on with those of the label records.
+text_changes = _pool_table(
+    "text_changes",
+    Column("number", Integer, primary_key=True),
+    Column("position", Integer),  # A deletion has none.
+    Column("item_count", Integer, nullable=False),
+    Column("annotator", Text),
+    Column("version", Integer, nullable=False),
+    Column("at", Double, nullable=False),
+    Index("ix_text_changes_position", "pool_key", "position"),
 )
 
 completion_blocks = _job_table(

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from ...finishing.loop import Step, Work, done_with, next_step
 from ...finishing.parts import Part
 from ...models.registry import ModelOptions
+from ...store.contents import pools
 from ...store.labeling import completions, draws, loops, second_opinions
 from ...store.labeling.completions import StoredCompletion
 from ...store.labeling.loops import NOT_SOUGHT, PICKS, LoopRecord, LoopState, Outlook
@@ -67,6 +68,8 @@ class Advance:
         if self.step.newly_guessed is not None:
             self._save_draw(connection, context.job)
         self._record_second_opinions(connection, batch)
+        if not state.shows_the_same_as(self.before.stored.state):
+            pools.note_progress(connection, context.job.pool_key)
         return True
 
     @property

@@ -1,10 +1,13 @@
 """The one account of how a pool stands: how good the model is, what is left, and what comes next."""
 
+from typing import Literal
+
 import numpy as np
 from pydantic import BaseModel, Field
 
 from ...errors import Notice
 from ...finishing.forecast import LEAST_TEACHING, Range
+from ...finishing.goal import Goal
 from ...finishing.intervals import Interval, exact_interval
 from ...finishing.loop import LEAST_TO_RECONSIDER, Stage
 from ...finishing.people import sum_of
@@ -16,11 +19,23 @@ from .added_texts import new_topic_warnings
 from .delivery import check_rows_of
 from .pool_loop import PoolLoop
 from .quality import ClassProgress, Quality
+from .searching import SearchProgress, search_progress
 from .suggestion_agreement import suggestion_agreement
 
 # Until a model has seen them, people are taken to read this fraction of the texts, and at least the second.
 USUAL_READING, LEAST_READING = 0.4, 0.05
 STRETCHES_PER_SEARCH = 2  # Each find starts the dry stretch that ends a search anew.
+
+
+class Guarantee(BaseModel):
+    """What `error_bound` says, in texts."""
+
+    most_wrong: int = Field(description="The model's labels that may be wrong.")
+    confidence: float
+    second_looks: bool = Field(
+        description="Whether a label is wrong only if two people would both have said otherwise."
+    )
+    loops: Literal["one", "several"] = Field(description="With several, the confidence holds for each one's part.")
 
 
 class PoolProgress(BaseModel):
@@ -40,13 +55,25 @@ class PoolProgress(BaseModel):
     classes: list[ClassProgress]
     detail: str
     warnings: list[Notice]
+    # These have defaults, because a stored selection may be from before they existed.
+    goal: Goal = Goal()
+    guarantee: Guarantee | None = Field(default=None, description="Null while the model has labeled nothing.")
+    disputed: int = Field(default=0, description="The items whose answers differ, with no final one.")
+    ties: int = Field(default=0, description="Those of them with no majority. The loop cannot end while there are any.")
+    skipped: int = Field(default=0, description="The items that people skipped, which get no label.")
+    texts_added: int = Field(default=0, description="Since the last finished loop. 0 before then.")
+    completed_by_hand: str | None = Field(
+        default=None, description="The last completion's job id, until a loop begins."
+    )
+    search: SearchProgress | None = Field(default=None, description="For a pool with a target. A selection has none.")
 
 
 def get_progress(store: Store, pool_id: str) -> PoolProgress:
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
         loop = PoolLoop.load(connection, pool, snapshots.load(connection, pool))
-    return progress_of(loop)
+        search = search_progress(connection, pool, loop.snapshot)
+    return progress_of(loop).model_copy(update={"search": search})
 
 
 def progress_of(loop: PoolLoop) -> PoolProgress:
@@ -70,7 +97,32 @@ def progress_of(loop: PoolLoop) -> PoolProgress:
         classes=quality.classes,
         detail=detail,
         warnings=_warnings(loop) + new_topic_warnings(loop) + quality.warnings(),
+        goal=loop.goal,
+        guarantee=_guarantee(loop),
+        disputed=loop.pool.disputed_count,
+        ties=len(loop.ties),
+        skipped=_skipped_count(loop),
+        texts_added=int(loop.delivery.answers.is_counted[len(loop.delivery.stored.verdicts) :].sum())
+        if completion
+        else 0,
+        completed_by_hand=loop.completed_by_hand,
     )
+
+
+def _guarantee(loop: PoolLoop) -> Guarantee | None:
+    stored = loop.delivery.stored
+    if not loop.delivery.counts.model:
+        return None
+    return Guarantee(
+        most_wrong=loop.delivery.most_wrong,
+        confidence=loop.goal.confidence,
+        second_looks=bool(check_rows_of(stored) & loop.team.opinions.doubted_in.keys()),
+        loops="several" if len(stored.parts or ()) > 1 and stored.first_position else "one",
+    )
+
+
+def _skipped_count(loop: PoolLoop) -> int:
+    return int(loop.snapshot.has_split(Split.SKIPPED).sum())
 
 
 def _stage(loop: PoolLoop) -> Stage:
@@ -137,17 +189,16 @@ def _on_suggestions(agreement: Interval) -> str:
 def _when_done(loop: PoolLoop) -> str:
     counts, most_wrong = loop.delivery.counts, loop.delivery.most_wrong
     sentences = [f"The pool is done. People labeled {_texts(counts.human)}, and the model {counts.model:,}."]
-    if counts.model:
-        had_second_looks = check_rows_of(loop.delivery.stored) & loop.team.opinions.doubted_in.keys()
-        who = "the first two people asked would both" if had_second_looks else "the person asked would"
+    if guarantee := _guarantee(loop):
+        who = "the first two people asked would both" if guarantee.second_looks else "the person asked would"
         sentences.append(
             f"With {100 * loop.goal.confidence:.10g}% confidence, at most {most_wrong:,} of the model's labels are "
             f"wrong, in that {who} have said otherwise. That is {most_wrong / counts.model:.1%} of those, and "
             f"{loop.delivery.error_bound:.1%} of the pool."
         )
-    if len(loop.delivery.stored.parts or ()) > 1 and loop.delivery.stored.first_position:
+    if guarantee and guarantee.loops == "several":
         sentences.append("That is the sum over several loops, and each loop's part has its own confidence.")
-    if skipped := int(loop.snapshot.has_split(Split.SKIPPED).sum()):
+    if skipped := _skipped_count(loop):
         sentences.append(f"The export leaves {_texts(skipped)} that people skipped without a label.")
     return " ".join(sentences)
 

@@ -101,8 +101,9 @@ class BatchMaker:
     ) -> list[Hold]:
         job_key, request = self._context.job.key, self._request
         is_free = np.r_[~np.isin(batch.picks.rows, available.taken), np.isin(batch.overlap_rows, available.for_overlap)]
+        purpose, pick_count = self._plan.aim.purpose, len(batch.picks.rows)
         holds = [
-            Hold(job_key, row, until, request.annotator, self._plan.aim.purpose, rank >= len(batch.picks.rows), rank)
+            Hold(job_key, row, until, request.annotator, purpose, rank >= pick_count, rank, request.desk)
             for rank, row in enumerate(batch.rows.tolist())
             if is_free[rank]
         ]
@@ -111,10 +112,11 @@ class BatchMaker:
 
     def _available(self, connection: Connection) -> _Available:
         pool, annotator, purpose = self._context.pool, self._request.annotator, self._plan.aim.purpose
+        holder = (annotator, self._request.desk)
         own_holds: list[Hold] = []
         other_holds: list[Hold] = []
         for hold in reservations.in_force(connection, pool.key):
-            is_annotators = annotator is not None and (hold.annotator, hold.purpose) == (annotator, purpose)
+            is_annotators = any(holder) and (hold.holder, hold.purpose) == (holder, purpose)
             (own_holds if is_annotators or hold.job_key == self._context.job.key else other_holds).append(hold)
         done = label_records.answered_or_skipped_by(connection, pool, annotator) if annotator else []
         ruled_out = np.r_[self._excluded_rows, np.array(done, int)]

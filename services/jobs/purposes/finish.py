@@ -83,8 +83,9 @@ class Finish(Purpose[FinishOptions]):
 
     @property
     def holder(self) -> str | None:
-        """With `reserve_seconds` and no name, a batch is for someone whom the caller alone knows."""
-        return self.request.annotator or (None if self.request.reserve_seconds else NAMELESS)
+        """With `reserve_seconds` and neither name nor desk, a batch is for someone whom the caller alone knows."""
+        request = self.request
+        return request.annotator or (None if request.reserve_seconds and not request.desk else NAMELESS)
 
     def select(self) -> FinishResult:
         context, model = self.context, None
@@ -116,7 +117,8 @@ class Finish(Purpose[FinishOptions]):
         return replace(loop, excluded=set(self.excluded.values()))
 
     def _is_own(self, hold: Hold) -> bool:
-        return hold.job_key == self.context.job.key or (self.holder is not None and hold.annotator == self.holder)
+        is_holders = self.holder is not None and hold.holder == (self.holder, self.request.desk)
+        return is_holders or hold.job_key == self.context.job.key
 
     def _batch(self, advanced: Advance, model: LoopModel) -> Batch:
         """A person first gets back what they hold and have not answered."""
@@ -157,7 +159,7 @@ class Finish(Purpose[FinishOptions]):
     def _hold(self, connection: Connection, loop: PoolLoop, batch: Batch) -> None:
         job_key, is_open = self.context.job.key, loop.draft_answers.is_open
         holds = [
-            Hold(job_key, row, batch.until, self.holder, self.name, not is_open[row], rank)
+            Hold(job_key, row, batch.until, self.holder, self.name, not is_open[row], rank, self.request.desk)
             for rank, row in enumerate(batch.rows.tolist())
         ]
         reservations.hold(connection, job_key, holds)

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from ...dataset.snapshot import Snapshot
 from ...errors import Notice
-from ...items import Annotator, LabelValue, Name, Split
+from ...items import Annotator, Desk, LabelValue, Name, Split
 from ...models.trained import UsedModel
 from ...picking.options import PickOptions, Size
 from ...picking.profile import Profile
@@ -37,6 +37,7 @@ class BatchOptions(PickOptions):
     annotator: Annotator | None = Field(
         default=None, description="Who will label the picks. They are held for an hour, unless reserve_seconds is set."
     )
+    desk: Desk = None
     overlap: float = Field(
         default=0, ge=0, le=1, description="The fraction of the batch drawn from what one other annotator has answered."
     )
@@ -58,7 +59,7 @@ class BatchOptions(PickOptions):
 
     @property
     def hold_seconds(self) -> float | None:
-        return self.reserve_seconds or (ANNOTATORS_HOLD_SECONDS if self.annotator else None)
+        return self.reserve_seconds or (ANNOTATORS_HOLD_SECONDS if self.annotator or self.desk else None)
 
     @property
     def overlap_count(self) -> int:

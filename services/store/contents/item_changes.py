@@ -18,11 +18,11 @@ from ..engine.outages import require_room
 from ..labeling.item_states import states_at
 from ..labeling.labels import LabelWriter
 from ..uploading.packing import meta_json
-from . import erasures, items, segments
+from . import erasures, items, segments, text_changes
 from .pools import PoolEdit
 
 
-def change_items(edit: PoolEdit, changes: Sequence[ItemChange]) -> None:
+def change_items(edit: PoolEdit, changes: Sequence[ItemChange], annotator: str | None) -> None:
     connection, pool_key, limits = edit.connection, edit.pool.key, limits_of(edit.connection)
     positions = items.require_positions(connection, pool_key, [change.id for change in changes])
     require_room(connection, sum(len(change.text or "") for change in changes))
@@ -51,6 +51,7 @@ def change_items(edit: PoolEdit, changes: Sequence[ItemChange]) -> None:
     if new_facts:
         segments.change_facts(connection, pool_key, new_facts)
         _note_text_edits(edit, list(new_facts), writer.version)
+        text_changes.note_edits(edit, list(new_facts), annotator)
         erasures.begin(edit)
     writer.commit(new_version=has_changed or bool(new_facts))
 
@@ -81,7 +82,7 @@ def _move(writer: LabelWriter, position: int, split: Split, place: str) -> None:
     writer.place(position, Placement(split, writer.version))
 
 
-def delete_items(edit: PoolEdit, ids: Sequence[str]) -> None:
+def delete_items(edit: PoolEdit, ids: Sequence[str], annotator: str | None) -> None:
     """Their positions stay empty, so that all other items keep theirs."""
     connection, pool = edit.connection, edit.pool
     positions = list(items.require_positions(connection, pool.key, ids).values())
@@ -94,11 +95,12 @@ def delete_items(edit: PoolEdit, ids: Sequence[str]) -> None:
 
     holds, jobs_of_pool = schema.reservations.c, select(schema.jobs.c.key).filter_by(pool_key=pool.key)
     for batch in in_batches(positions):
-        for table in (schema.items, schema.item_states, schema.label_records):
+        for table in (schema.items, schema.item_states, schema.label_records, schema.text_changes):
             connection.execute(delete(table).where(table.c.pool_key == pool.key, table.c.position.in_(batch)))
         are_held = holds.job_key.in_(jobs_of_pool) & holds.position.in_(batch)
         connection.execute(delete(schema.reservations).where(are_held))
     segments.change_facts(connection, pool.key, dict.fromkeys(positions, segments.DELETED_FACTS))
+    text_changes.note_deletion(edit, len(positions), annotator)
     erasures.begin(edit)
     disputed_count = pool.disputed_count - sum(bool(state.disputed) for state in states)
     remaining = replace(edit.pool, deleted_count=pool.deleted_count + len(positions), disputed_count=disputed_count)

@@ -40,10 +40,15 @@ class PoolRecord:
     disputed_count: int = 0
     record_count: int = 0
     text_revision: int = 0  # how often texts were deleted or replaced
+    progress_changes: int = 0  # how often its progress moved on within a version
     # The length of an "embedding", and the class names of "probabilities".
     vector_shapes: dict[str, Any] = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)
     extends_key: int | None = None  # for the draft of an append
+
+    @property
+    def revision(self) -> int:
+        return self.version + self.progress_changes
 
     @property
     def text_stamp(self) -> str:
@@ -154,8 +159,13 @@ def has_drafts(connection: Connection) -> bool:
 
 def save(connection: Connection, pool: PoolRecord) -> None:
     """Publish a draft. A pool that others can see is saved through a `PoolEdit`."""
-    changing = {name: value for name, value in _columns(pool).items() if name != "id"}
+    changing = {name: value for name, value in _columns(pool).items() if name not in ("id", "progress_changes")}
     connection.execute(_SAVE, changing | {"pool_key": pool.key})
+
+
+def note_progress(connection: Connection, pool_key: int) -> None:
+    """Tell those who follow the pool's revision to look again, though no item or setting has changed."""
+    connection.execute(update(pools).filter_by(key=pool_key).values(progress_changes=pools.c.progress_changes + 1))
 
 
 def new_id(prefix: str) -> str:

@@ -23,6 +23,7 @@ from ..schema import completion_blocks, completion_labels
 from ..schema import jobs as job_table
 from ..work import jobs
 from ..work.jobs import JobRecord
+from . import loops
 
 KIND = "completion"
 NO_PREDICTION = -1
@@ -96,6 +97,15 @@ def of_pool(connection: Connection, pool_key: int) -> list[JobRecord]:
     """Return the completions that users asked for and that succeeded, the oldest first."""
     columns = job_table.c
     return jobs.find_all(connection, columns.pool_key == pool_key, columns.kind == KIND, columns.status == "succeeded")
+
+
+def latest_of(connection: Connection, pool_key: int) -> JobRecord | None:
+    """Return the job that ended the last loop or, until a loop has begun, the last completion by hand."""
+    loop = loops.get(connection, pool_key)
+    if loop.state.completion:
+        return jobs.get(connection, loop.state.completion)
+    by_hand = [] if loop.revision else of_pool(connection, pool_key)
+    return by_hand[-1] if by_hand else None
 
 
 def load(connection: Connection, pool: PoolRecord, job_id: str) -> StoredCompletion:

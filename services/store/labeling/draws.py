@@ -14,6 +14,7 @@ from ..schema import draws, jobs
 from ..work.jobs import JobRecord
 
 CHECK, FINISH = "check", "finish"  # the purposes whose draws are `validation` once they are answered
+FIND = "find"
 POSITIONS = "<i4"
 
 

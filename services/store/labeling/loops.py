@@ -54,6 +54,10 @@ class LoopState(BaseModel):
     new_topic: NewTopic | None = None
     asking_until: dict[str, float] = {}  # Who has just asked for a batch, and until when they are expected again.
 
+    def shows_the_same_as(self, other: "LoopState") -> bool:
+        """Asking again is no news, or a screen that asks at each revision would cause the next one."""
+        return self.model_dump(exclude={"asking_until"}) == other.model_dump(exclude={"asking_until"})
+
 
 @dataclass(frozen=True)
 class LoopRecord:

@@ -21,6 +21,11 @@ class Hold(NamedTuple):
     purpose: str | None
     is_overlap: bool
     rank: int
+    desk: str | None
+
+    @property
+    def holder(self) -> tuple[str | None, str | None]:
+        return self.annotator, self.desk
 
 
 def in_force(connection: Connection, pool_key: int) -> list[Hold]:
@@ -43,18 +48,20 @@ def hold(connection: Connection, job_key: int, holds: Sequence[Hold]) -> None:
 
 
 def release(connection: Connection, pool_key: int, job_key: int) -> None:
-    """End a job's holds, and those on the same items by the same annotator, who may have asked for the batch twice."""
+    """End a job's holds, and those on the same items by the same holder, who may have asked for the batch twice."""
     own = [Hold(*row) for row in connection.execute(select(reservations).filter_by(job_key=job_key))]
-    named = {(hold.annotator, hold.position) for hold in own if hold.annotator is not None}
-    twins = [hold for hold in in_force(connection, pool_key) if (hold.annotator, hold.position) in named]
+    named = {(hold.holder, hold.position) for hold in own if hold.holder != (None, None)}
+    twins = [hold for hold in in_force(connection, pool_key) if (hold.holder, hold.position) in named]
     ending = update(reservations).where(reservations.c.until > time.time()).values(until=time.time())
     connection.execute(ending.filter_by(job_key=job_key))
     for hold in twins:
         connection.execute(ending.filter_by(job_key=hold.job_key, position=hold.position))
 
 
-def release_annotator(connection: Connection, pool_key: int, annotator: str) -> None:
-    job_keys = {hold.job_key for hold in in_force(connection, pool_key) if hold.annotator == annotator}
+def release_holder(connection: Connection, pool_key: int, annotator: str | None, desk: str | None) -> None:
+    """None stands for any annotator, or any desk."""
+    holds = in_force(connection, pool_key)
+    job_keys = {hold.job_key for hold in holds if annotator in (None, hold.annotator) and desk in (None, hold.desk)}
     connection.execute(update(reservations).where(reservations.c.job_key.in_(job_keys)).values(until=time.time()))
 
 
