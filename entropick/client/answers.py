@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any
 
+from pydantic import Field
+
 from entropick.client.transport import Answer
 
 
@@ -47,6 +49,13 @@ class Goal(Answer):
     max_answers: int | None = None
 
 
+class Guarantee(Answer):
+    most_wrong: int
+    confidence: float
+    second_looks: bool
+    loops: str
+
+
 class Interval(Answer):
     estimate: float | None
     low: float
@@ -72,6 +81,7 @@ class LabelChange(Answer):
     origin: str
     at: datetime | None
     pool_version: int
+    count: int = 1
 
 
 class ListedAnnotation(Answer):
@@ -90,6 +100,8 @@ class ListedItem(Answer):
     annotations: list[ListedAnnotation]
     suggestion: str | list[str] | None
     suggestion_confidence: float | None
+    version: int = 0
+    model_label: str | list[str] | None = None
 
 
 class Me(Answer):
@@ -183,6 +195,7 @@ class Pool(Answer):
     class_keys: dict[str, str] = {}
     target: str | None = None
     goal: Goal | None = None
+    revision: int = 0
 
 
 class Prediction(Answer):
@@ -235,6 +248,17 @@ class Remedy(Answer):
     repeats: int | None = None
     labels: int | None = None
     text: str
+
+
+class SearchProgress(Answer):
+    found: int
+    target: float
+    confidence: float
+    reached: bool
+    detail: str
+    unread: int
+    more_to_read: int
+    label: str
 
 
 class Setup(Answer):
@@ -444,6 +468,14 @@ class PoolProgress(Answer):
     classes: list[ClassProgress]
     detail: str
     warnings: list[Notice]
+    goal: Goal = Field({"max_error": 0.05, "confidence": 0.95, "max_answers": None}, validate_default=True)
+    guarantee: Guarantee | None = None
+    disputed: int = 0
+    ties: int = 0
+    skipped: int = 0
+    texts_added: int = 0
+    completed_by_hand: str | None = None
+    search: SearchProgress | None = None
 
 
 class SuggestionsResult(Answer):

@@ -10,6 +10,10 @@ from .sources import Source, as_cell, as_label, as_upload
 from .transport import ExportedFile, Transport, without_empty
 
 
+def _by_id(values: Mapping[Any, Any]) -> dict[Any, Any]:
+    return {as_cell(item_id): as_cell(value) for item_id, value in values.items()}
+
+
 class Pool:
     """`info` describes the pool as it was after the last call that changed it."""
 
@@ -61,14 +65,17 @@ class Pool:
         query = {name: value for name, value in filters.items() if value is not None} | {"limit": 1}
         return self._client.request("GET", f"{self._path}/items", params=query).json()["total"]
 
-    def edit_items(self, changes: Iterable[Mapping[str, Any]]) -> answers.Pool:
-        """Each change has an `id`, and a new `text`, `meta` or `split`."""
+    def edit_items(self, changes: Iterable[Mapping[str, Any]], *, annotator: str | None = None) -> answers.Pool:
+        """Each change has an `id`, and a new `text`, `meta` or `split`. It may have `seen`, as `label` explains."""
         entries = [{**change, "id": as_cell(change["id"])} for change in changes]
-        return self._change("PATCH", "/items", json={"items": entries})
+        return self._change("PATCH", "/items", json={"items": entries} | without_empty(annotator=annotator))
 
-    def delete_items(self, ids: Iterable[Any]) -> answers.Pool:
-        listed = [ids] if isinstance(ids, str) else ids
-        return self._change("POST", "/items/delete", json={"ids": [as_cell(item_id) for item_id in listed]})
+    def delete_items(
+        self, ids: Iterable[Any], *, annotator: str | None = None, seen: Mapping[Any, int] | None = None
+    ) -> answers.Pool:
+        listed = [as_cell(item_id) for item_id in ([ids] if isinstance(ids, str) else ids)]
+        optional = without_empty(annotator=annotator, seen=None if seen is None else _by_id(seen))
+        return self._change("POST", "/items/delete", json={"ids": listed} | optional)
 
     def label(
         self,
@@ -78,18 +85,21 @@ class Pool:
         source: str = "human",
         final: bool = False,
         confidence: Mapping[Any, float | None] | None = None,
+        seen: Mapping[Any, int] | None = None,
     ) -> answers.Pool:
         """Save labels by item id, from a mapping or a pandas Series. None or NaN takes a label or a skip back.
 
         In a multi-label pool, a label is a list of classes. With `source="model"` they are suggestions, and
         `confidence` may say by item id how sure the model is.
         With `final`, they settle their items, whatever the votes.
+        `seen` gives by item id the `version` that was read. If an item has changed since, this raises `stale`.
         """
         settling = {"final": True} if final else {}
         entries = [{"id": as_cell(item_id), "label": as_label(label), **settling} for item_id, label in labels.items()]
-        if confidence is not None:
-            by_id = {as_cell(item_id): as_cell(value) for item_id, value in confidence.items()}
-            entries = [entry | {"confidence": by_id.get(entry["id"])} for entry in entries]
+        for field, values in {"confidence": confidence, "seen": seen}.items():
+            if values is not None:
+                by_id = _by_id(values)
+                entries = [entry | {field: by_id.get(entry["id"])} for entry in entries]
         return self._save_labels(entries, annotator, source)
 
     def skip(self, *ids: str, annotator: str | None = None) -> answers.Pool:
@@ -103,7 +113,10 @@ class Pool:
         return self._change("PUT", "/labels", json=body)
 
     def history(self, **filters: Any) -> Iterator[answers.LabelChange]:
-        """List the changes to labels, the newest first. The filters are `id` and `annotator`."""
+        """List the changes to labels, the newest first. The filters are `id` and `annotator`.
+
+        With `edits=True`, it also says who edited or deleted texts.
+        """
         changes = self._client.pages(f"{self._path}/history", "history", **filters)
         return map(answers.LabelChange.model_validate, changes)
 
@@ -122,6 +135,10 @@ class Pool:
         """
         request = {"size": size, "annotator": annotator, **options, "purpose": "finish"}
         return batches_until_done(self._client, lambda: self._select(request, quiet=True))
+
+    def release(self, annotator: str | None = None, *, desk: str | None = None) -> None:
+        """Give back the batches that are held for this annotator, or only those at one desk."""
+        self._client.request("POST", f"{self._path}/release", json=without_empty(annotator=annotator, desk=desk))
 
     def progress(self) -> answers.PoolProgress:
         """Tell how good the model is, what is left, and what comes next. This starts no work."""
