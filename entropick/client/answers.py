@@ -488,6 +488,8 @@ class SuggestionsResult(Answer):
     llm_model: str
     prompt: list[Message]
     warnings: list[Notice]
+    max_tokens: int | None = None
+    max_cost: float | None = None
 
 
 class Summary(Answer):

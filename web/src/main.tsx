@@ -5,6 +5,7 @@ import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/components.css";
 import "./styles/labeling.css";
+import "./styles/progress.css";
 
 startOutbox();
 render(<App />, document.body);

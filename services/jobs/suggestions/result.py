@@ -21,6 +21,9 @@ class SuggestionsResult(BaseModel):
     llm_model: str
     prompt: list[Message] = Field(description="Each text takes the place of the last message.")
     warnings: list[Notice]
+    # These have defaults, because a stored result may be from before they existed.
+    max_tokens: int | None = Field(default=None, description="The request's limit, if it gave one.")
+    max_cost: float | None = Field(default=None, description="The request's limit, if it gave one.")
 
 
 def result_of(
@@ -41,6 +44,8 @@ def result_of(
         llm_model=llm_model,
         prompt=messages,
         warnings=_warnings(account),
+        max_tokens=budget.max_tokens,
+        max_cost=budget.max_cost,
     )
 
 

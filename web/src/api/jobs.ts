@@ -11,6 +11,7 @@ export interface Results {
   audit: Schemas["AuditResult"];
   completion: Schemas["CompletionResult"];
   training: Schemas["TrainingResult"];
+  suggestions: Schemas["SuggestionsResult"];
 }
 export type JobKind = keyof Results;
 export type Finished<Kind extends JobKind> = Omit<Job, "result"> & { result: Results[Kind] };
@@ -40,7 +41,7 @@ export const releaseJob = (id: string) => answerOf(api.POST("/v1/jobs/{job_id}/r
 export const getReport = (id: string) =>
   answerOf(api.GET("/v1/jobs/{job_id}/report", { params: ofJob(id), parseAs: "text" }));
 
-async function newestJobs(poolId: string, kind: JobKind) {
+export async function newestJobs(poolId: string, kind: JobKind) {
   const { jobs } = await answerOf(api.GET("/v1/jobs", { params: { query: { pool_id: poolId, kind, limit: 10 } } }));
   return jobs;
 }

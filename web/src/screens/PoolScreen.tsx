@@ -9,7 +9,6 @@ import { poolName } from "../wording/format";
 import { standing } from "../wording/standing";
 import { Browse } from "./browse/Browse";
 import { Evaluate } from "./evaluate/Evaluate";
-import { Finish } from "./finish/Finish";
 import { LabelScreen } from "./label/LabelScreen";
 import { Progress } from "./progress/Progress";
 import { Review } from "./review/Review";
@@ -26,7 +25,6 @@ interface Tab {
 const TABS: [Tab, ...Tab[]] = [
   { path: "label", title: "Label", needs: "label", Screen: LabelScreen },
   { path: "progress", title: "Progress", needs: "label", Screen: Progress },
-  { path: "finish", title: "Finish", needs: "lead", Screen: Finish },
   { path: "browse", title: "Browse", needs: "review", Screen: Browse },
   { path: "review", title: "Review", needs: "review", Screen: Review },
   { path: "select", title: "Select", needs: "lead", Screen: Select },

@@ -1,0 +1,71 @@
+import type { PoolProgress } from "../../api/types";
+import { Card, Figures } from "../../components/figures";
+import { can } from "../../state/me";
+import { linkTo } from "../../state/route";
+import { count, counted, percent } from "../../wording/format";
+import { type Account, guaranteeSentence, guaranteeTerms, likelyRange, shareDone, textCount } from "./account";
+import { Goal } from "./Goal";
+
+const NOW: Record<PoolProgress["stage"], string> = {
+  teach: "People’s answers are teaching the model.",
+  check: "People are labeling a random sample, which shows how far the model can be trusted.",
+  close: "People are labeling the last texts, which cannot be left to the model.",
+  done: "The pool is done.",
+};
+
+export function Standing(account: Account) {
+  return (
+    <Card title="How it stands">
+      {account.progress.done ? <Finished {...account} /> : <UnderWay {...account} />}
+      <Goal pool={account.pool} />
+    </Card>
+  );
+}
+
+function UnderWay({ pool, progress }: Account) {
+  const { answers, answers_left: left, stage } = progress;
+  const isExact = left.low === left.high;
+  const figures = {
+    "Work done": percent(shareDone(progress)),
+    "Answers given": count(answers),
+    "Answers left": isExact ? count(left.estimate) : `about ${count(left.estimate)}`,
+  };
+  return (
+    <>
+      <Figures of={figures} />
+      <div class="bar share">
+        <span style={{ width: percent(shareDone(progress), 1) }} />
+      </div>
+      <p>
+        {left.high === 0 ? "Every answer is in. Open Label once more, and the model labels the rest." : NOW[stage]}
+        {!isExact && ` It will probably take ${likelyRange(left, count)} more answers.`}
+      </p>
+      <a class="button primary" href={linkTo(pool.id, "label")}>
+        {answers > 0 ? "Go on labeling" : "Start labeling"}
+      </a>
+    </>
+  );
+}
+
+function Finished({ pool, progress }: Account) {
+  const { counts, error_bound, guarantee, warnings } = progress;
+  const leftOut = pool.counts.items - textCount(counts);
+  const isCutShort = warnings.some(({ code }) => code === "budget_spent");
+  if (textCount(counts) === 0) return <p>This pool has no text to label.</p>;
+  return (
+    <>
+      <p class={isCutShort ? "verdict notice" : "verdict notice good"}>
+        <strong>{isCutShort ? "The budget ran out before the goal was met." : NOW.done}</strong>{" "}
+        {guaranteeSentence(counts, error_bound ?? 0, guarantee?.confidence ?? 1)}
+      </p>
+      <Figures of={{ "Labeled by people": count(counts.human), "Labeled by the model": count(counts.model) }} />
+      {guarantee && <p class="soft">{guaranteeTerms(guarantee)}</p>}
+      {leftOut > 0 && (
+        <p>
+          {counted(leftOut, "text is", "texts are")} skipped or blank, and got no label.{" "}
+          {can("review") && <a href={linkTo(pool.id, "browse", "skipped")}>See the skipped ones</a>}
+        </p>
+      )}
+    </>
+  );
+}

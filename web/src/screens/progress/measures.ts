@@ -1,0 +1,39 @@
+// The model's and the people's quality. Each figure comes with its range, and with what it rests on.
+
+import type { Schemas } from "../../api/types";
+import { counted, percent } from "../../wording/format";
+import { type Account, likelyRange } from "./account";
+
+export interface Measure {
+  name: string;
+  value: string;
+  meaning: string;
+}
+
+type Interval = Schemas["Interval"];
+
+/** What nothing measures is left out. */
+export function measuresOf({ pool, progress }: Account): Measure[] {
+  const isChecked = progress.stage === "close" || progress.stage === "done";
+  const modelNote = isChecked
+    ? "This includes the guesses that it was unsure of, where people label instead."
+    : "This is rough until the random sample has been labeled.";
+  const modelName = pool.multi_label ? "The model’s guess is fully right" : "The model’s guess is right";
+  return [
+    ...measure(modelName, progress.accuracy, "label", modelNote),
+    ...measure("Suggestions agree with people", progress.suggestion_agreement, "label"),
+    ...measure(
+      "A person’s answer is wrong",
+      progress.people_error,
+      "twice-read text",
+      "A mistake that everyone makes is not seen.",
+    ),
+    ...measure("Wrong labels in all", progress.total_error, "label", "This counts people’s and the model’s."),
+  ];
+}
+
+function measure(name: string, interval: Interval | null, evidence: string, note = ""): Measure[] {
+  if (!interval || interval.estimate === null) return [];
+  const basis = `Probably ${likelyRange(interval, percent)}, going by ${counted(interval.items, evidence)}.`;
+  return [{ name, value: percent(interval.estimate), meaning: `${basis} ${note}`.trim() }];
+}

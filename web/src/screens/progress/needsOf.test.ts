@@ -1,0 +1,25 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { accountWith } from "../../testing/accounts";
+import { needsOf } from "./needsOf";
+
+const pathsOf = (...changes: Parameters<typeof accountWith>) =>
+  needsOf(accountWith(...changes)).map(({ remedy }) => remedy?.path);
+
+test("a need leads to where it can be seen to", () => {
+  assert.deepEqual(pathsOf({}), []);
+  assert.deepEqual(pathsOf({ ties: 2 }, { classes: [] }), ["settings/topics", "review"]);
+});
+
+test("added texts are announced until they are done", () => {
+  assert.match(needsOf(accountWith({ texts_added: 1 }))[0]?.text ?? "", /^1 text was added/);
+  assert.deepEqual(needsOf(accountWith({ texts_added: 1, done: true })), []);
+});
+
+test("a warning that the app does not know is still shown", () => {
+  const warnings = [
+    { code: "from_a_later_release", detail: "Look at this.", params: {} },
+    { code: "new_topic", detail: "This has its own place.", params: {} },
+  ];
+  assert.deepEqual(needsOf(accountWith({ warnings })), [{ text: "Look at this.", remedy: undefined }]);
+});
