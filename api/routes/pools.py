@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from ...services.jobs.finishing.export import export_completed
-from ...services.pools import editing, export, listing, uploads
+from ...services.pools import editing, export, listing, previews, uploads
 from ...services.pools.description import Pool
 from ...services.tables.options import TableOptions
 from .. import lanes
@@ -115,6 +115,8 @@ def list_rounds(service: Running, pool_id: Id) -> listing.Rounds:
 
 @router.post("/previews", openapi_extra=json_body(NewItems, {"items": EXAMPLE_ITEMS}, or_table=True))
 @lanes.UPLOADS
-def preview_table(body: Received, query: Annotated[TableOptions, Query()]) -> uploads.Preview:
+def preview_table(
+    service: Running, body: Received, query: Annotated[previews.PreviewOptions, Query()]
+) -> previews.Preview:
     """The columns and the first items. If those cannot be read, `error` says why, beside the columns found."""
-    return uploads.preview(body.upload, body.with_form_fields(query), body.settings)
+    return previews.preview(service.store, body.upload, body.with_form_fields(query))

@@ -1,34 +1,30 @@
-"""Make a pool from an upload, add one to a pool, or show how one would be read."""
+"""Make a pool from an upload, or add one to a pool."""
 
 import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
-from ..errors import InvalidError, Notice, validate_request
+from ..errors import Notice, validate_request
 from ..finishing.goal import Goal
 from ..items import (
     Arrival,
     ClassList,
     Description,
     Guidelines,
-    LabelValue,
     Name,
     NewClass,
     PlainItems,
     Strict,
-    as_list,
     normalized_label,
 )
 from ..labels import class_changes
 from ..labels.classes import DIGITS
-from ..labels.uploaded import leading_label
 from ..limits import Limits
-from ..settings import Settings
 from ..store.contents import pools
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store
@@ -43,8 +39,6 @@ from ..tables.writing import file_stem
 from .description import Pool, describe
 from .editing import edit_pool
 
-PREVIEW_ITEMS = 6
-ITEMS_TO_JUDGE_LABELS = 500
 # An append within both limits is one short transaction.
 MOST_ITEMS_AT_ONCE, MOST_CHARS_AT_ONCE = 2000, 2**20
 TRIES_IN_STEPS = 2
@@ -101,20 +95,6 @@ class NewPoolOptions(TableOptions):
     goal: Annotated[Goal | None, BeforeValidator(_from_json_text, json_schema_input_type=str | None)] = Field(
         default=None, description='As JSON, such as {"max_error": 0.05}.'
     )
-
-
-class PreviewItem(BaseModel):
-    id: str | None
-    text: str
-    label: LabelValue | None
-
-
-class Preview(BaseModel):
-    columns: list[str]
-    sheets: list[str] = Field(default_factory=list, description="Of a workbook.")
-    items: list[PreviewItem]
-    warnings: list[Notice]
-    error: Notice | None
 
 
 def create_pool(store: Store, upload: Upload, options: NewPoolOptions, attempt: Attempt | None = None) -> Pool:
@@ -211,23 +191,3 @@ def _append_in_steps(
         return edit_pool(store, pool_id, attempt, lambda edit: append.publish(edit, warnings), long_wait=True)
     finally:
         append.discard(store)
-
-
-def preview(upload: Upload, options: TableOptions, settings: Settings) -> Preview:
-    """If the items cannot be read, the error stands beside the columns that were found, so that one can be chosen."""
-    summary, items, error = FileSummary(), [], None
-    try:
-        with open_table(upload, options, settings, summary) as table:
-            first_items = islice(table.items, PREVIEW_ITEMS)
-            items = [PreviewItem(id=item.id, text=item.text, label=leading_label(item)) for _, item in first_items]
-            warnings = list(summary.warnings)  # Reading on would warn of rows that the preview does not show.
-            labels = [item.label for item in items]
-            with suppress(InvalidError):  # A client may send only the start of its file.
-                for _, item in islice(table.items, ITEMS_TO_JUDGE_LABELS):
-                    labels.append(leading_label(item))
-            names = list(dict.fromkeys(name for label in labels if label is not None for name in as_list(label)))
-            warnings += joined_labels(names, names) + unlabeled_markers(names)
-    except InvalidError as refusal:
-        error, warnings = refusal.as_notice(), []
-    columns = [name.encode(errors="replace").decode() for name in summary.columns]
-    return Preview(columns=columns, sheets=list(summary.sheets), items=items, warnings=warnings, error=error)

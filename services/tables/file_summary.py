@@ -6,6 +6,8 @@ from typing import Any
 
 from ..errors import Notice
 
+FIRST_ROWS = 20
+
 
 @dataclass
 class FileSummary:
@@ -13,6 +15,8 @@ class FileSummary:
 
     warnings: list[Notice] = field(default_factory=list)
     columns: Sequence[str] = ()  # that the table starts with
+    first_rows: Sequence[Sequence[Any]] = ()  # the cells below those names, to guess from
+    header_is_assumed: bool = False
     label_columns: Sequence[str] = ()  # as the file spells them
     sheets: Sequence[str] = ()
     pool_fields: Mapping[str, Any] = field(default_factory=dict)  # that the file gives its pool, such as classes

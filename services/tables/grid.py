@@ -149,12 +149,13 @@ def grid_items(
         names = [f"column_{number}" for number in range(1, width + 1)]
         if width == 1 and not options.text_column:
             options = options.model_copy(update={"text_column": ["1"]})
-    summary.columns = names
+    summary.columns, summary.first_rows = names, [cells for _, cells in head[first:]]
+    summary.header_is_assumed = found is None and options.header is None
     if FLAT_MARKS.issubset(names):
         records = [(place, dict(zip(names, cells, strict=False))) for place, cells in chain(head[first:], filled)]
         yield from record_items(records, options, summary)
         return
-    if found is None and options.header is None and not options.text_column:
+    if summary.header_is_assumed and not options.text_column:
         _refuse_a_doubtful_header(head, options)
     if (mark := pool_table.state_column(names)) is not None:
         options = _read_pool_fields(head[first:], mark, options, summary)

@@ -1,15 +1,16 @@
 """JSON and JSON Lines to items."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any
 
 from ..errors import InvalidError, listed, quoted
 from ..items import ITEM_FIELDS, Arrival, Item, PlainItems
 from ..limits import Limits
 from .columns import Columns
-from .file_summary import FileSummary
+from .file_summary import FIRST_ROWS, FileSummary
 from .json_text import parse_json, parse_line
 from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
@@ -73,12 +74,27 @@ def record_items(records: Records, options: TableOptions, summary: FileSummary) 
     )
     records, options = plain_records(records, options, summary.warnings, flat=flat)
     reader = _RecordReader(options, summary)
-    for run in in_runs(records, shape_of=_keys, cells_of=dict.values):
-        if plain := reader.plain_items(run):
-            yield plain
-        else:
-            yield from ((place, reader.item(record, place)) for place, record in run)
+    runs = in_runs(records, shape_of=_keys, cells_of=dict.values)
+    for run in runs:
+        try:
+            if plain := reader.plain_items(run):
+                yield plain
+            else:
+                yield from ((place, reader.item(record, place)) for place, record in run)
+        except InvalidError as refusal:
+            if refusal.code == "column_not_found":
+                summary.first_rows = _first_rows(chain(run, chain.from_iterable(runs)), summary.columns)
+            raise
     reader.check_columns()
+
+
+def _first_rows(records: Records, names: Sequence[str]) -> list[list[Any]]:
+    rows = []
+    with suppress(InvalidError):  # The missing column is the fault to report.
+        for _, record in islice(records, FIRST_ROWS):
+            if isinstance(record, dict):
+                rows.append([record.get(name) for name in names])
+    return rows
 
 
 def _keys(record: Any) -> tuple[str, ...] | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO, Any
 
 from ..errors import InvalidError
@@ -10,7 +11,7 @@ from ..limits import Limits
 from .class_labels import class_names_by_column, with_class_names
 from .columns import Columns
 from .decoding import check_unpacked
-from .file_summary import FileSummary
+from .file_summary import FIRST_ROWS, FileSummary
 from .options import TableOptions
 from .runs import row_items
 
@@ -34,12 +35,14 @@ def parquet_items(file: IO[bytes], options: TableOptions, limits: Limits, summar
             raise InvalidError("empty_upload", "The table has no rows.")
         summary.columns = table.schema_arrow.names
         columns = Columns(summary.columns, options, "The file")
+        # One value that is stored once may be in every row of a batch.
+        batches = table.iter_batches(min(BATCH_ROWS, limits.max_body_bytes // max(*sizes, 1)), use_threads=False)
+        if columns.missing:
+            summary.first_rows = [cells for _, cells in islice(_rows(batches, limits), FIRST_ROWS)]
         columns.check(summary)
         class_names = _class_names(columns, table.schema_arrow.metadata)
         if "label" in columns.roles:
             _declare(class_names.get(columns.roles["label"], []), options, limits, summary)
-        # One value that is stored once may be in every row of a batch.
-        batches = table.iter_batches(min(BATCH_ROWS, limits.max_body_bytes // max(*sizes, 1)), use_threads=False)
         yield from row_items(columns, _with_names(_rows(batches, limits), columns, class_names))
     except (ArrowException, OSError, ValueError, OverflowError):
         detail = "The Parquet file is damaged, or holds bytes that are no text."

@@ -1,5 +1,7 @@
 """Notice texts that are added again. With ids, the user has told the items apart, so only those without count."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from sqlalchemy import Connection
 from xxhash import xxh3_64_intdigest
@@ -10,6 +12,18 @@ from ..contents.pools import PoolRecord
 from .segment import Segment
 
 EXAMPLE_COUNT, EXAMPLE_CHARS = 3, 80
+
+
+def _stored_hashes(connection: Connection, pool: PoolRecord) -> np.ndarray:
+    return segments.load(connection, pool.key, pool.version).facts["text_hash"]  # (items,)
+
+
+def count_known(connection: Connection, pool: PoolRecord, texts: Sequence[str]) -> int:
+    """Count those of `texts` that the pool has."""
+    if not pool.item_count:
+        return 0
+    hashes = np.array([xxh3_64_intdigest(text.encode(errors="replace")) for text in texts], np.uint64)
+    return int(np.isin(hashes, _stored_hashes(connection, pool)).sum())
 
 
 class Repeats:
@@ -29,7 +43,7 @@ class Repeats:
         if not self._hashes:
             return []
         added = np.array(self._hashes, np.uint64)
-        stored = segments.load(connection, self._pool.key, self._pool.version).facts["text_hash"]  # (items,)
+        stored = _stored_hashes(connection, self._pool)
         positions = np.flatnonzero(np.isin(stored, added))
         if not len(positions):
             return []
