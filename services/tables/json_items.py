@@ -20,6 +20,8 @@ from .tool_imports import plain_records
 from .tool_rows import Records
 from .validation import validate_item
 
+MOST_KEYS_NOTED = 100
+
 _parse = partial(parse_json, nan_is_null=True)
 
 
@@ -107,6 +109,7 @@ class _RecordReader:
         self._is_renamed, self._labels = options.names_columns, options.labels
         self._shapes: dict[tuple[str, ...], Columns] = {}  # of the records that are not spelled as items
         self._has_labels = False
+        self._keys: dict[str, None] = {}
 
     def item(self, record: Any, place: str) -> Item:
         if isinstance(record, str):
@@ -114,7 +117,7 @@ class _RecordReader:
         if not isinstance(record, dict):
             detail = f'{place}: an item is an object, such as {{"text": "..."}}.'
             raise InvalidError("invalid_item", detail, place=place)
-        self._summary.columns = self._summary.columns or list(record)
+        self._note_keys(record)
         if self._is_spelled_as_item(record):
             item = validate_item(record, place, self._labels)
             item.original = pack_record(record, item.text, has_embedding=bool(item.embedding))
@@ -140,6 +143,12 @@ class _RecordReader:
             fullest = max(shapes, key=lambda columns: len(columns.roles) + len(columns.flags))
             fullest.missing = [named for named in fullest.missing if all(named in own.missing for own in shapes)]
             fullest.check(self._summary, has_labels=self._has_labels)
+
+    def _note_keys(self, record: dict[str, Any]) -> None:
+        """The first record may lack a key that others have, such as the label's."""
+        if len(self._keys) < MOST_KEYS_NOTED and not record.keys() <= self._keys.keys():
+            self._keys |= dict.fromkeys(record)
+            self._summary.columns = list(self._keys)
 
     def _is_spelled_as_item(self, record: dict[str, Any]) -> bool:
         return not self._is_renamed and "text" in record and record.keys() <= ITEM_FIELDS

@@ -6,6 +6,8 @@ import "./styles/layout.css";
 import "./styles/components.css";
 import "./styles/labeling.css";
 import "./styles/progress.css";
+import "./styles/starting.css";
+
 
 startOutbox();
 render(<App />, document.body);

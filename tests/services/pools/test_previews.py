@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.files import parquet
+from tests.files import as_parquet
 from tests.samples import texts
 
 ADDRESS = "https://example.org/a/very/long/address/of/a/page/which/nobody/would/label"
@@ -38,10 +38,14 @@ def test_the_wordiest_column_is_the_guess(server, content, columns, is_data):
 
 def test_records_and_parquet_get_a_guess_too(server):
     files = {"a.jsonl": "\n".join(map(json.dumps, RECORDS)), "a.json": json.dumps(RECORDS[:2])}
-    files["a.parquet"] = parquet(**{name: [record[name] for record in RECORDS] for name in RECORDS[0]})
+    files["a.parquet"] = as_parquet([list(record.values()) for record in RECORDS], names=list(RECORDS[0]))
     for name, content in files.items():
         found = preview(server, content, name)
         assert (found["columns"], found["guess"]["text_columns"]) == (["key", "message", "tags"], [2])
+
+
+def test_a_key_that_the_first_record_lacks_is_a_column_too(server):
+    assert preview(server, '{"text": "a"}\n{"text": "b", "mood": "glad"}', "a.jsonl")["columns"] == ["text", "mood"]
 
 
 @pytest.mark.parametrize("content", ["a,b\n1,2\n", "a,b\n", "text,essay\nhi,a far longer cell\n"])

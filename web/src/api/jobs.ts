@@ -12,6 +12,7 @@ export interface Results {
   completion: Schemas["CompletionResult"];
   training: Schemas["TrainingResult"];
   suggestions: Schemas["SuggestionsResult"];
+  topics: Schemas["TopicsResult"];
 }
 export type JobKind = keyof Results;
 export type Finished<Kind extends JobKind> = Omit<Job, "result"> & { result: Results[Kind] };
@@ -30,6 +31,9 @@ export const startCompletion = (id: string, maxError: number) =>
 
 export const startTraining = (id: string) =>
   answerOf(api.POST("/v1/pools/{pool_id}/models", { params: inPool(id), body: { use_checks: true } }));
+
+export const startTopics = (id: string, count?: number) =>
+  answerOf(api.POST("/v1/pools/{pool_id}/topics", { params: inPool(id), body: { count } }));
 
 export const getJob = (id: string, wait = 0) =>
   answerOf(api.GET("/v1/jobs/{job_id}", { params: { ...ofJob(id), query: { wait } } }));

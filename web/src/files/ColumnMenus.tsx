@@ -1,6 +1,12 @@
-import { useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { asChoices, type Choices, Menu, TextField, Tick, Ticks } from "../components/fields";
+import { MORE_ABOUT_THE_FILE, namesHiddenControl } from "../wording/fileMessages";
+import { shortened } from "../wording/format";
+import { messageOf } from "../wording/messages";
+import { columnKeys } from "./fileSettings";
 import type { UploadForm } from "./useUploadForm";
+
+const LONGEST_NAME = 60;
 
 const AUTOMATIC = ["", "Automatic"] as const;
 const NONE = ["", "None"] as const;
@@ -40,21 +46,22 @@ function useLastKnown(names: string[] = []): string[] {
   return known.current;
 }
 
-/** A column whose name is missing or repeats is chosen by its number. */
 function columnChoices(names: string[]): Choices {
-  const folded = (name: string) => name.trim().toLowerCase();
-  return names.map((name, index) => {
-    const isUnique = name && names.filter((other) => folded(other) === folded(name)).length === 1;
-    return isUnique ? [name, name] : [`${index + 1}`, `${name} (column ${index + 1})`.trim()];
+  return columnKeys(names).map((key, index) => {
+    const name = shortened(names[index] ?? "", LONGEST_NAME);
+    return [key, key === names[index] ? name : `${name} (column ${index + 1})`.trim()];
   });
 }
 
 export function ColumnMenus({ upload, isNewPool }: { upload: UploadForm; isNewPool: boolean }) {
   const { values, bind } = upload.form;
-  const sheets = useLastKnown(upload.preview.value?.sheets);
-  const names = useLastKnown(upload.preview.value?.columns);
-  const columns = columnChoices(names);
-  const isText = !/\.(xlsx|parquet)$/i.test(upload.file.name);
+  const preview = upload.preview.value;
+  const sheets = useLastKnown(preview?.sheets);
+  const columns = columnChoices(useLastKnown(preview?.columns));
+  // A labeling tool's export has its labels under questions or tags, which only the refusal lists.
+  const doubt = preview?.error?.code === "ambiguous_column" ? preview.error.params : undefined;
+  const tags = useLastKnown(doubt?.option === "label_column" ? (doubt.columns as string[] | undefined) : []);
+  const labelColumns = [...columns, ...asChoices(tags.filter((tag) => !columns.some(([key]) => key === tag)))];
 
   return (
     <>
@@ -62,10 +69,9 @@ export function ColumnMenus({ upload, isNewPool }: { upload: UploadForm; isNewPo
         {sheets.length > 1 && <Menu label="Sheet" {...bind("sheet")} choices={[AUTOMATIC, ...asChoices(sheets)]} />}
         <Menu label="Text column" {...bind("text_column")} choices={[AUTOMATIC, ...columns]} />
         {values.text_column && <Menu label="Joined with" {...bind("joinedColumn")} choices={[NONE, ...columns]} />}
-        <Menu label="Label column" {...bind("label_column")} choices={[AUTOMATIC, ...columns]} />
-        <Menu label="Id column" {...bind("id_column")} choices={[AUTOMATIC, ...columns]} />
+        <Menu label="Label column" {...bind("label_column")} choices={[AUTOMATIC, ...labelColumns]} />
       </div>
-      {isNewPool && <Tick label="Several labels for a text" {...bind("multi_label")} />}
+      {isNewPool && !preview?.pool?.multi_label && <Tick label="Several labels for a text" {...bind("multi_label")} />}
       {values.multi_label && (
         <TextField
           label="Between labels"
@@ -73,23 +79,41 @@ export function ColumnMenus({ upload, isNewPool }: { upload: UploadForm; isNewPo
           {...bind("label_separator")}
         />
       )}
-      <details>
-        <summary>More about the file</summary>
-        <div class="fields">
-          <Menu label="First row" {...bind("header")} choices={HEADERS} />
-          {isText && <Menu label="Separator" {...bind("delimiter")} choices={DELIMITERS} />}
-          {isText && <Menu label="Quotes" {...bind("quote")} choices={QUOTES} />}
-          {isText && <Menu label="Encoding" {...bind("encoding")} choices={ENCODINGS} />}
-          <Menu label="Annotator column" {...bind("annotator_column")} choices={[NONE, ...columns]} />
-          <Menu label="Ignore the column" {...bind("ignore_column")} choices={[NONE, ...columns]} />
-          <TextField label="Label that means unlabeled" {...bind("unlabeled")} />
-        </div>
-        {values.multi_label ? (
-          <Ticks label="A column for each class" {...bind("label_columns")} choices={columns} />
-        ) : (
-          <Ticks label="A column for each annotator" {...bind("annotatorColumns")} choices={columns} />
-        )}
-      </details>
+      <MoreAboutTheFile upload={upload} columns={columns} />
     </>
+  );
+}
+
+/** It opens by itself when a message sends the reader to one of its controls. */
+function MoreAboutTheFile({ upload, columns }: { upload: UploadForm; columns: Choices }) {
+  const { values, bind } = upload.form;
+  const { error, warnings = [] } = upload.preview.value ?? {};
+  const isNeeded = (error ? [error] : warnings).map(messageOf).some(namesHiddenControl);
+  const isText = !/\.(xlsx|parquet)$/i.test(upload.file.name);
+  const details = useRef<HTMLDetailsElement>(null);
+
+  useEffect(() => {
+    if (isNeeded && details.current) details.current.open = true;
+  }, [isNeeded]);
+
+  return (
+    <details ref={details}>
+      <summary>{MORE_ABOUT_THE_FILE}</summary>
+      <div class="fields">
+        <Menu label="First row" {...bind("header")} choices={HEADERS} />
+        {isText && <Menu label="Separator" {...bind("delimiter")} choices={DELIMITERS} />}
+        {isText && <Menu label="Quotes" {...bind("quote")} choices={QUOTES} />}
+        {isText && <Menu label="Encoding" {...bind("encoding")} choices={ENCODINGS} />}
+        <Menu label="Id column" {...bind("id_column")} choices={[AUTOMATIC, ...columns]} />
+        <Menu label="Annotator column" {...bind("annotator_column")} choices={[NONE, ...columns]} />
+        <Menu label="Ignore the column" {...bind("ignore_column")} choices={[NONE, ...columns]} />
+        <TextField label="Label that means unlabeled" {...bind("unlabeled")} />
+      </div>
+      {values.multi_label ? (
+        <Ticks label="A column for each class" {...bind("label_columns")} choices={columns} />
+      ) : (
+        <Ticks label="A column for each annotator" {...bind("annotatorColumns")} choices={columns} />
+      )}
+    </details>
   );
 }

@@ -2,6 +2,8 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { ChosenFile } from "./useUploadForm";
 
+const KINDS_OF_FILE = "CSV, Excel, JSON, Parquet, references (RIS), a zip of texts, or one text on each line";
+
 /** Once there is a file, `children` gives the form that goes with it. */
 export function DropZone({ children }: { children: (chosen: ChosenFile, clear: () => void) => ComponentChildren }) {
   const [chosen, setChosen] = useState<ChosenFile | null>(null);
@@ -37,10 +39,8 @@ export function DropZone({ children }: { children: (chosen: ChosenFile, clear: (
         onDrop={drop}
       >
         <input type="file" aria-label="File" onChange={choose} />
-        <strong>{chosen?.file.name ?? "Drop a file here, or choose one"}</strong>
-        <span class="soft">
-          {chosen ? "Drop or choose a file to replace it." : "CSV, Excel, JSON, Parquet, or one text on each line"}
-        </span>
+        <strong dir="auto">{chosen?.file.name ?? "Drop a file here, or choose one"}</strong>
+        <span class="soft">{chosen ? "Drop or choose a file to replace it." : KINDS_OF_FILE}</span>
       </label>
       {chosen && children(chosen, () => setChosen(null))}
     </>

@@ -8,7 +8,7 @@ export function Home() {
     <>
       <h1>Label the texts that matter</h1>
       <Card title="Start a pool">
-        <DropZone>{(chosen) => <NewPool key={chosen.file.name} chosen={chosen} />}</DropZone>
+        <DropZone>{(chosen) => <NewPool chosen={chosen} />}</DropZone>
       </Card>
       <PoolList />
     </>

@@ -1,51 +1,79 @@
+import { useState } from "preact/hooks";
+import { listPools } from "../../api/pools";
+import { Upload } from "../../api/uploads";
 import { ActionForm } from "../../components/actions";
-import { Menu, TextArea, TextField } from "../../components/fields";
+import { TextArea, TextField } from "../../components/fields";
 import { ColumnMenus } from "../../files/ColumnMenus";
 import { FilePreview } from "../../files/FilePreview";
+import { asFields } from "../../files/fileSettings";
+import { newWarnings } from "../../files/uploadWarnings";
 import { type ChosenFile, rememberColumns, useUploadForm } from "../../files/useUploadForm";
 import { ClassLinesField } from "../../labeling/ClassLinesField";
-import { goTo, route } from "../../state/route";
+import { goTo, linkTo, route } from "../../state/route";
 import { showWarnings } from "../../state/toasts";
-import { useForm } from "../../state/useForm";
-import { createPool, type Project } from "./createPool";
+import { useUnsavedWork } from "../../state/unsavedWork";
+import { useDraft } from "../../state/useForm";
+import { useLoad } from "../../state/useLoad";
+import { useSettled } from "../../state/useSettled";
+import { counted, listed, moment } from "../../wording/format";
+import { createPool } from "./createPool";
+import { GoalFields } from "./GoalFields";
+import { firstScreen, proposedProject } from "./project";
 
-const GOALS = [
-  ["label", "Label everything"],
-  ["find", "Find one class"],
-  ["train", "Cut a training set"],
-] as const;
-
-const GOAL_HINTS = {
-  label: "You label what teaches the model most. It labels the rest, within an error rate that you choose.",
-  find: "You read the likeliest texts first, and are told when nearly all have been found.",
-  train: "You get the part of the file that is most worth training on.",
-};
-
+/** What was typed stays when the file is replaced. */
 export function NewPool({ chosen }: { chosen: ChosenFile }) {
-  const upload = useUploadForm(chosen);
-  const name = chosen.file.name.replace(/\.[^.]+$/, "");
-  const { values, bind } = useForm<Project>({ name, classLines: "", guidelines: "", goal: "label", target: "" });
+  const [upload] = useState(() => new Upload());
+  const fileForm = useUploadForm(chosen);
+  const form = useDraft(proposedProject(chosen.file.name, fileForm.preview.value?.pool));
+  const { values, edits, bind } = form;
+  useUnsavedWork(Boolean(edits.name || edits.classLines || edits.guidelines || edits.target));
 
   async function create() {
-    const pool = await createPool(chosen.file, upload.fields, values);
-    rememberColumns(pool, upload.form.values);
-    const previewed = upload.preview.value?.warnings.map(({ code }) => code) ?? [];
-    showWarnings(pool.warnings.filter(({ code }) => !previewed.includes(code))); // Some take the whole file to find.
+    const { settings, preview } = await fileForm.currentReading();
+    const proposed = proposedProject(chosen.file.name, preview.pool);
+    const project = { ...proposed, ...edits };
+    // The typed name follows with the set-up, so that changing it between two tries does not make another upload.
+    const pool = await createPool(upload, chosen.file, { ...asFields(settings), name: proposed.name }, project);
+    rememberColumns(pool, settings);
     const hasGoneElsewhere = route.value.poolId !== "";
-    if (!hasGoneElsewhere) goTo(pool.id, ...(values.goal === "train" ? ["select", "train"] : ["label"]));
+    if (!hasGoneElsewhere) goTo(pool.id, ...firstScreen(pool, project.goal));
+    showWarnings(newWarnings(pool, preview));
   }
 
+  const classesInFile = fileForm.preview.value?.classes ?? [];
   return (
-    <ActionForm submitLabel="Create pool" isBlocked={upload.isUnreadable} action={create}>
-      <TextField label="Name" {...bind("name")} />
-      <h3>Check the columns</h3>
-      <ColumnMenus upload={upload} isNewPool />
-      <FilePreview upload={upload} />
-      <h3>Say what you want</h3>
-      <Menu label="Goal" hint={GOAL_HINTS[values.goal]} {...bind("goal")} choices={GOALS} />
+    <ActionForm submitLabel="Create pool" isBlocked={fileForm.isUnreadable} action={create}>
+      <FilePreview upload={fileForm} />
+      <ColumnMenus upload={fileForm} isNewPool />
+      <h3 class="part">What do you want?</h3>
+      <GoalFields form={form} />
+      {classesInFile.length > 0 && <p>The file has the classes {listed(classesInFile)}. You can add more.</p>}
+      {classesInFile.length === 0 && values.goal === "label" && (
+        <p>If you do not know your classes yet, type none. You will then choose from the file’s topics.</p>
+      )}
       <ClassLinesField label="Classes" {...bind("classLines")} />
-      {values.goal === "find" && <TextField label="Class to find" required pattern=".*\S.*" {...bind("target")} />}
-      <TextArea label="Guidelines" hint="Everyone sees them while labeling." rows={3} {...bind("guidelines")} />
+      <TextArea
+        label="Guidelines"
+        hint="Optional. Everyone sees them while labeling."
+        rows={2}
+        {...bind("guidelines")}
+      />
+      <TextField label="Name" {...bind("name")} />
+      <Namesake name={values.name.trim()} />
     </ActionForm>
+  );
+}
+
+/** The same file may have been uploaded before, by a colleague or before a reload. */
+function Namesake({ name }: { name: string }) {
+  const settled = useSettled(name);
+  const found = useLoad(() => listPools(settled, null), [settled]);
+  const pool = found.value?.rows.find((each) => each.name === name);
+  if (!pool) return null;
+  return (
+    <p class="notice">
+      There is already <a href={linkTo(pool.id)}>a pool of this name</a>, from {moment(pool.created_at)}, with{" "}
+      {counted(pool.counts.items, "text")}. This would be a second one.
+    </p>
   );
 }

@@ -1,39 +1,19 @@
-import { deletePool, patchPool } from "../../api/pools";
-import type { Pool, Schemas } from "../../api/types";
-import { type FileFields, uploadPool } from "../../api/uploads";
-import { classChanges, parseClassLines } from "../../labeling/classLines";
-import { findClass } from "../../labeling/matching";
+import { isRefusal, isWorthRetrying } from "../../api/client";
+import { deletePool, getPool, patchPool } from "../../api/pools";
+import type { Pool } from "../../api/types";
+import type { FileFields, Upload } from "../../api/uploads";
+import { type Project, setUp } from "./project";
 
-export interface Project {
-  name: string;
-  classLines: string;
-  guidelines: string;
-  goal: "label" | "find" | "train";
-  target: string;
-}
-
-/** A pool that cannot be set up as asked is removed again, so that a second try leaves no twin. */
-export async function createPool(file: File, fields: FileFields, project: Project): Promise<Pool> {
-  const pool = await uploadPool(file, { ...fields, name: project.name.trim() });
+/** Trying again leaves no twin: a pool whose answer was lost is taken up, and one whose set-up is refused is removed. */
+export async function createPool(upload: Upload, file: File, fields: FileFields, project: Project): Promise<Pool> {
+  const { id } = await upload.asPool(file, fields);
   try {
-    return await patchPool(pool.id, setUp(pool, project));
+    // An earlier try may have set it up since the upload's answer was recorded.
+    return await patchPool(id, setUp(await getPool(id), project));
   } catch (error) {
-    await deletePool(pool.id);
+    if (isWorthRetrying(error)) throw error;
+    if (!isRefusal(error, "pool_not_found")) await deletePool(id);
+    upload.startOver();
     throw error;
   }
-}
-
-function setUp(pool: Pool, project: Project): Schemas["PoolChanges"] {
-  const classes = parseClassLines(project.classLines);
-  const guidelines = project.guidelines.trim() || undefined;
-  if (project.goal !== "find") return { ...classChanges(pool, classes), guidelines };
-
-  const names = [...pool.classes, ...classes.map(({ name }) => name)];
-  const known = findClass(names, project.target.trim());
-  const target = known ?? project.target.trim();
-  if (!known) classes.push({ name: target, description: "" });
-  // The texts that are not wanted need an answer too.
-  const isOnlyClass = names.every((name) => findClass([target], name));
-  if (isOnlyClass && !pool.multi_label) classes.push({ name: "other", description: "" });
-  return { ...classChanges(pool, classes), guidelines, target };
 }
