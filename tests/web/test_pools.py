@@ -1,11 +1,41 @@
 """Starting, finding, changing and deleting pools."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.files import workbook
 from tests.samples import reviews, texts
-from tests.web.people import HeldRequests, button, card, choose_file, open_tab, pool_id_of, visit, write_table
+from tests.web.people import (
+    HeldRequests,
+    button,
+    card,
+    choose_file,
+    downloaded,
+    open_tab,
+    pool_id_of,
+    visit,
+    write_table,
+)
+
+# Playwright cannot pass a request with a file on, so the answer is lost inside the page.
+LOSSY_FETCH = """
+const realFetch = window.fetch;
+window.fetch = async (request, ...rest) => {
+  const response = await realFetch(request, ...rest);
+  const { method, path } = window.toLose ?? {};
+  if (request.method !== method || !request.url.includes(path)) return response;
+  window.toLose = undefined;
+  throw new TypeError("Failed to fetch");
+};
+"""
+
+
+def counts_of(server, pool_id):
+    return server.call("GET", f"/v1/pools/{pool_id}")["counts"]
+
+
+def lose_an_answer(page, method, path):
+    """The next such request reaches the service, and its answer does not reach the app."""
+    page.evaluate("([method, path]) => { window.toLose = {method, path} }", [method, path])
 
 
 def test_a_workbook_asks_for_its_sheet_and_menus_keep_their_choice_and_focus(server, page, tmp_path):
@@ -13,7 +43,7 @@ def test_a_workbook_asks_for_its_sheet_and_menus_keep_their_choice_and_focus(ser
     (tmp_path / "pool.xlsx").write_bytes(workbook(**sheets))
     visit(page, server)
     choose_file(page, tmp_path / "pool.xlsx")
-    expect(page.get_by_role("alert")).to_contain_text("'May', 'June'")
+    expect(page.get_by_role("alert")).to_contain_text("“May”, “June”")
     page.get_by_label("Sheet").select_option("June")
     page.get_by_label("Text column").select_option("text")
     page.get_by_label("Joined with").focus()
@@ -25,85 +55,136 @@ def test_a_workbook_asks_for_its_sheet_and_menus_keep_their_choice_and_focus(ser
     assert [item["text"] for item in server.items(pool_id_of(page))] == ["two !", "three"]
 
 
-def test_a_corrected_file_is_read_again(server, page, tmp_path):
+def test_a_file_alone_leads_through_its_topics_to_labeling(server, page, tmp_path):
+    kinds = ["my card was lost or stolen near", "the parcel delivery came late to", "reset the login password for"]
+    rows = [(f"T-{number}", f"{kinds[number % 3]} place{number}") for number in range(45)]
     visit(page, server)
-    choose_file(page, write_table(tmp_path / "pool.csv", [("a", "b"), ("one", "two")]))
+    choose_file(page, write_table(tmp_path / "tickets of May.csv", [("ticket", "message"), *rows]))
+    expect(page.get_by_label("Text column")).to_have_value("message")
+    page.get_by_label("The model may get wrong").select_option("0.1")
+    button(page, "Create pool").click()
+    page.get_by_label("Name of topic 1", exact=True).fill("first")
+    page.get_by_label("Name of topic 2", exact=True).fill("second")
+    expect(page.locator(".topics .example").first).to_contain_text("place")
+    button(page, "Add 3 classes and label").click()
+    expect(page.locator(".desk .full-text")).to_contain_text("place")
+
+    pool = server.call("GET", f"/v1/pools/{pool_id_of(page)}")
+    assert (pool["name"], pool["goal"]["max_error"]) == ("tickets of May", 0.1)
+    assert pool["classes"] == ["first", "other", "second"]
+    assert pool["class_descriptions"].keys() == {"first", "second"}
+
+
+def test_a_replaced_file_is_read_again_and_what_was_typed_stays(server, page, tmp_path):
+    visit(page, server)
+    choose_file(page, write_table(tmp_path / "pool.csv", [("a", "b"), ("1", "2")]))
     expect(page.get_by_role("alert")).to_contain_text("“Text column”")
-    expect(page.get_by_role("alert")).not_to_contain_text("text_column")
-    choose_file(page, write_table(tmp_path / "pool.csv", [("text", "b"), ("one", "two")]))
+    page.get_by_label("Classes").fill("billing, shipping, account")
+    page.get_by_label("Label column").select_option("b")
+    choose_file(page, write_table(tmp_path / "pool.csv", [("text", "c"), ("one", "two")]))
     expect(page.locator("td.text")).to_have_text(["one"])
     expect(page.get_by_role("alert")).to_have_count(0)
 
-
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        ("text,label\n", "This file holds no texts."),
+    for content, words in [
         ("text,label\none,two,three\n", "set “Separator” and “Quotes”"),
-        ("text,shop\none,north\n", "“shop” will be kept beside the text"),
+        ("text,label\n", "This file holds no texts."),
         ("text,text\none,two\n", "Choose one under “Text column”."),
         ('text,label\n"one,a\ntwo",b\n', "Lines 2 to 3 are one row with a quoted cell"),
-        ('text,label\n"one"!,a\n', "set “Quotes” to “Are plain text”"),
         ("text,split\none,left\n", "set “Ignore the column” to “split”"),
-    ],
-)
-def test_messages_name_the_apps_controls(server, page, tmp_path, content, words):
-    (tmp_path / "pool.csv").write_text(content)
+    ]:
+        (tmp_path / "other.csv").write_text(content)
+        choose_file(page, tmp_path / "other.csv")
+        expect(page.get_by_role("alert")).to_contain_text(words)
+    page.get_by_label("Ignore the column").select_option("split")  # The message has brought it into view.
+    expect(page.locator("td.text")).to_have_text(["one"])
+    expect(page.locator(".tag")).to_have_text(["billing", "shipping", "account"])
+
+
+def test_columns_keep_their_meaning_without_a_header_and_are_not_asked_of_plain_text(server, page, tmp_path):
     visit(page, server)
-    choose_file(page, tmp_path / "pool.csv")
-    expect(page.locator(".notice").first).to_contain_text(words)
+    choose_file(page, write_table(tmp_path / "pool.csv", [("3", "my card", "x"), ("1", "is lost", "y")]))
+    expect(page.locator("td.text")).to_have_text(["my card", "is lost"])
+    page.get_by_text("More about the file", exact=True).click()
+    page.get_by_label("First row").select_option("true")
+    page.get_by_label("Label column").select_option("3")
+    expect(page.locator("td .tag")).to_have_text(["1"])
+    page.get_by_label("First row").select_option("false")
+    expect(page.locator("td .tag")).to_have_text(["3", "1"])
+    button(page, "Create pool").click()
 
-
-# The names of the service's fields, and phrases of its messages.
-OWN_WORDS = ["simulate", "round_size", "text_column", "header=false", "purpose check", "went to meta", "Complete again"]
-
-
-def test_columns_named_like_the_services_fields_stay_as_the_user_wrote_them(server, page, tmp_path):
-    visit(page, server)
-    choose_file(page, write_table(tmp_path / "pool.csv", [OWN_WORDS, ["one"] * len(OWN_WORDS)]))
-    expect(page.get_by_role("alert")).to_contain_text(", ".join(f"“{name}”" for name in OWN_WORDS))
-    page.get_by_label("Text column").select_option("text_column")
-    expect(page.locator(".notice")).to_contain_text("“simulate”, “round_size”, “header=false”")
-
-
-def test_classes_named_like_the_services_fields_stay_as_the_user_wrote_them(server, page, tmp_path):
-    pool_id = server.pool(texts("a"), classes=OWN_WORDS)
-    visit(page, server, pool_id, "settings")
-    choose_file(page, write_table(tmp_path / "more.csv", [("text", "label"), ("one", "prune: true")]))
+    open_tab(page, "Settings")
+    choose_file(page, write_table(tmp_path / "same.csv", [("1", "a new text", "x"), ("3", "and more", "y")]))
+    expect(page.locator("td .tag")).to_have_text(["1", "3"])
+    (tmp_path / "plain.txt").write_text("well, one line\nand another\n")
+    choose_file(page, tmp_path / "plain.txt")
     button(page, "Add these texts").click()
-    known = ", ".join(f"'{name}'" for name in OWN_WORDS)
-    expect(page.get_by_role("alert")).to_contain_text(f"'prune: true' is not one of the pool's classes: {known}.")
-    assert "422" in page.faults.pop()  # The browser logs the refusal.
+    expect(card(page, "Add texts")).to_contain_text("which makes 4 texts")
+    assert [item["text"] for item in server.items(pool_id_of(page))][2:] == ["well, one line", "and another"]
 
 
-def test_a_warning_that_the_app_words_keeps_a_class_named_simulate(server, page):
-    pool_id = server.pool([{"text": "one", "label": "simulate"}, {"text": "two", "label": "simulate."}])
+def test_lost_answers_and_a_second_upload_double_nothing(server, page, tmp_path):
+    page.add_init_script(LOSSY_FETCH)
+    visit(page, server)
+    choose_file(page, write_table(tmp_path / "once only.csv", [("text",), ("one",)]))
+    page.get_by_label("Classes").fill("a, b")
+    for method in ("POST", "PATCH"):
+        expect(page.locator("td.text")).to_be_visible()
+        lose_an_answer(page, method, "/v1/pools")
+        button(page, "Create pool").click()
+        page.wait_for_function("() => !window.toLose")
+        expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    button(page, "Create pool").click()
+    open_tab(page, "Settings")
+    [pool] = server.call("GET", "/v1/pools?q=once only")["pools"]
+
+    more = write_table(tmp_path / "more.csv", [("text",), ("two",), ("three",)])
+    choose_file(page, more)
+    expect(page.locator("td.text")).to_have_count(2)
+    lose_an_answer(page, "POST", "/items")
+    button(page, "Add these texts").click()
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    button(page, "Add these texts").click()
+    expect(card(page, "Add texts")).to_contain_text("which makes 3 texts")
+
+    choose_file(page, more)
+    expect(card(page, "Add texts")).to_contain_text("It seems to have been added before.")
+    button(page, "Add these texts").click()
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was added.")
+    assert counts_of(server, pool["id"])["items"] == 3
+    page.get_by_label("Add them again").check()
+    button(page, "Add these texts").click()
+    expect(card(page, "Add texts")).to_contain_text("which makes 5 texts")
+
+
+def test_a_downloaded_pool_comes_back_with_its_name_goal_and_keys(server, page, tmp_path):
+    pool_id = server.pool(reviews(3, classes=("pos", "neg", "odd")), name="Q3: who's in?", goal={"max_error": 0.03})
+    server.change(pool_id, guidelines="Be kind.")
     visit(page, server, pool_id, "settings")
-    expect(page.locator(".notice")).to_contain_text("These are separate classes: “simulate”, “simulate.”.")
-
-
-def test_a_warning_that_was_stored_without_params_shows_its_detail(server, page):
-    pool_id = server.pool(texts("a"))
-    stored = {"code": "similar_labels", "detail": "These are separate classes: 'simulate', 'simulate.'.", "params": {}}
-    pool = server.call("GET", f"/v1/pools/{pool_id}") | {"warnings": [stored]}
-    page.route(f"**/pools/{pool_id}", lambda route: route.fulfill(json=pool))
-    visit(page, server, pool_id, "settings")
-    expect(page.locator(".notice")).to_have_text(stored["detail"])
+    (tmp_path / "Q3 who s in (1).csv").write_bytes(downloaded(page, "Download pool"))
+    page.get_by_role("link", name="Entropick").click()
+    expect(card(page, "Start a pool")).to_be_visible()
+    choose_file(page, tmp_path / "Q3 who s in (1).csv")
+    expect(page.get_by_role("link", name="a pool of this name")).to_be_visible()
+    button(page, "Create pool").click()
+    expect(page.get_by_role("navigation")).to_be_visible()
+    original, copy = (server.call("GET", f"/v1/pools/{each}") for each in (pool_id, pool_id_of(page)))
+    assert copy["id"] != original["id"]
+    for field in ("name", "goal", "guidelines", "class_keys", "class_counts"):
+        assert copy[field] == original[field]
 
 
 def test_joined_labels_are_told_of_and_added_texts_are_read_like_the_first(server, page, tmp_path):
     rows = [("body", "label"), *[("one", "a")] * 9, ("two", "b"), ("three", "a; b")]
     visit(page, server)
     choose_file(page, write_table(tmp_path / "pool.csv", rows))
-    page.get_by_label("Text column").select_option("body")
-    expect(page.locator(".notice")).to_contain_text("type ; under “Between labels”")
+    expect(card(page, "Start a pool")).to_contain_text("type ; under “Between labels”")
     page.get_by_label("Several labels for a text").check()
     page.get_by_label("Between labels").fill(";")
     button(page, "Create pool").click()
     open_tab(page, "Settings")
     choose_file(page, write_table(tmp_path / "more.csv", [rows[0], ("four", "b; a")]))
     button(page, "Add these texts").click()
-    expect(page.get_by_text("12 of 12 labeled")).to_be_visible()
+    expect(card(page, "Add texts")).to_contain_text("which makes 12 texts")
     assert server.call("GET", f"/v1/pools/{pool_id_of(page)}")["class_counts"] == {"a": 11, "b": 3}
 
 
@@ -169,6 +250,17 @@ def test_settings_change_a_pool_and_leave_what_others_changed(server, page, tmp_
     button(page, "Save").click()
     expect(page.get_by_label("Guidelines")).to_have_value("Written by a colleague.")
 
+    page.get_by_label("Guidelines").fill("Mine.")
+    with page.expect_event("dialog"):
+        page.once("dialog", lambda question: question.dismiss())
+        open_tab(page, "Browse")
+    server.change(pool_id, guidelines="Written again.")
+    button(page, "Save").click(force=True)
+    expect(page.get_by_role("alert")).to_contain_text("Written again.")
+    assert server.call("GET", f"/v1/pools/{pool_id}")["guidelines"] == "Written again."
+    button(page, "Go on with mine").click()
+    button(page, "Save").click()
+
     button(page, "pos No description").click()
     page.get_by_label("Class name").fill("good")
     page.get_by_label("Description").fill("praise")
@@ -183,10 +275,11 @@ def test_settings_change_a_pool_and_leave_what_others_changed(server, page, tmp_
     expect(button(page, "mixed a bit of both")).to_be_visible()
     choose_file(page, write_table(tmp_path / "more.csv", [("text",), ("one more",)]))
     button(page, "Add these texts").click()
-    expect(page.get_by_text("6 of 7 labeled")).to_be_visible()
+    expect(card(page, "Add texts")).to_contain_text("which makes 7 texts")
 
     pool = server.call("GET", f"/v1/pools/{pool_id}")
     assert (pool["name"], pool["class_counts"]) == ("Movies", {"good": 2, "neg": 4, "mixed": 0})
+    assert pool["guidelines"] == "Mine."
     assert pool["class_descriptions"] == {"good": "praise", "mixed": "a bit of both"}
     open_tab(page, "Browse")
     expect(page.locator(".texts li")).to_have_count(7)

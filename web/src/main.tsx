@@ -8,6 +8,5 @@ import "./styles/labeling.css";
 import "./styles/progress.css";
 import "./styles/starting.css";
 
-
 startOutbox();
 render(<App />, document.body);

@@ -38,7 +38,7 @@ export function asFields(settings: FileSettings): FileFields {
   const { joinedColumn, annotatorColumns, multi_label, label_separator, label_columns, ...plain } = settings;
   const text_column = plain.text_column && [plain.text_column, joinedColumn];
   if (!multi_label) return { ...plain, text_column, label_column: [plain.label_column, ...annotatorColumns] };
-  const labels = label_columns.length > 0 ? { label_columns, label_column: "" } : { label_separator };
+  const labels: FileFields = label_columns.length > 0 ? { label_columns, label_column: "" } : { label_separator };
   return { ...plain, text_column, multi_label: "true", ...labels };
 }
 

@@ -106,7 +106,9 @@ function joinedLabels({ classes = [], separator }: Params) {
 
 function severalLabels({ item, place, label }: Params) {
   if (!Array.isArray(label)) return undefined;
-  const cause = place ? `${place}: the label is a list.` : `The text ${quoted(item)} has several labels: ${listed(label)}.`;
+  const cause = place
+    ? `${place}: the label is a list.`
+    : `The text ${quoted(item)} has several labels: ${listed(label)}.`;
   return `${cause} This pool takes one label for each text. Keep one, or ${SEVERAL_LABELS} for a new pool.`;
 }
 
@@ -116,7 +118,8 @@ export const FILE_WORDINGS = withDirections({
     `Lines ${first} to ${last} are one row with a quoted cell, or rows with stray quotes. ` +
     "Set “Quotes” to “Double” for the first, or to “Are plain text” for the second.",
   ambiguous_sheet: ({ sheets }) => `Any of the sheets ${listed(sheets)} may hold the texts. Choose one under “Sheet”.`,
-  answers_replaced: ({ count }) => `${counted(count, "answer was", "answers were")} replaced by the same person’s later one.`,
+  answers_replaced: ({ count }) =>
+    `${counted(count, "answer was", "answers were")} replaced by the same person’s later one.`,
   bad_encoding: ({ encoding }) =>
     `The file cannot be read as ${encoding}. Save it as UTF-8, or choose another “Encoding”.`,
   bad_quoting: ({ line, quote }) =>
@@ -127,7 +130,8 @@ export const FILE_WORDINGS = withDirections({
     "This looks like RIS, and not every reference runs from a line “TY  - ” to a line “ER  - ”. " +
     "Export it again, or set “Separator” to “None” for a text a line.",
   blank_rows: ({ count }) => `${counted(count, "empty row was", "empty rows were")} left out.`,
-  blank_texts: ({ count }) => `${counted(count, "text is", "texts are")} blank. Nobody will be asked to label a blank text.`,
+  blank_texts: ({ count }) =>
+    `${counted(count, "text is", "texts are")} blank. Nobody will be asked to label a blank text.`,
   cells_spilled: ({ count, place }) =>
     `From ${place?.toLowerCase()} on, ${counted(count, "row spills", "rows spill")} into columns without a name. ` +
     "Those cells will be kept beside the text, so a text may be cut short.",
@@ -183,5 +187,5 @@ export const FILE_WORDINGS = withDirections({
   title_skipped: ({ count }) => `${counted(count, "row of titles was", "rows of titles were")} left out.`,
   unlabeled_marker: ({ label }) =>
     `The label ${quoted(label)} is kept as a class, but it usually means unlabeled. ` +
-    `If so, type ${quoted(label)} under “Label that means unlabeled”.`,
+    `If so, type ${quoted(label)} under “Label that means unlabeled” before you upload the file.`,
 });

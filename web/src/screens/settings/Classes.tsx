@@ -4,20 +4,27 @@ import { ActionForm, Button } from "../../components/actions";
 import { Confirm, Dialog } from "../../components/Dialog";
 import { TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
+import { Warnings } from "../../components/notices";
+import { classWarnings } from "../../files/uploadWarnings";
 import { ClassLinesField } from "../../labeling/ClassLinesField";
 import { classChanges, parseClassLines } from "../../labeling/classLines";
 import { descriptionOf, findClass, inKeyOrder } from "../../labeling/matching";
 import { allSaved } from "../../state/outbox";
 import { changePool } from "../../state/pool";
-import { useDraft } from "../../state/useForm";
+import { linkTo } from "../../state/route";
+import { useUnsavedWork } from "../../state/unsavedWork";
+import { Conflicts, saveUnlessStale } from "./Conflicts";
+import { useSharedTexts } from "./useSharedTexts";
 
 export function Classes({ pool }: { pool: Pool }) {
   const [edited, setEdited] = useState<string | null>(null);
   const [lines, setLines] = useState("");
   const add = () => changePool(pool.id, classChanges(pool, parseClassLines(lines))).then(() => setLines(""));
+  useUnsavedWork(lines.trim() !== "");
 
   return (
     <Card title="Classes">
+      <Warnings of={classWarnings(pool)} />
       <ul class="rows class-list">
         {inKeyOrder(pool).map((name) => (
           <li key={name}>
@@ -32,38 +39,44 @@ export function Classes({ pool }: { pool: Pool }) {
       <ActionForm submitLabel="Add classes" isBlocked={!lines.trim()} action={add}>
         <ClassLinesField label="New classes" value={lines} onChange={setLines} />
       </ActionForm>
-      {edited !== null && <ClassDialog pool={pool} name={edited} onClose={() => setEdited(null)} />}
+      <a href={linkTo(pool.id, "settings", "topics")}>Make classes of the pool’s topics</a>
+      {edited !== null && (
+        <Dialog title={`The class “${edited}”`} onClose={() => setEdited(null)}>
+          <ClassForm pool={pool} name={edited} onClose={() => setEdited(null)} />
+        </Dialog>
+      )}
     </Card>
   );
 }
 
-function ClassDialog({ pool, name, onClose }: { pool: Pool; name: string; onClose: () => void }) {
-  const { values, edits, bind } = useDraft({ name, description: descriptionOf(pool, name) ?? "" });
+function ClassForm({ pool, name, onClose }: { pool: Pool; name: string; onClose: () => void }) {
+  const { bind, changes, conflicts } = useSharedTexts({ name, description: descriptionOf(pool, name) ?? "" });
   const [isMerging, setMerging] = useState(false);
+  const typedName = bind("name").value.trim();
   const others = pool.classes.filter((other) => other !== name);
-  const otherClass = findClass(others, values.name.trim());
-  const newName = otherClass ?? values.name.trim();
+  const otherClass = findClass(others, typedName);
+  const newName = otherClass ?? typedName;
+  const isGone = !pool.classes.includes(name);
 
   async function save() {
+    const description = changes.find((change) => change.name === "description");
     await allSaved();
-    await changePool(pool.id, {
+    const isSaved = await saveUnlessStale(pool, {
       rename_classes: newName === name ? {} : { [name]: newName },
-      class_descriptions: "description" in edits ? { [newName]: values.description.trim() || null } : {},
+      class_descriptions: description ? { [newName]: description.typed.trim() || null } : {},
+      seen: { class_descriptions: description ? { [name]: description.seen || null } : {} },
     });
-    onClose();
+    if (isSaved) onClose();
   }
 
-  if (isMerging) {
-    const question = `Merge “${name}” into “${newName}”?`;
-    return (
-      <Confirm title={question} confirmLabel="Merge" action={save} onClose={() => setMerging(false)}>
-        Every text of “{name}” gets the class “{newName}”. The two cannot be parted again.
-      </Confirm>
-    );
-  }
   return (
-    <Dialog title={`The class “${name}”`} onClose={onClose}>
-      <ActionForm submitLabel="Save the class" action={otherClass ? () => setMerging(true) : save}>
+    <>
+      {isGone && <p class="notice">Someone has renamed or removed this class meanwhile.</p>}
+      <ActionForm
+        submitLabel="Save the class"
+        isBlocked={isGone || conflicts.length > 0}
+        action={otherClass ? () => setMerging(true) : save}
+      >
         <TextField
           label="Class name"
           hint="Another class’s name merges the two."
@@ -72,10 +85,21 @@ function ClassDialog({ pool, name, onClose }: { pool: Pool; name: string; onClos
           {...bind("name")}
         />
         <TextField label="Description" {...bind("description")} />
+        {!isGone && <Conflicts of={conflicts} />}
       </ActionForm>
       <Button look="quiet" action={() => changePool(pool.id, { remove_classes: [name] }).then(onClose)}>
         Remove this class
       </Button>
-    </Dialog>
+      {isMerging && (
+        <Confirm
+          title={`Merge “${name}” into “${newName}”?`}
+          confirmLabel="Merge"
+          action={save}
+          onClose={() => setMerging(false)}
+        >
+          Every text of “{name}” gets the class “{newName}”. The two cannot be parted again.
+        </Confirm>
+      )}
+    </>
   );
 }

@@ -2,66 +2,33 @@ import { useState } from "preact/hooks";
 import { downloadPool } from "../../api/downloads";
 import { deletePool } from "../../api/pools";
 import type { Pool } from "../../api/types";
-import { ActionForm, Button } from "../../components/actions";
+import { Button } from "../../components/actions";
 import { Confirm } from "../../components/Dialog";
 import { Download, TABLE_FORMATS } from "../../components/Download";
-import { type Choices, Menu, TextArea, TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
-import { Warnings } from "../../components/notices";
-import { releaseBatches } from "../../state/person";
-import { changePool } from "../../state/pool";
 import { goTo } from "../../state/route";
-import { showNote } from "../../state/toasts";
-import { useDraft } from "../../state/useForm";
 import { counted, moment, poolName } from "../../wording/format";
+import { About } from "./About";
 import { AddTexts } from "./AddTexts";
 import { Classes } from "./Classes";
+import { Topics } from "./Topics";
 
-export function Settings({ pool }: { pool: Pool }) {
+export function Settings({ pool, details }: { pool: Pool; details: string[] }) {
+  if (details[0] === "topics") return <Topics pool={pool} />;
   return (
     <>
-      <Warnings of={pool.warnings} />
-      <About pool={pool} />
-      <Classes pool={pool} />
       <AddTexts pool={pool} />
+      <Classes pool={pool} />
+      <About pool={pool} />
       <Card title="Keep a copy">
         <p class="soft">
-          As JSON Lines, the file has every text, answer and class, and can be uploaded again. Finishing then needs a
-          new check sample.
+          The file has every text, answer and class, and can be uploaded as a new pool. It leaves out the model’s
+          labels, which are under Progress.
         </p>
         <Download label="Download pool" formats={TABLE_FORMATS} download={(file) => downloadPool(pool.id, file)} />
       </Card>
       <Deletion pool={pool} />
     </>
-  );
-}
-
-function About({ pool }: { pool: Pool }) {
-  const { bind, edits, clear } = useDraft({
-    name: pool.name ?? "",
-    guidelines: pool.guidelines ?? "",
-    target: pool.target ?? "",
-  });
-  const goals: Choices = [["", "Label everything"], ...pool.classes.map((name) => [name, `Find “${name}”`] as const)];
-
-  async function save() {
-    const changes = Object.entries(edits).map(([name, text]) => [name, text.trim() || null]);
-    await changePool(pool.id, Object.fromEntries(changes));
-    if ("target" in edits) await releaseBatches(pool.id); // That batch was for the old goal.
-    clear();
-    showNote("Saved.");
-  }
-
-  return (
-    <Card title="About this pool">
-      <ActionForm submitLabel="Save" action={save}>
-        <div class="fields">
-          <TextField label="Name" {...bind("name")} />
-          <Menu label="Goal" {...bind("target")} choices={goals} />
-        </div>
-        <TextArea label="Guidelines" rows={6} {...bind("guidelines")} />
-      </ActionForm>
-    </Card>
   );
 }
 
