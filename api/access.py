@@ -1,4 +1,4 @@
-"""Who is calling, and whether they may. This is settled once for each request, before its body is read."""
+"""Who is calling, and whether they may. This is settled once for each request, before its route runs."""
 
 import base64
 import hashlib
@@ -15,10 +15,11 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from ..services.errors import ForbiddenError, UnauthorizedError, quoted
-from ..services.members import rights, team
+from ..services.members import own_jobs, rights, team
 from ..services.settings import Settings
 from ..services.store.contents.members import MemberRecord, Role
-from .context import Running
+from ..services.store.engine.database import Store
+from .context import Running, searchable
 
 Route = TypeVar("Route", bound=Callable)
 
@@ -39,6 +40,9 @@ def open_to(*roles: Role) -> Callable[[Route], Route]:
     return opened
 
 
+open_to_members = open_to("annotator", "reviewer")
+
+
 async def admit(
     request: Request, service: Running, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> MemberRecord | None:
@@ -57,13 +61,20 @@ async def admit(
     if not (settings.keys and bearer):
         _require_own_page(request, settings)
     if member:
-        rights.require_own_pool(member, request.path_params.get("pool_id"))
-        rights.require_role(member, getattr(request.scope["route"].endpoint, "roles", ()))
+        await _require_open_route(request, service.store, member)
     return member
 
 
 # FastAPI calls a dependency once for each request, so this is what the door found.
 Caller = Annotated[MemberRecord | None, Depends(admit)]
+
+
+async def _require_open_route(request: Request, store: Store, member: MemberRecord) -> None:
+    """The route must be open to their role, and the pool or the job in its path must be their own."""
+    rights.require_own_pool(member, request.path_params.get("pool_id"))
+    rights.require_role(member, getattr(request.scope["route"].endpoint, "roles", ()))
+    if job_id := request.path_params.get("job_id"):
+        await run_in_threadpool(own_jobs.require_own_job, store, member, searchable(job_id))
 
 
 def _is_an_operators_key(given: bytes, settings: Settings) -> bool:

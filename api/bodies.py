@@ -23,6 +23,7 @@ from ..services.tables.decoding import decoded, inflated
 from ..services.tables.json_items import require_fits_in_memory
 from ..services.tables.json_text import parse_json
 from ..services.tables.reader import TABLE_TYPES, Upload
+from .access import Caller
 from .context import Running
 from .repeats import form_options
 
@@ -89,12 +90,15 @@ def _size_limited(request: Request, limits: Limits) -> Request:
 async def _receive(
     request: Request,
     service: Running,
+    member: Caller,
     idempotency_key: Annotated[
         str | None, Header(max_length=200, description="Makes a repeat of this request return the first answer.")
     ] = None,
 ) -> AsyncIterator[Body]:
     settings = service.store.settings
     request = _size_limited(request, settings)
+    if member and idempotency_key is not None:  # Nobody may get the answer to someone else's request.
+        idempotency_key = f"{member.id} {idempotency_key}"
     target = f"{request.url.path}?{request.url.remove_query_params('wait').query}"
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type == "multipart/form-data":

@@ -24,8 +24,12 @@ async def _service(request: Request) -> Service:
     return request.app.state.service
 
 
+def searchable(text: str) -> str:
+    """PostgreSQL refuses even to look for a NUL."""
+    return text.replace("\0", "\ufffd")
+
+
 Running = Annotated[Service, Depends(_service)]
-# PostgreSQL refuses even to look for a NUL.
-Id = Annotated[str, AfterValidator(lambda text: text.replace("\0", "\ufffd"))]
+Id = Annotated[str, AfterValidator(searchable)]
 Limit = Annotated[int, Query(ge=1, le=10_000)]
 Cursor = Annotated[int | None, Query(ge=0, lt=2**31, description="`next_cursor` of the page before.")]

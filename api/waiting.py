@@ -13,6 +13,8 @@ from fastapi import Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from ..services.jobs.following import Job, get_job
+from ..services.members.own_jobs import as_seen_by
+from ..services.store.contents.members import MemberRecord
 from .context import Running, Service
 from .turns import end_turn
 
@@ -77,25 +79,27 @@ async def watch(service: Service, job_id: str, wait: WaitLimit) -> AsyncIterator
         await asyncio.sleep(min(pause, wait.seconds - waited))
 
 
-async def read_as_json(service: Service, job_id: str) -> tuple[Job, str]:
+async def read_as_json(service: Service, member: MemberRecord | None, job_id: str) -> tuple[Job, str]:
     """A result may be megabytes, so it is read and written outside the event loop."""
 
     def read() -> tuple[Job, str]:
-        job = get_job(service.store, job_id)
+        job = as_seen_by(service.store, member, get_job(service.store, job_id))
         return job, job.model_dump_json()
 
     return await run_in_threadpool(read)
 
 
-async def read_after_waiting(service: Service, job_id: str, wait: WaitLimit) -> tuple[Job, str]:
+async def read_after_waiting(
+    service: Service, member: MemberRecord | None, job_id: str, wait: WaitLimit
+) -> tuple[Job, str]:
     if wait.seconds:
         async for _ in watch(service, job_id, wait):
             pass
-    return await read_as_json(service, job_id)
+    return await read_as_json(service, member, job_id)
 
 
-async def answer_with_new_job(service: Service, job_id: str, wait: WaitLimit) -> Response:
+async def answer_with_new_job(service: Service, member: MemberRecord | None, job_id: str, wait: WaitLimit) -> Response:
     log.info("%s is queued", job_id)
-    job, body = await read_after_waiting(service, job_id, wait)
+    job, body = await read_after_waiting(service, member, job_id, wait)
     status = 200 if wait.seconds and job.ended else 202
     return Response(body, status, {"Location": f"/v1/jobs/{job.id}"}, "application/json")

@@ -6,12 +6,14 @@ from fastapi import APIRouter, Query
 
 from ...services.items import Name
 from ...services.jobs.finishing import progress, status
+from ..access import open_to_members
 from ..context import Id, Running
 
 router = APIRouter(prefix="/v1/pools/{pool_id}", tags=["completions"])
 
 
 @router.get("/progress")
+@open_to_members
 def get_progress(service: Running, pool_id: Id) -> progress.PoolProgress:
     """How good the model is, what is left, and what comes next. Selections for purpose `finish` move it on."""
     return progress.get_progress(service.store, pool_id)

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request
 
 from ...services.members import team
 from .. import lanes
-from ..access import Caller, open_to
+from ..access import Caller, open_to_members
 from ..bodies import Received
 from ..context import Id, Running
 from ..openapi import json_body
@@ -37,7 +37,7 @@ def end_membership(service: Running, pool_id: Id, member_id: Id) -> None:
 
 
 @router.get("/me")
-@open_to("annotator", "reviewer")
+@open_to_members
 async def get_me(member: Caller) -> team.Me:
     """Whose key this is."""
     return team.describe_caller(member)

@@ -5,10 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from ...services.jobs.finishing.export import export_completed
+from ...services.members import reading
 from ...services.pools import editing, export, listing, previews, uploads
 from ...services.pools.description import Pool
 from ...services.tables.options import TableOptions
 from .. import lanes
+from ..access import Caller, open_to_members
 from ..bodies import Received
 from ..context import Cursor, Id, Limit, Running
 from ..downloads import downloads, stream
@@ -45,8 +47,10 @@ def list_pools(
 
 
 @router.get("/pools/{pool_id}")
-def get_pool(service: Running, pool_id: Id) -> Pool:
-    return listing.get_pool(service.store, pool_id)
+@open_to_members
+def get_pool(service: Running, member: Caller, pool_id: Id) -> Pool:
+    pool = listing.get_pool(service.store, pool_id)
+    return reading.as_members_see(pool) if member else pool
 
 
 @router.patch("/pools/{pool_id}", openapi_extra=json_body(editing.PoolChanges, {"guidelines": "A refund is billing."}))
@@ -73,8 +77,14 @@ def append_items(service: Running, pool_id: Id, body: Received, query: Annotated
 
 
 @router.get("/pools/{pool_id}/items")
-def list_items(service: Running, pool_id: Id, query: Annotated[ItemQuery, Query()]) -> listing.ItemPage:
-    """The items that pass all the filters, in the order in which they came, with their current labels."""
+@open_to_members
+def list_items(service: Running, member: Caller, pool_id: Id, query: Annotated[ItemQuery, Query()]) -> listing.ItemPage:
+    """The items that pass all the filters, in the order in which they came, with their current labels.
+
+    A member sees no answers to a text that waits for theirs. An annotator reads only their own texts and answers.
+    """
+    if member:
+        return reading.list_items(service.store, member, query, query.limit, query.cursor)
     return listing.list_items(service.store, pool_id, query, query.limit, query.cursor)
 
 

@@ -6,11 +6,13 @@ from ...services.errors import invalid_request, validate_request
 from ...services.jobs.kind import JobKind, Route
 from ...services.jobs.registry import JOB_KINDS
 from ...services.jobs.starting import select_from_new_pool, start_job
+from ...services.members import asking
 from ...services.operations import capabilities
 from ...services.tables.file_summary import FileSummary
 from ...services.tables.json_items import numbered, record_items
 from ...services.tables.options import TableOptions
 from .. import lanes
+from ..access import Caller, open_to
 from ..bodies import Received
 from ..context import Id, Running
 from ..openapi import EXAMPLE_ITEMS, json_body
@@ -26,7 +28,7 @@ router = APIRouter(prefix="/v1")
     openapi_extra=json_body(SelectRequest, {"size": 2, "items": EXAMPLE_ITEMS}),
     **STARTS_A_JOB,
 )
-async def select(service: Running, body: Received, wait: Wait) -> Response:
+async def select(service: Running, member: Caller, body: Received, wait: Wait) -> Response:
     """A pool and a selection in one call. The pool stays, as the job's `pool_id`."""
 
     def start() -> str:
@@ -46,24 +48,28 @@ async def select(service: Running, body: Received, wait: Wait) -> Response:
             warnings=summary.warnings,
         )
 
-    return await answer_with_new_job(service, await lanes.UPLOADS.run(start), wait)
+    return await answer_with_new_job(service, member, await lanes.UPLOADS.run(start), wait)
 
 
 def _add_route(kind: type[JobKind], route: Route) -> None:
-    @router.post(
+    async def start_on_pool(service: Running, member: Caller, pool_id: Id, body: Received, wait: Wait) -> Response:
+        def start() -> str:
+            request = asking.read_request(member, kind, body.json()) if member else body.parsed(kind.request_type)
+            asker = member.name if member else None
+            return start_job(service.store, service.queue, kind, pool_id, request, body.attempt(), asker=asker)
+
+        return await answer_with_new_job(service, member, await lanes.JOB_STARTS.run(start, pool_id), wait)
+
+    start_on_pool.__doc__ = route.description
+    router.add_api_route(
         f"/pools/{{pool_id}}/{route.path}",
+        open_to(*asking.ROLES_BY_KIND.get(kind.name, ()))(start_on_pool),
+        methods=["POST"],
         name=route.operation_id,
-        description=route.description,
         tags=[route.path],
         openapi_extra=json_body(kind.request_type, route.example),
         **STARTS_A_JOB,
     )
-    async def start_on_pool(service: Running, pool_id: Id, body: Received, wait: Wait) -> Response:
-        def start() -> str:
-            request = body.parsed(kind.request_type)
-            return start_job(service.store, service.queue, kind, pool_id, request, body.attempt())
-
-        return await answer_with_new_job(service, await lanes.JOB_STARTS.run(start, pool_id), wait)
 
 
 for _kind in JOB_KINDS.values():

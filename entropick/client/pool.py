@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from typing import Any
+from urllib.parse import quote
 
 from . import answers
 from .finishing import batches_until_done
@@ -122,6 +123,18 @@ class Pool:
 
     def agreement(self) -> answers.Agreement:
         return answers.Agreement.model_validate_json(self._get("/agreement"))
+
+    def invite(self, name: str, role: str = "annotator") -> answers.Invitation:
+        """Let one person into this pool, as an `annotator` or a `reviewer`. Their key and link are given only now."""
+        response = self._client.request("POST", f"{self._path}/members", json={"name": name, "role": role})
+        return answers.Invitation.model_validate_json(response.content)
+
+    def members(self) -> list[answers.Member]:
+        return answers.Members.model_validate_json(self._get("/members")).members
+
+    def remove_member(self, member_id: str) -> None:
+        """End a member's key, and release their batch. Their answers stay."""
+        self._client.request("DELETE", f"{self._path}/members/{quote(member_id, safe='')}")
 
     def select(self, size: int | None = None, **options: Any) -> Selection:
         """Pick a batch, and wait for it. `options` are a selection's fields, such as `purpose` or `share`."""

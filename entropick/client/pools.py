@@ -55,6 +55,10 @@ class Client(Transport):
         """List the pools, the newest first: all, or those whose name holds the words of `q`."""
         return (Pool(self, described) for described in self.pages("/v1/pools", "pools", q=q))
 
+    def me(self) -> answers.Me:
+        """Tell whose key this is. A member's has their `name`, their `role` and their one `pool_id`."""
+        return answers.Me.model_validate_json(self.request("GET", "/v1/me").content)
+
     def predict(
         self, model_id: str, texts: Iterable[str] | None = None, *, embeddings: Iterable[Sequence[float]] | None = None
     ) -> list[answers.Prediction]:

@@ -67,10 +67,17 @@ def get_job(store: Store, job_id: str, *, with_result: bool = True) -> Job:
 
 
 def list_jobs(
-    store: Store, pool_id: str | None, status: Status | None, limit: int, cursor: int | None, kind: str | None = None
+    store: Store,
+    pool_id: str | None,
+    status: Status | None,
+    limit: int,
+    cursor: int | None,
+    kind: str | None = None,
+    *,
+    annotator: str | None = None,
 ) -> JobPage:
     with store.read() as connection:
-        found = jobs.page(connection, limit + 1, cursor, pool_id, status, kind)
+        found = jobs.page(connection, limit + 1, cursor, pool_id, status, kind, annotator=annotator)
     shown, next_cursor = split_page(found, limit, lambda job: job.key)
     return JobPage(jobs=[_describe(job) for job in shown], next_cursor=next_cursor)
 
@@ -96,9 +103,12 @@ def release_job(store: Store, job_id: str) -> Job:
 
 
 def export_job(store: Store, job_id: str, options: ExportOptions, *, only_open: bool = False) -> Download:
-    result, items = _result_and_items(store, job_id)
+    return export_result(*result_and_items(store, job_id), options, only_open=only_open)
+
+
+def export_result(result: BaseModel, items: JobItems, options: ExportOptions, *, only_open: bool) -> Download:
     if options.current or only_open:
-        with store.read() as connection:
+        with items.store.read() as connection:
             pool = pools.get(connection, items.pool.id)
         items = replace(items, pool=pool, former_classes=items.pool.classes, only_open=only_open)
     download = JOB_KINDS[items.job.kind].export(result, items, options)
@@ -106,11 +116,11 @@ def export_job(store: Store, job_id: str, options: ExportOptions, *, only_open: 
 
 
 def report_job(store: Store, job_id: str) -> str:
-    result, items = _result_and_items(store, job_id)
+    result, items = result_and_items(store, job_id)
     return JOB_KINDS[items.job.kind].report(result, items)
 
 
-def _result_and_items(store: Store, job_id: str) -> tuple[BaseModel, JobItems]:
+def result_and_items(store: Store, job_id: str) -> tuple[BaseModel, JobItems]:
     with store.read() as connection:
         job = jobs.get(connection, job_id)
         result = jobs.read_result(connection, job, JOB_KINDS[job.kind].result_type)

@@ -25,9 +25,20 @@ from .selection.request import SelectionOptions
 
 
 def start_job(
-    store: Store, queue: Queue, kind: type[JobKind], pool_id: str, request: BaseModel, attempt: Attempt | None = None
+    store: Store,
+    queue: Queue,
+    kind: type[JobKind],
+    pool_id: str,
+    request: BaseModel,
+    attempt: Attempt | None = None,
+    *,
+    asker: str | None = None,
 ) -> str:
-    """Return the id of a new job, or of the one that an earlier try of this request started."""
+    """Return the id of a new job, or of the one that an earlier try of this request started.
+
+    A job belongs to the member who asks for it, and a batch to its annotator.
+    """
+    owner = request.annotator if isinstance(request, SelectionOptions) else asker
     with store.read() as connection:
         if job_id := first_answer(connection, attempt, str):
             return job_id
@@ -36,7 +47,7 @@ def start_job(
     with pools.editing(store, pool_id) as edit:
 
         def create() -> str:
-            return jobs.create(edit.connection, pool, kind.name, request, priority, Checkpoint())
+            return jobs.create(edit.connection, pool, kind.name, request, priority, Checkpoint(), owner)
 
         job_id = write_once(edit.connection, attempt, str, create)
     return _pushed(store, queue, job_id)

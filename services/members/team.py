@@ -65,7 +65,7 @@ def end_membership(store: Store, pool_id: str, member_id: str) -> None:
         name = members.remove(edit, member_id)
         if name is None:
             raise NotFoundError("member_not_found", f"This pool has no member {quoted(member_id)}.", id=member_id)
-        reservations.release_annotator(edit.connection, edit.pool.key, name)
+        reservations.release_holder(edit.connection, edit.pool.key, name, desk=None)
 
 
 def is_a_members_key(key: bytes) -> bool:

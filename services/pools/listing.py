@@ -72,10 +72,13 @@ def list_pools(store: Store, limit: int, cursor: int | None, words: str | None) 
     return PoolPage(pools=[describe(pool) for pool in shown], next_cursor=next_cursor)
 
 
-def list_items(store: Store, pool_id: str, filters: ItemFilters, limit: int, cursor: int | None) -> ItemPage:
+def list_items(
+    store: Store, pool_id: str, filters: ItemFilters, limit: int, cursor: int | None, left_out: Sequence[int] = ()
+) -> ItemPage:
+    """The items at the positions in `left_out` are neither listed nor counted."""
     with store.read() as connection:
         pool = pools.get(connection, pool_id)
-    found, total = find_items(store, pool, filters, cursor or 0, limit + 1)
+    found, total = find_items(store, pool, filters, cursor or 0, limit + 1, left_out)
     positions, next_cursor = split_page(found, limit, lambda position: position + 1)
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)

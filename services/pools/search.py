@@ -5,7 +5,7 @@ looked up in `text/search_index.py`, so the database needs no index, and uploads
 """
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Self
 
@@ -60,10 +60,12 @@ class ItemFilters(BaseModel):
 
 
 def find_items(
-    store: Store, pool: PoolRecord, filters: ItemFilters, start: int, limit: int
+    store: Store, pool: PoolRecord, filters: ItemFilters, start: int, limit: int, left_out: Sequence[int] = ()
 ) -> tuple[list[int], int | None]:
     """Return the first `limit` positions from `start` on. From the pool's start, also count all that pass."""
     blocks = _passing_blocks(store, pool, filters, start, limit)
+    if left_out:
+        blocks = (block[~np.isin(block, left_out)] for block in blocks)
     total = None
     if start == 0 and (filters.needs_arrays or filters.id or filters.annotator):
         blocks = list(blocks)

@@ -183,7 +183,7 @@ jobs = Table(
     Column("result", JSON(none_as_null=True)),
     Column("checkpoint", JSON(none_as_null=True)),
     Column("training_model_id", Text),
-    Column("annotator", Text),  # whose batch it is
+    Column("annotator", Text),  # whose job it is
     sqlite_autoincrement=True,
 )
 

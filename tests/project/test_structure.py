@@ -4,7 +4,7 @@ import re
 
 from tests.samples import ROOT
 
-USE_CASES = ("pools", "jobs", "label_studio", "operations")
+USE_CASES = ("pools", "jobs", "label_studio", "members", "operations")
 
 
 def files_that_match(pattern, *folders):

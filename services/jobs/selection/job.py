@@ -36,7 +36,7 @@ def _purpose_of(request: SelectionOptions, snapshot: Snapshot) -> type[Purpose]:
 def _for_readers(result: SelectionResult, items: JobItems) -> JobItems:
     """Labels that arrive later are asked for in so many words, and are the readers' own."""
     is_as_requested = items.pool.version == items.job.pool_version
-    return replace(items, hides_labels=PURPOSES[result.purpose].hides_labels and is_as_requested)
+    return replace(items, hides_labels=True) if PURPOSES[result.purpose].hides_labels and is_as_requested else items
 
 
 class SelectionJob(JobKind[SelectionOptions, SelectionResult]):

@@ -130,6 +130,15 @@ def answered_or_skipped_by(connection: Connection, pool: PoolRecord, annotator: 
     return connection.execute(query).scalars().all()
 
 
+def touched_by(
+    connection: Connection, pool: PoolRecord, annotator: str, among: Iterable[int], *, only_answers: bool = False
+) -> set[int]:
+    """Return those of these items that someone has ever said anything of, or on which their answer stands."""
+    query = _positions(pool, table.c.annotator == annotator, IS_ANSWER if only_answers else table.c.source == "human")
+    batches = (query.where(table.c.position.in_(batch)) for batch in in_batches(list(among)))
+    return {position for batch in batches for position in connection.execute(batch).scalars()}
+
+
 def answered_by_named(connection: Connection, pool: PoolRecord, *, just_one: bool = False) -> Sequence[int]:
     """Return the items that named annotators have answered, or those that exactly one has."""
     query = _positions(pool, IS_ANSWER, table.c.annotator.is_not(None))

@@ -63,6 +63,7 @@ class JobRecord:
     started_at: float | None
     finished_at: float | None
     error: Notice | None
+    annotator: str | None  # whose job it is
 
     @property
     def ended(self) -> bool:
@@ -96,18 +97,24 @@ def find_all(connection: Connection, *conditions: ColumnElement[bool], limit: in
 def get(connection: Connection, job_id: str) -> JobRecord:
     row = connection.execute(_BY_ID, {"id": job_id}).first()
     if row is None:
-        detail = f"There is no job {quoted(job_id)}. Its pool may have been deleted."
-        raise NotFoundError("job_not_found", detail, id=job_id)
+        raise not_found(job_id)
     return _record(row)
+
+
+def not_found(job_id: str) -> NotFoundError:
+    detail = f"There is no job {quoted(job_id)}. Its pool may have been deleted."
+    return NotFoundError("job_not_found", detail, id=job_id)
 
 
 def page(
     connection: Connection,
-    limit: int,
+    limit: int | None,
     before_key: int | None,
     pool_id: str | None,
     status: str | None,
     kind: str | None = None,
+    *,
+    annotator: str | None = None,
 ) -> list[JobRecord]:
     """List the jobs that clients know of, the newest first."""
     query = _RECORDS.where(jobs.c.parent_key.is_(None)).order_by(jobs.c.key.desc()).limit(limit)
@@ -117,6 +124,8 @@ def page(
         query = query.where(pools.c.id == pool_id)
     if kind is not None:
         query = query.where(jobs.c.kind == kind)
+    if annotator is not None:
+        query = query.where(jobs.c.annotator == annotator)
     if status is not None:
         query = query.where(jobs.c.status.in_([status, "waiting"] if status == "running" else [status]))
     return [_record(row) for row in connection.execute(query)]
@@ -179,7 +188,13 @@ def new_row(kind: str, request: BaseModel, priority: int, pool_key: int, pool_ve
 
 
 def create(
-    connection: Connection, pool: PoolRecord, kind: str, request: BaseModel, priority: int, checkpoint: Checkpoint
+    connection: Connection,
+    pool: PoolRecord,
+    kind: str,
+    request: BaseModel,
+    priority: int,
+    checkpoint: Checkpoint,
+    annotator: str | None = None,
 ) -> str:
     """Queue a job on the version that `pool` has, and return its id."""
     queued = select(func.count()).where(jobs.c.status == "queued", jobs.c.parent_key.is_(None))
@@ -187,7 +202,7 @@ def create(
     if connection.execute(queued).scalar_one() >= limits.max_queued_jobs:
         raise limits.refusal("max_queued_jobs", "The queue is full", "Try again soon, cancel jobs, or add workers.")
     row = new_row(kind, request, priority, pool.key, pool.version)
-    connection.execute(insert(jobs).values(**row, checkpoint=as_json(checkpoint)))
+    connection.execute(insert(jobs).values(**row, checkpoint=as_json(checkpoint), annotator=annotator))
     return row["id"]
 
 

@@ -1,4 +1,4 @@
-"""Keep each pool's members, and whose batch a job is."""
+"""Keep each pool's members, and whose each job is."""
 
 import sqlalchemy as sa
 from alembic import op
