@@ -153,9 +153,13 @@ class Classes:
         """The keys with which people choose classes are the same for everyone, and stay as classes are added."""
         names = [entry.name for entry in self.visible()]
         numbers = [(name, number) for name in names for number in WORD_WITH_FIRST_DIGIT.findall(name)]
-        if numbers:
-            return _keys_from_names(numbers)
-        return {name: digit for name, digit in zip(self.keyed_order(), DIGITS, strict=False) if name is not None}
+        numbered, typed_digits = {name for name, _ in numbers}, {number[0] for _, number in numbers}
+        is_scale = len(numbered) > len(names) / 2  # On a scale, any digit is read as a grade.
+        places = [] if is_scale else zip(self.keyed_order(), DIGITS, strict=False)
+        by_place = {
+            name: digit for name, digit in places if name and name not in numbered and digit not in typed_digits
+        }
+        return by_place | _keys_from_names(numbers)
 
 
 def _keys_from_names(numbers: list[tuple[str, str]]) -> dict[str, str]:

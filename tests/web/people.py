@@ -20,7 +20,9 @@ def card(page, title):
 
 
 def visit(page, server, *address, name="ann"):
-    page.add_init_script(f"if (window === top) localStorage.annotator ??= {name!r}")
+    """With no name, the operator has never typed one."""
+    if name:
+        page.add_init_script(f"if (window === top) localStorage.annotator ??= {name!r}")
     page.goto(f"{server.url}/#{'/'.join(address)}")
 
 
@@ -73,16 +75,23 @@ def press_after_reading(page, key):
 
 
 def label_texts(page, most=None, class_of=true_class):
-    """Answer that many texts, or all until the work is done, and give the texts."""
-    texts, done = [], page.get_by_text("This work is done")
+    """Answer that many texts, or all until the work is done or waits for someone else, and give the texts."""
+    texts, halt = [], page.locator(".empty-desk h3")
     while len(texts) != most:
-        expect(page.locator(".desk .full-text").or_(done)).to_be_visible()
-        if done.is_visible():
+        expect(page.locator(".desk .full-text").or_(halt)).to_be_visible()
+        shown = page.locator(".desk .full-text").all_inner_texts()
+        if shown:
+            texts += shown
+            type_class(page, class_of(shown[0]))
+        elif halt.is_visible():
             break
-        texts.append(shown_text(page))
-        type_class(page, class_of(texts[-1]))
     expect(page.get_by_text("all saved")).to_be_visible()
     return texts
+
+
+def look_again(page):
+    """Come back to a tab, which then asks for news at once."""
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
 
 def labels_by_text(server, pool_id):

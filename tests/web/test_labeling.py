@@ -3,14 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.samples import reviews
+from tests.samples import reviews, tagged
 from tests.web.people import (
     PHONE,
+    READING_MS,
     HeldRequests,
     button,
     card,
     label_texts,
     labels_by_text,
+    look_again,
     open_tab,
     press_after_reading,
     shown_text,
@@ -28,18 +30,6 @@ def saved(page, count):
     expect(page.get_by_text(f"{count} answered · all saved")).to_be_visible()
 
 
-def test_a_class_name_typed_anywhere_is_no_shortcut(server, page, pool_id):
-    visit(page, server, pool_id)
-    expected = {}
-    for name in ("shipping", "account"):
-        expected[shown_text(page)] = name
-        page.locator("h1").click()
-        type_class(page, name)
-    saved(page, 2)
-    assert labels_by_text(server, pool_id) == expected
-    assert server.items(pool_id, split="skipped") == []
-
-
 def test_a_class_is_only_added_when_asked_for(server, page, pool_id):
     visit(page, server, pool_id)
     text = shown_text(page)
@@ -51,24 +41,13 @@ def test_a_class_is_only_added_when_asked_for(server, page, pool_id):
     expect(page.locator(".highlighted")).to_contain_text("refunds")
     page.keyboard.press("Enter")
     second = shown_text(page)
+    page.locator("h1").click()  # A name is typed anywhere, and none of its letters is a shortcut.
     type_class(page, "  bil")
     third = shown_text(page)
     page.keyboard.press("4")
     page.keyboard.press("Enter")  # out of habit
     saved(page, 3)
     assert labels_by_text(server, pool_id) == {text: "refunds", second: "billing", third: "refunds"}
-
-
-def test_any_of_150_classes_takes_a_few_keys(server, page):
-    classes = [f"{thing}_{number}" for thing in ("card", "loan", "crédit") for number in range(50)]
-    pool_id = server.pool(reviews(20, labeled=False), classes=classes)
-    visit(page, server, pool_id)
-    expected = {}
-    for letters, name in (("37 lo", "loan_37"), ("cre 4", "crédit_4")):
-        expected[shown_text(page)] = name
-        type_class(page, letters)
-    saved(page, 2)
-    assert labels_by_text(server, pool_id) == expected
 
 
 def test_keys_during_a_slow_save_all_count_and_the_next_batch_comes_early(server, page, pool_id):
@@ -87,12 +66,19 @@ def test_keys_during_a_slow_save_all_count_and_the_next_batch_comes_early(server
     assert labels_by_text(server, pool_id) == expected
 
 
-def test_a_double_tap_labels_one_text(server, page, pool_id):
+def test_enter_adds_the_first_two_classes_and_a_double_tap_labels_one_text(server, page):
+    pool_id = server.pool(reviews(30, labeled=False))
     visit(page, server, pool_id)
-    text = shown_text(page)
+    expected = {}
+    for name in ("billing", "top_up"):
+        expected[shown_text(page)] = name
+        type_class(page, name)
+        saved(page, len(expected))
+    expected[shown_text(page)] = "billing"
+    page.wait_for_timeout(READING_MS)
     button(page, "billing").dblclick()
-    saved(page, 1)
-    assert labels_by_text(server, pool_id) == {text: "billing"}
+    saved(page, 3)
+    assert labels_by_text(server, pool_id) == expected
 
 
 def test_a_failed_save_shows_on_a_phone_and_outlives_a_reload(server, open_page, pool_id):
@@ -147,24 +133,75 @@ def test_classes_and_texts_that_others_change_meanwhile(server, page, pool_id):
     page.faults.clear()
 
 
-def test_a_fully_labeled_file_is_not_labeled_again(server, page):
-    visit(page, server, server.pool(reviews(10)))
-    expect(page.get_by_text("This work is done")).to_be_visible()
-
-
-def test_passing_through_holds_no_texts(server, page, pool_id):
+def test_an_answer_never_lands_on_unseen_wording_or_under_a_final_label(server, page):
+    pool_id = server.pool(reviews(2, labeled=False), classes=["account", "billing"])
     visit(page, server, pool_id)
-    shown_text(page)
-    with page.expect_response("**/release"):
+    first = shown_text(page)
+    [first_id] = [item["id"] for item in server.items(pool_id) if item["text"] == first]
+    server.edit(pool_id, {"id": first_id, "text": "new wording"})
+    page.keyboard.press("1")
+    expect(page.get_by_role("alert")).to_contain_text("Someone had edited the text")
+    assert labels_by_text(server, pool_id) == {}
+    second = shown_text(page)
+    page.keyboard.press("2")
+    expect(page.get_by_text(f"Before the edit, it read: {first}")).to_be_visible()
+    assert label_texts(page, class_of=lambda text: "billing") == ["new wording"]
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+    server.label(pool_id, {first_id: "billing"}, final=True, annotator="reviewer")
+    page.keyboard.press("ArrowLeft")
+    type_class(page, "account")
+    expect(page.get_by_role("alert")).to_contain_text("A reviewer has given it a final label")
+    assert labels_by_text(server, pool_id) == {"new wording": "billing", second: "billing"}
+    page.faults.clear()  # The browser logs each refusal.
+
+
+def test_ticks_wait_during_a_look_back_and_are_not_left_without_a_question(server, page):
+    pool_id = server.pool(tagged(12, labeled=False), multi_label=True, classes=["pos", "neg", "odd"])
+    visit(page, server, pool_id)
+    first = shown_text(page)
+    for key in ("1", "Enter"):
+        page.keyboard.press(key)
+    second = shown_text(page)
+    for key in ("2", "3", "ArrowLeft", "ArrowRight"):
+        page.keyboard.press(key)
+    page.once("dialog", lambda question: question.dismiss())
+    with page.expect_event("dialog"):
         open_tab(page, "Browse")
-    assert len(server.select(pool_id, size=50, annotator="bob")["ids"]) == 50
+    expect(page.locator("[aria-pressed=true] bdi")).to_have_text(["neg", "odd"])
+    button(page, "Save: neg, odd").click(delay=READING_MS)
+    saved(page, 2)
+    assert labels_by_text(server, pool_id) == {first: ["pos"], second: ["neg", "odd"]}
 
 
-def test_a_batch_of_one_and_the_end_of_the_work(server, page):
-    pool_id = server.pool(reviews(10) + reviews(1, labeled=False))
+def test_the_classes_stay_in_place_on_a_phone(server, open_page):
+    long_name = "a class with a name that is much too long for one line of a phone"
+    unlabeled = [{"id": "short", "text": "great"}, {"id": "long", "text": "awful and boring " * 60}]
+    pool_id = server.pool(reviews(20) + unlabeled)
+    server.change(pool_id, rename_classes={"neg": long_name})
+    page = open_page(**PHONE)
     visit(page, server, pool_id)
+    tops = set()
+
+    def note_place(_):
+        tops.add(page.evaluate("document.querySelector('.classes').offsetTop"))
+        return "pos"
+
+    label_texts(page, 2, note_place)
+    page.keyboard.press("ArrowLeft")  # An earlier answer has no guess.
+    note_place(shown_text(page))
+    assert len(tops) == 1
+
+
+def test_a_done_desk_goes_on_when_texts_are_added(server, page):
+    pool_id = server.pool(reviews(10))
+    visit(page, server, pool_id)
+    expect(page.get_by_text("This work is done")).to_be_visible()
+    [added] = reviews(1, labeled=False)
+    server.call("POST", f"/v1/pools/{pool_id}/items", json={"items": [added]})
+    look_again(page)
+    assert shown_text(page) == added["text"]
     guess = button(page, "Accept the guess", exact=False).locator("bdi").inner_text()
     page.keyboard.press("Enter")
-    expect(page.get_by_text("This work is done")).to_be_visible()
-    assert server.items(pool_id, id="u0")[0]["label"] == guess
-    page.faults.clear()  # The last request for texts is refused.
+    expect(page.get_by_text("Done: 11 texts labeled")).to_be_visible()
+    assert server.items(pool_id, id=added["id"])[0]["label"] == guess

@@ -21,6 +21,9 @@ def test_a_class_keeps_its_key(each_server):
         (["1", "10", "2"], {"2": "2"}),
         (["2 stars", "bad"], {}),
         (["loan_37", "loan_4", "mp3"], {"loan_4": "4"}),
+        (["billing", "shipping", "account", "2fa"], {"billing": "1", "account": "3"}),
+        (["flu", "covid 19", "cold", "other"], {"cold": "3", "other": "4"}),
+        (["spam", "ham", "tier_5"], {"spam": "1", "ham": "2", "tier_5": "5"}),
     ],
 )
 def test_a_digit_never_stands_for_another_number(server, classes, keys):

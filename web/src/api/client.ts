@@ -22,11 +22,16 @@ export class Refusal extends Error {
 export const apiKey = signal(sessionStorage.getItem("key"));
 export const isLockedOut = signal(false);
 
+export const MEMBERS_KEY_PREFIX = "epm_";
+export const isMembersKey = (key: string | null) => key?.startsWith(MEMBERS_KEY_PREFIX) ?? false;
+
 /** A header cannot hold other characters, and `fetch` would throw on every request. */
 export const isSendableKey = (key: string) => /^[\x20-\x7e]+$/.test(key);
 
-export function enterKey(key: string): void {
-  sessionStorage.setItem("key", key);
+/** The key is this tab's alone, so each tab can be another person. Null forgets it. */
+export function enterKey(key: string | null): void {
+  if (key === null) sessionStorage.removeItem("key");
+  else sessionStorage.setItem("key", key);
   apiKey.value = key;
   isLockedOut.value = false;
 }
@@ -54,11 +59,13 @@ export interface Reply<Data> {
 }
 
 export async function answerOf<Data>(request: Promise<Reply<Data>>): Promise<Data> {
+  const key = apiKey.peek();
   const { data, error, response } = await request.catch(() => {
     throw new Refusal("unreachable", "The service cannot be reached.", {}, 0);
   });
   if (response.ok) return data as Data;
-  if (response.status === 401) isLockedOut.value = true;
+  // A late refusal of an earlier key says nothing of the present one.
+  if (response.status === 401 && key === apiKey.peek()) isLockedOut.value = true;
   // A proxy's error is no problem document.
   const problem = typeof error === "string" ? undefined : error;
   const detail = problem?.detail ?? `The server answered with error ${response.status}.`;
@@ -72,3 +79,9 @@ export const isWorthRetrying = (error: unknown) =>
 export const pause = (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export const isRefusal = (error: unknown, ...codes: string[]) => error instanceof Refusal && codes.includes(error.code);
+
+/** Whether a write was refused because this has happened to its text since the writer saw it. */
+export function isStale(error: unknown, cause: "edited" | "settled"): boolean {
+  const ids = error instanceof Refusal && error.code === "stale" ? error.params[cause] : null;
+  return Array.isArray(ids) && ids.length > 0;
+}

@@ -1,4 +1,4 @@
-import { answerOf, api, inPool } from "./client";
+import { answerOf, api, inPool, withTimeout } from "./client";
 import { type Cursor, type Page, type Pool, pageOf, type Schemas } from "./types";
 
 export async function listPools(words: string, cursor: Cursor): Promise<Page<Pool>> {
@@ -7,15 +7,17 @@ export async function listPools(words: string, cursor: Cursor): Promise<Page<Poo
   return pageOf(page.pools, page.next_cursor);
 }
 
-export const getPool = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}", { params: inPool(id) }));
+export const getPool = (id: string) =>
+  answerOf(api.GET("/v1/pools/{pool_id}", { params: inPool(id), ...withTimeout() }));
 
 export const patchPool = (id: string, body: Schemas["PoolChanges"]) =>
   answerOf(api.PATCH("/v1/pools/{pool_id}", { params: inPool(id), body }));
 
 export const deletePool = (id: string) => answerOf(api.DELETE("/v1/pools/{pool_id}", { params: inPool(id) }));
 
-export const releaseAnnotator = (id: string, annotator: string) =>
-  answerOf(api.POST("/v1/pools/{pool_id}/release", { params: inPool(id), body: { annotator } }));
+/** The request outlives the page, so a tab that is being closed can send it. */
+export const releaseBatches = (id: string, body: Schemas["Holder"]) =>
+  answerOf(api.POST("/v1/pools/{pool_id}/release", { params: inPool(id), body, keepalive: true }));
 
 export const getProgress = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}/progress", { params: inPool(id) }));
 

@@ -7,6 +7,7 @@ export type QueryOf<Name extends keyof operations> = NonNullable<operations[Name
 
 export type Me = Schemas["Me"];
 export type Role = Me["role"];
+export type Member = Schemas["Member"];
 export type Pool = Schemas["Pool"];
 export type Item = Schemas["ListedItem"] & { byModel?: Schemas["ModelLabel"] | undefined };
 export type Job = Schemas["Job"];

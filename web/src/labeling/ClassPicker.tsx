@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "../components/actions";
 import { ClassName } from "../components/figures";
+import { can } from "../state/me";
 import { labelText, percent } from "../wording/format";
 import { descriptionOf, keyOf } from "./matching";
 import { type PickerProps, usePicker } from "./usePicker";
@@ -52,12 +53,14 @@ export function ClassPicker(props: PickerProps) {
 
   return (
     <div class="picker stack">
-      <div class="row">
+      <div class="picker-head">
         <input
           ref={picker.filterBox}
           data-class-filter
           aria-label="Find a class"
-          placeholder={pool.classes.length > 0 ? "Type to find a class" : "Type the name of a first class"}
+          placeholder={
+            pool.classes.length === 0 && can("lead") ? "Type the name of a first class" : "Type to find a class"
+          }
           autocomplete="off"
           autocapitalize="off"
           spellcheck={false}
@@ -98,12 +101,14 @@ export function ClassPicker(props: PickerProps) {
         ))}
       </div>
 
-      {newClass && (
+      {picker.typed && (newClass || matches.length === 0) && (
         <div class="row">
           {matches.length === 0 && <span role="status">No class has this name.</span>}
-          <Button look="quiet" action={() => picker.addClass(newClass)}>
-            Add “{newClass}” as a new class
-          </Button>
+          {newClass && (
+            <Button look="quiet" action={() => picker.addClass(newClass)}>
+              Add “{newClass}” as a new class {picker.entersNewClass && <Key name="Enter" />}
+            </Button>
+          )}
         </div>
       )}
 

@@ -1,11 +1,10 @@
-// One person's run through a source of texts: what is next, what they answered, and which text they are looking at.
+// One person's run through a pool: what is next, what they answered, and which text they are looking at.
 
 import { batch, computed, signal } from "@preact/signals";
-import { isRefusal } from "../api/client";
-import type { Label, SelectionResult } from "../api/types";
+import { isRefusal, isStale } from "../api/client";
+import type { Label } from "../api/types";
 import { allSaved, lastRefused, postAnswer, unsaved } from "../state/outbox";
-import { releaseBatches } from "../state/person";
-import { type Answered, earlierAnswers, type Question, type Source } from "./sources";
+import type { Answered, Halt, Question, Supply } from "./questions";
 
 /** With this many texts left, the next batch is asked for. */
 const REFILL_AT = 8;
@@ -15,48 +14,40 @@ export class Desk {
   /** The newest answer comes first. */
   readonly trail = signal<Answered[]>([]);
   readonly answeredCount = signal(0);
-  readonly lastResult = signal<SelectionResult | null>(null);
-  readonly isDone = signal(false);
+  /** Why the queue is empty. Null while it is not, or while nobody knows. */
+  readonly halt = signal<Halt | null>(null);
   readonly error = signal<unknown>(null);
 
   private readonly revisitedId = signal<string | null>(null);
   readonly revisited = computed(() => this.trail.value.find(({ question }) => question.id === this.revisitedId.value));
   readonly shown = computed(() => this.revisited.value?.question ?? this.queue.value[0]);
 
-  private readonly seen = new Set<string>();
-  private refillAt = REFILL_AT;
   private isFetching = false;
-  /** The source had nothing new, so it is not asked again until the queue is empty. */
+  private isOutdated = false;
+  /** The service had nothing new, so it is not asked again until the queue is empty. */
   private hasRunDry = false;
   private isClosed = false;
 
   constructor(
     private readonly poolId: string,
     private readonly annotator: string,
-    private source: Source,
+    private readonly supply: Supply,
   ) {}
 
   /** Starts the work, and gives the function that ends it. */
   open(): () => void {
     const refusedBefore = lastRefused.peek();
     const stopWatching = lastRefused.subscribe((refused) => {
-      if (refused && refused !== refusedBefore) this.askAgain(String(refused.answer.entry.id), refused.refusal);
+      if (refused && refused !== refusedBefore) void this.askAgain(String(refused.answer.entry.id), refused.refusal);
     });
-    void this.refill();
-    void this.recallEarlierAnswers();
+    void this.reconsider();
     return () => {
       this.isClosed = true;
       stopWatching();
-      // Someone who only passed through must not keep the best texts from the others.
-      if (this.answeredCount.peek() === 0) void releaseBatches(this.poolId, this.annotator);
+      // The loop waits for every text that someone holds, so nobody takes theirs along.
+      if (unsaved.peek().length === 0) this.supply.giveBack();
+      else void allSaved().then(() => this.supply.giveBack());
     };
-  }
-
-  /** The texts that are already in the queue stay. */
-  takeFrom(source: Source): void {
-    this.source = source;
-    this.hasRunDry = false;
-    if (this.isDone.value) void this.refill();
   }
 
   /** Null skips the text. */
@@ -65,24 +56,23 @@ export class Desk {
     const earlier = this.revisited.value;
     if (!question) return;
 
-    const id = question.id;
-    const annotator = this.annotator;
-    const final = earlier?.final;
+    const entry = { id: question.id, annotator: this.annotator, seen: question.version };
     // A labeled text cannot be skipped, so the label is taken back first.
-    if (label === null && earlier?.label) postAnswer(this.poolId, question, { id, annotator, label: null });
-    postAnswer(this.poolId, question, label === null ? { id, annotator, skip: true } : { id, annotator, label, final });
+    if (label === null && earlier?.label) postAnswer(this.poolId, question, { ...entry, label: null });
+    postAnswer(this.poolId, question, label === null ? { ...entry, skip: true } : { ...entry, label });
 
     batch(() => {
       if (earlier) {
-        this.trail.value = this.trail.value.map((each) => (each === earlier ? { question, label, final } : each));
+        this.trail.value = this.trail.value.map((each) => (each === earlier ? { question, label } : each));
         this.revisit(null);
       } else {
-        this.trail.value = [{ question, label }, ...this.trail.value];
+        this.trail.value = [{ question, label }, ...this.trailWithout(question.id)];
         this.queue.value = this.queue.value.slice(1);
         this.answeredCount.value++;
       }
     });
-    void this.refill();
+    const left = this.queue.value.length;
+    if (left === 0 || (left <= REFILL_AT && !this.hasRunDry && !this.isFetching)) void this.reconsider();
   }
 
   /** Null returns to the next open text. */
@@ -97,45 +87,77 @@ export class Desk {
     this.revisit(trail[Math.min(position + steps, trail.length - 1)]?.question.id ?? null);
   }
 
-  async refill(): Promise<void> {
-    const left = this.queue.value.length;
-    if (this.isClosed || this.isFetching || left > (this.hasRunDry ? 0 : this.refillAt)) return;
+  /** Ask the service what this person should read now. If a request is on its way, another follows it. */
+  async reconsider(): Promise<void> {
+    this.isOutdated = true;
+    if (this.isFetching) return;
     this.isFetching = true;
-    this.error.value = null;
-    this.isDone.value = false;
-    try {
-      // Only with every answer saved does an empty batch mean that the work is done.
-      if (left === 0) await allSaved();
-      await this.fetchBatch(left + unsaved.value.length);
-      this.isDone.value = this.hasRunDry && left === 0;
-    } catch (error) {
-      this.error.value = error;
+    while (this.isOutdated && !this.isClosed) {
+      // Only with every answer saved does an empty batch tell how the work stands.
+      if (this.queue.peek().length === 0) await allSaved();
+      this.isOutdated = false;
+      try {
+        if (!this.isClosed) await this.fetchBatch();
+        this.error.value = null;
+      } catch (error) {
+        this.error.value = error;
+      }
     }
     this.isFetching = false;
-    if (this.queue.value.length === 0 && !this.isDone.value && !this.error.value) void this.refill();
   }
 
-  private async fetchBatch(heldCount: number): Promise<void> {
-    const { questions, result, refillAt = REFILL_AT } = await this.source(this.seen, heldCount);
-    this.refillAt = refillAt;
-    for (const { id } of questions) this.seen.add(id);
-    this.hasRunDry = questions.length === 0;
-    this.queue.value = [...this.queue.value, ...questions];
-    if (result) this.lastResult.value = result;
+  private async fetchBatch(): Promise<void> {
+    const unsavedIds = unsaved.peek().map(({ entry }) => String(entry.id));
+    const inHand = new Set([...this.queue.peek().map(({ id }) => id), ...unsavedIds]);
+    const { ids, questions, halt } = await this.supply.nextBatch(inHand);
+
+    // A text that the service no longer wants read leaves the queue, but not from under the reader's hand.
+    const isOver = ids.length === 0 && (halt === "done" || halt === "found");
+    const kept = this.queue.peek().filter(({ id, formerText }, place) => ids.includes(id) || formerText || place === 0);
+    const added = questions.filter(({ id }) => !kept.some((question) => question.id === id));
+    const queue = isOver ? [] : [...kept, ...added];
+    this.hasRunDry = added.length === 0;
+    batch(() => {
+      this.queue.value = queue;
+      this.halt.value = queue.length === 0 && (isOver || inHand.size === 0) ? halt : null;
+    });
+    if (queue.length === 0 && this.halt.peek() === null) this.isOutdated = true;
   }
 
-  /** Labeling goes on without them if they cannot be had, and Browse has them all. */
-  private async recallEarlierAnswers(): Promise<void> {
+  /** Labeling goes on without them if they cannot be had. */
+  async recallEarlierAnswers(): Promise<void> {
+    const before = this.trail.peek();
     await allSaved();
-    const earlier = await earlierAnswers(this.poolId, this.annotator).catch(() => []);
-    this.trail.value = [...this.trail.value, ...earlier.filter(({ question }) => !this.seen.has(question.id))];
+    const recalled = await this.supply.earlierAnswers().catch(() => before);
+    const since = this.trail.peek().filter((answered) => !before.includes(answered));
+    const isNewer = ({ question }: Answered) => since.some((answered) => answered.question.id === question.id);
+    this.trail.value = [...since, ...recalled.filter((answered) => !isNewer(answered))];
+  }
+
+  private trailWithout(id: string): Answered[] {
+    return this.trail.peek().filter(({ question }) => question.id !== id);
   }
 
   /** A refused text comes after the one in view, which must not change under the reader's hand. */
-  private askAgain(id: string, refusal: unknown): void {
-    const refused = this.trail.peek().find(({ question }) => question.id === id);
+  private async askAgain(id: string, refusal: unknown): Promise<void> {
+    const refused = this.trail.peek().find(({ question }) => question.id === id)?.question;
     if (!refused) return;
-    this.trail.value = this.trail.peek().filter((each) => each !== refused);
-    if (!isRefusal(refusal, "unknown_item")) this.queue.value = this.queue.peek().toSpliced(1, 0, refused.question);
+    this.trail.value = this.trailWithout(id);
+    if (isRefusal(refusal, "unknown_item") || isStale(refusal, "settled")) return;
+
+    const question = isStale(refusal, "edited") ? await this.reworded(refused) : refused;
+    if (!question) return;
+    const queue = this.queue.peek();
+    const others = queue.filter((other) => other.id !== id);
+    batch(() => {
+      this.queue.value = others.toSpliced(queue[0]?.id === id ? 0 : 1, 0, question);
+      this.halt.value = null;
+    });
+  }
+
+  /** If the new wording cannot be had now, the text comes with a later batch. */
+  private async reworded({ id, text }: Question): Promise<Question | undefined> {
+    const now = await this.supply.reread(id).catch(() => undefined);
+    return now && { ...now, formerText: text };
   }
 }

@@ -11,6 +11,8 @@ const folded = (text: string) =>
     .trim()
     .toLowerCase();
 
+const squeezed = (text: string) => folded(text).replace(/[\s\p{P}]/gu, "");
+
 export const findClass = (names: string[], typed: string) =>
   names.find((name) => name === typed) ?? names.find((name) => name.toLowerCase() === typed.toLowerCase());
 
@@ -24,10 +26,11 @@ export function inKeyOrder(pool: Pool): string[] {
   return [...new Set([...keyed.map(([name]) => name), ...pool.classes])];
 }
 
-/** The best match first. "ca ar" and "ca" both find "card_arrival". */
+/** The best match first. "ca ar" and "ca" both find "card_arrival", and "topup" finds "top_up". */
 export function matching(names: string[], typed: string): string[] {
   const wanted = folded(typed);
   if (!wanted) return names;
+  const letters = squeezed(typed);
   const startsWords = (name: string) => {
     const words = folded(name).split(/[\s\p{P}]+/u);
     return wanted.split(" ").every((start) => words.some((word) => word.startsWith(start)));
@@ -35,9 +38,11 @@ export function matching(names: string[], typed: string): string[] {
   const tests = [
     (name: string) => name === typed.trim(),
     (name: string) => folded(name) === wanted,
+    (name: string) => letters !== "" && squeezed(name) === letters,
     (name: string) => folded(name).startsWith(wanted),
     startsWords,
     (name: string) => folded(name).includes(wanted),
+    (name: string) => letters !== "" && squeezed(name).includes(letters),
   ];
   return [...new Set(tests.flatMap((test) => names.filter(test)))];
 }

@@ -3,11 +3,14 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Label, Pool } from "../api/types";
 import { toggled } from "../components/fields";
+import { can } from "../state/me";
 import { changePool } from "../state/pool";
+import { useAction } from "../state/useAction";
 import { classesOf } from "../wording/format";
 import { isDoubleTap, noteGesture } from "./doubleTap";
 import { findClass, inKeyOrder, keyOf, matching } from "./matching";
 import { useKeys } from "./useKeys";
+import { useTicks } from "./useTicks";
 
 export interface PickerProps {
   pool: Pool;
@@ -15,19 +18,26 @@ export interface PickerProps {
   current?: Label | null | undefined;
   guess?: Label | null | undefined;
   confidence?: number | null | undefined;
+  /** When it changes, what was ticked and not saved is forgotten. */
+  turn?: number;
   onPick: (label: Label) => void;
 }
 
-export function usePicker({ pool, itemId, current, guess: guessed, onPick }: PickerProps) {
+export function usePicker({ pool, itemId, current, guess: guessed, turn, onPick }: PickerProps) {
   const filterBox = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState("");
   const [highlight, setHighlight] = useState(0);
-  const [ticked, setTicked] = useState(classesOf(current));
+  const { ticked, setTicked, markAsSent } = useTicks(itemId, classesOf(current), turn);
+  const adding = useAction();
+  const shownId = useRef(itemId);
+  shownId.current = itemId;
 
   const filter = typed.trim();
   const matches = matching(inKeyOrder(pool), filter);
   const highlighted = filter ? matches[highlight] : undefined;
-  const newClass = filter && !findClass(pool.classes, filter) ? filter : null;
+  const newClass = filter && can("lead") && !findClass(pool.classes, filter) ? filter : null;
+  // Until there are two classes to choose from, a name that finds none is no slip of the hand.
+  const entersNewClass = newClass !== null && matches.length === 0 && pool.classes.length < 2;
   // A guess from before a class was renamed or removed is no longer on offer.
   const guess = guessed && classesOf(guessed).every((name) => pool.classes.includes(name)) ? guessed : null;
   const onEnter = pool.multi_label && (ticked.length > 0 || current) ? ticked : guess;
@@ -37,13 +47,12 @@ export function usePicker({ pool, itemId, current, guess: guessed, onPick }: Pic
     setHighlight(0);
   }
 
-  useLayoutEffect(() => {
-    type("");
-    setTicked(classesOf(current));
-  }, [itemId, JSON.stringify(current)]);
+  useLayoutEffect(() => type(""), [itemId, JSON.stringify(current)]);
 
   function pick(label: Label, event: Event) {
-    if (!isDoubleTap(event)) onPick(label);
+    if (isDoubleTap(event)) return;
+    markAsSent();
+    onPick(label);
   }
 
   function choose(name: string, event: Event) {
@@ -64,11 +73,20 @@ export function usePicker({ pool, itemId, current, guess: guessed, onPick }: Pic
     filterBox.current?.focus();
   }
 
+  function takeTyped(event: Event) {
+    if (highlighted) return choose(highlighted, event);
+    if (!entersNewClass) return;
+    void adding.run(async () => {
+      await addClass(filter);
+      if (shownId.current === itemId) choose(filter, event);
+    });
+  }
+
   function actionOf(event: KeyboardEvent): (() => void) | undefined {
     const move = (steps: number) => setHighlight(Math.max(0, Math.min(highlight + steps, matches.length - 1)));
     if (filter) {
       const actions: Record<string, () => void> = {
-        Enter: () => highlighted && choose(highlighted, event),
+        Enter: () => takeTyped(event),
         ArrowDown: () => move(1),
         ArrowUp: () => move(-1),
         Escape: () => type(""),
@@ -91,5 +109,19 @@ export function usePicker({ pool, itemId, current, guess: guessed, onPick }: Pic
     }
   });
 
-  return { filterBox, typed, type, matches, highlighted, ticked, newClass, guess, onEnter, pick, choose, addClass };
+  return {
+    filterBox,
+    typed,
+    type,
+    matches,
+    highlighted,
+    ticked,
+    newClass,
+    entersNewClass,
+    guess,
+    onEnter,
+    pick,
+    choose,
+    addClass,
+  };
 }

@@ -1,9 +1,23 @@
 import { useState } from "preact/hooks";
-import { apiKey, enterKey, isSendableKey } from "../api/client";
-import { ActionForm } from "../components/actions";
+import { apiKey, enterKey, isMembersKey, isSendableKey } from "../api/client";
+import { ActionForm, Button } from "../components/actions";
 import { TextField } from "../components/fields";
 
-export function KeyForm() {
+export const KeyForm = () => (isMembersKey(apiKey.value) ? <EndedLink /> : <OperatorsKey />);
+
+function EndedLink() {
+  return (
+    <section class="card stack narrow">
+      <h1>This link does not work</h1>
+      <p>It was ended, or a part of it is missing. Ask your lead for a new one, and open it in this tab.</p>
+      <Button look="quiet" action={() => enterKey(null)}>
+        Go on without it
+      </Button>
+    </section>
+  );
+}
+
+function OperatorsKey() {
   const [typed, setTyped] = useState("");
   const key = typed.trim();
   const hasOddCharacter = key !== "" && !isSendableKey(key);
@@ -21,6 +35,7 @@ export function KeyForm() {
           </p>
         )}
       </ActionForm>
+      <p class="soft">If you were invited to label, you need no key. Open the link that you were sent.</p>
     </section>
   );
 }

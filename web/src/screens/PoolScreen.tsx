@@ -1,6 +1,6 @@
 import type { FunctionComponent } from "preact";
 import type { Pool } from "../api/types";
-import { LoadStatus } from "../components/notices";
+import { Failure } from "../components/notices";
 import { type Ability, can } from "../state/me";
 import { progress } from "../state/progress";
 import { linkTo, route } from "../state/route";
@@ -14,6 +14,7 @@ import { Progress } from "./progress/Progress";
 import { Review } from "./review/Review";
 import { Select } from "./select/Select";
 import { Settings } from "./settings/Settings";
+import { Team } from "./team/Team";
 
 interface Tab {
   path: string;
@@ -29,6 +30,7 @@ const TABS: [Tab, ...Tab[]] = [
   { path: "review", title: "Review", needs: "review", Screen: Review },
   { path: "select", title: "Select", needs: "lead", Screen: Select },
   { path: "evaluate", title: "Evaluate", needs: "lead", Screen: Evaluate },
+  { path: "team", title: "Team", needs: "lead", Screen: Team },
   { path: "settings", title: "Settings", needs: "lead", Screen: Settings },
 ];
 
@@ -36,21 +38,23 @@ export function PoolScreen({ poolId }: { poolId: string }) {
   const { tab: path, details } = route.value;
   const tabs = TABS.filter(({ needs }) => can(needs));
   const tab = tabs.find((each) => each.path === path) ?? TABS[0];
-  const { pool, loading } = useFollowedPool(poolId, tab.path);
+  const { pool, error, look } = useFollowedPool(poolId, tab.path);
 
   if (!pool) {
     return (
       <>
-        <LoadStatus of={loading} />
-        <a href="#/">All pools</a>
+        {error ? <Failure error={error} retry={look} /> : <p class="soft">Loading…</p>}
+        {can("lead") && <a href="#/">All pools</a>}
       </>
     );
   }
   return (
     <>
-      <div class="row spread">
+      <div class="pool-head">
         <h1 dir="auto">{poolName(pool)}</h1>
-        <span class="soft">{progress.value && standing(progress.value)}</span>
+        <span class="soft standing">
+          {error ? "Out of touch with the service" : progress.value && standing(progress.value)}
+        </span>
       </div>
       <nav class="tabs" aria-label="This pool">
         {tabs.map((each) => (

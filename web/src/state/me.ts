@@ -12,6 +12,12 @@ const ABILITIES: Record<Role, Ability[]> = {
   operator: ["label", "review", "lead"],
 };
 
+/**
+ * An operator's answers have a name from the first one on. With none, they would overrule those of colleagues who
+ * join later, and would be a stranger's once the operator took a name.
+ */
+const OPERATORS_NAME = "Lead";
+
 const keyHolder = signal<Me | null>(null);
 /** A new tab starts with the name that was typed last, and from then on keeps its own. */
 const typedName = signal(sessionStorage.getItem("annotator") ?? localStorage.getItem("annotator") ?? "");
@@ -20,15 +26,16 @@ sessionStorage.setItem("annotator", typedName.peek());
 /** Null until the service has answered. No screen is drawn before then. */
 export const me = computed<Me | null>(() => {
   const holder = keyHolder.value;
-  return holder?.role === "operator" ? { ...holder, name: typedName.value || null } : holder;
+  return holder?.role === "operator" ? { ...holder, name: typedName.value || OPERATORS_NAME } : holder;
 });
 
-/** The name that this tab's writes carry. An operator who works alone needs none. */
-export const myName = () => me.value?.name ?? undefined;
+/** The name that this tab's writes carry. Nobody has to type one. */
+export const myName = () => me.value?.name ?? OPERATORS_NAME;
 
 export const can = (ability: Ability) => me.value !== null && ABILITIES[me.value.role].includes(ability);
 
 export async function findOutWhoIAm(): Promise<Me> {
+  keyHolder.value = null;
   keyHolder.value = await getMe();
   return keyHolder.value;
 }

@@ -1,13 +1,13 @@
 // Answers on their way to the service. Nobody waits for a save, and none is lost to a failed request or a reload.
 
 import { effect, signal } from "@preact/signals";
-import { isRefusal, isWorthRetrying, pause } from "../api/client";
+import { isRefusal, isStale, isWorthRetrying, pause } from "../api/client";
 import { putLabel } from "../api/items";
-import type { LabelEntry } from "../api/types";
+import type { LabelEntry, Pool } from "../api/types";
 import { shortened } from "../wording/format";
 import { explain } from "../wording/messages";
 import { acceptPool } from "./pool";
-import { showError } from "./toasts";
+import { dismiss, showError, showWarning, type Toast } from "./toasts";
 
 const RETRY_MS = 2000;
 /** An answer on which the service itself keeps failing must not hold up the later ones. */
@@ -26,6 +26,8 @@ export const unsaved = signal<UnsavedAnswer[]>(JSON.parse(sessionStorage.getItem
 export const saveTrouble = signal<string | null>(null);
 export const lastRefused = signal<{ answer: UnsavedAnswer; refusal: unknown } | null>(null);
 
+/** By item: the message that its answer was refused, which goes when a later answer is saved. */
+const refusalToasts = new Map<string, Toast>();
 let sending: Promise<void> | null = null;
 
 export function postAnswer(poolId: string, { text }: { text: string }, entry: LabelEntry): void {
@@ -51,18 +53,35 @@ async function deliver(answer: UnsavedAnswer): Promise<void> {
   let faults = 0;
   while (true) {
     try {
-      return acceptPool(await putLabel(answer.poolId, answer.entry));
+      return noteSaved(answer, await putLabel(answer.poolId, answer.entry));
     } catch (refusal) {
       if (isRefusal(refusal, "internal_error")) faults++;
-      if (faults > TRIES_AFTER_A_FAULT || !isWorthRetrying(refusal)) {
-        lastRefused.value = { answer, refusal };
-        showError(`Your answer for “${answer.excerpt}” was not saved. ${explain(refusal)}`);
-        return;
-      }
+      if (faults > TRIES_AFTER_A_FAULT || !isWorthRetrying(refusal)) return noteRefused(answer, refusal);
       saveTrouble.value = explain(refusal);
       await pause(RETRY_MS);
     }
   }
+}
+
+function noteSaved({ entry, excerpt }: UnsavedAnswer, pool: Pool): void {
+  acceptPool(pool);
+  const earlierRefusal = refusalToasts.get(String(entry.id));
+  if (earlierRefusal) dismiss(earlierRefusal);
+  if (pool.warnings.some(({ code }) => code === "settled")) {
+    showWarning(`Your answer for “${excerpt}” is on record, but a reviewer has given it a final label, which stays.`);
+  }
+}
+
+function noteRefused(answer: UnsavedAnswer, refusal: unknown): void {
+  const toast = showError(`Your answer for “${answer.excerpt}” was not saved. ${reasonOf(refusal)}`);
+  refusalToasts.set(String(answer.entry.id), toast);
+  lastRefused.value = { answer, refusal };
+}
+
+function reasonOf(refusal: unknown): string {
+  if (isStale(refusal, "edited")) return "Someone had edited the text, so it comes again with its new wording.";
+  if (isStale(refusal, "settled")) return "A reviewer has given it a final label.";
+  return explain(refusal);
 }
 
 export function startOutbox(): void {

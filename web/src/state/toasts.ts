@@ -33,6 +33,12 @@ export function showWarnings(notices: Notice[]): void {
   for (const notice of notices) showWarning(messageOf(notice));
 }
 
+/** The other warnings go, because their cause is gone. */
+export function keepWarnings(notices: Notice[]): void {
+  const texts = notices.map(messageOf);
+  toasts.value = toasts.value.filter(({ kind, text }) => kind !== "warning" || texts.includes(text));
+}
+
 export function showNote(text: string): void {
   const toast: Toast = { text, kind: "note" };
   show(toast);

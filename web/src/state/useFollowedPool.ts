@@ -1,31 +1,35 @@
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { isRefusal } from "../api/client";
 import { openPool, refreshPool } from "./pool";
 import { progressStatus, refreshProgress } from "./progress";
-import { useLoad } from "./useLoad";
+import { keepWarnings } from "./toasts";
+import { useWhileInView } from "./useWhileInView";
 
 const LOOK_EVERY_MS = 3000;
 
 /** Keep the open pool and its progress up to date with what colleagues do. A screen follows `pool.revision`. */
 export function useFollowedPool(poolId: string, tab: string) {
-  const loading = useLoad(() => refreshPool(poolId), [poolId, tab]);
-  const pool = isRefusal(loading.error, "pool_not_found") ? null : openPool.value;
+  const [error, setError] = useState<unknown>(null);
+  const isLooking = useRef(false);
+  const pool = isRefusal(error, "pool_not_found") ? null : openPool.value;
 
-  useEffect(() => {
-    function look() {
-      if (document.hidden || !loading.isCurrent) return;
-      loading.reload();
+  async function look() {
+    if (isLooking.current) return;
+    isLooking.current = true;
+    try {
+      await refreshPool(poolId);
+      setError(null);
       if (progressStatus.peek().error) void refreshProgress();
+    } catch (failure) {
+      setError(failure);
     }
-    const timer = setInterval(look, LOOK_EVERY_MS);
-    document.addEventListener("visibilitychange", look);
-    return () => {
-      clearInterval(timer);
-      document.removeEventListener("visibilitychange", look);
-    };
-  }, [loading.isCurrent]);
+    isLooking.current = false;
+  }
 
+  useEffect(() => void look(), [tab]);
+  useWhileInView(look, LOOK_EVERY_MS);
   useEffect(() => void refreshProgress(), [pool?.revision]);
+  useEffect(() => () => keepWarnings([]), []); // They were about this pool.
 
-  return { pool, loading };
+  return { pool, error, look };
 }

@@ -1,24 +1,21 @@
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Pool } from "../../api/types";
-import { Button } from "../../components/actions";
 import { FullText } from "../../components/figures";
-import { Failure } from "../../components/notices";
 import { ClassPicker, KeyButton } from "../../labeling/ClassPicker";
 import type { Desk } from "../../labeling/desk";
 import { isDoubleTap } from "../../labeling/doubleTap";
 import { useKeys } from "../../labeling/useKeys";
 import { unsaved } from "../../state/outbox";
-import { linkTo } from "../../state/route";
 import { count, labelText } from "../../wording/format";
-import type { Task } from "./tasks";
 
 interface Props {
   pool: Pool;
   desk: Desk;
-  task: Task;
+  whenEmpty: ComponentChildren;
 }
 
-export function DeskCard({ pool, desk, task }: Props) {
+export function DeskCard({ pool, desk, whenEmpty }: Props) {
   const card = useRef<HTMLElement>(null);
   const question = desk.shown.value;
   const earlier = desk.revisited.value;
@@ -43,8 +40,8 @@ export function DeskCard({ pool, desk, task }: Props) {
 
   return (
     <section ref={card} class={earlier ? "card stack revisiting" : "card stack"} tabIndex={-1} aria-label="Labeling">
-      <div class="row spread">
-        <h2>{earlier ? `You answered: ${earlier.label ? labelText(earlier.label) : "Skip"}` : task.title}</h2>
+      <div class="desk-head">
+        <h2>{headingOf(pool, desk)}</h2>
         <span class="soft">
           {count(desk.answeredCount.value)} answered · {unsaved.value.length > 0 ? "saving…" : "all saved"}
         </span>
@@ -60,6 +57,7 @@ export function DeskCard({ pool, desk, task }: Props) {
             current={earlier?.label}
             guess={earlier ? null : question.guess}
             confidence={question.confidence}
+            turn={desk.answeredCount.value}
             onPick={(label) => desk.answer(label)}
           />
           <div class="row spread">
@@ -71,36 +69,25 @@ export function DeskCard({ pool, desk, task }: Props) {
               Skip
             </KeyButton>
           </div>
+          {question.formerText && !earlier && (
+            <p class="notice former-text" dir="auto">
+              Before the edit, it read: {question.formerText}
+            </p>
+          )}
         </>
       ) : (
-        <EmptyDesk pool={pool} desk={desk} task={task} />
+        whenEmpty
       )}
     </section>
   );
 }
 
-function EmptyDesk({ pool, desk, task }: Props) {
-  const [nextPath, nextWords] = task.nextTab;
-  if (desk.error.value) return <Failure error={desk.error.value} retry={() => desk.refill()} />;
-  return (
-    <div class="empty-desk" role="status">
-      {desk.isDone.value ? (
-        <>
-          <h3>This work is done</h3>
-          <p>{task.whenDone}</p>
-          <a class="button primary" href={linkTo(pool.id, nextPath)}>
-            {nextWords}
-          </a>
-          <Button look="quiet" action={() => desk.refill()}>
-            Look again
-          </Button>
-        </>
-      ) : (
-        <>
-          <progress aria-label="Picking" />
-          <p class="soft">{unsaved.value.length > 0 ? "Saving your answers first…" : "Picking the next texts…"}</p>
-        </>
-      )}
-    </div>
-  );
+function headingOf(pool: Pool, desk: Desk): string {
+  const earlier = desk.revisited.value;
+  const question = desk.shown.value;
+  if (earlier) return `You answered: ${earlier.label ? labelText(earlier.label) : "Skip"}`;
+  if (!question) return "Your texts";
+  if (question.formerText) return "This text was edited";
+  if (pool.target) return `Is this “${pool.target}”?`;
+  return pool.multi_label ? "Which classes apply?" : "Which class is this?";
 }

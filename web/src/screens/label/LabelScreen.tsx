@@ -1,62 +1,46 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Pool } from "../../api/types";
-import { Menu } from "../../components/fields";
-import { NameCard } from "../../components/NameForm";
-import { Desk } from "../../labeling/desk";
-import { annotator } from "../../state/person";
+import { can, myName } from "../../state/me";
 import { linkTo } from "../../state/route";
-import { DeskAdvice } from "./DeskAdvice";
 import { DeskCard } from "./DeskCard";
+import { EmptyDesk } from "./EmptyDesk";
+import { ForTheLead } from "./ForTheLead";
 import { Trail } from "./Trail";
-import { type Task, taskOf } from "./tasks";
+import { useDesk } from "./useDesk";
+import { WorkLeft } from "./WorkLeft";
 
-const OVERLAPS = [
-  ["0", "None"],
-  ["0.1", "One in ten"],
-  ["0.25", "One in four"],
-  ["1", "As many as there are"],
-] as const;
-
-export function LabelScreen({ pool, details }: { pool: Pool; details: string[] }) {
-  const name = annotator.value;
-  if (!name) return <NameCard title="Who is labeling?" />;
-  return <Workplace key={name} pool={pool} name={name} task={taskOf(pool, details)} />;
+export function LabelScreen({ pool }: { pool: Pool }) {
+  const awaitsClasses = pool.classes.length === 0 && !can("lead");
+  if (awaitsClasses)
+    return <p class="notice">This pool has no classes yet. Texts appear here once your lead adds some.</p>;
+  return <Workplace key={myName()} pool={pool} />;
 }
 
-function Workplace({ pool, name, task }: { pool: Pool; name: string; task: Task }) {
-  const overlapKey = `overlap ${pool.id}`;
-  const [overlap, setOverlap] = useState(localStorage.getItem(overlapKey) ?? "0");
-  useEffect(() => localStorage.setItem(overlapKey, overlap), [overlap]);
-  const source = task.source(name, Number(overlap));
-  const desk = useMemo(() => new Desk(pool.id, name, source), []);
-  useEffect(() => desk.open(), []);
-  useEffect(() => desk.takeFrom(source), [overlap, pool.target]);
-
+function Workplace({ pool }: { pool: Pool }) {
+  const { desk, readOn } = useDesk(pool);
   return (
     <div class="workplace">
-      <details class="card guidelines" open={Boolean(pool.guidelines)}>
-        <summary>Guidelines</summary>
-        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: long guidelines scroll */}
-        <p dir="auto" tabIndex={0}>
-          {pool.guidelines || <a href={linkTo(pool.id, "settings")}>Write some under Settings.</a>}
-        </p>
-      </details>
+      <Guidelines pool={pool} />
       <div class="desk stack">
-        <DeskCard pool={pool} desk={desk} task={task} />
-        {desk.lastResult.value && <DeskAdvice pool={pool} result={desk.lastResult.value} />}
+        <DeskCard pool={pool} desk={desk} whenEmpty={<EmptyDesk pool={pool} desk={desk} readOn={readOn} />} />
+        {can("lead") && <ForTheLead pool={pool} />}
       </div>
       <div class="trail stack">
+        <WorkLeft />
         <Trail desk={desk} />
-        {task.takesOverlap && (
-          <Menu
-            label="Second opinions"
-            hint="Texts that someone else has labeled, in your next batches. They measure agreement."
-            value={overlap}
-            onChange={setOverlap}
-            choices={OVERLAPS}
-          />
-        )}
       </div>
     </div>
+  );
+}
+
+function Guidelines({ pool }: { pool: Pool }) {
+  if (!pool.guidelines && !can("lead")) return null;
+  return (
+    <details class="card guidelines" open={Boolean(pool.guidelines)}>
+      <summary>Guidelines</summary>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: long guidelines scroll */}
+      <p dir="auto" tabIndex={0}>
+        {pool.guidelines || <a href={linkTo(pool.id, "settings")}>Write some under Settings.</a>}
+      </p>
+    </details>
   );
 }

@@ -1,0 +1,56 @@
+import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
+import type { Pool } from "../../api/types";
+import { Desk } from "../../labeling/desk";
+import { PoolSupply } from "../../labeling/supply";
+import { myName } from "../../state/me";
+import { progress } from "../../state/progress";
+import { useWhileInView } from "../../state/useWhileInView";
+import { isGoalMet } from "../../wording/standing";
+
+/** A colleague's batch can end with no change to the pool. The loop also takes whoever asks to be at work. */
+const ASK_AGAIN_MS = 10_000;
+
+/** A desk that is open while the screen is, and follows the pool. */
+export function useDesk(pool: Pool) {
+  const supply = useMemo(() => new PoolSupply(pool.id, myName()), []);
+  const desk = useMemo(() => new Desk(pool.id, myName(), supply), []);
+  supply.target = pool.target ?? null;
+  const halt = desk.halt.value;
+  const isStuck = desk.queue.value.length === 0 && desk.error.value !== null;
+  const hasMetGoal = progress.value !== undefined && isGoalMet(progress.value);
+
+  useLayoutEffect(() => {
+    const close = desk.open();
+    const giveBack = () => supply.giveBack();
+    addEventListener("pagehide", giveBack);
+    return () => {
+      removeEventListener("pagehide", giveBack);
+      close();
+    };
+  }, []);
+
+  useEffect(() => void desk.recallEarlierAnswers(), [JSON.stringify(pool.classes)]);
+  useChange(pool.target, () => desk.reconsider());
+  useChange(pool.revision, () => halt !== null && desk.reconsider());
+  // Every further answer costs something, so the rest of a batch is not read once the goal is met.
+  useChange(hasMetGoal, () => hasMetGoal && desk.queue.peek().length > 0 && desk.reconsider());
+
+  const isWaiting = halt !== null && halt !== "done" && halt !== "found";
+  useWhileInView(() => (isWaiting || isStuck) && desk.reconsider(), ASK_AGAIN_MS);
+
+  function readOn() {
+    supply.readsOn = true;
+    return desk.reconsider();
+  }
+
+  return { desk, readOn };
+}
+
+/** Like an effect, but not at the first render. */
+function useChange(value: unknown, react: () => unknown): void {
+  const last = useMemo(() => ({ value }), []);
+  useEffect(() => {
+    if (last.value !== value) react();
+    last.value = value;
+  }, [value]);
+}

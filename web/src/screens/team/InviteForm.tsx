@@ -1,0 +1,41 @@
+import { useState } from "preact/hooks";
+import type { Member, Schemas } from "../../api/types";
+import { ActionForm } from "../../components/actions";
+import { Menu, TextField } from "../../components/fields";
+import { Card } from "../../components/figures";
+import { myName } from "../../state/me";
+import { isSameName, ROLE_NAMES } from "./people";
+
+const ROLES = [
+  ["annotator", ROLE_NAMES.annotator],
+  ["reviewer", ROLE_NAMES.reviewer],
+] as const;
+
+export function InviteForm({ add }: { add: (wanted: Schemas["NewMember"]) => Promise<void> }) {
+  const [name, setName] = useState("");
+  const [role, setRole] = useState<Member["role"]>("annotator");
+  const isMyName = isSameName(name, myName());
+
+  async function submit() {
+    await add({ name: name.trim(), role });
+    setName((typed) => (typed === name ? "" : typed)); // The next name may be half typed already.
+  }
+
+  return (
+    <Card title="Invite someone">
+      <ActionForm isRow submitLabel="Make a link" isBlocked={isMyName} action={submit}>
+        <TextField label="Name" required pattern=".*\S.*" value={name} onChange={setName} />
+        <Menu label="Role" value={role} onChange={setRole} choices={ROLES} />
+      </ActionForm>
+      {isMyName && (
+        <p class="notice error" role="alert">
+          That is your own name. Two people under one name would overwrite each other’s answers.
+        </p>
+      )}
+      <p class="soft">
+        Whoever opens the link labels this pool under that name, with no account. An annotator sees only their own
+        texts. A reviewer also sees all texts and answers, and settles disputes.
+      </p>
+    </Card>
+  );
+}
