@@ -47,6 +47,11 @@ class DiskFullError(EntropickError):
         super().__init__("disk_full", f"{detail} Free some space or delete a pool, and try again.")
 
 
+def counted(count: int, one: str, several: str | None = None) -> str:
+    """As in "1 text" and "1,200 texts". Where an s will not do, give both forms: "text has" and "texts have"."""
+    return f"{count:,} {one if count == 1 else several or f'{one}s'}"
+
+
 def listed(values: Sequence[object], most: int = 12) -> str:
     rest = f" and {len(values) - most} more" if len(values) > most else ""
     return ", ".join(map(quoted, values[:most])) + rest

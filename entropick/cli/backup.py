@@ -9,6 +9,10 @@ from entropick.cli.settings import data_dir_flag, settings_for
 from entropick.cli.terminal import say
 
 
+def _pools(count: int) -> str:
+    return "1 pool" if count == 1 else f"{count:,} pools"
+
+
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @data_dir_flag
@@ -20,7 +24,7 @@ def backup(file: Path, data_dir: Path | None, force: bool) -> None:
 
     if not file.parent.is_dir():
         raise click.BadParameter(f"the folder {file.parent} does not exist.", param_hint="FILE")
-    say(f"{file} holds {back_up(settings_for(data_dir), file, replace=force)} pool(s).")
+    say(f"{file} holds {_pools(back_up(settings_for(data_dir), file, replace=force))}.")
 
 
 @click.command()
@@ -33,4 +37,4 @@ def restore(file: Path, data_dir: Path | None, force: bool) -> None:
         from entropick.services.store.engine import backups
 
     count, moved = backups.restore(settings_for(data_dir), file, replace=force)
-    say(f"Restored {count} pool(s)." + (f" The store that was there is now {moved}." if moved else ""))
+    say(f"Restored {_pools(count)}." + (f" The store that was there is now {moved}." if moved else ""))

@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 from scipy.special import gammaln, xlog1py, xlogy
 
+from ..errors import counted
 from .evidence import Evidence
 
 # Two stretches are tested: since the last find, and since a few finds before that, which outlasts a straggler. This
@@ -72,16 +73,16 @@ def judge_recall(evidence: Evidence, found: int, unread: int, recall: float, con
     more = more_to_read(evidence, found, unread, recall, confidence)
     goal = f"{100 * recall:g}% of the class"
     if not unread:
-        detail = f"No candidate is left, and {found} were found."
+        detail = f"Every text has been read or skipped, and {counted(found, 'was', 'were')} found."
     elif not more:
         detail = (
-            f"With {100 * confidence:g}% confidence, the {found} found are at least {goal}. "
-            f"You can leave the other {unread} texts unread."
+            f"With {100 * confidence:g}% confidence, the {counted(found, 'find is', 'finds are')} at least {goal}. "
+            f"You can leave {counted(unread, 'text')} unread."
         )
     else:
         detail = (
-            f"{found} found so far. To show that this is {goal}, read about {more} more of the {unread} texts left. "
-            "Further finds change that number."
+            f"{found:,} found so far. To show that this is {goal}, read about {more:,} more of the "
+            f"{counted(unread, 'text')} left. Further finds change that number."
         )
     numbers = {"found": found, "unread": unread, "more_to_read": more}
     return Recall(**numbers, target=recall, confidence=confidence, reached=not more, detail=detail)

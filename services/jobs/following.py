@@ -10,7 +10,7 @@ from ..errors import ConflictError, Notice
 from ..store.contents import pools
 from ..store.engine.database import Store, split_page
 from ..store.labeling import reservations
-from ..store.work import jobs
+from ..store.work import jobs, subjobs
 from ..store.work.jobs import JobRecord
 from ..tables.export_formats import ExportOptions
 from ..tables.writing import Download
@@ -28,6 +28,9 @@ else:
 class JobProgress(BaseModel):
     stage: str
     fraction: float
+    seconds_left: int | None = Field(
+        default=None, description="A rough estimate for an evaluation, from its pace so far. Null until it has one."
+    )
 
 
 class Job(BaseModel):
@@ -53,8 +56,8 @@ class JobPage(BaseModel):
     next_cursor: str | None
 
 
-def _describe(job: JobRecord, result: BaseModel | None = None) -> Job:
-    progress = JobProgress(stage=job.stage, fraction=round(job.fraction, 4))
+def _describe(job: JobRecord, result: BaseModel | None = None, seconds_left: int | None = None) -> Job:
+    progress = JobProgress(stage=job.stage, fraction=round(job.fraction, 4), seconds_left=seconds_left)
     return Job.model_validate(vars(job) | {"status": job.public_status, "progress": progress, "result": result})
 
 
@@ -63,7 +66,8 @@ def get_job(store: Store, job_id: str, *, with_result: bool = True) -> Job:
         job = jobs.get(connection, job_id)
         kind = JOB_KINDS[job.kind]
         result = jobs.read_result(connection, job, kind.result_type) if with_result else None
-        return _describe(job, result and kind.with_texts(result, connection, job))
+        seconds_left = subjobs.seconds_left(connection, job)
+        return _describe(job, result and kind.with_texts(result, connection, job), seconds_left)
 
 
 def list_jobs(

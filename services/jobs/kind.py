@@ -56,6 +56,7 @@ class JobKind(ABC, Generic[Request, Result]):
     route: ClassVar[Route | None] = None  # A kind without a route is only ever a subjob.
     result_has_words: ClassVar[bool] = False  # of the pool's texts, which `without_erased_words` must take out
     waits_on_network: ClassVar[bool] = False  # It then takes no share of its machine's cores.
+    changes_progress: ClassVar[bool] = False  # Its success then moves the pool's revision on.
 
     def __init__(self, context: JobContext, request: Request) -> None:
         self.context = context

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from ..errors import DiskFullError, EntropickError, Notice
 from ..runtime.progress import Progress
-from ..store.contents import erasures
+from ..store.contents import erasures, pools
 from ..store.engine.database import Store
 from ..store.engine.outages import DATABASE_ERRORS, cause_of, is_disk_full
 from ..store.work import jobs, models, stage_times, subjobs
@@ -72,6 +72,8 @@ def record_outcome(store: Store, queue: Queue, job: JobRecord, outcome: Outcome,
         if job.parent_key is not None:
             due = _finish_subjob(connection, job, outcome)
         elif not outcome.subjobs:
+            if JOB_KINDS[job.kind].changes_progress:  # This comes first, because every writer locks the pool first.
+                pools.note_progress(connection, job.pool_key)
             jobs.succeed(connection, job, outcome.result)
         elif erasures.began_during(connection, job):
             jobs.restart(connection, jobs.still_leased(job))

@@ -12,7 +12,7 @@ from entropick.prediction.words import Words
 
 from ..dataset.snapshot import NO_LABEL, NO_ROWS
 from ..dataset.training_sets import make_training_set
-from ..errors import Notice
+from ..errors import Notice, counted
 from ..items import Split
 from ..models.label_noise import SUSPECT, doubt_labels
 from ..models.trainer import Trainer
@@ -96,7 +96,7 @@ def _without_suspects(
     by_content = _positions_of(plan, plan.snapshot.shuffled(plan.rows, 0))  # The file's order must not show.
     doubt = doubt_labels(scored.task, scored.scores.logits[by_content], labels[by_content])
     is_suspect = np.isin(positions, by_content[doubt.wrong > SUSPECT]) & ~plan.snapshot.settled[plan.rows[positions]]
-    detail = f"{is_suspect.sum()} items whose label looks wrong were left out. An audit lists such items."
+    detail = f"The picks leave out {counted(int(is_suspect.sum()), 'text')} whose label looks wrong."
     warnings = [Notice("suspects_left_out", detail, count=is_suspect.sum())] if is_suspect.any() else []
     return positions[~is_suspect], warnings
 

@@ -210,7 +210,7 @@ def _auto_strategy(aim: Aim, situation: Situation, task: Task) -> Choice:
     name, reason = aim.auto_strategy(situation)
     if task.name in ALL_STRATEGIES[name].tasks:
         return name, reason
-    seeking = "Half of the picks seek the classes with the fewest labels, and half are spread over the unsure items."
+    seeking = "Half of the picks seek the classes with the fewest labels, and half are spread over the other texts."
     return "scarce_classes", seeking if situation.can_score else reason
 
 
@@ -221,14 +221,14 @@ def spreading_strategy(situation: Situation) -> Choice:
     name = situation.scorer.traits.strategy_for_labeling or usual
     if not situation.can_score:
         return name, "Cold start: a model needs labels of two classes, so this batch covers the pool's topics."
-    return name, "The picks will join your labels, so they are spread over the items that the model is unsure of."
+    return name, "The picks will join your labels, so they are varied texts that the model should learn most from."
 
 
 def classes_without_examples(snapshot: Snapshot, train_rows: np.ndarray, estimator: Estimator) -> list[Notice]:
     missing = [snapshot.classes[number] for number in np.flatnonzero(snapshot.class_counts(train_rows) == 0)]
-    detail = f"No train item is labeled {listed(missing)}, so the model never predicts that: its recall is 0."
+    detail = f"The model has no example of {listed(missing)} to learn from, so it never guesses that."
     if estimator.traits.predicts_classes_without_examples:
-        detail = f"No train item is labeled {listed(missing)} yet, so those guesses rest on names and any suggestions."
+        detail = f"The model has no example of {listed(missing)} yet, so it goes by names and any suggestions."
     return [Notice("class_without_examples", detail, classes=missing)] if missing else []
 
 
@@ -259,7 +259,7 @@ def _two_classes_needed(snapshot: Snapshot, what: str) -> InvalidError:
     if present:
         found = f"only {listed(present)}" if len(present) == 1 else "one text"
     detail = (
-        f"{what} needs train items of at least two classes, and this pool's have {found}. Label more items, or use "
+        f"{what} needs examples of at least two classes, and this pool has {found}. Label more texts, or use "
         "strategy auto, which can start without labels."
     )
     if snapshot.provided.has_probabilities.any():

@@ -101,5 +101,5 @@ class Holder(Strict):
 
 
 def release_batches(store: Store, pool_id: str, holder: Holder) -> None:
-    with store.write() as connection:
-        reservations.release_holder(connection, pools.get(connection, pool_id).key, holder.annotator, holder.desk)
+    with pools.editing(store, pool_id) as edit:
+        reservations.release_holder(edit.connection, edit.pool.key, holder.annotator, holder.desk)

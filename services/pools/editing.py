@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from ..errors import InvalidError, listed, quoted
+from ..errors import InvalidError, counted, listed, quoted
 from ..finishing.goal import Goal
 from ..items import (
     Annotator,
@@ -150,9 +150,8 @@ def _change_pool(edit: PoolEdit, changes: PoolChanges) -> None:
         stale_views.check_settings(before, edit.pool, changes.seen)
     if edit.pool == before:
         return
-    # These are about classes that may be gone, and any that still holds comes back below.
-    stale = ("similar_labels", "labels_merged") if changes.rename_classes else ()
-    edit.pool = replace(edit.pool, warnings=[warning for warning in before.warnings if warning.code not in stale])
+    if changes.rename_classes or changes.remove_classes:
+        edit.pool = edit.pool.without_warnings("labels_merged")  # It names classes that may be gone.
     writer = LabelWriter(edit)
     if has_merged:  # Answers that differed may now agree, and the majority may change.
         writer.derive_again(item_states.ever_disputed(edit.connection, before.key))
@@ -166,7 +165,9 @@ def _unused(edit: PoolEdit, classes: Classes, names: list[str]) -> list[int]:
         answered = label_records.with_answer(edit.connection, replace(edit.pool, classes=classes), number, limit=5)
         if entry.count or answered:
             ids = list(items.column_at(edit.connection, edit.pool.key, "id", answered))
-            use = f"the label of {entry.count} item(s)" if entry.count else f"still someone's answer to {listed(ids)}"
+            use = f"the label of {counted(entry.count, 'text')}"
+            if not entry.count:
+                use = f"still someone's answer to {listed(ids)}"
             detail = f"The class {quoted(entry.name)} is {use}. Relabel those, or rename it to merge it into another."
             raise InvalidError("class_in_use", detail, name=entry.name, count=entry.count, ids=ids)
     return numbers

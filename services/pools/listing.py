@@ -14,7 +14,6 @@ from ..store.contents.items import StoredItem, split_name
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store, split_page
 from ..store.labeling import completions, item_states, rounds
-from ..store.labeling.completions import Guess
 from ..store.labeling.rounds import Round
 from .description import Pool, describe
 from .search import ItemFilters, find_items
@@ -97,11 +96,8 @@ def _model_labels(
 ) -> dict[int, LabelValue | None]:
     open_positions = [position for position, item, _ in shown if item.label is None and item.split != "skipped"]
     job = completions.latest_of(connection, pool.key) if open_positions else None
-    if job is None:
-        return {}
-    completion = completions.load_any(connection, pool, job)
-    guesses: dict[int, Guess] = {position: completion.guess_at(position, is_open=True) for position in open_positions}
-    return {position: guess.label for position, guess in guesses.items() if guess.is_delivered}
+    guesses = completions.delivered_at(connection, pool, job, open_positions) if job else {}
+    return {position: guess.label for position, guess in guesses.items()}
 
 
 def list_rounds(store: Store, pool_id: str) -> Rounds:

@@ -55,12 +55,12 @@ def entropy_histogram(
 
     def draw(axes: Axes) -> None:
         fractions = np.divide(candidate_counts, sum(candidate_counts))
-        steps: dict[str, Artist] = {"all candidates": axes.stairs(fractions, edges, fill=True, color=GREY, alpha=0.35)}
+        steps: dict[str, Artist] = {"all texts": axes.stairs(fractions, edges, fill=True, color=GREY, alpha=0.35)}
         for name, (counts, colour) in picks.items():
             if sum(counts):
                 steps[name] = axes.stairs(np.divide(counts, sum(counts)), edges, color=colour, linewidth=1.8)
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.set_xlabel("Entropy in nats, from confident to uncertain")
+        axes.set_xlabel("The model's doubt (entropy), from sure to unsure")
         add_legend(axes, list(steps.values()), list(steps))
 
     return svg(draw)

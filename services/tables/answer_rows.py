@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import InvalidError, Notice, quoted
+from ..errors import InvalidError, Notice, counted, quoted
 from ..items import Annotation, Arrival, Item, PlacedItem, as_list, label_key, one_by_one
 from ..limits import Limits
 from .originals import join_rows
@@ -92,7 +92,7 @@ def merged_answers(rows: Iterable[Arrival], limits: Limits, warnings: list[Notic
 
     if replaced := [item for item in items.values() if item.replaced_count]:
         count, place = sum(item.replaced_count for item in replaced), replaced[0].place
-        detail = f"{count} answer(s) were replaced by a later one of the same person, first for {place.lower()}."
+        detail = f"A person's later answer replaced {counted(count, 'earlier one')}, first for {place.lower()}."
         warnings.append(Notice("answers_replaced", detail, count=count, place=place))
     yield from ((item.place, item.as_item()) for item in items.values())
     if fault:

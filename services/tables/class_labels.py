@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import InvalidError, quoted
+from ..errors import InvalidError, counted, quoted
 
 
 def class_names_by_column(metadata: Mapping[bytes, bytes] | None) -> dict[str, list[str]]:
@@ -35,7 +35,8 @@ def with_class_names(cell: Any, names: list[str], column: str, place: str) -> An
     if not isinstance(cell, int | float) or cell % 1:
         return cell
     if cell >= len(names):
-        detail = f"{place}: the column {quoted(column)} holds {cell}, and the file names only {len(names)} class(es)."
+        known = counted(len(names), "class", "classes")
+        detail = f"{place}: the column {quoted(column)} holds {cell}, and the file names only {known}."
         remedy = "Save it again with all the names, or with none."
         raise InvalidError("invalid_item", f"{detail} {remedy}", place=place, column=column, cell=str(cell))
     return names[int(cell)] if cell >= 0 else None

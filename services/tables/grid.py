@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from ..errors import InvalidError, Notice, listed
+from ..errors import InvalidError, Notice, counted, listed
 from ..items import ITEM_FIELDS, Arrival
 from . import pool_table
 from .columns import Columns
@@ -86,7 +86,7 @@ def _filled(rows: Iterable[Row], gaps: list[int]) -> Iterator[Row]:
 def _header_warnings(header: Row, found: int | None, below: list[Row], options: TableOptions) -> list[Notice]:
     place, names = header
     if found:
-        detail = f"{place} is the header. The {found} row(s) above it were left out."
+        detail = f"{place} is the header. The {counted(found, 'row above it was', 'rows above it were')} left out."
         return [Notice("title_skipped", detail, place=place, count=found)]
     if options.header is not None:
         return []
@@ -110,8 +110,8 @@ def _further_header_rows(columns: Columns, below: Sequence[Row], *, delimited: b
 
 def _ragged_row(place: str, cell_count: int, column_count: int) -> InvalidError:
     detail = (
-        f"{place} has {cell_count} cell(s), and the table has {column_count} column(s). Quote texts that hold "
-        "the delimiter or a line break, or set delimiter and quote to what the file uses."
+        f"{place} has {counted(cell_count, 'cell')}, and the table has {counted(column_count, 'column')}. "
+        "Quote texts that hold the delimiter or a line break, or set delimiter and quote to what the file uses."
     )
     return InvalidError("ragged_row", detail, place=place, cell_count=cell_count, column_count=column_count)
 
@@ -165,7 +165,8 @@ def grid_items(
     columns.check(summary)
     summary.warnings.extend(_header_warnings((place, names), found, head[first:], options))
     if first and (further := _further_header_rows(columns, head[first:], delimited=delimited)):
-        detail = f"{further} more header row(s), from {head[first][0].lower()} on, were left out."
+        rows = counted(further, "more header row was", "more header rows were")
+        detail = f"From {head[first][0].lower()} on, {rows} left out."
         summary.warn("title_skipped", detail, place=head[first][0], count=further)
         first = count = first + further
     headings = Headings(names, [cells for _, cells in head[:first]])
@@ -198,9 +199,10 @@ def grid_items(
         raise _only_a_header(names)
     summary.warnings.extend(headings.warnings())
     if spilled:
-        detail = f"{len(spilled)} row(s), from {spilled[0].lower()} on, spill into columns without a name."
+        rows = counted(len(spilled), "row spills", "rows spill")
+        detail = f"From {spilled[0].lower()} on, {rows} into columns without a name."
         effect = "Those cells went to meta, so a text may be cut short."
         summary.warn("cells_spilled", f"{detail} {effect}", place=spilled[0], count=len(spilled))
     if "id" not in columns.roles and (inner := sum(first <= gap < count for gap in gaps)):
-        detail = f"{inner} empty row(s) were left out, and the items' ids do not count them."
+        detail = f"{counted(inner, 'empty row was', 'empty rows were')} left out. The ids do not count such rows."
         summary.warn("blank_rows", detail, count=inner)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..errors import InvalidError, Notice
+from ..errors import InvalidError, Notice, counted
 
 Cells = Sequence[str]
 
@@ -83,5 +83,6 @@ class Headings:
         if not self.places:
             return []
         first, count = self.places[0], len(self.places)
-        detail = f"{count} row(s), from {first.lower()} on, repeat the header or head a section, and were left out."
+        rows_were = counted(count, "row was", "rows were")
+        detail = f"From {first.lower()} on, {rows_were} left out as a repeated header or a heading."
         return [Notice("headings_skipped", detail, place=first, count=count)]

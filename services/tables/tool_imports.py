@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from ..errors import InvalidError, Notice
+from ..errors import InvalidError, Notice, counted
 from ..items import LabelValue
 from .argilla_exports import argilla_rows, is_argillas
 from .label_cells import LabelReader
@@ -48,7 +48,8 @@ def _prodigy_rows(records: Records, options: TableOptions, warnings: list[Notice
         row.votes = [Vote(annotator, label)]
         yield row
     if rejected:
-        detail = f"{rejected} answer(s) are 'reject', which names no label, so those texts can be picked again."
+        answers_are = counted(rejected, "answer is", "answers are")
+        detail = f"{answers_are} 'reject', which names no label. Such texts can be picked again."
         remedy = "For a yes-or-no task, upload with label_column=answer and unlabeled=ignore."
         warnings.append(Notice("rejected_answers", f"{detail} {remedy}", count=rejected))
 

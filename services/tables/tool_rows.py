@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh32_hexdigest
 
-from ..errors import Notice
+from ..errors import Notice, counted
 from ..items import as_text, label_key
 from ..labels.rules import majority
 from .chats import conversation_as_text
@@ -112,11 +112,13 @@ def merge_rows(rows: Iterable[ToolRow], labels: LabelReader, warnings: list[Noti
         yield first.place, ConvertedRecord(plain, *(row.source for row in own_rows))
 
     if repeats:
-        detail = f"{repeats} task(s) repeat the id of another text, so their ids end in ~ and a digest of the text."
+        detail = (
+            f"{counted(repeats, 'task repeats', 'tasks repeat')} another text's id, so ~ and a digest were added to it."
+        )
         warnings.append(Notice("ids_repeat", detail, count=repeats))
     warnings.extend(disagreement_warnings(disputed))
 
 
 def disagreement_warnings(count: int) -> list[Notice]:
-    detail = f"Annotators disagree on {count} task(s). The majority won, and the latest annotation broke ties."
+    detail = f"Annotators disagree on {counted(count, 'task')}. The majority won, and the latest annotation broke ties."
     return [Notice("annotators_disagree", detail, count=count)] if count else []

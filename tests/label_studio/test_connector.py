@@ -57,7 +57,7 @@ def test_the_pool_follows_every_kind_of_change_and_a_restart(studio, each_server
         for label in labels:
             studio.annotate(task, label)
     studio.annotate(7, skip=True)
-    assert "2 task(s)" in connector.sync().pool["warnings"][0]["detail"]
+    assert "2 tasks" in connector.sync().pool["warnings"][0]["detail"]
 
     studio.tasks[1]["annotations"][0] |= {"result": choice("neg")}
     studio.tasks[2]["annotations"].clear()

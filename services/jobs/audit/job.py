@@ -126,7 +126,7 @@ class AuditJob(JobKind[AuditOptions, AuditResult]):
         ]
         result.warnings += scorer.warnings
         if unchecked_ids := context.ids_of(rows[~doubt.judged & is_open][:100]):
-            detail = f"No other item teaches the label of {listed(unchecked_ids)}, so it cannot be checked."
+            detail = f"No other text teaches the label of {listed(unchecked_ids)}, so it cannot be checked."
             result.warnings.append(Notice("label_unchecked", f"{detail} Is it a typo?", ids=unchecked_ids))
         result.warnings += judged.warnings()
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...dataset.snapshot import NO_LABEL, Snapshot
-from ...errors import InvalidError, Notice, listed
+from ...errors import InvalidError, Notice, counted, listed
 from ...items import Split
 from ...models.choice import choose_scorer
 from ...models.linear import Linear
@@ -146,11 +146,11 @@ def _choose_strategies(
     if needing_model and options.strategies:
         raise InvalidError(
             "two_classes_needed",
-            f"For purpose train, {needing_model[0]} needs train items of at least two classes. Set simulate to split "
-            "the labeled items 40/10/50, or ask for purpose label, which can start without labels.",
+            f"For purpose train, {needing_model[0]} needs labeled texts of at least two classes. Set simulate to split "
+            "the labeled texts 40/10/50, or ask for purpose label, which can start without labels.",
             strategy=needing_model[0],
         )
-    detail = "No train items teach a scorer, so the picks are a cold start. A simulation sets some aside."
+    detail = "No labels are left to teach a model, so the picks are made without one. A simulation sets some aside."
     return [name for name in strategies if name not in needing_model], [Notice("cold_start", detail)]
 
 
@@ -166,7 +166,7 @@ def _choose_sizes(
     sizes = options.sizes or usual
     warnings = []
     if too_large := [size for size in sizes if size > available]:
-        detail = f"Only {available} candidates can be picked, so that stands in for size {listed(too_large)}."
+        detail = f"Only {counted(available, 'text')} can be picked, so that stands in for size {listed(too_large)}."
         warnings.append(Notice("fewer_than_requested", detail, count=available, sizes=too_large))
     return sorted({min(size, available) for size in sizes}), warnings
 
@@ -182,13 +182,13 @@ def cautions(snapshot: Snapshot, splits: Splits, options: EvaluationOptions) -> 
     warnings = []
     # Folds differ by the luck of their samples, so a cross-validation's intervals count it.
     if (count := len(splits.validation)) < ENOUGH_VALIDATION and not options.cross_validate:
-        detail = f"Only {count} items measure the trained models, and the intervals do not count that sample's luck."
+        detail = f"The models are measured on only {counted(count, 'text')}, whose luck the intervals do not count."
         warnings.append(Notice("small_validation", f"{detail} More labels would settle it.", count=count))
     is_scarce = (snapshot.class_counts(splits.candidates) > 0) & (
         snapshot.class_counts(splits.validation) < ENOUGH_PER_CLASS
     )
     if scarce := [snapshot.classes[number] for number in np.flatnonzero(is_scarce)]:
-        detail = f"Under {ENOUGH_PER_CLASS} validation items measure {listed(scarce)}."
+        detail = f"Fewer than {ENOUGH_PER_CLASS} texts measure {listed(scarce)}."
         warnings.append(Notice("scarce_class", detail, classes=scarce, limit=ENOUGH_PER_CLASS))
     if options.repeats == 1:
         warnings.append(Notice("no_intervals", "One repeat gives no interval, so no win can be told from luck."))
@@ -197,7 +197,7 @@ def cautions(snapshot: Snapshot, splits: Splits, options: EvaluationOptions) -> 
 
 def unlabeled_left_out(snapshot: Snapshot) -> list[Notice]:
     count = int((snapshot.labels[snapshot.rows(Split.CANDIDATE)] == NO_LABEL).sum())
-    detail = f"Candidates without a label were left out: {count:,}."
+    detail = f"{counted(count, 'text without a label was', 'texts without a label were')} left out."
     return [Notice("unlabeled_left_out", detail, count=count)] if count else []
 
 

@@ -50,7 +50,7 @@ def comparison_figures(evaluation: EvaluationResult) -> list[Figure]:
     points, metric_name = _telling_points(evaluation), evaluation.setup.metric_name
     if not points:
         return []
-    mixes = {"all candidates": evaluation.setup.candidate_mix} | {point.strategy: point.class_mix for point in points}
+    mixes = {"all texts": evaluation.setup.candidate_mix} | {point.strategy: point.class_mix for point in points}
     curves_note = f"The trained model's {metric_name}, with the 95% interval of each mean."
     gain_note = f"In {metric_name}. A win is a bar that lies wholly above zero."
     return [

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
-from ...errors import InvalidError, Notice, quoted
+from ...errors import InvalidError, Notice, counted, quoted
 from ...finding.evidence import count_reads_since_find
 from ...items import Split
 from ...models.trainer import Trainer
@@ -48,11 +48,11 @@ def design_searches(snapshot: Snapshot, options: EvaluationOptions) -> Design:
 
     count, to_find = len(splits.candidates), int(snapshot.has_class(target)[splits.candidates].sum())
     if not to_find:
-        detail = f"None of the {count} labeled items to search is {quoted(target)}, so there is nothing to find."
-        remedy = "A simulation searches the train items too."
+        detail = f"No labeled text that could be searched is {quoted(target)}, so there is nothing to find."
+        remedy = "A simulation searches all the labeled texts."
         raise InvalidError("too_few_labels", f"{detail} {remedy}", count=count, label=target)
     if to_find < ENOUGH_TO_FIND:
-        detail = f"Only {to_find} texts are to be found, so the last one decides WSS@95."
+        detail = f"Only {counted(to_find, 'text is', 'texts are')} to be found, so the last one decides the result."
         warnings.append(Notice("scarce_class", detail, count=to_find, classes=[target]))
     if options.round_size:
         check_round_count(count, options.round_size)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
 from ...dataset.training_sets import cross_validation_folds, default_training_set, rank_within_class
-from ...errors import InvalidError
+from ...errors import InvalidError, counted
 from ...items import Split
 from .request import EvaluationOptions
 
@@ -117,10 +117,11 @@ def require_two_classes(snapshot: Snapshot, splits: Splits) -> None:
         label_count, class_count = len(labels), len(np.unique(labels))
         raise InvalidError(
             "too_few_labels",
-            f"An evaluation needs labeled items of two classes, both to pick and to validate on. This one would have "
-            f"{len(splits.candidates)} to pick and {len(splits.validation)} to validate on, and {fewest} class(es) in "
-            f"one. The pool has {label_count} labels of {class_count} class(es), and a class is only measured once it "
-            f"has about {TRAIN + VALIDATION + CANDIDATES}. Label more items of the commonest classes, or merge some.",
+            "An evaluation needs labeled texts of two classes, both to pick and to measure on. This one would have "
+            f"{len(splits.candidates):,} to pick and {len(splits.validation):,} to measure on, and "
+            f"{counted(fewest, 'class', 'classes')} in one. The pool has {counted(label_count, 'label')} of "
+            f"{counted(class_count, 'class', 'classes')}, and a class is only measured once it has about "
+            f"{TRAIN + VALIDATION + CANDIDATES}. Label more texts of the commonest classes, or merge some.",
             candidates=len(splits.candidates),
             validation=len(splits.validation),
             labeled=label_count,
@@ -130,11 +131,11 @@ def require_two_classes(snapshot: Snapshot, splits: Splits) -> None:
 
 def no_labels_to_reveal(snapshot: Snapshot, candidates: int, unlabeled: int) -> InvalidError:
     labeled = int((snapshot.labels != NO_LABEL).sum())
-    missing = f"{unlabeled} of the {candidates} candidates have none" if candidates else "the pool has no candidates"
+    missing = f"those are missing for {unlabeled:,} of {candidates:,} texts" if candidates else "none is left to pick"
     return InvalidError(
         "candidate_labels_needed",
-        f"An evaluation reveals the labels of its picks, and {missing}. You can simulate on the pool's {labeled} "
-        "labeled items instead: ask for an evaluation with simulate: true, or run `entropick evaluate --simulate`.",
+        f"An evaluation reveals the labels of its picks, and {missing}. You can simulate on the pool's "
+        "labeled texts instead: ask for an evaluation with simulate: true, or run `entropick evaluate --simulate`.",
         candidates=candidates,
         unlabeled=unlabeled,
         labeled=labeled,

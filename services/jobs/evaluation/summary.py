@@ -1,6 +1,6 @@
 """Say what an evaluation's points mean, in sentences that a person can act on."""
 
-from ...errors import Notice, quoted
+from ...errors import Notice, counted, quoted
 from .remedies import remedy_for
 from .result import LEAST_GAIN_THAT_MATTERS, Point, Remedy, Setup, SizeSummary, Summary, Verdict
 from .statistics import any_win_is_real, labels_to_match
@@ -124,7 +124,7 @@ def _winning_headline(wins: list[Point], losses: list[Point], setup: Setup) -> s
     sizes = f"{', '.join(other_sizes)} and {last_size}" if other_sizes else last_size
     text = f"{best} beats random at {sizes} picks, by {amount}."
     if setup.validation_items < FEW_VALIDATION_ITEMS:
-        text += f" Only {setup.validation_items} items measure that, so take it as a hint."
+        text += f" Only {counted(setup.validation_items, 'text measures', 'texts measure')} that, so take it as a hint."
     return text
 
 
@@ -147,11 +147,11 @@ def collapse_warnings(points: list[Point], setup: Setup) -> list[Notice]:
         usual = setup.candidate_mix.get(name, 0)
         has_collapsed = fraction >= COLLAPSED_FRACTION and 1 - fraction < (1 - usual) / 3
         if has_collapsed and point.strategy != "random" and point.size >= LEAST_COLLAPSED_PICKS:
-            remedy = "Its scorer finds few of the others." if point.strategy == "auto" else "Use balance, or auto."
+            remedy = "Its model finds few of the others." if point.strategy == "auto" else "Use balance, or auto."
             warnings[point.strategy] = Notice(
                 "one_sided_picks",
                 f"{point.strategy} collapses onto one class: {fraction:.0%} of its {point.size:,} picks are "
-                f"{quoted(name)}, against {usual:.0%} of the candidates. {remedy}",
+                f"{quoted(name)}, against {usual:.0%} of all texts. {remedy}",
                 strategy=point.strategy,
                 label=name,
                 fraction=fraction,

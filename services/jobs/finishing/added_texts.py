@@ -37,19 +37,27 @@ def _new_topic(context: JobContext, loop: PoolLoop, guesser: Guesser) -> NewTopi
     if not size:
         return None
     words, examples = distinctive_words(context.corpus, group, earlier, WORDS), context.ids_of(group[:EXAMPLES])
-    return NewTopic(rows=group[:READ_FIRST].tolist(), size=size, words=words, examples=examples)
+    clearest, class_count = group[:READ_FIRST].tolist(), len(loop.pool.classes.entries)
+    return NewTopic(rows=clearest, size=size, words=words, examples=examples, classes_before=class_count)
 
 
 def new_topic_warnings(loop: PoolLoop) -> list[Notice]:
     topic = loop.record.state.new_topic
-    return [_warning(topic.words, topic.size, topic.examples)] if topic else []
+    return [_warning(topic.words, topic.size, topic.examples)] if topic and not _is_dealt_with(topic, loop) else []
+
+
+def _is_dealt_with(topic: NewTopic, loop: PoolLoop) -> bool:
+    """Tell whether its clearest texts have been deleted, or someone has added a class since it was noticed."""
+    later_classes = () if topic.classes_before is None else loop.pool.classes.entries[topic.classes_before :]
+    has_class = any(entry.added and entry.merged_into is None for entry in later_classes)
+    return has_class or bool(loop.snapshot.blank[topic.rows].all())
 
 
 def _warning(words: list[str], size: int, examples: list[str]) -> Notice:
     with_words = f", with words such as {listed(words)}" if words else ""
     detail = (
-        f"About {size:,} of the added texts are unlike the earlier ones{with_words}. The loop hands some of them out "
-        "first. If they are a new class, add it. The loop then looks for the rest, or purpose find once it is done."
+        f"About {size:,} of the added texts are unlike the earlier ones{with_words}. People get some of them "
+        "first. If they are a new class, add it. The loop then looks for the rest. Once it is done, a search can."
     )
     return Notice("new_topic", detail, words=words, size=size, examples=examples)
 

@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import NO_CONFIDENCE, NO_LABEL, Snapshot
-from ...errors import Notice
+from ...errors import Notice, counted
 from ...finishing.sample import CheckSample, Draw, is_waiting, without_check_labels
 from ...store.contents import items, segments, snapshots
 from ...store.contents.pools import PoolRecord
@@ -69,7 +69,7 @@ def waiting_checks(context: JobContext) -> list[Notice]:
         count = int(is_waiting(context.snapshot, draw.rows).sum())
         if count and draw.job_id != context.job.id:
             detail = (
-                f"{count} earlier checks of {draw.job_id} still need an answer. "
+                f"{draw.job_id} has {counted(count, 'earlier check')} without an answer. "
                 f"GET /v1/pools/{context.pool.id}/checks lists them."
             )
             warnings.append(Notice("checks_waiting", detail, count=count, job_id=draw.job_id))

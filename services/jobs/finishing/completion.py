@@ -44,6 +44,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
     name = completions.KIND
     request_type = CompletionOptions
     result_type = CompletionResult
+    changes_progress = True
     route = Route(
         path="completions",
         operation_id="complete",

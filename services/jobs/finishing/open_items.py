@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...dataset.snapshot import NO_LABEL, Snapshot
-from ...errors import Notice
+from ...errors import Notice, counted
 from ...items import Split
 from ...picking.picker import Picks
 from ...store.labeling import completions
@@ -46,6 +46,6 @@ class OpenItems:
         if newer := self._newer_id:
             warnings.append(Notice("newer_completion", f"The pool has a newer completion, {newer}.", job_id=newer))
         if added := int((self._context.snapshot.rows(Split.CANDIDATE) >= len(self._verdicts)).sum()):
-            detail = f"{added} candidates came after this completion, which neither labels nor offers them."
+            detail = f"{counted(added, 'text')} came after this completion, which neither labels nor offers them."
             warnings.append(Notice("added_after_completion", f"{detail} Complete again to take them in.", count=added))
         return warnings + (waiting_checks(self._context) if count < size else [])

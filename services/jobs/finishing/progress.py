@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from ...errors import Notice
+from ...errors import Notice, counted
 from ...finishing.forecast import LEAST_TEACHING, Range
 from ...finishing.goal import Goal
 from ...finishing.intervals import Interval, exact_interval
@@ -176,10 +176,6 @@ def _accuracy(loop: PoolLoop) -> Interval | None:
     return Interval(estimate=estimate, low=low, high=high, items=sum(len(part.checks) for part in checked))
 
 
-def _texts(count: int) -> str:
-    return f"{count:,} text" if count == 1 else f"{count:,} texts"
-
-
 def _on_suggestions(agreement: Interval) -> str:
     estimate, low, high = (f"{share:.0%}" for share in (agreement.estimate, agreement.low, agreement.high))
     spread = "" if low == high else f", and probably {low} to {high}"
@@ -188,7 +184,7 @@ def _on_suggestions(agreement: Interval) -> str:
 
 def _when_done(loop: PoolLoop) -> str:
     counts, most_wrong = loop.delivery.counts, loop.delivery.most_wrong
-    sentences = [f"The pool is done. People labeled {_texts(counts.human)}, and the model {counts.model:,}."]
+    sentences = [f"The pool is done. People labeled {counted(counts.human, 'text')}, and the model {counts.model:,}."]
     if guarantee := _guarantee(loop):
         who = "the first two people asked would both" if guarantee.second_looks else "the person asked would"
         sentences.append(
@@ -199,26 +195,28 @@ def _when_done(loop: PoolLoop) -> str:
     if guarantee and guarantee.loops == "several":
         sentences.append("That is the sum over several loops, and each loop's part has its own confidence.")
     if skipped := _skipped_count(loop):
-        sentences.append(f"The export leaves {_texts(skipped)} that people skipped without a label.")
+        sentences.append(f"The export leaves {counted(skipped, 'text')} that people skipped without a label.")
     return " ".join(sentences)
 
 
 def _while_running(loop: PoolLoop, stage: Stage, left: Range) -> str:
     if not left.high:
-        return "Every answer that is needed is in. Ask for one more batch, and the model labels the rest."
+        return "Every answer that is needed is in. When the next batch is asked for, the model labels the rest."
     doing = {
-        "teach": "The next texts teach the model. They are those that it is least sure of.",
+        "teach": "The next texts teach the model. They are those that it can learn most from.",
         "check": "The model has learned enough. The next texts are a random sample, which measures it.",
         "close": "The next texts are the last ones. The model is too unsure of them, or they may be of a small class.",
     }[stage]
     if not loop.draft_answers.is_open.any() or (stage == "close" and left.high == len(loop.ties)):
-        doing = f"People's answers are tied on {_texts(len(loop.ties))}. Another answer or a final label settles each."
+        tied = counted(len(loop.ties), "text")
+        doing = f"People's answers are tied on {tied}. Another answer or a final label settles each."
     if any(part.looked_in is None for part in loop.work.loop.parts) and not len(loop.work.waiting_checks):
         second_looks = "Those on which a person and the model differ now get a second person's look."
         doing = f"The checks are in. {second_looks if loop.team.second_looks else 'The next batch shows what is left.'}"
     if left.low == left.high:
-        return f"{doing} The pool needs {left.estimate:,} more answer{'' if left.estimate == 1 else 's'}."
-    return f"{doing} The pool needs about {left.estimate:,} more answers, and probably {left.low:,} to {left.high:,}."
+        return f"{doing} The pool needs {counted(left.estimate, 'more answer')}."
+    spread = f"and probably {left.low:,} to {left.high:,}"
+    return f"{doing} The pool needs about {counted(left.estimate, 'more answer')}, {spread}."
 
 
 def _warnings(loop: PoolLoop) -> list[Notice]:
@@ -227,8 +225,8 @@ def _warnings(loop: PoolLoop) -> list[Notice]:
     params = {"error_bound": bound, "max_error": goal.max_error}
     if loop.is_done and (is_above_goal or ties):
         shortfalls = [f"up to {bound:.1%} of the pool may be wrong, and not {goal.max_error:.1%}"] * is_above_goal
-        shortfalls += [f"people's answers are tied on {_texts(ties)}"] * bool(ties)
-        detail = f"The budget is spent, so {', and '.join(shortfalls)}. Raise the goal's max_answers to go on."
+        shortfalls += [f"people's answers are tied on {counted(ties, 'text')}"] * bool(ties)
+        detail = f"The budget is spent, so {', and '.join(shortfalls)}. Allow more answers in the goal to go on."
         return [Notice("budget_spent", detail, **params, max_answers=goal.max_answers, ties=ties)]
     if is_above_goal:
         detail = (

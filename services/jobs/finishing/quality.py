@@ -119,7 +119,7 @@ class Quality:
         detail = (
             f"People, and not the model, seem to be the main source of errors. By {error.items:,} texts that two of "
             f"them read, {error.low:.0%} to {error.high:.0%} of their answers are wrong. That makes roughly "
-            f"{by_people:,} wrong labels, which the guarantee does not cover. An audit lists the likeliest of those."
+            f"{by_people:,} wrong labels, which the guarantee does not cover. A review can find the likeliest ones."
         )
         return [Notice("people_err_most", detail, people_error=team.people_error.estimate, wrong_labels=by_people)]
 
@@ -148,7 +148,7 @@ class Quality:
         ]
         detail = (
             f"The model may have given other labels to a large part of the texts of {listed(names)}. The guarantee "
-            "counts all wrong labels together. Purpose find can look for the rest of a class, and prove a recall."
+            "counts all wrong labels together. A search for a class can find the rest of it."
         )
         return [Notice("class_missed", detail, classes=names)] if names else []
 

@@ -24,11 +24,10 @@ class SearchProgress(Recall):
     label: str = Field(description="The class that is looked for.")
 
 
-class _RecallGoal(BaseModel):
-    """The part of a selection's request that says when a search may end."""
+class _LastBatch(BaseModel):
+    """The part of a selection's result that says what it aimed for."""
 
-    recall: float = USUAL_RECALL
-    confidence: float = USUAL_CONFIDENCE
+    recall: Recall
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def search_progress(connection: Connection, pool: PoolRecord, snapshot: Snapshot
     target = pool.classes.target
     if target is None:
         return None
-    search, goal = ClassSearch.load(connection, pool, snapshot, target), _RecallGoal()
-    if search.last_job_id:
-        goal = jobs.read_request(connection, jobs.get(connection, search.last_job_id), _RecallGoal)
-    return SearchProgress(**dict(search.judge(goal.recall, goal.confidence)), label=target)
+    search = ClassSearch.load(connection, pool, snapshot, target)
+    last = search.last_job_id and jobs.read_result(connection, jobs.get(connection, search.last_job_id), _LastBatch)
+    goal = (last.recall.target, last.recall.confidence) if last else (USUAL_RECALL, USUAL_CONFIDENCE)
+    return SearchProgress(**dict(search.judge(*goal)), label=target)

@@ -62,14 +62,16 @@ def get_checks(store: Store, pool_id: str, limit: int) -> Checks:
 def get_model_labels(store: Store, pool_id: str, job_id: str, ids: Sequence[str]) -> ModelLabels:
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
-        completion = completions.load(connection, pool, job_id)
+        job = completions.require(connection, pool, job_id)
         positions = items.positions_of(connection, pool.key, ids)
         states = item_states.states_at(connection, pool.key, pool.version, list(positions.values()))
-    labels = []
-    for item_id, position in positions.items():
-        guess = completion.guess_at(position, is_open=states[position].is_open)
-        if guess.is_delivered:
-            labels.append(ModelLabel(id=item_id, label=guess.label, confidence=guess.confidence))
+        open_positions = [position for position, state in states.items() if state.is_open]
+        guesses = completions.delivered_at(connection, pool, job, open_positions)
+    labels = [
+        ModelLabel(id=item_id, label=guess.label, confidence=guess.confidence)
+        for item_id, position in positions.items()
+        if (guess := guesses.get(position))
+    ]
     return ModelLabels(labels=labels)
 
 

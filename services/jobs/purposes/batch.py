@@ -54,8 +54,32 @@ class BatchMaker:
         self._request = request
         self._plan = plan
         self._excluded_rows = excluded_rows
+        self._takes_from_other_desks = False
 
     def make(self) -> Batch:
+        """A person's other desk may be a closed tab, so its texts come here too once nothing else is left."""
+        batch = self._make()
+        if len(batch.rows) or not self._is_at_other_desks():
+            return batch
+        self._takes_from_other_desks = True
+        return self._make()
+
+    def _is_at_other_desks(self) -> bool:
+        with self._context.store.read() as connection:
+            holds = reservations.in_force(connection, self._context.pool.key)
+        return any(self._is_askers(hold) and hold.desk != self._request.desk for hold in holds)
+
+    def _is_askers(self, hold: Hold) -> bool:
+        """With neither name nor desk, a batch is for someone whom the caller alone knows."""
+        request = self._request
+        are_known = any(hold.holder) and bool(request.annotator or request.desk)
+        return are_known and (hold.annotator, hold.purpose) == (request.annotator, self._plan.aim.purpose)
+
+    def _is_own(self, hold: Hold) -> bool:
+        is_at_hand = self._takes_from_other_desks or hold.desk == self._request.desk
+        return hold.job_key == self._context.job.key or (self._is_askers(hold) and is_at_hand)
+
+    def _make(self) -> Batch:
         context, seconds = self._context, self._request.hold_seconds
         with context.store.read() as connection:
             available = self._available(connection)
@@ -111,13 +135,11 @@ class BatchMaker:
         return holds
 
     def _available(self, connection: Connection) -> _Available:
-        pool, annotator, purpose = self._context.pool, self._request.annotator, self._plan.aim.purpose
-        holder = (annotator, self._request.desk)
+        pool, annotator = self._context.pool, self._request.annotator
         own_holds: list[Hold] = []
         other_holds: list[Hold] = []
         for hold in reservations.in_force(connection, pool.key):
-            is_annotators = any(holder) and (hold.holder, hold.purpose) == (holder, purpose)
-            (own_holds if is_annotators or hold.job_key == self._context.job.key else other_holds).append(hold)
+            (own_holds if self._is_own(hold) else other_holds).append(hold)
         done = label_records.answered_or_skipped_by(connection, pool, annotator) if annotator else []
         ruled_out = np.r_[self._excluded_rows, np.array(done, int)]
 

@@ -7,7 +7,7 @@ from pydantic import model_validator
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import NO_ROWS
-from ...errors import Notice
+from ...errors import Notice, counted
 from ...finishing.sample import is_waiting
 from ...items import Split
 from ...store.contents import pools, snapshots
@@ -42,14 +42,14 @@ class Check(Purpose[CheckOptions]):
         result.pool_version = version
         if len(rows) < size:
             detail = (
-                f"Only {len(rows)} of the {size} items asked for could be drawn. "
-                "Checks come from the candidates that are not excluded, reserved or drawn already."
+                f"Only {len(rows)} of the {counted(size, 'text')} asked for could be drawn. "
+                "Checks come from the unlabeled texts that are not excluded, reserved or drawn already."
             )
             result.warnings.append(Notice("fewer_than_requested", detail, count=len(rows), size=size))
         with context.store.read() as connection:
             _, held_rows = self._taken(connection)
         if held := len(np.intersect1d(held_rows, context.snapshot.rows(Split.CANDIDATE))):
-            detail = f"{held} candidates are reserved, so the sample does not speak for them, and they will stay open."
+            detail = f"The sample does not speak for {counted(held, 'reserved text')}, which will stay open."
             result.warnings.append(Notice("reserved_left_out", detail, count=held))
         if not self.request.annotator:
             result.warnings += waiting_checks(context)

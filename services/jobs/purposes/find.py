@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from ...dataset.snapshot import NO_LABEL
-from ...errors import Notice
+from ...errors import Notice, counted
 from ...finding.recall import Recall
 from ...items import Split
 from ...picking.plan import Aim
@@ -106,20 +106,21 @@ class Find(PickingPurpose[FindOptions]):
             warnings.append(Notice("target_merged", detail))
         if out_of_reach:
             detail = (
-                f"{out_of_reach} unread texts are excluded, held by others or drawn as checks. "
-                "This batch will count toward the recall once those are labeled or skipped."
+                f"{counted(out_of_reach, 'unread text is', 'unread texts are')} excluded, held by others or drawn "
+                "for the checks. This batch will count toward the recall once those are labeled or skipped."
             )
             warnings.append(Notice("texts_out_of_reach", detail, count=out_of_reach))
         if unused := int((evidence.chances[len(evidence.chances) - evidence.reads_since_find :] == 0).sum()):
             detail = (
-                f"{unused} answers since the last find do not count toward the recall yet. They follow a pick that has "
-                "no answer, their text was edited, or their batch could not have held some text that is unread now."
+                f"The recall does not yet count {counted(unused, 'answer')} since the last find. Such answers follow a "
+                "pick that has no answer, their text was edited, or their batch could not have held some text that is "
+                "unread now."
             )
             warnings.append(Notice("answers_not_counted", detail, count=unused))
         if unlabeled := int((snapshot.has_split(Split.VALIDATION) & (snapshot.labels == NO_LABEL)).sum()):
-            detail = f"The recall says nothing of the {unlabeled} validation texts that have no label."
+            detail = f"The recall says nothing of {counted(unlabeled, 'validation text')} without a label."
             warnings.append(Notice("validation_left_out", detail, count=unlabeled))
         if skipped := int(snapshot.has_split(Split.SKIPPED).sum()):
-            detail = f"The recall says nothing of the {skipped} skipped texts."
+            detail = f"The recall says nothing of {counted(skipped, 'skipped text')}."
             warnings.append(Notice("skipped_left_out", detail, count=skipped))
         return warnings

@@ -117,17 +117,26 @@ class Finish(Purpose[FinishOptions]):
         return replace(loop, excluded=set(self.excluded.values()))
 
     def _is_own(self, hold: Hold) -> bool:
-        is_holders = self.holder is not None and hold.holder == (self.holder, self.request.desk)
-        return is_holders or hold.job_key == self.context.job.key
+        """Tell whether it is this person's, at whichever desk."""
+        return hold.job_key == self.context.job.key or (self.holder is not None and hold.annotator == self.holder)
 
     def _batch(self, advanced: Advance, model: LoopModel) -> Batch:
+        """A person's other desk may be a closed tab, so its texts come here too once nothing else is left."""
+        own_holds = [hold for hold in advanced.before.holds if self._is_own(hold)]
+        at_this_desk = [hold for hold in own_holds if hold.desk == self.request.desk]
+        batch = self._batch_with(at_this_desk, advanced, model)
+        if len(batch.rows) or at_this_desk == own_holds:
+            return batch
+        return self._batch_with(own_holds, advanced, model)
+
+    def _batch_with(self, holds: Sequence[Hold], advanced: Advance, model: LoopModel) -> Batch:
         """A person first gets back what they hold and have not answered."""
         loop, step, request = advanced.before, advanced.step, self.request
         if step.stage == "done" or step.goes_on:
             return NO_BATCH
         is_free = ~loop.state.is_held
         is_free[self.excluded_rows[self.excluded_rows < len(is_free)]] = False
-        own = np.array(list(dict.fromkeys(hold.position for hold in loop.holds if self._is_own(hold))), int)
+        own = np.array(list(dict.fromkeys(hold.position for hold in holds)), int)
         own = own[~np.isin(own, self.excluded_rows)][: request.size]
         is_picked = np.isin(own, loop.record.picks["row"])  # The others are held for another purpose.
         room = request.size - int(is_picked.sum())

@@ -1,7 +1,7 @@
 """What a user should know about the picks that they got."""
 
 from ...dataset.snapshot import NO_LABEL
-from ...errors import Notice, listed, quoted
+from ...errors import Notice, counted, listed, quoted
 from ...items import Split
 from ...picking.picker import Picks
 from ...picking.plan import Plan
@@ -43,12 +43,12 @@ def labeled_left_out(plan: Plan, *, is_share: bool) -> list[Notice]:
     if plan.pruning or not (asks_for_more or (may_be_a_cut and looks_labeled)):
         return []
     detail = (
-        f"The picks come from the {candidates} candidates alone. "
-        f"To pick among the {labeled} labeled items, set prune: true."
+        f"The picks come from the {counted(candidates, 'unlabeled text')} alone. "
+        f"To pick among the {counted(labeled, 'labeled text')}, set prune: true."
     )
     if looks_finished:
         detail += (
-            f" A model's label, which {suggested} of the candidates have, is only a suggestion. To cut a finished "
+            f" A model's label, as on {suggested:,} of the texts, is only a suggestion. To cut a finished "
             "export with those labels too, upload a copy that has only id, text, label and your own columns."
         )
     return [Notice("labeled_items_left_out", detail, candidates=candidates, labeled=labeled, suggested=suggested)]
@@ -57,14 +57,14 @@ def labeled_left_out(plan: Plan, *, is_share: bool) -> list[Notice]:
 def _too_few(picks: Picks) -> list[Notice]:
     count, candidate_count, options = len(picks.positions), len(picks.plan.rows), picks.plan.options
     if not candidate_count and options.size:
-        detail = 'No candidate with a text is left. Add items, or ask for purpose "train" to prune the labeled ones.'
+        detail = 'No unlabeled text is left. Add texts, or ask for purpose "train" to prune the labeled ones.'
         return [Notice("pool_used_up", detail)]
     if count == options.size:
         return []
-    detail = f"Only {count} of the {options.size} items asked for could be picked."
+    detail = f"Only {count:,} of the {counted(options.size, 'text')} asked for could be picked."
     if count < candidate_count:
         repeats = ' or repeat a text, exactly or nearly; duplicates: "keep" allows repeats'
-        detail += f" The other {candidate_count - count} candidates are excluded, reserved, drawn as checks"
+        detail += " The others are excluded, reserved, drawn as checks"
         detail += f"{repeats if options.duplicates == 'drop' else ''}."
     params = {"count": count, "size": options.size, "candidates": candidate_count, "duplicates": options.duplicates}
     return [Notice("fewer_than_requested", detail, **params)]
@@ -72,7 +72,7 @@ def _too_few(picks: Picks) -> list[Notice]:
 
 def _without_known_words(picks: Picks) -> list[Notice]:
     count = int((~picks.scored.scores.known[picks.positions]).sum())
-    detail = f"{count} of the picks hold no word that the model knows, so their scores say nothing."
+    detail = f"The model knows no word of {counted(count, 'pick')}, so its guesses there say nothing."
     return [Notice("no_known_words", detail, count=count)] if count else []
 
 

@@ -13,7 +13,7 @@ def render_report(result: SelectionResult, items: JobItems) -> str:
     evaluation, profile, picks = result.evaluation, result.profile, result.items[:PICKS_SHOWN]
     figures = evaluation_report.comparison_figures(evaluation) if evaluation else []
     if profile and picks and not figures:
-        mixes = {"all candidates": profile.candidate_classes, "picks": profile.pick_classes}
+        mixes = {"all texts": profile.candidate_classes, "picks": profile.pick_classes}
         figures.append(Figure("Class mix of the picks", "As the scoring model predicts them.", charts.class_mix(mixes)))
     if profile:
         figures.append(evaluation_report.entropy_figure(profile, evaluation))

@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import Snapshot
-from ...errors import InvalidError
+from ...errors import InvalidError, counted
 from ...items import Split, normalized_label
 from ...llm.prompt import EXAMPLE_BYTES, Example, Message, OfferedClass, Prompt, cut
 from ...store.contents import items
@@ -22,7 +22,8 @@ def require_classes(snapshot: Snapshot) -> None:
     classes = snapshot.without_candidate_labels().classes
     needed = 1 if snapshot.task.name == "multi_label" else 2
     if len(classes) < needed:
-        detail = f"The LLM needs at least {needed} class(es) to choose from, and the pool has {len(classes)}."
+        fewest = counted(needed, "class", "classes")
+        detail = f"The LLM needs at least {fewest} to choose from, and the pool has {len(classes)}."
         raise InvalidError("too_few_classes", f"{detail} Add some with add_classes.", classes=classes)
 
 

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from ...errors import Notice
+from ...errors import Notice, counted
 from ...llm.budget import Budget, Tokens
 from ...llm.failures import Cause
 from ...llm.prompt import Message, Prompt
@@ -52,10 +52,10 @@ def result_of(
 def _warnings(account: Account) -> list[Notice]:
     warnings = []
     for cause, count in account.failures.items():
-        detail = f"{count} item(s) got no suggestion. {Cause[cause].detail}"
+        detail = f"{counted(count, 'text')} got no suggestion. {Cause[cause].detail}"
         warnings.append(Notice("llm_failures", detail, count=count, cause=cause))
     if count := account.spending.answers_without_usage:
-        detail = f"The server did not count the tokens of {count} answer(s), so each is counted at its worst."
+        detail = f"The server did not count the tokens of {counted(count, 'answer')}, so the worst case is counted."
         warnings.append(Notice("llm_no_usage", detail, count=count))
     if tokens := account.spending.unconfirmed.total:
         detail = f"Requests that got no answer may be billed, for up to {tokens} more tokens. The limits counted them."

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
+from ..engine import idempotency
 from ..engine.database import Store
 from ..engine.outages import require_room
 from ..schema import erasures, pools, shared_arrays
@@ -14,6 +15,7 @@ from ..work import jobs, llm_accounts
 from .pools import PoolEdit
 
 COMMIT_SECONDS = 1  # A job that starts this soon after an erasure was noted may still see the old texts.
+QUOTES_TEXTS = "texts_already_in_pool"  # the one stored warning that does
 
 
 class Erasure(NamedTuple):
@@ -27,7 +29,8 @@ def begin(edit: PoolEdit) -> None:
 
     Their subjobs would see other texts than they did. Any other running job is given some time to finish.
     """
-    edit.pool = replace(edit.pool, text_revision=edit.pool.text_revision + 1)
+    edit.pool = replace(edit.pool.without_warnings(QUOTES_TEXTS), text_revision=edit.pool.text_revision + 1)
+    idempotency.forget_warning(edit.connection, edit.pool.id, QUOTES_TEXTS)
     edit.connection.execute(insert(erasures).values(pool_id=edit.pool.id, created_at=time.time()))
     has_spread = (job_table.c.status == "waiting") | job_table.c.key.in_(select(shared_arrays.c.job_key))
     jobs.restart(edit.connection, (job_table.c.pool_key == edit.pool.key) & has_spread)

@@ -52,6 +52,7 @@ def change_items(edit: PoolEdit, changes: Sequence[ItemChange], annotator: str |
         segments.change_facts(connection, pool_key, new_facts)
         _note_text_edits(edit, list(new_facts), writer.version)
         text_changes.note_edits(edit, list(new_facts), annotator)
+        _drop_warning_once_no_text_is_blank(edit)
         erasures.begin(edit)
     writer.commit(new_version=has_changed or bool(new_facts))
 
@@ -69,6 +70,13 @@ def _note_text_edits(edit: PoolEdit, positions: list[int], version: int) -> None
     statement = statement.on_conflict_do_update(index_elements=["pool_key", "position"], set_={"version": version})
     rows = [{"pool_key": edit.pool.key, "position": position, "version": version} for position in positions]
     edit.connection.execute(statement, rows)
+
+
+def _drop_warning_once_no_text_is_blank(edit: PoolEdit) -> None:
+    if any(warning.code == "blank_texts" for warning in edit.pool.warnings):
+        facts = segments.load(edit.connection, edit.pool.key, edit.pool.version).facts
+        if not (facts["blank"] & (facts["split"] != Split.DELETED)).any():
+            edit.pool = edit.pool.without_warnings("blank_texts")
 
 
 def _move(writer: LabelWriter, position: int, split: Split, place: str) -> None:
@@ -101,6 +109,7 @@ def delete_items(edit: PoolEdit, ids: Sequence[str], annotator: str | None) -> N
         connection.execute(delete(schema.reservations).where(are_held))
     segments.change_facts(connection, pool.key, dict.fromkeys(positions, segments.DELETED_FACTS))
     text_changes.note_deletion(edit, len(positions), annotator)
+    _drop_warning_once_no_text_is_blank(edit)
     erasures.begin(edit)
     disputed_count = pool.disputed_count - sum(bool(state.disputed) for state in states)
     remaining = replace(edit.pool, deleted_count=pool.deleted_count + len(positions), disputed_count=disputed_count)

@@ -40,5 +40,5 @@ def _latest(
 ) -> dict[int, int]:
     query = select(table.c.position, func.max(table.c.version)).where(table.c.pool_key == pool_key, *conditions)
     batches = (query.where(is_among(table.c.position, batch)) for batch in in_batches(positions))
-    rows = (row for batch in batches for row in connection.execute(batch.group_by(table.c.position)))
-    return {position: version for position, version in rows}  # noqa: C416
+    rows = (row for batch in batches for row in connection.execute(batch.group_by(table.c.position)).tuples())
+    return dict(rows)

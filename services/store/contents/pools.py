@@ -66,9 +66,13 @@ class PoolRecord:
         classes, class_warnings = counter.finish()
         new_warnings = [*warnings, *class_warnings]
         repeated = {warning.detail for warning in new_warnings}  # An old one may have been stored without its params.
-        old_warnings = [warning for warning in self.warnings if warning.detail not in repeated]
+        earlier = self.without_warnings("similar_labels").warnings  # The counter says so again, while it is true.
+        old_warnings = [warning for warning in earlier if warning.detail not in repeated]
         kept_warnings = (old_warnings + new_warnings)[-WARNINGS_KEPT:]
         return replace(self, version=self.version + 1, classes=classes, warnings=kept_warnings)
+
+    def without_warnings(self, *codes: str) -> Self:
+        return replace(self, warnings=[warning for warning in self.warnings if warning.code not in codes])
 
 
 class PoolEdit:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, Text, cast, delete, select, update
 
 from ...errors import InvalidError
 from ..schema import idempotency_keys as keys
@@ -51,6 +51,15 @@ def write_once(
     stored = TypeAdapter(answer_type).dump_python(answer, mode="json")
     connection.execute(update(keys).where(keys.c.key == attempt.key).values(answer=stored))
     return answer
+
+
+def forget_warning(connection: Connection, pool_id: str, code: str) -> None:
+    """Take a warning out of the stored answers that describe this pool."""
+    as_text = cast(keys.c.answer, Text)
+    query = select(keys.c.key, keys.c.answer).where(as_text.contains(pool_id), as_text.contains(code))
+    for key, answer in connection.execute(query).all():
+        others = [warning for warning in answer["warnings"] if warning["code"] != code]
+        connection.execute(update(keys).filter_by(key=key).values(answer=answer | {"warnings": others}))
 
 
 def forget_old(connection: Connection) -> None:

@@ -118,6 +118,39 @@ def load_any(connection: Connection, pool: PoolRecord, job: JobRecord) -> Stored
     verdicts = np.frombuffer(b"".join(connection.execute(query).scalars()), VERDICTS).copy()
     head = connection.execute(select(completion_labels).filter_by(job_key=job.key)).one()
     version = head.pool_version or job.pool_version
+    labels = _present_labels(connection, pool, head.labels, version)
+    is_void = np.isin(verdicts["predicted"], [number for number, label in enumerate(labels) if label is None])
+    is_void |= items.text_versions(connection, pool.key, len(verdicts)) > version
+    verdicts[is_void] = (NO_PREDICTION, 0, False)
+    parts = None if head.parts is None else _unpacked(head.parts)
+    return StoredCompletion(verdicts, labels, parts, head.first_position or 0)
+
+
+def delivered_at(
+    connection: Connection, pool: PoolRecord, job: JobRecord, open_positions: Sequence[int]
+) -> dict[int, Guess]:
+    """Return the model labels among a few open items, as `load_any` would, but read only their blocks."""
+    head = connection.execute(select(*completion_labels.c["labels", "pool_version"]).filter_by(job_key=job.key)).one()
+    version = head.pool_version or job.pool_version
+    labels = _present_labels(connection, pool, head.labels, version)
+    starts = {position - position % ITEMS_PER_BLOCK for position in open_positions}
+    query = select(*completion_blocks.c["start", "verdicts"]).filter_by(job_key=job.key)
+    rows = connection.execute(query.where(completion_blocks.c.start.in_(starts)))
+    blocks = {start: StoredCompletion(np.frombuffer(verdicts, VERDICTS), labels) for start, verdicts in rows}
+    edited_in = items.text_versions(connection, pool.key, pool.item_count)
+    delivered = {}
+    for position in open_positions:
+        offset = position % ITEMS_PER_BLOCK
+        guess = blocks.get(position - offset, StoredCompletion()).guess_at(offset, is_open=True)
+        if guess.is_delivered and guess.label is not None and edited_in[position] <= version:
+            delivered[position] = guess
+    return delivered
+
+
+def _present_labels(
+    connection: Connection, pool: PoolRecord, labels: Sequence[LabelValue | None], version: int
+) -> list[LabelValue | None]:
+    """Follow labels of this version through renamings and merges. One with a removed class becomes None."""
     numbers_then = pools.at_version(connection, pool.id, version).classes.numbers
 
     def present_name(name: str) -> str | None:
@@ -129,12 +162,7 @@ def load_any(connection: Connection, pool: PoolRecord, job: JobRecord) -> Stored
         names = list(dict.fromkeys(map(present_name, label)))
         return None if None in names else list(filter(None, names))
 
-    labels = [present(label) for label in head.labels]
-    is_void = np.isin(verdicts["predicted"], [number for number, label in enumerate(labels) if label is None])
-    is_void |= items.text_versions(connection, pool.key, len(verdicts)) > version
-    verdicts[is_void] = (NO_PREDICTION, 0, False)
-    parts = None if head.parts is None else _unpacked(head.parts)
-    return StoredCompletion(verdicts, labels, parts, head.first_position or 0)
+    return [present(label) for label in labels]
 
 
 def _packed(parts: Sequence[Part]) -> bytes:

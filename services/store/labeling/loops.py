@@ -10,6 +10,7 @@ from ...finishing.forecast import Range
 from ...finishing.goal import Goal
 from ...finishing.intervals import Interval
 from ...finishing.loop import Stage
+from ..contents import pools
 from ..engine.database import insert_if_absent
 from ..schema import loops
 
@@ -35,6 +36,7 @@ class NewTopic(BaseModel):
     size: int
     words: list[str]
     examples: list[str]
+    classes_before: int | None = None  # how many classes the pool had ever had when the topic was noticed
 
 
 class LoopState(BaseModel):
@@ -84,7 +86,10 @@ def save(connection: Connection, pool_key: int, record: LoopRecord, *, replacing
 
 def offer_outlook(connection: Connection, pool_key: int, outlook: Outlook) -> None:
     """Until a loop has begun, the forecast comes from the jobs that users drive by hand."""
-    save(connection, pool_key, LoopRecord(state=LoopState(outlook=outlook)), replacing=0)
+    stored = get(connection, pool_key)
+    if not stored.revision and stored.state.outlook != outlook:
+        pools.note_progress(connection, pool_key)  # This comes first, because every writer locks the pool first.
+        save(connection, pool_key, LoopRecord(state=LoopState(outlook=outlook)), replacing=0)
 
 
 def forget_words(connection: Connection, pool_key: int, words: set[str]) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, select, update
 
+from ..contents import pools
 from ..engine.database import in_batches, insert_rows
 from ..schema import jobs, reservations
 
@@ -53,7 +54,8 @@ def release(connection: Connection, pool_key: int, job_key: int) -> None:
     named = {(hold.holder, hold.position) for hold in own if hold.holder != (None, None)}
     twins = [hold for hold in in_force(connection, pool_key) if (hold.holder, hold.position) in named]
     ending = update(reservations).where(reservations.c.until > time.time()).values(until=time.time())
-    connection.execute(ending.filter_by(job_key=job_key))
+    if connection.execute(ending.filter_by(job_key=job_key)).rowcount:
+        pools.note_progress(connection, pool_key)  # A colleague may be waiting for these texts.
     for hold in twins:
         connection.execute(ending.filter_by(job_key=hold.job_key, position=hold.position))
 
@@ -63,6 +65,8 @@ def release_holder(connection: Connection, pool_key: int, annotator: str | None,
     holds = in_force(connection, pool_key)
     job_keys = {hold.job_key for hold in holds if annotator in (None, hold.annotator) and desk in (None, hold.desk)}
     connection.execute(update(reservations).where(reservations.c.job_key.in_(job_keys)).values(until=time.time()))
+    if job_keys:
+        pools.note_progress(connection, pool_key)
 
 
 def forget_old(connection: Connection) -> None:

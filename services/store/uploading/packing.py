@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InvalidError, Notice, listed
+from ...errors import InvalidError, Notice, counted, listed
 from ...items import VECTOR_TYPES, Arrival, ExportedItem, Item, PlainItems, Split, one_by_one
 from ...labels.counting import counter_for
 from ...labels.uploaded import uploaded_labels
@@ -98,7 +98,9 @@ class Packer:
     def next_version(self, warnings: Sequence[Notice]) -> PoolRecord:
         """Return the pool as it is with the items that have been packed."""
         if self._blank_count:
-            detail = f"{self._blank_count} item(s) have a blank text. They are stored, and never picked."
+            detail = (
+                f"{counted(self._blank_count, 'text is', 'texts are')} blank. Such texts are stored, and never picked."
+            )
             warnings = [*warnings, Notice("blank_texts", detail, count=self._blank_count)]
         pool = replace(
             self._pool,

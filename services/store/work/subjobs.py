@@ -1,10 +1,12 @@
 """Subjobs, through which a long job spreads over the workers. They are jobs too, but clients never see them."""
 
+import math
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 
 from ...errors import Shape
 from ..contents.pools import new_id
@@ -53,6 +55,18 @@ def results(connection: Connection, parent: JobRecord, result_type: type[Shape])
 
 def update_parent(connection: Connection, parent: JobRecord, result: BaseModel, fraction: float) -> None:
     jobs.change(connection, table.c.key == parent.key, result=as_json(result), fraction=fraction)
+
+
+def seconds_left(connection: Connection, parent: JobRecord) -> int | None:
+    """Carry on the pace of the last step's subjobs, once some of them have ended."""
+    if parent.status != "waiting":
+        return None
+    checkpoint = jobs.read_checkpoint(connection, parent)
+    began_at = connection.execute(select(func.min(table.c.started_at)).filter_by(parent_key=parent.key)).scalar()
+    gained = parent.fraction - checkpoint.fraction
+    if checkpoint.next_step is not None or began_at is None or gained <= 0:
+        return None
+    return math.ceil(max(time.time() - began_at, 0) * (1 - parent.fraction) / gained)
 
 
 def finish_parent(connection: Connection, parent: JobRecord) -> None:

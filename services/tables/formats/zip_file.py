@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ...errors import InvalidError, Notice, listed, quoted
+from ...errors import InvalidError, Notice, counted, listed, quoted
 from ..archive import Archive, Member
 from ..class_folders import Filing, filings
 from ..decoding import decoded, starts_with
@@ -105,7 +105,8 @@ def _records(
     _warn_of_left_out(left_out, source)
     if guessed:
         encoding = " or ".join(sorted(set(guessed.values())))
-        detail = f"{len(guessed)} file(s), such as {listed(list(guessed)[:3])}, are not UTF-8, and were read as"
+        files = counted(len(guessed), "file is", "files are")
+        detail = f"{files} not UTF-8, such as {listed(list(guessed)[:3])}. The encoding was taken to be"
         remedy = "If letters look wrong, set encoding."
         source.summary.warn("encoding_assumed", f"{detail} {encoding}. {remedy}", encoding=encoding, count=len(guessed))
 
@@ -143,7 +144,8 @@ def _is_utf8_text(content: bytes) -> bool:
 
 def _warn_of_left_out(members: list[Member], source: Source) -> None:
     if names := [str(member.path) for member in members]:
-        detail = f"{len(names)} file(s) of the zip were left out: {listed(names, MOST_FILES_NAMED)}."
+        files_were = counted(len(names), "file of the zip was", "files of the zip were")
+        detail = f"{files_were} left out: {listed(names, MOST_FILES_NAMED)}."
         rule = "A zip gives the text files in its class folders, or else its one table."
         source.summary.warn("files_skipped", f"{detail} {rule}", count=len(names), files=names[:MOST_FILES_NAMED])
 

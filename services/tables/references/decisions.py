@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ...errors import InvalidError
+from ...errors import InvalidError, counted
 from ...items import as_list
 from ..file_summary import FileSummary
 from ..label_cells import LabelReader
@@ -96,7 +96,9 @@ def watched_for_decisions(rows: Iterable[Row], names: Sequence[str], summary: Fi
 
 def _warn_of_unread(places: Sequence[str], remedy: str, summary: FileSummary) -> None:
     if places:
-        detail = f"{len(places)} note(s), from {places[0].lower()} on, hold screening decisions that were not read."
+        detail = (
+            f"From {places[0].lower()} on, the screening decisions in {counted(len(places), 'note')} were not read."
+        )
         summary.warn("decisions_not_read", f"{detail} {remedy}", place=places[0], count=len(places))
 
 

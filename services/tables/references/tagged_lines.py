@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from ...errors import InvalidError
+from ...errors import InvalidError, counted
 from ...limits import Limits
 from ..delimited import OTHER_CELLS_CHARS
 from ..file_summary import FileSummary
@@ -115,6 +115,7 @@ class _StrayLines:
 
     def warn(self, dialect: Dialect, summary: FileSummary) -> None:
         if self.count:
-            detail = f"From line {self.first} on, {self.count} line(s) belong to no reference, and were left out."
+            lines_were = counted(self.count, "line was", "lines were")
+            detail = f"From line {self.first} on, {lines_were} left out, as part of no reference."
             remedy = f"In {dialect.name}, a reference starts with the tag {dialect.first_tag}."
             summary.warn("lines_skipped", f"{detail} {remedy}", count=self.count, line=self.first)

@@ -45,6 +45,20 @@ def test_a_new_topic_is_read_first_and_the_rest_of_its_class_is_found(finished):
     assert "new_topic" not in codes(finished.ask()["progress"])
 
 
+def test_a_new_topic_is_announced_until_it_has_a_class_or_is_deleted(finished):
+    server, new = finished.server, [{"id": f"n{number}", "text": text} for number, text in enumerate(NEW_TEXTS)]
+    server.call("POST", f"/v1/pools/{finished.id}/items", json={"items": new})
+    finished.add(600, "v", vague=0)
+    assert finished.progress()["texts_added"] == 600 + len(new)
+    assert "new_topic" in codes(finished.ask(10)["progress"])
+    server.change(finished.id, add_classes=["odd"])
+    assert "new_topic" not in codes(finished.progress())
+    server.change(finished.id, remove_classes=["odd"])
+    assert "new_topic" in codes(finished.progress())
+    server.delete(finished.id, *(item["id"] for item in new))
+    assert "new_topic" not in codes(finished.progress())
+
+
 def test_a_loop_whose_budget_is_raised_still_exports_what_it_added(finished):
     finished.add(300, "v", vague=3)
     for budget in (10, 30):

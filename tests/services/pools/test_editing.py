@@ -12,7 +12,7 @@ def test_classes_are_described_added_swapped_merged_and_removed(each_server):
     pool_id = each_server.pool(items, classes=["a", {"name": "b", "description": "Bees"}, "c"])
     pool = each_server.change(pool_id, name="N", guidelines="G", rename_classes={"A": "b", "b": "a"}, add_classes=["d"])
     assert (pool["class_counts"], pool["class_descriptions"]) == ({"b": 2, "a": 1, "c": 0, "d": 0}, {"a": "Bees"})
-    assert "2 item(s)" in refusal(each_server.http.patch(f"/v1/pools/{pool_id}", json={"remove_classes": ["c", "b"]}))
+    assert "2 texts" in refusal(each_server.http.patch(f"/v1/pools/{pool_id}", json={"remove_classes": ["c", "b"]}))
 
     pool = each_server.change(
         pool_id, rename_classes={"b": "A"}, remove_classes=["c"], class_descriptions={"d": "Dees"}

@@ -3,7 +3,7 @@
 import pytest
 
 
-class Desk:
+class View:
     """One pool, and writes that name the version which was read when this was made."""
 
     def __init__(self, server, pool_id):
@@ -11,7 +11,7 @@ class Desk:
         self.seen = {item["id"]: item["version"] for item in server.items(pool_id)}
 
     def again(self):
-        return Desk(self.server, self.pool_id)
+        return View(self.server, self.pool_id)
 
     def label(self, annotator, label, expect=200, *, final=False, ids="a"):
         entries = [{"id": item_id, "label": label, "final": final, "seen": self.seen[item_id]} for item_id in ids]
@@ -35,109 +35,109 @@ class Desk:
         return self.server.call("GET", f"{self.path}/history", params=query)
 
 
-def new_desk(server):
+def new_view(server):
     items = [{"id": item_id, "text": f"old wording {item_id}"} for item_id in "abc"]
-    return Desk(server, server.pool(items, classes=["yes", "no"]))
+    return View(server, server.pool(items, classes=["yes", "no"]))
 
 
 @pytest.fixture
-def desk(server):
-    return new_desk(server)
+def view(server):
+    return new_view(server)
 
 
 def test_no_write_lands_on_wording_that_its_writer_never_saw(each_server):
-    desk = new_desk(each_server)
-    desk.edit("first", "new wording")
-    revision = each_server.call("GET", desk.path)["revision"]
+    view = new_view(each_server)
+    view.edit("first", "new wording")
+    revision = each_server.call("GET", view.path)["revision"]
     refusals = [
-        desk.label("second", "yes", 409, ids="ab"),
-        desk.label("second", "yes", 409, final=True),
-        desk.edit("second", "other wording", 409),
-        desk.delete("second", "ab", 409),
+        view.label("second", "yes", 409, ids="ab"),
+        view.label("second", "yes", 409, final=True),
+        view.edit("second", "other wording", 409),
+        view.delete("second", "ab", 409),
     ]
     for refusal in refusals:
         assert (refusal["code"], refusal["params"]) == (
             "stale",
             {"ids": ["a"], "edited": ["a"], "settled": [], "answered": []},
         )
-    assert each_server.call("GET", desk.path)["revision"] == revision
-    assert desk.again().label("second", "yes")["revision"] > revision
+    assert each_server.call("GET", view.path)["revision"] == revision
+    assert view.again().label("second", "yes")["revision"] > revision
 
 
-def test_an_item_that_took_a_deleted_ones_id_is_another_text(server, desk):
-    server.delete(desk.pool_id, "a")
-    server.call("POST", f"{desk.path}/items", json={"items": [{"id": "a", "text": "another"}]})
-    assert desk.label("first", "yes", 409)["params"]["edited"] == ["a"]
-    desk.again().label("first", "yes")
+def test_an_item_that_took_a_deleted_ones_id_is_another_text(server, view):
+    server.delete(view.pool_id, "a")
+    server.call("POST", f"{view.path}/items", json={"items": [{"id": "a", "text": "another"}]})
+    assert view.label("first", "yes", 409)["params"]["edited"] == ["a"]
+    view.again().label("first", "yes")
 
 
-def test_a_colleagues_answer_refuses_a_final_label_but_no_plain_answer(desk):
-    desk.label("first", "yes")
-    desk.label("second", "no")
-    assert desk.label("reviewer", "yes", 409, final=True)["params"]["answered"] == ["a"]
+def test_a_colleagues_answer_refuses_a_final_label_but_no_plain_answer(view):
+    view.label("first", "yes")
+    view.label("second", "no")
+    assert view.label("reviewer", "yes", 409, final=True)["params"]["answered"] == ["a"]
 
 
-def test_of_two_reviewers_the_later_does_not_overrule_the_earlier_unseen(desk):
-    desk.label("first", "yes", final=True)
-    assert desk.label("second", "no", 409, final=True)["params"]["settled"] == ["a"]
-    desk.again().label("second", "no", final=True)
-    assert desk.item()["label"] == "no"
+def test_of_two_reviewers_the_later_does_not_overrule_the_earlier_unseen(view):
+    view.label("first", "yes", final=True)
+    assert view.label("second", "no", 409, final=True)["params"]["settled"] == ["a"]
+    view.again().label("second", "no", final=True)
+    assert view.item()["label"] == "no"
 
 
-def test_a_correction_of_a_settled_answer_says_so(server, desk):
-    desk.label("first", "yes")
-    desk.again().label("reviewer", "yes", final=True)
-    assert desk.label("first", "no", 409)["params"]["settled"] == ["a"]
-    [warning] = desk.again().label("first", "no")["warnings"]
+def test_a_correction_of_a_settled_answer_says_so(server, view):
+    view.label("first", "yes")
+    view.again().label("reviewer", "yes", final=True)
+    assert view.label("first", "no", 409)["params"]["settled"] == ["a"]
+    [warning] = view.again().label("first", "no")["warnings"]
     assert (warning["code"], warning["params"]) == ("settled", {"ids": ["a"]})
-    assert server.call("GET", desk.path)["warnings"] == desk.again().label("first", "yes")["warnings"] == []
+    assert server.call("GET", view.path)["warnings"] == view.again().label("first", "yes")["warnings"] == []
 
 
-def test_a_write_can_be_sent_again_after_a_lost_answer(desk):
+def test_a_write_can_be_sent_again_after_a_lost_answer(view):
     for _ in range(2):
-        desk.label("reviewer", "yes", final=True, ids="b")
-        desk.edit("reviewer", "new wording")
-    assert len(desk.history(edits=True)["history"]) == 2
+        view.label("reviewer", "yes", final=True, ids="b")
+        view.edit("reviewer", "new wording")
+    assert len(view.history(edits=True)["history"]) == 2
 
 
-def test_a_suggestion_or_a_renaming_makes_no_view_stale(server, desk):
-    server.label(desk.pool_id, {"a": "no"}, source="model")
-    server.change(desk.pool_id, rename_classes={"no": "never"})
-    assert desk.again().seen == desk.seen
-    desk.label("reviewer", "yes", final=True)
+def test_a_suggestion_or_a_renaming_makes_no_view_stale(server, view):
+    server.label(view.pool_id, {"a": "no"}, source="model")
+    server.change(view.pool_id, rename_classes={"no": "never"})
+    assert view.again().seen == view.seen
+    view.label("reviewer", "yes", final=True)
 
 
-def test_only_a_write_that_names_its_view_is_tested(server, desk):
-    assert "cannot be blank" in desk.edit("first", " \n", 422)["detail"]
-    server.label(desk.pool_id, {"a": "yes"}, final=True, annotator="reviewer")
-    assert server.label(desk.pool_id, {"a": "no"}, annotator="first")["warnings"] == []
-    server.edit(desk.pool_id, {"id": "a", "text": ""})
-    assert desk.item()["text"] == ""
+def test_only_a_write_that_names_its_view_is_tested(server, view):
+    assert "cannot be blank" in view.edit("first", " \n", 422)["detail"]
+    server.label(view.pool_id, {"a": "yes"}, final=True, annotator="reviewer")
+    assert server.label(view.pool_id, {"a": "no"}, annotator="first")["warnings"] == []
+    server.edit(view.pool_id, {"id": "a", "text": ""})
+    assert view.item()["text"] == ""
 
 
-def test_two_leads_overwrite_only_the_settings_that_they_have_seen(server, desk):
+def test_two_leads_overwrite_only_the_settings_that_they_have_seen(server, view):
     first = {"guidelines": "Be kind.", "goal": {"max_error": 0.02}, "class_descriptions": {"yes": "It is."}}
     seen = {"guidelines": None, "goal": {"max_error": 0.05}, "class_descriptions": {"yes": None}}
     for _ in range(2):
-        desk.change(**first, seen=seen)
+        view.change(**first, seen=seen)
     second = {"guidelines": "Be quick.", "goal": {"max_error": 0.1}, "class_descriptions": {"yes": "So it is."}}
     for field, value in second.items():
-        refusal = desk.change(409, **{field: value}, name="renamed", seen={field: seen[field]})
+        refusal = view.change(409, **{field: value}, name="renamed", seen={field: seen[field]})
         assert (refusal["code"], refusal["params"]) == ("stale", {"fields": [field]})
-    server.label(desk.pool_id, {"a": "yes"})
-    pool = desk.change(goal={"confidence": 0.9}, seen={"goal": {"confidence": 0.95}})
+    server.label(view.pool_id, {"a": "yes"})
+    pool = view.change(goal={"confidence": 0.9}, seen={"goal": {"confidence": 0.95}})
     assert (pool["name"], pool["guidelines"], pool["goal"]["max_error"]) == (None, "Be kind.", 0.02)
 
 
 def test_the_history_says_who_edited_and_deleted_but_keeps_no_wording(each_server):
-    desk = new_desk(each_server)
-    desk.label("first", "yes")
-    desk.edit("second", "new wording")
-    desk.again().label("first", "no")
-    desk.delete("third", "bc")
+    view = new_view(each_server)
+    view.label("first", "yes")
+    view.edit("second", "new wording")
+    view.again().label("first", "no")
+    view.delete("third", "bc")
 
     def rows(**query):
-        changes = desk.history(**query)["history"]
+        changes = view.history(**query)["history"]
         assert all(change["at"] for change in changes)
         return [(change["action"], change["id"], change["annotator"], change["count"]) for change in changes]
 
@@ -146,14 +146,14 @@ def test_the_history_says_who_edited_and_deleted_but_keeps_no_wording(each_serve
     assert rows(edits=True) == [deletion, label, edit, label]
     assert rows(edits=True, id="a") == [label, edit, label]
     assert rows(edits=True, annotator="second") == [edit]
-    assert rows(edits=True, cursor=desk.history(edits=True, limit=2)["next_cursor"]) == [edit, label]
-    assert "wording" not in str(desk.history(edits=True))
+    assert rows(edits=True, cursor=view.history(edits=True, limit=2)["next_cursor"]) == [edit, label]
+    assert "wording" not in str(view.history(edits=True))
 
-    desk.again().delete(None, "a")
+    view.again().delete(None, "a")
     assert rows(edits=True) == [("deleted", "", None, 1), deletion]
 
 
-def test_a_goal_that_is_out_of_range_or_a_version_that_is_no_number_is_refused(desk):
-    desk.seen["a"] = "later"
-    assert "seen" in desk.label("first", "yes", 422)["detail"]
-    assert "seen.goal.max_error" in desk.change(422, seen={"goal": {"max_error": 5}})["detail"]
+def test_a_goal_that_is_out_of_range_or_a_version_that_is_no_number_is_refused(view):
+    view.seen["a"] = "later"
+    assert "seen" in view.label("first", "yes", 422)["detail"]
+    assert "seen.goal.max_error" in view.change(422, seen={"goal": {"max_error": 5}})["detail"]

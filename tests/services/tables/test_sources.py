@@ -146,7 +146,7 @@ def test_missing_labels_and_other_names_of_splits():
         ("text,label\na,-1\nb,0\n", {}, "unlabeled_marker", "unlabeled=-1"),
         ("text,label\na,post.\nb,post\n", {}, "similar_labels", "'post', 'post.'"),
         ('{"text": "a", "label": "X", "answer": "reject"}', {}, "rejected_answers", "label_column=answer"),
-        ("label,text,,\nx,one,two,\nx,three,,\n", {}, "cells_spilled", "1 row(s), from line 2"),
+        ("label,text,,\nx,one,two,\nx,three,,\n", {}, "cells_spilled", "From line 2 on, 1 row spills"),
         ("3,Talks fail\n4,Rocket lands\n", {"text_column": "Talks fail"}, "header_assumed", "header=false"),
         ("text\na\n", {"sheet": "May"}, "option_unused", "sheet"),
         ('{"text": "a"}', {"delimiter": ";"}, "option_unused", "delimiter"),
