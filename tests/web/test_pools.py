@@ -29,10 +29,6 @@ window.fetch = async (request, ...rest) => {
 """
 
 
-def counts_of(server, pool_id):
-    return server.call("GET", f"/v1/pools/{pool_id}")["counts"]
-
-
 def lose_an_answer(page, method, path):
     """The next such request reaches the service, and its answer does not reach the app."""
     page.evaluate("([method, path]) => { window.toLose = {method, path} }", [method, path])
@@ -150,7 +146,7 @@ def test_lost_answers_and_a_second_upload_double_nothing(server, page, tmp_path)
     expect(card(page, "Add texts")).to_contain_text("It seems to have been added before.")
     button(page, "Add these texts").click()
     expect(page.get_by_role("alert")).to_contain_text("Nothing was added.")
-    assert counts_of(server, pool["id"])["items"] == 3
+    assert len(server.items(pool["id"])) == 3
     page.get_by_label("Add them again").check()
     button(page, "Add these texts").click()
     expect(card(page, "Add texts")).to_contain_text("which makes 5 texts")
@@ -258,6 +254,7 @@ def test_settings_change_a_pool_and_leave_what_others_changed(server, page, tmp_
     button(page, "Save").click(force=True)
     expect(page.get_by_role("alert")).to_contain_text("Written again.")
     assert server.call("GET", f"/v1/pools/{pool_id}")["guidelines"] == "Written again."
+    page.faults[:] = [fault for fault in page.faults if "409" not in fault]  # The browser logs a refusal.
     button(page, "Go on with mine").click()
     button(page, "Save").click()
 
