@@ -15,7 +15,7 @@ from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store
 from ..store.uploading.repeats import count_known
 from ..tables.file_summary import FileSummary
-from ..tables.guessing import Guess, guess_layout
+from ..tables.guessing import Guess, guess_layout, sendable
 from ..tables.label_cells import joined_labels, unlabeled_markers
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
@@ -75,7 +75,7 @@ def preview(store: Store, upload: Upload, options: PreviewOptions) -> Preview:
         has_later_header = "header_place" in refusal.params
         guess = guess_layout(summary) if lacks_texts and not has_later_header else None
         found = Preview(columns=[], items=[], warnings=[], error=refusal.as_notice(), guess=guess)
-    found.columns = [name.encode(errors="replace").decode() for name in summary.columns]
+    found.columns = list(map(sendable, summary.columns))
     found.sheets = list(summary.sheets)
     return found
 

@@ -26,6 +26,10 @@ def _normalized(cells: Sequence[str]) -> list[str]:
     return [cell.strip().casefold() for cell in cells if cell.strip()]
 
 
+def numbered_names(count: int) -> list[str]:
+    return [f"column_{number}" for number in range(1, count + 1)]
+
+
 def names_only_roles(cells: Sequence[str]) -> bool:
     return ITEM_FIELDS.issuperset(_normalized(cells))
 
@@ -146,7 +150,7 @@ def grid_items(
     first = count = 0 if options.header is False else (found or 0) + 1
     if options.header is False:
         width = len(names) if delimited else max(len(cells) for _, cells in head)
-        names = [f"column_{number}" for number in range(1, width + 1)]
+        names = numbered_names(width)
         if width == 1 and not options.text_column:
             options = options.model_copy(update={"text_column": ["1"]})
     summary.columns, summary.first_rows = names, [cells for _, cells in head[first:]]

@@ -108,7 +108,7 @@ def with_api(store, scenario, app=None):
         ("POST", "{}/label-studio/predict", {"label_config": CONFIG, "tasks": []}, label_studio.backend, "pre_label"),
         ("POST", "{}/label-studio/setup", {}, label_studio.backend, "model_version"),
         ("POST", "/v1/models/any/predict", {"text": "a"}, models.models, "predict_with"),
-        ("POST", "/v1/previews", {}, pool_routes.uploads, "preview"),
+        ("POST", "/v1/previews", {}, pool_routes.previews, "preview"),
         ("POST", "{}/selections", {"size": 1}, starting_jobs, "start_job"),
         ("GET", "{}/export", None, pool_routes.export, "export_pool"),
     ],

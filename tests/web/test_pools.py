@@ -55,7 +55,7 @@ def test_a_file_alone_leads_through_its_topics_to_labeling(server, page, tmp_pat
     kinds = ["my card was lost or stolen near", "the parcel delivery came late to", "reset the login password for"]
     rows = [(f"T-{number}", f"{kinds[number % 3]} place{number}") for number in range(45)]
     visit(page, server)
-    choose_file(page, write_table(tmp_path / "tickets of May.csv", [("ticket", "message"), *rows]))
+    choose_file(page, write_table(tmp_path / "tickets of May.csv", [("Report",), ("ticket", "message"), *rows]))
     expect(page.get_by_label("Text column")).to_have_value("message")
     page.get_by_label("The model may get wrong").select_option("0.1")
     button(page, "Create pool").click()

@@ -33,7 +33,22 @@ def preview(server, content, name="a.csv", **options):
 def test_the_wordiest_column_is_the_guess(server, content, columns, is_data):
     found = preview(server, content)
     assert found["error"]["code"] == "column_not_found"
-    assert found["guess"] == {"text_columns": columns, "first_row_is_data": is_data}
+    assert (found["guess"]["text_columns"], found["guess"]["first_row_is_data"]) == (columns, is_data)
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "first_text"),
+    [
+        ("The report of May 2031\nticket,message\nT1,my card\nT2,is lost\n", "message", "my card"),
+        ("Report,\nticket,message\nT1,my card\nT2,is lost\n", "message", "my card"),
+        (",message\n0,my card\n1,is lost\n", "message", "my card"),
+        ("comment\nhello, there\nwell, yes\n", "comment", "hello, there"),
+    ],
+)
+def test_the_guessed_column_is_found_below_a_title(server, content, name, first_text):
+    guess = preview(server, content)["guess"]
+    assert guess["columns"][guess["text_columns"][0] - 1] == name
+    assert preview(server, content, text_column=name)["items"][0]["text"] == first_text
 
 
 def test_records_and_parquet_get_a_guess_too(server):

@@ -8,7 +8,6 @@ import zipfile
 import pytest
 
 from entropick.services.errors import EntropickError, InvalidError, TooLargeError
-from entropick.services.pools.uploads import preview
 from entropick.services.settings import Settings
 from entropick.services.tables.options import TableOptions
 from entropick.services.tables.reader import Upload, open_table
@@ -171,10 +170,10 @@ def test_prodigys_yes_or_no_answers_come_by_name():
     assert answers_in(data, label_column="answer", unlabeled=["ignore"]) == {"a": {"p": "accept", "q": "reject"}}
 
 
-def test_a_preview_shows_the_answers_label_even_if_the_file_is_cut_off():
+def test_a_preview_shows_the_answers_label_even_if_the_file_is_cut_off(server):
     table = "text,who,label\n" + "".join(f"t{n},{who},x\n" for n in range(30) for who in "ab") + '"cut'
-    shown = preview(Upload(io.BytesIO(table.encode()), "a.csv"), TableOptions(annotator_column="who"), Settings())
-    assert (shown.error, [item.label for item in shown.items]) == (None, ["x"] * 6)
+    shown = server.call("POST", "/v1/previews?annotator_column=who", files={"file": ("a.csv", table)})
+    assert (shown["error"], [item["label"] for item in shown["items"]]) == (None, ["x"] * 6)
 
 
 def test_gathering_answers_has_a_limit():

@@ -4,8 +4,13 @@ import type { ChosenFile } from "./useUploadForm";
 
 const KINDS_OF_FILE = "CSV, Excel, JSON, Parquet, references (RIS), a zip of texts, or one text on each line";
 
-/** Once there is a file, `children` gives the form that goes with it. */
-export function DropZone({ children }: { children: (chosen: ChosenFile, clear: () => void) => ComponentChildren }) {
+interface Props {
+  /** The form that goes with a file, once there is one. */
+  children: (chosen: ChosenFile, clear: () => void) => ComponentChildren;
+  whenEmpty?: ComponentChildren;
+}
+
+export function DropZone({ children, whenEmpty }: Props) {
   const [chosen, setChosen] = useState<ChosenFile | null>(null);
   const [isHovered, setHovered] = useState(false);
 
@@ -42,7 +47,7 @@ export function DropZone({ children }: { children: (chosen: ChosenFile, clear: (
         <strong dir="auto">{chosen?.file.name ?? "Drop a file here, or choose one"}</strong>
         <span class="soft">{chosen ? "Drop or choose a file to replace it." : KINDS_OF_FILE}</span>
       </label>
-      {chosen && children(chosen, () => setChosen(null))}
+      {chosen ? children(chosen, () => setChosen(null)) : whenEmpty}
     </>
   );
 }

@@ -57,7 +57,7 @@ export function columnKeys(names: string[]): string[] {
 }
 
 /** The service's names for the columns of a table with no header. */
-export const numberedColumns = (names: string[]) => names.map((_, index) => `column_${index + 1}`);
+const numberedColumns = (names: string[]) => names.map((_, index) => `column_${index + 1}`);
 
 /** Gives each chosen column another key. One that gets none is no longer chosen. */
 function withColumns(choice: Choice, newKey: (key: string) => string | undefined): Choice {

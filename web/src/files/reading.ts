@@ -1,15 +1,7 @@
 // Find the settings with which a file can be read, so that a person only has to say what cannot be guessed.
 
 import type { Preview } from "../api/uploads";
-import {
-  AUTOMATIC,
-  asFields,
-  type Choice,
-  columnKeys,
-  type FileSettings,
-  numberedColumns,
-  withoutMissingColumns,
-} from "./fileSettings";
+import { AUTOMATIC, asFields, type Choice, columnKeys, type FileSettings, withoutMissingColumns } from "./fileSettings";
 
 export interface Reading {
   settings: FileSettings;
@@ -35,13 +27,14 @@ export async function findReading(preview: Previewer, chosen: Choice, usual: Cho
   }
 
   const { guess, columns, error } = reading.preview;
-  const names = guess?.first_row_is_data ? numberedColumns(columns) : columns;
+  const names = guess?.columns ?? columns;
   const filled = { ...withoutMissingColumns(usual, names), ...stillChosen, ...withoutMissingColumns(chosen, names) };
-  const completed = await tryWith(guess ? withGuess(filled, guess, names) : filled, reading);
+  const completed = await tryWith(guess ? withGuess(filled, guess) : filled, reading);
   return completed.preview.error && !error ? reading : completed;
 }
 
-function withGuess(choice: Choice, guess: NonNullable<Preview["guess"]>, names: string[]): Choice {
+function withGuess(choice: Choice, guess: NonNullable<Preview["guess"]>): Choice {
+  const names = guess.columns;
   const [text_column = "", joinedColumn = ""] = guess.text_columns.map((number) => columnKeys(names)[number - 1]);
   const columns = choice.text_column ? {} : { text_column, joinedColumn };
   return { ...withoutMissingColumns(choice, names), ...columns, ...(guess.first_row_is_data && { header: "false" }) };

@@ -43,8 +43,8 @@ export function NewPool({ chosen }: { chosen: ChosenFile }) {
   const classesInFile = fileForm.preview.value?.classes ?? [];
   return (
     <ActionForm submitLabel="Create pool" isBlocked={fileForm.isUnreadable} action={create}>
-      <FilePreview upload={fileForm} />
       <ColumnMenus upload={fileForm} isNewPool />
+      <FilePreview upload={fileForm} />
       <h3 class="part">What do you want?</h3>
       <GoalFields form={form} />
       {classesInFile.length > 0 && <p>The file has the classes {listed(classesInFile)}. You can add more.</p>}

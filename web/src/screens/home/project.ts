@@ -50,6 +50,6 @@ export function setUp(pool: Pick<Pool, "classes" | "multi_label">, project: Proj
 
 /** The address, within the new pool, where the work starts. */
 export function firstScreen(pool: Pick<Pool, "classes" | "multi_label">, goal: Project["goal"]): string[] {
-  if (goal === "train") return ["cut", "train"];
+  if (goal === "train") return ["cut"];
   return hasEnoughClasses(pool) ? ["label"] : ["settings", "topics"];
 }

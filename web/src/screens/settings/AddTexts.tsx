@@ -30,7 +30,7 @@ export function AddTexts({ pool }: { pool: Pool }) {
   const [added, setAdded] = useState<Added | null>(null);
   return (
     <Card title="Add texts">
-      <DropZone>
+      <DropZone whenEmpty={added && <Receipt pool={pool} added={added} />}>
         {(chosen, clear) => (
           <Addition
             pool={pool}
@@ -42,7 +42,6 @@ export function AddTexts({ pool }: { pool: Pool }) {
           />
         )}
       </DropZone>
-      {added && <Receipt pool={pool} added={added} />}
     </Card>
   );
 }
@@ -79,8 +78,8 @@ function Addition({ pool, chosen, onDone }: { pool: Pool; chosen: ChosenFile; on
 
   return (
     <ActionForm submitLabel="Add these texts" isBlocked={fileForm.isUnreadable} action={add}>
-      <FilePreview upload={fileForm} />
       <ColumnMenus upload={fileForm} isNewPool={false} />
+      <FilePreview upload={fileForm} />
       {isMostlyKnown(fileForm.preview.value) && (
         <Tick label={REPEAT_ANYWAY} value={mayRepeat} onChange={(yes) => setFileToRepeat(yes ? chosen : null)} />
       )}
