@@ -19,6 +19,7 @@ from tests.web.people import (
     downloaded_rows,
     label_texts,
     labels_by_text,
+    look_again,
     open_tab,
     pool_id_of,
     press_after_reading,
@@ -96,6 +97,7 @@ def test_a_second_week_brings_a_new_topic(server, page):
 
     added = reviews(30, labeled=False, prefix="week") + on_subjects(money=15)
     server.call("POST", f"/v1/pools/{pool_id}/items", json={"items": added})
+    look_again(page)
     attention = card(page, "Needs your attention")
     expect(attention).to_contain_text("45 texts were added")
     expect(card(page, "How it stands")).not_to_contain_text("is done")
@@ -125,7 +127,7 @@ def test_a_changed_goal_reaches_every_open_tab(server, open_page):
     for page, rate in [(lead, "0"), (colleague, "20")]:
         visit(page, server, pool_id, "progress")
         button(page, "Change the goal").click()
-        retype(page, "Most wrong labels", rate)
+        retype(page, "The model may get wrong", rate)
     button(lead, "Save the goal").click()
     expect(lead.get_by_role("link", name="Start labeling")).to_be_visible()
 
@@ -225,7 +227,7 @@ def test_cutting_a_training_set(server, page, tmp_path):
     choose_file(page, tmp_path / "chats.jsonl")
     page.get_by_label("Goal").select_option("train")
     button(page, "Create pool").click()
-    button(page, "Select").click()
+    button(page, "Pick the texts").click()
     page.get_by_label("Format").select_option("jsonl")
     kept = [json.loads(line) for line in downloaded(page, "Download").splitlines()]
     assert len(kept) == 5

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { Button } from "../../components/actions";
 import { Card, ClassName } from "../../components/figures";
 import { count, percent } from "../../wording/format";
-import { type Account, likelyRange } from "./account";
+import type { Account } from "./account";
 
 const SHOWN_AT_FIRST = 12;
 
@@ -40,7 +40,11 @@ export function ClassTable({ progress }: Account) {
               </td>
               <td class="number">{count(human)}</td>
               {hasModelLabels && <td class="number">{count(model)}</td>}
-              {hasModelLabels && <td class="number">{likelyRange(missed, count)}</td>}
+              {hasModelLabels && (
+                <td class="number">
+                  {count(missed.estimate)} <small>(up to {count(missed.high)})</small>
+                </td>
+              )}
             </tr>
           ))}
         </tbody>
@@ -50,8 +54,9 @@ export function ClassTable({ progress }: Account) {
           Show all {count(classes.length)} classes
         </Button>
       )}
-      {hasModelLabels && (
-        <small>“Missed” is how many texts of the class the model has probably labeled otherwise.</small>
+      {hasModelLabels && <small>“Missed” estimates the texts of a class to which the model gave another label.</small>}
+      {!hasModelLabels && !progress.done && (
+        <small>People read picked texts, so the whole pool may have another mix.</small>
       )}
     </Card>
   );

@@ -10,6 +10,7 @@ import { Card } from "../../components/figures";
 import { allSaved } from "../../state/outbox";
 import { showNote } from "../../state/toasts";
 import { useLoad } from "../../state/useLoad";
+import { isGoalMet } from "../../wording/standing";
 import type { Account } from "./account";
 import { type Content, contentsOf } from "./contents";
 
@@ -42,7 +43,9 @@ export function Downloads({ pool, progress }: Account) {
 
   return (
     <Card title="Download">
-      <p>{chosen.holds}</p>
+      <p>
+        {chosen.holds} {!isGoalMet(progress) && "The work is not done yet."}
+      </p>
       <Download label="Download" formats={isReferences ? REFERENCE_FORMATS : TABLE_FORMATS} download={download}>
         <Menu
           label="What to download"

@@ -54,7 +54,7 @@ function GoalForm({ pool, onSaved }: { pool: Pool; onSaved: () => void }) {
         <p class="notice">The goal has just been changed. {goalSentence(goalOf(pool))}</p>
       )}
       <TextField
-        label="Most wrong labels, in percent"
+        label="The model may get wrong, in percent of all texts"
         hint="The fewer the model may get wrong, the more texts people must read. Lowering this can reopen a finished pool."
         type="number"
         required

@@ -33,7 +33,9 @@ function Asking({ pool, progress, llm }: Account & { llm: Llm }) {
     return () => clearTimeout(timer);
   }, [run, latest.isCurrent]);
 
-  if (progress.done && !run) return null;
+  const hasClasses = pool.classes.length >= (pool.multi_label ? 1 : 2);
+  const canHelp = hasClasses && !progress.done;
+  if (!canHelp && !run) return null;
   return (
     <Card title="Help from an LLM">
       <p>
@@ -42,7 +44,7 @@ function Asking({ pool, progress, llm }: Account & { llm: Llm }) {
       </p>
       <Failure error={latest.error} retry={latest.reload} />
       {run && <LlmSpending run={run} />}
-      {run !== undefined && !isRunning && !progress.done && (
+      {run !== undefined && !isRunning && canHelp && (
         <Offer key={`${run?.id} ${pool.counts.items}`} pool={pool} llm={llm} onSent={latest.reload} />
       )}
     </Card>
@@ -74,8 +76,8 @@ function Offer({ pool, llm, onSent }: OfferProps) {
   return (
     <>
       <p class="notice">
-        Asking about {counted(estimate.suggested, "text")} takes about {expense(estimate)}. A model that reasons can
-        take many times that. The texts, the classes, the guidelines and a few labeled examples go to {llm.host}.
+        Sending {counted(estimate.suggested, "text")} takes about {expense(estimate)}. A model that reasons can take
+        many times that. The texts, the classes, the guidelines and a few labeled examples go to {llm.host}.
       </p>
       <ActionForm isRow submitLabel="Send the texts" action={send}>
         <TextField

@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { getItems } from "../../api/items";
 import type { Pool } from "../../api/types";
 import { ActionForm } from "../../components/actions";
@@ -9,7 +10,6 @@ import { can } from "../../state/me";
 import { changePool } from "../../state/pool";
 import { showNote } from "../../state/toasts";
 import { useUnsavedWork } from "../../state/unsavedWork";
-import { useDraft } from "../../state/useForm";
 import { useLoad } from "../../state/useLoad";
 import { count, listed, quoted, shortened } from "../../wording/format";
 
@@ -41,19 +41,15 @@ export function NewTopic({ pool, topic }: { pool: Pool; topic: Topic }) {
 }
 
 function ClassForm({ pool, words }: { pool: Pool; words: string[] }) {
-  const { values, bind, edits, clear } = useDraft({ name: words[0] ?? "" });
-  useUnsavedWork(edits.name !== undefined);
-  const name = values.name.trim();
-  const description = words.join(", ");
-  const madeClass = pool.classes.find((each) => description && pool.class_descriptions?.[each] === description);
-  if (madeClass) return <p>It is now the class {quoted(madeClass)}. People get its clearest texts first.</p>;
-
+  const [typedName, setTypedName] = useState("");
+  const name = typedName.trim();
+  useUnsavedWork(name !== "");
   const isTaken = findClass(pool.classes, name) !== undefined;
 
   /** The topic's words describe the class, so that the model can guess it before its first label. */
   async function add() {
-    await changePool(pool.id, classChanges(pool, [{ name, description }]));
-    clear();
+    await changePool(pool.id, classChanges(pool, [{ name, description: words.join(", ") }]));
+    setTypedName("");
     showNote(`${quoted(name)} is now a class.`);
   }
 
@@ -63,7 +59,9 @@ function ClassForm({ pool, words }: { pool: Pool; words: string[] }) {
         label="Name of the new class"
         hint={isTaken ? "The pool has this class already." : undefined}
         required
-        {...bind("name")}
+        pattern=".*\S.*"
+        value={typedName}
+        onChange={setTypedName}
       />
     </ActionForm>
   );

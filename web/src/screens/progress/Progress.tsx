@@ -4,6 +4,7 @@ import type { Pool } from "../../api/types";
 import { LoadStatus } from "../../components/notices";
 import { can } from "../../state/me";
 import { progressStatus } from "../../state/progress";
+import { isGoalMet } from "../../wording/standing";
 import { ByHand } from "./ByHand";
 import { ClassTable } from "./ClassTable";
 import { Downloads } from "./Downloads";
@@ -20,15 +21,15 @@ export function Progress({ pool }: { pool: Pool }) {
 
   const account = { pool, progress };
   const { search } = progress;
-  const isFinished = search ? search.reached : progress.done;
+  const isFinished = isGoalMet(progress);
   // Once the work is done, the download is the next step, so it comes before the figures.
   const downloads = can("lead") && <Downloads key="downloads" {...account} />;
   return (
     <>
       <LoadStatus of={loading} />
+      {can("lead") && <ByHand {...account} />}
       {search ? <Finding pool={pool} search={search} /> : <Standing {...account} />}
       {can("review") && <Needs {...account} />}
-      {can("lead") && <ByHand {...account} />}
       {isFinished && downloads}
       {can("review") && !search && <Quality {...account} />}
       {can("lead") && !search && <LlmCard {...account} />}

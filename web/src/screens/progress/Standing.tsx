@@ -3,7 +3,8 @@ import { Card, Figures } from "../../components/figures";
 import { can } from "../../state/me";
 import { linkTo } from "../../state/route";
 import { count, counted, percent } from "../../wording/format";
-import { type Account, guaranteeSentence, guaranteeTerms, likelyRange, shareDone, textCount } from "./account";
+import { workLeft } from "../../wording/standing";
+import { type Account, guaranteeSentence, guaranteeTerms, likelyRange, textCount } from "./account";
 import { Goal } from "./Goal";
 
 const NOW: Record<PoolProgress["stage"], string> = {
@@ -12,6 +13,9 @@ const NOW: Record<PoolProgress["stage"], string> = {
   close: "People are labeling the last texts, which cannot be left to the model.",
   done: "The pool is done.",
 };
+
+/** Rounding must not show the whole while the pool is not done. */
+const ALMOST_ALL = 0.99;
 
 export function Standing(account: Account) {
   return (
@@ -24,9 +28,10 @@ export function Standing(account: Account) {
 
 function UnderWay({ pool, progress }: Account) {
   const { answers, answers_left: left, stage } = progress;
+  const shareDone = Math.min(workLeft(progress)?.shareDone ?? 1, ALMOST_ALL);
   const isExact = left.low === left.high;
   const figures = {
-    "Work done": percent(shareDone(progress)),
+    [progress.completion ? "New work done" : "Work done"]: percent(shareDone),
     "Answers given": count(answers),
     "Answers left": isExact ? count(left.estimate) : `about ${count(left.estimate)}`,
   };
@@ -34,7 +39,7 @@ function UnderWay({ pool, progress }: Account) {
     <>
       <Figures of={figures} />
       <div class="bar share">
-        <span style={{ width: percent(shareDone(progress), 1) }} />
+        <span style={{ width: percent(shareDone, 1) }} />
       </div>
       <p>
         {left.high === 0 ? "Every answer is in. Open Label once more, and the model labels the rest." : NOW[stage]}
@@ -55,8 +60,9 @@ function Finished({ pool, progress }: Account) {
   return (
     <>
       <p class={isCutShort ? "verdict notice" : "verdict notice good"}>
-        <strong>{isCutShort ? "The budget ran out before the goal was met." : NOW.done}</strong>{" "}
+        <strong>{isCutShort ? "The budget ran out before the work was done." : NOW.done}</strong>{" "}
         {guaranteeSentence(counts, error_bound ?? 0, guarantee?.confidence ?? 1)}
+        {isCutShort && " To go on, the goal must allow more answers."}
       </p>
       <Figures of={{ "Labeled by people": count(counts.human), "Labeled by the model": count(counts.model) }} />
       {guarantee && <p class="soft">{guaranteeTerms(guarantee)}</p>}

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { accountWith } from "../../testing/accounts";
-import { goalSentence, guaranteeSentence, guaranteeTerms, shareDone } from "./account";
+import { goalSentence, guaranteeSentence, guaranteeTerms } from "./account";
 import { goalChanges, typedGoal } from "./goalFields";
 import { measuresOf } from "./measures";
 
@@ -18,14 +18,6 @@ test("the terms say who judges a label, and that added texts have a certainty of
   const alone = { most_wrong: 5, confidence: 0.95, second_looks: false, loops: "one" } as const;
   assert.doesNotMatch(guaranteeTerms(alone), /two people|each lot/);
   assert.match(guaranteeTerms({ ...alone, second_looks: true, loops: "several" }), /two people.*each lot/);
-});
-
-test("only a pool that is done shows all of the work as done", () => {
-  const none = { estimate: 0, low: 0, high: 0 };
-  assert.equal(shareDone(accountWith({}).progress), 0.25);
-  assert.equal(shareDone(accountWith({ answers_left: none }).progress), 0.99);
-  assert.equal(shareDone(accountWith({ answers: 0, answers_left: { ...none, high: 4 } }).progress), 0);
-  assert.equal(shareDone(accountWith({ done: true, answers: 0, answers_left: none }).progress), 1);
 });
 
 test("a goal goes through its form unchanged, and only edits are sent", () => {

@@ -15,8 +15,6 @@ export type FullGoal = Required<Schemas["Goal"]>;
 /** A request may leave out any part of a goal, but the service answers with all of it. */
 export const goalOf = (pool: Pool) => pool.goal as FullGoal;
 
-const ALMOST_ALL = 0.99;
-
 /** A goal is shown as it was typed, so that 99.9% never reads as 100%. */
 export const exactPercent = (fraction: number) => percent(fraction, 6);
 
@@ -29,12 +27,6 @@ export function goalSentence(goal: FullGoal): string {
   const budget = goal.max_answers ? ` People give at most ${counted(goal.max_answers, "answer")}.` : "";
   if (goal.max_error === 0) return `Every text gets a label, and the model may get none wrong.${budget}`;
   return `Every text gets a label, and the model may get at most ${exactPercent(goal.max_error)} of the texts wrong.${budget}`;
-}
-
-/** Of the answers that this loop needs. Only a pool that is done reaches the whole. */
-export function shareDone({ done, answers, answers_left: left }: PoolProgress): number {
-  if (done) return 1;
-  return left.high === 0 ? ALMOST_ALL : Math.min(answers / Math.max(answers + left.estimate, 1), ALMOST_ALL);
 }
 
 export function guaranteeSentence(counts: Counts, errorBound: number, confidence: number): string {

@@ -12,11 +12,14 @@ export interface Measure {
 
 type Interval = Schemas["Interval"];
 
+/** Near the ends a digit more is shown, so that "rarely" does not read as "never". */
+const rate = (fraction: number) => percent(fraction, fraction < 0.01 || fraction > 0.99 ? 1 : 0);
+
 /** What nothing measures is left out. */
 export function measuresOf({ pool, progress }: Account): Measure[] {
   const isChecked = progress.stage === "close" || progress.stage === "done";
   const modelNote = isChecked
-    ? "This includes the guesses that it was unsure of, where people label instead."
+    ? "This counts all its guesses, also the unsure ones that people replace."
     : "This is rough until the random sample has been labeled.";
   const modelName = pool.multi_label ? "The model’s guess is fully right" : "The model’s guess is right";
   return [
@@ -28,12 +31,17 @@ export function measuresOf({ pool, progress }: Account): Measure[] {
       "twice-read text",
       "A mistake that everyone makes is not seen.",
     ),
-    ...measure("Wrong labels in all", progress.total_error, "label", "This counts people’s and the model’s."),
+    ...measure(
+      progress.done ? "Wrong labels in all" : "Wrong labels so far",
+      progress.total_error,
+      "label",
+      "This counts people’s and the model’s.",
+    ),
   ];
 }
 
 function measure(name: string, interval: Interval | null, evidence: string, note = ""): Measure[] {
   if (!interval || interval.estimate === null) return [];
-  const basis = `Probably ${likelyRange(interval, percent)}, going by ${counted(interval.items, evidence)}.`;
-  return [{ name, value: percent(interval.estimate), meaning: `${basis} ${note}`.trim() }];
+  const basis = `Probably ${likelyRange(interval, rate)}, going by ${counted(interval.items, evidence)}.`;
+  return [{ name, value: rate(interval.estimate), meaning: `${basis} ${note}`.trim() }];
 }

@@ -25,7 +25,7 @@ const REMEDIES: Record<string, Remedy> = {
 };
 
 /** These have a part of the screen to themselves. */
-const SHOWN_ELSEWHERE = ["new_topic", "completed_by_hand"];
+const SHOWN_ELSEWHERE = ["new_topic", "budget_spent", "completed_by_hand"];
 
 export function needsOf({ pool, progress }: Account): Need[] {
   const needs: Need[] = [];
