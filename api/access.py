@@ -115,6 +115,9 @@ def _require_own_host(request: Request, settings: Settings) -> None:
 def _require_own_page(request: Request, settings: Settings) -> None:
     """Browsers say which site a request is from. A link that the user follows shows its answer only to the user."""
     headers = request.headers
+    # Under our referrer policy, some browsers give even our own page's origin as null.
+    if headers.get("sec-fetch-site") == "same-origin" and headers.get("origin") == "null":
+        return
     if "origin" in headers:
         foreign = headers["origin"].partition("://")[2].lower() not in (
             headers.get("host", "?").lower(),

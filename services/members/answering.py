@@ -1,6 +1,6 @@
 """A member's answers."""
 
-from ..labels.entries import NewLabels
+from ..labels.entries import Label, NewLabels
 from ..pools import editing
 from ..pools.description import Pool
 from ..store.contents.members import MemberRecord
@@ -12,7 +12,8 @@ from .rights import refusal, require_own_name, require_role
 
 def set_labels(store: Store, member: MemberRecord, labels: NewLabels) -> Pool:
     """If one entry is refused, none is saved."""
-    for speaker in (labels, *labels.labels):
+    speakers: list[NewLabels | Label] = [labels, *labels.labels]
+    for speaker in speakers:
         require_own_name(member, speaker.annotator)
         if speaker.source != "human":
             raise refusal(member, "save a model's suggestions")

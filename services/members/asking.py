@@ -23,7 +23,7 @@ FREE_OPTIONS = {
     *("size", "purpose", "annotator", "desk", "exclude", "reserve_seconds"),
     *("overlap", "seed", "duplicates", "completion", "target", "recall", "confidence"),
 }
-QUICK_CHOICES = {"strategy": ["random"], "model": [{}, {"kind": "auto"}, {"kind": "linear"}]}
+QUICK_CHOICES: dict[str, list] = {"strategy": ["random"], "model": [{}, {"kind": "auto"}, {"kind": "linear"}]}
 # With no limits, one request could take the whole pool away from the colleagues for a month.
 MOST_PICKS, MOST_HOLD_SECONDS = 500, 24 * 3600
 

@@ -42,6 +42,7 @@ def invite(store: Store, pool_id: str, wanted: NewMember, app_url: str) -> Invit
     with pools.editing(store, pool_id) as edit:
         _require_free_name(wanted.name, members.of_pool(edit.connection, edit.pool.key))
         member, key = members.add(edit, wanted.name, wanted.role)
+        pools.note_progress(edit.connection, edit.pool.key)
     # A browser sends the part after # to no server, so the key reaches no log.
     return Invitation(id=member.id, name=member.name, role=member.role, key=key, link=f"{app_url}/#join/{key}")
 
@@ -66,6 +67,7 @@ def end_membership(store: Store, pool_id: str, member_id: str) -> None:
         if name is None:
             raise NotFoundError("member_not_found", f"This pool has no member {quoted(member_id)}.", id=member_id)
         reservations.release_holder(edit.connection, edit.pool.key, name, desk=None)
+        pools.note_progress(edit.connection, edit.pool.key)
 
 
 def is_a_members_key(key: bytes) -> bool:

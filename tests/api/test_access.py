@@ -101,6 +101,7 @@ def test_logs_have_request_and_job_ids_and_neither_keys_nor_texts(keyed_server):
         {"Origin": "https://other.test"},
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
+        {"Origin": "null", "Sec-Fetch-Site": "cross-site"},
         {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "script"},
     ],
 )
@@ -114,6 +115,10 @@ def test_with_no_key_another_site_is_refused_on_every_route(server, headers):
 @pytest.mark.parametrize("host", ["localhost:8000", "[::1]:8000", "127.0.0.1"])
 def test_with_no_key_our_own_page_is_served(server, host):
     assert server.call("GET", "/v1/pools", headers={"Host": host, "Origin": f"http://{host}"})
+
+
+def test_our_own_page_is_served_where_the_browser_hides_its_origin(server):
+    assert server.call("GET", "/v1/pools", headers={"Origin": "null", "Sec-Fetch-Site": "same-origin"})
 
 
 def test_another_origins_page_in_a_real_browser_changes_nothing(server, keyed_server, page):

@@ -51,9 +51,11 @@ def test_an_ended_key_is_not_the_operators_on_a_service_without_keys(each_server
     assert each_server.call("GET", "/v1/me", headers={"Authorization": "Bearer stray"})["role"] == "operator"
 
 
-def test_a_name_must_be_one_persons(server):
+def test_an_invitation_is_news_and_its_name_must_be_one_persons(server):
     path = f"/v1/pools/{small_pool(server)}/members"
+    revision = server.call("GET", path.removesuffix("/members"))["revision"]
     server.call("POST", path, 201, json={"name": "First Reader"})
+    assert server.call("GET", path.removesuffix("/members"))["revision"] > revision
     for name in ("First Reader", "first  reader", "First\u200b Reader"):
         assert "already a member" in refusal(server.http.post(path, json={"name": name}), 409)
     for fields in ({"name": " "}, {"name": "a\0"}, {}, {"name": "a", "role": "operator"}):

@@ -26,7 +26,7 @@ class MemberRecord:
     pool_id: str
 
 
-_WITH_POOL = select(*members.c["id", "name", "role"], pools.c.id).join(pools)
+_WITH_POOL = select(*members.c["id", "name", "role"], pools.c.id.label("pool_id")).join(pools)
 
 
 def _digest(key: bytes) -> str:
@@ -45,12 +45,12 @@ def add(edit: PoolEdit, name: str, role: Role) -> tuple[MemberRecord, str]:
 
 def with_key(connection: Connection, key: bytes) -> MemberRecord | None:
     row = connection.execute(_WITH_POOL.where(members.c.key_digest == _digest(key))).first()
-    return None if row is None else MemberRecord(*row)
+    return None if row is None else MemberRecord(**row._asdict())
 
 
 def of_pool(connection: Connection, pool_key: int) -> list[MemberRecord]:
     query = _WITH_POOL.where(members.c.pool_key == pool_key).order_by(members.c.created_at, members.c.id)
-    return [MemberRecord(*row) for row in connection.execute(query)]
+    return [MemberRecord(**row._asdict()) for row in connection.execute(query)]
 
 
 def remove(edit: PoolEdit, member_id: str) -> str | None:

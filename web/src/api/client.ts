@@ -37,7 +37,8 @@ export function enterKey(key: string | null): void {
 }
 
 // The address is relative, so that the app also works under a proxy's path prefix.
-export const api = createClient<paths>({ baseUrl: new URL(".", location.href).href });
+// With no referrer at all, some browsers hide the page's origin too, which a service without keys must know.
+export const api = createClient<paths>({ baseUrl: new URL(".", location.href).href, referrerPolicy: "same-origin" });
 
 api.use({
   onRequest({ request }) {
