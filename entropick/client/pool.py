@@ -116,7 +116,7 @@ class Pool:
     def history(self, **filters: Any) -> Iterator[answers.LabelChange]:
         """List the changes to labels, the newest first. The filters are `id` and `annotator`.
 
-        With `edits=True`, it also says who edited or deleted texts.
+        With `edits=True`, it also says who edited or deleted texts, and with `labels=False` as well, only that.
         """
         changes = self._client.pages(f"{self._path}/history", "history", **filters)
         return map(answers.LabelChange.model_validate, changes)

@@ -20,6 +20,7 @@ class HistoryFilters(BaseModel):
     id: list[Name] = Field(default_factory=list, description="May repeat.")
     annotator: Annotator | None = None
     edits: bool = Field(default=False, description="Also list who edited or deleted texts.")
+    labels: bool = Field(default=True, description="False leaves the changes to labels out.")
 
 
 class LabelChange(BaseModel):
@@ -50,8 +51,9 @@ def list_history(store: Store, pool_id: str, filters: HistoryFilters, limit: int
 
         positions = list(items.positions_of(connection, pool.key, filters.id).values()) if filters.id else None
         wanted = (limit + 1, cursor, positions, filters.annotator)
-        found: list[tuple[int | None, LabelRecord | TextChange]]
-        found = [(stored.position, stored.record) for stored in label_records.history(connection, pool, *wanted)]
+        found: list[tuple[int | None, LabelRecord | TextChange]] = []
+        if filters.labels:
+            found += [(stored.position, stored.record) for stored in label_records.history(connection, pool, *wanted)]
         if filters.edits:
             found += [(change.position, change) for change in text_changes.history(connection, pool.key, *wanted)]
         found.sort(key=lambda entry: entry[1].number or 0, reverse=True)

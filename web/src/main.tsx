@@ -1,4 +1,5 @@
 import { render } from "preact";
+import { guardDialogsFromDoubleClicks } from "./components/secondClick";
 import { App } from "./screens/App";
 import { watchForInvitations } from "./state/joining";
 import { startOutbox } from "./state/outbox";
@@ -9,7 +10,11 @@ import "./styles/labeling.css";
 import "./styles/team.css";
 import "./styles/progress.css";
 import "./styles/starting.css";
+import "./styles/browse.css";
+import "./styles/review.css";
+import "./styles/cut.css";
 
 startOutbox();
 watchForInvitations();
+guardDialogsFromDoubleClicks();
 render(<App />, document.body);

@@ -144,6 +144,7 @@ def test_the_history_says_who_edited_and_deleted_but_keeps_no_wording(each_serve
     label, edit, deletion = ("label", "a", "first", 1), ("edited", "a", "second", 1), ("deleted", "", "third", 2)
     assert rows() == [label, label]
     assert rows(edits=True) == [deletion, label, edit, label]
+    assert rows(edits=True, labels=False) == [deletion, edit]
     assert rows(edits=True, id="a") == [label, edit, label]
     assert rows(edits=True, annotator="second") == [edit]
     assert rows(edits=True, cursor=view.history(edits=True, limit=2)["next_cursor"]) == [edit, label]

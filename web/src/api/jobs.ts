@@ -3,7 +3,7 @@ import type { Job, Schemas } from "./types";
 
 const WAIT_SECONDS = 1;
 const TRIES = 5;
-const SUSPECTS_AT_A_TIME = 1000;
+const SUSPECTS_AT_A_TIME = 200;
 
 export interface Results {
   selection: Schemas["SelectionResult"];

@@ -1,85 +1,95 @@
 import { useState } from "preact/hooks";
-import { deleteItem } from "../api/items";
+import { getItems } from "../api/items";
 import type { Item, Pool } from "../api/types";
-import { ActionForm, Button } from "../components/actions";
+import { Button } from "../components/actions";
 import { Confirm, Dialog } from "../components/Dialog";
-import { TextArea } from "../components/fields";
 import { FullText } from "../components/figures";
-import { annotator } from "../state/person";
-import { refreshPool } from "../state/pool";
-import { shortened } from "../wording/format";
-import { rewrite, settle, unskip, withdraw } from "./changes";
+import { can, myName } from "../state/me";
+import { useLoad } from "../state/useLoad";
+import { quoted, shortened } from "../wording/format";
+import { answerBy } from "./answers";
+import { needsName, remove, rewrite, settle, unskip, withdraw } from "./changes";
 import { History } from "./History";
 import { ItemState, Votes } from "./ItemState";
 import { Relabel } from "./Relabel";
+import { TextEditor } from "./TextEditor";
+import { useChanges } from "./useChanges";
 
 interface Props {
   pool: Pool;
   item: Item;
-  /** Null when the text was deleted. */
-  onChange: (item: Item | null) => void;
   onClose: () => void;
 }
 
-export function ItemDialog({ pool, item, onChange, onClose }: Props) {
-  const [draft, setDraft] = useState<string | null>(null);
-  const [isDeleting, setDeleting] = useState(false);
-  const otherColumns = Object.entries(item.meta ?? {});
-  const hasOwnAnswer = annotator.value && item.annotations.some((each) => each.annotator === annotator.value);
+/** One text, which follows what colleagues do to it while it is open. */
+export function ItemDialog({ pool, item: listed, onClose }: Props) {
+  const found = useLoad(() => getItems(pool.id, [listed.id]), [pool.revision]).value;
+  const isGone = found?.length === 0;
+  const { item, change } = useChanges(found?.[0] ?? listed);
+  const [step, setStep] = useState<"reading" | "editing" | "deleting">("reading");
+  const goBack = () => setStep("reading");
+  const title = `Text ${shortened(item.id, 40)}`;
 
-  async function saveText(text: string) {
-    onChange(await rewrite(pool.id, item, text));
-    setDraft(null);
-  }
-
-  async function remove() {
-    await deleteItem(pool.id, item.id);
-    onChange(null);
-    await refreshPool(pool.id);
-  }
-
-  if (draft !== null) {
+  if (step === "editing") {
+    const save = (text: string) => change((seen) => rewrite(pool.id, seen, text)).then(goBack);
     return (
-      <Dialog key="edit" title={`Edit text ${item.id}`} onClose={() => setDraft(null)}>
-        <ActionForm submitLabel="Save the text" action={() => saveText(draft)}>
-          <TextArea label="Text" rows={10} value={draft} onChange={setDraft} />
-        </ActionForm>
+      <Dialog key="edit" title="Edit the text" onClose={goBack}>
+        <TextEditor stored={isGone ? null : item.text} save={save} />
       </Dialog>
     );
   }
-  if (isDeleting) {
+  if (isGone) {
     return (
-      <Confirm title="Delete this text?" action={remove} onClose={() => setDeleting(false)}>
-        “{shortened(item.text, 120)}” will be erased, with its labels and history.
+      <Dialog key="gone" title={title} onClose={onClose}>
+        <p class="notice" role="status">
+          Someone has deleted this text.
+        </p>
+      </Dialog>
+    );
+  }
+  if (step === "deleting") {
+    return (
+      <Confirm title="Delete this text?" action={() => remove(pool.id, item).then(onClose)} onClose={goBack}>
+        {quoted(item.text, 120)} will be erased, with its labels and history.
       </Confirm>
     );
   }
+
+  const canWithdraw = !needsName(item) && answerBy(item, myName())?.at != null;
   return (
-    <Dialog title={`Text ${item.id}`} onClose={onClose}>
+    <Dialog title={title} onClose={onClose}>
       <FullText text={item.text} />
       <div class="row" role="status">
         <ItemState item={item} />
         <Votes item={item} />
       </div>
-      <Relabel pool={pool} item={item} save={(label) => settle(pool.id, item, label).then(onChange)} />
+      <Relabel pool={pool} item={item} save={(label) => change((seen) => settle(pool.id, seen, label))} />
       <div class="row">
-        {item.split === "skipped" && <Button action={() => unskip(pool.id, item).then(onChange)}>Unskip</Button>}
-        {hasOwnAnswer && <Button action={() => withdraw(pool.id, item).then(onChange)}>Take my answer back</Button>}
-        <Button action={() => setDraft(item.text)}>Edit</Button>
-        <Button action={() => setDeleting(true)}>Delete</Button>
+        {item.split === "skipped" && can("lead") && (
+          <Button action={() => change((seen) => unskip(pool.id, seen))}>Unskip</Button>
+        )}
+        {canWithdraw && <Button action={() => change((seen) => withdraw(pool.id, seen))}>Take my answer back</Button>}
+        {can("lead") && <Button action={() => setStep("editing")}>Edit</Button>}
+        {can("lead") && <Button action={() => setStep("deleting")}>Delete</Button>}
       </div>
-      {otherColumns.length > 0 && (
-        <details>
-          <summary>Other columns</summary>
-          {otherColumns.map(([name, value]) => (
-            <p key={name}>
-              <span class="soft">{name}:</span> {typeof value === "string" ? value : JSON.stringify(value)}
-            </p>
-          ))}
-        </details>
-      )}
+      <OtherColumns item={item} />
       <h3>History</h3>
       <History poolId={pool.id} item={item} />
     </Dialog>
+  );
+}
+
+function OtherColumns({ item }: { item: Item }) {
+  const columns = Object.entries(item.meta ?? {});
+  if (columns.length === 0) return null;
+  return (
+    <details>
+      <summary>Other columns</summary>
+      {columns.map(([name, value]) => (
+        <p key={name}>
+          <span class="soft">{name}:</span> {typeof value === "string" ? value : JSON.stringify(value)}
+        </p>
+      ))}
+    </details>
   );
 }

@@ -8,11 +8,10 @@ import { useFollowedPool } from "../state/useFollowedPool";
 import { poolName } from "../wording/format";
 import { standing } from "../wording/standing";
 import { Browse } from "./browse/Browse";
-import { Evaluate } from "./evaluate/Evaluate";
+import { Cut } from "./cut/Cut";
 import { LabelScreen } from "./label/LabelScreen";
 import { Progress } from "./progress/Progress";
 import { Review } from "./review/Review";
-import { Select } from "./select/Select";
 import { Settings } from "./settings/Settings";
 import { Team } from "./team/Team";
 
@@ -28,9 +27,8 @@ const TABS: [Tab, ...Tab[]] = [
   { path: "progress", title: "Progress", needs: "label", Screen: Progress },
   { path: "browse", title: "Browse", needs: "review", Screen: Browse },
   { path: "review", title: "Review", needs: "review", Screen: Review },
-  { path: "select", title: "Select", needs: "lead", Screen: Select },
-  { path: "evaluate", title: "Evaluate", needs: "lead", Screen: Evaluate },
   { path: "team", title: "Team", needs: "lead", Screen: Team },
+  { path: "cut", title: "Cut", needs: "lead", Screen: Cut },
   { path: "settings", title: "Settings", needs: "lead", Screen: Settings },
 ];
 

@@ -27,9 +27,14 @@ export function shortened(text: string, length: number): string {
 
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const quoted = (value: unknown) => `“${shortened(String(value), 60)}”`;
+export const quoted = (value: unknown, length = 60) => `“${shortened(String(value), length)}”`;
 
 export function listed(values: string[], most = 12): string {
   const rest = values.length > most ? ` and ${values.length - most} more` : "";
-  return values.slice(0, most).map(quoted).join(", ") + rest;
+  return (
+    values
+      .slice(0, most)
+      .map((value) => quoted(value))
+      .join(", ") + rest
+  );
 }

@@ -1,55 +1,63 @@
-// The app shows a message's `detail`, except where that names a field or a route for which the app has a control.
-// It then words the message from `code` and `params`. It never edits a detail, which may quote a user's own words.
+// The app shows a message's `detail`, except where that speaks to a programmer: of a field, a route or an id. It then
+// words the message from `code` and `params`. It never edits a detail, which may quote a user's own words.
 
 import { Refusal } from "../api/client";
 import type { Notice } from "../api/types";
 import { FILE_WORDINGS, type Wordings } from "./fileMessages";
-import { count, counted, listed, percent, quoted } from "./format";
+import { counted, listed, percent, quoted } from "./format";
+import { PICK_WORDINGS } from "./pickMessages";
 
-const REPLAY = "“Replay on the labeled texts” under “More options”";
+const REVIEW_WORDINGS: Wordings = {
+  label_unchecked: ({ ids }) =>
+    `No other text has the same class as ${ids.length === 1 ? "text" : "texts"} ${listed(ids)}, ` +
+    "so the model cannot judge that. Is the class a typo?",
+  only_slips_counted:
+    "This finds slips. A mistake that is made again and again is one that the model learns, and does not doubt. " +
+    "To estimate those too, settle a hundred texts that you pick at random under Browse.",
+  settled: "Your answer is saved, but a reviewer has given this text a final label, which stays.",
+  stale: ({ ids, edited, settled }) => {
+    if (ids?.length !== 1) return undefined;
+    const deed = edited?.length ? "edited this text" : settled?.length ? "settled this text" : "changed its answers";
+    return `Someone has just ${deed}, so nothing was saved. Look at it again.`;
+  },
+  weak_model: ({ agreement }) =>
+    `The model agrees with only ${percent(agreement)} of the labels, so many that it doubts will be right.`,
+};
+
+const FINDING_WORDINGS: Wordings = {
+  answers_not_counted: (params) =>
+    `The proof that enough has been found leaves out ${counted(params.count, "answer")} for now, ` +
+    "because an earlier text has no answer, or texts have changed.",
+  skipped_left_out: (params) => `The search says nothing of ${counted(params.count, "skipped text")}.`,
+  target_merged: "Another class was merged into this one, so the proof that enough has been found starts again.",
+  texts_out_of_reach: (params) =>
+    `${counted(params.count, "unread text is", "unread texts are")} with someone else, or kept to check the model. ` +
+    "These answers count toward the end of the search once the rest is answered too.",
+  validation_left_out: (params) =>
+    `The search says nothing of ${counted(params.count, "unlabeled text")} kept to check the model.`,
+};
 
 const WORDINGS: Wordings = {
   ...FILE_WORDINGS,
-  added_after_completion: (params) =>
-    `${counted(params.count, "text")} came after this result, which leaves them out. ` +
-    "Press “Label the rest” again to take them in.",
-  candidate_labels_needed: `An evaluation needs the labels of its picks. Tick ${REPLAY}.`,
-  checks_waiting: "Some checks have no answer yet. Answer them under Finish.",
-  fewer_than_requested: (params) => {
-    const mayBeRepeats = params.duplicates === "drop" && params.count < params.candidates;
-    if (!mayBeRepeats) return undefined;
-    return (
-      `Only ${count(params.count)} of the ${count(params.size)} texts asked for could be picked. The others are ` +
-      "excluded, reserved or drawn as checks, or they repeat a text. “Keep repeated texts” allows repeats."
-    );
+  ...PICK_WORDINGS,
+  ...REVIEW_WORDINGS,
+  ...FINDING_WORDINGS,
+  checks_waiting: (params) => `${counted(params.count, "text")} that a program drew to check the model got no answer.`,
+  class_in_use: (params) => {
+    const use = params.count > 0 ? `the label of ${counted(params.count, "text")}` : "still someone’s answer";
+    return `${quoted(params.name)} is ${use}. Relabel under Browse, or merge it by giving it another class’s name.`;
   },
   job_not_found: "This result is no longer there.",
-  labeled_items_left_out: ({ candidates, labeled }) =>
-    `The picks come from the ${counted(candidates, "unlabeled text")} alone. ` +
-    `To pick among the ${counted(labeled, "labeled text")}, tick “Pick among the labeled texts”.`,
-  newer_completion: "The pool has been finished again since. Open Finish for the newest result.",
-  not_covered:
-    "Some texts were left out of the check sample, or came after it, so they stay open. Label them yourself, or draw as many checks again.",
-  one_sided_picks: ({ fraction, label, balanced }) =>
-    balanced === false
-      ? `${percent(fraction)} of the picks are predicted ${quoted(label)}. “Balance the classes” evens them out.`
-      : undefined,
   pool_not_found: "This pool is not there. Someone may have deleted it.",
-  pool_used_up: "Every text is labeled or skipped, so none is left to pick.",
   similar_labels: ({ groups }) => {
     const shown = groups.slice(0, 10).map((names: string[]) => listed(names));
     const remedy = "If they are meant as one, give one the other’s name under “Classes” in Settings.";
     return `These are separate classes: ${shown.join("; ")}. ${remedy}`;
   },
-  too_many_rounds: ({ limit }) =>
-    `A loop has at most ${count(limit)} rounds, so each round needs more picks. Raise “Picks in a round”.`,
-  // A selection's refusal lists the classes, and names no field. An evaluation's offers a replay.
-  two_classes_needed: ({ strategy, classes }) =>
-    classes
-      ? undefined
-      : `For the goal “train”, ${strategy} needs labeled texts of at least two classes. Tick ${REPLAY}, ` +
-        "or choose the goal “label”, which can start without labels.",
   unauthorized: "The service asks for an API key.",
+  // With a place, it is about a file, and the file's own wording or the detail says where.
+  unknown_class: ({ label, place }) =>
+    place ? undefined : `The pool has no class ${quoted(label)}. Someone may have renamed or removed it.`,
   unknown_item: "This text has been deleted.",
 };
 

@@ -1,62 +1,85 @@
-import { type ItemQuery, listItems, withModelLabels } from "../../api/items";
-import { latestJob } from "../../api/jobs";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { firstItems } from "../../api/items";
 import { getAgreement } from "../../api/pools";
-import type { Item, Page, Pool } from "../../api/types";
+import type { Pool } from "../../api/types";
+import { Button } from "../../components/actions";
 import { asChoices, Menu, TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
 import { ItemList } from "../../items/ItemList";
-import { allSaved } from "../../state/outbox";
-import { useForm } from "../../state/useForm";
+import { useTexts } from "../../items/useTexts";
+import { linkTo } from "../../state/route";
+import { type Form, useDraft } from "../../state/useForm";
 import { useLoad } from "../../state/useLoad";
-import { usePages } from "../../state/usePages";
 import { useSettled } from "../../state/useSettled";
+import { counted, quoted } from "../../wording/format";
+import { addressOf, countNarrowing, type Filters, filtersIn, NO_FILTERS, queryOf, STATE_CHOICES } from "./filters";
+import { TextChanges } from "./TextChanges";
 
 const PAGE_SIZE = 50;
 
-const STATES: Record<string, ItemQuery> = {
-  Any: {},
-  "Open, or by the model": { split: "candidate" },
-  "Labeled, for training": { split: "train" },
-  "Kept for checking": { split: "validation" },
-  Skipped: { split: "skipped" },
-  Disputed: { disputed: true },
-};
-
-async function pageOfTexts(poolId: string, query: ItemQuery): Promise<Page<Item>> {
-  await allSaved();
-  const [page, completion] = await Promise.all([listItems(poolId, query), latestJob(poolId, "completion")]);
-  if (completion?.status !== "succeeded") return page;
-  return { ...page, rows: await withModelLabels(poolId, completion.id, page.rows) };
-}
-
 export function Browse({ pool, details }: { pool: Pool; details: string[] }) {
-  const label = details[0] === "found" ? (pool.target ?? "") : "";
-  const state: string = details[0] === "skipped" ? "Skipped" : "Any";
-  const { values, bind } = useForm({ words: "", id: "", label, state, annotator: "" });
-  const people = useLoad(() => getAgreement(pool.id), []).value?.annotators ?? [];
-  const names = people.flatMap(({ name }) => name ?? []);
+  const form = useDraft(filtersIn(details[0] ?? "", pool.target));
+  const address = useSettled(addressOf(form.values));
+  const filters = filtersIn(address, pool.target);
+  const texts = useTexts(pool, (count) => firstItems(pool.id, queryOf(filters), count), address, PAGE_SIZE);
 
-  const id = useSettled(values.id.trim());
-  const query: ItemQuery = {
-    ...STATES[values.state],
-    q: useSettled(values.words.trim()) || undefined,
-    id: id ? [id] : undefined,
-    label: values.label || undefined,
-    annotator: values.annotator || undefined,
-    limit: PAGE_SIZE,
-  };
-  const pages = usePages((cursor) => pageOfTexts(pool.id, { ...query, cursor }), [query]);
+  useLayoutEffect(form.clear, [details]);
+  // This adds no step to the browser's history, so Back leaves Browse and does not replay each letter.
+  useEffect(() => history.replaceState(null, "", linkTo(pool.id, "browse", ...(address ? [address] : []))), [address]);
+
+  function showAll() {
+    for (const name of Object.keys(NO_FILTERS) as (keyof Filters)[]) form.bind(name).onChange("");
+  }
 
   return (
-    <Card title="Texts">
-      <div class="fields">
-        <TextField label="Search" type="search" {...bind("words")} />
+    <>
+      <Card title="Texts">
+        <FilterFields pool={pool} form={form} />
+        <div class="row spread hits">
+          <p class="soft" role="status">
+            {texts.total !== undefined && hitsSentence(pool, filters, texts.total)}
+          </p>
+          {address && (
+            <Button look="quiet" action={showAll}>
+              Show all texts
+            </Button>
+          )}
+        </div>
+        <ItemList pool={pool} texts={texts} />
+      </Card>
+      <TextChanges pool={pool} />
+    </>
+  );
+}
+
+function hitsSentence(pool: Pool, filters: Filters, total: number): string {
+  if (!addressOf(filters)) return total > 0 ? counted(total, "text") : "This pool has no texts yet.";
+  if (filters.label && !pool.classes.includes(filters.label)) {
+    return `The pool has no class ${quoted(filters.label)}. It may have been renamed.`;
+  }
+  const hits = total > 0 ? `${counted(total, "text matches", "texts match")}.` : "No text matches.";
+  return filters.label ? `${hits} Only the labels that people gave are searched.` : hits;
+}
+
+/** On a phone, all but the search wait behind a button, so that the texts are on the first screen. */
+function FilterFields({ pool, form: { values, bind } }: { pool: Pool; form: Form<Filters> }) {
+  const [isUnfolded, setUnfolded] = useState(false);
+  const people = useLoad(() => getAgreement(pool.id), [isUnfolded]).value?.annotators ?? [];
+  const names = people.flatMap(({ name }) => name ?? []);
+  const inUse = countNarrowing(values);
+
+  return (
+    <div class="filters">
+      <TextField label="Search" type="search" placeholder="Words, or their first letters" {...bind("words")} />
+      <button type="button" aria-expanded={isUnfolded} onClick={() => setUnfolded(!isUnfolded)}>
+        {inUse > 0 ? `Filters (${inUse})` : "Filters"}
+      </button>
+      <div class="narrowing">
         <Menu label="Class" {...bind("label")} choices={[["", "Any"], ...asChoices(pool.classes)]} />
-        <Menu label="State" {...bind("state")} choices={asChoices(Object.keys(STATES))} />
+        <Menu label="State" {...bind("state")} choices={STATE_CHOICES} />
         <Menu label="Labeled by" {...bind("annotator")} choices={[["", "Anyone"], ...asChoices(names)]} />
         <TextField label="Id" {...bind("id")} />
       </div>
-      <ItemList pool={pool} pages={pages} whenEmpty="No text matches." />
-    </Card>
+    </div>
   );
 }

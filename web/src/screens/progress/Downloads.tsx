@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { downloadModel, downloadPool, type PoolFormat } from "../../api/downloads";
-import { listItems } from "../../api/items";
+import { firstItems } from "../../api/items";
 import { finish, startTraining } from "../../api/jobs";
 import { getProgress } from "../../api/pools";
 import { Button } from "../../components/actions";
@@ -17,8 +17,8 @@ import { type Content, contentsOf } from "./contents";
 const REFERENCE_FORMATS = [...TABLE_FORMATS, ["ris", "RIS, for a reference manager"]] as const;
 
 async function cameAsReferences(poolId: string): Promise<boolean> {
-  const { rows } = await listItems(poolId, { limit: 20 });
-  return rows.some(({ meta }) => meta && "type_of_reference" in meta);
+  const { items } = await firstItems(poolId, {}, 20);
+  return items.some(({ meta }) => meta && "type_of_reference" in meta);
 }
 
 async function trainAndDownload(poolId: string): Promise<void> {

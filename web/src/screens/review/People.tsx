@@ -6,7 +6,7 @@ import { useLoad } from "../../state/useLoad";
 import { count, counted, percent } from "../../wording/format";
 
 export function People({ pool }: { pool: Pool }) {
-  const agreement = useLoad(() => getAgreement(pool.id), [pool.version]);
+  const agreement = useLoad(() => getAgreement(pool.id), [pool.revision]);
   const { alpha = null, items = 0, annotators = [] } = agreement.value ?? {};
   return (
     <Card title="People">
@@ -34,8 +34,8 @@ export function People({ pool }: { pool: Pool }) {
       {agreement.value && (
         <p class="soft">
           {alpha === null
-            ? "Agreement is measured on texts that two people have labeled. Set “Second opinions” under Label to get some."
-            : `Krippendorff’s alpha is ${alpha.toFixed(2)}, on ${counted(items, "text")} with several answers. 1 is full agreement, and 0 is chance.`}
+            ? "Agreement is measured once two people have labeled the same texts, each without the other’s answer."
+            : `On ${counted(items, "text")} with several answers, the team’s agreement is ${alpha.toFixed(2)}, where 1 is full and 0 is chance (Krippendorff’s alpha).`}
         </p>
       )}
     </Card>

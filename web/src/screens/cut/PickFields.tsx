@@ -2,12 +2,12 @@ import type { ComponentChildren } from "preact";
 import type { Pool } from "../../api/types";
 import { asChoices, Menu, Tick } from "../../components/fields";
 import type { Form } from "../../state/useForm";
-import type { PickSettings } from "./pickSettings";
+import { type PickSettings, targetOf } from "./pickSettings";
 
 const PURPOSES = [
-  ["label", "To label: they join the labels so far"],
-  ["train", "To train a model on them alone"],
-  ["find", "To find one class"],
+  ["train", "Training a model"],
+  ["label", "Labeling next"],
+  ["find", "Finding one class"],
 ] as const;
 
 export const MODEL_KINDS = [
@@ -24,12 +24,12 @@ interface Props {
 }
 
 export function PurposeFields({ pool, form: { values, bind } }: Props) {
+  const target = targetOf(pool, values);
+  const classes = target ? asChoices(pool.classes) : [["", "Choose one"] as const, ...asChoices(pool.classes)];
   return (
     <>
-      <Menu label="Goal" {...bind("purpose")} choices={PURPOSES} />
-      {values.purpose === "find" && (
-        <Menu label="Class to find" {...bind("target")} choices={asChoices(pool.classes)} />
-      )}
+      <Menu label="The picks are for" {...bind("purpose")} choices={PURPOSES} />
+      {values.purpose === "find" && <Menu label="Class to find" {...bind("target")} value={target} choices={classes} />}
     </>
   );
 }
@@ -44,10 +44,10 @@ export function MoreOptions({
     <details>
       <summary>More options</summary>
       <div class="stack">
-        <Menu label="Model" {...bind("modelKind")} choices={SCORERS} />
+        {children}
+        <Menu label="Model that picks" {...bind("modelKind")} choices={SCORERS} />
         {values.purpose !== "find" && <Tick label="Balance the classes" {...bind("balance")} />}
         <Tick label="Keep repeated texts" {...bind("keepsRepeats")} />
-        {children}
       </div>
     </details>
   );

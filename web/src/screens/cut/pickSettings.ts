@@ -31,12 +31,21 @@ export const usualSettings = (pool: Pool): PickSettings => ({
   keepsRepeats: false,
 });
 
+/** A remembered class may have been renamed since. The pool's own target follows a renaming, so it stands in. */
+export function targetOf(pool: Pool, { target }: PickSettings): string {
+  return pool.classes.includes(target) ? target : (pool.target ?? "");
+}
+
+export const lacksTarget = (pool: Pool, settings: PickSettings) =>
+  settings.purpose === "find" && !targetOf(pool, settings);
+
 /** What is left at its default is not sent, so that the service decides it. */
-export function pickOptions({ purpose, target, modelKind, balance, keepsRepeats }: PickSettings) {
+export function pickOptions(pool: Pool, settings: PickSettings) {
+  const { purpose, modelKind, balance, keepsRepeats } = settings;
   const isFinding = purpose === "find";
   return {
     purpose,
-    target: isFinding ? target : undefined,
+    target: isFinding ? targetOf(pool, settings) : undefined,
     model: modelKind === "auto" ? undefined : { kind: modelKind },
     balance: (balance && !isFinding) || undefined,
     duplicates: keepsRepeats ? ("keep" as const) : undefined,

@@ -9,15 +9,16 @@ import { Failure, OtherSettingsNote } from "../../components/notices";
 import { Report } from "../../components/Report";
 import { useFormAndJob } from "../../state/useFormAndJob";
 import { useLoad } from "../../state/useLoad";
-import { MODEL_KINDS, MoreOptions, PurposeFields } from "../select/PickFields";
+import { MODEL_KINDS, MoreOptions, PurposeFields } from "./PickFields";
 import {
   isNearlyLabeled,
+  lacksTarget,
   type PickSettings,
   pickOptions,
   type StrategyName,
   strategiesFor,
   usualSettings,
-} from "../select/pickSettings";
+} from "./pickSettings";
 
 interface Settings extends PickSettings {
   strategies: string[];
@@ -58,7 +59,7 @@ const cutsAroundBlanks = (pool: Pool, settings: Settings) =>
 
 const start = (pool: Pool, settings: Settings) =>
   startEvaluation(pool.id, {
-    ...pickOptions(settings),
+    ...pickOptions(pool, settings),
     strategies: settings.strategies.length > 0 ? (settings.strategies as StrategyName[]) : undefined,
     sizes: settings.sizes.match(/\d+/g)?.map(Number),
     repeats: numberIn(settings.repeats),
@@ -92,7 +93,7 @@ export function Evaluate({ pool }: { pool: Pool }) {
           Each strategy picks among your labeled texts, a model is trained on its picks, and other labels measure it. On
           a labeled set, this also shows how much you can drop.
         </p>
-        <ActionForm submitLabel="Run evaluation" isBlocked={job.isBusy} action={submit}>
+        <ActionForm submitLabel="Run the test" isBlocked={job.isBusy || lacksTarget(pool, values)} action={submit}>
           <div class="fields">
             <PurposeFields pool={pool} form={form} />
             <TextField
@@ -106,6 +107,7 @@ export function Evaluate({ pool }: { pool: Pool }) {
             {values.purpose === "train" && (
               <TextField
                 label="Points you can spare"
+                hint="Of accuracy, out of 100"
                 type="number"
                 min={0.1}
                 max={50}
