@@ -10,6 +10,7 @@ from tests.web.people import (
     card,
     downloaded_rows,
     labels_by_text,
+    look_again,
     type_class,
     visit,
 )
@@ -21,7 +22,8 @@ def stop_following(page):
 
 
 def catch_up(page):
-    page.evaluate("delete document.hidden; document.dispatchEvent(new Event('visibilitychange'))")
+    page.evaluate("delete document.hidden")
+    look_again(page)
 
 
 def expect_refusal(page, words):

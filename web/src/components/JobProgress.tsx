@@ -1,6 +1,6 @@
 import { cancelJob, type JobKind } from "../api/jobs";
 import type { JobState } from "../state/useJob";
-import { capitalized } from "../wording/format";
+import { capitalized, timeLeft } from "../wording/format";
 import { Button } from "./actions";
 import { Failure } from "./notices";
 
@@ -11,6 +11,7 @@ export function JobProgress({ of: { running, error } }: { of: JobState<JobKind> 
     <div class="row">
       <progress aria-label="Progress" value={running.progress.fraction} />
       <span class="soft">{stage.replaceAll("_", " ")}…</span>
+      {running.progress.seconds_left != null && <span>{timeLeft(running.progress.seconds_left)}</span>}
       <Button look="quiet" action={() => cancelJob(running.id)}>
         Cancel
       </Button>

@@ -8,7 +8,7 @@ import { can, myName } from "../state/me";
 import { useLoad } from "../state/useLoad";
 import { quoted, shortened } from "../wording/format";
 import { answerBy } from "./answers";
-import { needsName, remove, rewrite, settle, unskip, withdraw } from "./changes";
+import { remove, rewrite, settle, unskip, withdraw } from "./changes";
 import { History } from "./History";
 import { ItemState, Votes } from "./ItemState";
 import { Relabel } from "./Relabel";
@@ -55,7 +55,7 @@ export function ItemDialog({ pool, item: listed, onClose }: Props) {
     );
   }
 
-  const canWithdraw = !needsName(item) && answerBy(item, myName())?.at != null;
+  const canWithdraw = answerBy(item, myName()) !== undefined;
   return (
     <Dialog title={title} onClose={onClose}>
       <FullText text={item.text} />

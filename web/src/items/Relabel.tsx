@@ -1,9 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import type { Item, Label, Pool } from "../api/types";
-import { NameForm } from "../components/NameForm";
 import { ClassPicker } from "../labeling/ClassPicker";
 import { dismiss, showFailure, type Toast } from "../state/toasts";
-import { needsName } from "./changes";
 
 export function Relabel({ pool, item, save }: { pool: Pool; item: Item; save: (label: Label) => Promise<unknown> }) {
   const [waitingCount, setWaitingCount] = useState(0);
@@ -27,7 +25,6 @@ export function Relabel({ pool, item, save }: { pool: Pool; item: Item; save: (l
     setWaitingCount((count) => count - 1);
   }
 
-  if (needsName(item)) return <NameForm />;
   return (
     <div class="stack" aria-busy={waitingCount > 0}>
       <ClassPicker pool={pool} itemId={item.id} current={item.label} onPick={saveInOrder} />

@@ -19,9 +19,9 @@ test("a text is disputed until a final answer gives it its label", () => {
   assert.equal(finalAnswer(settledTwice)?.annotator, "bob");
 });
 
-test("a person without a name has the answer without a name", () => {
+test("the file's label is nobody's own answer", () => {
   const item = answered("pos", [null, "neg"], ["ann", "pos"]);
-  assert.equal(answerBy(item, undefined)?.label, "neg");
+  assert.equal(answerBy(item, "ann")?.label, "pos");
   assert.equal(answerBy(item, "bob"), undefined);
 });
 

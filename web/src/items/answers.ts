@@ -18,8 +18,8 @@ export function isDisputed(item: Answered): boolean {
   return labels.size > 1 && !finalAnswer(item);
 }
 
-export const answerBy = ({ annotations }: Answered, name: string | null | undefined) =>
-  annotations.find((answer) => answer.annotator === (name ?? null));
+export const answerBy = ({ annotations }: Answered, name: string) =>
+  annotations.find((answer) => answer.annotator === name);
 
 /** A job's result has the names that the classes had when it ran. */
 export const stillExists = (label: Label, classes: string[]) =>

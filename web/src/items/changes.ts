@@ -9,9 +9,6 @@ import { allSaved } from "../state/outbox";
 import { acceptPool, refreshPool } from "../state/pool";
 import { answerBy } from "./answers";
 
-/** A write without a name would overrule the named answers, and taking it back would leave the text with no label. */
-export const needsName = (item: Item) => !myName() && item.annotations.some(({ annotator }) => annotator !== null);
-
 async function write(poolId: string, request: () => Promise<Pool>): Promise<void> {
   await allSaved();
   try {

@@ -12,6 +12,13 @@ export function percent(fraction: number | null | undefined, digits = 0): string
 export const moment = (time: string) =>
   new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
 
+/** An estimate is rough, so it has no seconds. */
+export function timeLeft(seconds: number): string {
+  if (seconds < 60) return "Less than a minute left";
+  const minutes = Math.round(seconds / 60);
+  return `About ${minutes < 90 ? counted(minutes, "minute") : counted(Math.round(minutes / 60), "hour")} left`;
+}
+
 export const poolName = (pool: Pool) => pool.name ?? `Unnamed pool ${pool.id.slice(-6)}`;
 
 export const labeledSoFar = ({ counts }: Pool) => `${count(counts.labeled)} of ${count(counts.items)} labeled`;

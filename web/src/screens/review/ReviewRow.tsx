@@ -3,7 +3,7 @@ import type { Item, Label, Pool } from "../../api/types";
 import { Dialog } from "../../components/Dialog";
 import { FullText } from "../../components/figures";
 import { finalAnswer, isSameLabel } from "../../items/answers";
-import { needsName, restore, settle } from "../../items/changes";
+import { restore, settle } from "../../items/changes";
 import { ItemState, Votes } from "../../items/ItemState";
 import { Relabel } from "../../items/Relabel";
 import { useChanges } from "../../items/useChanges";
@@ -29,7 +29,7 @@ export function ReviewRow({ pool, item: loaded, offers, remark }: Props) {
   const { isBusy, run } = useAction();
 
   const decision = finalAnswer(item);
-  const isOwnDecision = decision?.annotator === (myName() ?? null);
+  const isOwnDecision = decision?.annotator === myName();
   const current = item.label === null ? [] : [item.label];
   const choices = new Map(decision ? [] : [...current, ...offers].map((label) => [labelText(label), label]));
   const verbFor = (label: Label) =>
@@ -38,7 +38,6 @@ export function ReviewRow({ pool, item: loaded, offers, remark }: Props) {
   const once = (action: () => unknown) => (event: Event) => isDoubleTap(event) || run(action);
 
   async function decide(label: Label) {
-    if (needsName(item)) return setChoosing(true);
     await change((seen) => settle(pool.id, seen, label));
     setUndecided(item);
     setChoosing(false);
@@ -61,7 +60,7 @@ export function ReviewRow({ pool, item: loaded, offers, remark }: Props) {
         <span class="soft">{remark}</span>
       </div>
       <div class="row choices">
-        {decision && <strong>Settled by {isOwnDecision ? "you" : (decision.annotator ?? "the lead")}</strong>}
+        {decision && <strong>Settled by {isOwnDecision ? "you" : (decision.annotator ?? "someone")}</strong>}
         {isOwnDecision && undecided && (
           <button type="button" onClick={once(() => undo(undecided))}>
             Undo
