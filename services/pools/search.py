@@ -13,12 +13,14 @@ import numpy as np
 from cachetools import LRUCache
 from pydantic import BaseModel, Field, model_validator
 
-from ..items import Annotator, Name, Split, SplitName, normalized_label
+from ..dataset.snapshot import NO_LABEL
+from ..items import Annotator, Name, Split, SplitName, as_list, normalized_label
 from ..store.contents import items, pools, snapshots
 from ..store.contents.pools import PoolRecord
 from ..store.contents.snapshots import PoolArrays
 from ..store.engine.database import Store
-from ..store.labeling import label_records
+from ..store.labeling import completions, label_records
+from ..store.labeling.completions import StoredCompletion
 from ..store.work import jobs, topic_numbers
 from ..text.search_index import matching_rows, search_index_of
 from ..text.search_terms import query_terms
@@ -41,6 +43,7 @@ class ItemFilters(BaseModel):
     split: SplitName | None = None
     annotator: Annotator | None = Field(default=None, description="Items that they have answered.")
     disputed: bool | None = Field(default=None, description="Items whose answers differ, with no final one.")
+    by_model: bool = Field(default=False, description="Only items with a `model_label`. `label` then means that one.")
     topic: int | None = Field(default=None, ge=0, description="Texts of this topic.")
     topics: Name | None = Field(default=None, description="The id of the job that found it. Default: the latest.")
 
@@ -56,7 +59,8 @@ class ItemFilters(BaseModel):
 
     @property
     def needs_arrays(self) -> bool:
-        return self.has_words or any(value is not None for value in (self.label, self.split, self.disputed, self.topic))
+        of_states = (self.label, self.split, self.disputed, self.topic)
+        return self.has_words or self.by_model or any(value is not None for value in of_states)
 
 
 def find_items(
@@ -82,6 +86,9 @@ def _passing_blocks(
     blocks = _position_blocks(store, pool, arrays, filters, start, limit)
     if arrays is not None:
         blocks = (_passing(arrays, filters, block) for block in blocks)
+    if arrays is not None and filters.by_model:
+        labeled_by_model = _labeled_by_model(store, arrays, filters.label)
+        blocks = (block[labeled_by_model[block]] for block in blocks)
     if arrays is not None and filters.topic is not None:
         with store.read() as connection:
             members = topic_numbers.positions_in(connection, pool, filters.topics, filters.topic)
@@ -127,7 +134,7 @@ def _position_blocks(
 def _passing(arrays: PoolArrays, filters: ItemFilters, positions: np.ndarray) -> np.ndarray:
     states, classes = arrays.states, arrays.pool.classes
     positions = positions[positions < len(states)]  # Items may have been added just now.
-    if filters.label is not None:
+    if filters.label is not None and not filters.by_model:
         number = classes.numbers.get(normalized_label(filters.label))
         stored_numbers = [] if number is None else classes.labels_with(number)
         positions = positions[np.isin(states["label"][positions], stored_numbers, kind="sort")]
@@ -137,6 +144,23 @@ def _passing(arrays: PoolArrays, filters: ItemFilters, positions: np.ndarray) ->
         is_present = states["split"][positions] != Split.DELETED.value
         positions = positions[is_present & (states["disputed"][positions] == filters.disputed)]
     return positions
+
+
+def _labeled_by_model(store: Store, arrays: PoolArrays, label: str | None) -> np.ndarray:
+    """Return (items,) whether the model's label stands and, if a class is named, holds that."""
+    pool, states = arrays.pool, arrays.states
+    with store.read_consistently() as connection:
+        job = completions.latest_of(connection, pool.key)
+        completion = completions.load_any(connection, pool, job) if job else StoredCompletion()
+    # A loop may have ended just now, with more items than the arrays have.
+    verdicts = completion.verdicts_for(max(len(states), len(completion.verdicts)))[: len(states)]
+    wanted = [
+        number
+        for number, own in enumerate(completion.labels)
+        if own is not None and (label is None or normalized_label(label) in map(normalized_label, as_list(own)))
+    ]
+    is_open = (states["label"] == NO_LABEL) & ~np.isin(states["split"], [Split.SKIPPED.value, Split.DELETED.value])
+    return is_open & verdicts["by_model"] & np.isin(verdicts["predicted"], wanted)
 
 
 def prepare_search(store: Store, prepared: set[str]) -> None:

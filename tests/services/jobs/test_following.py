@@ -16,6 +16,7 @@ def listed_model_labels(project):
 def test_a_finished_loop_shows_in_the_revision_the_items_and_the_progress(server):
     project = LoopProject(server, vague=0, goal={"max_error": 0.08})
     assert (project.progress()["guarantee"], listed_model_labels(project)) == (None, {})
+    assert server.items(project.id, by_model=True) == []
     before = pool_of(project)
     while ids := project.ask()["ids"]:
         project.answer(ids)
@@ -40,6 +41,10 @@ def test_a_finished_loop_shows_in_the_revision_the_items_and_the_progress(server
     server.change(project.id, rename_classes={"pos": "good"})
     project.add(5, "v")
     assert listed_model_labels(project) == {key: labels[key].replace("pos", "good") for key in untouched}
+    assert [item["id"] for item in server.items(project.id, by_model=True)] == untouched
+    good = server.items(project.id, by_model=True, label="Good")
+    assert [item["id"] for item in good] == [key for key in untouched if labels[key] == "pos"] != []
+    assert server.items(project.id, by_model=True, label="pos") == []
     progress = project.progress()
     assert [progress[name] for name in ("disputed", "ties", "skipped", "texts_added")] == [1, 1, 1, 5]
 

@@ -2,7 +2,6 @@ import { useState } from "preact/hooks";
 import { annotator, changeName } from "../state/person";
 import { ActionForm } from "./actions";
 import { TextField } from "./fields";
-import { Card } from "./figures";
 
 export function NameForm({ onDone }: { onDone?: () => void }) {
   const [name, setName] = useState(annotator.value ?? "");
@@ -19,9 +18,3 @@ export function NameForm({ onDone }: { onDone?: () => void }) {
     </ActionForm>
   );
 }
-
-export const NameCard = ({ title }: { title: string }) => (
-  <Card title={title}>
-    <NameForm />
-  </Card>
-);

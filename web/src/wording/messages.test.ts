@@ -11,13 +11,10 @@ test("a message that counts one thing has a lead's words and no plural", () => {
   const notices = {
     answers_not_counted: { count: 1 },
     checks_waiting: { count: 1, job_id: "job" },
-    class_in_use: { name: "spam", count: 1, ids: [] },
     fewer_than_requested: { count: 1, size: 5, candidates: 3, duplicates: "drop" },
     label_unchecked: { ids: ["a"] },
     labeled_items_left_out: { candidates: 1, labeled: 1499 },
-    no_known_words: { count: 1 },
     skipped_left_out: { count: 1 },
-    suspects_left_out: { count: 1 },
     texts_out_of_reach: { count: 1 },
     too_few_labels: { candidates: 0, validation: 0, labeled: 1, class_count: 1 },
     validation_left_out: { count: 1 },
@@ -37,5 +34,5 @@ test("a refused write says what the colleague did", () => {
 test("the detail stands where the code is unknown, or the params are of another kind or missing", () => {
   assert.equal(said("from_a_later_release", { count: 1 }), DETAIL);
   assert.equal(said("fewer_than_requested", { count: 1, sizes: [5] }), DETAIL);
-  assert.equal(said("suspects_left_out", {}), DETAIL);
+  assert.equal(said("skipped_left_out", {}), DETAIL);
 });

@@ -43,10 +43,6 @@ const WORDINGS: Wordings = {
   ...REVIEW_WORDINGS,
   ...FINDING_WORDINGS,
   checks_waiting: (params) => `${counted(params.count, "text")} that a program drew to check the model got no answer.`,
-  class_in_use: (params) => {
-    const use = params.count > 0 ? `the label of ${counted(params.count, "text")}` : "still someone’s answer";
-    return `${quoted(params.name)} is ${use}. Relabel under Browse, or merge it by giving it another class’s name.`;
-  },
   job_not_found: "This result is no longer there.",
   pool_not_found: "This pool is not there. Someone may have deleted it.",
   similar_labels: ({ groups }) => {

@@ -1,14 +1,13 @@
 // The messages about a cut or a test of the picks, in the names of the controls in screens/cut/.
 
 import type { Wordings } from "./fileMessages";
-import { count, counted, listed, percent, quoted } from "./format";
+import { count, counted, percent, quoted } from "./format";
 
 const REPLAY = "“Replay on the labeled texts” under “More options”";
 
 export const PICK_WORDINGS: Wordings = {
   already_labeled: "These texts have labels already. Add unlabeled ones under Settings to label more.",
   candidate_labels_needed: `A test needs the labels of its picks. Tick ${REPLAY}.`,
-  class_without_examples: ({ classes }) => `The model has no example of ${listed(classes)} to learn from yet.`,
   classes_differ: "The file’s probabilities are for other classes than its labels, so the labels were not used.",
   cold_start: "A model needs labels of two classes. Until then, the picks are spread over the pool’s topics.",
   committee_impossible: ({ strategy }) =>
@@ -23,8 +22,6 @@ export const PICK_WORDINGS: Wordings = {
   labeled_items_left_out: ({ candidates, labeled }) =>
     `The picks come from the ${counted(candidates, "unlabeled text")} alone. ` +
     `For a training set from the ${counted(labeled, "labeled text")}, choose those under “Pick among”.`,
-  no_known_words: (params) =>
-    `The model knows no word of ${counted(params.count, "pick")}, so it can say nothing of their worth.`,
   one_sided_picks: ({ fraction, label, balanced }) => {
     if (balanced === undefined) return undefined;
     const remedy = balanced ? "It finds few of the other classes." : "“Balance the classes” evens them out.";
@@ -33,8 +30,6 @@ export const PICK_WORDINGS: Wordings = {
   pool_used_up: "Every text is labeled or skipped, so none is left to pick.",
   strategy_poor_for_purpose: ({ strategy }) =>
     `For this use, the strategy ${strategy} tends to do worse than picking at random. “auto” chooses one that suits it.`,
-  suspects_left_out: (params) =>
-    `${counted(params.count, "text was", "texts were")} left out, because the label looks wrong. Review lists such texts.`,
   too_few_labels: ({ label, labeled, class_count }) => {
     if (label) return `No labeled text that the test can search is ${quoted(label)}, so there is nothing to find.`;
     const has = `The pool has ${counted(labeled, "label")} of ${counted(class_count, "class", "classes")}`;

@@ -7,6 +7,7 @@ import { asChoices, Menu, TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
 import { ItemList } from "../../items/ItemList";
 import { useTexts } from "../../items/useTexts";
+import { progress } from "../../state/progress";
 import { linkTo } from "../../state/route";
 import { type Form, useDraft } from "../../state/useForm";
 import { useLoad } from "../../state/useLoad";
@@ -58,7 +59,8 @@ function hitsSentence(pool: Pool, filters: Filters, total: number): string {
     return `The pool has no class ${quoted(filters.label)}. It may have been renamed.`;
   }
   const hits = total > 0 ? `${counted(total, "text matches", "texts match")}.` : "No text matches.";
-  return filters.label ? `${hits} Only the labels that people gave are searched.` : hits;
+  const leavesModelOut = filters.label && filters.state !== "model" && progress.value?.counts.model;
+  return leavesModelOut ? `${hits} Those that the model gave this class are under “State”.` : hits;
 }
 
 /** On a phone, all but the search wait behind a button, so that the texts are on the first screen. */

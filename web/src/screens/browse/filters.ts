@@ -14,6 +14,7 @@ export const NO_FILTERS: Filters = { words: "", label: "", state: "", annotator:
 
 const STATES: { name: string; words: string; query: ItemQuery }[] = [
   { name: "", words: "Any", query: {} },
+  { name: "model", words: "Labeled by the model", query: { by_model: true } },
   { name: "unread", words: "Not labeled by a person", query: { split: "candidate" } },
   { name: "teaching", words: "Labeled, to teach the model", query: { split: "train" } },
   { name: "checks", words: "Kept to check the model", query: { split: "validation" } },

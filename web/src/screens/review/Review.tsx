@@ -2,6 +2,7 @@ import { firstItems } from "../../api/items";
 import type { Pool } from "../../api/types";
 import { Card } from "../../components/figures";
 import { TextRows } from "../../items/TextRows";
+import { can } from "../../state/me";
 import { counted } from "../../wording/format";
 import { Audit } from "./Audit";
 import { People } from "./People";
@@ -20,6 +21,8 @@ export function Review({ pool }: { pool: Pool }) {
 
 function Disputes({ pool }: { pool: Pool }) {
   const queue = useQueue(pool, (count) => firstItems(pool.id, { disputed: true }, count));
+  // A member sees nobody's answers to the texts in their own batch.
+  const heldCount = queue.loading.isCurrent && !can("lead") ? (pool.disputed ?? 0) - (queue.total ?? Infinity) : 0;
   return (
     <Card title="Disputed labels">
       <p class="soft" role="status">
@@ -30,11 +33,16 @@ function Disputes({ pool }: { pool: Pool }) {
           <ReviewRow key={item.id} pool={pool} item={item} offers={item.annotations.map(({ label }) => label)} />
         )}
       </TextRows>
+      {heldCount > 0 && (
+        <p class="soft">
+          {counted(heldCount, "disputed text waits", "disputed texts wait")} for your own answer under Label first.
+        </p>
+      )}
     </Card>
   );
 }
 
 function disputesSentence(waiting: number, hasRows: boolean): string {
   if (waiting > 0) return `People disagree on ${counted(waiting, "text")}. Your choice is final.`;
-  return hasRows ? "All of these are settled now." : "No label is disputed.";
+  return hasRows ? "All of these are settled now." : "No dispute waits for you.";
 }
