@@ -169,8 +169,8 @@ def grid_items(
     columns.check(summary)
     summary.warnings.extend(_header_warnings((place, names), found, head[first:], options))
     if first and (further := _further_header_rows(columns, head[first:], delimited=delimited)):
-        rows = counted(further, "more header row was", "more header rows were")
-        detail = f"From {head[first][0].lower()} on, {rows} left out."
+        subject = counted(further, "more header row was", "more header rows were")
+        detail = f"From {head[first][0].lower()} on, {subject} left out."
         summary.warn("title_skipped", detail, place=head[first][0], count=further)
         first = count = first + further
     headings = Headings(names, [cells for _, cells in head[:first]])
@@ -203,8 +203,8 @@ def grid_items(
         raise _only_a_header(names)
     summary.warnings.extend(headings.warnings())
     if spilled:
-        rows = counted(len(spilled), "row spills", "rows spill")
-        detail = f"From {spilled[0].lower()} on, {rows} into columns without a name."
+        subject = counted(len(spilled), "row spills", "rows spill")
+        detail = f"From {spilled[0].lower()} on, {subject} into columns without a name."
         effect = "Those cells went to meta, so a text may be cut short."
         summary.warn("cells_spilled", f"{detail} {effect}", place=spilled[0], count=len(spilled))
     if "id" not in columns.roles and (inner := sum(first <= gap < count for gap in gaps)):

@@ -21,8 +21,6 @@ export function timeLeft(seconds: number): string {
 
 export const poolName = (pool: Pool) => pool.name ?? `Unnamed pool ${pool.id.slice(-6)}`;
 
-export const labeledSoFar = ({ counts }: Pool) => `${count(counts.labeled)} of ${count(counts.items)} labeled`;
-
 export const classesOf = (label: Label | null | undefined): string[] => [label ?? []].flat();
 
 export const labelText = (label: Label) => classesOf(label).join(", ") || "None applies";
