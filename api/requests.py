@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 from ..services.items import Embedding, Item, Name, Strict, Text
 from ..services.jobs.selection.request import SelectionOptions
 from ..services.pools.annotators import HistoryFilters
-from ..services.pools.search import ItemFilters
+from ..services.pools.listing import WantedItems
 from ..services.pools.uploads import PoolFields
 from ..services.tables.export_formats import ExportOptions, JobFormat, PoolFormat
 from .context import Cursor, Limit
@@ -36,7 +36,7 @@ class Paging(BaseModel):
     cursor: Cursor = None
 
 
-class ItemQuery(ItemFilters, Paging):
+class ItemQuery(WantedItems, Paging):
     pass
 
 

@@ -122,6 +122,12 @@ def _in_utc(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _was_listed(version: int) -> int:
+    if version < 1:
+        raise ValueError("is no item's version; list the items with versions=true")
+    return version
+
+
 def _split_name(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -170,7 +176,7 @@ Probabilities = Annotated[
 ]
 SplitName = Literal["train", "validation", "candidate", "skipped"]
 Confidence = Annotated[float, Field(ge=0, le=1)]
-Version = Annotated[int, Field(ge=0, le=2**31 - 1)]
+Version = Annotated[int, Field(le=2**31 - 1), AfterValidator(_was_listed)]
 Seen = Annotated[
     Version | None,
     Field(description="The item's `version` as the writer saw it. A write from a stale view is then 409 `stale`."),

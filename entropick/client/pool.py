@@ -54,7 +54,10 @@ class Pool:
         return self._change("PATCH", "", json=changes)
 
     def items(self, **filters: Any) -> Iterator[answers.ListedItem]:
-        """The filters are `q`, `id`, `label`, `by_model`, `split`, `annotator`, `disputed`, `topic` and `topics`."""
+        """The filters are `q`, `id`, `label`, `by_model`, `split`, `annotator`, `disputed`, `topic` and `topics`.
+
+        With `versions=True`, each has the `version` that a write takes as `seen`.
+        """
         if filters.get("id") == []:  # A URL cannot say this, and would match every item.
             return iter(())
         return map(answers.ListedItem.model_validate, self._client.pages(f"{self._path}/items", "items", **filters))

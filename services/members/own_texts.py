@@ -23,6 +23,7 @@ class Veil:
 
     held: dict[str, int]  # by id, the positions of the texts that wait for their answer
     unguessed: set[str]  # the ids of the checks whose guesses and suggestions they may not see
+    pool_version: int
 
     @classmethod
     def over(cls, store: Store, member: MemberRecord) -> Self:
@@ -34,7 +35,8 @@ class Veil:
             # An annotator can still correct a check that they have answered, and a guess would sway that too.
             unguessed = checks if member.role == "annotator" else sorted(set(checks) & set(held))
             ids = items.column_at(connection, pool.key, "id", held)
-            return cls(dict(zip(ids, held, strict=True)), set(items.column_at(connection, pool.key, "id", unguessed)))
+            unguessed_ids = set(items.column_at(connection, pool.key, "id", unguessed))
+            return cls(dict(zip(ids, held, strict=True)), unguessed_ids, pool.version)
 
 
 def _given_to(connection: Connection, pool: PoolRecord, member: MemberRecord) -> set[int]:

@@ -3,7 +3,7 @@
 from ..pools import annotators, listing
 from ..pools.annotators import History, HistoryFilters, LabelChange
 from ..pools.description import Pool
-from ..pools.listing import ItemPage, ListedItem
+from ..pools.listing import ItemPage, ListedItem, WantedItems
 from ..pools.search import ItemFilters
 from ..store.contents.members import MemberRecord
 from ..store.engine.database import Store
@@ -20,7 +20,7 @@ def as_members_see(pool: Pool) -> Pool:
     return pool.model_copy(update={"warnings": [own for own in pool.warnings if own.code in WARNINGS_FOR_MEMBERS]})
 
 
-def list_items(store: Store, member: MemberRecord, filters: ItemFilters, limit: int, cursor: int | None) -> ItemPage:
+def list_items(store: Store, member: MemberRecord, filters: WantedItems, limit: int, cursor: int | None) -> ItemPage:
     used = filters.model_dump(include=set(ItemFilters.model_fields), exclude_defaults=True).keys()
     if member.role == "annotator":
         if not used or used - {"id", "annotator"} or filters.annotator not in (None, member.name):
@@ -36,6 +36,8 @@ def list_items(store: Store, member: MemberRecord, filters: ItemFilters, limit: 
 def _veiled(item: ListedItem, member: MemberRecord, veil: Veil) -> ListedItem:
     if item.id in veil.unguessed:
         item = item.model_copy(update={"suggestion": None, "suggestion_confidence": None, "model_label": None})
+    if item.id in veil.held and item.version:  # Its own version would tell that someone has answered it.
+        item = item.model_copy(update={"version": max(item.version, veil.pool_version)})
     if member.role == "annotator" or item.id in veil.held:
         item = _with_own_answer_alone(item, member)
     return item

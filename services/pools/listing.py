@@ -37,11 +37,16 @@ class ListedItem(BaseModel):
     suggestion_confidence: float | None = Field(description="How sure that model was, if it said so.")
     version: int = Field(
         default=0,
-        description="The pool version that last changed its text or people's answers. A write takes it as `seen`.",
+        description="With `versions`, and else 0: the pool version that last changed its text or people's answers.",
     )
     model_label: LabelValue | None = Field(
         default=None, description="What the last finished loop labeled it. A person's answer or skip takes that away."
     )
+
+
+class WantedItems(ItemFilters):
+    # This is asked for, so that a pool and its uploaded export list the same items.
+    versions: bool = Field(default=False, description="Give each item its `version`, which a write takes as `seen`.")
 
 
 class PoolPage(BaseModel):
@@ -72,7 +77,7 @@ def list_pools(store: Store, limit: int, cursor: int | None, words: str | None) 
 
 
 def list_items(
-    store: Store, pool_id: str, filters: ItemFilters, limit: int, cursor: int | None, left_out: Sequence[int] = ()
+    store: Store, pool_id: str, filters: WantedItems, limit: int, cursor: int | None, left_out: Sequence[int] = ()
 ) -> ItemPage:
     """The items at the positions in `left_out` are neither listed nor counted."""
     with store.read() as connection:
@@ -82,10 +87,11 @@ def list_items(
     with store.read_consistently() as connection:
         pool = pools.get(connection, pool_id)
         shown = read_with_labels(connection, pool, positions)
-        versions = item_versions.of_items(connection, pool.key, positions)
+        changes = item_versions.of_items(connection, pool.key, positions) if filters.versions else {}
         guesses = _model_labels(connection, pool, shown)
+    versions = {position: own.latest for position, own in changes.items()}
     listed = [
-        listed_fields(pool, item, labels) | {"version": versions[position].latest, "model_label": guesses.get(position)}
+        listed_fields(pool, item, labels) | {"version": versions.get(position, 0), "model_label": guesses.get(position)}
         for position, item, labels in shown
     ]
     return ItemPage.model_validate({"items": listed, "next_cursor": next_cursor, "total": total})

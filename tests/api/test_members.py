@@ -99,7 +99,7 @@ def test_a_member_acts_only_under_their_own_name(server):
 
     first.answer(entry["id"], "pos")
     second.answer(entry["id"], "neg", final=True, annotator=" second ")
-    [item] = server.items(pool_id, id=entry["id"])
+    [item] = server.items(pool_id, id=entry["id"], versions=True)
     assert item["label"] == "neg" and [answer["annotator"] for answer in item["annotations"]] == ["first", "second"]
     assert codes(first.answer(entry["id"], "pos", seen=item["version"])) == ["settled"]
 

@@ -2,13 +2,15 @@
 
 import pytest
 
+from tests.team import Person
+
 
 class View:
     """One pool, and writes that name the version which was read when this was made."""
 
     def __init__(self, server, pool_id):
         self.server, self.pool_id, self.path = server, pool_id, f"/v1/pools/{pool_id}"
-        self.seen = {item["id"]: item["version"] for item in server.items(pool_id)}
+        self.seen = {item["id"]: item["version"] for item in server.items(pool_id, versions=True)}
 
     def again(self):
         return View(self.server, self.pool_id)
@@ -154,7 +156,17 @@ def test_the_history_says_who_edited_and_deleted_but_keeps_no_wording(each_serve
     assert rows(edits=True) == [("deleted", "", None, 1), deletion]
 
 
-def test_a_goal_that_is_out_of_range_or_a_version_that_is_no_number_is_refused(view):
+def test_what_nobody_can_have_seen_is_refused(view):
+    view.seen["a"] = view.item()["version"]
+    assert "versions=true" in view.label("first", "yes", 422)["detail"]
     view.seen["a"] = "later"
     assert "seen" in view.label("first", "yes", 422)["detail"]
     assert "seen.goal.max_error" in view.change(422, seen={"goal": {"max_error": 5}})["detail"]
+
+
+def test_a_held_texts_version_does_not_tell_whether_a_colleague_has_answered(server, view):
+    person = Person(server, view.pool_id, "second")
+    held = person.run(size=3, strategy="random", duplicates="keep")["result"]["ids"]
+    view.label("first", "yes")
+    [version] = {item["version"] for item in person.get("/items", id=held, versions=True)["items"]}
+    person.answer("a", "no", seen=version)

@@ -31,7 +31,7 @@ export function inGroups(ids: string[]): string[][] {
 }
 
 export async function firstItems(poolId: string, filters: ItemQuery, count: number): Promise<Texts> {
-  const query = { ...filters, limit: Math.min(count, MOST_IN_A_PAGE) };
+  const query = { ...filters, versions: true, limit: Math.min(count, MOST_IN_A_PAGE) };
   const page = await answerOf(api.GET("/v1/pools/{pool_id}/items", { params: { ...inPool(poolId), query } }));
   const hasMore = page.next_cursor !== null && count < MOST_IN_A_PAGE;
   return { items: page.items, total: page.total ?? page.items.length, hasMore };
