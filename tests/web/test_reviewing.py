@@ -142,10 +142,12 @@ def test_settled_suspects_stay_gone_and_undo_restores_its_own_text(server, page)
 def test_a_cut_passes_over_a_blank_label_and_downloads_todays_labels(server, page):
     pool_id = server.pool(reviews(60) + reviews(1, labeled=False))
     visit(page, server, pool_id, "cut")
+    page.get_by_label("How many").fill("20")
     button(page, "Pick the texts").click()
-    expect(card(page, "6 picks")).to_be_visible()
+    expect(card(page, "12 picks")).to_be_visible()
     server.change(pool_id, rename_classes={"pos": "good"})
     page.reload()
+    expect(page.get_by_label("How many")).to_have_value("20")
     expect(page.locator(".texts .tag", has_text="good").first).to_be_visible()
     assert {row["label"] for row in downloaded_rows(page, "Download")} == {"good", "neg"}
 
@@ -153,7 +155,7 @@ def test_a_cut_passes_over_a_blank_label_and_downloads_todays_labels(server, pag
     button(page, "Download").click()
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     page.faults.clear()  # The browser logs the failed request.
-    assert len(downloaded_rows(page, "Download")) == 6
+    assert len(downloaded_rows(page, "Download")) == 12
     expect(page.get_by_role("alert")).to_have_count(0)
     page.get_by_label("How many").fill("4")
     expect(page.get_by_text("with other settings than those above")).to_be_visible()

@@ -11,9 +11,6 @@ const REVIEW_WORDINGS: Wordings = {
   label_unchecked: ({ ids }) =>
     `No other text has the same class as ${ids.length === 1 ? "text" : "texts"} ${listed(ids)}, ` +
     "so the model cannot judge that. Is the class a typo?",
-  only_slips_counted:
-    "This finds slips. A mistake that is made again and again is one that the model learns, and does not doubt. " +
-    "To estimate those too, settle a hundred texts that you pick at random under Browse.",
   settled: "Your answer is saved, but a reviewer has given this text a final label, which stays.",
   stale: ({ ids, edited, settled }) => {
     if (ids?.length !== 1) return undefined;

@@ -72,7 +72,7 @@ function FilterFields({ pool, form: { values, bind } }: { pool: Pool; form: Form
 
   return (
     <div class="filters">
-      <TextField label="Search" type="search" placeholder="Words, or their first letters" {...bind("words")} />
+      <TextField label="Search" type="search" {...bind("words")} />
       <button type="button" aria-expanded={isUnfolded} onClick={() => setUnfolded(!isUnfolded)}>
         {inUse > 0 ? `Filters (${inUse})` : "Filters"}
       </button>

@@ -84,26 +84,24 @@ export function Evaluate({ pool }: { pool: Pool }) {
   const usable = strategiesFor(pool, values.purpose, catalog.value?.strategies);
   const strategies =
     catalog.value?.strategies.filter((each) => usable.includes(each) || values.strategies.includes(each.name)) ?? [];
+  const hasLabels = pool.counts.labeled > 0;
   const optional = { type: "number", min: 1, placeholder: "Automatic" } as const;
 
   return (
     <>
       <Card title="Do the picks beat random?">
         <p class="soft">
-          Each strategy picks among your labeled texts, a model is trained on its picks, and other labels measure it. On
-          a labeled set, this also shows how much you can drop.
+          One model learns from picked texts, one from random ones, and your other labels measure both. On a labeled
+          set, this also shows how much you can drop.{" "}
+          {hasLabels ? "It can take some minutes." : "No text has a label yet."}
         </p>
-        <ActionForm submitLabel="Run the test" isBlocked={job.isBusy || lacksTarget(pool, values)} action={submit}>
+        <ActionForm
+          submitLabel="Run the test"
+          isBlocked={job.isBusy || !hasLabels || lacksTarget(pool, values)}
+          action={submit}
+        >
           <div class="fields">
             <PurposeFields pool={pool} form={form} />
-            <TextField
-              label="Numbers of picks"
-              placeholder="Automatic"
-              pattern="\s*(\d+(,?\s+|,(?!\d{3}\b))?)*"
-              title="Such as 50, 100, 2000"
-              {...bind("sizes")}
-            />
-            <TextField label="Repeats" {...optional} {...bind("repeats")} />
             {values.purpose === "train" && (
               <TextField
                 label="Points you can spare"
@@ -117,18 +115,26 @@ export function Evaluate({ pool }: { pool: Pool }) {
               />
             )}
           </div>
-          <details>
-            <summary>Strategies: {values.strategies.join(", ") || "the usual ones"}</summary>
-            <Ticks
-              label="Compare with random"
-              {...bind("strategies")}
-              choices={strategies.map(({ name, summary }) => [name, `${name}: ${summary}`])}
-            />
-          </details>
-          <Failure error={catalog.error} retry={catalog.reload} />
           <MoreOptions form={form}>
             <Tick label="Replay on the labeled texts" {...bind("simulate")} />
+            <details>
+              <summary>Strategies: {values.strategies.join(", ") || "the usual ones"}</summary>
+              <Ticks
+                label="Compare with random"
+                {...bind("strategies")}
+                choices={strategies.map(({ name, summary }) => [name, `${name}: ${summary}`])}
+              />
+            </details>
+            <Failure error={catalog.error} retry={catalog.reload} />
             <div class="fields">
+              <TextField
+                label="Numbers of picks"
+                placeholder="Automatic"
+                pattern="\s*(\d+(,?\s+|,(?!\d{3}\b))?)*"
+                title="Such as 50, 100, 2000"
+                {...bind("sizes")}
+              />
+              <TextField label="Repeats" {...optional} {...bind("repeats")} />
               <Menu label="Model to train on the picks" {...bind("trainedKind")} choices={TRAINED_KINDS} />
               <TextField label="Picks in a round" {...optional} {...bind("roundSize")} />
               <TextField label="Labels to start from" {...optional} {...bind("initialLabels")} />

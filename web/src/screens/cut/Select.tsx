@@ -49,8 +49,8 @@ export function Select({ pool }: { pool: Pool }) {
 
   return (
     <>
-      <Card title="Cut a set">
-        <p class="soft">Take the texts that are worth the most, and download them. The pool stays as it is.</p>
+      <Card title="Which texts are worth the most?">
+        <p class="soft">Pick them, and download them. The pool stays as it is.</p>
         <ActionForm submitLabel="Pick the texts" isBlocked={job.isBusy || lacksTarget(pool, values)} action={submit}>
           <div class="fields">
             <PurposeFields pool={pool} form={form} />

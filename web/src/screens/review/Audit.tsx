@@ -63,8 +63,9 @@ function Suspects({ pool, audit: { result, created_at } }: { pool: Pool; audit: 
       <p class="soft">
         It looked on {moment(created_at)}.
         {wrong && ` In all, between ${count(wrong.low)} and ${count(wrong.high)} labels were likely wrong then.`}
+        {!wrong && " It finds slips. A mistake that is made again and again is one that it learns, and does not doubt."}
       </p>
-      <Warnings of={result.warnings} except={["groups_cut"]} />
+      <Warnings of={result.warnings} except={["groups_cut", "only_slips_counted"]} />
       <TextRows of={queue}>{row}</TextRows>
     </>
   );

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Item, Label, Pool } from "../../api/types";
 import { Dialog } from "../../components/Dialog";
 import { FullText } from "../../components/figures";
@@ -29,6 +29,7 @@ export function ReviewRow({ pool, item: loaded, offers, remark }: Props) {
   const { isBusy, run } = useAction();
 
   const decision = finalAnswer(item);
+  const row = useSteadyHeight(decision !== undefined);
   const isOwnDecision = decision?.annotator === myName();
   const current = item.label === null ? [] : [item.label];
   const choices = new Map(decision ? [] : [...current, ...offers].map((label) => [labelText(label), label]));
@@ -52,7 +53,7 @@ export function ReviewRow({ pool, item: loaded, offers, remark }: Props) {
   }
 
   return (
-    <li class={decision ? "stack review settled" : "stack review"} aria-busy={isBusy}>
+    <li ref={row} class={decision ? "stack review settled" : "stack review"} aria-busy={isBusy}>
       <FullText text={item.text} />
       <div class="row">
         <ItemState item={item} />
@@ -84,4 +85,15 @@ export function ReviewRow({ pool, item: loaded, offers, remark }: Props) {
       )}
     </li>
   );
+}
+
+/** A settled row has fewer buttons. It does not shrink, or the next row's would move under the pointer. */
+function useSteadyHeight(isSettled: boolean) {
+  const row = useRef<HTMLLIElement>(null);
+  const unsettledHeight = useRef(0);
+  useLayoutEffect(() => {
+    row.current?.style.setProperty("min-height", `${isSettled ? unsettledHeight.current : 0}px`);
+    if (!isSettled) unsettledHeight.current = row.current?.offsetHeight ?? 0;
+  });
+  return row;
 }
