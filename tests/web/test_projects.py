@@ -228,6 +228,7 @@ def test_cutting_a_training_set(server, page, tmp_path):
     page.get_by_label("Goal").select_option("train")
     button(page, "Create pool").click()
     button(page, "Pick the texts").click()
+    page.get_by_label("Content").select_option("original")
     page.get_by_label("Format").select_option("jsonl")
     kept = [json.loads(line) for line in downloaded(page, "Download").splitlines()]
     assert len(kept) == 5

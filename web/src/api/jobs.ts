@@ -26,9 +26,6 @@ export const startEvaluation = (id: string, body: Schemas["EvaluationOptions"]) 
 export const startAudit = (id: string) =>
   answerOf(api.POST("/v1/pools/{pool_id}/audits", { params: inPool(id), body: { size: SUSPECTS_AT_A_TIME } }));
 
-export const startCompletion = (id: string, maxError: number) =>
-  answerOf(api.POST("/v1/pools/{pool_id}/completions", { params: inPool(id), body: { max_error: maxError } }));
-
 export const startTraining = (id: string) =>
   answerOf(api.POST("/v1/pools/{pool_id}/models", { params: inPool(id), body: { use_checks: true } }));
 
@@ -39,8 +36,6 @@ export const getJob = (id: string, wait = 0) =>
   answerOf(api.GET("/v1/jobs/{job_id}", { params: { ...ofJob(id), query: { wait } } }));
 
 export const cancelJob = (id: string) => answerOf(api.POST("/v1/jobs/{job_id}/cancel", { params: ofJob(id) }));
-
-export const releaseJob = (id: string) => answerOf(api.POST("/v1/jobs/{job_id}/release", { params: ofJob(id) }));
 
 export const getReport = (id: string) =>
   answerOf(api.GET("/v1/jobs/{job_id}/report", { params: ofJob(id), parseAs: "text" }));

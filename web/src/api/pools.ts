@@ -21,12 +21,7 @@ export const releaseBatches = (id: string, body: Schemas["Holder"]) =>
 
 export const getProgress = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}/progress", { params: inPool(id) }));
 
-export const getRounds = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}/rounds", { params: inPool(id) }));
-
 export const getAgreement = (id: string) => answerOf(api.GET("/v1/pools/{pool_id}/agreement", { params: inPool(id) }));
-
-export const getChecks = (id: string, limit = 0) =>
-  answerOf(api.GET("/v1/pools/{pool_id}/checks", { params: { ...inPool(id), query: { limit } } }));
 
 export function countCompleted(poolId: string, jobId: string) {
   const path = { pool_id: poolId, job_id: jobId };
