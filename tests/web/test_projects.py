@@ -81,9 +81,9 @@ def test_a_file_becomes_a_finished_download_with_no_choice_but_the_goal_and_the_
     assert [row["entropick_label"] for row in originals] == [row["label"] for row in labeled]
     expect(card(page, "Download")).not_to_contain_text("apostrophe")
 
-    with page.expect_request("**/models") as training:
-        assert zipfile.is_zipfile(BytesIO(downloaded(page, "Download the model")))
-    assert training.value.post_data_json == {"use_checks": True}
+    assert zipfile.is_zipfile(BytesIO(downloaded(page, "Download the model")))
+    [training] = server.call("GET", "/v1/jobs", params={"pool_id": pool_id_of(page), "kind": "training"})["jobs"]
+    assert server.result(training["id"])["model"]["train_items"] == len(answered)  # The checks are among those.
 
 
 def test_a_second_week_brings_a_new_topic(server, page):
@@ -207,7 +207,7 @@ def test_an_llm_is_asked_within_a_limit(page, tmp_path):
         page.reload()
         expect(helper).to_contain_text(re.compile("Asking….*The limit is 4.00"))
         llm.open()
-        expect(helper).to_contain_text("reached its limit")
+        expect(helper).to_contain_text("might have passed its limit")
         cost = (llm.billed["input"] + 2 * llm.billed["output"]) / 1000
         assert cost <= 4
         assert helper.get_by_role("progressbar").evaluate("bar => bar.value") == pytest.approx(cost / 4)
@@ -217,6 +217,14 @@ def test_an_llm_is_asked_within_a_limit(page, tmp_path):
         expect(helper).to_contain_text("The last run is complete")
         open_items = server.items(pool_id, split="candidate")
         assert [item["suggestion"] for item in open_items] == [true_class(item["text"]) for item in open_items]
+
+        server.call("POST", f"/v1/pools/{pool_id}/items", json={"items": reviews(2, labeled=False, prefix="later")})
+        page.reload()
+        llm.reset(passes=0)
+        send()
+        llm.wait_for(lambda: llm.calls)
+        button(helper, "Stop").click()
+        expect(helper).to_contain_text("The last run was stopped")
         page.close()  # It would go on asking the service that stops here.
 
 

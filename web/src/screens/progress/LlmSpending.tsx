@@ -17,7 +17,7 @@ export function LlmSpending({ run }: { run: LlmRun }) {
           <strong>{stateOf(run)}</strong>{" "}
           {result && `${counted(result.suggested, "text")} got a suggestion, for ${expense(result)}. `}
           {limit && `The limit is ${limit.words}. `}
-          {result && result.left > 0 && `${counted(result.left, "text has", "texts have")} not been sent.`}
+          {result && result.left > 0 && `${counted(result.left, "text is", "texts are")} left.`}
         </p>
         {isUnderWay(run) && <Button action={() => cancelJob(run.id)}>Stop</Button>}
       </div>
@@ -31,5 +31,7 @@ function stateOf(run: LlmRun): string {
   if (isUnderWay(run)) return "Asking…";
   if (run.status === "failed") return "The last run failed.";
   if (run.status === "cancelled") return "The last run was stopped.";
-  return run.result?.left ? "The last run reached its limit." : "The last run is complete.";
+  return run.result?.left
+    ? "The last run ended, because one more text might have passed its limit."
+    : "The last run is complete.";
 }

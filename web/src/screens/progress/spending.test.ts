@@ -14,8 +14,12 @@ test("a small cost never reads as nothing", () => {
 });
 
 test("the suggested limit is round and above the estimate, in tokens where the LLM has no price", () => {
-  const limits = [null, 0, 0.14, 33].map((cost) => suggestedLimit(resultWith({ cost })));
+  const limits = [null, 0, 0.14, 33].map((cost) => suggestedLimit(resultWith({ cost, suggested: 1000 })));
   assert.deepEqual(limits, [30_000, 30_000, 0.3, 70]);
+});
+
+test("the limit for a few texts has room for the most that one request could cost", () => {
+  assert.equal(suggestedLimit(resultWith({ cost: 0.4, suggested: 2 })), 5);
 });
 
 test("the bar measures what the job was limited by", () => {

@@ -5,8 +5,10 @@ import { counted } from "../../wording/format";
 
 type Result = Schemas["SuggestionsResult"];
 
-/** An estimate knows nothing of failures, and the last request needs room for the most that it could cost. */
+/** An estimate knows nothing of failures, or of a model's reasoning. */
 const HEADROOM = 2;
+/** A request only goes while the limit has room for the most that it could cost, which is many usual ones. */
+const SPARE_TEXTS = 20;
 
 const tokensOf = ({ tokens }: Result) => (tokens.input ?? 0) + (tokens.output ?? 0);
 
@@ -24,7 +26,8 @@ export function expense(result: Result): string {
 
 /** A round number with room above the estimate. */
 export function suggestedLimit(estimate: Result): number {
-  const wanted = HEADROOM * (estimate.cost || tokensOf(estimate));
+  const forOneText = (estimate.cost || tokensOf(estimate)) / estimate.suggested;
+  const wanted = forOneText * (HEADROOM * estimate.suggested + SPARE_TEXTS);
   const unit = 10 ** Math.floor(Math.log10(wanted));
   return Number((Math.ceil(wanted / unit) * unit).toPrecision(2));
 }
