@@ -9,6 +9,8 @@ const pathsOf = (...changes: Parameters<typeof accountWith>) =>
 test("a need leads to where it can be seen to", () => {
   assert.deepEqual(pathsOf({}), []);
   assert.deepEqual(pathsOf({ ties: 2 }, { classes: [] }), ["settings/topics", "review"]);
+  const warnings = [{ code: "annotator_stands_apart", detail: "", params: { annotator: "a/b" } }];
+  assert.deepEqual(pathsOf({ warnings }), ["browse/annotator=a%2Fb"]);
 });
 
 test("added texts are announced until they are done", () => {

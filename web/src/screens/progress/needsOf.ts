@@ -4,6 +4,7 @@ import type { Notice } from "../../api/types";
 import type { Ability } from "../../state/me";
 import { counted } from "../../wording/format";
 import { messageOf } from "../../wording/messages";
+import { addressOf } from "../browse/filters";
 import type { Account } from "./account";
 
 export interface Remedy {
@@ -18,7 +19,6 @@ export interface Need {
 }
 
 const REMEDIES: Record<string, Remedy> = {
-  annotator_stands_apart: { words: "See their answers", path: "browse", needs: "review" },
   class_missed: { words: "Choose a class to find", path: "settings", needs: "lead" },
   class_only_in_checks: { words: "Edit the classes", path: "settings", needs: "lead" },
   people_err_most: { words: "Look for wrong labels", path: "review", needs: "review" },
@@ -49,7 +49,11 @@ export function needsOf({ pool, progress }: Account): Need[] {
     needs.push({ text: `${added} added since the pool was last done. The earlier labels stay as they are.` });
   }
   const warnings = progress.warnings.filter(({ code }) => !SHOWN_ELSEWHERE.includes(code));
-  return [...needs, ...warnings.map(needOfWarning)];
+  return [...needs, ...warnings.map((warning) => ({ text: messageOf(warning), remedy: remedyOf(warning) }))];
 }
 
-const needOfWarning = (warning: Notice): Need => ({ text: messageOf(warning), remedy: REMEDIES[warning.code] });
+function remedyOf({ code, params }: Notice): Remedy | undefined {
+  if (code !== "annotator_stands_apart") return REMEDIES[code];
+  const theirTexts = addressOf({ annotator: String(params?.annotator) });
+  return { words: "See their answers", path: `browse/${theirTexts}`, needs: "review" };
+}
