@@ -174,23 +174,22 @@ def test_ticks_wait_during_a_look_back_and_are_not_left_without_a_question(serve
     assert labels_by_text(server, pool_id) == {first: ["pos"], second: ["neg", "odd"]}
 
 
-def test_the_classes_stay_in_place_on_a_phone(server, open_page):
-    long_name = "a class with a name that is much too long for one line of a phone"
-    unlabeled = [{"id": "short", "text": "great"}, {"id": "long", "text": "awful and boring " * 60}]
+def test_the_classes_stay_in_place_on_a_phone_and_enter_takes_the_guess(server, open_page):
+    unlabeled = [item | {"text": f"{item['text']} " * (1 + n)} for n, item in enumerate(reviews(80, labeled=False))]
     pool_id = server.pool(reviews(20) + unlabeled)
-    server.change(pool_id, rename_classes={"neg": long_name})
+    server.change(pool_id, rename_classes={"neg": "a class with a name that is much too long for one line of a phone"})
     page = open_page(**PHONE)
     visit(page, server, pool_id)
-    tops = set()
-
-    def note_place(_):
-        tops.add(page.evaluate("document.querySelector('.classes').offsetTop"))
-        return "pos"
-
-    label_texts(page, 2, note_place)
+    classes_top, tops, guessed = "document.querySelector('.classes').offsetTop", set(), {}
+    for _ in range(3):
+        guessed[shown_text(page).strip()] = button(page, "Accept the guess", exact=False).locator("bdi").inner_text()
+        tops.add(page.evaluate(classes_top))
+        press_after_reading(page, "Enter")
     page.keyboard.press("ArrowLeft")  # An earlier answer has no guess.
-    note_place(shown_text(page))
-    assert len(tops) == 1
+    expect(page.get_by_text("You answered")).to_be_visible()
+    assert tops == {page.evaluate(classes_top)}
+    saved(page, 3)
+    assert guessed.items() <= {text.strip(): label for text, label in labels_by_text(server, pool_id).items()}.items()
 
 
 def test_a_done_desk_goes_on_when_texts_are_added(server, page):
@@ -201,7 +200,5 @@ def test_a_done_desk_goes_on_when_texts_are_added(server, page):
     server.call("POST", f"/v1/pools/{pool_id}/items", json={"items": [added]})
     look_again(page)
     assert shown_text(page) == added["text"]
-    guess = button(page, "Accept the guess", exact=False).locator("bdi").inner_text()
-    page.keyboard.press("Enter")
+    type_class(page, "pos")
     expect(page.get_by_text("Done: 11 texts labeled")).to_be_visible()
-    assert server.items(pool_id, id=added["id"])[0]["label"] == guess

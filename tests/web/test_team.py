@@ -51,7 +51,7 @@ def test_a_lead_and_two_invited_people_finish_a_pool(keyed_server, open_page):
     expect(tabs_of(annotator)).to_have_text(["Label", "Progress"])
     expect(tabs_of(reviewer)).to_have_text(["Label", "Progress", "Browse", "Review"])
     assert annotator.url == f"{server.url}/#{pool_id}"
-    assert links["first"].split("/")[-1] not in server.log()
+    assert links["first"].split("/")[-1] not in server.log
 
     # The annotator holds texts, so the reviewer runs out, and is not told that the work is done.
     by_reviewer = label_texts(reviewer)
@@ -63,7 +63,7 @@ def test_a_lead_and_two_invited_people_finish_a_pool(keyed_server, open_page):
     look_again(reviewer)
     reviewer.get_by_role("link", name="Settle them").click()
     card(reviewer, "Disputed labels").get_by_role("button", name=true_class(disputed)).first.click()
-    expect(reviewer.get_by_text("No label is disputed")).to_be_visible()
+    expect(reviewer.get_by_text("Settled by you")).to_be_visible()
 
     look_again(annotator)
     expect(annotator.get_by_text("This work is done")).to_be_visible()
