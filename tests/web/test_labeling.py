@@ -176,8 +176,7 @@ def test_ticks_wait_during_a_look_back_and_are_not_left_without_a_question(serve
 
 def test_the_classes_stay_in_place_on_a_phone_and_enter_takes_the_guess(server, open_page):
     unlabeled = [item | {"text": f"{item['text']} " * (1 + n)} for n, item in enumerate(reviews(80, labeled=False))]
-    pool_id = server.pool(reviews(20) + unlabeled)
-    server.change(pool_id, rename_classes={"neg": "a class with a name that is much too long for one line of a phone"})
+    pool_id = server.pool(unlabeled, classes=["great", "awful, under a name that is too long for two lines of a phone"])
     page = open_page(**PHONE)
     visit(page, server, pool_id)
     classes_top, tops, guessed = "document.querySelector('.classes').offsetTop", set(), {}

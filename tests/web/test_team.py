@@ -1,12 +1,9 @@
 """Several people, and several tabs, at one pool."""
 
-import csv
-import io
-
 from playwright.sync_api import expect
 
 from tests.samples import reviews, true_class
-from tests.web.people import button, card, label_texts, look_again, open_tab, shown_text, visit
+from tests.web.people import button, card, downloaded_rows, label_texts, look_again, open_tab, shown_text, visit
 
 OTHER = {"pos": "neg", "neg": "pos"}
 
@@ -61,7 +58,7 @@ def test_a_lead_and_two_invited_people_finish_a_pool(keyed_server, open_page):
     by_annotator = label_texts(annotator)
     assert by_reviewer and by_annotator
     look_again(reviewer)
-    reviewer.get_by_role("link", name="Settle them").click()
+    reviewer.get_by_role("link", name="Settle the tied answers").click()
     card(reviewer, "Disputed labels").get_by_role("button", name=true_class(disputed)).first.click()
     expect(reviewer.get_by_text("Settled by you")).to_be_visible()
 
@@ -84,9 +81,7 @@ def test_a_lead_and_two_invited_people_finish_a_pool(keyed_server, open_page):
     lead.faults.clear()  # The ended key was refused.
 
     open_tab(lead, "Progress")
-    with lead.expect_download() as download:
-        button(lead, "Download", exact=False).first.click()
-    rows = csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig")))
+    rows = downloaded_rows(lead, "Download")
     assert {row["text"]: row["label"] for row in rows} == {item["text"]: true_class(item["text"]) for item in items}
 
 

@@ -4,7 +4,7 @@ import { batch, computed, signal } from "@preact/signals";
 import { isRefusal, isStale } from "../api/client";
 import type { Label } from "../api/types";
 import { allSaved, lastRefused, postAnswer, unsaved } from "../state/outbox";
-import type { Answered, Halt, Question, Supply } from "./questions";
+import { type Answered, type Halt, isEnd, type Question, type Supply } from "./questions";
 
 /** With this many texts left, the next batch is asked for. */
 const REFILL_AT = 8;
@@ -112,7 +112,7 @@ export class Desk {
     const { ids, questions, halt } = await this.supply.nextBatch(inHand);
 
     // A text that the service no longer wants read leaves the queue, but not from under the reader's hand.
-    const isOver = ids.length === 0 && (halt === "done" || halt === "found");
+    const isOver = ids.length === 0 && isEnd(halt);
     const kept = this.queue.peek().filter(({ id, formerText }, place) => ids.includes(id) || formerText || place === 0);
     const added = questions.filter(({ id }) => !kept.some((question) => question.id === id));
     const queue = isOver ? [] : [...kept, ...added];

@@ -22,6 +22,9 @@ export interface Answered {
 /** Why a person gets no texts. */
 export type Halt = "done" | "found" | "held" | "second_look" | "ties" | "waiting";
 
+/** The others pass when a colleague has done their part. */
+export const isEnd = (halt: Halt) => halt === "done" || halt === "found";
+
 export interface Batch {
   /** All that the service holds for this desk, in the order in which to read them. */
   ids: string[];

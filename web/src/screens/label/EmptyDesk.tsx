@@ -2,9 +2,10 @@ import type { Pool } from "../../api/types";
 import { Button } from "../../components/actions";
 import { Failure } from "../../components/notices";
 import type { Desk } from "../../labeling/desk";
-import type { Halt } from "../../labeling/questions";
+import { type Halt, isEnd } from "../../labeling/questions";
 import { can } from "../../state/me";
 import { unsaved } from "../../state/outbox";
+import { progress } from "../../state/progress";
 import { linkTo } from "../../state/route";
 
 const GOES_ON = "If there is more for you, it appears here by itself.";
@@ -58,7 +59,8 @@ export function EmptyDesk({ pool, desk, readOn }: Props) {
 }
 
 function nextStepAfter(halt: Halt) {
-  if (halt === "ties" && can("review")) return { tab: "review", words: "Settle them" };
-  if (halt !== "done" && halt !== "found") return null;
-  return { tab: "progress", words: can("lead") ? "See the result and download it" : "See the result" };
+  if (isEnd(halt)) return { tab: "progress", words: can("lead") ? "See the result and download it" : "See the result" };
+  // Whatever else is awaited, a reviewer can use the time.
+  const hasTies = halt === "ties" || Boolean(progress.value?.ties);
+  return hasTies && can("review") ? { tab: "review", words: "Settle the tied answers" } : null;
 }

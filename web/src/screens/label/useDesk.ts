@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import type { Pool } from "../../api/types";
 import { Desk } from "../../labeling/desk";
+import { isEnd } from "../../labeling/questions";
 import { PoolSupply } from "../../labeling/supply";
 import { myName } from "../../state/me";
 import { progress } from "../../state/progress";
@@ -35,7 +36,7 @@ export function useDesk(pool: Pool) {
   // Every further answer costs something, so the rest of a batch is not read once the goal is met.
   useChange(hasMetGoal, () => hasMetGoal && desk.queue.peek().length > 0 && desk.reconsider());
 
-  const isWaiting = halt !== null && halt !== "done" && halt !== "found";
+  const isWaiting = halt !== null && !isEnd(halt);
   useWhileInView(() => (isWaiting || isStuck) && desk.reconsider(), ASK_AGAIN_MS);
 
   function readOn() {

@@ -1,16 +1,16 @@
-import { useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { Button } from "../../components/actions";
 import { showNote } from "../../state/toasts";
 import { isLocalLink } from "./people";
 
-export function InvitationLink({ name, link }: { name: string; link: string | undefined }) {
+export function InvitationLink({ name, link }: { name: string; link: string }) {
   const field = useRef<HTMLInputElement>(null);
-  if (!link) return null;
+  useEffect(() => void field.current?.scrollIntoView({ block: "nearest" }), [link]);
 
   async function copy() {
     field.current?.select();
     try {
-      await navigator.clipboard.writeText(link ?? "");
+      await navigator.clipboard.writeText(link);
       showNote("The link is copied.");
     } catch {
       // A page that came by plain HTTP has no clipboard.

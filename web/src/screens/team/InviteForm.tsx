@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { apiKey } from "../../api/client";
 import type { Member, Schemas } from "../../api/types";
 import { ActionForm } from "../../components/actions";
 import { Menu, TextField } from "../../components/fields";
@@ -18,7 +19,8 @@ export function InviteForm({ add }: { add: (wanted: Schemas["NewMember"]) => Pro
 
   async function submit() {
     await add({ name: name.trim(), role });
-    setName((typed) => (typed === name ? "" : typed)); // The next name may be half typed already.
+    // The next name may be half typed already.
+    setName((typed) => (typed === name ? "" : typed));
   }
 
   return (
@@ -36,6 +38,11 @@ export function InviteForm({ add }: { add: (wanted: Schemas["NewMember"]) => Pro
         Whoever opens the link labels this pool under that name, with no account. An annotator sees only their own
         texts. A reviewer also sees all texts and answers, and settles disputes.
       </p>
+      {!apiKey.value && (
+        <p class="soft">
+          This service has no API key, so anyone who can reach it may do everything, with or without a link.
+        </p>
+      )}
     </Card>
   );
 }

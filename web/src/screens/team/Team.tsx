@@ -38,12 +38,15 @@ export function Team({ pool }: { pool: Pool }) {
       <Card title="People">
         <LoadStatus of={members} />
         <ul class="rows people">
-          {people.map((person) => (
-            <li key={person.name} class="stack">
-              <PersonRow poolId={pool.id} person={person} end={end} renew={renew} />
-              {person.member && <InvitationLink name={person.name} link={links[person.member.id]} />}
-            </li>
-          ))}
+          {people.map((person) => {
+            const link = person.member && links[person.member.id];
+            return (
+              <li key={person.name} class="stack">
+                <PersonRow poolId={pool.id} person={person} end={end} renew={renew} />
+                {link && <InvitationLink name={person.name} link={link} />}
+              </li>
+            );
+          })}
         </ul>
       </Card>
     </>
