@@ -201,3 +201,17 @@ def test_a_done_desk_goes_on_when_texts_are_added(server, page):
     assert shown_text(page) == added["text"]
     type_class(page, "pos")
     expect(page.get_by_text("Done: 11 texts labeled")).to_be_visible()
+
+
+def test_a_search_that_has_met_its_goal_asks_for_no_more_until_the_lead_reads_on(server, page):
+    pool_id = server.pool(reviews(80) + reviews(2, labeled=False))
+    server.change(pool_id, target="pos")
+    with page.expect_response("**/release"):
+        visit(page, server, pool_id)
+    expect(page.get_by_text("This work is done")).to_be_visible()
+    server.label(pool_id, {"u0": "pos"})
+    look_again(page)
+    expect(page.get_by_text("Done: 41 found, 1 unread")).to_be_visible()
+    assert len(server.call("GET", "/v1/jobs", params={"pool_id": pool_id})["jobs"]) == 1
+    button(page, "Read on anyway").click()
+    assert shown_text(page) == server.items(pool_id, id="u1")[0]["text"]

@@ -17,6 +17,8 @@ export function useDesk(pool: Pool) {
   const desk = useMemo(() => new Desk(pool.id, myName(), supply), []);
   supply.target = pool.target ?? null;
   const halt = desk.halt.value;
+  const hasEnded = halt !== null && isEnd(halt);
+  const isWaiting = halt !== null && !hasEnded;
   const isStuck = desk.queue.value.length === 0 && desk.error.value !== null;
   const hasMetGoal = progress.value !== undefined && isGoalMet(progress.value);
 
@@ -32,11 +34,12 @@ export function useDesk(pool: Pool) {
 
   useEffect(() => void desk.recallEarlierAnswers(), [JSON.stringify(pool.classes)]);
   useChange(pool.target, () => desk.reconsider());
-  useChange(pool.revision, () => halt !== null && desk.reconsider());
+  useChange(pool.revision, () => isWaiting && desk.reconsider());
+  // Not at every revision: a search that has ended gives each batch back, which would make the next revision.
+  useChange(progress.value, () => hasEnded && !hasMetGoal && desk.reconsider());
   // Every further answer costs something, so the rest of a batch is not read once the goal is met.
   useChange(hasMetGoal, () => hasMetGoal && desk.queue.peek().length > 0 && desk.reconsider());
 
-  const isWaiting = halt !== null && !isEnd(halt);
   useWhileInView(() => (isWaiting || isStuck) && desk.reconsider(), ASK_AGAIN_MS);
 
   function readOn() {
