@@ -11,10 +11,11 @@ from .statistics import difference_across_folds, gain_over_random
 from .summary import collapse_warnings, summarize
 
 NO_GAIN = Gain(mean=0.0, low=0.0, high=0.0, p_value=None)
+OVERHEAD_IN_PICKS = 200  # A trial takes about as long for being one as for so many picks.
 
 
 def with_trials(result: EvaluationResult, trials: Sequence[Trial]) -> tuple[EvaluationResult, float]:
-    """Return the result with these trials' points, and the fraction of all trials that they are.
+    """Return the result with these trials' points, and the fraction of all the work that they are.
 
     A point appears once all its repeats are in, and random's at its size too.
     """
@@ -34,7 +35,14 @@ def with_trials(result: EvaluationResult, trials: Sequence[Trial]) -> tuple[Eval
     if len(points) == len(setup.strategies) * len(setup.sizes):
         summary.cut = find_cut(groups, setup)
     result = result.model_copy(update={"points": points, "summary": summary, "warnings": warnings})
-    return result, len(trials) / (len(setup.strategies) * len(setup.sizes) * setup.repeats)
+    return result, _fraction_of_work(trials, setup)
+
+
+def _fraction_of_work(trials: Sequence[Trial], setup: Setup) -> float:
+    """The small sizes come first, so a plain count would make the time that is left look too short."""
+    work_of_one_curve = sum(size + OVERHEAD_IN_PICKS for size in setup.sizes)
+    done = sum(trial.size + OVERHEAD_IN_PICKS for trial in trials)
+    return done / (work_of_one_curve * len(setup.strategies) * setup.repeats)
 
 
 def _point(trials: list[Trial], random_trials: list[Trial], setup: Setup) -> Point:
