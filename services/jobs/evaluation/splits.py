@@ -135,7 +135,8 @@ def no_labels_to_reveal(snapshot: Snapshot, candidates: int, unlabeled: int) -> 
     return InvalidError(
         "candidate_labels_needed",
         f"An evaluation reveals the labels of its picks, and {missing}. You can simulate on the pool's "
-        "labeled texts instead: ask for an evaluation with simulate: true, or run `entropick evaluate --simulate`.",
+        f"{counted(labeled, 'labeled text')} instead: ask for an evaluation with simulate: true, or run "
+        "`entropick evaluate --simulate`.",
         candidates=candidates,
         unlabeled=unlabeled,
         labeled=labeled,

@@ -102,7 +102,7 @@ def test_unlabeled_candidates_are_refused_at_once_and_can_be_simulated(server):
     pool_id = server.pool(reviews(100) + reviews(7, labeled=False))
     for path, body in (("evaluations", {}), ("selections", {"size": 1, "evaluate": True})):
         detail = refusal(server.http.post(f"/v1/pools/{pool_id}/{path}", json=body))
-        assert "7 of the 7 candidates" in detail and "simulate" in detail and "100 labeled" in detail
+        assert "7 of 7 texts" in detail and "simulate" in detail and "100 labeled" in detail
     result = evaluate(server, pool_id, simulate=True, strategies=["random"], sizes=[5], **LINEAR)
     assert (result["purpose"], result["setup"]["candidates"], codes(result)) == (
         "label",
