@@ -3,7 +3,9 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from pydantic import BaseModel
 
+from ...services.errors import validate_request
 from ...services.labels.agreement import Agreement
 from ...services.labels.entries import NewLabels
 from ...services.members import answering, reading, rights
@@ -30,12 +32,21 @@ def set_labels(service: Running, member: Caller, pool_id: Id, body: Received) ->
     return editing.set_labels(service.store, pool_id, body.parsed(NewLabels))
 
 
+class _Release(BaseModel):
+    """Programs know this route's faults by names such as `body.annotator`."""
+
+    body: Holder
+
+
 @router.post("/release", status_code=204, openapi_extra=json_body(Holder, {"annotator": "first"}))
 @open_to_members
 @lanes.EDITS
 def release_batches(service: Running, member: Caller, pool_id: Id, body: Received) -> None:
     """End everything that is reserved for one annotator, or only at one desk. Checks that were drawn for them stay."""
-    holder = rights.under_own_name(member, Holder, body.json()) if member else body.parsed(Holder)
+    if member:
+        holder = rights.under_own_name(member, Holder, body.json())
+    else:
+        holder = validate_request(_Release, {"body": body.json()}).body
     annotators.release_batches(service.store, pool_id, holder)
 
 

@@ -2,9 +2,10 @@
 
 from datetime import datetime
 from functools import cache
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, ValidationInfo, field_validator
+from pydantic_core import PydanticKnownError
 
 from ..items import Annotator, Desk, LabelValue, Name, Strict
 from ..labels.agreement import Agreement, independent_answers, measure_agreement
@@ -92,14 +93,15 @@ def get_agreement(store: Store, pool_id: str) -> Agreement:
 
 
 class Holder(Strict):
-    annotator: Annotator | None = None
     desk: Desk = None
+    annotator: Annotator | None = Field(default=None, validate_default=True, description="Needed if no desk is named.")
 
-    @model_validator(mode="after")
-    def _names_someone(self) -> Self:
-        if self.annotator is None and self.desk is None:
-            raise ValueError("annotator: give the name of an annotator, a desk, or both")
-        return self
+    @field_validator("annotator")
+    @classmethod
+    def _names_someone(cls, annotator: str | None, fields: ValidationInfo) -> str | None:
+        if annotator is None and fields.data.get("desk") is None:
+            raise PydanticKnownError("missing")
+        return annotator
 
 
 def release_batches(store: Store, pool_id: str, holder: Holder) -> None:

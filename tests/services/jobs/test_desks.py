@@ -41,7 +41,8 @@ def test_a_release_ends_the_batches_that_it_names_and_moves_the_revision_on(each
     waiting = revision()
     assert "held_by_others" in codes(project.ask(annotator="second")["progress"])
     release(each_server, project.id, annotator="second", desk="left")
-    assert "annotator" in release(each_server, project.id, 422)["detail"]
+    [fault] = release(each_server, project.id, 422)["params"]["faults"]
+    assert fault == {"field": "body.annotator", "type": "missing", "message": "Field required"}
     assert revision() == waiting  # Or else a screen that asks at each revision would never rest.
 
     release(each_server, project.id, annotator="first")
