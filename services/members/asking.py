@@ -19,9 +19,10 @@ ROLES_BY_KIND: dict[str, tuple[Role, ...]] = {
 }
 PURPOSES = ("finish", "find", "label")
 # Any other option must keep its default, so a new one is closed to members until it is listed here.
+# `recall` and `confidence` stay closed, because the last batch's are the goal by which everyone sees a search judged.
 FREE_OPTIONS = {
     *("size", "purpose", "annotator", "desk", "exclude", "reserve_seconds"),
-    *("overlap", "seed", "duplicates", "completion", "target", "recall", "confidence"),
+    *("overlap", "seed", "duplicates", "completion", "target"),
 }
 QUICK_CHOICES: dict[str, list] = {"strategy": ["random"], "model": [{}, {"kind": "auto"}, {"kind": "linear"}]}
 # With no limits, one request could take the whole pool away from the colleagues for a month.

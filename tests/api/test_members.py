@@ -108,7 +108,7 @@ def test_a_member_acts_only_under_their_own_name(server):
     assert set(other["ids"]) <= set(free) and own["ids"][1] not in free
 
 
-def test_a_member_cannot_choose_costly_work_or_take_the_whole_pool(server):
+def test_a_member_cannot_choose_costly_work_or_a_goal_or_take_the_whole_pool(server):
     person = Person(server, small_pool(server, 510), "first", "reviewer")
     for options in (
         {"purpose": "train"},
@@ -118,6 +118,8 @@ def test_a_member_cannot_choose_costly_work_or_take_the_whole_pool(server):
         {"strategy": "committee"},
         {"model": {"kind": "cnn"}},
         {"size": None, "share": 1},
+        {"target": "pos", "recall": 0.5},
+        {"target": "pos", "confidence": 0.5},
     ):
         assert person.call("POST", "/selections", 403, json={"size": 1, **options})["code"] == "not_allowed"
     assert "'model'" in person.call("POST", "/audits", 403, json={"model": {"kind": "cnn"}})["detail"]
