@@ -56,6 +56,12 @@ class Guarantee(Answer):
     loops: str
 
 
+class Guess(Answer):
+    columns: list[str]
+    text_columns: list[int]
+    first_row_is_data: bool
+
+
 class Interval(Answer):
     estimate: float | None
     low: float
@@ -198,6 +204,14 @@ class Pool(Answer):
     revision: int = 0
 
 
+class PoolInFile(Answer):
+    name: str | None = None
+    guidelines: str | None = None
+    multi_label: bool = False
+    target: str | None = None
+    goal: Goal | None = None
+
+
 class Prediction(Answer):
     label: str | list[str]
     labels: list[str]
@@ -209,6 +223,12 @@ class Prediction(Answer):
 
 class Predictions(Answer):
     predictions: list[Prediction]
+
+
+class PreviewItem(Answer):
+    id: str | None
+    text: str
+    label: str | list[str] | None
 
 
 class Profile(Answer):
@@ -476,6 +496,17 @@ class PoolProgress(Answer):
     texts_added: int = 0
     completed_by_hand: str | None = None
     search: SearchProgress | None = None
+
+
+class Preview(Answer):
+    columns: list[str]
+    sheets: list[str] | None = None
+    items: list[PreviewItem]
+    warnings: list[Notice]
+    error: Notice | None
+    classes: list[str] = []
+    pool: PoolInFile | None = None
+    guess: Guess | None = None
 
 
 class SuggestionsResult(Answer):

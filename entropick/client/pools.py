@@ -48,6 +48,16 @@ class Client(Transport):
             pool.update(**changes)
         return pool
 
+    def preview(self, source: Source, *, pool_id: str | None = None, **table_options: Any) -> answers.Preview:
+        """Show how an upload would be read, as a new pool or as an addition to `pool_id`. This stores nothing.
+
+        If the items cannot be read, `error` says why, and `guess` may say which columns hold the texts.
+        """
+        query = without_empty(pool_id=pool_id) | table_options
+        with as_upload(source) as upload:
+            response = self.request("POST", "/v1/previews", params=query, **upload)
+        return answers.Preview.model_validate_json(response.content)
+
     def pool(self, pool_id: str) -> Pool:
         return Pool(self, self.request("GET", f"/v1/pools/{pool_id}").json())
 

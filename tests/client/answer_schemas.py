@@ -14,6 +14,7 @@ from entropick.services.pools.annotators import History
 from entropick.services.pools.description import Pool
 from entropick.services.pools.listing import ItemPage
 from entropick.services.pools.models import Predictions
+from entropick.services.pools.previews import Preview
 
 ANSWERS = [
     Pool,
@@ -27,9 +28,13 @@ ANSWERS = [
     Invitation,
     Members,
     Me,
+    Preview,
     *(kind.result_type for kind in JOB_KINDS.values() if kind.route),
 ]
-CONSTRAINTS = ("enum", "const", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
+CONSTRAINTS = (
+    *("enum", "const", "minLength", "maxLength"),
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
+)
 
 
 def opened(schema):

@@ -56,6 +56,17 @@ def test_lists_files_frames_and_datasets_give_the_same_pool(client, tmp_path):
         assert [(item.id, item.text, item.label) for item in items] == [("007", "é one", "1"), ("b", "two", None)]
 
 
+def test_a_preview_guesses_the_text_column_and_knows_a_pools_texts(client, tmp_path):
+    file = tmp_path / "mail.csv"
+    file.write_text("day,remark\n1,the parcel came three days late\n2,my card was charged twice\n")
+    unread = client.preview(file)
+    assert (unread.error.code, unread.guess.text_columns) == ("column_not_found", [2])
+    pool = client.create_pool(file, text_column="remark")
+    again = client.preview(file, pool_id=pool.id, text_column=unread.guess.text_columns)
+    assert [item.text for item in again.items] == [item.text for item in pool.items()]
+    assert "texts_would_repeat" in [warning.code for warning in again.warnings]
+
+
 def test_a_labeling_loop(client):
     pool = client.create_pool([item["text"] for item in reviews(60)])
     for _ in range(2):
