@@ -1,4 +1,5 @@
 import { answerOf, api, inPool, isRefusal } from "./client";
+import { randomName } from "./randomName";
 import type { Schemas } from "./types";
 
 const PREVIEW_BYTES = 4 * 2 ** 20;
@@ -25,12 +26,9 @@ export async function previewFile(file: File, fields: FileFields): Promise<Previ
   return cutMayBeTheCause ? answerOf(api.POST("/v1/previews", multipart(file, fields))) : preview;
 }
 
-/** `randomUUID` is missing on a page that is served without TLS. */
-const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-
 /** One form's upload. However often it is tried, as after an answer that was lost, the file is stored once. */
 export class Upload {
-  private key = newKey();
+  private key = randomName();
 
   asPool(file: File, fields: FileFields) {
     return this.send((headers) => answerOf(api.POST("/v1/pools", { headers, ...multipart(file, fields) })));
@@ -43,7 +41,7 @@ export class Upload {
 
   /** The next try stores the file again. */
   startOver(): void {
-    this.key = newKey();
+    this.key = randomName();
   }
 
   private async send<Answer>(request: (headers: Record<string, string>) => Promise<Answer>): Promise<Answer> {

@@ -3,10 +3,9 @@
 // A reload keeps it, but a duplicated tab must get its own, and that starts with a copy of sessionStorage. So the name
 // is stored only between one page's end and the next one's start.
 
-const STORAGE_KEY = "desk";
+import { randomName } from "../api/randomName";
 
-/** `crypto.randomUUID` is missing on a page that came by plain HTTP. */
-const randomName = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+const STORAGE_KEY = "desk";
 
 export const THIS_TAB = sessionStorage.getItem(STORAGE_KEY) ?? randomName();
 
