@@ -58,16 +58,24 @@ class _ItemNow:
             return "settled"
         return "answered" if self.versions.answers > seen else None
 
+    def has_answer_since(self, seen: int, annotator: str | None) -> bool:
+        return any(answer.annotator == annotator and answer.version > seen for answer in self.labels.answers)
+
 
 def check_labels(edit: PoolEdit, entries: Sequence[Label]) -> None:
-    """A plain answer is meant to be independent, so a colleague's answer does not make it stale."""
+    """A plain answer is meant to be independent, so a colleague's answer does not make it stale.
+
+    One under the same name does, because it would be replaced unseen. It may be from another tab, or another person.
+    """
     entries = [entry for entry in entries if entry.seen is not None]
     now = _load(edit, [entry.id for entry in entries])
     causes: dict[str, Cause] = {}
     for entry in entries:
-        cause = now[entry.id].change_since(entry.seen or 0)
-        matters = entry.final or cause != "answered"
-        if cause and matters and not _stands_already(edit.pool.classes, entry, now[entry.id]):
+        item, seen = now[entry.id], entry.seen or 0
+        cause = item.change_since(seen)
+        replaces_unseen = entry.source == "human" and item.has_answer_since(seen, entry.annotator)
+        matters = entry.final or replaces_unseen or cause != "answered"
+        if cause and matters and not _stands_already(edit.pool.classes, entry, item):
             causes[entry.id] = cause
     _refuse(causes)
 

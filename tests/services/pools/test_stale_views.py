@@ -79,6 +79,16 @@ def test_a_colleagues_answer_refuses_a_final_label_but_no_plain_answer(view):
     assert view.label("reviewer", "yes", 409, final=True)["params"]["answered"] == ["a"]
 
 
+def test_an_answer_does_not_replace_an_unseen_one_under_the_same_name(view):
+    saved_in = view.label("first", "yes")["version"]
+    for other_label in ("no", None):
+        assert view.label("first", other_label, 409)["params"]["answered"] == ["a"]
+    assert view.item()["label"] == "yes"
+    view.seen["a"] = saved_in
+    view.label("first", "no")
+    assert view.item()["label"] == "no"
+
+
 def test_of_two_reviewers_the_later_does_not_overrule_the_earlier_unseen(view):
     view.label("first", "yes", final=True)
     assert view.label("second", "no", 409, final=True)["params"]["settled"] == ["a"]

@@ -82,7 +82,7 @@ export const pause = (milliseconds: number) => new Promise((resolve) => setTimeo
 export const isRefusal = (error: unknown, ...codes: string[]) => error instanceof Refusal && codes.includes(error.code);
 
 /** Whether a write was refused because this has happened to its text since the writer saw it. */
-export function isStale(error: unknown, cause: "edited" | "settled"): boolean {
+export function isStale(error: unknown, cause: "edited" | "settled" | "answered"): boolean {
   const ids = error instanceof Refusal && error.code === "stale" ? error.params[cause] : null;
   return Array.isArray(ids) && ids.length > 0;
 }

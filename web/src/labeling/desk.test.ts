@@ -13,6 +13,9 @@ class Service implements Supply {
   stored: LabelEntry[] = [];
   earlier: Answered[] = [];
   versions = new Map<string, number>();
+  /** By id, the pool version of the last answer. Every desk here has the same name. */
+  answeredIn = new Map<string, number>();
+  poolVersion = 1;
   settled = new Set<string>();
   isDown = false;
   storedWhenGivenBack: number | null = null;
@@ -37,18 +40,23 @@ class Service implements Supply {
   async save(entry: LabelEntry): Promise<Response> {
     await this.saving;
     const id = String(entry.id);
-    const edited = entry.seen === (this.versions.get(id) ?? 1) ? [] : [id];
+    const changedIn = (versions: Map<string, number>) => ((versions.get(id) ?? 1) > (entry.seen ?? 0) ? [id] : []);
+    const edited = changedIn(this.versions);
+    const answered = changedIn(this.answeredIn);
     const settled = this.settled.has(id) ? [id] : [];
-    if (edited.length + settled.length > 0) {
-      return Response.json({ code: "stale", detail: "", params: { edited, settled } }, { status: 409 });
+    if (edited.length + settled.length + answered.length > 0) {
+      return Response.json({ code: "stale", detail: "", params: { edited, settled, answered } }, { status: 409 });
     }
     this.stored.push(entry);
     this.wanted = this.wanted.filter((other) => other !== id);
-    return Response.json({ id: "pool", warnings: [] });
+    this.answeredIn.set(id, ++this.poolVersion);
+    return Response.json({ id: poolId, version: this.poolVersion, warnings: [] });
   }
 }
 
 let service: Service;
+/** The outbox remembers what it has saved in a pool, so each test has its own. */
+let poolId = "pool";
 let close = () => {};
 api.use({ onRequest: async ({ request }) => service.save((await request.json()).labels[0]) });
 
@@ -56,6 +64,7 @@ beforeEach(() => {
   close();
   toasts.value = [];
   service = new Service();
+  poolId += "+";
 });
 
 /** Nothing here waits for the network, so a few turns of the event loop finish all that can be finished. */
@@ -65,7 +74,7 @@ async function settle(): Promise<void> {
 
 async function deskWith(...ids: string[]): Promise<Desk> {
   service.wanted = ids;
-  const desk = new Desk("pool", "ann", service);
+  const desk = new Desk(poolId, "ann", service);
   close = desk.open();
   await settle();
   return desk;
@@ -148,6 +157,31 @@ test("a correction of a text that a reviewer has settled says so, and is not ask
   await answer(desk, "y");
   assert.deepEqual(queued(desk), ["b v1"]);
   assert.match(toasts.value[0]?.text ?? "", /final label/);
+});
+
+test("a correction replaces this desk's own answer, whether that is saved yet or not", async () => {
+  const desk = await deskWith("a", "b");
+  const letGo = holdSaves();
+  await answer(desk, "x");
+  desk.step(1);
+  await answer(desk, "y");
+  await letGo();
+  desk.step(1);
+  await answer(desk, "z");
+  assert.deepEqual([service.stored.map(({ label }) => label), toasts.value], [["x", "y", "z"], []]);
+});
+
+test("an answer from another desk of the same name stays, and the queue drops what was answered there", async () => {
+  const desk = await deskWith("a", "b", "c", "d");
+  const letGo = holdSaves();
+  await answer(desk, "here");
+  service.answeredIn.set("a", 2).set("c", 3);
+  service.wanted = ["b", "d"];
+  service.earlier = [{ question: { id: "a", text: "a", version: 2 }, label: "there" }];
+  await letGo();
+  assert.deepEqual([service.stored, queued(desk)], [[], ["b v1", "d v1"]]);
+  assert.deepEqual(desk.trail.value, service.earlier);
+  assert.match(toasts.value[0]?.text ?? "", /another screen/);
 });
 
 test("a batch is given back only after its answers are saved", async () => {

@@ -38,7 +38,8 @@ export class Desk {
   open(): () => void {
     const refusedBefore = lastRefused.peek();
     const stopWatching = lastRefused.subscribe((refused) => {
-      if (refused && refused !== refusedBefore) void this.askAgain(String(refused.answer.entry.id), refused.refusal);
+      if (refused === refusedBefore || refused?.answer.poolId !== this.poolId) return;
+      void this.askAgain(String(refused.answer.entry.id), refused.refusal);
     });
     void this.reconsider();
     return () => {
@@ -134,6 +135,11 @@ export class Desk {
     this.trail.value = [...since, ...recalled.filter((answered) => !isNewer(answered))];
   }
 
+  /** Another desk is answering under this name, so more of the queue may be done already. */
+  private async catchUp(): Promise<void> {
+    await Promise.all([this.reconsider(), this.recallEarlierAnswers()]);
+  }
+
   private trailWithout(id: string): Answered[] {
     return this.trail.peek().filter(({ question }) => question.id !== id);
   }
@@ -144,6 +150,7 @@ export class Desk {
     if (!refused) return;
     this.trail.value = this.trailWithout(id);
     if (isRefusal(refusal, "unknown_item") || isStale(refusal, "settled")) return;
+    if (isStale(refusal, "answered")) return this.catchUp();
 
     const question = isStale(refusal, "edited") ? await this.reworded(refused) : refused;
     if (!question) return;

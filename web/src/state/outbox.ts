@@ -6,6 +6,7 @@ import { putLabel } from "../api/items";
 import type { LabelEntry, Pool } from "../api/types";
 import { shortened } from "../wording/format";
 import { explain } from "../wording/messages";
+import { can } from "./me";
 import { acceptPool } from "./pool";
 import { dismiss, showError, showWarning, type Toast } from "./toasts";
 
@@ -28,10 +29,21 @@ export const lastRefused = signal<{ answer: UnsavedAnswer; refusal: unknown } | 
 
 /** By item: the message that its answer was refused, which goes when a later answer is saved. */
 const refusalToasts = new Map<string, Toast>();
+/** By item: the pool version in which this tab's last answer was saved. */
+const savedIn = new Map<string, number>();
 let sending: Promise<void> | null = null;
 
+const itemOf = ({ poolId, entry }: UnsavedAnswer) => `${poolId} ${entry.id}`;
+
+/** A correction has seen the answer that this tab gave before. It has not seen one from another tab. */
+function knowingOwnAnswer(answer: UnsavedAnswer): UnsavedAnswer {
+  const version = savedIn.get(itemOf(answer)) ?? 0;
+  return version > (answer.entry.seen ?? 0) ? { ...answer, entry: { ...answer.entry, seen: version } } : answer;
+}
+
 export function postAnswer(poolId: string, { text }: { text: string }, entry: LabelEntry): void {
-  unsaved.value = [...unsaved.value, { poolId, entry, excerpt: shortened(text, EXCERPT_LENGTH) }];
+  const answer = knowingOwnAnswer({ poolId, entry, excerpt: shortened(text, EXCERPT_LENGTH) });
+  unsaved.value = [...unsaved.value, answer];
   void allSaved();
 }
 
@@ -44,7 +56,7 @@ async function sendInOrder(): Promise<void> {
   for (let answer = unsaved.peek()[0]; answer; answer = unsaved.peek()[0]) {
     await deliver(answer);
     saveTrouble.value = null;
-    unsaved.value = unsaved.value.slice(1);
+    unsaved.value = unsaved.value.slice(1).map(knowingOwnAnswer);
   }
   sending = null;
 }
@@ -63,25 +75,30 @@ async function deliver(answer: UnsavedAnswer): Promise<void> {
   }
 }
 
-function noteSaved({ entry, excerpt }: UnsavedAnswer, pool: Pool): void {
+function noteSaved(answer: UnsavedAnswer, pool: Pool): void {
   acceptPool(pool);
-  const earlierRefusal = refusalToasts.get(String(entry.id));
+  savedIn.set(itemOf(answer), pool.version);
+  const earlierRefusal = refusalToasts.get(itemOf(answer));
   if (earlierRefusal) dismiss(earlierRefusal);
   if (pool.warnings.some(({ code }) => code === "settled")) {
-    showWarning(`Your answer for “${excerpt}” is on record, but a reviewer has given it a final label, which stays.`);
+    showWarning(
+      `Your answer for “${answer.excerpt}” is on record, but a reviewer has given it a final label, which stays.`,
+    );
   }
 }
 
 function noteRefused(answer: UnsavedAnswer, refusal: unknown): void {
   const toast = showError(`Your answer for “${answer.excerpt}” was not saved. ${reasonOf(refusal)}`);
-  refusalToasts.set(String(answer.entry.id), toast);
+  refusalToasts.set(itemOf(answer), toast);
   lastRefused.value = { answer, refusal };
 }
 
 function reasonOf(refusal: unknown): string {
   if (isStale(refusal, "edited")) return "Someone had edited the text, so it comes again with its new wording.";
   if (isStale(refusal, "settled")) return "A reviewer has given it a final label.";
-  return explain(refusal);
+  if (!isStale(refusal, "answered")) return explain(refusal);
+  const remedy = can("lead") ? " If that was someone else, take a name of your own, at the top." : "";
+  return `It has another answer under your name, from another screen. You can change that under “Earlier answers”.${remedy}`;
 }
 
 export function startOutbox(): void {
