@@ -53,6 +53,10 @@ def test_a_text_is_found_unskipped_relabeled_edited_and_deleted(server, page):
     dialog.get_by_label("Text", exact=True).fill(" ")
     expect(button(dialog, "Save the text")).to_be_disabled()
     dialog.get_by_label("Text", exact=True).fill("2 horses in the foyer")
+    with page.expect_event("dialog"):
+        page.once("dialog", lambda question: question.dismiss())
+        button(dialog, "Close").click()
+    expect(dialog.get_by_label("Text", exact=True)).to_have_value("2 horses in the foyer")
     stop_following(page)
     server.edit(pool_id, {"id": "x", "text": "mules in the foyer"})
     button(dialog, "Save the text").click()

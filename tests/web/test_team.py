@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.samples import reviews, true_class
+from tests.servers import until
 from tests.web.people import button, card, downloaded_rows, label_texts, look_again, open_tab, shown_text, visit
 
 OTHER = {"pos": "neg", "neg": "pos"}
@@ -17,6 +18,14 @@ def link_for(lead, name, role):
     lead.get_by_label("Role").select_option(role)
     button(lead, "Make a link").click()
     return lead.get_by_label(f"Link for {name}").input_value()
+
+
+def person_row(lead, name):
+    return card(lead, "People").get_by_role("listitem").filter(has=lead.get_by_text(name, exact=True))
+
+
+def role_at(server, link):
+    return server.http.get("/v1/me", headers={"Authorization": f"Bearer {link.split('/')[-1]}"}).json().get("role")
 
 
 def duplicate(page):
@@ -40,8 +49,14 @@ def test_a_lead_and_two_invited_people_finish_a_pool(keyed_server, open_page):
     [by_lead] = label_texts(lead, 1)
 
     open_tab(lead, "Team")
+    lead.get_by_label("Name", exact=True).fill("lead")
+    expect(button(lead, "Make a link")).to_be_disabled()
     links = {"first": link_for(lead, "first", "annotator"), "second": link_for(lead, "second", "reviewer")}
     lead.faults.clear()  # The first request had no key.
+    lead.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    button(person_row(lead, "first"), "Copy").click()
+    expect(lead.get_by_text("The link is copied.")).to_be_visible()
+    assert lead.evaluate("navigator.clipboard.readText()") == links["first"]
     annotator.goto(links["first"])
     [disputed] = label_texts(annotator, 1, lambda text: OTHER[true_class(text)])
     reviewer.goto(links["second"])
@@ -68,7 +83,18 @@ def test_a_lead_and_two_invited_people_finish_a_pool(keyed_server, open_page):
     expect(lead.get_by_text("Done: 26 texts labeled")).to_be_visible()
     assert answerers(server, pool_id)[by_lead][0] == "Lead"
 
-    first = card(lead, "People").get_by_role("listitem").filter(has_text="first")
+    button(reviewer, "second").click()
+    button(reviewer, "Sign out").click()
+    expect(reviewer.get_by_label("API key")).to_be_visible()
+    button(person_row(lead, "second"), "New link").click()
+    button(lead, "Replace it").click()
+    new_link = lead.get_by_role("textbox", name="Link for second")
+    expect(new_link).not_to_have_value(links["second"])
+    assert role_at(server, links["second"]) is None
+    assert role_at(server, new_link.input_value()) == "reviewer"
+    lead.faults[:] = [fault for fault in lead.faults if "401" not in fault]  # The reviewer's tab has no key now.
+
+    first = person_row(lead, "first")
     expect(first).to_contain_text(f"Annotator · {len(by_annotator) + 1} answers")
     button(first, "End link").click()
     button(lead, "End it").click()
@@ -85,7 +111,7 @@ def test_a_lead_and_two_invited_people_finish_a_pool(keyed_server, open_page):
     assert {row["text"]: row["label"] for row in rows} == {item["text"]: true_class(item["text"]) for item in items}
 
 
-def test_each_tab_of_a_browser_is_its_own_person_with_its_own_batch(server, page):
+def test_each_tab_of_a_browser_is_its_own_person_with_its_own_batch(server, page, open_page):
     pool_id = server.pool(reviews(70, labeled=False), classes=["pos", "neg"])
 
     def free_count():
@@ -111,4 +137,14 @@ def test_each_tab_of_a_browser_is_its_own_person_with_its_own_batch(server, page
     [by_ann] = label_texts(page, 1)
     given = {text: names for text, names in answerers(server, pool_id).items() if names}
     assert given == {by_ann: ["ann"], by_bob: ["bob"]}
+
+    # One tab is closed, and the other is left open by someone who has walked away.
+    free_beside_two_batches = free_count()
     copy.close()
+    until(lambda: free_count() > free_beside_two_batches)
+    assert free_count() < 68
+    lead = open_page()
+    visit(lead, server, pool_id, "team", name=None)
+    button(person_row(lead, "ann"), "Free their texts").click()
+    expect(lead.get_by_text("can now go to others")).to_be_visible()
+    assert free_count() == 68

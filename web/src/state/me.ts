@@ -16,7 +16,7 @@ const ABILITIES: Record<Role, Ability[]> = {
  * An operator's answers have a name from the first one on. With none, they would overrule those of colleagues who
  * join later, and would be a stranger's once the operator took a name.
  */
-const OPERATORS_NAME = "Lead";
+export const OPERATORS_NAME = "Lead";
 
 const keyHolder = signal<Me | null>(null);
 /** A new tab starts with the name that was typed last, and from then on keeps its own. */

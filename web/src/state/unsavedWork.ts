@@ -19,7 +19,7 @@ export function useUnsavedWork(isDirty: boolean): void {
   }, [isDirty]);
 }
 
-export const agreesToDiscard = () => confirm("What you typed or ticked here is not saved. Throw it away?");
+const agreesToDiscard = () => confirm("What you typed or ticked here is not saved. Throw it away?");
 
 /** Asks, if there is work to lose in this dialog or, without one, anywhere. */
 export function mayLeave(dialog?: string): boolean {

@@ -25,8 +25,12 @@ export function useDesk(pool: Pool) {
   useLayoutEffect(() => {
     const close = desk.open();
     const giveBack = () => supply.giveBack();
+    // The browser's Back can bring the page back as it was, after its batch has gone to others.
+    const takeAgain = (event: PageTransitionEvent) => event.persisted && desk.reconsider();
     addEventListener("pagehide", giveBack);
+    addEventListener("pageshow", takeAgain);
     return () => {
+      removeEventListener("pageshow", takeAgain);
       removeEventListener("pagehide", giveBack);
       close();
     };

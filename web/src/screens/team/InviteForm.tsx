@@ -4,7 +4,7 @@ import type { Member, Schemas } from "../../api/types";
 import { ActionForm } from "../../components/actions";
 import { Menu, TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
-import { myName } from "../../state/me";
+import { myName, OPERATORS_NAME } from "../../state/me";
 import { isSameName, ROLE_NAMES } from "./people";
 
 const ROLES = [
@@ -15,7 +15,7 @@ const ROLES = [
 export function InviteForm({ add }: { add: (wanted: Schemas["NewMember"]) => Promise<void> }) {
   const [name, setName] = useState("");
   const [role, setRole] = useState<Member["role"]>("annotator");
-  const isMyName = isSameName(name, myName());
+  const isLeadsName = [myName(), OPERATORS_NAME].some((taken) => isSameName(name, taken));
 
   async function submit() {
     await add({ name: name.trim(), role });
@@ -25,13 +25,13 @@ export function InviteForm({ add }: { add: (wanted: Schemas["NewMember"]) => Pro
 
   return (
     <Card title="Invite someone">
-      <ActionForm isRow submitLabel="Make a link" isBlocked={isMyName} action={submit}>
+      <ActionForm isRow submitLabel="Make a link" isBlocked={isLeadsName} action={submit}>
         <TextField label="Name" required pattern=".*\S.*" value={name} onChange={setName} />
         <Menu label="Role" value={role} onChange={setRole} choices={ROLES} />
       </ActionForm>
-      {isMyName && (
+      {isLeadsName && (
         <p class="notice error" role="alert">
-          That is your own name. Two people under one name would overwrite each other’s answers.
+          A lead’s answers are saved under that name, so two people would count as one. Choose another.
         </p>
       )}
       <p class="soft">
