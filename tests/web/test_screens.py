@@ -5,10 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.loops import LoopProject
 from tests.samples import ROOT, reviews
 from tests.servers import missing
 from tests.team import Person
-from tests.web.people import PHONE, button, choose_file, visit, write_table
+from tests.web.people import PHONE, HeldRequests, button, choose_file, shown_text, type_class, visit, write_table
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 LONG_WORD = "W" * 60
@@ -29,8 +30,8 @@ FULL_SCREENS = {
     "settings/topics": "text=More topics",
 }
 EMPTY_SCREENS = {
-    "label": ".empty-desk h3",
-    "progress": "text=How it stands",
+    "label": ".empty-desk >> text=no texts yet",
+    "progress": "text=This pool has no text to label",
     "browse": "text=no texts yet",
     "review": "text=No dispute",
     "cut": "text=Pick the texts",
@@ -38,6 +39,14 @@ EMPTY_SCREENS = {
     "team": ".people li",
     "settings": "text=Delete this pool",
 }
+FINISHED_SCREENS = {
+    "label": "text=This work is done",
+    "progress": "text=“Missed” estimates",
+    "browse/model": ".texts >> text=By the model",
+}
+BOTH_LOOKS = pytest.mark.parametrize(
+    "device", [{"color_scheme": "light"}, {"color_scheme": "dark", **PHONE}], ids=["wide and light", "phone and dark"]
+)
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +82,15 @@ def invitation(server, full_pool):
     return Person(server, full_pool, MARKUP).invitation
 
 
+@pytest.fixture(scope="module")
+def finished_pool(server):
+    project = LoopProject(server, items=reviews(60), goal={"max_error": 0.2})
+    project.add(200, "u", vague=0)
+    project.run_until("done")
+    server.change(project.id, rename_classes={"pos": MARKUP, "neg": LONG_WORD})
+    return project.id
+
+
 def check_screen(page):
     expect(page.locator("[aria-busy=true]").or_(page.get_by_text("Loading…"))).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
@@ -95,9 +113,7 @@ def check_screens(page, pool_id, screens):
         check_screen(page)
 
 
-@pytest.mark.parametrize(
-    "device", [{"color_scheme": "light"}, {"color_scheme": "dark", **PHONE}], ids=["wide and light", "phone and dark"]
-)
+@BOTH_LOOKS
 def test_every_full_screen(server, open_page, full_pool, invitation, device, tmp_path):
     page = open_page(**device)
     visit(page, server)
@@ -127,3 +143,37 @@ def test_every_empty_screen(server, open_page, device):
     page = open_page(**device)
     visit(page, server, pool_id, "browse")
     check_screens(page, pool_id, EMPTY_SCREENS)
+
+
+@BOTH_LOOKS
+def test_the_screens_of_a_finished_pool(server, open_page, finished_pool, device):
+    page = open_page(**device)
+    visit(page, server, finished_pool, "progress")
+    expect(page.locator(".verdict")).to_contain_text("The pool is done. You can be 95% sure")
+    check_screens(page, finished_pool, FINISHED_SCREENS)
+
+
+def test_the_key_form_and_an_ended_link(keyed_server, open_page):
+    pool_id = keyed_server.pool(reviews(3, labeled=False), classes=["pos", "neg"])
+    page = open_page(**PHONE)
+    visit(page, keyed_server, pool_id)
+    page.get_by_label("API key").fill("a wrong key")
+    button(page, "Continue").click()
+    expect(page.get_by_role("alert")).to_have_text("That key was refused.")
+    check_screen(page)
+
+    invitation = Person(keyed_server, pool_id, "first").invitation
+    page.goto(invitation["link"])
+    shown_text(page)
+    saving = HeldRequests(page, "**/labels", "PUT")
+    type_class(page, "pos")
+    saving.hold_no_more()
+    keyed_server.call("DELETE", f"/v1/pools/{pool_id}/members/{invitation['id']}", 204)
+    saving.let_go()
+    expect(page.get_by_role("heading", name="This link does not work")).to_be_visible()
+    expect(page.get_by_role("alert")).to_contain_text("open your new link in it")
+    check_screen(page)
+
+    page.goto(Person(keyed_server, pool_id, "first").invitation["link"])
+    expect(page.get_by_text("1 of 3 labeled")).to_be_visible()
+    page.faults[:] = [fault for fault in page.faults if "401" not in fault]

@@ -1,3 +1,4 @@
+import { apiKey, isLockedOut, isMembersKey } from "../api/client";
 import { saveTrouble, unsaved } from "../state/outbox";
 import { dismiss, toasts } from "../state/toasts";
 import { counted } from "../wording/format";
@@ -8,8 +9,7 @@ export function Toasts() {
     <div class="toasts" aria-live="polite">
       {saveTrouble.value && (
         <p class="toast error" role="alert">
-          {counted(unsaved.value.length, "answer is", "answers are")} not saved yet. {saveTrouble.value} Keep this tab
-          open: it goes on trying.
+          {counted(unsaved.value.length, "answer is", "answers are")} not saved yet. {whatToDo()}
         </p>
       )}
       {toasts.value.map((toast) => (
@@ -20,4 +20,10 @@ export function Toasts() {
       ))}
     </div>
   );
+}
+
+function whatToDo(): string {
+  if (!isLockedOut.value) return `${saveTrouble.value} Keep this tab open: it goes on trying.`;
+  const remedy = isMembersKey(apiKey.value) ? "open your new link in it" : "enter a key";
+  return `Keep this tab open and ${remedy}, and nothing is lost.`;
 }

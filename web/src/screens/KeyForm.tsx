@@ -28,14 +28,23 @@ function OperatorsKey() {
     <section class="card stack narrow">
       <h1>This service asks for a key</h1>
       <ActionForm submitLabel="Continue" isBlocked={hasOddCharacter} action={() => enterKey(key)}>
-        <TextField label="API key" type="password" required value={typed} onChange={setTyped} />
+        <TextField
+          label="API key"
+          hint="Whoever runs this service has it."
+          type="password"
+          required
+          value={typed}
+          onChange={setTyped}
+        />
         {trouble && (
           <p class="notice error" role="alert">
             {trouble}
           </p>
         )}
       </ActionForm>
-      <p class="soft">If you were invited to label, you need no key. Open the link that you were sent.</p>
+      <p class="soft">
+        If you were invited to label, you need no key. Open the link that you were sent, in each new tab too.
+      </p>
     </section>
   );
 }

@@ -10,6 +10,7 @@ const said = (code: string, params: Record<string, unknown>) => messageOf({ code
 test("a message that counts one thing has a lead's words and no plural", () => {
   const notices = {
     answers_not_counted: { count: 1 },
+    bound_above_goal: { error_bound: 0.07, max_error: 0.04 },
     checks_waiting: { count: 1, job_id: "job" },
     fewer_than_requested: { count: 1, size: 5, candidates: 3, duplicates: "drop" },
     label_unchecked: { ids: ["a"] },

@@ -39,6 +39,9 @@ const WORDINGS: Wordings = {
   ...PICK_WORDINGS,
   ...REVIEW_WORDINGS,
   ...FINDING_WORDINGS,
+  bound_above_goal: ({ max_error }) =>
+    `The model’s labels are not shown to meet the goal of ${percent(max_error, 6)}, so people must read more. ` +
+    "That can come of a stricter goal, of changed answers or of deleted texts.",
   checks_waiting: (params) => `${counted(params.count, "text")} that a program drew to check the model got no answer.`,
   job_not_found: "This result is no longer there.",
   pool_not_found: "This pool is not there. Someone may have deleted it.",

@@ -34,3 +34,13 @@ test("a forecast comes with its range, and an exact number without one", () => {
   assert.equal(exact?.headline, "1 answer to go");
   assert.doesNotMatch(exact?.remark ?? "", /Probably/);
 });
+
+test("the header suggests no end while a pool is empty, or labeled and short of its goal", () => {
+  assert.match(standing({ ...running, counts: { human: 250, model: 50, open: 0 } }), /not done yet/);
+  assert.equal(standing({ ...running, done: true, counts: { human: 0, model: 0, open: 0 } }), "No text to label");
+});
+
+test("labels that came with the file count as work done, and those of a finished lot do not", () => {
+  assert.equal(workLeft({ ...running, answers: 0 })?.shareDone, 0.25);
+  assert.equal(workLeft({ ...running, answers: 0, completion: "job" })?.shareDone, 0);
+});

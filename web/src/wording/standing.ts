@@ -8,7 +8,9 @@ export const isGoalMet = ({ done, search }: PoolProgress) => (search ? search.re
 
 export function standing({ done, search, counts: { human, model, open } }: PoolProgress): string {
   if (search) return `${search.reached ? "Done: " : ""}${count(search.found)} found, ${count(search.unread)} unread`;
+  if (human + model + open === 0) return "No text to label";
   if (done) return `Done: ${counted(human + model, "text")} labeled`;
+  if (open === 0) return `${counted(human + model, "text")} labeled, but not done yet`;
   return `${count(human + model)} of ${count(human + model + open)} labeled`;
 }
 
@@ -19,9 +21,12 @@ export interface WorkLeft {
   shareDone: number | null;
 }
 
+/** Labels that came with a file are work done too. Those of a finished lot are not part of the new work. */
+export const labelsAtHand = ({ completion, counts }: PoolProgress) => (completion ? 0 : counts.human);
+
 /** Null once nothing is left. */
 export function workLeft(progress: PoolProgress): WorkLeft | null {
-  const { search, answers, answers_left: left } = progress;
+  const { search, answers_left: left } = progress;
   if (isGoalMet(progress)) return null;
   if (search) {
     return {
@@ -32,10 +37,11 @@ export function workLeft(progress: PoolProgress): WorkLeft | null {
   }
   if (left.high === 0) return null;
   const isExact = left.low === left.high;
+  const workDone = Math.max(progress.answers, labelsAtHand(progress));
   const range = isExact ? "" : `Probably ${count(left.low)} to ${count(left.high)}. `;
   return {
     headline: `${isExact ? "" : "About "}${counted(left.estimate, "answer")} to go`,
     remark: `${range}That is for everyone who labels this pool.`,
-    shareDone: answers / (answers + Math.max(left.estimate, 1)),
+    shareDone: workDone / (workDone + Math.max(left.estimate, 1)),
   };
 }

@@ -37,8 +37,9 @@ export function EmptyDesk({ pool, desk, readOn }: Props) {
     );
   }
 
-  const [heading, sentence] = WORDS[halt];
-  const nextStep = nextStepAfter(halt);
+  const hasTexts = pool.counts.items > 0;
+  const [heading, sentence] = hasTexts ? WORDS[halt] : ["This pool has no texts yet", GOES_ON];
+  const nextStep = hasTexts ? nextStepAfter(halt) : can("lead") && { tab: "settings", words: "Add texts" };
   return (
     <div class="empty-desk" role="status">
       <h3>{heading}</h3>

@@ -8,7 +8,7 @@ export function ForTheLead({ pool }: { pool: Pool }) {
   const hasNewTopic = progress.value?.warnings.some(({ code }) => code === "new_topic");
   const addedCount = progress.value?.texts_added ?? 0;
 
-  if (pool.classes.length === 0) {
+  if (pool.classes.length === 0 && pool.counts.items > 0) {
     return (
       <p class="notice">
         Not sure which classes you need? <a href={linkTo(pool.id, "settings", "topics")}>Start from the topics.</a>

@@ -23,7 +23,7 @@ export function Progress({ pool }: { pool: Pool }) {
   const { search } = progress;
   const isFinished = isGoalMet(progress);
   // Once the work is done, the download is the next step, so it comes before the figures.
-  const downloads = can("lead") && <Downloads key="downloads" {...account} />;
+  const downloads = can("lead") && pool.counts.items > 0 && <Downloads key="downloads" {...account} />;
   return (
     <>
       <LoadStatus of={loading} />

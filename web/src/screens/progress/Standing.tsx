@@ -1,18 +1,11 @@
-import type { PoolProgress } from "../../api/types";
 import { Card, Figures } from "../../components/figures";
 import { can } from "../../state/me";
 import { linkTo } from "../../state/route";
 import { count, counted, percent } from "../../wording/format";
-import { workLeft } from "../../wording/standing";
+import { labelsAtHand, workLeft } from "../../wording/standing";
 import { type Account, guaranteeSentence, guaranteeTerms, likelyRange, textCount } from "./account";
 import { Goal } from "./Goal";
-
-const NOW: Record<PoolProgress["stage"], string> = {
-  teach: "People’s answers are teaching the model.",
-  check: "People are labeling a random sample, which shows how far the model can be trusted.",
-  close: "People are labeling the last texts, which cannot be left to the model.",
-  done: "The pool is done.",
-};
+import { nextStepOf } from "./nextStep";
 
 /** Rounding must not show the whole while the pool is not done. */
 const ALMOST_ALL = 0.99;
@@ -27,11 +20,13 @@ export function Standing(account: Account) {
 }
 
 function UnderWay({ pool, progress }: Account) {
-  const { answers, answers_left: left, stage } = progress;
+  const { answers, answers_left: left } = progress;
+  const { now, link } = nextStepOf(progress);
   const shareDone = Math.min(workLeft(progress)?.shareDone ?? 1, ALMOST_ALL);
   const isExact = left.low === left.high;
   const figures = {
     [progress.completion ? "New work done" : "Work done"]: percent(shareDone),
+    ...(labelsAtHand(progress) > answers && { "Labeled already": count(labelsAtHand(progress)) }),
     "Answers given": count(answers),
     "Answers left": isExact ? count(left.estimate) : `about ${count(left.estimate)}`,
   };
@@ -42,12 +37,14 @@ function UnderWay({ pool, progress }: Account) {
         <span style={{ width: percent(shareDone, 1) }} />
       </div>
       <p>
-        {left.high === 0 ? "Every answer is in. Open Label once more, and the model labels the rest." : NOW[stage]}
+        {now}
         {!isExact && ` It will probably take ${likelyRange(left, count)} more answers.`}
       </p>
-      <a class="button primary" href={linkTo(pool.id, "label")}>
-        {answers > 0 ? "Go on labeling" : "Start labeling"}
-      </a>
+      {link && (
+        <a class="button primary" href={linkTo(pool.id, "label")}>
+          {link}
+        </a>
+      )}
     </>
   );
 }
@@ -56,11 +53,13 @@ function Finished({ pool, progress }: Account) {
   const { counts, error_bound, guarantee, warnings } = progress;
   const leftOut = pool.counts.items - textCount(counts);
   const isCutShort = warnings.some(({ code }) => code === "budget_spent");
-  if (textCount(counts) === 0) return <p>This pool has no text to label.</p>;
+  if (textCount(counts) === 0) {
+    return <p>This pool has no text to label. {can("lead") && <a href={linkTo(pool.id, "settings")}>Add texts</a>}</p>;
+  }
   return (
     <>
       <p class={isCutShort ? "verdict notice" : "verdict notice good"}>
-        <strong>{isCutShort ? "The budget ran out before the work was done." : NOW.done}</strong>{" "}
+        <strong>{isCutShort ? "The budget ran out before the work was done." : "The pool is done."}</strong>{" "}
         {guaranteeSentence(counts, error_bound ?? 0, guarantee?.confidence ?? 1)}
         {isCutShort && " To go on, the goal must allow more answers."}
       </p>

@@ -37,3 +37,10 @@ test("a figure says what it rests on, and one that nothing measures is left out"
   assert.match(rough?.meaning ?? "", /80% to 89%, going by 295 labels.*rough/);
   assert.doesNotMatch(measuresOf(accountWith({ accuracy, stage: "done" }))[0]?.meaning ?? "rough", /rough/);
 });
+
+test("a finished pool's accuracy is said to be of the model's own share", () => {
+  const accuracy = { estimate: 0.94, low: 0.87, high: 0.98, items: 94 };
+  const counts = { human: 400, model: 600, open: 0 };
+  assert.match(measuresOf(accountWith({ accuracy, stage: "close" }))[0]?.meaning ?? "", /all its guesses/);
+  assert.match(measuresOf(accountWith({ accuracy, stage: "done", counts }))[0]?.meaning ?? "", /left to it/);
+});

@@ -1,6 +1,6 @@
 // The model's and the people's quality. Each figure comes with its range, and with what it rests on.
 
-import type { Schemas } from "../../api/types";
+import type { PoolProgress, Schemas } from "../../api/types";
 import { counted, percent } from "../../wording/format";
 import { type Account, likelyRange } from "./account";
 
@@ -17,13 +17,9 @@ const rate = (fraction: number) => percent(fraction, fraction < 0.01 || fraction
 
 /** What nothing measures is left out. */
 export function measuresOf({ pool, progress }: Account): Measure[] {
-  const isChecked = progress.stage === "close" || progress.stage === "done";
-  const modelNote = isChecked
-    ? "This counts all its guesses, also the unsure ones that people replace."
-    : "This is rough until the random sample has been labeled.";
   const modelName = pool.multi_label ? "The model’s guess is fully right" : "The model’s guess is right";
   return [
-    ...measure(modelName, progress.accuracy, "label", modelNote),
+    ...measure(modelName, progress.accuracy, "label", accuracyNote(progress)),
     ...measure("Suggestions agree with people", progress.suggestion_agreement, "label"),
     ...measure(
       "A person’s answer is wrong",
@@ -38,6 +34,14 @@ export function measuresOf({ pool, progress }: Account): Measure[] {
       "This counts people’s and the model’s.",
     ),
   ];
+}
+
+/** When the pool is done, the guesses that people have replaced leave the figure, and so it rises. */
+function accuracyNote({ stage, counts }: PoolProgress): string {
+  if (stage === "teach" || stage === "check") return "This is rough until the random sample has been labeled.";
+  if (counts.open === 0 && counts.model > 0)
+    return "This is of the texts that were left to it, which are the easier ones.";
+  return "This counts all its guesses, also the unsure ones that people replace.";
 }
 
 function measure(name: string, interval: Interval | null, evidence: string, note = ""): Measure[] {

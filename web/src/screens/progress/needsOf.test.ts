@@ -25,3 +25,13 @@ test("a warning that the app does not know is still shown", () => {
   ];
   assert.deepEqual(needsOf(accountWith({ warnings })), [{ text: "Look at this.", remedy: undefined }]);
 });
+
+test("a class that nobody has used is not said to have lost a large part of its texts", () => {
+  const warnings = [{ code: "class_missed", detail: "A large part.", params: { classes: ["other"] } }];
+  const textWith = (human: number) => {
+    const classes = [{ name: "other", human, model: 0, missed: { estimate: 1, low: 0, high: 21 } }];
+    return needsOf(accountWith({ warnings, classes }))[0]?.text ?? "";
+  };
+  assert.match(textWith(0), /^No text is labeled “other”/);
+  assert.equal(textWith(2), "A large part.");
+});

@@ -1,8 +1,8 @@
 // What needs a lead or a reviewer, each with the place where they can see to it.
 
-import type { Notice } from "../../api/types";
+import type { Notice, PoolProgress } from "../../api/types";
 import type { Ability } from "../../state/me";
-import { counted } from "../../wording/format";
+import { counted, listed } from "../../wording/format";
 import { messageOf } from "../../wording/messages";
 import { addressOf } from "../browse/filters";
 import type { Account } from "./account";
@@ -49,7 +49,17 @@ export function needsOf({ pool, progress }: Account): Need[] {
     needs.push({ text: `${added} added since the pool was last done. The earlier labels stay as they are.` });
   }
   const warnings = progress.warnings.filter(({ code }) => !SHOWN_ELSEWHERE.includes(code));
-  return [...needs, ...warnings.map((warning) => ({ text: messageOf(warning), remedy: remedyOf(warning) }))];
+  return [...needs, ...warnings.map((warning) => needOf(warning, progress))];
+}
+
+function needOf(warning: Notice, { classes }: PoolProgress): Need {
+  const missed = warning.code === "class_missed" ? (warning.params?.classes as string[]) : [];
+  const isUnused = (name: string) => classes.some((own) => own.name === name && own.human + own.model === 0);
+  if (missed.length === 0 || !missed.every(isUnused)) return { text: messageOf(warning), remedy: remedyOf(warning) };
+  return {
+    text: `No text is labeled ${listed(missed)}. If you expected some, a search for the class can find them. If not, you can remove it.`,
+    remedy: { words: "Open Settings", path: "settings", needs: "lead" },
+  };
 }
 
 function remedyOf({ code, params }: Notice): Remedy | undefined {
