@@ -21,8 +21,9 @@ def test_a_restart_keeps_everything_and_leaves_no_process(tmp_path, queue):
         assert server.call("GET", "/readyz")["queue"] == queue
         assert server.log.count("local child processes") == (queue == "local")
         pool_id = server.pool(ITEMS)
-        pool = server.label(pool_id, {"u0": "pos"})
+        server.label(pool_id, {"u0": "pos"})
         finished = server.ended(server.start(pool_id, size=3, model=QUICK))
+        pool = server.call("GET", f"/v1/pools/{pool_id}")
         interrupted = start_endless(server)
         processes = server.descendants()
     assert len(processes) >= 2 and alive(processes) == []
