@@ -13,7 +13,7 @@ from xxhash import xxh32_hexdigest
 from entropick.client import Client, Pool, Selection, ServiceError
 from entropick.label_studio.project import UNCERTAINTY_SAMPLING, Json, Project
 from entropick.services.items import LabelValue, as_list
-from entropick.services.tables.label_studio import LabelConfig, parse_config
+from entropick.services.tables.tools.label_studio import LabelConfig, parse_config
 
 TASK_FIELDS = ("id", "data", "annotations", "created_at", "updated_at")
 # A change may be committed after a later one was read, so each poll looks back this far.

@@ -13,7 +13,7 @@ from ..models.trained import Model
 from ..store.contents import pools
 from ..store.engine.database import Store
 from ..store.work import models
-from ..tables.label_studio import LabelConfig, Task, flattened, parse_config
+from ..tables.tools.label_studio import LabelConfig, Task, flattened, parse_config
 
 NO_MODEL = "entropick-no-model"
 

@@ -18,9 +18,9 @@ from ..store.labeling import label_records
 from ..store.labeling.label_records import StoredRecord
 from ..store.labeling.labels import LabelWriter
 from ..store.uploading.appends import append_items
-from ..tables.label_studio import Annotation, LabelConfig, Task
 from ..tables.options import TableOptions
-from ..tables.tool_rows import disagreement_warnings, id_for_text
+from ..tables.tools.label_studio import Annotation, LabelConfig, Task
+from ..tables.tools.tool_rows import disagreement_warnings, id_for_text
 from ..tables.validation import validate_item
 from .tasks import TaskLink, TaskLinks
 

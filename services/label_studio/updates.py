@@ -12,7 +12,7 @@ from ..store.contents import pools
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store
 from ..store.work import jobs
-from ..tables.label_studio import Annotation, Number, Task, parse_config
+from ..tables.tools.label_studio import Annotation, Number, Task, parse_config
 from .backend import ProjectTasks, served_model
 from .mirror import Mirror
 

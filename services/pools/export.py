@@ -18,10 +18,10 @@ from ..store.contents.items import StoredItem
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store
 from ..store.labeling import item_states
-from ..tables import pool_table
 from ..tables.export_formats import ExportOptions, write
 from ..tables.originals import digest_of, holds_its_text, unpack
-from ..tables.pool_file import pool_fields
+from ..tables.own_exports import pool_table
+from ..tables.own_exports.pool_file import pool_fields
 from ..tables.writing import Contents, Download, Records
 from .listing import ListedAnnotation, listed_fields
 from .originals import ITEMS_PER_READ, beside_originals, read_originals, write_originals

@@ -11,9 +11,9 @@ from ..items import VECTOR_TYPES
 from ..store.contents import items, pools
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store, in_batches
-from ..tables.completion_reupload import PREFIX
 from ..tables.export_formats import ExportOptions, write
 from ..tables.originals import unpack_rows
+from ..tables.own_exports.completion_reupload import PREFIX
 from ..tables.writing import Contents, Download
 
 ITEMS_PER_READ = 2000

@@ -15,7 +15,7 @@ from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store
 from ..store.uploading.repeats import count_known
 from ..tables.file_summary import FileSummary
-from ..tables.guessing import Guess, guess_layout, sendable
+from ..tables.grids.guessing import Guess, guess_layout, sendable
 from ..tables.label_cells import joined_labels, unlabeled_markers
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table

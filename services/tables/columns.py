@@ -5,14 +5,14 @@ from typing import Any
 
 from ..errors import InvalidError, listed, quoted
 from ..items import ITEM_FIELDS, Item, as_text
-from . import completion_reupload, pool_table
 from .answer_columns import AnswerColumns, answer_columns
 from .chats import conversation_as_text
 from .file_summary import FileSummary
 from .label_cells import label_of_flags
 from .options import TableOptions
 from .originals import pack_row
-from .pool_file import exported_item
+from .own_exports import completion_reupload, pool_table
+from .own_exports.pool_file import exported_item
 from .validation import validate_item
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import Field, model_validator
 
 from ..items import Name
-from . import tool_exports
 from .references.ris_writing import as_ris
+from .tools import tool_exports
 from .writing import Contents, Download, FileOptions, Records, as_jsonl, as_table
 
 

@@ -12,12 +12,12 @@ from ..limits import Limits
 from .columns import Columns
 from .file_summary import FIRST_ROWS, FileSummary
 from .json_text import parse_json, parse_line
-from .label_studio_exports import FLAT_MARKS
 from .options import TableOptions
 from .originals import ConvertedRecord, join_rows, pack_record
 from .runs import LEAST_RUN_ROWS, in_runs, plain_items
-from .tool_imports import plain_records
-from .tool_rows import Records
+from .tools.label_studio_exports import FLAT_MARKS
+from .tools.tool_imports import plain_records
+from .tools.tool_rows import Records
 from .validation import validate_item
 
 MOST_KEYS_NOTED = 100

@@ -8,11 +8,11 @@ from typing import IO, Any
 from ..errors import InvalidError
 from ..items import Arrival, normalized_label
 from ..limits import Limits
-from .class_labels import class_names_by_column, with_class_names
 from .columns import Columns
 from .decoding import check_unpacked
 from .file_summary import FIRST_ROWS, FileSummary
 from .options import TableOptions
+from .parquet_classes import class_names_by_column, with_class_names
 from .runs import row_items
 
 PARQUET_MAGIC = b"PAR1\x15"

@@ -16,7 +16,7 @@ import orjson
 from pydantic import BaseModel, Field
 
 from ..errors import InvalidError, quoted
-from .formulas import FormulaGuard
+from .grids.formulas import FormulaGuard
 
 DATA_SUFFIX = re.compile(r"\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|ris|nbib|zip)(\.gz)?$", re.IGNORECASE)
 STEM_BYTES, ENDING_BYTES = 150, 60  # File systems take 255 bytes in a name.

@@ -15,9 +15,9 @@ from ...store.contents.pools import PoolRecord
 from ...store.engine.database import Store, in_batches
 from ...store.labeling import completions
 from ...store.labeling.completions import NO_PREDICTION, StoredCompletion
-from ...tables.completion_reupload import LEADING_COLUMNS
 from ...tables.export_formats import ExportOptions, write
-from ...tables.pool_table import LABEL_FIELDS
+from ...tables.own_exports.completion_reupload import LEADING_COLUMNS
+from ...tables.own_exports.pool_table import LABEL_FIELDS
 from ...tables.writing import Contents, Download, with_meta_columns
 
 # These stand in every record, also where they are null.

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ..delimited import delimited_items
+from ..grids.delimited import delimited_items
 from .format import TABLE_TYPES, TEXT_TYPES, Format, Source, Table, Upload
 
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from ...errors import InvalidError, quoted
 from ...items import Annotation, PlacedItem
 from ..answer_rows import merged_answers
-from ..archive import Archive, Member
 from ..file_summary import FileSummary
 from ..originals import unpack
 from ..validation import validate_answer
+from ..zips.archive import Archive, Member
 from .format import Format, Source, Table
 from .zip_file import ZIP, read_table
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..delimited import bounded_lines
+from ..grids.delimited import bounded_lines
 from ..json_items import record_items
 from .format import Format, Source, Table
 

@@ -6,7 +6,7 @@ from itertools import chain
 from ...errors import validate_request
 from ..json_items import read_json, record_items
 from ..options import COLUMN_OPTIONS, TableOptions
-from ..pool_file import POOL_KEY, exported_items, take_pool_fields
+from ..own_exports.pool_file import POOL_KEY, exported_items, take_pool_fields
 from .format import TABLE_TYPES, TEXT_TYPES, Format, Source, Table
 
 JSON_OPENING = re.compile(r'\{|\[\s*[\]{"]')

@@ -1,7 +1,7 @@
 """Excel's workbooks."""
 
 from ..decoding import starts_with
-from ..workbook import ZIP_MAGIC, workbook_items
+from ..grids.workbook import ZIP_MAGIC, workbook_items
 from .format import TEXT_OPTIONS, Format, Source, Table
 
 

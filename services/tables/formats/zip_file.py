@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from ...errors import InvalidError, Notice, counted, listed, quoted
-from ..archive import Archive, Member
-from ..class_folders import Filing, filings
 from ..decoding import decoded, starts_with
+from ..grids.workbook import ZIP_MAGIC
 from ..json_items import record_items
 from ..options import COLUMN_OPTIONS
-from ..workbook import ZIP_MAGIC
+from ..zips.archive import Archive, Member
+from ..zips.class_folders import Filing, filings
 from .format import Format, Source, Table, Upload
 
 EMPTY_ZIP_MAGIC = b"PK\x05\x06"

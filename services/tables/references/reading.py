@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from ..delimited import bounded_lines
 from ..formats.format import TABLE_TYPES, Format, Source, Table
+from ..grids.delimited import bounded_lines
 from ..json_items import record_items
 from ..originals import ConvertedRecord
 from .decisions import DecisionReader

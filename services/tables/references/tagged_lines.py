@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from ...errors import InvalidError, counted
 from ...limits import Limits
-from ..delimited import OTHER_CELLS_CHARS
 from ..file_summary import FileSummary
+from ..grids.delimited import OTHER_CELLS_CHARS
 
 Tags = dict[str, list[str]]  # each tag's values, in the file's order
 BYTE_ORDER_MARK = "\ufeff"

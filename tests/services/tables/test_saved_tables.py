@@ -7,7 +7,7 @@ import random
 import pytest
 
 from entropick.services.errors import InvalidError
-from entropick.services.tables import merged_cells
+from entropick.services.tables.grids import merged_cells
 from tests.files import from_the_hub, merged, read, rows, workbook
 from tests.samples import codes
 

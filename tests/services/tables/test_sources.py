@@ -7,7 +7,7 @@ import json
 import pytest
 
 from entropick.services.errors import InvalidError
-from entropick.services.tables.label_studio import parse_config
+from entropick.services.tables.tools.label_studio import parse_config
 from tests.fake_label_studio import CONFIG, choice, stamped
 from tests.files import read, rows
 from tests.samples import codes, refusal

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from ..errors import InvalidError, Notice, counted
-from ..items import LabelValue
+from ...errors import InvalidError, Notice, counted
+from ...items import LabelValue
+from ..label_cells import LabelReader
+from ..options import TableOptions
+from ..originals import ConvertedRecord
 from .argilla_exports import argilla_rows, is_argillas
-from .label_cells import LabelReader
 from .label_studio import ITEM_KEY
 from .label_studio_exports import flat_rows, task_rows
-from .options import TableOptions
-from .originals import ConvertedRecord
 from .tool_rows import Record, Records, ToolRow, Vote, answers_of, joined_text, merge_rows, require_key
 
 PRODIGY_ANSWERS = ("accept", "reject", "ignore")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..errors import InvalidError, Notice, counted
+from ...errors import InvalidError, Notice, counted
 
 Cells = Sequence[str]
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from ..errors import InvalidError, describe_faults, listed, quoted
-from .answer_columns import NOT_SUBMITTED
-from .options import TableOptions
+from ...errors import InvalidError, describe_faults, listed, quoted
+from ..answer_columns import NOT_SUBMITTED
+from ..options import TableOptions
 from .tool_rows import Record, Records, ToolRow, Vote, joined_text, require_key, text_keys_in
 
 

@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
-from ..errors import InvalidError, quoted
-from ..limits import Limits
-from .decoding import BLOCK, check_unpacked
+from ...errors import InvalidError, quoted
+from ...limits import Limits
+from ..decoding import BLOCK, check_unpacked
 
 DIRECTORY_ENTRY = b"PK\x01\x02"
 ENCRYPTED_FLAG, UTF8_NAME_FLAG = 0x1, 0x800

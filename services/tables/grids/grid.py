@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from ..errors import InvalidError, Notice, counted, listed
-from ..items import ITEM_FIELDS, Arrival
-from . import pool_table
-from .columns import Columns
-from .file_summary import FileSummary
+from ...errors import InvalidError, Notice, counted, listed
+from ...items import ITEM_FIELDS, Arrival
+from ..columns import Columns
+from ..file_summary import FileSummary
+from ..json_items import record_items
+from ..options import TableOptions
+from ..own_exports import pool_table
+from ..references.decisions import watched_for_decisions
+from ..runs import row_items
+from ..tools.label_studio_exports import FLAT_MARKS
 from .formulas import unescaped
 from .header_rows import Headings, further_header_rows, preamble_rows
-from .json_items import record_items
-from .label_studio_exports import FLAT_MARKS
-from .options import TableOptions
-from .references.decisions import watched_for_decisions
-from .runs import row_items
 
 HEADER_SEARCH_ROWS = 20
 SENTENCE_WORDS = 8

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..writing import Contents, Download, FileOptions, as_json_list, as_jsonl
 from .label_studio import ITEM_KEY
-from .writing import Contents, Download, FileOptions, as_json_list, as_jsonl
 
 
 def _notes(pick: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO
 
-from ..errors import InvalidError, Notice, listed
+from ...errors import InvalidError, Notice, listed
 
 MERGED_RANGE = re.compile(rb"""mergeCell\s+ref=["']\$?([A-Z]{1,3})\$?(\d{1,7}):\$?[A-Z]{1,3}\$?(\d{1,7})["']\s*/?>""")
 CHUNK_BYTES, LONGEST_TAG = 2**20, 200

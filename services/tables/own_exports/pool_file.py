@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..errors import InvalidError
-from ..items import ExportedItem, Item, PlacedItem
+from ...errors import InvalidError
+from ...items import ExportedItem, Item, PlacedItem
+from ..label_cells import LabelReader
+from ..originals import Original, digest_of
+from ..validation import validate_item
 from .completion_reupload import with_model_label_as_suggestion, without_added_fields
-from .label_cells import LabelReader
-from .originals import Original, digest_of
-from .validation import validate_item
 
 POOL_KEY, FORMAT = "entropick_pool", 1
 

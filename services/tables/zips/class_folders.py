@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ..items import OTHER_SPLIT_NAMES
+from ...items import OTHER_SPLIT_NAMES
 
 Folder = tuple[str, ...]  # the names that lead to it
 SPLITS = {"train": "train", "validation": "validation", "testing": "validation"} | OTHER_SPLIT_NAMES

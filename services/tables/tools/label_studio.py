@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from ..errors import InvalidError, listed
-from ..items import MAX_NAME, LabelValue, as_text, label_key, normalized_label
-from .label_cells import LabelReader
-from .validation import validate_item
+from ...errors import InvalidError, listed
+from ...items import MAX_NAME, LabelValue, as_text, label_key, normalized_label
+from ..label_cells import LabelReader
+from ..validation import validate_item
 
 # The key in a task's data that holds an item's id. Not `id`, which the JSON_MIN export overwrites.
 ITEM_KEY = "item_id"

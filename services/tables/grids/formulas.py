@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import Notice
+from ...errors import Notice
 
 # Spreadsheets in some languages take the full-width signs too.
 FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from .chats import conversation_as_text
-from .file_summary import FileSummary
+from ..chats import conversation_as_text
+from ..file_summary import FileSummary
 from .grid import numbered_names
 
 JUDGED_CHARS = 500

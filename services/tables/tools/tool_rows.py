@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh32_hexdigest
 
-from ..errors import Notice, counted
-from ..items import as_text, label_key
-from ..labels.rules import majority
-from .chats import conversation_as_text
-from .columns import no_such_column, positions_named
-from .label_cells import LabelReader
-from .options import TableOptions
-from .originals import ConvertedRecord
-from .validation import validate_answer, validate_label
+from ...errors import Notice, counted
+from ...items import as_text, label_key
+from ...labels.rules import majority
+from ..chats import conversation_as_text
+from ..columns import no_such_column, positions_named
+from ..label_cells import LabelReader
+from ..options import TableOptions
+from ..originals import ConvertedRecord
+from ..validation import validate_answer, validate_label
 
 Record = dict[str, Any]
 Records = Iterable[tuple[str, Any]]

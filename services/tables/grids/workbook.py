@@ -13,15 +13,15 @@ from itertools import islice
 from typing import IO, Any
 from warnings import filterwarnings
 
-from ..errors import EntropickError, InvalidError, Notice, listed, quoted
-from ..items import Arrival
-from ..limits import Limits
-from .columns import positions_named
-from .decoding import check_unpacked
-from .file_summary import FileSummary
+from ...errors import EntropickError, InvalidError, Notice, listed, quoted
+from ...items import Arrival
+from ...limits import Limits
+from ..columns import positions_named
+from ..decoding import check_unpacked
+from ..file_summary import FileSummary
+from ..options import TableOptions
 from .grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
 from .merged_cells import MergedCells
-from .options import TableOptions
 
 ZIP_MAGIC = b"PK\x03\x04"
 LAST_ROW = 2**20

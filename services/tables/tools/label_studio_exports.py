@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..errors import InvalidError, Notice, describe_faults, listed, quoted
-from ..items import as_text
+from ...errors import InvalidError, Notice, describe_faults, listed, quoted
+from ...items import as_text
+from ..options import TableOptions
 from .label_studio import ITEM_KEY, LONG_AGO, Annotation, Task, Value, flattened
-from .options import TableOptions
 from .tool_rows import Record, Records, ToolRow, Vote, joined_text, require_key, text_keys_in
 
 # What CSV and JSON_MIN add to a task's data.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..items import normalized_label
-from .label_cells import LabelReader
+from ...items import normalized_label
+from ..label_cells import LabelReader
 
 LEADING_COLUMNS = ("id", "text", "label", "source", "predicted_label", "confidence")
 # Beside a user's original columns, ours start with this.

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InvalidError
-from .json_text import parse_json
-from .label_cells import LabelReader
+from ...errors import InvalidError
+from ..json_text import parse_json
+from ..label_cells import LabelReader
 from .pool_file import POOL_KEY, take_pool_fields
 
 ESCAPED_MARK, EXACT_MARK = POOL_KEY, f"{POOL_KEY}_exact"

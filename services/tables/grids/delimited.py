@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any, Literal
 
-from ..errors import InvalidError, quoted
-from ..items import Arrival
-from ..limits import Limits
-from .file_summary import FileSummary
+from ...errors import InvalidError, quoted
+from ...items import Arrival
+from ...limits import Limits
+from ..file_summary import FileSummary
+from ..options import TableOptions
+from ..own_exports.pool_file import POOL_KEY
 from .grid import Row, find_header, grid_items, names_only_roles
-from .options import TableOptions
-from .pool_file import POOL_KEY
 
 DELIMITERS = ("\t", ",", ";", "|")
 # A table of one column has no delimiter, and its commas are text.

@@ -1,0 +1,1 @@
+"""Zips: how they are unpacked safely, and what their folders say about the texts."""
