@@ -8,7 +8,6 @@ from ..services.dataset.training_sets import TrainingSet
 from ..services.models.registry import MODEL_KINDS
 from ..services.models.scoring import score
 from ..services.settings import Settings
-from ..services.tasks.task import kappa
 from ..services.text.corpus import Corpus
 
 
@@ -23,4 +22,3 @@ def warm_up(settings: Settings) -> None:
         options = kind.traits.warm_up_options
         if options is not None and not (settings.quick_only and kind.traits.slow_to_fit):
             score(kind(options).fit(corpus, training_set), corpus, rows)
-    kappa(training_set.labels, training_set.labels)

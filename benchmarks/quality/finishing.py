@@ -16,7 +16,7 @@ from benchmarks.datasets import as_jsonl, load
 from benchmarks.pools import ENCODER, open_store, run_job
 from benchmarks.quality.own_model import TEXTS, with_names
 from entropick.services.finishing.goal import Goal
-from entropick.services.jobs.finishing.completion import CompletionJob
+from entropick.services.jobs.finishing.by_hand.completion import CompletionJob
 from entropick.services.jobs.finishing.export import export_completed
 from entropick.services.jobs.kind import JobKind
 from entropick.services.jobs.selection.job import SelectionJob

@@ -18,7 +18,7 @@ NO_BATCH = -1
 
 
 @dataclass(frozen=True)
-class OfferedBatch:
+class SearchBatch:
     rows: np.ndarray  # in rank order
     version: int  # of the pool that it was picked from
     population: int  # the texts that it could have held
@@ -36,11 +36,11 @@ class Period(NamedTuple):
 
 @dataclass(frozen=True)
 class Evidence:
-    """The answered picks, in the order in which they were offered. Outside finds stand where they were made."""
+    """The answered picks, in the order in which they were handed out. Outside finds stand where they were made."""
 
     is_target: np.ndarray  # (read,) bool
     chances: np.ndarray  # (read,) that a uniform draw would have taken one given text there, or 0 for no evidence
-    # The positions of the finds that the search did not bring: it had not offered them, or had gone past them.
+    # The positions of the finds that the search did not bring: it had not picked them, or had gone past them.
     outside_finds: np.ndarray = field(default_factory=NO_ROWS.copy)
 
     @property
@@ -55,7 +55,7 @@ def count_reads_since_find(is_target: np.ndarray) -> int:
 
 def evidence_of(
     snapshot: Snapshot,
-    batches: Sequence[OfferedBatch],
+    batches: Sequence[SearchBatch],
     periods: Sequence[Period],
     edited_in: np.ndarray,
     last_chance: np.ndarray,
@@ -63,18 +63,18 @@ def evidence_of(
     """`batches` are in the order of their versions.
 
     For each item, `edited_in` has the version that last replaced its text, and `last_chance` the last batch that could
-    have held it, or NO_BATCH. A text that was offered several times was read at the last.
+    have held it, or NO_BATCH. A text that was in several batches counts as read in the last.
     """
     is_answered = (snapshot.labels != NO_LABEL) & snapshot.has_split(Split.TRAIN, Split.VALIDATION)
     is_unread = snapshot.has_split(Split.CANDIDATE)
-    last_offer = np.full(len(is_unread), NO_BATCH)
+    last_batch = np.full(len(is_unread), NO_BATCH)
     for number, batch in enumerate(batches):
-        last_offer[batch.rows] = number
+        last_batch[batch.rows] = number
 
     # A pick that later batches could not hold, such as a colleague's, keeps its place however late it is answered.
-    is_awaited = (last_offer != NO_BATCH) & (last_chance == last_offer)
-    found_after = _batches_before_finds(batches, periods, np.where(is_awaited, last_offer, NO_BATCH))  # (items,)
-    is_outside = found_after > last_offer
+    is_awaited = (last_batch != NO_BATCH) & (last_chance == last_batch)
+    found_after = _batches_before_finds(batches, periods, np.where(is_awaited, last_batch, NO_BATCH))  # (items,)
+    is_outside = found_after > last_batch
     # Nothing tells what a deleted pick was, so it may have been a find.
     is_find = (found_after != NO_BATCH) | (snapshot.splits == Split.DELETED)
     outside_rows = np.flatnonzero(is_outside)
@@ -86,7 +86,7 @@ def evidence_of(
         is_evidence = batch.is_fair & ~follows_gap & is_same_text & is_answered[batch.rows]
 
         is_read = is_answered[batch.rows] | is_find[batch.rows]
-        is_read &= (last_offer[batch.rows] == number) & ~is_outside[batch.rows]
+        is_read &= (last_batch[batch.rows] == number) & ~is_outside[batch.rows]
         rows.append(batch.rows[is_read])
         chances.append(is_evidence[is_read] / (batch.population - np.arange(is_read.sum())))
 
@@ -98,7 +98,7 @@ def evidence_of(
 
 
 def _batches_before_finds(
-    batches: Sequence[OfferedBatch], periods: Sequence[Period], awaited_by: np.ndarray
+    batches: Sequence[SearchBatch], periods: Sequence[Period], awaited_by: np.ndarray
 ) -> np.ndarray:
     """Return, for each item, the last batch that was picked before it became a find, or NO_BATCH.
 

@@ -4,7 +4,7 @@ from .audit.job import AuditJob
 from .evaluation.job import EvaluationJob
 from .evaluation.searches import SearchJob
 from .evaluation.trial import TrialJob
-from .finishing.completion import CompletionJob
+from .finishing.by_hand.completion import CompletionJob
 from .kind import JobKind
 from .selection.job import SelectionJob
 from .spreading import EmbeddingJob, FoldJob, ScoringJob

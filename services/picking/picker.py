@@ -164,8 +164,8 @@ def _pick_until_distinct(
     oversampling = 1
     while len(distinct) < size and len(remaining):
         count = min((size - len(distinct)) * oversampling, len(remaining))
-        offered = candidates.take(remaining).after_labeling(candidates.rows[distinct])
-        tried = remaining[pick_function(offered, count)]
+        untried = candidates.take(remaining).after_labeling(candidates.rows[distinct])
+        tried = remaining[pick_function(untried, count)]
         is_repeat = find_repeats(words, candidates.rows[np.r_[distinct, tried]])[len(distinct) :]
         distinct = np.r_[distinct, tried[~is_repeat]]
         repeats = np.r_[repeats, tried[is_repeat]]

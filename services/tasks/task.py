@@ -95,10 +95,3 @@ def measure(predicted: np.ndarray, true: np.ndarray, classes: list[str]) -> Qual
         micro_f1=float(2 * hits.sum() / max(predicted_counts.sum() + true_counts.sum(), 1)),
         recall={classes[number]: float(hits[number] / true_counts[number]) for number in present},
     )
-
-
-def kappa(first: np.ndarray, second: np.ndarray) -> float:
-    """Return Cohen's kappa for two sets of answers. If both are all the same answer, they show no agreement."""
-    from sklearn.metrics import cohen_kappa_score  # Importing it here spares the API a second at start.
-
-    return float(cohen_kappa_score(first, second)) if len(np.union1d(first, second)) > 1 else 0.0

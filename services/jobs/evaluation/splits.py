@@ -66,7 +66,7 @@ def fold_splits(snapshot: Snapshot, options: EvaluationOptions, repeat: int) -> 
 
 
 def pruning_splits(snapshot: Snapshot, seed: int) -> Splits:
-    """Offer all labeled rows but those that measure."""
+    """Make candidates of all labeled rows but those that measure."""
     splits = papers_splits(snapshot, seed)
     return Splits(NO_ROWS, splits.validation, np.sort(np.r_[splits.train, splits.candidates]))
 

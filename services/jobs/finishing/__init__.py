@@ -1,9 +1,13 @@
-"""The use cases of finishing a pool. The method behind them is in `services/finishing`.
+"""The use cases of finishing a pool. They read and write the store, and leave the method to `services/finishing`.
+
+A person's next batch starts in `jobs/purposes/finish.py`, which uses these in turn:
 
 1. `pool_loop.py` loads where a pool's loop stands, with its `team.py`, their `opinions.py`, and `small_classes.py`.
-2. `progress.py`, `quality.py` and `waiting.py` tell that to people.
-3. `advancing.py` takes the loop one step further for a selection. `guessing.py` is its model, and `picks.py` ranks its
-   texts. `added_texts.py`, `earlier_checks.py` and `expected_misses.py` each add one thing to a step.
-4. `delivery.py`, `status.py` and `export.py` join the model's labels with the pool as it is now.
-5. `checks.py`, `stopping.py`, `completion.py` and `open_items.py` serve those who take the steps by hand.
+2. `advancing.py` takes the loop one step further, and `picks.py` ranks that step's texts. `added_texts.py`,
+   `earlier_checks.py` and `expected_misses.py` each add one thing to a step.
+3. `progress.py` tells people how the pool stands, with `quality.py`, `suggestion_agreement.py` and `searching.py`.
+   `waiting.py` says why someone got no texts.
+
+`delivery.py`, `status.py` and `export.py` join the model's labels with the pool as it is now. Those labels come from a
+loop, or from a completion, for which users take the steps `by_hand/`.
 """

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import Notice, listed
+from ...finishing.model.guessing import Guesser
 from ...store.labeling.loops import NewTopic
 from ...topics.keywords import distinctive_words
 from ...topics.novelty import new_group
 from ..context import JobContext
-from .guessing import Guesser
 from .pool_loop import PoolLoop
 
 READ_FIRST, WORDS, EXAMPLES = 10, 8, 5

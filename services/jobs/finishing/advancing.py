@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ...finishing.loop import Step, Work, done_with, next_step
+from ...finishing.model.guessing import Guesser, Guesses
 from ...finishing.parts import Part
 from ...models.registry import ModelOptions
 from ...store.contents import pools
@@ -19,7 +20,6 @@ from ..context import JobContext
 from .added_texts import with_added_texts_tested
 from .earlier_checks import with_earlier_checks
 from .expected_misses import with_expected_misses, with_misses_of_searches
-from .guessing import Guesser, Guesses
 from .pool_loop import PoolLoop
 from .waiting import EXPECTED_BACK_SECONDS
 

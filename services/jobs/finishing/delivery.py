@@ -20,9 +20,9 @@ from ...store.labeling import completions
 from ...store.labeling.completions import NO_PREDICTION, StoredCompletion
 from ...store.work import jobs
 from ...store.work.jobs import JobRecord
-from .checks import load_draws
+from .by_hand.checks import load_draws
+from .by_hand.result import CompletionResult
 from .opinions import Opinions
-from .result import CompletionResult
 
 
 def guessed_labels(snapshot: Snapshot, stored: StoredCompletion) -> np.ndarray:

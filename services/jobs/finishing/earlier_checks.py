@@ -5,13 +5,13 @@ import numpy as np
 from ...dataset.snapshot import NO_ROWS
 from ...finishing.bounds import most_errors_found
 from ...finishing.loop import FIRST_RISK_SHARE, Step
+from ...finishing.model.guessing import Guesser, Guesses
 from ...finishing.parts import Part
 from ...finishing.sample import choose_sample
 from ...models.registry import ModelOptions
 from ..context import JobContext
-from .checks import blind_snapshot, draws_of_job
+from .by_hand.checks import blind_snapshot, draws_of_job
 from .expected_misses import with_expected_misses
-from .guessing import Guesser, Guesses
 from .pool_loop import PoolLoop
 
 

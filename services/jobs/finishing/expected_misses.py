@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...finishing.loop import Step
+from ...finishing.model.guessing import Guesser, Guesses
 from ...items import normalized_label
-from .guessing import Guesser, Guesses
 from .pool_loop import PoolLoop
 from .small_classes import searches_of
 

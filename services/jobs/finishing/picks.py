@@ -6,6 +6,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import NO_ROWS
+from ...finishing.model.guessing import Guesser
 from ...models.ranking import lowest
 from ...picking.options import PickOptions
 from ...picking.picker import pick
@@ -17,7 +18,6 @@ from ...strategies.diverse import coverage
 from ...text.embeddings import unit_rows
 from ...text.near_duplicates import find_repeats
 from .delivery import check_rows_of
-from .guessing import Guesser
 from .pool_loop import PoolLoop
 from .small_classes import Search
 from .team import doubles_due, doubles_wanted

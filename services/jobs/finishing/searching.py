@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from ...dataset.snapshot import Snapshot
-from ...finding.evidence import NO_BATCH, Evidence, OfferedBatch, evidence_of
+from ...finding.evidence import NO_BATCH, Evidence, SearchBatch, evidence_of
 from ...finding.recall import Recall, judge_recall
 from ...items import Split
 from ...store.contents import items
@@ -52,7 +52,7 @@ class ClassSearch:
 
         is_unread = snapshot.has_split(Split.CANDIDATE)
         edited_in = items.text_versions(connection, pool.key, len(is_unread))
-        batches, last_chance = _offered_batches(since_merge, is_unread, edited_in)
+        batches, last_chance = _search_batches(since_merge, is_unread, edited_in)
         periods = class_history.periods_in_class(connection, pool, number)
         has_class = snapshot.has_class(target) if target in snapshot.classes else False
         return cls(
@@ -67,9 +67,9 @@ class ClassSearch:
         return judge_recall(self.evidence, int(self.is_found.sum()), int(self.is_unread.sum()), recall, confidence)
 
 
-def _offered_batches(
+def _search_batches(
     stored: list[draws.StoredDraw], is_unread: np.ndarray, edited_in: np.ndarray
-) -> tuple[list[OfferedBatch], np.ndarray]:
+) -> tuple[list[SearchBatch], np.ndarray]:
     """Also return, for each item, the last of the batches that could have held it."""
     last_edit = edited_in[is_unread].max(initial=0)
     batches, last_chance = [], np.full(len(is_unread), NO_BATCH)
@@ -77,7 +77,7 @@ def _offered_batches(
         eligible = draw.eligible(len(is_unread))
         last_chance[eligible] = number
         is_fair = draw.pool_version >= last_edit and not (is_unread & ~eligible).any()
-        batches.append(OfferedBatch(draw.rows, draw.pool_version, int(eligible.sum()), is_fair))
+        batches.append(SearchBatch(draw.rows, draw.pool_version, int(eligible.sum()), is_fair))
     return batches, last_chance
 
 

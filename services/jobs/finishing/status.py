@@ -10,7 +10,7 @@ from ...items import LabelValue
 from ...store.contents import items, pools, snapshots
 from ...store.engine.database import Store
 from ...store.labeling import completions, item_states
-from .checks import load_draws
+from .by_hand.checks import load_draws
 from .delivery import Delivery
 
 

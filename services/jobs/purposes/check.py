@@ -13,7 +13,7 @@ from ...items import Split
 from ...store.contents import pools, snapshots
 from ...store.labeling import draws, item_states, reservations
 from ...store.work import jobs
-from ..finishing.checks import waiting_checks
+from ..finishing.by_hand.checks import waiting_checks
 from .purpose import BatchOptions, BatchResult, Purpose
 
 # With this among the seeds, a draw has nothing in common with any other random order of the pool.

@@ -13,7 +13,7 @@ from ...items import Split
 from ...picking.plan import Aim
 from ...store.labeling import draws
 from ...store.work import jobs
-from ..finishing.checks import waiting_checks
+from ..finishing.by_hand.checks import waiting_checks
 from ..finishing.searching import USUAL_CONFIDENCE, USUAL_RECALL, ClassSearch
 from .batch import Batch, BatchMaker
 from .picking import PickingPurpose

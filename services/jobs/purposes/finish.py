@@ -17,6 +17,8 @@ from sqlalchemy import Connection
 from ...dataset.snapshot import NO_ROWS, Snapshot
 from ...errors import Notice
 from ...finishing.loop import Stage, Work
+from ...finishing.model.guessing import Guesser
+from ...finishing.model.text_model import for_learning, text_scorer
 from ...items import LabelValue
 from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
 from ...settings import Settings
@@ -27,11 +29,9 @@ from ...store.work import jobs
 from ...store.work.jobs import Priority
 from ..finishing.added_texts import without_words
 from ..finishing.advancing import Advance, Batch, LoopModel, advance
-from ..finishing.guessing import Guesser
 from ..finishing.picks import random_doubles, search_picks, teaching_picks
 from ..finishing.pool_loop import PoolLoop
 from ..finishing.progress import PoolProgress, progress_of
-from ..finishing.text_model import for_learning, text_scorer
 from ..finishing.waiting import held_by_others, needs_another_person
 from ..kind import Outcome
 from ..spreading import spread_embedding

@@ -16,8 +16,8 @@ from ...settings import Settings
 from ...store.contents.pools import PoolRecord
 from ...store.labeling import completions
 from ...store.labeling.rounds import Stopping
-from ..finishing.open_items import OpenItems, with_unlabeled_as_candidates
-from ..finishing.stopping import record_round
+from ..finishing.by_hand.open_items import OpenItems, with_unlabeled_as_candidates
+from ..finishing.by_hand.stopping import record_round
 from .picking import PickingPurpose
 from .purpose import BatchOptions, BatchResult
 
@@ -55,8 +55,8 @@ class Label(PickingPurpose[LabelOptions]):
             completions.require(connection, pool, request.completion)
 
     @classmethod
-    def offered_rows(cls, request: LabelOptions, snapshot: Snapshot) -> np.ndarray:
-        return snapshot.rows(Split.CANDIDATE) if request.completion else super().offered_rows(request, snapshot)
+    def pickable_rows(cls, request: LabelOptions, snapshot: Snapshot) -> np.ndarray:
+        return snapshot.rows(Split.CANDIDATE) if request.completion else super().pickable_rows(request, snapshot)
 
     @classmethod
     def make_plan(cls, request: LabelOptions, snapshot: Snapshot, settings: Settings) -> Plan:

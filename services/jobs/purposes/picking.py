@@ -31,7 +31,7 @@ class PickingPurpose(Purpose[Options]):
     aim: ClassVar[Aim]
 
     @classmethod
-    def offered_rows(cls, request: Options, snapshot: Snapshot) -> np.ndarray:
+    def pickable_rows(cls, request: Options, snapshot: Snapshot) -> np.ndarray:
         return snapshot.rows(Split.TRAIN if cls.aim.is_pruning(snapshot, request) else Split.CANDIDATE)
 
     @classmethod

@@ -130,11 +130,11 @@ class Purpose(ABC, Generic[Options]):
         """Turn a share into the nearest size, which is at least 1."""
         if request.share is None:
             return request
-        size = int(request.share * len(cls.offered_rows(request, snapshot)) + 0.5)
+        size = int(request.share * len(cls.pickable_rows(request, snapshot)) + 0.5)
         return request.model_copy(update={"size": max(size, 1), "share": None})
 
     @classmethod
-    def offered_rows(cls, request: Options, snapshot: Snapshot) -> np.ndarray:
+    def pickable_rows(cls, request: Options, snapshot: Snapshot) -> np.ndarray:
         return snapshot.rows(Split.CANDIDATE)
 
     # In a worker

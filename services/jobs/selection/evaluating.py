@@ -79,17 +79,17 @@ def _own_validation_rows(plan: Plan) -> np.ndarray:
 
 
 def _splits_around(
-    snapshot: Snapshot, plan: Plan, offered: np.ndarray, picked: np.ndarray
+    snapshot: Snapshot, plan: Plan, eligible: np.ndarray, picked: np.ndarray
 ) -> tuple[Splits, list[Notice]]:
-    """Make splits for judging picks that were already made from the `offered` rows."""
+    """Make splits for judging picks that were already made from the `eligible` rows."""
     validation, warnings = _own_validation_rows(plan), []
     if not len(validation):
-        leftovers = snapshot.shuffled(offered[~np.isin(offered, picked)], plan.options.seed, 1, 1)
+        leftovers = snapshot.shuffled(eligible[~np.isin(eligible, picked)], plan.options.seed, 1, 1)
         is_copy_of_pick = np.isin(snapshot.text_hashes[leftovers], snapshot.text_hashes[picked])
         copies_last = leftovers[np.argsort(is_copy_of_pick, kind="stable")]
-        validation = copies_last[: max(1, min(len(offered) // 6, len(leftovers) // 2))]
+        validation = copies_last[: max(1, min(len(eligible) // 6, len(leftovers) // 2))]
         detail = "The pool has no validation items, so some that were not picked stand in, which can bias the result."
         warnings.append(Notice("validation_from_leftovers", f"{detail} A separate evaluation has no such bias."))
     train = NO_ROWS if plan.pruning else np.setdiff1d(snapshot.rows(Split.TRAIN), validation)
-    candidates = np.setdiff1d(offered, validation)
+    candidates = np.setdiff1d(eligible, validation)
     return Splits(train, unseen_rows(snapshot, validation, np.r_[train, candidates]), candidates), warnings

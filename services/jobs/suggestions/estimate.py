@@ -46,7 +46,7 @@ def _tokens_of_request(prompt: Prompt, text_bytes: int, model: str) -> tuple[Tok
     """Return the usual cost and the worst, for a text of this length."""
     messages = prompt.messages(cut("x" * text_bytes, TEXT_BYTES))
     input_bytes = sum(len(message.content.encode()) for message in messages)
-    name_bytes = np.mean([len(offered.name.encode()) for offered in prompt.classes])
+    name_bytes = np.mean([len(entry.name.encode()) for entry in prompt.classes])
     answer_bytes = len(json.dumps({"label": "", "confidence": 0.95})) + name_bytes * (2 if prompt.multi_label else 1)
     usual = Tokens(
         input=math.ceil(input_bytes / BYTES_PER_TOKEN) + TOKENS_PER_MESSAGE * len(messages),

@@ -9,9 +9,9 @@ errors the model expects of it.
 import numpy as np
 
 from ...errors import EntropickError
+from ...finishing.model.guessing import Guesser
 from ...models.memory_limits import BYTES_TO_JUDGE, check_score_size
 from ..context import JobContext
-from ..finishing.guessing import Guesser
 from ..finishing.pool_loop import PoolLoop
 
 

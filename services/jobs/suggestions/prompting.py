@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from ...dataset.snapshot import Snapshot
 from ...errors import InvalidError, counted
 from ...items import Split, normalized_label
-from ...llm.prompt import EXAMPLE_BYTES, Example, Message, OfferedClass, Prompt, cut
+from ...llm.prompt import EXAMPLE_BYTES, Example, Message, Prompt, PromptClass, cut
 from ...store.contents import items
 from ...store.contents.pools import PoolRecord
 from ...store.labeling import draws
@@ -32,7 +32,7 @@ def prompt_of(connection: Connection, pool: PoolRecord, snapshot: Snapshot) -> P
     visible = snapshot.without_candidate_labels()
     numbers = [pool.classes.numbers[normalized_label(name)] for name in visible.classes]
     entries = pool.classes.entries
-    classes = [OfferedClass(number, entries[number].name, entries[number].description) for number in numbers]
+    classes = [PromptClass(number, entries[number].name, entries[number].description) for number in numbers]
     return Prompt(classes, pool.multi_label, pool.guidelines, _examples(connection, pool, visible))
 
 

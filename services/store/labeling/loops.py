@@ -84,7 +84,7 @@ def save(connection: Connection, pool_key: int, record: LoopRecord, *, replacing
     return connection.execute(same_revision.values(values)).rowcount > 0
 
 
-def offer_outlook(connection: Connection, pool_key: int, outlook: Outlook) -> None:
+def save_outlook_before_loop(connection: Connection, pool_key: int, outlook: Outlook) -> None:
     """Until a loop has begun, the forecast comes from the jobs that users drive by hand."""
     stored = get(connection, pool_key)
     if not stored.revision and stored.state.outlook != outlook:

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from scipy.special import softmax
 
-from entropick.services.finishing.weighing import Signal, weighed_logits
+from entropick.services.finishing.model.weighing import Signal, weighed_logits
 from entropick.services.tasks.single_label import SINGLE_LABEL
 
 LABELED, OPEN = 2000, 500

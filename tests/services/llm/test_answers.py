@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from entropick.services.llm.answers import Answer, read_answer
-from entropick.services.llm.prompt import OfferedClass, Prompt, cut
+from entropick.services.llm.prompt import Prompt, PromptClass, cut
 from entropick.services.llm.replies import read_reply
 
 NAMES = ["Good", 'say "hi"', "1.10", "7", "etc.", "cars, used", "Straße"]
-CLASSES = [OfferedClass(number, name) for number, name in enumerate(NAMES)]
+CLASSES = [PromptClass(number, name) for number, name in enumerate(NAMES)]
 
 
 @pytest.mark.parametrize(

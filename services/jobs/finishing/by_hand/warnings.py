@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...dataset.snapshot import Snapshot
-from ...errors import Notice, counted
-from ...finishing.cut import Cut
-from ...finishing.sample import Draw, drawn_rows, is_waiting, leaked_rows
-from ...items import Split
+from ....dataset.snapshot import Snapshot
+from ....errors import Notice, counted
+from ....finishing.cut import Cut
+from ....finishing.sample import Draw, drawn_rows, is_waiting, leaked_rows
+from ....items import Split
 
 
 def warnings_about(snapshot: Snapshot, draws: Sequence[Draw], cut: Cut) -> list[Notice]:

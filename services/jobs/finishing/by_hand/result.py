@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
-from ...errors import Notice
-from ...finishing.advice import FinishingAdvice
-from ...finishing.cut import CurvePoint
-from ...finishing.intervals import CheckedQuality
-from ...finishing.sources import SourceCounts
-from ...models.trained import UsedModel
+from ....errors import Notice
+from ....finishing.advice import FinishingAdvice
+from ....finishing.cut import CurvePoint
+from ....finishing.intervals import CheckedQuality
+from ....finishing.sources import SourceCounts
+from ....models.trained import UsedModel
 
 
 class CompletionResult(CheckedQuality):

@@ -3,9 +3,9 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from ...reports import charts
-from ...reports.page import Figure, render_page
-from ..exports import JobItems
+from ....reports import charts
+from ....reports.page import Figure, render_page
+from ...exports import JobItems
 from .result import CompletionResult
 
 
@@ -15,7 +15,12 @@ def render_report(result: CompletionResult, items: JobItems) -> str:
         note = "The model takes its surest candidates first. Both axes are shares of the pool's items."
         figures.append(Figure("Error against the share left to the model", note, _error_curve(result)))
     return render_page(
-        "jobs/finishing/report.html", items.job, items.pool, result=result, figures=figures, warnings=result.warnings
+        "jobs/finishing/by_hand/report.html",
+        items.job,
+        items.pool,
+        result=result,
+        figures=figures,
+        warnings=result.warnings,
     )
 
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 from sqlalchemy import Connection
 
-from ...dataset.snapshot import NO_CONFIDENCE, NO_LABEL, Snapshot
-from ...errors import Notice, counted
-from ...finishing.sample import CheckSample, Draw, is_waiting, without_check_labels
-from ...store.contents import items, segments, snapshots
-from ...store.contents.pools import PoolRecord
-from ...store.labeling import completions, draws, item_states, label_records
-from ...store.labeling.draws import StoredDraw
-from ..context import JobContext
+from ....dataset.snapshot import NO_CONFIDENCE, NO_LABEL, Snapshot
+from ....errors import Notice, counted
+from ....finishing.sample import CheckSample, Draw, is_waiting, without_check_labels
+from ....store.contents import items, segments, snapshots
+from ....store.contents.pools import PoolRecord
+from ....store.labeling import completions, draws, item_states, label_records
+from ....store.labeling.draws import StoredDraw
+from ...context import JobContext
 
 
 def load_draws(connection: Connection, pool: PoolRecord, item_count: int) -> list[Draw]:

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...dataset.snapshot import NO_LABEL, Snapshot
-from ...errors import Notice, counted
-from ...items import Split
-from ...picking.picker import Picks
-from ...store.labeling import completions
-from ...store.work import jobs
-from ..context import JobContext
+from ....dataset.snapshot import NO_LABEL, Snapshot
+from ....errors import Notice, counted
+from ....items import Split
+from ....picking.picker import Picks
+from ....store.labeling import completions
+from ....store.work import jobs
+from ...context import JobContext
 from .checks import waiting_checks
 
 

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from ..tasks.task import Task
+from ...tasks.task import Task
 
 MOST_TO_WEIGH_BY = 3000
 HABIT_SPREAD = 0.7  # in logits

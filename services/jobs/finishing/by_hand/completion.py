@@ -5,32 +5,32 @@ from functools import cached_property
 
 import numpy as np
 
-from ...dataset.snapshot import NO_LABEL, Snapshot, distinct_sets, memberships_of
-from ...finishing.advice import advise, forecast_of
-from ...finishing.cut import Cut, Guarantee, Guesses, rank
-from ...finishing.goal import Confidence, MaxError
-from ...finishing.intervals import checked_quality
-from ...finishing.sample import CheckSample, Draw, choose_sample, drawn_rows, is_waiting
-from ...finishing.sources import count_sources
-from ...items import Split, Strict
-from ...models.choice import Scorer, confirm_scorer
-from ...models.memory_limits import BYTES_TO_RANK, check_score_size
-from ...models.registry import ModelOptions
-from ...models.trained import TrainedModel
-from ...settings import Settings
-from ...store.labeling import completions
-from ...store.labeling.completions import NO_PREDICTION, VERDICTS, StoredCompletion
-from ...store.work import jobs
-from ...tables.export_formats import ExportOptions
-from ...tables.writing import Download
-from ..exports import JobItems, require_plain_format
-from ..kind import JobKind, Outcome, Route
-from ..spreading import is_worth_spreading, scoring_subjobs, spread_embedding
-from ..training.all_labels import scorer_on_all_labels, train_on_all_labels
+from ....dataset.snapshot import NO_LABEL, Snapshot, distinct_sets, memberships_of
+from ....finishing.advice import advise, forecast_of
+from ....finishing.cut import Cut, Guarantee, Guesses, rank
+from ....finishing.goal import Confidence, MaxError
+from ....finishing.intervals import checked_quality
+from ....finishing.sample import CheckSample, Draw, choose_sample, drawn_rows, is_waiting
+from ....finishing.sources import count_sources
+from ....items import Split, Strict
+from ....models.choice import Scorer, confirm_scorer
+from ....models.memory_limits import BYTES_TO_RANK, check_score_size
+from ....models.registry import ModelOptions
+from ....models.trained import TrainedModel
+from ....settings import Settings
+from ....store.labeling import completions
+from ....store.labeling.completions import NO_PREDICTION, VERDICTS, StoredCompletion
+from ....store.work import jobs
+from ....tables.export_formats import ExportOptions
+from ....tables.writing import Download
+from ...exports import JobItems, require_plain_format
+from ...kind import JobKind, Outcome, Route
+from ...spreading import is_worth_spreading, scoring_subjobs, spread_embedding
+from ...training.all_labels import scorer_on_all_labels, train_on_all_labels
+from ..export import export_completed
 from .checks import blind_snapshot, draws_of_job
-from .export import export_completed
 from .result import CompletionResult
-from .stopping import offer_outlook
+from .stopping import record_outlook
 from .warnings import warnings_about
 
 
@@ -114,7 +114,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         true = snapshot.memberships(answered)
         quality = checked_quality(predicted, true, snapshot.classes, sample.missing_count, request.confidence)
         forecast = forecast_of(cut, model.metrics.train_items, len(model.classes))
-        offer_outlook(context, forecast, quality.accuracy if len(answered) else None)
+        record_outlook(context, forecast, quality.accuracy if len(answered) else None)
         waiting_count = int(is_waiting(snapshot, drawn).sum())
         result = CompletionResult(
             **dict(quality),

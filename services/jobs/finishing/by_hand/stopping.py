@@ -4,24 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...dataset.snapshot import NO_LABEL
-from ...finishing.forecast import LEAST_TEACHING, Course, Forecast, error_chances
-from ...finishing.goal import error_budget
-from ...finishing.intervals import CheckedQuality, Interval, checked_quality
-from ...finishing.loop import FIRST_RISK_SHARE
-from ...finishing.sample import choose_sample
-from ...items import Split, normalized_label
-from ...models.trained import UsedModel
-from ...models.trainer import LEAST_TO_MEASURE
-from ...picking.picker import Picks
-from ...runtime.cache import Arrays
-from ...store.labeling import loops, rounds
-from ...store.labeling.loops import Outlook
-from ...store.labeling.rounds import Advice, Estimate, Stopping
-from ...tasks.probabilities import LEAST_LABELS
-from ...tasks.task import Task
-from ...text.corpus import Corpus
-from ..context import JobContext
+from ....dataset.snapshot import NO_LABEL
+from ....finishing.forecast import LEAST_TEACHING, Course, Forecast, error_chances
+from ....finishing.goal import error_budget
+from ....finishing.intervals import CheckedQuality, Interval, checked_quality
+from ....finishing.loop import FIRST_RISK_SHARE
+from ....finishing.sample import choose_sample
+from ....items import Split, normalized_label
+from ....models.trained import UsedModel
+from ....models.trainer import LEAST_TO_MEASURE
+from ....picking.picker import Picks
+from ....runtime.cache import Arrays
+from ....store.labeling import loops, rounds
+from ....store.labeling.loops import Outlook
+from ....store.labeling.rounds import Advice, Estimate, Stopping
+from ....tasks.probabilities import LEAST_LABELS
+from ....tasks.task import Task
+from ....text.corpus import Corpus
+from ...context import JobContext
 from .checks import draws_of_job
 
 SAMPLE_SIZE, LEAST_COMPARED = 2000, 20
@@ -51,7 +51,7 @@ def record_round(context: JobContext, picks: Picks) -> Stopping | None:
     elif model is None or label_count < LEAST_TEACHING:
         advice, detail = "too_early", f"Label this batch and select again. Advice needs {LEAST_TEACHING} labels."
     else:
-        course = offer_outlook(context, _forecast(picks), checked.accuracy if checked else None)
+        course = record_outlook(context, _forecast(picks), checked.accuracy if checked else None)
         advice, detail = _advice(course)
     stopping = Stopping(
         **dict(_estimate(model, has_validation=has_validation)),
@@ -68,7 +68,7 @@ def record_round(context: JobContext, picks: Picks) -> Stopping | None:
     return stopping
 
 
-def offer_outlook(context: JobContext, forecast: Forecast, checked_accuracy: Interval | None) -> Course:
+def record_outlook(context: JobContext, forecast: Forecast, checked_accuracy: Interval | None) -> Course:
     """Return the way to the pool's goal, and let its progress say the same."""
     snapshot, goal = context.snapshot, context.pool.goal
     is_counted = snapshot.has_split(Split.CANDIDATE, Split.TRAIN, Split.VALIDATION)
@@ -81,7 +81,7 @@ def offer_outlook(context: JobContext, forecast: Forecast, checked_accuracy: Int
         accuracy=checked_accuracy or forecast.accuracy(),
     )
     with context.store.write() as connection:
-        loops.offer_outlook(connection, context.pool.key, outlook)
+        loops.save_outlook_before_loop(connection, context.pool.key, outlook)
     return course
 
 

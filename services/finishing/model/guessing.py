@@ -13,17 +13,17 @@ from scipy import sparse
 from scipy.special import log_softmax
 
 from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot, distinct_sets
-from ...finishing.forecast import LABELS_TO_TRUST, Forecast, error_chances
-from ...finishing.intervals import Interval
-from ...finishing.loop import Doubts
-from ...finishing.people import failing_chance
-from ...finishing.weighing import Signal, weighed_logits
 from ...items import LabelValue
 from ...models.hybrid.training import NAME_SCALE_PER_LOG_CLASS
 from ...models.registry import ModelOptions
 from ...models.trainer import Trainer
+from ..forecast import LABELS_TO_TRUST, Forecast, error_chances
+from ..intervals import Interval
+from ..loop import Doubts
+from ..people import failing_chance
 from .item_signals import item_logits, suggested_classes
 from .text_model import TextModel, centred
+from .weighing import Signal, weighed_logits
 
 FOLDS = 3
 LEAST_TO_HOLD_OUT = 12
