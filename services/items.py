@@ -227,7 +227,9 @@ class Item(Strict):
         default=None, description="Your own vector for the text, for model.kind provided."
     )
     probabilities: Annotated[Probabilities | None, BeforeValidator(_from_cell)] = Field(
-        default=None, description="Your own model's prediction: by class name, or in the order of the pool's classes."
+        default=None,
+        description="Your own model's prediction: by class name, or in the order of the declared classes. "
+        "They must add up to 1, unless the pool is multi-label.",
     )
     annotations: list[Annotation] | None = Field(default=None, description="People's answers, the latest last.")
     suggestion: OptionalLabel = Field(default=None, description="A model's label.")

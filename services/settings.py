@@ -37,7 +37,8 @@ class Settings(BaseSettings, Limits):
     worker_silence_seconds: int = Field(default=30, ge=2)
     write_wait_seconds: PositiveFloat = 10
     warm_up: bool = True
-    draw_seed: NonNegativeInt | None = None  # for tests and benchmarks
+    # For tests and benchmarks only: similar pools then share one draw's luck, and the checks can be foreseen.
+    draw_seed: NonNegativeInt | None = None
     quick_only: bool = False  # for a worker that is kept free for people's batches
     llm_url: str | None = Field(default=None, repr=False)
     llm_model: str | None = None

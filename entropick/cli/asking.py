@@ -28,7 +28,8 @@ FLAGS: list[Decorator] = [
     click.option(
         "--answers",
         type=click.Path(dir_okay=False, path_type=Path),
-        help="Keeps the LLM's answers, so that no run pays for them again. [default: FILE.answers.jsonl]",
+        help="Keeps the LLM's answers, so that no run pays for them again. Without a limit, its answers are used and "
+        "nothing is sent. [default: FILE.answers.jsonl]",
     ),
 ]
 

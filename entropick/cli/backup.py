@@ -30,9 +30,9 @@ def backup(file: Path, data_dir: Path | None, force: bool) -> None:
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @data_dir_flag
-@click.option("--force", is_flag=True, help="Move a store that holds data aside.")
+@click.option("--force", is_flag=True, help="Replace a store that holds data, and keep it beside the new one.")
 def restore(file: Path, data_dir: Path | None, force: bool) -> None:
-    """Make the backup FILE the store. A data folder that a service is using is refused."""
+    """Check the backup FILE, and make it the store. Stop the service first, or name another --data-dir."""
     with importing():
         from entropick.services.store.engine import backups
 

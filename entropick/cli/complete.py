@@ -23,7 +23,8 @@ def complete(**values: Any) -> None:
     """Write a partly labeled FILE with a label and a confidence for every row. These carry no guarantee.
 
     With --max-items, --max-tokens or --max-cost, an LLM is first asked about the unlabeled rows, and the model
-    weighs its answers with the file's labels.
+    weighs its answers with the file's labels. The command shows the estimate, and then spends without asking you.
+    A file with no labels needs --classes.
     """
     options = model_for_answers(values, given_fields(values, ModelOptions, "model_"))
     ModelOptions.model_validate(options)

@@ -30,13 +30,23 @@ def label_studio() -> None:
     default="http://127.0.0.1:8080",
     show_default=True,
 )
-@click.option("--token", envvar="LABEL_STUDIO_API_KEY", show_envvar=True, required=True, help="Personal or legacy.")
+@click.option(
+    "--token",
+    envvar="LABEL_STUDIO_API_KEY",
+    show_envvar=True,
+    required=True,
+    help="A personal or legacy token, from Account & Settings. It is neither stored nor sent to Entropick.",
+)
 @click.option("--url", default="http://127.0.0.1:8000", show_default=True, help="The running Entropick service.")
 @api_key_flag
 @click.option("--pool", help="The pool to mirror into. Default: one of the project's own.")
 @click.option("--size", default=50, show_default=True, type=click.IntRange(1), help="Picks in a batch.")
 @click.option("--suggest", is_flag=True, help="Show the model's guess as a pre-label.")
-@click.option("--watch", is_flag=True, help="Go on, and pick again whenever half of a batch is done.")
+@click.option(
+    "--watch",
+    is_flag=True,
+    help="Pick again whenever half of a batch is done, and wait out a restart of either service.",
+)
 @click.option("--interval", default=10.0, show_default=True, type=click.FloatRange(0.1), help="Seconds between polls.")
 @flags_for(SelectionOptions, skip=SelectionOptions.model_fields.keys() - set(SELECTION_FIELDS))
 @model_flags

@@ -38,7 +38,10 @@ def serve(
     allow_no_key: bool,
     **_: object,
 ) -> None:
-    """Run the API, the queue and the workers."""
+    """Run the API, the queue and the workers, and restart any of them that dies.
+
+    Ctrl-C or SIGTERM stops them all, and a job that was running goes back to the queue.
+    """
     with importing():
         from entropick.cli.supervisor import supervise
 

@@ -50,5 +50,12 @@ else:
             *side_by_side([kind.traits.successor_options_type or kind.options_type for kind in _KINDS]),
         ),
         __doc__="The model that an evaluation trains on the picks.",
-        kind=(Literal[tuple(MODEL_KINDS)], Field(default=Cnn.kind, description="cnn is CNN-2. linear is quicker.")),
+        kind=(
+            Literal[tuple(MODEL_KINDS)],
+            Field(
+                default=Cnn.kind,
+                description="cnn is CNN-2. When pruning or cross-validating with no successor option, and in a "
+                "multi-label pool, the default is linear, which is quicker.",
+            ),
+        ),
     )

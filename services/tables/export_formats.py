@@ -55,7 +55,8 @@ class ExportOptions(FileOptions):
     label: Name | None = Field(default=None, description="Keep only the items whose label is this class, or holds it.")
     count_escapes: bool = Field(
         default=False,
-        description="Write even a large CSV whole before answering, so that Entropick-Warnings counts all apostrophes.",
+        description="Write even a CSV of over 4 MB whole before answering, so that the header Entropick-Warnings "
+        "counts all the cells that got an apostrophe.",
     )
 
     @property

@@ -27,31 +27,57 @@ OneOrMoreNames = Annotated[
 
 
 class TableOptions(Strict):
-    text_column: list[Name] = Field(default_factory=list, description="A name, or a number from 1. May repeat.")
+    text_column: list[Name] = Field(
+        default_factory=list,
+        description="The column of the texts: a name, or a number from 1. May repeat, to join columns.",
+    )
     label_column: OneOrMoreNames = Field(
         default_factory=list,
-        description="A name, or a number from 1. May repeat: a column for each annotator or, multi-label, each label.",
+        description="The column of the labels: a name, or a number from 1. May repeat. Each column then holds one "
+        "annotator's answers or, with multi_label, one of a text's labels.",
     )
     annotator_column: Name | None = Field(
-        default=None, description="Says whose answer a row is. Rows with one id, or else one text, are then one item."
+        default=None,
+        description="The column that says whose answer a row is. Rows with the same id, or without ids the same "
+        "text, then become one item.",
     )
-    id_column: Name | None = Field(default=None, description="A name, or a number from 1.")
+    id_column: Name | None = Field(default=None, description="The column of the ids: a name, or a number from 1.")
     ignore_column: list[Name] = Field(
         default_factory=list, description="A column, such as id or split, that is only kept in meta. May repeat."
     )
     unlabeled: list[Name] = Field(default_factory=list, description="A label, such as -1, that means none. May repeat.")
-    multi_label: bool | None = Field(default=None, description="Whether a text may have several labels.")
-    label_separator: Name | None = Field(default=None, description="What stands between a cell's several labels.")
-    label_columns: list[Name] = Field(
-        default_factory=list, description="A class's column, which holds 0 or 1. May repeat."
+    multi_label: bool | None = Field(
+        default=None, description="Whether a text may have several labels. A pool cannot change this later."
     )
-    header: bool | None = Field(default=None, description="Whether a row names the columns.")
+    label_separator: Name | None = Field(
+        default=None, description="What stands between several labels in one cell, such as `#`. It implies multi_label."
+    )
+    label_columns: list[Name] = Field(
+        default_factory=list,
+        description="A class's own column, which holds 1, yes, true or x where the class applies, and else 0, no, "
+        "false or nothing. May repeat. It implies multi_label.",
+    )
+    header: bool | None = Field(
+        default=None,
+        description="False if the first row is data. If true, the header is the first row that names the text "
+        "column, whatever is above it.",
+    )
     delimiter: Annotated[str | None, BeforeValidator(_as_tab)] = Field(
-        default=None, description="One character, `tab`, or `none` for a text a line."
+        default=None,
+        description="One character, `tab`, or `none` for one text on each line. Comma, semicolon, tab and bar are "
+        "recognized without it.",
     )
     quote: str | None = Field(default=None, description="One character, or `none`.")
-    encoding: Name | None = Field(default=None, description="Such as `cp1251` or `shift_jis`.")
-    sheet: Name | None = Field(default=None, description="Of a workbook: a name, or a number from 1.")
+    encoding: Name | None = Field(
+        default=None,
+        description="Such as `cp1251`. Unicode, Windows-1252, GB18030 and Shift JIS are recognized without it, from "
+        "the first 64 MiB.",
+    )
+    sheet: Name | None = Field(
+        default=None,
+        description="A workbook's sheet: a name, or a number from 1. Default: the one visible sheet that has the "
+        "text column.",
+    )
 
     @field_validator("delimiter", "quote")
     @classmethod

@@ -28,7 +28,11 @@ _JSON_ENCODER = json.JSONEncoder(ensure_ascii=False)
 class FileOptions(BaseModel):
     format: str
     original: bool = Field(default=False, description="Each record as it was uploaded, with all its columns or keys.")
-    exact: bool = Field(default=False, description="For a CSV that a program will read: no apostrophes, and no mark.")
+    exact: bool = Field(
+        default=False,
+        description="Write a CSV for a program, with no byte-order mark and no apostrophe before a cell that looks "
+        "like a formula. Do not open it in a spreadsheet.",
+    )
 
     @property
     def escapes(self) -> bool:

@@ -18,13 +18,23 @@ class EvaluationOptions(Strict):
     strategies: list[StrategyName] | None = Field(
         default=None,
         max_length=20,
-        description="random is always included. Default: auto, and some of the paper's.",
+        description="random is always included. Default: auto alone when pruning or cross-validating. Otherwise "
+        "also the paper's three for purpose train, or max_entropy for purpose label.",
     )
     sizes: list[Size] | None = Field(
-        default=None, min_length=1, max_length=30, description="Numbers of picks. Default: to suit the pool."
+        default=None,
+        min_length=1,
+        max_length=30,
+        description="Numbers of picks. Default: 10, 30, 50, 70 and 100% when pruning. Otherwise up to 2,500 for "
+        "purpose train, and up to 400 for purpose label.",
     )
     repeats: Repeats = 5
-    purpose: Purpose | None = Field(default=None, description="Default: train if every candidate has a label.")
+    purpose: Purpose | None = Field(
+        default=None,
+        description="train selects once, and the successor learns from the picks alone. label selects in rounds, "
+        "and it learns from all labels so far. find needs a target, trains no successor, and measures recall "
+        "against the texts read. Default: train if every candidate has a label.",
+    )
     target: Target = None
     model: ModelOptions | None = None
     successor: SuccessorOptions = Field(default_factory=SuccessorOptions)
@@ -35,22 +45,27 @@ class EvaluationOptions(Strict):
     simulate: bool = Field(default=False, description="Work on the labeled items alone, and hide the picks' labels.")
     design: Literal["paper", "auto"] = Field(
         default="paper",
-        description="paper: one split, hidden labels and CNN-2. auto: where only strategy auto is tried, prune and "
-        "cross-validate as suits the pool.",
+        description="paper uses one split, hidden labels and CNN-2. auto prunes and cross-validates as suits the "
+        "pool, unless you name a strategy other than auto and random.",
     )
     prune: bool | None = Field(
-        default=None, description="Cut the labeled items, with their labels in view. Default: as the design has it."
+        default=None,
+        description="Pick among the labeled items with their labels in view, as when cutting a set. Default: true "
+        "with design auto on a fully labeled pool.",
     )
     cross_validate: bool | None = Field(
-        default=None, description="Measure each repeat on another fifth of the labels. Default: as the design has it."
+        default=None,
+        description="Measure each repeat on another fifth of the labels. Default: true with design auto, if the "
+        "labels are split anew and the pool has no validation items.",
     )
     tolerance: float = Field(
         default=TOLERANCE, gt=0, le=0.5, description="What a share may lose against the whole set. 0.01 is one point."
     )
     round_size: Size | None = Field(
         default=None,
-        description="Picks a round. Default for purpose label: 50, or a twentieth of the largest size. "
-        "For find: 10, or a fifteenth of the picks so far.",
+        description="Picks in a round. Default for purpose label: 50, or half the smallest size if that is less, "
+        "and at least a twentieth of the largest size. For find: 10, or a fifteenth of the picks so far if that is "
+        "more.",
     )
     initial_labels: int | None = Field(
         default=None, ge=0, description="Start from only this many of the train items. Default: all of them."

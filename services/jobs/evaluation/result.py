@@ -76,7 +76,7 @@ class Trial(_Measurement):
 class Point(_Measurement):
     accuracy_std: float | None
     macro_f1_std: float | None
-    gain: Gain = Field(description="In accuracy.")
+    gain: Gain = Field(description="The difference from random, in accuracy.")
     macro_f1_gain: Gain
     micro_f1_gain: Gain | None = None
     accuracies: list[float] = Field(description="One for each repeat.")
@@ -126,7 +126,10 @@ class Share(BaseModel):
 class Cut(BaseModel):
     """How much of the set trains as well as all of it, within setup.tolerance."""
 
-    verdict: Literal["found", "keep_all", "cannot_tell"]
+    verdict: Literal["found", "keep_all", "cannot_tell"] = Field(
+        description="found: a smaller share is good enough. keep_all: every share that was tried clearly loses more "
+        "than the tolerance. cannot_tell: the intervals are too wide."
+    )
     smallest: Share | None = Field(default=None, description="The smallest share that the intervals support.")
     whole_score: float
     shares: list[Share]
@@ -146,10 +149,14 @@ class SizeSummary(BaseModel):
 
 
 class Summary(BaseModel):
-    metric: Metric = Field(description="macro_f1 where the classes are skewed.")
+    metric: Metric = Field(description="macro_f1 where one class is over twice as large as another.")
     text: str
     sizes: list[SizeSummary]
-    verdict: Verdict | None = Field(default=None, description="Whether some strategy is better than random.")
+    verdict: Verdict | None = Field(
+        default=None,
+        description="better: some strategy beats random. no_better: the intervals rule out a gain of more than one "
+        "point. cannot_tell: neither is shown, and remedy estimates what would settle it.",
+    )
     remedy: Remedy | None = None
     cut: Cut | None = Field(default=None, description="For purpose train, where the sizes include the whole set.")
 

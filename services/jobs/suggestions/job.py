@@ -27,7 +27,9 @@ class SuggestionsJob(JobKind[SuggestionsOptions, SuggestionsResult]):
     route = Route(
         path="suggestions",
         operation_id="ask_llm",
-        description="Ask the operator's LLM about the texts that have neither a label nor a suggestion, within limits.",
+        description="Ask the operator's LLM about the texts that have neither a label nor a suggestion, and are not "
+        "blank or skipped. A candidate's hidden label does not count as one. The pool needs two classes, or one if "
+        "it is multi-label. While the job runs, its result holds the figures so far.",
         example={},  # No request works on every service, because the LLM is optional.
     )
 

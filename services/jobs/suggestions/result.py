@@ -15,8 +15,8 @@ class SuggestionsResult(BaseModel):
     suggested: int = Field(description="The items that got a suggestion.")
     failed: int = Field(description="Those that were asked about, and got none. Another job tries them again.")
     left: int = Field(description="Those that still lack a label and a suggestion, and were not asked about.")
-    tokens: Tokens
-    cost: float | None = Field(description="Null without ENTROPICK_LLM_PRICES.")
+    tokens: Tokens = Field(description="As the LLM's server counted them.")
+    cost: float | None = Field(description="The tokens' price, with no discounts. Null without ENTROPICK_LLM_PRICES.")
     estimate: bool = Field(description="If so, nothing was sent, and the figures are a forecast.")
     llm_model: str
     prompt: list[Message] = Field(description="Each text takes the place of the last message.")

@@ -21,7 +21,7 @@ from .reference import EncoderReference, Variant
 from .sentence_encoder import SentenceEncoder, fingerprint_of
 
 READABILITY_SAMPLE = 200
-# int8 is used if its vectors for the probes are this close to float32's. docs/models.md has what that costs.
+# int8 is used if its vectors for the probes are this close to float32's. docs/results.md has what that costs.
 LEAST_INT8_COSINE = 0.98
 PROBES = (
     "My card was charged twice for one order.",

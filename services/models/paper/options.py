@@ -38,7 +38,11 @@ class Cnn1Options(NetworkOptions):
 
 
 class Cnn2Options(NetworkOptions):
-    embedding: Name = Field(default="learned", description="learned, word2vec, or an installed vector file's name.")
+    embedding: Name = Field(
+        default="learned",
+        description="learned, word2vec to train vectors on the pool's texts, or the name of a file in "
+        "ENTROPICK_VECTORS_DIR.",
+    )
     tune_embedding: bool = Field(default=False, description="Let training change pretrained vectors.")
     pooling: Pooling = "local"
 
