@@ -2,7 +2,7 @@
 
 The folders follow the data. `tables` reads an upload, `store` keeps it, and `dataset` holds it as arrays. `text` splits
 it into words, `models` learn and score, and `picking` lets one of the `strategies` choose. `pools`, `jobs`,
-`label_studio` and `operations` are the use cases that the API and the workers call. docs/architecture.md says more.
+`label_studio` and `operations` are the use cases that the API and the workers call. docs/contributing.md says more.
 """
 
 import os

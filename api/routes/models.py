@@ -40,7 +40,11 @@ def download_model(service: Running, model_id: Id) -> Response:
 @router.get("/{model_id}/onnx", response_class=Response, responses={200: {"content": {"application/octet-stream": {}}}})
 @lanes.DOWNLOADS
 def download_onnx(service: Running, model_id: Id) -> Response:
-    """One file, from `tokens` to `logits`. Its metadata holds the classes, the vocabulary and the settings."""
+    """One file, from `tokens` to `logits`. `tokens` is int64, with one row of `max_length` ids for each text.
+
+    The vocabulary's words have the ids from 2 up, every other word is 1, and zeros pad the end. The file's metadata
+    holds `classes`, `vocabulary`, `settings` and `temperature` as JSON.
+    """
     file = models.onnx_file(service.store, model_id)  # Past this line, the id is known to be one of ours.
     headers = {"Content-Disposition": f'attachment; filename="{model_id}.onnx"'}
     return Response(file, media_type="application/octet-stream", headers=headers)

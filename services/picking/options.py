@@ -14,7 +14,10 @@ else:
     StrategyName = Literal[("auto", *STRATEGIES)]
 
 Size = Annotated[int, Field(ge=1, le=10**9)]
-Duplicates = Literal["drop", "keep"]
+Duplicates = Annotated[
+    Literal["drop", "keep"],
+    Field(description="With `keep`, a batch may hold copies and near-duplicates. Strategy `auto` takes them last."),
+]
 MaxShare = Annotated[float, Field(ge=0, le=1, description="mixed_entropy's fraction of high-entropy picks.")]
 Target = Annotated[Name | None, Field(description="The class that purpose find looks for.")]
 

@@ -1,4 +1,4 @@
-"""The rules of docs/architecture.md that import-linter cannot hold."""
+"""The rules of docs/contributing.md that import-linter cannot hold."""
 
 import re
 

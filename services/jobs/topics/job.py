@@ -29,7 +29,10 @@ WORDS_PER_TOPIC = 8
 
 class TopicsOptions(Strict):
     count: int | None = Field(
-        default=None, ge=1, le=MOST_TOPICS, description="How many topics. Default: as many as are quickly read."
+        default=None,
+        ge=1,
+        le=MOST_TOPICS,
+        description="How many topics. By default, 100 different texts get 5, 1,000 get 16, and no pool gets over 30.",
     )
 
 
@@ -41,7 +44,11 @@ class TopicsJob(JobKind[TopicsOptions, TopicsResult]):
     route = Route(
         path="topics",
         operation_id="find_topics",
-        description="Put every text into a topic, and give each topic's words, size and typical examples.",
+        description=(
+            "Put every text into a topic, and give each topic's words, size and typical examples. The job has a "
+            "report, and its export gives every item with its `topic`, or `entropick_topic` with `original=true`. "
+            "Listing items with `topic=3` gives the texts of one."
+        ),
         example={"count": 2},
     )
 

@@ -21,8 +21,13 @@ class Estimate(BaseModel):
     estimated_macro_f1: float | None
     estimated_micro_f1: float | None = None
     estimate_items: int = Field(description="How many labels the estimate rests on.")
-    estimate_method: Literal["validation", "held_out", "cross_validation"] | None = None
-    estimate_biased: bool | None
+    estimate_method: Literal["validation", "held_out", "cross_validation"] | None = Field(
+        default=None,
+        description="Validation items or held-out train labels if there are 100, or else cross-validation.",
+    )
+    estimate_biased: bool | None = Field(
+        description="True if it rests on train labels. Picks are harder than the pool, so it is then mostly too low."
+    )
     estimate_note: str
 
 
@@ -32,9 +37,12 @@ class Stopping(Estimate):
     recall: dict[str, Interval] | None = None
     precision: dict[str, Interval] | None = None
     prediction_change: float | None = Field(
-        description="The fraction that changed since the last round with fewer labels."
+        description="The fraction of up to 2,000 candidates whose guess changed since the last round with fewer labels."
     )
-    advice: Advice
+    advice: Advice = Field(
+        description="It is `consider_stopping` once more labels would cost more reading than they save on the way to "
+        "the pool's goal. It cannot know of a class that was neither declared nor found."
+    )
     detail: str
 
 
