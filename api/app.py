@@ -28,7 +28,9 @@ from .turns import TakingTurns
 
 DESCRIPTION = """Which of these texts are worth labeling or training on?
 
-To try it, run `POST /v1/select` with `wait` set to 60. The picks are in `result.ids`."""
+To try it, run `POST /v1/select` with `wait` set to 60. The picks are in `result.ids`.
+
+Every `GET` route also answers `HEAD`."""
 WEB_FOLDER = Path(__file__).parent / "web"
 # Inline styles and data images are for the report, which the page shows in a frame.
 POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'"

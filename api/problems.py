@@ -32,7 +32,12 @@ class Problem(BaseModel):
     status: int
     code: str = Field(description="Stable, for programs.")
     detail: str = Field(description="The cause and the remedy.")
-    params: dict[str, Any] = Field(default_factory=dict, description="The values that the detail is made of.")
+    params: dict[str, Any] = Field(
+        default_factory=dict,
+        description="The values that the detail is made of, unquoted. A list is cut after 100 entries, and a text "
+        "after 1,000 characters. A request that passes one of the operator's limits has `setting` and `limit`. "
+        "An `invalid_request` about fields has `faults`: up to five of `{field, type, message}`.",
+    )
 
 
 def problem(status: int, notice: Notice, headers: Mapping[str, str] | None = None) -> Response:

@@ -58,7 +58,11 @@ class ExportQuery(ExportOptions):
     format: PoolFormat = "jsonl"
     completion: Name | None = Field(default=None, description="A completion's job id. Its labels join people's.")
     current: bool = Field(default=False, description="With original: add each item's label as entropick_label.")
-    guess_open: bool = Field(default=False, description="With completion: label the open items too, with no guarantee.")
+    guess_open: bool = Field(
+        default=False,
+        description="With completion: give the open items the model's guess too, and add `guaranteed`, which is false "
+        "for those. A loop has no guess for a text that was added after it.",
+    )
     only_added: bool = Field(default=False, description="With completion: only the items that its loop added.")
 
     @model_validator(mode="after")

@@ -216,7 +216,10 @@ class SingleLabelAnnotation(Annotation):
 
 
 class Item(Strict):
-    id: OptionalName = Field(default=None, description="Default: the item's position in the pool, from 0.")
+    id: OptionalName = Field(
+        default=None,
+        description="Default: the item's position in the pool, from 0, or a free id such as 3-2 if that is taken.",
+    )
     text: Text
     label: OptionalLabel = Field(default=None, description="In a multi-label pool, a list. [] says that none applies.")
     split: Annotated[SplitName | None, BeforeValidator(_split_name)] = Field(
@@ -232,8 +235,8 @@ class Item(Strict):
         "They must add up to 1, unless the pool is multi-label.",
     )
     annotations: list[Annotation] | None = Field(default=None, description="People's answers, the latest last.")
-    suggestion: OptionalLabel = Field(default=None, description="A model's label.")
-    suggestion_confidence: Confidence | None = Field(default=None, description="How sure that model was.")
+    suggestion: OptionalLabel = Field(default=None, description="The class that an LLM or a rule proposes.")
+    suggestion_confidence: Confidence | None = Field(default=None, description="How sure it was of that.")
 
     original: SkipJsonSchema[bytes | None] = Field(default=None, exclude=True)  # Only a file's reader sets this.
 

@@ -44,6 +44,7 @@ def list_jobs(
 @router.get("/{job_id}", response_model=following.Job)
 @open_to_members
 async def get_job(service: Running, member: Caller, job_id: Id, wait: Wait) -> Response:
+    """This answers 200 whether or not the job has ended within `wait`, so read its `status`."""
     _, body = await read_after_waiting(service, member, job_id, wait)
     return Response(body, media_type="application/json")
 
@@ -60,7 +61,7 @@ def cancel_job(service: Running, member: Caller, job_id: Id) -> following.Job:
 @open_to_members
 @lanes.EDITS
 def release_job(service: Running, member: Caller, job_id: Id) -> following.Job:
-    """End a selection's reservation, so that others can get its items."""
+    """End the hold on a selection's picks, so that others can get them."""
     return own_jobs.as_seen_by(service.store, member, following.release_job(service.store, job_id))
 
 
@@ -96,7 +97,10 @@ def _existing_job_id(service: Running, job_id: Id, last_event_id: Annotated[str 
 async def job_events(
     service: Running, member: Caller, job_id: Annotated[str, Depends(_existing_job_id)], wait: WaitToTheEnd
 ) -> AsyncIterator[ServerSentEvent]:
-    """The job each time it changes. The last event, when it has ended, has the complete result."""
+    """The job each time it changes. The last event has the id `ended` and the complete result.
+
+    A browser that reconnects with that id gets 204, and stops.
+    """
     last_sent = None
     with suppress(NotFoundError):  # The pool was deleted.
         async for job in watch(service, job_id, wait):

@@ -26,7 +26,7 @@ router = APIRouter(prefix="/v1/pools/{pool_id}", tags=["labels"])
 @open_to_members
 @lanes.EDITS
 def set_labels(service: Running, member: Caller, pool_id: Id, body: Received) -> Pool:
-    """A labeled candidate moves to `train`. Each named annotator has one answer, and null takes that one back."""
+    """Save answers, skips, final labels or suggestions. Each named annotator has one answer, which null takes back."""
     if member:
         return answering.set_labels(service.store, member, body.parsed(NewLabels))
     return editing.set_labels(service.store, pool_id, body.parsed(NewLabels))
@@ -42,7 +42,7 @@ class _Release(BaseModel):
 @open_to_members
 @lanes.EDITS
 def release_batches(service: Running, member: Caller, pool_id: Id, body: Received) -> None:
-    """End everything that is reserved for one annotator, or only at one desk. Checks that were drawn for them stay."""
+    """Release the batches held for one annotator, or only those at one desk. Checks that were drawn for them stay."""
     if member:
         holder = rights.under_own_name(member, Holder, body.json())
     else:

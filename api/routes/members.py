@@ -20,12 +20,13 @@ router = APIRouter(prefix="/v1", tags=["members"])
 )
 @lanes.EDITS
 def invite_member(service: Running, pool_id: Id, body: Received, request: Request) -> team.Invitation:
-    """A key for one person, in this pool only. It is not kept, so a repeat is refused and never shows it again."""
+    """Make a key for one person, in this pool only. A second member with the same name is 409 `name_taken`."""
     return team.invite(service.store, pool_id, body.parsed(team.NewMember), public_url(request))
 
 
 @router.get("/pools/{pool_id}/members")
 def list_members(service: Running, pool_id: Id) -> team.Members:
+    """The pool's members, without their keys."""
     return team.list_members(service.store, pool_id)
 
 

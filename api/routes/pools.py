@@ -73,6 +73,7 @@ def delete_pool(service: Running, pool_id: Id) -> None:
 )
 @lanes.UPLOADS
 def append_items(service: Running, pool_id: Id, body: Received, query: Annotated[TableOptions, Query()]) -> Pool:
+    """Add items from JSON or from a table, as when a pool is created."""
     return uploads.add_items(service.store, pool_id, body.upload, body.with_form_fields(query), body.attempt())
 
 
@@ -128,5 +129,5 @@ def list_rounds(service: Running, pool_id: Id) -> listing.Rounds:
 def preview_table(
     service: Running, body: Received, query: Annotated[previews.PreviewOptions, Query()]
 ) -> previews.Preview:
-    """The columns and the first items. If those cannot be read, `error` says why, beside the columns found."""
+    """Show a table's columns and first items, and store nothing. If the items cannot be read, `error` says why."""
     return previews.preview(service.store, body.upload, body.with_form_fields(query))

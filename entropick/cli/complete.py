@@ -54,5 +54,5 @@ def complete(**values: Any) -> None:
         say(
             "The model's labels carry no guarantee, because no check sample has measured them. For one, label at least "
             f'{completion.advice.checks_needed} random texts {where}: select them with purpose "check", and then '
-            "start a completion. docs/finishing.md shows each step."
+            "start a completion. docs/reference/finishing.md shows each step."
         )

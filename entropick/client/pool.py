@@ -44,6 +44,7 @@ class Pool:
         return Selection(self._client, job["id"], answers.SelectionResult.model_validate(job["result"]))
 
     def add(self, source: Source, **table_options: Any) -> answers.Pool:
+        """Add items, from the same sources as `create_pool` takes."""
         with as_upload(source) as upload:
             return self._change("POST", "/items", params=table_options, **upload)
 
@@ -95,7 +96,7 @@ class Pool:
 
         In a multi-label pool, a label is a list of classes. With `source="model"` they are suggestions, and
         `confidence` may say by item id how sure the model is.
-        With `final`, they settle their items, whatever the votes.
+        With `final`, they settle their items, whatever the answers say.
         `seen` gives by item id the `version` that was read. If an item has changed since, this raises `stale`.
         """
         settling = {"final": True} if final else {}
@@ -161,10 +162,12 @@ class Pool:
         return answers.PoolProgress.model_validate_json(self._get("/progress"))
 
     def evaluate(self, **options: Any) -> Evaluation:
+        """Test whether picks train a better model than random texts. `options` are an evaluation's fields."""
         job = self._run_job("/evaluations", options)
         return Evaluation.model_validate(job["result"] | {"job_id": job["id"]})
 
     def audit(self, **options: Any) -> answers.AuditResult:
+        """Rank the labels that are most likely to be wrong. `options` are an audit's fields."""
         return answers.AuditResult.model_validate(self._run_job("/audits", options)["result"])
 
     def topics(self, count: int | None = None) -> Topics:

@@ -52,7 +52,7 @@ class Selection:
         return [Pick.model_validate_json(line) for line in self.client.export(self.job_id, "jsonl").splitlines()]
 
     def release(self) -> None:
-        """End the reservation, so that others can get the items that are still open."""
+        """End the hold, so that others can get the picks that have no answer yet."""
         self.client.release(self.job_id)
 
     def __iter__(self) -> Iterator[Pick]:

@@ -182,7 +182,7 @@ class Transport:
         return self.request("GET", f"/v1/jobs/{job_id}/report").content
 
     def release(self, job_id: str) -> None:
-        """End a selection's reservation."""
+        """End the hold on a selection's picks."""
         self.request("POST", f"/v1/jobs/{job_id}/release")
 
 

@@ -24,10 +24,12 @@ class Recall(BaseModel):
     found: int = Field(description="The items that are labeled with the class.")
     target: float = Field(description="The recall that was asked for.")
     confidence: float
-    reached: bool = Field(description="Whether the labels so far show that recall, with that confidence.")
+    reached: bool = Field(
+        description="Whether the labels so far show that recall, with that confidence. True once no candidate is left.",
+    )
     detail: str
     unread: int = Field(description="The candidates that are left.")
-    more_to_read: int = Field(description="Until it is reached, if no more of the class turn up.")
+    more_to_read: int = Field(description="The texts to read until it is reached, if none of them has the class.")
 
 
 def more_to_read(evidence: Evidence, found: int, unread: int, recall: float, confidence: float) -> int:

@@ -1,4 +1,4 @@
-"""Which texts may keep a model's label. It all works on arrays, and docs/finishing.md has the argument.
+"""Which texts may keep a model's label. It all works on arrays, and docs/method.md has the argument.
 
 1. `goal.py` is what the user asks for, and `bounds.py` the exact bound, from a sample's errors to those outside it.
 2. `forecast.py` is the one reasoning on how much to teach, how many checks to draw, and what is left to read.

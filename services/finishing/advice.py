@@ -26,7 +26,10 @@ class Way(BaseModel):
 class FinishingAdvice(Way):
     detail: str
     checks_needed: int = Field(description="The fewest further checks before any model label can be given.")
-    ways: list[Way] = Field(description="All that were weighed.")
+    ways: list[Way] = Field(
+        description="All that were weighed. Once there are checks, the advice is to label the open items, unless "
+        "another way promises to save a fifth of them.",
+    )
 
 
 def forecast_of(cut: Cut, taught: int, class_count: int) -> Forecast:

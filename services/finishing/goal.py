@@ -22,7 +22,11 @@ class Goal(Strict):
     max_error: MaxError = 0.05
     confidence: Confidence = 0.95
     max_answers: int | None = Field(
-        default=None, ge=1, le=10**9, strict=True, description="The most answers that one loop may ask for."
+        default=None,
+        ge=1,
+        le=10**9,
+        strict=True,
+        description="A budget: the most answers that one loop may ask for, held picks included.",
     )
 
     def is_stricter_than(self, other: "Goal") -> bool:

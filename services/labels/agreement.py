@@ -12,11 +12,16 @@ from .rules import ItemLabels
 class AnnotatorAgreement(BaseModel):
     name: str
     labels: int = Field(description="Their current answers, final labels included.")
-    agreement: float | None = Field(description="The fraction of others' answers to their items that equal theirs.")
+    agreement: float | None = Field(
+        description="The fraction of others' independent answers that equal theirs, averaged over their items.",
+    )
 
 
 class Agreement(BaseModel):
-    alpha: float | None = Field(description="Krippendorff's, for nominal data. Null until two classes can be compared.")
+    alpha: float | None = Field(
+        description="Krippendorff's alpha for nominal data: 1 if all agree, and near 0 if they agree only by chance. "
+        "Null until two classes can be compared.",
+    )
     items: int = Field(description="The items with two independent answers or more.")
     annotators: list[AnnotatorAgreement]
 

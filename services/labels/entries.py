@@ -16,9 +16,12 @@ class Label(Strict):
     )
     skip: bool | None = Field(default=None, description="In place of a label. True: never pick it. False: undo that.")
     annotator: Annotator | None = Field(default=None, description="Who says so.")
-    source: Source = Field(default="human", description="model: a suggestion, which leaves the item unlabeled.")
+    source: Source = Field(
+        default="human",
+        description="model: a suggestion from an LLM or a rule. It replaces the last one, and labels nothing.",
+    )
     confidence: Confidence | None = Field(default=None, description="Of a suggestion: how sure its model was.")
-    final: bool = Field(default=False, description="Settle the item's label, whatever the votes.")
+    final: bool = Field(default=False, description="Settle the item's label, whatever the answers say.")
     seen: Seen = None
 
     @model_validator(mode="after")
@@ -43,7 +46,9 @@ class NewLabels(Strict):
     annotator: Annotator | None = Field(default=None, description="For the entries that name none.")
     source: Source = Field(default="human", description="For the entries that name none.")
     known_classes: bool = Field(
-        default=False, description="Never add a class. A former name stands for its class, and any other is refused."
+        default=False,
+        description="Never add a class: a former name stands for its renamed class, and any other is refused. "
+        "This suits a client whose list of classes may be out of date.",
     )
 
     def entries(self) -> list[Label]:

@@ -1,4 +1,4 @@
-"""From an item's records to its label and its split. docs/labels.md gives these rules to users."""
+"""From an item's records to its label and its split. docs/reference/labels.md gives these rules to users."""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence

@@ -30,11 +30,21 @@ class PickOptions(Strict):
     )
     purpose: str | None = None
     target: Target = None
-    model: ModelOptions | None = None
-    seed: Seed = Field(default=0, description="Breaks ties, and draws the random picks.")
-    balance: bool | None = Field(default=None, description="An equal number of picks for each predicted class.")
+    model: ModelOptions | None = Field(
+        default=None, description="The scorer. With strategy random, picks have scores only if this is given."
+    )
+    seed: Seed = Field(
+        default=0, description="Breaks ties, and draws the random picks. The model has a seed of its own."
+    )
+    balance: bool | None = Field(
+        default=None,
+        description="An equal number of picks for each class that the model guesses. Default: the strategy decides.",
+    )
     prune: bool = Field(
         default=False, description="Pick among the labeled train items, even while candidates are left."
     )
-    duplicates: Duplicates = "drop"
+    duplicates: Duplicates = Field(
+        default="drop",
+        description="drop skips near-duplicates, and texts identical to another pick or to a train item.",
+    )
     max_share: MaxShare = 0.1

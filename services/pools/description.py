@@ -29,8 +29,13 @@ class Pool(BaseModel):
     guidelines: str | None = None
     multi_label: bool = False
     disputed: int = Field(default=0, description="The items whose answers differ, with no final one.")
-    class_keys: dict[str, str] = Field(default={}, description="The number key that chooses a class in the web app.")
-    target: str | None = Field(default=None, description="The class that the web app looks for, if that is the goal.")
+    class_keys: dict[str, str] = Field(
+        default={},
+        description="The digit that chooses a class in the web app. The first nine classes get one, and keep it. "
+        "A digit that starts a number in some class's name, as in 2fa, is no other class's key, so that the name "
+        "can be typed. Where most names hold numbers, only those numbers are keys.",
+    )
+    target: str | None = Field(default=None, description="The class that the web app searches for, if any.")
     goal: Goal = Field(default_factory=Goal, description="What selections for purpose `finish` work toward.")
     revision: int = Field(default=0, description="It grows whenever the pool or its progress changes. Poll for that.")
 

@@ -37,14 +37,23 @@ from .stale_views import SeenSettings
 class PoolChanges(Strict):
     """Classes are renamed first, then removed, then added, and then described."""
 
-    name: Name | None = None
-    guidelines: Guidelines = None
+    name: Name | None = Field(default=None, description="null removes it.")
+    guidelines: Guidelines = Field(default=None, description="null removes them.")
     rename_classes: dict[Name, Name] = Field(default={}, description="Renaming to a class that exists merges the two.")
-    remove_classes: list[Name] = Field(default=[], fail_fast=True, description="They must have no labels.")
+    remove_classes: list[Name] = Field(
+        default=[],
+        fail_fast=True,
+        description="This is refused while a class is anyone's answer. Its suggestions are removed with it.",
+    )
     add_classes: ClassList = []
     class_descriptions: dict[Name, Description] = Field(default={}, description="By name. null removes one.")
-    target: Name | None = Field(default=None, description="The class that the web app looks for. null: none.")
-    goal: Goal = Field(default_factory=Goal, description="A field that is left out keeps its value.")
+    target: Name | None = Field(
+        default=None, description="The class that the web app searches for. With null, it labels everything."
+    )
+    goal: Goal = Field(
+        default_factory=Goal,
+        description="A field that is left out keeps its value. max_answers: null removes the budget.",
+    )
     seen: SeenSettings | None = None
 
 

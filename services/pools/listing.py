@@ -33,14 +33,17 @@ class ListedItem(BaseModel):
     split: SplitName
     meta: dict[str, Any] | None
     annotations: list[ListedAnnotation] = Field(description="Each person's current answer, the latest last.")
-    suggestion: LabelValue | None = Field(description="A model's label, which is never the item's.")
-    suggestion_confidence: float | None = Field(description="How sure that model was, if it said so.")
+    suggestion: LabelValue | None = Field(description="The class that an LLM or a rule proposes. It is not a label.")
+    suggestion_confidence: float | None = Field(description="How sure it was of that, if it said so.")
     version: int = Field(
         default=0,
-        description="With `versions`, and else 0: the pool version that last changed its text or people's answers.",
+        description="The pool version that last changed its text or people's answers. Suggestions and renamed "
+        "classes do not count. It is 0 unless you ask for `versions`.",
     )
     model_label: LabelValue | None = Field(
-        default=None, description="What the last finished loop labeled it. A person's answer or skip takes that away."
+        default=None,
+        description="The label from the last finished loop or, until a loop begins, from the last completion. "
+        "A person's answer or skip takes it away.",
     )
 
 

@@ -39,7 +39,7 @@ _lock = threading.Lock()
 class ItemFilters(BaseModel):
     q: str | None = Field(default=None, max_length=1000, description="Texts with words that start like these.")
     id: list[Name] = Field(default_factory=list, description="May repeat.")
-    label: Name | None = None
+    label: Name | None = Field(default=None, description="Items whose label from people is, or includes, this class.")
     split: SplitName | None = None
     annotator: Annotator | None = Field(default=None, description="Items that they have answered.")
     disputed: bool | None = Field(default=None, description="Items whose answers differ, with no final one.")

@@ -31,7 +31,7 @@ CAUSES: dict[Cause, str] = {
 
 
 class SeenSettings(Strict):
-    """What the writer saw of the fields that they change. If one has changed since, the answer is 409 `stale`."""
+    """The values that the writer saw. If one has changed since, this is 409 `stale`, and `params.fields` names it."""
 
     name: Name | None = None
     guidelines: Guidelines = None

@@ -39,18 +39,29 @@ class Guarantee(BaseModel):
 
 
 class PoolProgress(BaseModel):
-    """`counts` and `error_bound` are those of the export, as the pool is now."""
+    """`counts` and `error_bound` are those of the export as it is now, so the model has no labels until a loop ends."""
 
-    done: bool
+    done: bool = Field(
+        description="Every text has a label, no answers are tied, and `error_bound` meets the goal. "
+        "A spent budget waives the last two. If a batch is empty before then, a warning says whom the loop waits for.",
+    )
     stage: Stage = Field(description="What the next batch is for.")
     completion: str | None = Field(description="The last finished loop's job id, for the export.")
     counts: SourceCounts
     answers: int = Field(description="Those given to this loop's picks.")
     answers_left: Range
     error_bound: float | None = Field(description="The wrong model labels, at most, as a fraction of the items.")
-    accuracy: Interval | None = Field(description="Of the model, on the texts that nobody has read.")
-    suggestion_agreement: Interval | None = Field(description="How often a suggestion is what a person would say.")
-    people_error: Interval | None = Field(description="How often one person's answer is wrong.")
+    accuracy: Interval | None = Field(
+        description="Of the model, on the texts that nobody has read. Until the checks are in, it is only the model's "
+        "own rough estimate.",
+    )
+    suggestion_agreement: Interval | None = Field(
+        description="How often a suggestion is what a person would say. Those that nobody has read are judged by the "
+        "checks, or else by the model.",
+    )
+    people_error: Interval | None = Field(
+        description="How often one person's answer is wrong. Null while nothing measures it."
+    )
     total_error: Interval | None = Field(description="The wrong fraction of all labels, people's included.")
     classes: list[ClassProgress]
     detail: str
@@ -211,7 +222,7 @@ def _while_running(loop: PoolLoop, stage: Stage, left: Range) -> str:
         tied = counted(len(loop.ties), "text")
         doing = f"People's answers are tied on {tied}. Another answer or a final label settles each."
     if any(part.looked_in is None for part in loop.work.loop.parts) and not len(loop.work.waiting_checks):
-        second_looks = "Those on which a person and the model differ now get a second person's look."
+        second_looks = "Those on which a person and the model differ now get a second look from a colleague."
         doing = f"The checks are in. {second_looks if loop.team.second_looks else 'The next batch shows what is left.'}"
     if left.low == left.high:
         return f"{doing} The pool needs {counted(left.estimate, 'more answer')}."

@@ -26,7 +26,10 @@ class ClassProgress(BaseModel):
     name: str
     human: int
     model: int
-    missed: Range = Field(description="The texts of this class that the model gave another label.")
+    missed: Range = Field(
+        description="The texts of this class that the model gave another label. The range rests on the checks alone, "
+        "so it is wide for a small class. An estimate over a fifth of the class brings the warning `class_missed`.",
+    )
 
 
 @dataclass(frozen=True)

@@ -43,13 +43,13 @@ class Check(Purpose[CheckOptions]):
         if len(rows) < size:
             detail = (
                 f"Only {len(rows)} of the {counted(size, 'text')} asked for could be drawn. "
-                "Checks come from the unlabeled texts that are not excluded, reserved or drawn already."
+                "Checks come from the unlabeled texts that are not excluded, held or drawn already."
             )
             result.warnings.append(Notice("fewer_than_requested", detail, count=len(rows), size=size))
         with context.store.read() as connection:
             _, held_rows = self._taken(connection)
         if held := len(np.intersect1d(held_rows, context.snapshot.rows(Split.CANDIDATE))):
-            detail = f"The sample does not speak for {counted(held, 'reserved text')}, which will stay open."
+            detail = f"The sample does not speak for {counted(held, 'held text')}, which will stay open."
             result.warnings.append(Notice("reserved_left_out", detail, count=held))
         if not self.request.annotator:
             result.warnings += waiting_checks(context)

@@ -28,8 +28,12 @@ ANNOTATORS_HOLD_SECONDS = 3600
 
 class BatchOptions(PickOptions):
     # With a share, the job works the size out. A factory keeps this stand-in out of the OpenAPI document.
-    size: Size = Field(default_factory=lambda: 1, description="How many items to pick.")
-    share: float | None = Field(default=None, gt=0, le=1, description="In place of size: a fraction of the candidates.")
+    size: Size = Field(
+        default_factory=lambda: 1, description="How many items to pick. If fewer are left, you get those and a warning."
+    )
+    share: float | None = Field(
+        default=None, gt=0, le=1, description="In place of size: a fraction of the candidates, rounded to at least one."
+    )
     exclude: list[Name] = Field(default_factory=list, fail_fast=True, description="Ids that must not be picked.")
     reserve_seconds: float | None = Field(
         default=None, gt=0, le=30 * 86400, description="Hold the picks this long, so that no other selection gets them."
@@ -39,7 +43,11 @@ class BatchOptions(PickOptions):
     )
     desk: Desk = None
     overlap: float = Field(
-        default=0, ge=0, le=1, description="The fraction of the batch drawn from what one other annotator has answered."
+        default=0,
+        ge=0,
+        le=1,
+        description="The fraction of the batch that is drawn at random from the texts which exactly one other "
+        "annotator has answered. Those picks come last, and have no scores.",
     )
 
     @model_validator(mode="before")
@@ -68,12 +76,12 @@ class BatchOptions(PickOptions):
 
 class Pick(RankedItem):
     entropy: float | None = Field(description="In nats, before calibration.")
-    predicted_label: LabelValue | None
-    confidence: float | None = Field(description="The calibrated probability of that label.")
+    predicted_label: LabelValue | None = Field(description="The model's guess. A check has none.")
+    confidence: float | None = Field(description="The calibrated probability of that guess.")
 
 
 class BatchResult(BaseModel):
-    ids: list[str]
+    ids: list[str] = Field(description="The picks, the best first.")
     items: list[Pick]
     strategy: str = Field(description="The strategy that ran, which is auto's choice if you asked for auto.")
     reason: str

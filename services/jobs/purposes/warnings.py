@@ -64,7 +64,7 @@ def _too_few(picks: Picks) -> list[Notice]:
     detail = f"Only {count:,} of the {counted(options.size, 'text')} asked for could be picked."
     if count < candidate_count:
         repeats = ' or repeat a text, exactly or nearly; duplicates: "keep" allows repeats'
-        detail += " The others are excluded, reserved, drawn as checks"
+        detail += " The others are excluded, held, drawn as checks"
         detail += f"{repeats if options.duplicates == 'drop' else ''}."
     params = {"count": count, "size": options.size, "candidates": candidate_count, "duplicates": options.duplicates}
     return [Notice("fewer_than_requested", detail, **params)]

@@ -17,6 +17,8 @@ Row = Sequence[Any]
 
 
 class Guess(BaseModel):
+    """An upload never guesses, so pass these on to it as `text_column` and `header`."""
+
     columns: list[str] = Field(description="Their names, which may stand below a title.")
     text_columns: list[int] = Field(description="Their numbers, from 1. Several are to be joined.")
     first_row_is_data: bool

@@ -1,4 +1,4 @@
-"""Random work by three people, through the API, against a plain model of the rules in docs/labels.md."""
+"""Random work by three people, through the API, against a plain model of the rules in docs/reference/labels.md."""
 
 import random
 from collections import Counter

@@ -48,7 +48,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
     route = Route(
         path="completions",
         operation_id="complete",
-        description="Give the model's label to as many candidates as the check sample allows, within max_error.",
+        description="Make the model's guess the label of as many candidates as the checks allow, within max_error.",
         example={"max_error": 0.05, "confidence": 0.95},
     )
 

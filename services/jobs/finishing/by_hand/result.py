@@ -11,7 +11,10 @@ from ....models.trained import UsedModel
 
 
 class CompletionResult(CheckedQuality):
-    """The intervals are of the model on all candidates, and not only on those that it labeled."""
+    """The intervals are of the model on all candidates, and not only on those that it labeled.
+
+    They come from the checks, are exact (Clopper and Pearson), and widen for missing answers.
+    """
 
     model: UsedModel
     counts: SourceCounts

@@ -14,7 +14,7 @@ const WORDS: Record<Halt, [heading: string, sentence: string]> = {
   done: ["This work is done", "No more answers are needed."],
   found: ["This work is done", "The search has met its goal, so the rest can stay unread."],
   held: ["Waiting for colleagues", `The texts that are needed next are open on other screens. ${GOES_ON}`],
-  second_look: ["Waiting for a second opinion", `Some texts need a person who has not read them yet. ${GOES_ON}`],
+  second_look: ["Waiting for a second look", `Some texts need a person who has not read them yet. ${GOES_ON}`],
   ties: ["Some answers are tied", "A reviewer, or someone who has not read those texts, must settle them."],
   waiting: ["Nothing for you right now", `The pool is not done yet. ${GOES_ON}`],
 };
