@@ -14,7 +14,7 @@ class Profile(BaseModel):
     entropy_edges: list[float]
     candidate_entropies: list[int]
     pick_entropies: list[int]
-    candidate_classes: dict[str, int] = Field(description="By predicted class.")
+    candidate_classes: dict[str, int] = Field(description="By the class that the model guesses.")
     pick_classes: dict[str, int]
 
 
