@@ -39,7 +39,7 @@ def backend_versions(service: Running, pool_id: Id) -> dict[str, list[str]]:
 @router.post("/predict", openapi_extra=json_body(backend.ProjectTasks, EXAMPLE))
 @lanes.PREDICTIONS
 def backend_predict(service: Running, pool_id: Id, body: Received) -> backend.PreLabels:
-    """One result for each task, from the pool's latest model."""
+    """One result for each task, from the pool's latest model. An evaluation's models are never used."""
     return backend.pre_label(service.store, pool_id, body.parsed(backend.ProjectTasks))
 
 

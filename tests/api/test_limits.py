@@ -69,7 +69,7 @@ def test_the_lists_of_classes_are_limited(server):
 
 
 def test_every_limit_has_a_refusal_a_test_and_a_line_in_the_manual():
-    manual = (ROOT / "docs/operating.md").read_text()
+    manual = (ROOT / "docs/reference/operating.md").read_text()
     assert LIMITS.keys() == REFUSALS.keys() == Limits.model_fields.keys()
     assert [name for name in LIMITS if f"ENTROPICK_{name.upper()}" not in manual] == []
 
