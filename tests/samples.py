@@ -6,6 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 BESIDE = ROOT.parent / "shared"  # public files that are not ours to ship; their tests are skipped without it
 TICKETS = ROOT / "examples" / "tickets.csv"
+LABELED_TICKETS = ROOT / "examples" / "labeled-tickets.csv"
 
 HUB_NAME = "Xenova/all-MiniLM-L6-v2"
 TRAINABLE_HUB_NAME = "sentence-transformers/all-MiniLM-L6-v2"

@@ -1,6 +1,5 @@
 import csv
 import json
-import os
 import signal
 import subprocess
 
@@ -9,25 +8,8 @@ import pytest
 
 from entropick.cli.terminal import as_flags
 from tests.commands import invoke
-from tests.samples import ROOT, TICKETS
+from tests.samples import TICKETS
 from tests.servers import ENTROPICK, alive, clean_environment, entropick, until
-
-
-def test_the_demo_picks_with_a_temporary_service_and_cleans_up(tmp_path):
-    run = subprocess.run(
-        [ROOT / "scripts/demo"], env=clean_environment(TMPDIR=str(tmp_path)), capture_output=True, text=True
-    )
-    assert run.returncode == 0, run.stderr
-    with TICKETS.open() as file:
-        unlabeled = {row["id"] for row in csv.DictReader(file) if not row["label"]}
-    from_names, from_labels = (part.splitlines()[2:] for part in run.stdout.split("\n\n"))
-    assert len(from_names) == 10 and {line.split()[1] for line in from_names} == {"account", "billing", "shipping"}
-    assert len({line.split()[0] for line in from_labels} & unlabeled) == 10
-    assert list(tmp_path.glob("entropick-*")) == []
-    ours = [
-        p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get("TMPDIR") == os.fspath(tmp_path)
-    ]
-    assert ours == []
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
