@@ -14,9 +14,9 @@ from ..store.contents import pools
 from ..store.contents.pools import PoolRecord
 from ..store.engine.database import Store
 from ..store.uploading.repeats import count_known
+from ..tables.class_warnings import joined_labels, unlabeled_markers
 from ..tables.file_summary import FileSummary
 from ..tables.grids.guessing import Guess, guess_layout, sendable
-from ..tables.label_cells import joined_labels, unlabeled_markers
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
 

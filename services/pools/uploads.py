@@ -31,8 +31,8 @@ from ..store.engine.database import Store
 from ..store.engine.idempotency import Attempt, first_answer, write_once
 from ..store.uploading.appends import StaleAppendError, SteppedAppend, append_items, is_under_way
 from ..store.uploading.ingest import draft_pool
+from ..tables.class_warnings import joined_labels, unlabeled_markers
 from ..tables.file_summary import FileSummary
-from ..tables.label_cells import joined_labels, unlabeled_markers
 from ..tables.options import TableOptions
 from ..tables.reader import Upload, open_table
 from ..tables.writing import file_stem

@@ -16,7 +16,9 @@ def _as_tab(value: Any) -> Any:
 
 
 def _as_names(value: Any) -> Any:
-    return [] if value is None else value if isinstance(value, list | tuple) else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list | tuple) else [value]
 
 
 OneOrMoreNames = Annotated[

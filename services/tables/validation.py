@@ -11,15 +11,15 @@ from .label_cells import LabelReader
 
 
 def _with_misshapen_in_meta(record: dict[str, Any], shapes: dict[str, TypeAdapter]) -> dict[str, Any]:
+    """A field such as `annotations` that does not have our shape is the file's own, and goes to meta."""
     for name, shape in shapes.items():
         try:
             shape.validate_python(record.get(name))
         except ValidationError:
-            rest = {key: value for key, value in record.items() if key != name}
-            meta = rest.get("meta") or {}
-            record = (
-                rest | {"meta": {name: record[name]} | meta} if record[name] != "" and isinstance(meta, dict) else rest
-            )
+            record = dict(record)
+            value, meta = record.pop(name), record.get("meta") or {}
+            if value != "" and isinstance(meta, dict):
+                record["meta"] = {name: value} | meta
     return record
 
 

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Table, update
 
 from ...errors import Notice, UnavailableError
 from ...items import Arrival
-from ...tables.label_cells import joined_labels, numbers_beside_names, unlabeled_markers
+from ...tables.class_warnings import joined_labels, numbers_beside_names, unlabeled_markers
 from .. import schema
 from ..contents import pools
 from ..contents.pools import WARNINGS_KEPT, PoolEdit, PoolRecord

@@ -2,7 +2,7 @@
 
 import re
 
-from ..references.fields import Fields, fields_of
+from ..references.fields import Fields, fields_of, take_as_ris
 from ..references.reading import opens_with, reference_format
 from ..references.tagged_lines import Dialect, Tags
 from .format import Source
@@ -44,8 +44,7 @@ def _fields(tags: Tags) -> Fields:
     """The tags that RIS has no place for are kept under `pubmed`."""
     kind = "JOUR" if "BTI" not in tags else "CHAP" if "TI" in tags else "BOOK"
     ris = {"TY": [kind]}
-    for ris_tag, sources in SOURCES.items():
-        ris[ris_tag] = next((tags.pop(tag) for tag in sources if tag in tags), [])
+    ris |= take_as_ris(tags, SOURCES)
     ris["PY"] = re.findall(r"\d{4}", " ".join(ris["DA"]))[:1]
     ris["KW"] = tags.pop("MH", []) + tags.pop("OT", [])
     identifiers = tags.get("AID", []) + tags.get("LID", [])

@@ -4,7 +4,7 @@ import re
 
 from rispy.config import WOK_LIST_TYPE_TAGS, WOK_TAG_KEY_MAPPING
 
-from ..references.fields import Fields, fields_of
+from ..references.fields import Fields, fields_of, take_as_ris
 from ..references.reading import opens_with, reference_format
 from ..references.tagged_lines import Dialect, Tags
 from .format import Source
@@ -47,8 +47,7 @@ def _recognises(source: Source) -> bool:
 def _fields(tags: Tags) -> Fields:
     """The tags that RIS has no place for are kept under `web_of_science`, by rispy's names."""
     ris = {"TY": [TYPES.get("".join(tags.get("PT", [])), "GEN")]}
-    for ris_tag, sources in SOURCES.items():
-        ris[ris_tag] = next((tags.pop(tag) for tag in sources if tag in tags), [])
+    ris |= take_as_ris(tags, SOURCES)
     ris["KW"] = [keyword for line in tags.pop("DE", []) for keyword in line.split("; ")]
     others = {WOK_TAG_KEY_MAPPING.get(tag, tag): values for tag, values in tags.items()}
     return fields_of(ris) | ({"web_of_science": others} if others else {})

@@ -13,7 +13,8 @@ from ...limits import Limits
 from ..file_summary import FileSummary
 from ..options import TableOptions
 from ..own_exports.pool_file import POOL_KEY
-from .grid import Row, find_header, grid_items, names_only_roles
+from .grid import grid_items
+from .header import Row, find_header, names_only_roles
 
 DELIMITERS = ("\t", ",", ";", "|")
 # A table of one column has no delimiter, and its commas are text.
@@ -32,7 +33,7 @@ def delimited_items(
     kind: Literal["table", "text", "unknown"],
 ) -> Iterator[Arrival]:
     """`kind` is what the file's name or type says. Unless that is a table, it may be one text a line."""
-    if options.delimiter == (options.quote or '"') != "none":
+    if options.delimiter != "none" and options.delimiter == (options.quote or '"'):
         detail = "delimiter and quote must be different characters."
         raise InvalidError("invalid_request", detail, quote=options.delimiter)
     lines = bounded_lines(text, limits)
@@ -54,8 +55,12 @@ def delimited_items(
     return grid_items(_strict_rows(chain(head, lines), delimiter, options.quote), options, summary)
 
 
+def longest_row(limits: Limits) -> int:
+    return 2 * limits.max_text_chars + OTHER_CELLS_CHARS  # A quote in a text is doubled.
+
+
 def bounded_lines(text: IO[str], limits: Limits) -> Iterator[str]:
-    longest = 2 * limits.max_text_chars + OTHER_CELLS_CHARS  # a quote in a text is doubled
+    longest = longest_row(limits)
     csv.field_size_limit(longest)
     for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
         if len(line) > longest:

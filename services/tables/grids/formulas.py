@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ...errors import Notice
+from ...errors import Notice, counted
 
 # Spreadsheets in some languages take the full-width signs too.
 FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -37,7 +37,7 @@ class FormulaGuard:
                 f"{self.count:,}, and count_escapes=true counts them all."
             )
             return [Notice("formulas_not_counted", f"{detail} {remedy}", at_least=self.count)]
-        cells = "1 cell that starts" if self.count == 1 else f"{self.count:,} cells that start"
+        cells = counted(self.count, "cell that starts", "cells that start")
         detail = f"{cells} like a formula got an apostrophe in front."
         return [Notice("formulas_escaped", f"{detail} {remedy}", count=self.count)]
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from ..chats import conversation_as_text
 from ..file_summary import FileSummary
-from .grid import numbered_names
+from .header import numbered_names
 
 JUDGED_CHARS = 500
 SENTENCE_WORDS = 4

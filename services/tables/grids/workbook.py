@@ -20,7 +20,8 @@ from ..columns import positions_named
 from ..decoding import check_unpacked
 from ..file_summary import FileSummary
 from ..options import TableOptions
-from .grid import HEADER_SEARCH_ROWS, Row, find_header, grid_items
+from .grid import grid_items
+from .header import HEADER_SEARCH_ROWS, Row, find_header
 from .merged_cells import MergedCells
 
 ZIP_MAGIC = b"PK\x03\x04"

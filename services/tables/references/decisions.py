@@ -40,26 +40,35 @@ class DecisionReader:
 
     def item_fields(self, notes: Sequence[str], place: str) -> dict[str, Any]:
         """Return an item's `label`, `annotations` and `suggestion`, as far as the notes give them."""
-        fields, others = _take_ours(html.unescape(" ".join(notes)), place)
-        label, answers = fields.get("label"), fields.pop("annotations", [])
-        later = self._rayyan_votes(others)
-        if RAYYAN_MARK in RAYYAN_NOTE.sub("", others):
+        ours, other_notes = _take_ours(html.unescape(" ".join(notes)), place)
+        our_label, our_answers = ours.get("label"), ours.pop("annotations", [])
+        rayyan_votes = self._rayyan_votes(other_notes)
+        if RAYYAN_MARK in RAYYAN_NOTE.sub("", other_notes):
             self._unread_places.append(place)
-        word = next((word for word in ASREVIEW_NOTE.findall(others) if word != "not_seen"), None)
-        if word and word != label:  # The same word is the one that we wrote for ASReview.
-            if later or label in RAYYAN_WORDS.values():
-                word = RAYYAN_WORDS[word]
-            self._words.add(word)
-            if not (answers or later):
-                return fields | {"label": word}
-            later.append({"annotator": None, "label": word, "final": bool(answers)})
-        if not (answers or later):
-            return fields
-        if not answers and label is not None:
-            answers = [{"annotator": None, "label": label}]
-        read = (answer | {"label": self._labels.of_cell(answer["label"], place)} for answer in answers + later)
+        asreview_label = self._asreview_label(other_notes, our_label, has_rayyan_votes=bool(rayyan_votes))
+
+        if not our_answers and not rayyan_votes:
+            return ours | {"label": asreview_label} if asreview_label else ours
+
+        answers = list(our_answers)
+        if not our_answers and our_label is not None:
+            answers.append({"annotator": None, "label": our_label})
+        answers += rayyan_votes
+        if asreview_label:  # It is the latest decision, so it must not be outvoted by those that we wrote.
+            answers.append({"annotator": None, "label": asreview_label, "final": bool(our_answers)})
+        read = (answer | {"label": self._labels.of_cell(answer["label"], place)} for answer in answers)
         # The answers give the label. Beside them, it would count as one more.
-        return fields | {"label": None, "annotations": [answer for answer in read if answer["label"] is not None]}
+        return ours | {"label": None, "annotations": [answer for answer in read if answer["label"] is not None]}
+
+    def _asreview_label(self, notes: str, our_label: Any, *, has_rayyan_votes: bool) -> str | None:
+        """Return ASReview's decision, in Rayyan's words if the reference's other decisions are in those."""
+        word = next((word for word in ASREVIEW_NOTE.findall(notes) if word != "not_seen"), None)
+        if word is None or word == our_label:  # The same word is the one that we wrote for ASReview.
+            return None
+        if has_rayyan_votes or our_label in RAYYAN_WORDS.values():
+            word = RAYYAN_WORDS[word]
+        self._words.add(word)
+        return word
 
     def _rayyan_votes(self, notes: str) -> list[dict[str, Any]]:
         votes = [vote for note in RAYYAN_NOTE.finditer(notes) for vote in RAYYAN_VOTE.findall(note["votes"])]

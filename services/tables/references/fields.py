@@ -28,6 +28,11 @@ def fields_of(ris_tags: Tags) -> Fields:
     return {TYPE: "GEN"} | fields
 
 
+def take_as_ris(tags: Tags, sources: Mapping[str, tuple[str, ...]]) -> Tags:
+    """Give each of RIS's tags the values of the first of its `sources` that is there, and take those out of `tags`."""
+    return {ris_tag: next((tags.pop(tag) for tag in own if tag in tags), []) for ris_tag, own in sources.items()}
+
+
 def values_of(field: Any) -> list[str]:
     """A user may have put any JSON in a field's place."""
     values = field if isinstance(field, list) else [field]

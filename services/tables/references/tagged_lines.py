@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from ...errors import InvalidError, counted
 from ...limits import Limits
 from ..file_summary import FileSummary
-from ..grids.delimited import OTHER_CELLS_CHARS
+from ..grids.delimited import longest_row
 
 Tags = dict[str, list[str]]  # each tag's values, in the file's order
 BYTE_ORDER_MARK = "\ufeff"
@@ -31,7 +31,7 @@ class Dialect:
 
 
 def tagged_references(lines: Iterable[str], dialect: Dialect, limits: Limits, summary: FileSummary) -> Iterator[Tags]:
-    most_chars = 2 * limits.max_text_chars + OTHER_CELLS_CHARS  # as for a table's row
+    most_chars = longest_row(limits)
     reference: list[tuple[str | None, str]] = []  # the open reference's lines
     first_line = chars = 0
     strays = _StrayLines()

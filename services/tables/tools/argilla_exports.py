@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from ...errors import InvalidError, describe_faults, listed, quoted
+from ...errors import InvalidError, listed, quoted
 from ..answer_columns import NOT_SUBMITTED
 from ..options import TableOptions
-from .tool_rows import Record, Records, ToolRow, Vote, joined_text, require_key, text_keys_in
+from .tool_rows import Record, Records, ToolRow, Vote, joined_text, parse_record, require_key, text_keys_in
 
 
 class _Value(BaseModel):
@@ -50,7 +50,7 @@ def is_argillas(record: Record, options: TableOptions) -> bool:
 
 
 def argilla_rows(records: Records, options: TableOptions) -> Iterator[ToolRow]:
-    parsed = [(place, source, _record(place, source)) for place, source in records]
+    parsed = [(place, source, parse_record(_Record, source, place, "Argilla record")) for place, source in records]
     questions = list({question: None for _, _, record in parsed for question, _, _ in record.answers()})
     question = _label_question(questions, options.only_label_column())
     for place, source, record in parsed:
@@ -63,15 +63,6 @@ def argilla_rows(records: Records, options: TableOptions) -> Iterator[ToolRow]:
         meta["suggestions"] = record.suggestions or None
         votes = [Vote(user, value) for asked, user, value in record.answers() if asked == question]
         yield ToolRow(place, source, item_id, joined_text(record.fields, text_keys), meta, votes)
-
-
-def _record(place: str, source: Any) -> _Record:
-    try:
-        return _Record.model_validate(source)
-    except ValidationError as error:
-        reason = describe_faults(error.errors())
-        detail = f"{place} is no Argilla record: {reason}."
-        raise InvalidError("invalid_item", detail, place=place, reason=reason) from None
 
 
 def _label_question(questions: list[str], wanted: str | None) -> str | None:

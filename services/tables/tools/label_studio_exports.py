@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...errors import InvalidError, Notice, describe_faults, listed, quoted
+from ...errors import InvalidError, Notice, listed, quoted
 from ...items import as_text
 from ..options import TableOptions
 from .label_studio import ITEM_KEY, LONG_AGO, Annotation, Task, Value, flattened
-from .tool_rows import Record, Records, ToolRow, Vote, joined_text, require_key, text_keys_in
+from .tool_rows import Record, Records, ToolRow, Vote, joined_text, parse_record, require_key, text_keys_in
 
 # What CSV and JSON_MIN add to a task's data.
 FLAT_MARKS = {"annotation_id", "annotator"}
@@ -22,7 +22,7 @@ WRITTEN_VALUE = re.compile(r'\[?\s*\{\s*"')
 
 
 def task_rows(records: Records, options: TableOptions) -> list[ToolRow]:
-    tasks = [(place, record, _task(place, record)) for place, record in records]
+    tasks = [(place, record, parse_record(Task, record, place, "Label Studio task")) for place, record in records]
     tag = _label_tag([task for _, _, task in tasks], options.only_label_column())
     rows = []
     for place, record, task in tasks:
@@ -55,15 +55,6 @@ def _flat_vote(row: Record, annotator_key: str, label: Any) -> Vote:
     with suppress(ValidationError):  # A spreadsheet may have spelled the time its own way.
         note = Annotation.model_validate({"completed_by": note.completed_by, "updated_at": row.get("updated_at")})
     return _vote(note, label)._replace(written_time=str(row.get("updated_at")))
-
-
-def _task(place: str, record: Any) -> Task:
-    try:
-        return Task.model_validate(record)
-    except ValidationError as error:
-        reason = describe_faults(error.errors())
-        detail = f"{place} is no Label Studio task: {reason}."
-        raise InvalidError("invalid_item", detail, place=place, reason=reason) from None
 
 
 def _label_tag(tasks: list[Task], wanted: str | None) -> str | None:
@@ -156,8 +147,10 @@ def _flat_label_key(table: list[Record], taken: set[str]) -> str:
 
 
 def _flat_choices(cell: Any, tag: str, place: str) -> list[str]:
+    if cell in (None, ""):
+        return []
     choices = []
-    for entry in cell if isinstance(cell, list) else [] if cell in (None, "") else [cell]:
+    for entry in cell if isinstance(cell, list) else [cell]:
         if isinstance(entry, str) and entry.startswith('{"choices"'):
             detail = f"{place}: the label {quoted(entry)} is broken JSON."
             raise InvalidError("invalid_item", detail, place=place, cell=entry)

@@ -37,13 +37,16 @@ def _prodigy_rows(records: Records, options: TableOptions, warnings: list[Notice
         if options.annotator_column:
             annotator_keys = [require_key(record, "annotator", options.annotator_column, place)]
         annotator = next((record[key] for key in annotator_keys if record.get(key) not in (None, "")), None)
-        rejected += record.get("answer") == "reject" and not label_key
-        task, label = repr((item_id or row.identity or place, text, annotator)), None
+
+        label = None
         if label_key:
             label = record[require_key(record, "label", label_key, place)]
+        elif record.get("answer") == "reject":
+            rejected += 1
         elif record.get("answer") == "accept" and isinstance(record.get("accept"), list):
             label = labels.of_choices(list(map(str, record["accept"])), item_id or place)
         elif record.get("answer") == "accept" and record.get("label") not in (None, ""):
+            task = repr((item_id or row.identity or place, text, annotator))
             label = accepted[task] = labels.with_accepted(accepted.get(task), str(record["label"]))
         row.votes = [Vote(annotator, label)]
         yield row

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from pydantic import ValidationError
 from xxhash import xxh32_hexdigest
 
-from ...errors import Notice, counted
+from ...errors import InvalidError, Notice, Shape, counted, describe_faults
 from ...items import as_text, label_key
 from ...labels.rules import majority
 from ..chats import conversation_as_text
@@ -41,6 +42,15 @@ class ToolRow:
     meta: Record
     votes: list[Vote] = field(default_factory=list)
     identity: Any = None  # Without an id, rows that have this and their text in common are one item.
+
+
+def parse_record(shape: type[Shape], record: Any, place: str, what: str) -> Shape:
+    """`what` names the shape for the user, as in "Argilla record"."""
+    try:
+        return shape.model_validate(record)
+    except ValidationError as error:
+        reason = describe_faults(error.errors())
+        raise InvalidError("invalid_item", f"{place} is no {what}: {reason}.", place=place, reason=reason) from None
 
 
 def require_key(record: Record, role: str, wanted: str, place: str) -> str:
