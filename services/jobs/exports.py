@@ -15,7 +15,8 @@ from ..pools.references import check_format_fits
 from ..store.contents import items, pools, segments
 from ..store.contents.items import StoredItem
 from ..store.contents.pools import PoolRecord
-from ..store.engine.database import Store, in_batches
+from ..store.engine.database import Store
+from ..store.engine.statements import in_batches
 from ..store.labeling import item_states
 from ..store.work.jobs import JobRecord
 from ..tables.export_formats import FORMATS, ExportOptions, write

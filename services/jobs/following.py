@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field
 
 from ..errors import ConflictError, Notice
 from ..store.contents import pools
-from ..store.engine.database import Store, split_page
+from ..store.engine.database import Store
+from ..store.engine.statements import split_page
 from ..store.labeling import reservations
 from ..store.work import jobs, subjobs
 from ..store.work.jobs import JobRecord

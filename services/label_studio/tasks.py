@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from ..store.engine.database import in_batches, insert_for
+from ..store.engine.statements import in_batches, insert_for
 from ..store.schema import tool_tasks
 
 

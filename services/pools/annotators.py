@@ -13,7 +13,8 @@ from ..labels.classes import Classes
 from ..labels.records import LabelRecord, Origin, Source
 from ..store.contents import items, pools, text_changes
 from ..store.contents.text_changes import TextChange
-from ..store.engine.database import Store, split_page
+from ..store.engine.database import Store
+from ..store.engine.statements import split_page
 from ..store.labeling import label_records, reservations, second_opinions
 
 

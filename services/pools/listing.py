@@ -12,7 +12,8 @@ from ..labels.rules import ItemLabels
 from ..store.contents import item_versions, items, pools
 from ..store.contents.items import StoredItem, split_name
 from ..store.contents.pools import PoolRecord
-from ..store.engine.database import Store, split_page
+from ..store.engine.database import Store
+from ..store.engine.statements import split_page
 from ..store.labeling import completions, item_states, rounds
 from ..store.labeling.rounds import Round
 from .description import Pool, describe

@@ -10,7 +10,8 @@ from ..errors import InvalidError
 from ..items import VECTOR_TYPES
 from ..store.contents import items, pools
 from ..store.contents.pools import PoolRecord
-from ..store.engine.database import Store, in_batches
+from ..store.engine.database import Store
+from ..store.engine.statements import in_batches
 from ..tables.export_formats import ExportOptions, write
 from ..tables.originals import unpack_rows
 from ..tables.own_exports.completion_reupload import PREFIX

@@ -12,7 +12,8 @@ from ...pools.originals import beside_originals, check_column_count, write_origi
 from ...pools.references import check_format_fits
 from ...store.contents import items, pools
 from ...store.contents.pools import PoolRecord
-from ...store.engine.database import Store, in_batches
+from ...store.engine.database import Store
+from ...store.engine.statements import in_batches
 from ...store.labeling import completions
 from ...store.labeling.completions import NO_PREDICTION, StoredCompletion
 from ...tables.export_formats import ExportOptions, write

@@ -19,7 +19,7 @@ from ...llm.failures import Cause
 from ...llm.server import LlmServer
 from ...store.contents import items, pools
 from ...store.contents.pools import PoolEdit
-from ...store.engine.database import in_batches
+from ...store.engine.statements import in_batches
 from ...store.labeling.item_states import states_at
 from ...store.labeling.labels import put_labels
 from ...store.work import jobs, llm_accounts

@@ -6,7 +6,7 @@ from typing import Any
 from ...pools.export import label_filter
 from ...pools.originals import ITEMS_PER_READ, beside_originals, write_originals
 from ...store.contents import items, pools
-from ...store.engine.database import in_batches
+from ...store.engine.statements import in_batches
 from ...store.work import topic_numbers
 from ...tables.export_formats import ExportOptions, write_records
 from ...tables.writing import Download

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from ...labels.classes import Classes, PoolClass
 from ...labels.label_sets import LabelSet, SetsOfClasses
-from ..engine.database import insert_if_absent
+from ..engine.statements import insert_if_absent
 from ..schema import former_classes
 
 DETAILS = ("description", "added", "merged_into", "former_names", "is_target")

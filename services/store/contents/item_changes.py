@@ -13,8 +13,9 @@ from ...labels.records import Action, LabelRecord
 from ...labels.rules import Placement
 from ...tables.originals import holds_its_text, with_changed_meta
 from .. import schema
-from ..engine.database import in_batches, insert_for, limits_of
+from ..engine.database import limits_of
 from ..engine.outages import require_room
+from ..engine.statements import in_batches, insert_for
 from ..labeling.item_states import states_at
 from ..labeling.labels import LabelWriter
 from ..uploading.packing import meta_json

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
-from ..engine.database import in_batches, is_among
+from ..engine.statements import in_batches, is_among
 from ..schema import label_records, segments, text_edits
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Integer, bindparam, select
 
 from ...errors import InvalidError, listed
 from ...items import LabelValue, Split, SplitName
-from ..engine.database import in_batches, is_among
+from ..engine.statements import in_batches, is_among
 from ..labeling.item_states import ItemState, states_at
 from ..schema import items, text_edits
 from .pools import PoolRecord, is_published

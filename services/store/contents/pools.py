@@ -17,7 +17,8 @@ from ...finishing.goal import Goal
 from ...items import normalized_label
 from ...labels.classes import Classes
 from ...labels.counting import ClassCounter
-from ..engine.database import Store, in_batches
+from ..engine.database import Store
+from ..engine.statements import in_batches
 from ..schema import items, pools
 from . import class_lists
 

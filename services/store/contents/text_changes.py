@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from ..engine.database import insert_rows
+from ..engine.statements import insert_rows
 from ..schema import text_changes as table
 from .pools import PoolEdit
 

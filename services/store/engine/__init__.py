@@ -1,1 +1,1 @@
-"""The database itself: connections, locks, failures, upgrades and backups."""
+"""The database itself: connections, locks, common statements, failures, upgrades and backups."""

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Text, cast, delete, select, update
 
 from ...errors import InvalidError
 from ..schema import idempotency_keys as keys
-from .database import insert_if_absent
+from .statements import insert_if_absent
 
 Answer = TypeVar("Answer")
 

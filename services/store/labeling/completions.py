@@ -18,7 +18,7 @@ from ...items import LabelValue, normalized_label
 from ...runtime.cache import pack, unpack
 from ..contents import items, pools
 from ..contents.pools import PoolRecord
-from ..engine.database import insert_rows
+from ..engine.statements import insert_rows
 from ..schema import completion_blocks, completion_labels
 from ..schema import jobs as job_table
 from ..work import jobs

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, select
 from ...items import Split
 from ...labels.rules import ItemLabels, Placement
 from ..contents.pools import PoolRecord
-from ..engine.database import in_batches, is_among
+from ..engine.statements import in_batches, is_among
 from ..schema import item_states, items
 from . import label_records
 

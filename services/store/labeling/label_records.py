@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, upd
 from ...labels.records import Action, LabelRecord, ToolAnnotation
 from ...labels.rules import ItemLabels
 from ..contents.pools import PoolRecord
-from ..engine.database import in_batches
+from ..engine.statements import in_batches
 from ..schema import label_records as table
 
 WAS_ANSWER = (table.c.action == Action.LABEL.value) & (table.c.source == "human")

@@ -13,7 +13,8 @@ from ...labels.rules import ItemLabels, Placement
 from .. import schema
 from ..contents import items
 from ..contents.pools import PoolEdit
-from ..engine.database import insert_rows, limits_of
+from ..engine.database import limits_of
+from ..engine.statements import insert_rows
 from . import draws, item_states, label_records
 from .item_states import ItemState
 from .label_records import StoredRecord

@@ -11,7 +11,7 @@ from ...finishing.goal import Goal
 from ...finishing.intervals import Interval
 from ...finishing.loop import Stage
 from ..contents import pools
-from ..engine.database import insert_if_absent
+from ..engine.statements import insert_if_absent
 from ..schema import loops
 
 # Each has the pool's version when it was first handed out, and the number of the small class that it looks for.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, select, update
 
 from ..contents import pools
-from ..engine.database import in_batches, insert_rows
+from ..engine.statements import in_batches, insert_rows
 from ..schema import jobs, reservations
 
 # A hold that has ended still tells a queued selection that someone may have been labeling the item.

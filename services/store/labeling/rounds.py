@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select, update
 
 from ...finishing.intervals import Interval
 from ...runtime.cache import Arrays, pack, unpack
-from ..engine.database import insert_if_absent
+from ..engine.statements import insert_if_absent
 from ..schema import rounds
 
 Advice = Literal["too_early", "unknown", "keep_labeling", "consider_stopping"]

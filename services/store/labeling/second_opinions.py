@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, select
 
 from ..contents.pools import PoolRecord
-from ..engine.database import insert_if_absent
+from ..engine.statements import insert_if_absent
 from ..schema import second_opinions as table
 
 

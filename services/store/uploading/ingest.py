@@ -11,8 +11,9 @@ from ...items import Arrival
 from .. import schema
 from ..contents import pools, segments
 from ..contents.pools import PoolRecord
-from ..engine.database import Store, insert_columns, insert_rows
+from ..engine.database import Store
 from ..engine.outages import DATABASE_ERRORS, require_room
+from ..engine.statements import insert_columns, insert_rows
 from .item_ids import ItemIds
 from .packing import Packer
 from .segment import Segment

@@ -6,7 +6,8 @@ from functools import cached_property
 from sqlalchemy import Connection, delete, select
 
 from ...runtime.cache import Arrays, pack, unpack
-from ..engine.database import Store, insert_if_absent
+from ..engine.database import Store
+from ..engine.statements import insert_if_absent
 from ..schema import jobs, shared_arrays
 from .jobs import UNFINISHED, JobRecord, is_still_leased
 

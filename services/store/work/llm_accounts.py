@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, exists, select
 
 from ...llm.budget import Spending
-from ..engine.database import insert_for
+from ..engine.statements import insert_for
 from ..schema import jobs, llm_accounts, llm_failures
 from .jobs import JobRecord, as_json, is_still_leased
 

@@ -10,7 +10,8 @@ from ...errors import NotFoundError, quoted
 from ...models.trained import Model, ModelMetrics, TrainedModel
 from ...runtime.cache import pack, unpack
 from ..contents import pools
-from ..engine.database import Store, insert_if_absent
+from ..engine.database import Store
+from ..engine.statements import insert_if_absent
 from ..schema import jobs as job_table
 from ..schema import models
 from . import jobs

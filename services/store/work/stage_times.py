@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection, Row, select
 
-from ..engine.database import insert_for
+from ..engine.statements import insert_for
 from ..schema import stage_times
 
 
