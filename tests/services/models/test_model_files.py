@@ -71,6 +71,12 @@ def test_input_that_is_no_list_of_texts_is_named():
     model = entropick.load_model(RELEASES / "model-format-1" / "linear.entropick")
     with pytest.raises(UnicodeEncodeError, match=r"texts\[1\] holds a lone surrogate"):
         model.predict(["great", "half an emoji \ud83d"])
+    for other in (b"great", {"text": "great"}, ["great"], ("a", "great")):
+        with pytest.raises(TypeError, match=rf"texts\[1\] is of type {type(other).__name__}"):
+            model.predict(["great", other])
+    with pytest.raises(TypeError, match="Pass a list of texts"):
+        model.predict(b"great")
+    assert model.predict([7, None]) == model.predict(["7", ""])
     frame = pandas.DataFrame({"id": ["a"], "text": ["great"]})
     with pytest.raises(TypeError, match="not the whole frame"):
         model.predict(frame)
