@@ -11,6 +11,7 @@ import click
 from pydantic import BaseModel, Field, ValidationError
 
 from entropick.client import Pool, ServiceError
+from entropick.services.items import as_list
 
 SAVE_SECONDS = 1
 IDS_PER_REQUEST = 50  # They go into a URL.
@@ -37,7 +38,7 @@ class AnswerFile:
         kept = {
             answer.text_sha256: answer
             for answer in self._read()
-            if llm in (None, answer.llm) and classes.issuperset(_names_in(answer.label))
+            if llm in (None, answer.llm) and classes.issuperset(as_list(answer.label))
         }
         items = self._pool.items() if kept else ()
         found = {item.id: answer for item in items if (answer := kept.get(_digest(item.text)))}
@@ -106,10 +107,6 @@ class AnswerFile:
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _names_in(label: str | list[str]) -> list[str]:
-    return [label] if isinstance(label, str) else label
 
 
 def _was_cut_short(line: bytes) -> bool:

@@ -7,10 +7,7 @@ import click
 from entropick.cli.imports import importing
 from entropick.cli.settings import data_dir_flag, settings_for
 from entropick.cli.terminal import say
-
-
-def _pools(count: int) -> str:
-    return "1 pool" if count == 1 else f"{count:,} pools"
+from entropick.services.errors import counted
 
 
 @click.command()
@@ -24,7 +21,8 @@ def backup(file: Path, data_dir: Path | None, force: bool) -> None:
 
     if not file.parent.is_dir():
         raise click.BadParameter(f"the folder {file.parent} does not exist.", param_hint="FILE")
-    say(f"{file} holds {_pools(back_up(settings_for(data_dir), file, replace=force))}.")
+    count = back_up(settings_for(data_dir), file, replace=force)
+    say(f"{file} holds {counted(count, 'pool')}.")
 
 
 @click.command()
@@ -37,4 +35,4 @@ def restore(file: Path, data_dir: Path | None, force: bool) -> None:
         from entropick.services.store.engine import backups
 
     count, moved = backups.restore(settings_for(data_dir), file, replace=force)
-    say(f"Restored {_pools(count)}." + (f" The store that was there is now {moved}." if moved else ""))
+    say(f"Restored {counted(count, 'pool')}." + (f" The store that was there is now {moved}." if moved else ""))

@@ -148,7 +148,7 @@ class Mirror:
         self, given: Annotation, task_id: int, position: int | None, label: LabelValue | None, old: StoredRecord | None
     ) -> None:
         annotation = ToolAnnotation(given.id, task_id, given.created_at.timestamp())
-        at, position = given.updated_at.timestamp(), None if label is None else position
+        at = given.updated_at.timestamp()
         record = LabelRecord(
             Action.WITHDRAW, None, given.annotator, annotation=annotation, origin="label-studio", at=at
         )

@@ -105,12 +105,15 @@ class ItemLabels:
         if new.action in (Action.LABEL, Action.SKIP):
             records.append(new)
 
-        overridden = self.overridden and not new.is_answer
+        has_named_answer = any(record.is_answer and record.annotator is not None for record in records)
+        return replace(self, records=tuple(records), overridden=has_named_answer and self._is_overridden_after(new))
+
+    def _is_overridden_after(self, new: LabelRecord) -> bool:
+        """A label or a withdrawal that is sent without a name overrules the named answers, until another answer comes."""
         is_unnamed = new.annotator is None and new.source == "human" and new.origin != "upload"
         if is_unnamed and new.action != Action.UNSKIP:
-            overridden = new.action != Action.SKIP
-        has_named_answer = any(record.is_answer and record.annotator is not None for record in records)
-        return replace(self, records=tuple(records), overridden=overridden and has_named_answer)
+            return new.action in (Action.LABEL, Action.WITHDRAW)
+        return self.overridden and not new.is_answer
 
     def _replaces(self, new: LabelRecord, old: LabelRecord) -> bool:
         if "model" in (new.source, old.source):

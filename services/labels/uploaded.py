@@ -25,7 +25,9 @@ def uploaded_labels(item: Item, place: str, classes: ClassCounter, version: int)
     state = item.labeling if isinstance(item, ExportedItem) else None
 
     def answer(given: Annotation) -> LabelRecord:
-        at = min(given.at.timestamp(), now) if given.at else now if given.annotator else None
+        at = now if given.annotator else None  # Nobody knows when a file's own label was given.
+        if given.at:
+            at = min(given.at.timestamp(), now)
         number = classes.number_of(given.label, place)
         return LabelRecord(
             Action.LABEL, number, given.annotator, final=given.final, origin="upload", at=at, version=version

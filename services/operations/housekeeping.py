@@ -46,7 +46,7 @@ def delete_expired(store: Store) -> None:
 
 
 def drop_stale_caches(store: Store) -> None:
-    """Recover lost jobs, delete what this machine has cached for pools and texts that are gone."""
+    """Delete what this machine has cached for pools and texts that are gone."""
     # The files are listed first, so that none is newer than what the database says below.
     files_by_pool = {folder.name: list(folder.glob("*")) for folder in store.cache_folder.glob("*")}
     with store.read() as connection:

@@ -6,9 +6,9 @@ import subprocess
 import psutil
 import pytest
 
-from entropick.cli.terminal import as_flags
+from entropick.cli.terminal import PHRASES, as_flags
 from tests.commands import invoke
-from tests.samples import TICKETS
+from tests.samples import ROOT, TICKETS
 from tests.servers import ENTROPICK, alive, clean_environment, entropick, until
 
 
@@ -70,3 +70,9 @@ def test_a_message_names_flags_and_leaves_the_users_own_words_alone():
     detail = """The pool's columns are 'id_column', "it's text_column". Set text_column, or quote="'"."""
     expected = """The pool's columns are 'id_column', "it's text_column". Set --text-column, or --quote="'"."""
     assert as_flags(detail) == expected
+    assert as_flags("Name label_columns, or no label_column.") == "Name --label-columns, or no --label-column."
+
+
+def test_each_phrase_that_becomes_a_flag_is_still_in_some_message():
+    source = "".join(file.read_text() for folder in ("api", "services") for file in (ROOT / folder).rglob("*.py"))
+    assert [phrase for phrase in PHRASES if phrase not in source] == []

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from sqlalchemy import delete, select, update
 
@@ -24,7 +25,7 @@ from .pools import PoolEdit
 
 
 def change_items(edit: PoolEdit, changes: Sequence[ItemChange], annotator: str | None) -> None:
-    connection, pool_key, limits = edit.connection, edit.pool.key, limits_of(edit.connection)
+    connection, pool_key = edit.connection, edit.pool.key
     positions = items.require_positions(connection, pool_key, [change.id for change in changes])
     require_room(connection, sum(len(change.text or "") for change in changes))
     writer = LabelWriter(edit)
@@ -32,21 +33,10 @@ def change_items(edit: PoolEdit, changes: Sequence[ItemChange], annotator: str |
     new_facts, has_changed = {}, False
     for change in changes:
         position, place = positions[change.id], f"Item {quoted(change.id)}"
-        if change.text is not None:
-            if len(change.text) > limits.max_text_chars:
-                raise limits.text_too_long(place, change.text)
-            if _set_column(edit, position, "text", change.text.encode()):
-                new_facts[position] = segments.text_facts(change.text)
-                [original] = items.column_at(connection, pool_key, "original", [position])
-                if original and holds_its_text(original):
-                    _set_column(edit, position, "original", None)
+        if change.text is not None and _change_text(edit, position, change.text, place):
+            new_facts[position] = segments.text_facts(change.text)
         if "meta" in change.model_fields_set:
-            meta = meta_json(change.meta, place, limits) if change.meta else None
-            [old_meta] = items.column_at(connection, pool_key, "meta", [position])
-            has_changed |= _set_column(edit, position, "meta", meta)
-            [original] = items.column_at(connection, pool_key, "original", [position])
-            changed = original and with_changed_meta(original, json.loads(old_meta or "{}"), change.meta or {})
-            _set_column(edit, position, "original", changed)
+            has_changed |= _change_meta(edit, position, change.meta or {}, place)
         if change.split is not None:
             _move(writer, position, Split[change.split.upper()], place)
     if new_facts:
@@ -56,6 +46,33 @@ def change_items(edit: PoolEdit, changes: Sequence[ItemChange], annotator: str |
         _drop_warning_once_no_text_is_blank(edit)
         erasures.begin(edit)
     writer.commit(new_version=has_changed or bool(new_facts))
+
+
+def _change_text(edit: PoolEdit, position: int, text: str, place: str) -> bool:
+    """Tell whether the text is a new one. An uploaded record that holds the old wording goes with it."""
+    limits = limits_of(edit.connection)
+    if len(text) > limits.max_text_chars:
+        raise limits.text_too_long(place, text)
+    if not _set_column(edit, position, "text", text.encode()):
+        return False
+    original = _get_column(edit, position, "original")
+    if original and holds_its_text(original):
+        _set_column(edit, position, "original", None)
+    return True
+
+
+def _change_meta(edit: PoolEdit, position: int, meta: dict[str, Any], place: str) -> bool:
+    """Tell whether the meta is new. The uploaded record changes with it, so that what was taken out is gone."""
+    stored = meta_json(meta, place, limits_of(edit.connection)) if meta else None
+    old_meta = json.loads(_get_column(edit, position, "meta") or "{}")
+    if original := _get_column(edit, position, "original"):
+        _set_column(edit, position, "original", with_changed_meta(original, old_meta, meta))
+    return _set_column(edit, position, "meta", stored)
+
+
+def _get_column(edit: PoolEdit, position: int, name: str) -> Any:
+    [value] = items.column_at(edit.connection, edit.pool.key, name, [position])
+    return value
 
 
 def _set_column(edit: PoolEdit, position: int, name: str, value: bytes | str | None) -> bool:
