@@ -14,7 +14,7 @@ data_flag = click.option(
     "--data",
     required=True,
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The folder with imdb.jsonl.gz and the other sets. docs/benchmarks.md describes them.",
+    help="The folder with imdb.jsonl.gz and the other sets. docs/results.md describes them.",
 )
 
 

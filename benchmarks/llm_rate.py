@@ -1,7 +1,4 @@
-"""How near a suggestions job comes to the rate that the LLM's server permits, and how long people wait meanwhile.
-
-python -m benchmarks.llm_rate
-"""
+"""How near a suggestions job comes to the rate that the LLM's server permits, and how long people wait meanwhile."""
 
 import statistics
 import tempfile
@@ -13,10 +10,8 @@ from tests.fake_llm import FakeLlm, error, knowing
 from tests.samples import reviews
 from tests.servers import Server
 
-TARGET = 0.8
 
-
-@click.command()
+@click.command(help=__doc__)
 @click.option("--texts", default=1000, show_default=True)
 @click.option("--answer-seconds", default=0.5, show_default=True)
 @click.option("--at-once", default=16, show_default=True, help="The server answers any more with a 429.")
@@ -45,11 +40,11 @@ def main(texts: int, answer_seconds: float, at_once: int) -> None:
         suggested = server.result(job_id)["suggested"]
 
     rate, permitted = suggested / seconds, at_once / answer_seconds
-    print(f"{suggested} suggestions from {len(llm.calls)} requests in {seconds:.1f} s")
-    print(f"{rate:.1f} a second, which is {rate / permitted:.0%} of the {permitted:g} permitted (target: {TARGET:.0%})")
+    click.echo(f"{suggested} suggestions from {len(llm.calls)} requests in {seconds:.1f} s")
+    click.echo(f"{rate:.1f} a second, which is {rate / permitted:.0%} of the {permitted:g} permitted")
     if label_seconds:
         median, longest = 1000 * statistics.median(label_seconds), 1000 * max(label_seconds)
-        print(f"Saving a label meanwhile took {median:.0f} ms (the median), and at most {longest:.0f} ms")
+        click.echo(f"Saving a label meanwhile took {median:.0f} ms (the median), and at most {longest:.0f} ms")
 
 
 if __name__ == "__main__":

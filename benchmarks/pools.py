@@ -24,6 +24,7 @@ from entropick.services.tables.reader import Upload
 from entropick.workers.queues import open_queue
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"
+TRAINABLE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"  # the same model, with weights for torch
 
 
 def open_store(work: Path, *, encoder: bool) -> Store:

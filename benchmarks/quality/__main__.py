@@ -1,4 +1,7 @@
-"""Measure auto against random and against its peers. Finished runs are kept: after a change, delete WORK/runs."""
+"""Measure our picks and labels beside random ones and the peers'. docs/results.md names the part of each figure.
+
+A peer is imported only by the runs that use it. Finished runs are kept, so delete WORK/runs after a change.
+"""
 
 import json
 import warnings

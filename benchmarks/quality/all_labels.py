@@ -1,10 +1,10 @@
 """Whether the default keeps up with `linear` when labels are many."""
 
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.datasets import load
 from benchmarks.pools import open_pool
+from benchmarks.quality import NamedRuns
 from benchmarks.quality.own_model import HYBRID, LINEAR, declared, with_names
 from entropick.services.dataset.snapshot import NO_ROWS
 from entropick.services.items import Split
@@ -30,5 +30,5 @@ class AllLabels:
             self.macro_f1[model.kind] = 100 * quality.macro_f1
         return self.macro_f1[model.kind]
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "macro-F1", lambda: {model.kind: self.measure(model) for model in (LINEAR, HYBRID)}

@@ -1,6 +1,5 @@
 """Purpose train at the sizes to which people cut a training set. Each figure is in macro-F1, on other texts."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,21 +7,17 @@ import numpy as np
 
 from benchmarks.datasets import load, with_wrong_labels
 from benchmarks.pools import open_pool
-from benchmarks.quality.successors import PlainTfidf
+from benchmarks.quality import NamedRuns
+from benchmarks.quality.successors import PlainTfidf, finetuned_macro_f1, prepared_cnn_2
 from entropick.services.dataset.snapshot import NO_ROWS
-from entropick.services.jobs.evaluation.request import EvaluationOptions
 from entropick.services.jobs.evaluation.splits import Splits
-from entropick.services.jobs.evaluation.successor import make_successor, prepare_successor, train_and_measure
+from entropick.services.jobs.evaluation.successor import train_and_measure
 from entropick.services.jobs.purposes.train import Train
-from entropick.services.models.abilities import PreparesTrials
-from entropick.services.models.finetuned.estimator import Finetuned
-from entropick.services.models.finetuned.options import FinetunedOptions
 from entropick.services.picking.options import PickOptions
 from entropick.services.picking.picker import pick
 from entropick.services.picking.plan import make_plan
 
 TEXTS, MEASURING_TEXTS, SCORERS_LABELS = 4000, 2500, 500
-TRAINABLE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class Cuts:
@@ -71,7 +66,7 @@ class Cuts:
                 figures["half against all"] = ours - of_all
         return figures | {"all": of_all}
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "gain", lambda: self.gains(seed)
 
 
@@ -86,20 +81,11 @@ class Halves(Cuts):
 
 class ForCnn(Halves):
     def macro_f1(self, rows: np.ndarray, splits: Splits, seed: int) -> float:
-        corpus = self.trainer.corpus
-        cnn_2 = make_successor(EvaluationOptions(seed=seed), self.snapshot, splits.candidates, corpus.settings)
-        assert isinstance(cnn_2, PreparesTrials)
-        alone = Splits(NO_ROWS, splits.validation, splits.candidates)
-        cnn_2 = cnn_2.with_preparation(prepare_successor(cnn_2, corpus, self.snapshot, alone, Train.aim).arrays)
-        return (
-            100 * train_and_measure(replace(cnn_2, seed=seed), corpus, self.snapshot, rows, splits.validation).macro_f1
-        )
+        corpus, alone = self.trainer.corpus, Splits(NO_ROWS, splits.validation, splits.candidates)
+        cnn_2 = replace(prepared_cnn_2(corpus, self.snapshot, alone, seed), seed=seed)
+        return 100 * train_and_measure(cnn_2, corpus, self.snapshot, rows, splits.validation).macro_f1
 
 
 class ForEncoder(Halves):
     def macro_f1(self, rows: np.ndarray, splits: Splits, seed: int) -> float:
-        corpus, successor = self.trainer.corpus, Finetuned(FinetunedOptions(encoder=TRAINABLE_ENCODER), seed)
-        corpus.settings.encoders = TRAINABLE_ENCODER
-        quality = train_and_measure(successor, corpus, self.snapshot, rows, splits.validation)
-        corpus.settings.encoders = ""  # The scorer goes without.
-        return 100 * quality.macro_f1
+        return finetuned_macro_f1(self.trainer.corpus, self.snapshot, rows, splits.validation, seed)

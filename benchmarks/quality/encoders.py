@@ -1,11 +1,11 @@
 """What int8 costs each encoder, as the macro-F1 of logistic regression on its vectors."""
 
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.datasets import load
+from benchmarks.quality import NamedRuns
 from benchmarks.quality.successors import macro_f1
 from entropick.services.models.encoder.loading import load_encoder
 from entropick.services.models.encoder.reference import Variant
@@ -34,7 +34,7 @@ class Precisions:
         train, unseen = np.split(np.random.default_rng(seed).permutation(TEXTS), [LABELS])
         return macro_f1(vectors[train], labels[train], vectors[unseen], labels[unseen])
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         for encoder in ENCODERS:
             yield (
                 encoder.partition("/")[2],

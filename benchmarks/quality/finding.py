@@ -1,19 +1,18 @@
 """Purpose find, beside ASReview's ranking and buscarpy's stop. A round reads 10, or a fifteenth of the labels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-import asreview
 import numpy as np
 import pandas as pd
-from asreview.models.models import get_ai_config
-from buscarpy import calculate_h0
 from scipy import sparse
 
 from benchmarks.datasets import Items, load
 from benchmarks.pools import open_pool
+from benchmarks.quality import NamedRuns
 from entropick.services.dataset.snapshot import NO_ROWS, Snapshot
 from entropick.services.finding.evidence import Evidence
 from entropick.services.finding.recall import more_to_read
@@ -35,6 +34,19 @@ SETS = {
     "banking77": ("lost_or_stolen_card", "The customer's card is lost or was stolen"),
     "trec6": ("abbreviation", "Asks what an abbreviation or acronym stands for"),
 }
+
+
+def _asreview_cycle() -> Any:
+    from asreview import ActiveLearningCycle
+    from asreview.models.models import get_ai_config
+
+    return ActiveLearningCycle.from_meta(get_ai_config()["value"])
+
+
+def _buscarpy_stops(is_target: np.ndarray, count: int) -> bool:
+    from buscarpy import calculate_h0
+
+    return calculate_h0(is_target.astype(int), count, RECALL) < 1 - CONFIDENCE
 
 
 class Searches:
@@ -76,14 +88,15 @@ class Searches:
 
     @cached_property
     def peer_features(self) -> sparse.csr_matrix:
-        cycle = asreview.ActiveLearningCycle.from_meta(get_ai_config()["value"])
-        return cycle.transform(pd.DataFrame({"title": "", "abstract": self.texts}))
+        return _asreview_cycle().transform(pd.DataFrame({"title": "", "abstract": self.texts}))
 
     def peer(self, seed: int) -> dict:
-        cycle = asreview.ActiveLearningCycle.from_meta(get_ai_config()["value"])
+        from asreview import Simulate
+
+        cycle = _asreview_cycle()
         cycle.n_query = lambda results: round_size(len(results) - 2)
         labels = self.is_target.astype(int)
-        simulation = asreview.Simulate(self.peer_features, labels, cycle, print_progress=False, skip_transform=True)
+        simulation = Simulate(self.peer_features, labels, cycle, print_progress=False, skip_transform=True)
         simulation.label(self.first_labels(seed))
         simulation.review()
         return {"WSS@95": self.wss(simulation._results["record_id"].to_numpy(int))}
@@ -94,7 +107,7 @@ class Searches:
         at_random = (len(self.texts) + 1) / (self.is_target.sum() + 1)
         return {"WSS@95": self.wss(read), "first": int(self.is_target[read].argmax()) + 1, "first at random": at_random}
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "ASReview", lambda: self.peer(seed)
         yield "find", lambda: self.ours(seed)
         yield "description", lambda: self.described(seed)
@@ -110,7 +123,7 @@ class Stops(Searches):
             reading = Evidence(is_target[2:], 1 / (count - np.arange(2, len(read))))
             if not more_to_read(reading, is_target.sum(), count - len(read), RECALL, CONFIDENCE):
                 stopped_at.setdefault("ours", read)
-            if calculate_h0(is_target.astype(int), count, RECALL) < 1 - CONFIDENCE:
+            if _buscarpy_stops(is_target, count):
                 stopped_at.setdefault("buscarpy", read)
             if len(stopped_at) == 2:
                 break
@@ -133,11 +146,11 @@ class Stops(Searches):
                 for found, n in last_asked.items()
             )
             latest = list(last_asked.values())[-8:]  # It is slow, and asking it less often can only flatter it.
-            theirs = (calculate_h0(is_target[:read].astype(int), count, RECALL) for read in latest)
-            too_early.append((not all(ours), any(chance < 1 - CONFIDENCE for chance in theirs)))
+            theirs = (_buscarpy_stops(is_target[:read], count) for read in latest)
+            too_early.append((not all(ours), any(theirs)))
         return dict(zip(("ours too early", "buscarpy too early"), 100 * np.mean(too_early, axis=0), strict=True))
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "find", lambda: self.stops(seed)
         yield "random order", lambda: self.blind_stops(seed)
 
@@ -158,7 +171,7 @@ class SecondCluster(Stops):
     def first_labels(self, seed: int) -> np.ndarray:
         return np.array([seed % 40, 50 + seed])
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "ASReview", lambda: self.peer(seed)
         yield "find", lambda: self.ours(seed)
         yield "stop", lambda: self.stops(seed)

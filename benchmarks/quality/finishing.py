@@ -5,7 +5,6 @@ Every step is a real job, which runs in this process.
 
 import io
 import json
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +13,12 @@ from pydantic import BaseModel
 
 from benchmarks.datasets import as_jsonl, load
 from benchmarks.pools import ENCODER, open_store, run_job
+from benchmarks.quality import NamedRuns
 from benchmarks.quality.own_model import TEXTS, with_names
 from entropick.services.finishing.goal import Goal
 from entropick.services.jobs.finishing.by_hand.completion import CompletionJob
 from entropick.services.jobs.finishing.export import export_completed
+from entropick.services.jobs.finishing.progress import PoolProgress
 from entropick.services.jobs.kind import JobKind
 from entropick.services.jobs.selection.job import SelectionJob
 from entropick.services.labels.entries import NewLabels
@@ -47,18 +48,26 @@ class Project:
         fields: BaseModel = kind.request_type.model_validate(request)
         return run_job(self.store, kind, self.pool_id, fields)
 
+    def save(self, labels: dict[str, str], annotator: str | None = None, **fields: Any) -> None:
+        entries = [{"id": item_id, "label": label, **fields} for item_id, label in labels.items()]
+        request = NewLabels.model_validate({"labels": entries, "annotator": annotator})
+        editing.set_labels(self.store, self.pool_id, request)
+
     def label(self, size: int, **request: Any) -> Any:
         _, selection = self.run(SelectionJob, size=size, seed=self.seed, **request)
-        labels = [{"id": item_id, "label": self.truth[item_id]} for item_id in selection.ids]
-        editing.set_labels(self.store, self.pool_id, NewLabels.model_validate({"labels": labels}))
+        self.save({item_id: self.truth[item_id] for item_id in selection.ids})
         return selection
+
+    def run_loop(self) -> list[PoolProgress]:
+        """Answer batches until the pool is done, and return the progress that came with each."""
+        reports: list[PoolProgress] = []
+        while not (reports and reports[-1].done):
+            reports.append(self.label(ROUND, purpose="finish", model=self.model).progress)
+        return reports
 
     def finish(self) -> dict:
         """Run the loop to its end, and hold each batch's forecast against the answers that were really left."""
-        reports = [self.label(ROUND, purpose="finish", model=self.model).progress]
-        while not reports[-1].done:
-            reports.append(self.label(ROUND, purpose="finish", model=self.model).progress)
-        *earlier, last = reports
+        *earlier, last = self.run_loop()
         left = np.array([last.answers - report.answers for report in earlier])  # (batches,)
         estimate, low, high = np.array([list(dict(report.answers_left).values()) for report in earlier]).T
         is_late = left <= last.answers / 2
@@ -77,11 +86,15 @@ class Project:
     def complete(self) -> tuple[str, Any]:
         return self.run(CompletionJob, model=self.model)
 
+    def exported(self, job_id: str) -> list[dict]:
+        lines = export_completed(self.store, self.pool_id, job_id, FileOptions(format="jsonl")).chunks
+        return [json.loads(line) for line in lines]
+
+    def delivered(self, job_id: str) -> dict[str, str]:
+        return {row["id"]: row["label"] for row in self.exported(job_id)}
+
     def outcome(self, job_id: str) -> dict:
-        rows = [
-            json.loads(line)
-            for line in export_completed(self.store, self.pool_id, job_id, FileOptions(format="jsonl")).chunks
-        ]
+        rows = self.exported(job_id)
         editing.delete_pool(self.store, self.pool_id)
         by_model = [row for row in rows if row["source"] == "model"]
         wrong = sum(row["label"] != self.truth[row["id"]] for row in by_model) / len(rows)
@@ -130,21 +143,21 @@ class Finishing:
         editing.change_pool(self.store, project.pool_id, editing.PoolChanges(goal=Goal(max_answers=BUDGET)), None)
         return project.finish()
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "loop", lambda: self._project(seed).finish()
 
 
 class WithEncoder(Finishing):
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "loop, MiniLM", lambda: self._project(seed, encoder=ENCODER).finish()
 
 
 class WithinBudget(Finishing):
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield f"{BUDGET} answers", lambda: self.within_budget(seed)
 
 
 class ByHand(Finishing):
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "advice", lambda: self.as_advised(seed)
         yield "random, TF-IDF", lambda: self.with_random_labels(seed)

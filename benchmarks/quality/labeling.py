@@ -1,16 +1,15 @@
 """Purpose label: from no labels, in rounds of 50."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import small_text
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.datasets import load, of_split, with_wrong_labels
 from benchmarks.pools import open_pool
+from benchmarks.quality import NamedRuns
 from benchmarks.quality.successors import PlainTfidf, macro_f1
 from entropick.services.jobs.evaluation.request import EvaluationOptions
 from entropick.services.jobs.evaluation.simulation import Simulation
@@ -79,6 +78,8 @@ class Loops:
 
     def peer(self, strategy: str, seed: int) -> dict:
         """small-text's strategy on the TF-IDF successor's own features, after a random first batch."""
+        import small_text
+
         rows, labels = self._draw(seed)
         features = TfidfTransformer().fit_transform(self.tfidf.counts[rows])
         picks = np.arange(ROUND)
@@ -96,7 +97,7 @@ class Loops:
             picks = np.r_[picks, batch]
         return self._curves(rows[picks], labels, SIZES, ("linear",))
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "random", lambda: self.random(seed)
         for kind in ("hybrid", "linear"):
             yield kind, lambda kind=kind: self.auto(kind, seed)

@@ -1,13 +1,13 @@
 """How much people read after an LLM. A local server replays what real LLMs said, so our prompt plays no part."""
 
 import json
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.datasets import load
 from benchmarks.pools import open_store
+from benchmarks.quality import NamedRuns
 from benchmarks.quality.finishing import MAX_ERROR, Project
 from benchmarks.quality.own_model import with_names
 from entropick.services.finishing.bounds import DrawSize, most_errors_found
@@ -38,14 +38,14 @@ class Replayed:
         outcome = project.finish()
         return {figure: outcome[figure] for figure in ("read", "wrong", "broken")}
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "LLM", lambda: self.finished(seed, self.answers)
         yield "no LLM", lambda: self.finished(seed, self.answers, 0)
         yield f"{SMALL_BUDGET:.0%} sent", lambda: self.finished(seed, self.answers, SMALL_BUDGET)
 
 
 class Poor(Replayed):
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         generator = np.random.default_rng(seed)
         at_random = [{"label": generator.choice(self.classes), "confidence": generator.random()} for _ in self.items]
         mistaken = [
@@ -59,7 +59,7 @@ class Poor(Replayed):
 class ConfidenceCut(Replayed):
     """The method of PAC labels, with our exact bound: keep the LLM's answers down to a cut in its own confidence."""
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         generator = np.random.default_rng(seed)
         means = (np.mean([self.read(size, generator) for _ in range(DRAWS)]) for size in CHECK_SIZES)
         yield "at its best sample size", lambda: {"read": min(means)}

@@ -1,20 +1,18 @@
 """Several labels a text: from no labels, in rounds of 50. A figure is the mean average precision at each size."""
 
 import json
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import small_text
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import average_precision_score
-from small_text.query_strategies import multi_label as peers
 
 from benchmarks.datasets import load, of_split
 from benchmarks.pools import open_pool
+from benchmarks.quality import NamedRuns
 from entropick.services.dataset.snapshot import NO_ROWS
 from entropick.services.jobs.evaluation.request import EvaluationOptions
 from entropick.services.jobs.evaluation.simulation import Simulation
@@ -93,6 +91,9 @@ class Loops:
 
     def peer(self, strategy: str, seed: int) -> dict:
         """small-text's strategy with logistic regression on TF-IDF, after a random first batch."""
+        import small_text
+        from small_text.query_strategies import multi_label as peers
+
         rows = self._draw(seed)
         words = TfidfVectorizer(sublinear_tf=True).fit_transform(self.texts[rows])
         true, classes = self.snapshot.memberships(rows).astype(int), np.arange(len(self.snapshot.classes))
@@ -108,7 +109,7 @@ class Loops:
             picks = np.r_[picks, getattr(peers, strategy)().query(model, pool, rest, picks, known, n=ROUND)]
         return self._growing(seed, rows[picks])
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "random", lambda: self._growing(seed, self._draw(seed))
         yield "label", lambda: self.for_labeling(seed)
         yield "train", lambda: self.for_training(seed)

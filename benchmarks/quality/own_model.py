@@ -1,6 +1,5 @@
 """The service's own model, on unseen texts: from no labels, in rounds of 50, with the classes' names declared."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from benchmarks.datasets import load
 from benchmarks.pools import ENCODER, open_pool
+from benchmarks.quality import NamedRuns
 from entropick.prediction.probabilities import probabilities
 from entropick.services.dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
 from entropick.services.jobs.purposes.label import Label
@@ -93,7 +93,7 @@ class OwnModel:
         suggestions[self.split(seed)[1]] = NO_LABEL
         return replace(self.snapshot, suggestions=suggestions)
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         numbered = declared(self.snapshot, [f"c{number + 1}" for number in range(len(self.snapshot.classes))])
         misnamed = declared(self.snapshot, [*self.snapshot.classes[1:], self.snapshot.classes[0]])
         yield "random", lambda: self.random(seed, LINEAR, RANDOM_SIZES)

@@ -1,15 +1,13 @@
 """Suspect labels: with a tenth of them flipped, the precision of the top tenth, beside cleanlab's."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from cleanlab.filter import find_label_issues
-from cleanlab.rank import get_label_quality_scores
 
 from benchmarks.datasets import load, of_split, with_wrong_labels
 from benchmarks.pools import open_pool
+from benchmarks.quality import NamedRuns
 from entropick.prediction.probabilities import probabilities
 from entropick.services.jobs.audit.job import out_of_fold_logits
 from entropick.services.models.label_noise import doubt_labels
@@ -23,6 +21,9 @@ class Flips:
         self.trainer, self.snapshot = open_pool(work, f"{name} audit", of_split(load(data, name), "candidate", ITEMS))
 
     def precisions(self, seed: int) -> dict:
+        from cleanlab.filter import find_label_issues
+        from cleanlab.rank import get_label_quality_scores
+
         noisy = with_wrong_labels(self.snapshot.labels, np.random.default_rng(seed))
         rows, logits = out_of_fold_logits(self.trainer, replace(self.snapshot, labels=noisy), Linear(LinearOptions()))
         labels, wrong, predicted = noisy[rows], (noisy != self.snapshot.labels)[rows], probabilities(logits)
@@ -34,5 +35,5 @@ class Flips:
         }
         return {name: 100 * wrong[order[: len(rows) // 10]].mean() for name, order in rankings.items()}
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "precision", lambda: self.precisions(seed)

@@ -1,8 +1,7 @@
 """The loop with people who slip, and with a class that is rare. Every answer is counted."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -12,24 +11,16 @@ import numpy as np
 
 from benchmarks.datasets import load
 from benchmarks.pools import open_store
-from benchmarks.quality.finishing import Finishing, Project
+from benchmarks.quality import NamedRuns
+from benchmarks.quality.finishing import ROUND, Finishing, Project
 from benchmarks.quality.own_model import with_names
 from entropick.services.jobs.finishing import small_classes
-from entropick.services.jobs.finishing.export import export_completed
 from entropick.services.jobs.selection.job import SelectionJob
-from entropick.services.labels.entries import NewLabels
-from entropick.services.pools import editing
-from entropick.services.tables.writing import FileOptions
 
-PEOPLE, BATCH, SLIP = ("first", "second", "third"), 100, 0.1
+PEOPLE, SLIP = ("first", "second", "third"), 0.1
 THINNED_POOL, THINNED_COUNT = 3000, 30
 # From an item's id and how many have answered it, to the next person's answer
 Answering = Callable[[str, int], str]
-
-
-def delivered(project: Project, completion: str) -> dict[str, str]:
-    lines = export_completed(project.store, project.pool_id, completion, FileOptions(format="jsonl")).chunks
-    return {row["id"]: row["label"] for row in map(json.loads, lines)}
 
 
 def finish_as_team(project: Project, answer: Answering) -> dict:
@@ -39,20 +30,17 @@ def finish_as_team(project: Project, answer: Answering) -> dict:
     def save(ids: list[str], name: str, **fields: Any) -> None:
         for item_id in ids:
             answers[item_id].append(answer(item_id, len(answers[item_id])))
-        labels = [{"id": item_id, "label": answers[item_id][-1], **fields} for item_id in ids]
-        editing.set_labels(
-            project.store, project.pool_id, NewLabels.model_validate({"labels": labels, "annotator": name})
-        )
+        project.save({item_id: answers[item_id][-1] for item_id in ids}, name, **fields)
 
     for name in cycle(PEOPLE):
-        _, batch = project.run(SelectionJob, size=BATCH, purpose="finish", annotator=name, seed=project.seed)
+        _, batch = project.run(SelectionJob, size=ROUND, purpose="finish", annotator=name, seed=project.seed)
         if (progress := batch.progress).done:
             break
         save(batch.ids, name)
         all_differ = [item_id for item_id, given in answers.items() if len(set(given)) == len(given) == len(PEOPLE)]
         save(all_differ, "reviewer", final=True)
 
-    labels = delivered(project, progress.completion)
+    labels = project.delivered(progress.completion)
     wrong, total = np.mean([label != project.truth[item_id] for item_id, label in labels.items()]), progress.total_error
     return {
         "answers": 100 * sum(map(len, answers.values())) / len(labels),
@@ -74,12 +62,12 @@ class Teams(Finishing):
 
         return finish_as_team(project, answer)
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "three who slip", lambda: self.with_slips(seed, SLIP)
 
 
 class FlawlessTeams(Teams):
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "three flawless", lambda: self.with_slips(seed, 0)
 
 
@@ -96,7 +84,7 @@ class RealAnnotators(Finishing):
         shuffled = {item_id: generator.permutation(given).tolist() for item_id, given in self.answers.items()}
         return finish_as_team(self._project(seed), lambda key, earlier: shuffled[key][earlier % len(shuffled[key])])
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "replayed", lambda: self.replayed(seed)
 
 
@@ -115,9 +103,8 @@ class RareClass(Finishing):
         self.items = kept + [item for item in shuffled if item["label"] != rare][: THINNED_POOL - THINNED_COUNT]
 
         project = self._project(seed)
-        while not (progress := project.label(BATCH, purpose="finish").progress).done:
-            pass
-        labels = delivered(project, progress.completion)
+        progress = project.run_loop()[-1]
+        labels = project.delivered(progress.completion)
         missed = sum(labels[item["id"]] != rare for item in kept)
         [reported] = [own.missed for own in progress.classes if own.name == rare]
         return {
@@ -128,7 +115,7 @@ class RareClass(Finishing):
             "covered": 100 * (reported.low <= missed <= reported.high),
         }
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "loop", lambda: self.thinned(seed)
         with patch.object(small_classes, "SMALL_OF_POOL", 0):
             yield "with no search", lambda: self.thinned(seed)

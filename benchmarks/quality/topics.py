@@ -1,7 +1,6 @@
 """Topics at the true number of classes, beside BERTopic's: normalized mutual information, and CPU seconds."""
 
 import time
-from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.datasets import load
 from benchmarks.pools import ENCODER
+from benchmarks.quality import NamedRuns
 from entropick.services.models.encoder.loading import load_encoder
 from entropick.services.models.hybrid.vectors import StaticVectors
 from entropick.services.settings import Settings
@@ -47,7 +47,7 @@ class TrueCount:
 
     def bertopic(self, seed: int, *, with_k_means: bool) -> dict:
         """By default it finds its own number of topics and merges them. Its texts with no topic count as one more."""
-        from bertopic import BERTopic  # Importing it compiles for minutes, which the other parts should not wait for.
+        from bertopic import BERTopic
 
         vectors = self.embedded
         _compile_umap()
@@ -62,7 +62,7 @@ class TrueCount:
     def scored(self, numbers: np.ndarray, seconds: float) -> dict:
         return {"NMI": 100 * normalized_mutual_info_score(self.labels, numbers), "seconds": seconds}
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "built-in vectors", lambda: self.ours(seed, with_encoder=False)
 
 
@@ -71,7 +71,7 @@ class BesideBertopic(TrueCount):
 
     most_texts = 5000
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield from super().runs(seed)
         yield "MiniLM", lambda: self.ours(seed, with_encoder=True)
         yield "BERTopic", lambda: self.bertopic(seed, with_k_means=False)

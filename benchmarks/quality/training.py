@@ -1,6 +1,5 @@
 """Purpose train: the picks alone teach CNN-2, and a plain TF-IDF model."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,14 +7,14 @@ import numpy as np
 
 from benchmarks.datasets import load
 from benchmarks.pools import open_pool
-from benchmarks.quality.successors import PlainTfidf
+from benchmarks.quality import NamedRuns
+from benchmarks.quality.successors import PlainTfidf, prepared_cnn_2
 from entropick.services.items import Split
 from entropick.services.jobs.evaluation.request import EvaluationOptions
 from entropick.services.jobs.evaluation.simulation import Simulation, derived_seed
 from entropick.services.jobs.evaluation.splits import Splits
-from entropick.services.jobs.evaluation.successor import make_successor, prepare_successor, train_and_measure
+from entropick.services.jobs.evaluation.successor import train_and_measure
 from entropick.services.jobs.purposes.train import Train
-from entropick.services.models.abilities import PreparesTrials
 
 SIZES, OTHER_SIZES, FEW_LABELS_SIZES = (100, 250, 500, 1000), (100, 500), (100, 250, 500)
 FEW_LABELS = 3000
@@ -45,9 +44,7 @@ class Picks:
         splits, labels = self._splits(seed), self.snapshot.labels
         options, corpus = EvaluationOptions(seed=seed), self.trainer.corpus
         simulation = Simulation(self.trainer, self.snapshot, splits, Train.aim, options)
-        cnn_2 = make_successor(options, self.snapshot, splits.candidates, corpus.settings)
-        assert isinstance(cnn_2, PreparesTrials)
-        cnn_2 = cnn_2.with_preparation(prepare_successor(cnn_2, corpus, self.snapshot, splits, Train.aim).arrays)
+        cnn_2 = prepared_cnn_2(corpus, self.snapshot, splits, seed)
         curves: dict = {"sizes": self.sizes, "cnn": [], "linear": []}
         for size in self.sizes:
             picks = simulation.select_once(strategy, size, 0).rows
@@ -60,6 +57,6 @@ class Picks:
                 curves["cnn"].append(100 * quality.macro_f1)
         return curves
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         for strategy in ("random", "auto"):
             yield strategy, lambda strategy=strategy: self.curves(strategy, seed)

@@ -1,16 +1,15 @@
 """A finished pool that gets more texts every week, and sometimes a class that it has not seen."""
 
 import io
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.datasets import Items, as_jsonl, load
 from benchmarks.pools import open_store
+from benchmarks.quality import NamedRuns
 from benchmarks.quality.finishing import ROUND, Finishing, Project
 from benchmarks.quality.own_model import with_names
-from benchmarks.quality.teams import delivered
 from entropick.services.jobs.finishing.progress import PoolProgress
 from entropick.services.models.hybrid.vectors import pretrained
 from entropick.services.pools import editing
@@ -21,12 +20,6 @@ from entropick.services.text.corpus import Corpus
 from entropick.services.topics.novelty import new_group
 
 FIRST, WEEKLY, WEEKS, NEW_FRACTION = 3000, 1000, 4, 0.04
-
-
-def to_the_end(project: Project) -> PoolProgress:
-    while not (progress := project.label(ROUND, purpose="finish").progress).done:
-        pass
-    return progress
 
 
 def add(project: Project, items: Items) -> None:
@@ -53,11 +46,11 @@ class Weeks(Finishing):
         first = min(FIRST, len(items) - WEEKS * WEEKLY)
         self.items = items[:first]
         project = self._project(seed)
-        labels, read, changed, alarms = delivered(project, to_the_end(project).completion), [], 0, 0
+        labels, read, changed, alarms = project.delivered(project.run_loop()[-1].completion), [], 0, 0
         for start in range(first, first + WEEKS * WEEKLY, WEEKLY):
             add(project, items[start : start + WEEKLY])
-            progress, before = to_the_end(project), labels
-            labels = delivered(project, progress.completion)
+            progress, before = project.run_loop()[-1], labels
+            labels = project.delivered(progress.completion)
             read.append(100 * progress.answers / WEEKLY)
             changed += sum(labels[item_id] != label for item_id, label in before.items())
             alarms += has_warned(progress)
@@ -65,7 +58,7 @@ class Weeks(Finishing):
         figures = {"read from week 2": np.mean(read[1:]), "week 1": read[0], "changed": changed, "alarms": alarms}
         return figures | {"wrong": 100 * wrong, "bound": 100 * progress.error_bound}
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "loop", lambda: self.four_weeks(seed)
 
 
@@ -91,7 +84,7 @@ class NewClass(Weeks):
             warned.append(new_group(corpus, earlier, added, pretrained(None, corpus.settings).of_rows(corpus))[1] > 0)
         return {"warned": 100 * warned[0], "warned of nothing": 100 * warned[1]}
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "test", lambda: self.noticed(seed)
 
 
@@ -99,15 +92,15 @@ class NewClassFinished(NewClass):
     def finished(self, seed: int) -> dict:
         unseen, self.items, week, _ = self.split(seed)
         project = self._project(seed)
-        to_the_end(project)
+        project.run_loop()
         add(project, week)
         editing.change_pool(self.store, project.pool_id, editing.PoolChanges(add_classes=[unseen]), None)
-        progress = to_the_end(project)
-        labels = delivered(project, progress.completion)
+        progress = project.run_loop()[-1]
+        labels = project.delivered(progress.completion)
         recall = np.mean([labels[item["id"]] == unseen for item in week if item["label"] == unseen])
         return {"recall": 100 * recall, "warned": 100 * has_warned(progress), "read": 100 * progress.answers / WEEKLY}
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "loop", lambda: self.finished(seed)
 
 
@@ -124,5 +117,5 @@ class NoClasses(Finishing):
             for name, ids in orders.items()
         }
 
-    def runs(self, seed: int) -> Iterator[tuple[str, Callable[[], dict]]]:
+    def runs(self, seed: int) -> NamedRuns:
         yield "classes met", lambda: self.met(seed)

@@ -10,20 +10,16 @@ from pathlib import Path
 import click
 
 from benchmarks.datasets import data_flag
-from benchmarks.speed import earlier, floors, hardware, imdb, people, prediction, record, scale
+from benchmarks.speed import hardware, imdb, people, prediction, record, scale
 
 PLOT_FILE = Path("benchmarks/work/speed.png")
 PARTS: dict[str, Callable[..., record.Ratios | None]] = {
     "imdb": imdb.against_peers,
-    "floors": floors.floors,
-    "in-and-out": earlier.in_and_out,
-    "large-upload": earlier.large_upload,
     "command": people.command,
     "append": people.append,
     "busy": people.busy,
     "webhooks": people.webhooks,
     "templates": people.templates,
-    "load": people.under_load,
     "round": scale.rounds,
     "loop": scale.loop,
     "million": scale.million,

@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from benchmarks.datasets import as_jsonl, hide_candidate_labels, load
+from benchmarks.pools import TRAINABLE_ENCODER
 from benchmarks.speed import workloads
 from benchmarks.speed.measuring import medians, ratio, service
 from benchmarks.speed.workloads import LongJob
-from tests.samples import TRAINABLE_HUB_NAME
 from tests.servers import Postgres, Server
 
 
@@ -28,7 +28,7 @@ def _compare(what: str, job: LongJob, servers: dict[str, Server], runs: int) -> 
     # In turn, because the machine's speed drifts.
     measured, outcomes = zip(*(job.run(server) for server in [*servers.values()] * runs), strict=True)
     slow, fast = (medians(name, list(measured[number::2]))["total"] for number, name in enumerate(servers))
-    ratio(f"{what}, {' against '.join(reversed(servers))}", slow / fast, "none")
+    ratio(f"{what}, {' against '.join(reversed(servers))}", slow / fast)
     click.echo(f"  The same results: {outcomes.count(outcomes[0]) == len(outcomes)}")
 
 
@@ -38,7 +38,7 @@ def two_workers(data: Path, runs: int) -> None:
         "Completing 500,000 texts": LongJob(workloads.short_texts(data, 500_000)[0], "completions", {}, "curve"),
         **_encoder_jobs(data),
     }
-    variables = {"ENTROPICK_THREADS": "1", "ENTROPICK_QUICK_WORKERS": "0", "ENTROPICK_ENCODERS": TRAINABLE_HUB_NAME}
+    variables = {"ENTROPICK_THREADS": "1", "ENTROPICK_QUICK_WORKERS": "0", "ENTROPICK_ENCODERS": TRAINABLE_ENCODER}
     with Postgres() as postgres, ExitStack() as stack:
         servers = {
             name: stack.enter_context(service(workers, ENTROPICK_DATABASE_URL=postgres.new_database(), **variables))
@@ -58,7 +58,7 @@ def gpu(data: Path, runs: int) -> None:
     }
     with ExitStack() as stack:
         servers = {
-            device: stack.enter_context(service(ENTROPICK_DEVICE=device, ENTROPICK_ENCODERS=TRAINABLE_HUB_NAME))
+            device: stack.enter_context(service(ENTROPICK_DEVICE=device, ENTROPICK_ENCODERS=TRAINABLE_ENCODER))
             for device in ("cpu", "cuda")
         }
         for what, job in jobs.items():

@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 
 from benchmarks.datasets import Items, as_jsonl, hide_candidate_labels, load, of_split
 from benchmarks.speed import peers, workloads
-from benchmarks.speed.floors import upload_floor
 from benchmarks.speed.measuring import Run, medians, ratio, service
 from benchmarks.speed.record import Ratios
 from entropick.services.reports.charts import COLOURS, GREY
 
 PLOTTED = ("Entropick", "scikit-learn", "small-text")
+LEAST_ACCURACY = 0.86
 
 
 def in_own_process(peer: Callable[[Path], Run], data: Path) -> Run:
@@ -24,12 +24,12 @@ def in_own_process(peer: Callable[[Path], Run], data: Path) -> Run:
 
 
 def _all_in_turn(data: Path, body: bytes, candidates: Items, seed: int) -> dict[str, Run]:
-    measured: dict[str, Run] = {"The upload's floor": {}}
+    measured: dict[str, Run] = {}
     with service() as server:
         measured["The first job"], result = workloads.first_selection(server, body, seed)
         server.call("DELETE", f"/v1/pools/{result['pool_id']}", 204)
         measured["scikit-learn"] = in_own_process(peers.scikit_learn, data)
-        upload_floor(measured["The upload's floor"], body)
+        measured["The upload's floor"] = peers.upload_floor(body)
         measured["Entropick"] = workloads.imdb_job(server, body, candidates, seed)
     return measured | {"small-text": in_own_process(peers.small_text, data)}
 
@@ -43,14 +43,16 @@ def against_peers(data: Path, runs: int, plot_file: Path) -> Ratios:
     plot({name: middle[name] for name in PLOTTED}, plot_file)
 
     ours, ratios = middle["Entropick"], {}
-    for name, (whole, scoring) in {"small-text": ("6", "20"), "scikit-learn": ("1.5", "5")}.items():
+    if ours["accuracy"] < LEAST_ACCURACY:
+        raise click.ClickException(f"Speed counts only if CNN-1 reaches an accuracy of {LEAST_ACCURACY}.")
+    for name in ("small-text", "scikit-learn"):
         peer = middle[name]
-        ratios |= ratio(f"The whole job against {name}", peer["total"] / ours["total"], whole)
-        ratios |= ratio(f"Text to scores against {name}", peer["text to scores"] / ours["text to scores"], scoring)
+        ratios |= ratio(f"The whole job against {name}", peer["total"] / ours["total"])
+        ratios |= ratio(f"Text to scores against {name}", peer["text to scores"] / ours["text to scores"])
     first_job, floor = middle["The first job"]["total"], sum(middle["The upload's floor"].values())
-    ratios |= ratio("The first job against scikit-learn", middle["scikit-learn"]["total"] / first_job, "1.3")
-    ratios |= ratio("The upload against its floor", floor / ours["upload"], "0.77, or 1.3 times as long")
-    ratio("Another selection against the first", ours["first selection"] / ours["another selection"], "30")
+    ratios |= ratio("The first job against scikit-learn", middle["scikit-learn"]["total"] / first_job)
+    ratios |= ratio("The upload against its floor", floor / ours["upload"])
+    ratio("Another selection against the first", ours["first selection"] / ours["another selection"])
     return ratios
 
 

@@ -37,8 +37,8 @@ def medians(name: str, runs: list[Run]) -> Run:
     return middle
 
 
-def ratio(what: str, value: float, target: str) -> Ratios:
-    click.echo(f"{what}: {value:.{2 if value < 10 else 1}f} times (target: {target})")
+def ratio(what: str, value: float) -> Ratios:
+    click.echo(f"{what}: {value:.{2 if value < 10 else 1}f} times")
     return {what: value}
 
 

@@ -1,12 +1,19 @@
-"""The IMDB job as the peers do it: in one process, from texts in memory, with no HTTP and no storage."""
+"""Our jobs as the peers do them: in one process, from texts in memory, with no HTTP."""
 
+import json
 import os
 import re
+import sqlite3
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy.stats import entropy
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from benchmarks.datasets import load, of_split
 from benchmarks.speed.measuring import Run, peak_memory, timed
@@ -21,16 +28,39 @@ def _splits(data: Path) -> tuple[list[list[str]], list[np.ndarray]]:
     return [[item["text"] for item in part] for part in parts], labels
 
 
-def scikit_learn(data: Path) -> Run:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.pipeline import make_pipeline
+def upload_floor(body: bytes) -> Run:
+    """The least that an upload must do: decode each line, and store it."""
+    run: Run = {}
+    with timed(run, "decoding JSON"):
+        items = [json.loads(line) for line in body.splitlines()]
+    with TemporaryDirectory() as folder, closing(sqlite3.connect(f"{folder}/floor.db")) as database:
+        database.executescript("PRAGMA journal_mode=WAL; CREATE TABLE items (id UNIQUE, text)")
+        with timed(run, "inserting"), database:
+            database.executemany("INSERT INTO items VALUES (:id, :text)", items)
+    return run
 
+
+def fit_scikit_learn(texts: list[str], labels: list[str] | np.ndarray) -> Pipeline:
+    return make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(texts, labels)
+
+
+def short_texts_in_scikit_learn(body: bytes) -> Run:
+    items = [json.loads(line) for line in body.splitlines()]
+    labeled = [item for item in items if item["label"]]
+    candidates = [item["text"] for item in items if not item["label"]]
+    run: Run = {}
+    with timed(run, "selection"):
+        model = fit_scikit_learn([item["text"] for item in labeled], [item["label"] for item in labeled])
+        np.argsort(entropy(model.predict_proba(candidates), axis=1))
+    return run
+
+
+def scikit_learn(data: Path) -> Run:
     (train, validation, candidates), labels = _splits(data)
     run: Run = {}
     with peak_memory(run, os.getpid()), timed(run, "total"):
         with timed(run, "training"):
-            model = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(train, labels[0])
+            model = fit_scikit_learn(train, labels[0])
         with timed(run, "text to scores"):
             predicted = model.predict_proba(candidates)
         np.argsort(entropy(predicted, axis=1))[:PICKS]

@@ -1,13 +1,12 @@
-"""Large pools, beside smaller ones."""
+"""Large pools, beside smaller ones or the same work with no service."""
 
 from pathlib import Path
 from random import Random
 
-import click
-
 from benchmarks.datasets import as_jsonl
-from benchmarks.speed import workloads
+from benchmarks.speed import peers, workloads
 from benchmarks.speed.measuring import Run, medians, on_each_database, ratio, service, timed
+from benchmarks.speed.record import Ratios
 
 
 def rounds(data: Path, runs: int) -> None:
@@ -15,8 +14,8 @@ def rounds(data: Path, runs: int) -> None:
     with service() as server:
         measured = [workloads.labeling_round(server, body, labels, kind) for kind in ("auto", "linear") * runs]
     ours, linear = medians("100,000 short texts", measured[::2]), medians("With linear", measured[1::2])
-    ratio("A round against linear's", ours["round"] / linear["round"], "at most 2")
-    ratio("A round against the upload and first selection", ours["upload and first selection"] / ours["round"], "10")
+    ratio("A round against linear's", ours["round"] / linear["round"])
+    ratio("A round against the upload and first selection", ours["upload and first selection"] / ours["round"])
 
 
 def loop(data: Path, _runs: int) -> None:
@@ -27,22 +26,30 @@ def loop(data: Path, _runs: int) -> None:
         for stage, runs in seconds.items():
             run = medians(f"From {label_count:,} labels, {len(runs)} batches to {stage}", runs)
             slowest = max(own["batch"] for own in runs)
-            ratio("The median batch against a round", run["batch"] / run["round"], "at most 2")
-            ratio("The slowest", slowest / run["round"], "at most 2")
+            ratio("The median batch against a round", run["batch"] / run["round"])
+            ratio("The slowest", slowest / run["round"])
 
 
-def million(data: Path, runs: int) -> None:
-    large_body, _ = workloads.short_texts(data, 1_000_000)
-    small_body = b"".join(large_body.splitlines(keepends=True)[:100_000])
-    with service() as server:
-        pairs = [[workloads.large_pool(server, body) for body in (small_body, large_body)] for _ in range(runs)]
-    small, large = (
-        medians(name, list(each)) for name, each in zip(("100,000", "1,000,000"), zip(*pairs, strict=True), strict=True)
-    )
-    for strategy in ("mixed_entropy", "auto"):
-        ratio(f"A million against 100,000, {strategy}", large[strategy] / small[strategy], "at most 12")
-    ratio("A million, against linear", large["auto"] / large["linear"], "at most 3")
-    click.echo(f"The largest process: {max(run['peak MB'] for _, run in pairs):.0f} MB (target: at most 2,000)")
+def _whole_project(data: Path, count: int, runs: int) -> Ratios:
+    body, labels = workloads.short_texts(data, count)
+    ours: list[Run] = []
+    alone: list[Run] = []
+    for _ in range(runs):
+        with service() as server:
+            ours.append(workloads.project(server, body, labels))
+        alone.append(peers.short_texts_in_scikit_learn(body) | peers.upload_floor(body))
+    project, peer = medians(f"{count:,} short texts", ours), medians("With no service", alone)
+    floor = peer["decoding JSON"] + peer["inserting"]
+    uploading = ratio(f"Uploading {count:,} texts against its floor", floor / project["upload"])
+    return uploading | ratio(f"Picking from {count:,} against scikit-learn", peer["selection"] / project["selection"])
+
+
+def million(data: Path, runs: int) -> Ratios:
+    return _whole_project(data, 1_000_000, runs)
+
+
+def five_million(data: Path, runs: int) -> Ratios:
+    return _whole_project(data, 5_000_000, runs)
 
 
 def topics(data: Path, runs: int) -> None:
@@ -51,8 +58,7 @@ def topics(data: Path, runs: int) -> None:
     with service() as server:
         measured = [{name: workloads.topics(server, body) for name, body in bodies.items()} for _ in range(runs)]
     small, large = (medians(name, [run[name] for run in measured]) for name in bodies)
-    ratio("Topics of a million against 100,000", large["topics"] / small["topics"], "at most 12")
-    click.echo(f"The largest process: {large['peak MB']:.0f} MB (target: at most 2,000)")
+    ratio("Topics of a million against 100,000", large["topics"] / small["topics"])
 
 
 def search(data: Path, _runs: int) -> None:
@@ -60,7 +66,7 @@ def search(data: Path, _runs: int) -> None:
     for database, server in on_each_database():
         run = medians(database, [workloads.searches(server, body)])
         slowest = max(run[name] for name in workloads.SEARCHES)
-        ratio(f"The slowest search against an unfiltered page, {database}", slowest / run["unfiltered"], "at most 20")
+        ratio(f"The slowest search against an unfiltered page, {database}", slowest / run["unfiltered"])
 
 
 def _answered_by_three(item_count: int) -> bytes:
@@ -82,16 +88,4 @@ def agreement(_data: Path, runs: int) -> None:
                 with timed(run, name):
                     server.call("GET", f"/v1/pools/{pool_id}/agreement")
         small, large = medians(database, measured).values()
-        ratio(f"Agreement on ten times the answers, {database}", large / small, "at most 12")
-
-
-def five_million(data: Path, runs: int) -> None:
-    body, labels = workloads.short_texts(data, 5_000_000)
-    bodies = {"500,000": body[: body.index(b'{"id": "500000"')], "5,000,000": body}
-    measured: dict[str, list[Run]] = {name: [] for name in bodies}
-    for name in [*bodies] * runs:
-        with service() as server:
-            measured[name].append(workloads.project(server, bodies[name], labels))
-    small, large = (medians(name, each) for name, each in measured.items())
-    ratio("Five million against 500,000", large["total"] / small["total"], "at most 12")
-    click.echo(f"The largest process: {large['peak MB']:.0f} MB (target: at most 4,000)")
+        ratio(f"Agreement on ten times the answers, {database}", large / small)

@@ -1,7 +1,6 @@
 """Entropick's side: over HTTP, through Redis, on a started service. A new pool each run has empty caches."""
 
 import json
-import shutil
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,11 +19,6 @@ SHORT_WORDS, SHORT_LABELS = 12, 500
 LOOP_BATCH = 50
 # These texts are so hard that a loop would take hundreds of batches. Changing its goal takes it through the stages.
 GOAL_OF_EACH_BATCH = [0.05] * 4 + [0.7] + [0.3] * 4 + [0.9] * 3
-LARGE_POOL_REQUESTS: dict[str, dict[str, Any]] = {
-    "mixed_entropy": {"strategy": "mixed_entropy"},
-    "auto": {},
-    "linear": {"model": {"kind": "linear"}},
-}
 EVALUATION = {"strategies": ["random"], "sizes": [500, 1000], "repeats": 6}
 
 
@@ -121,21 +115,6 @@ def loop_beside_rounds(server: Server, body: bytes, labels: list[str], label_cou
     return runs
 
 
-def large_pool(server: Server, body: bytes) -> Run:
-    """Each strategy's time includes the one upload."""
-    run: Run = {}
-    with peak_memory(run, server.process.pid):
-        with timed(run, "upload"):
-            pool_id = upload(server, body)
-        for name, request in LARGE_POOL_REQUESTS.items():
-            run[name] = run["upload"]
-            with timed(run, name):
-                job_result(server, pool_id, size=100, **request)
-            shutil.rmtree(server.data_dir / "cache" / pool_id)
-    server.call("DELETE", f"/v1/pools/{pool_id}", 204)
-    return run
-
-
 def topics(server: Server, body: bytes) -> Run:
     run: Run = {}
     with peak_memory(run, server.process.pid):
@@ -147,7 +126,7 @@ def topics(server: Server, body: bytes) -> Run:
 
 
 def project(server: Server, body: bytes, labels: list[str]) -> Run:
-    """An upload, a selection, a round, and a completion with its checks."""
+    """An upload, a selection, a round, a completion with its checks, and its export."""
     run: Run = {}
 
     def label(ids: list[str]) -> None:
@@ -163,27 +142,11 @@ def project(server: Server, body: bytes, labels: list[str]) -> Run:
             job_result(server, pool_id, size=50)
         with timed(run, "completion"):
             label(job_result(server, pool_id, size=300, purpose="check")["ids"])
-            job_result(server, pool_id, "completions")
-    return run
-
-
-def completion(server: Server, body: bytes, labels: list[str]) -> Run:
-    run: Run = {}
-    with peak_memory(run, server.process.pid):
-        with timed(run, "upload"):
-            pool_id = upload(server, body)
-        with timed(run, "drawing checks"):
-            ids = job_result(server, pool_id, size=300, purpose="check")["ids"]
-        server.label(pool_id, {item_id: labels[int(item_id)] for item_id in ids})
-        with timed(run, "completion"):
-            server.result(job_id := server.start(pool_id, "completions"))
-        with (
-            timed(run, "export"),
-            server.http.stream("GET", f"/v1/pools/{pool_id}/export", params={"completion": job_id}) as file,
-        ):
+            completion = server.call("POST", f"/v1/pools/{pool_id}/completions?wait=300", json={})["id"]
+        path = f"/v1/pools/{pool_id}/export"
+        with timed(run, "export"), server.http.stream("GET", path, params={"completion": completion}) as file:
             line_count = sum(block.count(b"\n") for block in file.iter_bytes())
     assert line_count == len(labels)
-    server.call("DELETE", f"/v1/pools/{pool_id}", 204)
     return run
 
 
