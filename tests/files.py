@@ -1,5 +1,6 @@
 """Make files as people save them, and read them as an upload would."""
 
+import csv
 import io
 import json
 
@@ -45,6 +46,12 @@ def workbook(edit=None, **sheets):
         edit(book)
     book.save(file)
     return file.getvalue()
+
+
+def as_csv(lines, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(lines)
+    return text.getvalue()
 
 
 def as_parquet(lines, names=HEADER):

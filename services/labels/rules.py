@@ -109,7 +109,7 @@ class ItemLabels:
         return replace(self, records=tuple(records), overridden=has_named_answer and self._is_overridden_after(new))
 
     def _is_overridden_after(self, new: LabelRecord) -> bool:
-        """A label or a withdrawal that is sent without a name overrules the named answers, until another answer comes."""
+        """A label or a withdrawal without a name overrules the named answers, until another answer comes."""
         is_unnamed = new.annotator is None and new.source == "human" and new.origin != "upload"
         if is_unnamed and new.action != Action.UNSKIP:
             return new.action in (Action.LABEL, Action.WITHDRAW)

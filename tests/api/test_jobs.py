@@ -2,11 +2,10 @@ import rq
 from redis import Redis
 from sqlalchemy import update
 
-from entropick.services.settings import Settings
-from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import jobs
 from tests.endless import ITEMS, start_endless
 from tests.samples import ENDLESS, QUICK, refusal, reviews
+from tests.server_store import store_of
 from tests.servers import ENTROPICK, HANG_SECONDS, Server, require, running, until
 
 
@@ -102,7 +101,7 @@ def test_redis_holds_only_ids_and_neither_limits_a_job_nor_keeps_its_result(api_
         }
 
     redis.flushall()
-    with Store(Settings(data_dir=server.data_dir, database_url=None)).write() as connection:
+    with store_of(server) as store, store.write() as connection:
         times = ("created_at", "touched_at", "started_at", "finished_at")
         connection.execute(update(jobs).values({name: jobs.c[name] - 2 * 24 * 3600 for name in times}))
     assert server.result(job_id)["ids"] == ids

@@ -5,10 +5,9 @@ from sqlalchemy import update
 
 from entropick.services.errors import InvalidError
 from entropick.services.jobs import running
-from entropick.services.settings import Settings
 from entropick.services.store import schema
-from entropick.services.store.engine.database import Store
 from tests.samples import texts
+from tests.server_store import store_of
 from tests.servers import Server
 
 BLANK = {"items": texts("a fine film", " ", "an awful film")}
@@ -22,9 +21,8 @@ def api_alone(tmp_path_factory):
 
 @pytest.fixture
 def store(api_alone):
-    store = Store(Settings(data_dir=api_alone.data_dir, database_url=None))
-    yield store
-    store.engine.dispose()
+    with store_of(api_alone) as store:
+        yield store
 
 
 def params_of(warnings, code):

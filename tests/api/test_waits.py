@@ -8,12 +8,11 @@ from sqlalchemy import select
 from starlette.responses import Response
 
 from entropick.api.turns import TURNS, TakingTurns
-from entropick.services.settings import Settings
 from entropick.services.store import schema
 from entropick.services.store.contents import pools
-from entropick.services.store.engine.database import Store
 from tests.endless import ITEMS, start_endless
 from tests.samples import refusal, reviews, true_class
+from tests.server_store import store_of
 from tests.servers import HANG_SECONDS, Server
 
 
@@ -30,7 +29,7 @@ def test_a_frozen_write_costs_a_label_a_bounded_wait_and_says_why(database, tmp_
     url = request.getfixturevalue("postgres").new_database() if database == "postgresql" else ""
     with Server(tmp_path, 0, ENTROPICK_DATABASE_URL=url, ENTROPICK_WRITE_WAIT_SECONDS="0.5") as server:
         pool_id, label = server.pool(ITEMS), {"labels": [{"id": "u0", "label": "pos"}]}
-        with pools.editing(Store(Settings(data_dir=tmp_path, database_url=url or None)), pool_id):
+        with store_of(server) as store, pools.editing(store, pool_id):
             response = server.http.put(f"/v1/pools/{pool_id}/labels", json=label)
             assert server.items(pool_id, id="u0")[0]["label"] is None
         assert "held the database for over 0.5 s" in refusal(response, 503)
@@ -80,7 +79,7 @@ def test_rounds_keep_their_figures_and_drop_what_nobody_can_ask_for(server):
         server.label(pool_id, {item_id: true_class(texts[item_id]) for item_id in ids})
     rounds = server.call("GET", f"/v1/pools/{pool_id}/rounds")["rounds"]
     assert [each["labels"] for each in rounds] == [40, 80, 120, 160, 200]
-    with Store(Settings(data_dir=server.data_dir, database_url=None)).read() as connection:
+    with store_of(server) as store, store.read() as connection:
         key = pools.get(connection, pool_id).key
         probes = connection.execute(select(schema.rounds.c.probe).filter_by(pool_key=key)).scalars().all()
         kept = connection.execute(select(*schema.jobs.c["request", "checkpoint"]).filter_by(pool_key=key)).all()

@@ -4,11 +4,10 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from entropick.services.settings import Settings
-from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import metadata
 from tests.endless import ITEMS, start_endless
 from tests.samples import QUICK
+from tests.server_store import store_of
 from tests.servers import ENTROPICK, HANG_SECONDS, Server, alive, clean_environment, require, until
 
 
@@ -44,8 +43,7 @@ def test_a_restart_keeps_everything_and_leaves_no_process(tmp_path, queue):
 
 
 def test_the_migrations_build_the_schema(each_server):
-    url = each_server.environment.get("ENTROPICK_DATABASE_URL")
-    with Store(Settings(data_dir=each_server.data_dir, database_url=url)).read() as connection:
+    with store_of(each_server) as store, store.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 

@@ -7,18 +7,12 @@ import httpx2
 import pandas
 import pytest
 
-from entropick import Client, ServiceError
+from entropick import ServiceError
 from entropick.client import answers
 from tests.client.answer_schemas import answer_schemas
 from tests.samples import reviews, true_class
 
 ROWS = {"id": ["007", "b"], "text": ["é one", "two"]}
-
-
-@pytest.fixture
-def client(server):
-    with Client(server.url, progress=False) as client:
-        yield client
 
 
 def test_the_client_loads_none_of_the_services_libraries():

@@ -9,12 +9,6 @@ from entropick.client import answers, finishing
 from tests.samples import reviews, true_class
 
 
-@pytest.fixture
-def client(server):
-    with Client(server.url, progress=False) as client:
-        yield client
-
-
 def answer(pool, batch, annotator):
     pool.label({pick.id: true_class(pick.text) for pick in batch}, annotator=annotator)
 

@@ -17,10 +17,14 @@ from tests.samples import ROOT, reviews
 from tests.servers import HANG_SECONDS, clean_environment, find_program, free_port, require, running, until
 
 
+def composed_services(**variables):
+    command = [require("docker-compose"), "--env-file", os.devnull, "config", "--format=json"]
+    return json.loads(subprocess.check_output(command, cwd=ROOT, env=clean_environment(**variables)))["services"]
+
+
 @pytest.fixture(scope="module")
 def services():
-    command = [require("docker-compose"), "--env-file", os.devnull, "config", "--format=json"]
-    return json.loads(subprocess.check_output(command, cwd=ROOT, env=clean_environment()))["services"]
+    return composed_services()
 
 
 def test_only_the_api_is_published_and_on_loopback(services):
@@ -36,8 +40,7 @@ def test_compose_does_not_waive_the_key_by_itself(services):
 def test_the_settings_of_an_llm_reach_the_api_and_the_workers():
     settings = {f"ENTROPICK_{name.upper()}": name for name in Settings.model_fields if name.startswith("llm_")}
     assert "ENTROPICK_LLM_URL" in settings
-    command = [require("docker-compose"), "--env-file", os.devnull, "config", "--format=json"]
-    services = json.loads(subprocess.check_output(command, cwd=ROOT, env=clean_environment(**settings)))["services"]
+    services = composed_services(**settings)
     for name in ("api", "worker", "quick-worker"):
         assert settings.items() <= services[name]["environment"].items()
 
@@ -53,9 +56,7 @@ def test_settings_come_from_the_shell_the_env_file_or_the_compose_file_as_docume
 
 
 def test_any_password_reaches_the_database_and_encoders_outlast_a_container():
-    command = [require("docker-compose"), "--env-file", os.devnull, "config", "--format=json"]
-    output = subprocess.check_output(command, cwd=ROOT, env=clean_environment(POSTGRES_PASSWORD="p@ss/w:rd#"))
-    variables = json.loads(output)["services"]["worker"]["environment"]
+    variables = composed_services(POSTGRES_PASSWORD="p@ss/w:rd#")["worker"]["environment"]
     assert variables["PGPASSWORD"] == "p@ss/w:rd#" and "p@ss" not in variables["ENTROPICK_DATABASE_URL"]
     dockerfile = (ROOT / "Dockerfile").read_text()
     assert "HF_HOME=/data/" in dockerfile and "VOLUME /data" in dockerfile and "[parquet]" in dockerfile

@@ -8,10 +8,9 @@ from entropick.services.items import NewClass
 from entropick.services.labels import class_changes
 from entropick.services.labels.classes import PoolClass
 from entropick.services.limits import Limits
-from entropick.services.settings import Settings
 from entropick.services.store.contents import pools
-from entropick.services.store.engine.database import Store
 from tests.samples import refusal, texts
+from tests.server_store import store_of
 
 
 def after_merges(classes, count):
@@ -58,10 +57,8 @@ def test_a_chain_that_ends_in_a_removed_class_names_nothing():
 def test_a_pool_works_after_thousands_of_merges(server, multi_label):
     items = [{"id": name, "text": name, "label": name} for name in ("other", "c0")]
     pool_id = server.pool(items + texts("one", "two"), classes=["other", "c0"], multi_label=multi_label)
-    store = Store(Settings(data_dir=server.data_dir))
-    with pools.editing(store, pool_id) as edit:
+    with store_of(server) as store, pools.editing(store, pool_id) as edit:
         edit.save(replace(edit.pool, classes=after_merges(edit.pool.classes, 3000)))
-    store.engine.dispose()
 
     pool = server.label(pool_id, {"x0": "c7", "c0": "c3000"}, known_classes=True, annotator="first")
     assert pool["class_counts"] == {"other": 1, "c3000": 2}

@@ -4,11 +4,10 @@ from datetime import datetime
 from sqlalchemy import update
 
 from entropick.services.operations.erasing import GRACE_SECONDS
-from entropick.services.settings import Settings
-from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import erasures, jobs
 from tests.endless import ITEMS
 from tests.samples import ENDLESS, QUICK, reviews
+from tests.server_store import store_of
 from tests.servers import Server, until
 
 # A word of up to eight bytes is its own key in a model and a cache.
@@ -54,12 +53,10 @@ def test_a_running_job_starts_again_after_an_edit_and_stops_quietly_with_its_poo
     until(lambda: server.job(job_id)["progress"]["stage"] == "training")
     started = datetime.fromisoformat(server.job(job_id)["started_at"])
     server.edit(pool_id, {"id": "l0", "text": "great"})
-    store = Store(Settings(data_dir=server.data_dir, database_url=server.environment.get("ENTROPICK_DATABASE_URL")))
-    with store.write() as connection:  # The job's time to finish is over.
+    with store_of(server) as store, store.write() as connection:  # The job's time to finish is over.
         connection.execute(update(jobs).filter_by(id=job_id).values(started_at=jobs.c.started_at - GRACE_SECONDS))
         earlier = erasures.c.created_at - GRACE_SECONDS
         connection.execute(update(erasures).filter_by(pool_id=pool_id).values(created_at=earlier))
-    store.engine.dispose()
     until(lambda: (now := server.job(job_id)["started_at"]) and datetime.fromisoformat(now) > started)
     server.call("DELETE", f"/v1/pools/{pool_id}", 204)
 

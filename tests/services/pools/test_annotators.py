@@ -2,11 +2,10 @@ import pytest
 
 from entropick.services.labels.agreement import independent_answers
 from entropick.services.labels.records import Action, LabelRecord
-from entropick.services.settings import Settings
 from entropick.services.store.contents import pools
-from entropick.services.store.engine.database import Store
 from entropick.services.store.labeling import second_opinions
 from tests.samples import BESIDE, refusal, reviews, texts
+from tests.server_store import store_of
 
 CONVABUSE = BESIDE / "data/convabuse.jsonl.gz"
 
@@ -140,11 +139,9 @@ def test_people_who_are_asked_because_of_a_disagreement_have_no_vote(disagreed_i
 def test_of_the_loops_second_opinions_only_the_random_ones_are_votes(server):
     pool_id = server.pool(texts(*"012"))
     server.label(pool_id, {"x0": "a", "x1": "b", "x2": "a"}, annotator="ann")
-    store = Store(Settings(data_dir=server.data_dir, database_url=None))
-    with pools.editing(store, pool_id) as edit:
+    with store_of(server) as store, pools.editing(store, pool_id) as edit:
         second_opinions.record(edit.connection, edit.pool, [0, 1], is_random=True)
         second_opinions.record(edit.connection, edit.pool, [2], is_random=False)
-    store.engine.dispose()
     server.label(pool_id, {"x0": "a", "x1": "b", "x2": "b"}, annotator="bob")
     assert figures(server, pool_id) == (1, 2, {"ann": 1, "bob": 1})
 

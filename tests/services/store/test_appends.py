@@ -4,9 +4,7 @@ import pytest
 
 from entropick.services.errors import InvalidError
 from entropick.services.items import Item
-from entropick.services.settings import Settings
 from entropick.services.store.contents import pools
-from entropick.services.store.engine.database import Store
 from entropick.services.store.uploading import appends
 from entropick.services.store.uploading.appends import (
     AppendUnderWayError,
@@ -15,16 +13,15 @@ from entropick.services.store.uploading.appends import (
     append_items,
 )
 from tests.samples import refusal, reviews
+from tests.server_store import store_of
 
 COUNT = 9000  # more than one segment
 
 
 @pytest.fixture
 def store(each_server):
-    url = each_server.environment.get("ENTROPICK_DATABASE_URL")
-    store = Store(Settings(data_dir=each_server.data_dir, database_url=url))
-    yield store
-    store.engine.dispose()
+    with store_of(each_server) as store:
+        yield store
 
 
 def written_append(store, pool_id, **fields):

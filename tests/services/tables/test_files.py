@@ -14,17 +14,11 @@ from hypothesis import strategies as st
 
 from entropick.services.errors import EntropickError
 from tests.commands import invoke
-from tests.files import CSV, EXPECTED, HEADER, JSONL, as_parquet, read, rows, workbook
+from tests.files import CSV, EXPECTED, HEADER, JSONL, as_csv, as_parquet, read, rows, workbook
 from tests.samples import BESIDE, codes, refusal
 
 PUBLIC_FILES = BESIDE / "files"
 public = pytest.mark.skipif(not PUBLIC_FILES.exists(), reason="there are no public tables beside this checkout")
-
-
-def as_csv(lines, **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(lines)
-    return text.getvalue()
 
 
 def upload(server, name, data, **options):

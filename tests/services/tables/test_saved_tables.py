@@ -1,24 +1,17 @@
 """Tables as spreadsheets, survey tools, literature databases and the Hugging Face Hub save them."""
 
 import csv
-import io
 import random
 
 import pytest
 
 from entropick.services.errors import InvalidError
 from entropick.services.tables.grids import merged_cells
-from tests.files import from_the_hub, merged, read, rows, workbook
+from tests.files import as_csv, from_the_hub, merged, read, rows, workbook
 from tests.samples import codes
 
 PAIRS = [(None, "a lost parcel", "post"), (None, "a wrong bill", "money")]
 TEAMS = {"_type": "ClassLabel", "names": ["post", "money", "login"]}
-
-
-def as_csv(lines, quoting=csv.QUOTE_MINIMAL):
-    file = io.StringIO()
-    csv.writer(file, quoting=quoting).writerows(lines)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -86,7 +79,7 @@ def test_joined_files_give_the_items_of_each(seed):
     quoting = generator.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
     texts = ["text", "label", 'a "late", lost parcel', "Tickets of May"]
     parts = [[[generator.choice(texts), "post"] for _ in range(generator.choice([1, 3, 300]))] for _ in range(3)]
-    data = "".join(generator.choice(["", "\ufeff"]) + as_csv(top + part, quoting) for part in parts)
+    data = "".join(generator.choice(["", "\ufeff"]) + as_csv(top + part, quoting=quoting) for part in parts)
     items, warnings = read(data, "joined.csv")
     assert [[item.text, item.label] for item in items] == [line for part in parts for line in part]
     assert "headings_skipped" in warnings

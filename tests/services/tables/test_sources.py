@@ -9,14 +9,10 @@ import pytest
 from entropick.services.errors import InvalidError
 from entropick.services.tables.tools.label_studio import parse_config
 from tests.fake_label_studio import CONFIG, choice, stamped
-from tests.files import read, rows
+from tests.files import lines, read, rows
 from tests.samples import codes, refusal
 
 PAIRS = [("a lost parcel", "post"), ("a wrong bill", "money")]
-
-
-def lines(records):
-    return "".join(json.dumps(record) + "\n" for record in records)
 
 
 def table(records):
@@ -57,21 +53,23 @@ SAME_PAIRS = {
         "post,a lost parcel\nmoney,a wrong bill\n",
         {"text_column": ["Q2"], "label_column": "Q1"},
     ),
-    "spaCy": (lines({"text": t, "cats": {"x": 0.0, c: 1.0}} for t, c in PAIRS), {"label_column": "cats"}),
-    "doccano's cats": (lines({"text": t, "cats": [c], "Comments": []} for t, c in PAIRS), {"label_column": "cats"}),
+    "spaCy": (lines(*({"text": t, "cats": {"x": 0.0, c: 1.0}} for t, c in PAIRS)), {"label_column": "cats"}),
+    "doccano's cats": (lines(*({"text": t, "cats": [c], "Comments": []} for t, c in PAIRS)), {"label_column": "cats"}),
     "older doccano": (
-        lines({"text": t, "annotations": [{"label": c, "user": 1}, {"label": c, "user": 2}]} for t, c in PAIRS),
+        lines(*({"text": t, "annotations": [{"label": c, "user": 1}, {"label": c, "user": 2}]} for t, c in PAIRS)),
         {"label_column": "annotations"},
     ),
     "chat": (
         lines(
-            {"m": [{"from": "system", "value": "x"}, {"role": "user", "content": [{"text": t}]}], "label": c}
-            for t, c in PAIRS
+            *(
+                {"m": [{"from": "system", "value": "x"}, {"role": "user", "content": [{"text": t}]}], "label": c}
+                for t, c in PAIRS
+            )
         ),
         {"text_column": ["m"]},
     ),
     "an optional key": (
-        lines([{"ask": "a lost", "more": "parcel", "label": "post"}, {"ask": "a wrong bill", "label": "money"}]),
+        lines({"ask": "a lost", "more": "parcel", "label": "post"}, {"ask": "a wrong bill", "label": "money"}),
         {"text_column": ["ask", "more"]},
     ),
     "one of two tags": (tasks(result=two_tags), {"label_column": "label"}),
