@@ -71,9 +71,18 @@ class Snapshot:
         """Tell for each item whether it has a text, and one of these splits."""
         return np.isin(self.splits, splits) & ~self.blank
 
+    @property
+    def is_counted(self) -> np.ndarray:
+        """Tell for each item whether a finished pool must have a label for it: it is not blank, skipped or deleted."""
+        return self.has_split(Split.CANDIDATE, Split.TRAIN, Split.VALIDATION)
+
+    @property
+    def is_open(self) -> np.ndarray:
+        """Tell for each item whether it is counted, and has no label from a person."""
+        return self.is_counted & (self.labels == NO_LABEL)
+
     def can_learn_from(self, rows: np.ndarray) -> bool:
-        """Tell whether these rows have two different labels, and more than one text."""
-        return bool(len(rows) and np.ptp(self.labels[rows]) and np.ptp(self.text_hashes[rows]))
+        return are_enough_to_learn(self.labels[rows], self.text_hashes[rows])
 
     def memberships(self, rows: np.ndarray) -> np.ndarray:
         """Return (rows, classes) bool."""
@@ -157,6 +166,11 @@ class Snapshot:
         copy_numbers = np.arange(len(copies)) - first_of_text
         keys[copies] ^= scramble(copy_numbers.astype(np.uint64))
         return rows[np.argsort(keys)]
+
+
+def are_enough_to_learn(labels: np.ndarray, text_hashes: np.ndarray) -> bool:
+    """Tell whether these examples have two different labels, and more than one text."""
+    return bool(len(labels) and np.ptp(labels) and np.ptp(text_hashes))
 
 
 def memberships_of(label_sets: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -76,11 +76,9 @@ def _in_words(way: Way, open_count: int, checks_needed: int) -> str:
         "more_checks": f"Select {way.labels} with purpose check, label them, and complete again. {saving}",
         "more_training": f"Train more. Select {way.labels} {training}, label them, and complete again. {saving}",
     }[way.action]
-    return (
-        f"{step} The model labels nothing until at least {checks_needed} more checks are labeled."
-        if checks_needed
-        else step
-    )
+    if not checks_needed:
+        return step
+    return f"{step} The model labels nothing until at least {checks_needed} more checks are labeled."
 
 
 def _checks_needed(cut: Cut) -> int:

@@ -1,7 +1,7 @@
 """Weigh teaching, checking and reading the rest against each other. No guarantee rests on any of this.
 
 Each way to finish teaches the model some more, draws some checks, and reads what then lies below the cut. The cut's
-place is uncertain, so a way costs the mean of its reading over that uncertainty. Teaching then stops a little early,
+place is uncertain, so a way costs the mean of its answers over that uncertainty. Teaching then stops a little early,
 because a text that was read in vain cannot be unread, whereas one too few is only read later.
 """
 
@@ -32,7 +32,7 @@ LEAST_DEVIATION, DEVIATION_OF_ONE_LABEL = 0.2, 4
 UNFORESEEN_FRACTION, FORESEEN_FRACTION = 0.2, 0.85
 # A budget that cannot reach the goal keeps this fraction for checks, so that the bound still says something.
 CHECKS_IN_SMALL_BUDGET, MOST_CHECKS_IN_SMALL_BUDGET = 0.15, 400
-# Giving up a sample must promise to save this fraction of the reading, and this many texts.
+# Giving up a sample must promise to save this fraction of the answers, and this many texts.
 CLEAR_SAVING, LEAST_SAVING = 0.2, 100
 
 
@@ -61,7 +61,7 @@ class Course:
     answers: Range  # in all
 
     @classmethod
-    def reading_all(cls, text_count: int) -> "Course":
+    def by_people_alone(cls, text_count: int) -> "Course":
         return cls(teach=text_count, checks=0, answers=Range.exactly(text_count))
 
     def is_clearly_cheaper_than(self, answers: int) -> bool:
@@ -91,17 +91,17 @@ class Forecast:
             teaching = teaching[is_trusted]
         # Where each text is drawn with this chance, so many errors in the sample just meet the budget.
         rates = betaincinv(ALLOWED_ERRORS + 1, self.budget + 1, 1 - self.risk)  # (samples,)
-        reading = self._reading(teaching[:, None, None], ALLOWED_ERRORS[:, None], rates[:, None], LUCK)
-        expected = reading.mean(axis=2)  # (teachings, samples)
+        answers = self._answers_needed(teaching[:, None, None], ALLOWED_ERRORS[:, None], rates[:, None], LUCK)
+        expected = answers.mean(axis=2)  # (teachings, samples)
         way, sample = np.unravel_index(expected.argmin(), expected.shape)
         if expected[way, sample] > text_count - LEAST_TEACHING:
-            return Course.reading_all(text_count)
+            return Course.by_people_alone(text_count)
 
         # Teaching goes on for as long as it pays, so each end of the range has its own best amount.
         luck = np.array([-RANGE_DEVIATIONS, RANGE_DEVIATIONS])
         amounts = teaching[:, None] if teaching[way] else teaching[:1, None]
-        low, high = self._reading(amounts, ALLOWED_ERRORS[sample], rates[sample], luck).min(axis=0)
-        estimate = np.clip(np.median(reading[way, sample]), low, high)
+        low, high = self._answers_needed(amounts, ALLOWED_ERRORS[sample], rates[sample], luck).min(axis=0)
+        estimate = np.clip(np.median(answers[way, sample]), low, high)
         checks = int(np.ceil(rates[sample] * (text_count - teaching[way])))
         return Course(int(teaching[way]), checks, Range(estimate=round(estimate), low=round(low), high=round(high)))
 
@@ -112,14 +112,14 @@ class Forecast:
         if max(hopeful, course.teach + course.checks) <= answers_left:
             return Course(course.teach, course.checks, course.answers.within(0, answers_left))
         if len(self.error_chances) <= answers_left:
-            return Course.reading_all(len(self.error_chances))
+            return Course.by_people_alone(len(self.error_chances))
         checks = min(int(CHECKS_IN_SMALL_BUDGET * max_answers), MOST_CHECKS_IN_SMALL_BUDGET, answers_left)
         return Course(answers_left - checks, checks, course.answers.within(0, answers_left))
 
     def with_sample(self, allowed_errors: int, rate: float) -> Range:
         """Forecast the texts to read, checks included, under a sample that is drawn already."""
         luck = np.array([0, -RANGE_DEVIATIONS, RANGE_DEVIATIONS])
-        estimate, low, high = self._reading(np.zeros(1), np.array(allowed_errors), np.array(rate), luck).round()
+        estimate, low, high = self._answers_needed(np.zeros(1), np.array(allowed_errors), np.array(rate), luck).round()
         return Range(estimate=estimate, low=low, high=high)
 
     def accuracy(self) -> Interval | None:
@@ -141,8 +141,8 @@ class Forecast:
         unforeseen = UNFORESEEN_FRACTION * min(self.budget, self.error_chances.sum()) / max(len(self.error_chances), 1)
         return np.r_[0, np.cumsum(FORESEEN_FRACTION * np.sort(self.error_chances) + unforeseen, dtype=float)]
 
-    def _reading(self, teach: np.ndarray, allowed: np.ndarray, rate: np.ndarray, luck: np.ndarray) -> np.ndarray:
-        """Return the texts that people read. The arguments broadcast against each other."""
+    def _answers_needed(self, teach: np.ndarray, allowed: np.ndarray, rate: np.ndarray, luck: np.ndarray) -> np.ndarray:
+        """Return how many texts people must read. The arguments broadcast against each other."""
         text_count = len(self.error_chances)
         log_growth = np.log1p(teach / (self.taught + LEAST_TEACHING))
         exponent = min(EXPONENT + EXPONENT_PER_LOG_CLASS * np.log(max(self.class_count, 2)), 1)

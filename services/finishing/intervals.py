@@ -13,6 +13,10 @@ class Interval(BaseModel):
     high: float
     items: int = Field(description="How many labels it rests on.")
 
+    def as_array(self, if_unknown: float = 0) -> np.ndarray:
+        """Return (estimate, low, high)."""
+        return np.array([if_unknown if self.estimate is None else self.estimate, self.low, self.high])
+
 
 class CheckedQuality(BaseModel):
     accuracy: Interval

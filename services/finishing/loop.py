@@ -44,6 +44,11 @@ class Loop:
         return [part for part in self.parts if not part.is_given_up]
 
     @property
+    def is_checking(self) -> bool:
+        """Whether some part's checks are yet to be compared with the guesses."""
+        return any(part.looked_in is None for part in self.parts)
+
+    @property
     def next_risk_share(self) -> float:
         return (1 - FIRST_RISK_SHARE) / 2**self.samples if self.samples else FIRST_RISK_SHARE
 
@@ -187,7 +192,7 @@ def next_step(
 ) -> Step:
     """`doubts` trains a model, and is only called where needed. `wants_more` may put off the end."""
     work = Work(_after_looks(loop, pool), pool)
-    if any(part.looked_in is None for part in work.loop.parts):
+    if work.loop.is_checking:
         return Step(work.loop, "check", work.waiting_checks)
     if pool.is_spent:
         standing = tuple(replace(part, is_given_up=False) for part in work.loop.parts)
@@ -225,17 +230,23 @@ def _without_hopeless_parts(work: Work, doubts: Callable[[], Doubts]) -> Work:
     """Give up the parts that leave much to read, if teaching more and drawing again is clearly cheaper."""
     if len(work.closing) < LEAST_TO_RECONSIDER or len(doubts().to_compare(work.closing)):
         return work
-    parts = list(zip(work.loop.standing_parts, work.cuts, work.below_cuts, strict=True))
-    given_up = [part for part in work.loop.parts if part.is_given_up]
-    kept = (*given_up, *(replace(part, is_given_up=len(rows) > 0) for part, _, rows in parts))
-    surprise = max(_surprise(part, cut, work.pool.answers, doubts()) for part, cut, rows in parts if len(rows))
-    # The errors of a model that lacked the suggestions say nothing against one that has them.
-    surprise = work.loop.surprise if work.pool.has_new_suggestions else max(surprise, work.loop.surprise)
-    afresh = Work(replace(work.loop, parts=kept, surprise=surprise), work.pool)
+    afresh = _with_parts_given_up(work, doubts())
     course = afresh.forecast(doubts(), afresh.uncovered).cheapest()
-    as_it_is = len(work.closing) + work.forecast(doubts(), work.uncovered).cheapest().answers.estimate
+    answers_as_it_is = len(work.closing) + work.forecast(doubts(), work.uncovered).cheapest().answers.estimate
     is_affordable = work.pool.room is None or course.answers.estimate <= work.pool.room
-    return afresh if is_affordable and course.is_clearly_cheaper_than(as_it_is) else work
+    return afresh if is_affordable and course.is_clearly_cheaper_than(answers_as_it_is) else work
+
+
+def _with_parts_given_up(work: Work, doubts: Doubts) -> Work:
+    """Give up every part that has texts below its cut, and expect of the model what those parts' checks showed."""
+    parts = [part for part in work.loop.parts if part.is_given_up]
+    surprise = work.loop.surprise
+    for part, cut, below_cut in zip(work.loop.standing_parts, work.cuts, work.below_cuts, strict=True):
+        parts.append(replace(part, is_given_up=len(below_cut) > 0))
+        # The errors of a model that lacked the suggestions say nothing against one that has them.
+        if len(below_cut) and not work.pool.has_new_suggestions:
+            surprise = max(_surprise(part, cut, work.pool.answers, doubts), surprise)
+    return Work(replace(work.loop, parts=tuple(parts), surprise=surprise), work.pool)
 
 
 def _surprise(part: Part, cut: int, answers: Answers, doubts: Doubts) -> float:
@@ -247,32 +258,42 @@ def _surprise(part: Part, cut: int, answers: Answers, doubts: Doubts) -> float:
 
 
 def _teach_or_draw(work: Work, rest: np.ndarray, doubts: Doubts, generator: np.random.Generator) -> Step:
+    """`rest` is the open texts that no part speaks for, and that nobody holds."""
     pool = work.pool
-    course = _best_course(work.forecast(doubts, rest), pool)
     order = doubts.surest_first(rest)
-    due = order[::-1]
-    affordable = len(rest) if pool.room is None else max(pool.room - course.checks, 0)
-    to_compare = doubts.to_compare(due)[:affordable]
-    if not doubts.class_count:
-        course = replace(course, teach=max(course.teach, LEAST_TEACHING))
-    elif len(to_compare) > course.teach:
-        # A suggestion makes the model surer, so these texts might otherwise never have their turn.
-        due = np.r_[to_compare, due[~np.isin(due, to_compare)]]
-        least_reading = min(len(to_compare) + course.checks, len(rest))
-        course = Course(len(to_compare), course.checks, course.answers.within(least_reading, len(rest)))
+    course, due = _teaching_course(work, rest, order[::-1], doubts)
     answers_left = course.answers.plus(len(work.closing) + len(work.uncovered) - len(rest))
     if course.teach:
-        largest = _largest_batch(doubts.taught, len(rest), pool.goal)
+        most = min(course.teach, _largest_batch(doubts.taught, len(rest), pool.goal))
         is_guesswork = doubts.taught < LEAST_TEACHING and course.checks > 0
-        return Step(work.loop, "teach", due, None if is_guesswork else answers_left, min(course.teach, largest))
+        return Step(work.loop, "teach", due, answers_left=None if is_guesswork else answers_left, most=most)
 
     waits_for_held_picks = pool.room is not None and pool.held_picks > doubts.taught * MOST_UNLEARNED_FRACTION
     if len(pool.read_first) or waits_for_held_picks:
         return Step(work.loop, "teach", NO_ROWS, answers_left)
-
     # What people hold stays out of the draw. They have seen its guesses, and will read it anyway.
     part = _drawn(work, order, course.checks, generator)
     return Step(work.loop.with_part(part), "check", np.sort(part.checks), answers_left, newly_guessed=order)
+
+
+def _teaching_course(
+    work: Work, rest: np.ndarray, least_sure_first: np.ndarray, doubts: Doubts
+) -> tuple[Course, np.ndarray]:
+    """Return the best course for the rest, and the order in which its texts should teach."""
+    pool = work.pool
+    course = _best_course(work.forecast(doubts, rest), pool)
+    if not doubts.class_count:
+        return replace(course, teach=max(course.teach, LEAST_TEACHING)), least_sure_first
+    affordable = len(rest) if pool.room is None else max(pool.room - course.checks, 0)
+    to_compare = doubts.to_compare(least_sure_first)[:affordable]
+    if len(to_compare) <= course.teach:
+        return course, least_sure_first
+
+    # A suggestion makes the model surer, so these texts might otherwise never have their turn.
+    others = least_sure_first[~np.isin(least_sure_first, to_compare)]
+    fewest_answers = min(len(to_compare) + course.checks, len(rest))
+    longer = Course(len(to_compare), course.checks, course.answers.within(fewest_answers, len(rest)))
+    return longer, np.r_[to_compare, others]
 
 
 def _best_course(forecast: Forecast, pool: PoolState) -> Course:
@@ -305,7 +326,8 @@ def _end_with_budget(work: Work, doubts: Callable[[], Doubts]) -> Step:
     step = done_with(work.loop, parts, work.pool)
     if not len(rows := work.uncovered):
         return step
-    unchecked = Part(doubts().surest_first(rows), np.zeros(len(rows), bool), [], 0, len(answers.is_open))
+    no_checks = np.zeros(len(rows), bool)
+    unchecked = Part(doubts().surest_first(rows), no_checks, sizes=[], risk_share=0, item_count=len(answers.is_open))
     loop = step.loop.with_part(replace(unchecked.after_look(answers), is_delivered=True))
     is_guessed = answers.is_guessed | answers.is_open
     pool = replace(work.pool, answers=replace(answers, is_guessed=is_guessed))

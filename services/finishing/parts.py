@@ -27,6 +27,11 @@ class Answers:
     contradicted_in: np.ndarray  # the last of those whose answer differs from the guess
     awaits_second_look: np.ndarray  # The first answer differs from the guess, and someone is there to give another.
 
+    @property
+    def is_read(self) -> np.ndarray:
+        """Tell for each item whether it is counted, and has a person's label."""
+        return self.is_counted & ~self.is_open
+
 
 @dataclass(frozen=True)
 class Part:
@@ -79,7 +84,7 @@ class Part:
         """Return how many texts from the top may keep their guesses, with at most `budget` wrong."""
         if budget < 0:
             return 0
-        allowed = most_errors_found(budget, self.sizes, self._own(confidence)) - self.unplaced_errors
+        allowed = most_errors_found(budget, self.sizes, self._own_confidence(confidence)) - self.unplaced_errors
         if allowed < 0:
             return 0
         errors = np.flatnonzero(self.is_error(answers))
@@ -89,13 +94,14 @@ class Part:
         """Bound the wrong guesses among the texts that nobody has read."""
         found = int(self.is_error(answers).sum()) + self.unplaced_errors
         unread_count = int(self.is_unread(answers).sum())
-        return most_errors_unseen(found, self.sizes, self._own(confidence), most=unread_count)
+        return most_errors_unseen(found, self.sizes, self._own_confidence(confidence), most=unread_count)
 
     def only(self, kept: np.ndarray | slice) -> Self:
         has_failed = None if self.has_failed is None else self.has_failed[kept]
         return replace(self, order=self.order[kept], is_check=self.is_check[kept], has_failed=has_failed)
 
-    def _own(self, confidence: float) -> float:
+    def _own_confidence(self, confidence: float) -> float:
+        """From the confidence of the whole loop to that which this part must have."""
         return 1 - self.risk_share * (1 - confidence)
 
 

@@ -52,7 +52,7 @@ def _noticed(slip: float, label_count: int, readers: int) -> float:
 
 def wrong_by_people(error: Interval, read_once: int, read_more: int) -> np.ndarray:
     """Return (estimate, low, high) of their wrong labels. A vote mostly goes wrong only if two people do."""
-    chances = np.array([error.estimate or 0, error.low, error.high])
+    chances = error.as_array()
     return read_once * chances + read_more * 2 * chances**2
 
 

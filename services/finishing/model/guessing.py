@@ -29,7 +29,6 @@ FOLDS = 3
 LEAST_TO_HOLD_OUT = 12
 # From this many labels on, one fold has enough to weigh the signals by.
 ENOUGH_FOR_ONE_FOLD = 600
-ECHO_SPREAD = 1
 
 
 @dataclass(frozen=True)
@@ -56,9 +55,8 @@ class Guesser(TextModel):
         if len(rows) and (snapshot.classes or taught):
             label_sets, predicted[rows] = distinct_sets(task.decide(logits))
             certainty[rows] = task.certainty(logits)
-            wrong = error_chances(
-                np.exp(task.log_confidence(logits)), snapshot.class_counts(self.examples.rows), taught
-            )
+            confidences = np.exp(task.log_confidence(logits))
+            wrong = error_chances(confidences, snapshot.class_counts(self.examples.rows), taught)
             chances[rows] = failing_chance(wrong, self._slip, len(snapshot.label_sets))
 
         def misses(among: np.ndarray) -> np.ndarray:
@@ -66,7 +64,8 @@ class Guesser(TextModel):
             return (task.probabilities(own) * ~task.decide(own)).sum(axis=0) if own.size else np.zeros(own.shape[1])
 
         labels = task.to_labels(label_sets, snapshot.classes) if len(label_sets) else []
-        class_count, suggested_rows = max(len(snapshot.classes), len(labels)), rows[self._has_suggestion(rows)]
+        class_count = max(len(snapshot.classes), len(labels))
+        suggested_rows = rows[self._has_suggestion(rows)]
         doubts = Doubts(chances, certainty, taught, class_count, self._labels_wanted(), suggested_rows)
         return Guesses(labels, predicted, doubts, misses, self._suggestion_accuracy(logits))
 
@@ -101,28 +100,44 @@ class Guesser(TextModel):
 
     def _kernel_signals(self) -> tuple[np.ndarray, list[Signal]]:
         """Return the labeled rows that the signals score, and the signals for those and the open rows."""
-        examples, rows = self.examples, np.r_[self.examples.rows, self.open_rows]
-        brought = item_logits(self, rows)
-        # The labels repeat much of what the items bring. Its *echo* through the kernel may be taken off again.
-        echoed = [-logits[: len(examples.rows)] / self.kernel_scale for logits in brought]
-        learned, *echoes = self.kernel_logits(rows, [centred(examples.memberships), *echoed], self._slip)
-        signals = [*map(Signal, [learned, *brought]), *(Signal(echo, 0, ECHO_SPREAD) for echo in echoes)]
+        examples = self.examples
+        rows = np.r_[examples.rows, self.open_rows]
+        from_items = item_logits(self, rows)
+
+        # The kernel learns from the labels much of what the items' own signals say, which would then count twice. So it
+        # is also fitted to the negative of each of those. The labels decide whether such a correction gets any weight.
+        negatives = [-logits[: len(examples.rows)] / self.kernel_scale for logits in from_items]
+        from_labels, *corrections = self.kernel_logits(rows, [centred(examples.memberships), *negatives], self._slip)
+
+        signals = [Signal(logits) for logits in (from_labels, *from_items)]
+        signals += [Signal(logits, usual_weight=0) for logits in corrections]
         if self.shape:
             name_scale = np.float32(NAME_SCALE_PER_LOG_CLASS * np.log(len(examples.classes)))
             signals.append(Signal(name_scale * self.shape.name_scores(self.vectors_of(rows))))
         return examples.rows, signals
 
     def _scorer_signals(self) -> tuple[np.ndarray, list[Signal]]:
-        """Like `_kernel_signals`. The labeled rows are scored by cross-validation."""
-        examples, held_rows = self.examples, NO_ROWS
-        if self.can_learn(examples):
-            folds = examples.folds(self.corpus.text_hashes, FOLDS) if len(examples.rows) >= LEAST_TO_HOLD_OUT else []
-            folds = [fold for fold in folds if self.can_learn(fold)]
-            folds = folds[:1] if len(examples.rows) >= ENOUGH_FOR_ONE_FOLD else folds
-            held_rows = np.concatenate([NO_ROWS, *(fold.validation_rows for fold in folds)])
-            held_out = [self.scorer_logits(fold, fold.validation_rows) for fold in folds]
-            learned = np.concatenate([*held_out, self.scorer_logits(examples, self.open_rows)])
+        """Like `_kernel_signals`, where the model of the texts is the scorer."""
+        if self.can_learn(self.examples):
+            held_rows, from_labels = self._cross_validated_logits()
         else:
-            shares = (self.snapshot.class_counts(examples.rows)[None] + 0.5) / (len(examples.rows) + 1)
-            learned = np.repeat(examples.task.logits_of(shares).astype(np.float32), len(self.open_rows), axis=0)
-        return held_rows, list(map(Signal, [learned, *item_logits(self, np.r_[held_rows, self.open_rows])]))
+            held_rows, from_labels = NO_ROWS, self._logits_of_class_shares()
+        from_items = item_logits(self, np.r_[held_rows, self.open_rows])
+        return held_rows, [Signal(logits) for logits in (from_labels, *from_items)]
+
+    def _cross_validated_logits(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the labeled rows that some fold holds out, and the logits of those and the open rows."""
+        examples = self.examples
+        folds = examples.folds(self.corpus.text_hashes, FOLDS) if len(examples.rows) >= LEAST_TO_HOLD_OUT else []
+        folds = [fold for fold in folds if self.can_learn(fold)]
+        if len(examples.rows) >= ENOUGH_FOR_ONE_FOLD:
+            folds = folds[:1]
+        held_rows = np.concatenate([NO_ROWS, *(fold.validation_rows for fold in folds)])
+        held_out = [self.scorer_logits(fold, fold.validation_rows) for fold in folds]
+        return held_rows, np.concatenate([*held_out, self.scorer_logits(examples, self.open_rows)])
+
+    def _logits_of_class_shares(self) -> np.ndarray:
+        """With too few labels for a model, every open text gets the classes' shares among those labels."""
+        examples = self.examples
+        shares = (self.snapshot.class_counts(examples.rows)[None] + 0.5) / (len(examples.rows) + 1)  # (1, classes)
+        return np.repeat(examples.task.logits_of(shares).astype(np.float32), len(self.open_rows), axis=0)

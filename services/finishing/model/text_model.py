@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot
+from ...dataset.snapshot import NO_LABEL, NO_ROWS, Snapshot, are_enough_to_learn
 from ...dataset.training_sets import TrainingSet, make_training_set
 from ...items import Split
 from ...models import kernel
@@ -28,8 +28,7 @@ def for_learning(snapshot: Snapshot) -> Snapshot:
     """Return the pool with every label that a model may see as train, and the open texts as candidates."""
     snapshot = snapshot.without_candidate_labels()
     labeled = np.r_[snapshot.rows(Split.TRAIN), snapshot.rows(Split.VALIDATION)]
-    is_open = snapshot.has_split(Split.CANDIDATE, Split.TRAIN, Split.VALIDATION) & (snapshot.labels == NO_LABEL)
-    snapshot = snapshot.with_splits(labeled, NO_ROWS, np.flatnonzero(is_open))
+    snapshot = snapshot.with_splits(labeled, NO_ROWS, np.flatnonzero(snapshot.is_open))
 
     names = snapshot.provided.probability_classes
     new = [name for name, position in zip(names, snapshot.positions_of_classes(names), strict=True) if position < 0]
@@ -94,9 +93,8 @@ class TextModel:
         return np.float32(KERNEL_SCALE + KERNEL_SCALE_PER_LOG_CLASS * np.log(len(self.snapshot.classes)))
 
     def can_learn(self, examples: TrainingSet) -> bool:
-        has_two_labels = len(np.unique(examples.labels)) > 1
-        has_two_texts = len(np.unique(self.corpus.text_hashes[examples.rows])) > 1
-        return (has_two_labels and has_two_texts) or not self.scorer.estimator.inputs.needs_labels
+        has_enough = are_enough_to_learn(examples.labels, self.corpus.text_hashes[examples.rows])
+        return has_enough or not self.scorer.estimator.inputs.needs_labels
 
     def scorer_logits(self, examples: TrainingSet, rows: np.ndarray) -> np.ndarray:
         model = self.trainer.model(self.scorer.estimator, examples)

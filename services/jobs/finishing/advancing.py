@@ -2,12 +2,11 @@
 
 import time
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from sqlalchemy import Connection
 
-from ...finishing.loop import Step, Work, done_with, next_step
+from ...finishing.loop import Doubts, Step, Work, done_with, next_step
 from ...finishing.model.guessing import Guesser, Guesses
 from ...finishing.parts import Part
 from ...models.registry import ModelOptions
@@ -29,22 +28,21 @@ class LoopModel:
 
     def __init__(self, context: JobContext, options: ModelOptions | None, slip: float) -> None:
         self.guesser = Guesser(context.trainer, context.snapshot, options, slip)
-        self.options, self._pool, self._classes = options, context.pool, context.snapshot.classes
+        self.options = options
+        self.guesses: Guesses | None = None  # until it has been trained
+        self._pool, self._classes = context.pool, context.snapshot.classes
 
     def suits(self, context: JobContext) -> bool:
         return self._pool.has_the_texts_of(context.pool) and self._classes == context.snapshot.classes
 
-    @cached_property
-    def guesses(self) -> Guesses:
-        return self.guesser.guess()
-
-    @property
-    def is_trained(self) -> bool:
-        return "guesses" in vars(self)
+    def doubts(self) -> Doubts:
+        if self.guesses is None:
+            self.guesses = self.guesser.guess()
+        return self.guesses.doubts
 
 
 @dataclass(frozen=True)
-class Batch:
+class LoopBatch:
     rows: np.ndarray
     until: float  # when its hold ends
     sought: dict[int, int]  # the small class that some of the rows look for
@@ -57,7 +55,7 @@ class Advance:
     draft: StoredCompletion  # with the step's parts and guesses
     outlook: Outlook
 
-    def save(self, connection: Connection, context: JobContext, batch: Batch) -> bool:
+    def save(self, connection: Connection, context: JobContext, batch: LoopBatch) -> bool:
         """Tell whether it was saved, which it is not if another selection has changed the loop meanwhile."""
         revision, state = self.before.stored.revision, self._state(context.job.id, batch)
         record = LoopRecord(revision + 1, state, _with_picks(self.before, batch))
@@ -80,7 +78,7 @@ class Advance:
     def _changes_draft(self) -> bool:
         return self._is_done or _differ(self.step.loop.parts, self.before.work.loop.parts)
 
-    def _state(self, job_id: str, batch: Batch) -> LoopState:
+    def _state(self, job_id: str, batch: LoopBatch) -> LoopState:
         before, step = self.before, self.step
         state = before.record.state.model_copy(update={"is_running": not self._is_done, "outlook": self.outlook})
         state.samples, state.surprise = step.loop.samples, step.loop.surprise
@@ -107,7 +105,7 @@ class Advance:
         eligible[part.order] = True
         draws.save(connection, job, draws.FINISH, part.checks, eligible, pool_version=self.before.pool.version)
 
-    def _record_second_opinions(self, connection: Connection, batch: Batch) -> None:
+    def _record_second_opinions(self, connection: Connection, batch: LoopBatch) -> None:
         before = self.before
         answered = [row for row in batch.rows.tolist() if not before.draft_answers.is_open[row]]
         doubted = [row for row in answered if row in before.team.doubts]
@@ -115,7 +113,7 @@ class Advance:
         second_opinions.record(connection, before.pool, set(answered) - set(doubted), is_random=True)
 
 
-def _with_picks(loop: PoolLoop, batch: Batch) -> np.ndarray:
+def _with_picks(loop: PoolLoop, batch: LoopBatch) -> np.ndarray:
     """A text that was given back, and now looks for a class, moves to the end: a search goes by its picks' order."""
     earlier = loop.record.picks[~np.isin(loop.record.picks["row"], list(batch.sought))]
     rows = batch.rows[~np.isin(batch.rows, earlier["row"])].tolist()
@@ -124,6 +122,7 @@ def _with_picks(loop: PoolLoop, batch: Batch) -> np.ndarray:
 
 
 def _differ(parts: tuple[Part, ...], others: tuple[Part, ...]) -> bool:
+    """A part is never changed in place, so comparing the objects spares comparing their arrays."""
     return [id(part) for part in parts] != [id(part) for part in others]
 
 
@@ -152,13 +151,12 @@ def _step_with_model(context: JobContext, loop: PoolLoop, model: LoopModel) -> t
         return any(search.reads_left for search in loop.searches(work))
 
     generator = context.generator_for("checks", len(loop.work.loop.parts))
-    step = next_step(loop.work.loop, loop.state, lambda: model.guesses.doubts, generator, is_searching)
-    guesses = model.guesses if model.is_trained else None
-    if guesses:
-        step = with_expected_misses(step, loop, model.guesser, guesses)
+    step = next_step(loop.work.loop, loop.state, model.doubts, generator, is_searching)
+    if model.guesses:
+        step = with_expected_misses(step, loop, model.guesser, model.guesses)
     if step.stage == "done":
         step = with_misses_of_searches(step, loop)
-    return step, guesses
+    return step, model.guesses
 
 
 def _outlook(loop: PoolLoop, step: Step, guesses: Guesses | None) -> Outlook:

@@ -13,7 +13,7 @@ from ...finishing.bounds import most_errors_unseen
 from ...finishing.parts import Answers, Part, total_wrong
 from ...finishing.sample import choose_sample
 from ...finishing.sources import SourceCounts, count_sources
-from ...items import Split, as_list
+from ...items import as_list
 from ...store.contents import pools, snapshots
 from ...store.contents.pools import PoolRecord
 from ...store.labeling import completions
@@ -42,9 +42,8 @@ class GuessedClasses:
         label_sets = np.zeros((len(names), len(snapshot.classes) + 1), bool)
         numbers = np.repeat(np.arange(len(names)), list(map(len, names)))
         label_sets[numbers, snapshot.positions_of_classes(list(chain.from_iterable(names)))] = True
-        return cls(
-            label_sets[:, :-1], stored.verdicts["predicted"]
-        )  # A class that the pool lacks took the last column.
+        # A class that the pool lacks took the spare last column.
+        return cls(label_sets[:, :-1], stored.verdicts["predicted"])
 
     def memberships(self, rows: np.ndarray) -> np.ndarray:
         return memberships_of(self.label_sets, self.predicted[rows])
@@ -73,8 +72,9 @@ def compare_answers(snapshot: Snapshot, stored: StoredCompletion, opinions: Opin
             agrees[row] = guesses[row] in first_two and not is_overruled
         for opinion in opinions.without_further_votes(row):
             answered_in[row] = opinion.version
-            contradicted_in[row] = contradicted_in[row] if opinion.label == guesses[row] else opinion.version
-    is_counted = snapshot.has_split(Split.CANDIDATE, Split.TRAIN, Split.VALIDATION)
+            if opinion.label != guesses[row]:
+                contradicted_in[row] = opinion.version
+    is_counted = snapshot.is_counted
     return Answers(
         version=snapshot.version,
         is_counted=is_counted,
@@ -129,4 +129,6 @@ def _part_of_completion(connection: Connection, job: JobRecord, result: Completi
 
     found = bisect_left(range(sum(size for _, size in sample.sizes)), True, key=explains_bound)
     order = np.r_[labeled, passed]
-    return Part(order, np.isin(order, passed), sample.sizes, 1, len(confidences), found).after_look(answers)
+    is_check = np.isin(order, passed)
+    part = Part(order, is_check, sample.sizes, risk_share=1, item_count=len(confidences), unplaced_errors=found)
+    return part.after_look(answers)

@@ -18,7 +18,7 @@ from .pool_loop import PoolLoop
 def with_earlier_checks(
     context: JobContext, loop: PoolLoop, options: ModelOptions | None
 ) -> tuple[Step, Guesses] | None:
-    """Make a part of the checks that were drawn by hand, if no completion has looked at them and that saves reading.
+    """Make a part of the checks that were drawn by hand, if no completion has looked at them and that saves answers.
 
     The choice sees none of their answers. Otherwise they only teach.
     """
@@ -36,10 +36,17 @@ def with_earlier_checks(
     if allowed < 0 or len(order) == len(checks):
         return None
 
-    reading = forecast.with_sample(allowed, len(checks) / len(order))
-    reading = reading.plus(len(np.setdiff1d(work.uncovered, order)) - len(sample.answered_rows))
-    if work.forecast(doubts, work.uncovered).cheapest().answers.estimate < reading.estimate:
+    answers_left = forecast.with_sample(allowed, len(checks) / len(order))
+    answers_left = answers_left.plus(len(np.setdiff1d(work.uncovered, order)) - len(sample.answered_rows))
+    if work.forecast(doubts, work.uncovered).cheapest().answers.estimate < answers_left.estimate:
         return None
-    part = Part(order, np.isin(order, checks), sample.sizes, FIRST_RISK_SHARE, len(is_open), sample.lost_count)
-    step = Step(work.loop.with_part(part), "check", NO_ROWS, reading, newly_guessed=order, goes_on=True)
+    part = Part(
+        order,
+        np.isin(order, checks),
+        sample.sizes,
+        risk_share=FIRST_RISK_SHARE,
+        item_count=len(is_open),
+        unplaced_errors=sample.lost_count,
+    )
+    step = Step(work.loop.with_part(part), "check", NO_ROWS, answers_left, newly_guessed=order, goes_on=True)
     return with_expected_misses(step, loop, guesser, guesses), guesses

@@ -1,6 +1,7 @@
 """Choose the texts that teach the loop's model, that look for a small class, and that measure people."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from sqlalchemy import Connection
@@ -34,28 +35,36 @@ MOST_DOUBLES_OF_BATCH = 1 / 3
 def teaching_picks(
     guesser: Guesser, least_sure_first: np.ndarray, size: int, is_taken: np.ndarray, aim: Aim, options: PickOptions
 ) -> np.ndarray:
-    """Take the least sure texts, but one that repeats another only where nothing else is left."""
+    """Take the least sure texts, after any that cover the pool. A text that repeats another comes last."""
     if size <= 0 or not len(least_sure_first):
         return NO_ROWS
-    snapshot, corpus, labeled = guesser.snapshot, guesser.corpus, guesser.examples.rows
-    rows = least_sure_first
-    is_early = len(labeled) < COVERING_LABELS or not snapshot.can_learn_from(labeled)
-    if is_early and (snapshot.named_classes or snapshot.provided.probability_classes):
-        plan = make_plan(snapshot, PickOptions(size=size, seed=options.seed), aim, corpus.settings)
-        covering = pick(guesser.trainer, plan, np.setdiff1d(plan.rows, rows)).rows
-    elif is_early:
-        covering = covering_picks(guesser, rows, size)
-    else:
-        covering = covering_picks(guesser, rows, size // 2) if _has_classes_to_meet(guesser) else NO_ROWS
-    rows = np.r_[covering, rows[~np.isin(rows, covering)]]
+    covering = _covering_to_teach(guesser, least_sure_first, size, aim, options)
+    rows = np.r_[covering, least_sure_first[~np.isin(least_sure_first, covering)]]
+    is_new = _is_new(guesser, rows, size, is_taken)
+    return np.r_[rows[is_new], rows[~is_new]][:size]
 
-    hashes = snapshot.text_hashes
+
+def _covering_to_teach(guesser: Guesser, rows: np.ndarray, size: int, aim: Aim, options: PickOptions) -> np.ndarray:
+    """An early batch only covers the pool. Half of a later one does, while new classes keep turning up."""
+    snapshot, labeled = guesser.snapshot, guesser.examples.rows
+    if len(labeled) >= COVERING_LABELS and snapshot.can_learn_from(labeled):
+        return covering_picks(guesser, rows, size // 2) if _has_classes_to_meet(guesser) else NO_ROWS
+    if snapshot.named_classes or snapshot.provided.probability_classes:
+        plan = make_plan(snapshot, PickOptions(size=size, seed=options.seed), aim, guesser.corpus.settings)
+        return pick(guesser.trainer, plan, np.setdiff1d(plan.rows, rows)).rows
+    return covering_picks(guesser, rows, size)
+
+
+def _is_new(guesser: Guesser, rows: np.ndarray, size: int, is_taken: np.ndarray) -> np.ndarray:
+    """Tell for each row whether it copies no earlier or taken text. Near-duplicates are sought among the first few."""
+    hashes = guesser.snapshot.text_hashes
+    _, firsts = np.unique(hashes[rows], return_index=True)
     is_new = np.zeros(len(rows), bool)
-    is_new[np.unique(hashes[rows], return_index=True)[1]] = True
+    is_new[firsts] = True
     is_new &= ~np.isin(hashes[rows], hashes[is_taken])
     tried = np.flatnonzero(is_new)[: TRIED_PER_PICK * size]
-    is_new[tried[find_repeats(corpus.words, rows[tried])]] = False
-    return np.r_[rows[is_new], rows[~is_new]][:size]
+    is_new[tried[find_repeats(guesser.corpus.words, rows[tried])]] = False
+    return is_new
 
 
 def _has_classes_to_meet(guesser: Guesser) -> bool:
@@ -111,19 +120,26 @@ def random_doubles(
     team, picked = loop.team, loop.record.picks["row"]
     if not team.asker:
         return NO_ROWS
-    doubled = np.intersect1d(picked, list(team.opinions.doubled_in)).astype(int).tolist()
-    under_way = sum(len(team.opinions.first_answers(row)) > 1 or loop.state.is_held[row] for row in doubled)
-    wanted = doubles_wanted(loop.answers_given, int(loop.draft_answers.is_counted.sum()), loop.goal.max_answers)
-    own = label_records.answered_or_skipped_by(connection, loop.pool, team.asker)
-    held = [hold.position for hold in loop.holds if hold.annotator == team.asker]
-    own_picks = np.intersect1d(picked, [*own, *held])
-    share_of_answers = (len(own_picks) + size) / max(len(picked) + size, 1)  # with this batch
-    due = doubles_due(wanted, under_way, int(np.isin(doubled, own_picks).sum()), share_of_answers)
-    count = min(due, math.ceil(MOST_DOUBLES_OF_BATCH * size))
+    own_answers = label_records.answered_or_skipped_by(connection, loop.pool, team.asker)
+    count = _doubles_in_batch(loop, own_answers, size)
     if count <= 0:
         return NO_ROWS
-    rows = np.intersect1d(picked, label_records.answered_by_named(connection, loop.pool, just_one=True)).astype(int)
-    rows = np.setdiff1d(rows, [*own, *check_rows_of(loop.draft), *team.doubts])
-    has_label = loop.draft_answers.is_counted & ~loop.draft_answers.is_open
-    rows = rows[is_free[rows] & has_label[rows] & ~loop.snapshot.settled[rows]]
+    answered_once = label_records.answered_by_named(connection, loop.pool, just_one=True)
+    rows = np.intersect1d(picked, answered_once).astype(int)
+    rows = np.setdiff1d(rows, [*own_answers, *check_rows_of(loop.draft), *team.doubts])
+    rows = rows[is_free[rows] & loop.draft_answers.is_read[rows] & ~loop.snapshot.settled[rows]]
     return generator.permutation(rows)[:count]
+
+
+def _doubles_in_batch(loop: PoolLoop, own_answers: Sequence[int], size: int) -> int:
+    """Count the texts of this batch that the asker should read after a colleague."""
+    team, picked = loop.team, loop.record.picks["row"]
+    wanted = doubles_wanted(loop.answers_given, int(loop.draft_answers.is_counted.sum()), loop.goal.max_answers)
+    doubled = np.intersect1d(picked, list(team.opinions.doubled_in)).astype(int).tolist()
+    under_way = sum(len(team.opinions.first_answers(row)) > 1 or loop.state.is_held[row] for row in doubled)
+
+    own_holds = [hold.position for hold in loop.holds if hold.annotator == team.asker]
+    own_picks = np.intersect1d(picked, [*own_answers, *own_holds])
+    share_of_answers = (len(own_picks) + size) / max(len(picked) + size, 1)  # with this batch
+    due = doubles_due(wanted, under_way, int(np.isin(doubled, own_picks).sum()), share_of_answers)
+    return min(due, math.ceil(MOST_DOUBLES_OF_BATCH * size))

@@ -53,9 +53,10 @@ class PoolLoop:
             answers = compare_answers(snapshot, draft, opinions)
 
         unlooked = [row for part in draft.parts or () if part.looked_in is None for row in part.checks.tolist()]
-        differs = answers.is_counted & answers.is_guessed & ~answers.is_open & ~answers.agrees
+        differs = answers.is_read & answers.is_guessed & ~answers.agrees
         holds = reservations.in_force(connection, pool.key)
-        team = load_team(connection, pool, snapshot, opinions, holds, filter(differs.__getitem__, unlooked), asker)
+        differing_checks = [row for row in unlooked if differs[row]]
+        team = load_team(connection, pool, snapshot, opinions, holds, differing_checks, asker)
         answers.awaits_second_look[list(team.second_looks)] = True
 
         answer_count = _count_answers(connection, pool, stored.picks)

@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-import numpy as np
 from pydantic import BaseModel, Field
 
 from ...errors import Notice, counted
@@ -23,7 +22,7 @@ from .searching import SearchProgress, search_progress
 from .suggestion_agreement import suggestion_agreement
 
 # Until a model has seen them, people are taken to read this fraction of the texts, and at least the second.
-USUAL_READING, LEAST_READING = 0.4, 0.05
+USUALLY_READ, LEAST_READ = 0.4, 0.05
 STRETCHES_PER_SEARCH = 2  # Each find starts the dry stretch that ends a search anew.
 
 
@@ -113,9 +112,7 @@ def progress_of(loop: PoolLoop) -> PoolProgress:
         disputed=loop.pool.disputed_count,
         ties=len(loop.ties),
         skipped=_skipped_count(loop),
-        texts_added=int(loop.delivery.answers.is_counted[len(loop.delivery.stored.verdicts) :].sum())
-        if completion
-        else 0,
+        texts_added=_added_count(loop) if completion else 0,
         completed_by_hand=loop.completed_by_hand,
     )
 
@@ -136,11 +133,16 @@ def _skipped_count(loop: PoolLoop) -> int:
     return int(loop.snapshot.has_split(Split.SKIPPED).sum())
 
 
+def _added_count(loop: PoolLoop) -> int:
+    delivered_count = len(loop.delivery.stored.verdicts)
+    return int(loop.delivery.answers.is_counted[delivered_count:].sum())
+
+
 def _stage(loop: PoolLoop) -> Stage:
     if loop.is_done:
         return "done"
     work, foreseen = loop.work, loop.stored.state.outlook.stage
-    if any(part.looked_in is None for part in work.loop.parts):
+    if work.loop.is_checking:
         return "check"
     if len(work.closing) or len(work.uncovered) <= LEAST_TEACHING:
         return "close"
@@ -150,27 +152,40 @@ def _stage(loop: PoolLoop) -> Stage:
 def _answers_left(loop: PoolLoop) -> Range:
     if loop.is_done:
         return Range.exactly(0)
-    work, outlook, further = loop.work, loop.stored.state.outlook, loop.state.unsettled_count
-    further += sum(not loop.state.is_held[row] for row in loop.team.second_looks)
-    known, unlabeled = len(work.waiting_checks) + len(work.closing), int(loop.draft_answers.is_open.sum())
-    if _stage(loop) == "close" and len(work.uncovered) <= LEAST_TEACHING:
-        left = Range.exactly(known + len(work.uncovered))
-        if known >= LEAST_TO_RECONSIDER and outlook.stage != "close":  # A new sample may turn out to be cheaper.
-            left.low = round(LEAST_READING * known)
-        searching = sum(search.reads_left for search in loop.searches(work))
-        left = left.plus(searching)
-        left.high = min(left.high + STRETCHES_PER_SEARCH * searching, unlabeled)
-        left = left.within(0, left.high)
-    else:
-        added, then = max(unlabeled - outlook.unlabeled, 0), outlook.answers_left
-        left = Range(
-            estimate=then.estimate + round(USUAL_READING * added),
-            low=then.low + round(LEAST_READING * added),
-            high=then.high + added,
-        )
-        left = left.plus(min(unlabeled - outlook.unlabeled, 0)).within(known, unlabeled)
+    is_closing = _stage(loop) == "close" and len(loop.work.uncovered) <= LEAST_TEACHING
+    first_answers = _left_to_close(loop) if is_closing else _left_by_forecast(loop)
+    second_looks = sum(not loop.state.is_held[row] for row in loop.team.second_looks)  # The held ones are unsettled.
+    left = first_answers.plus(loop.state.unsettled_count + second_looks)
     most = loop.goal.max_answers
-    return left.plus(further) if most is None else left.plus(further).within(0, max(most - loop.answers_given, 0))
+    return left if most is None else left.within(0, max(most - loop.answers_given, 0))
+
+
+def _left_to_close(loop: PoolLoop) -> Range:
+    """The texts that are left can be counted, but for those that the searches for small classes will take."""
+    work = loop.work
+    known = len(work.waiting_checks) + len(work.closing)
+    left = Range.exactly(known + len(work.uncovered))
+    if known >= LEAST_TO_RECONSIDER and loop.stored.state.outlook.stage != "close":
+        left.low = round(LEAST_READ * known)  # A new sample may turn out to be cheaper.
+    searching = sum(search.reads_left for search in loop.searches(work))
+    left = left.plus(searching)
+    left.high = min(left.high + STRETCHES_PER_SEARCH * searching, int(loop.draft_answers.is_open.sum()))
+    return left.within(0, left.high)
+
+
+def _left_by_forecast(loop: PoolLoop) -> Range:
+    """Bring the last forecast up to date with the texts that have been added or answered since."""
+    work, outlook = loop.work, loop.stored.state.outlook
+    unlabeled = int(loop.draft_answers.is_open.sum())
+    added, answered = max(unlabeled - outlook.unlabeled, 0), max(outlook.unlabeled - unlabeled, 0)
+    forecast = outlook.answers_left
+    left = Range(
+        estimate=forecast.estimate + round(USUALLY_READ * added),
+        low=forecast.low + round(LEAST_READ * added),
+        high=forecast.high + added,
+    )
+    known = len(work.waiting_checks) + len(work.closing)
+    return left.plus(-answered).within(known, unlabeled)
 
 
 def _accuracy(loop: PoolLoop) -> Interval | None:
@@ -182,14 +197,14 @@ def _accuracy(loop: PoolLoop) -> Interval | None:
     text_count, weighted = sum(len(part.order) for part in checked), []
     for part in checked:
         own = exact_interval(~part.is_error(loop.draft_answers)[part.is_check], loop.goal.confidence)
-        weighted.append(len(part.order) / text_count * np.array([own.estimate, own.low, own.high]))
+        weighted.append(len(part.order) / text_count * own.as_array())
     estimate, low, high = sum_of(weighted).clip(0, 1)
     return Interval(estimate=estimate, low=low, high=high, items=sum(len(part.checks) for part in checked))
 
 
 def _on_suggestions(agreement: Interval) -> str:
     estimate, low, high = (f"{share:.0%}" for share in (agreement.estimate, agreement.low, agreement.high))
-    spread = "" if low == high else f", and probably {low} to {high}"
+    spread = "" if low == high else f" (likely between {low} and {high})"
     return f"The suggestions agree with people on about {estimate} of the texts that have one{spread}."
 
 
@@ -221,13 +236,13 @@ def _while_running(loop: PoolLoop, stage: Stage, left: Range) -> str:
     if not loop.draft_answers.is_open.any() or (stage == "close" and left.high == len(loop.ties)):
         tied = counted(len(loop.ties), "text")
         doing = f"People's answers are tied on {tied}. Another answer or a final label settles each."
-    if any(part.looked_in is None for part in loop.work.loop.parts) and not len(loop.work.waiting_checks):
+    if loop.work.loop.is_checking and not len(loop.work.waiting_checks):
         second_looks = "Those on which a person and the model differ now get a second look from a colleague."
         doing = f"The checks are in. {second_looks if loop.team.second_looks else 'The next batch shows what is left.'}"
     if left.low == left.high:
         return f"{doing} The pool needs {counted(left.estimate, 'more answer')}."
-    spread = f"and probably {left.low:,} to {left.high:,}"
-    return f"{doing} The pool needs about {counted(left.estimate, 'more answer')}, {spread}."
+    spread = f"likely between {left.low:,} and {left.high:,}"
+    return f"{doing} The pool needs about {counted(left.estimate, 'more answer')} ({spread})."
 
 
 def _warnings(loop: PoolLoop) -> list[Notice]:
@@ -235,8 +250,11 @@ def _warnings(loop: PoolLoop) -> list[Notice]:
     is_above_goal = loop.delivery.most_wrong > loop.error_budget
     params = {"error_bound": bound, "max_error": goal.max_error}
     if loop.is_done and (is_above_goal or ties):
-        shortfalls = [f"up to {bound:.1%} of the pool may be wrong, and not {goal.max_error:.1%}"] * is_above_goal
-        shortfalls += [f"people's answers are tied on {counted(ties, 'text')}"] * bool(ties)
+        shortfalls = []
+        if is_above_goal:
+            shortfalls.append(f"up to {bound:.1%} of the pool may be wrong, and not {goal.max_error:.1%}")
+        if ties:
+            shortfalls.append(f"people's answers are tied on {counted(ties, 'text')}")
         detail = f"The budget is spent, so {', and '.join(shortfalls)}. Allow more answers in the goal to go on."
         return [Notice("budget_spent", detail, **params, max_answers=goal.max_answers, ties=ties)]
     if is_above_goal:

@@ -53,10 +53,9 @@ class Quality:
             unread, failed = part.unread(answers), part.order[part.is_error(answers)]
             read = part.order[~part.is_check & (answers.is_guessed & ~answers.is_open)[part.order]]
             by_model += guessed.counts(unread)
-            missed += missed_in(
-                part, count_misses(failed), count_misses(read), self._expected_misses(part), len(unread)
-            )
-        by_people = snapshot.class_counts(np.flatnonzero(answers.is_counted & ~answers.is_open))
+            found, mended = count_misses(failed), count_misses(read)
+            missed += missed_in(part, found, mended, self._expected_misses(part), len(unread))
+        by_people = snapshot.class_counts(np.flatnonzero(answers.is_read))
         ranges = [Range(estimate=estimate, low=low, high=high) for estimate, low, high in missed.round().tolist()]
         return [
             ClassProgress(name=name, human=human, model=model, missed=own)
@@ -74,29 +73,34 @@ class Quality:
     @cached_property
     def _wrong_labels(self) -> tuple[np.ndarray, np.ndarray] | None:
         """(estimate, low, high) of people's wrong labels, and of the model's."""
-        loop, team, answers = self.loop, self.loop.team, self.loop.delivery.answers
-        if team.people_error is None:
+        people_error = self.loop.team.people_error
+        if people_error is None:
             return None
-        is_read = answers.is_counted & ~answers.is_open
-        is_confirmed = loop.snapshot.settled.copy()
+        by_model = people.sum_of([self._wrong_by_model(part, people_error) for part in self._parts])
+        return self._wrong_by_people(people_error), by_model
+
+    def _wrong_by_people(self, people_error: Interval) -> np.ndarray:
+        loop, team, answers = self.loop, self.loop.team, self.loop.delivery.answers
+        is_confirmed = loop.snapshot.settled.copy()  # by a reviewer, a second person or the model
         is_confirmed[[row for row in team.opinions.by_row if len(team.opinions.votes(row)) > 1]] = True
         checks = np.array(list(check_rows_of(loop.delivery.stored)), int)
         is_confirmed[checks[answers.agrees[checks]]] = True
-        read_more = int((is_read & is_confirmed).sum())
-        by_team = min(max(team.named_count, read_more), int(is_read.sum()))
-        by_people = people.wrong_by_people(team.people_error, by_team - read_more, read_more)
-        by_people[2] += (is_read.sum() - by_team) * team.people_error.high  # Nothing measures a file's own labels.
 
-        by_part = []
-        for part in self._parts:
-            is_error = part.is_error(answers)
-            failing = exact_interval(is_error[part.is_check])
-            chances = np.array([0.5 if failing.estimate is None else failing.estimate, failing.low, failing.high])
-            had_second_look = [row in team.opinions.doubted_in for row in part.order[is_error].tolist()]
-            readers = 2 if 2 * sum(had_second_look) >= len(had_second_look) else 1
-            wrong = people.wrong_chance(chances, team.people_error.estimate or 0, team.label_count, readers)
-            by_part.append(len(part.unread(answers)) * wrong)
-        return by_people, people.sum_of(by_part)
+        read_count, confirmed_count = int(answers.is_read.sum()), int((answers.is_read & is_confirmed).sum())
+        by_team = min(max(team.named_count, confirmed_count), read_count)
+        wrong = people.wrong_by_people(people_error, by_team - confirmed_count, confirmed_count)
+        wrong[2] += (read_count - by_team) * people_error.high  # Nothing measures a file's own labels.
+        return wrong
+
+    def _wrong_by_model(self, part: Part, people_error: Interval) -> np.ndarray:
+        """A check can fail through people's mistakes, and pass through them, so those are allowed for."""
+        team, answers = self.loop.team, self.loop.delivery.answers
+        is_error = part.is_error(answers)
+        failing = exact_interval(is_error[part.is_check]).as_array(if_unknown=0.5)
+        had_second_look = [row in team.opinions.doubted_in for row in part.order[is_error].tolist()]
+        readers = 2 if 2 * sum(had_second_look) >= len(had_second_look) else 1
+        wrong = people.wrong_chance(failing, people_error.estimate or 0, team.label_count, readers)
+        return len(part.unread(answers)) * wrong
 
     @property
     def total_error(self) -> Interval | None:
@@ -144,16 +148,23 @@ class Quality:
         return [Notice("annotator_stands_apart", detail, annotator=name)]
 
     def _classes_missed(self) -> list[Notice]:
-        names = [
-            own.name
+        missed = [
+            own
             for own in self.classes
             if own.missed.estimate > LARGE_PART_OF_CLASS * (own.human + own.model + own.missed.estimate)
         ]
-        detail = (
-            f"The model may have given other labels to a large part of the texts of {listed(names)}. The guarantee "
-            "counts all wrong labels together. A search for a class can find the rest of it."
-        )
-        return [Notice("class_missed", detail, classes=names)] if names else []
+        sentences = []
+        if in_use := [own.name for own in missed if own.human or own.model]:
+            sentences.append(
+                f"The model may have given other labels to a large part of the texts of {listed(in_use)}. The "
+                "guarantee counts all wrong labels together. A search for a class can find the rest of it."
+            )
+        if unused := [own.name for own in missed if not (own.human or own.model)]:
+            sentences.append(
+                f"No text is labeled {listed(unused)}. If you expected some, a search for the class can find them."
+            )
+        names = [own.name for own in missed]
+        return [Notice("class_missed", " ".join(sentences), classes=names)] if names else []
 
     def _unforeseen_classes(self) -> list[Notice]:
         """A class that only checks have may be a slip of the keyboard, and each of those checks fails."""

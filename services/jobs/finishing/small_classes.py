@@ -51,34 +51,56 @@ def searches_of(
     record: LoopRecord,
 ) -> list[Search]:
     """`parts` are cut already."""
-    picks = record.picks
     new_parts = [part for part in parts if part.looked_in is not None and not part.is_delivered]
     unread = np.sort(np.concatenate([NO_ROWS, *(part.unread(answers) for part in new_parts)]))
     if not len(unread) or not snapshot.classes:
         return []
-    guessed, is_read = GuessedClasses.of(snapshot, draft), answers.is_counted & ~answers.is_open
+
+    guessed, is_read = GuessedClasses.of(snapshot, draft), answers.is_read
     labeled = snapshot.class_counts(np.flatnonzero(is_read))  # (classes,)
+    labeled_before_adding = snapshot.class_counts(np.flatnonzero(is_read[: record.state.known_items]))
     sizes = labeled + sum(guessed.counts(part.unread(answers)) for part in parts)
-    largest = min(SMALL_OF_POOL * answers.is_counted.sum(), SMALL_OF_AVERAGE * sizes.mean())
-    smallness = np.square(np.maximum(1 - sizes / max(largest, 1), 0))  # (classes,) from 0 to 1
-    # The model has only just met a class whose labels are mostly on added texts, whatever its size.
-    is_new = 2 * snapshot.class_counts(np.flatnonzero(is_read[: record.state.known_items])) <= labeled
-    smallness[is_new & (sizes < SMALL_OF_POOL * answers.is_counted.sum())] = 1
-    stretches = DRY_FRACTION * len(unread) * smallness / max(smallness.sum(), 1)
-    longest = RANDOM_FINDS_PER_STRETCH * answers.is_counted.sum() / np.maximum(sizes, 1)
-    stretches = np.clip(np.minimum(stretches, longest), SHORTEST_DRY, LONGEST_DRY)
-    numbers = list(pool.classes.numbers.values())
+    item_count = int(answers.is_counted.sum())
+    smallness = _smallness(sizes, item_count, is_new=2 * labeled_before_adding <= labeled)
+    stretches = _dry_stretches(smallness, sizes, item_count, len(unread))
+
+    picks, numbers = record.picks, list(pool.classes.numbers.values())
     answered = picks[snapshot.labels[picks["row"]] != NO_LABEL]  # A skip or a deletion says nothing.
 
     def search_for(column: int) -> Search:
         name, number = snapshot.classes[column], numbers[column]
-        is_find, is_own = snapshot.has_class(name)[answered["row"]], answered["sought"] == number
-        finds, own_finds = np.flatnonzero(is_find), np.flatnonzero(is_find & is_own)
-        telling_finds = own_finds[: max(len(own_finds) - int(NEGLIGIBLE_FINDS * sizes[column]), 0)]
-        # What was read while most of the class's labels were unknown was ranked badly, and shows little.
-        start = max([-1, *finds[len(finds) // 2 :][:1], *telling_finds[-1:]])
+        is_find = snapshot.has_class(name)[answered["row"]]
+        dry_reads = _dry_reads(is_find, answered["sought"] == number, sizes[column])
         rows = unread[~guessed.has_class(unread, column)]
-        reads_left = int(np.clip(stretches[column] - is_own[start + 1 :].sum(), 0, len(rows)))
+        reads_left = int(np.clip(stretches[column] - dry_reads, 0, len(rows)))
         return Search(name, number, int(sizes[column]), rows, picks["row"][picks["sought"] == number], reads_left)
 
     return [search_for(column) for column in np.flatnonzero(smallness).tolist()]
+
+
+def _smallness(sizes: np.ndarray, item_count: int, is_new: np.ndarray) -> np.ndarray:
+    """Return (classes,), from 0 for a class that needs no search to 1 for one with no texts.
+
+    A class is new if its labels are mostly on added texts. The model has only just met it, so it counts as tiny.
+    """
+    largest_small = min(SMALL_OF_POOL * item_count, SMALL_OF_AVERAGE * sizes.mean())
+    smallness = np.square(np.maximum(1 - sizes / max(largest_small, 1), 0))
+    smallness[is_new & (sizes < SMALL_OF_POOL * item_count)] = 1
+    return smallness
+
+
+def _dry_stretches(smallness: np.ndarray, sizes: np.ndarray, item_count: int, unread_count: int) -> np.ndarray:
+    """Return (classes,): how many picks in a row must bring no find, for a search to end."""
+    stretches = DRY_FRACTION * unread_count * smallness / max(smallness.sum(), 1)
+    longest = RANDOM_FINDS_PER_STRETCH * item_count / np.maximum(sizes, 1)
+    return np.clip(np.minimum(stretches, longest), SHORTEST_DRY, LONGEST_DRY)
+
+
+def _dry_reads(is_find: np.ndarray, is_own: np.ndarray, class_size: int) -> int:
+    """Count a search's own picks since its last find. Both arrays have a bool for each answered pick of the loop."""
+    finds, own_finds = np.flatnonzero(is_find), np.flatnonzero(is_find & is_own)
+    telling_finds = own_finds[: max(len(own_finds) - int(NEGLIGIBLE_FINDS * class_size), 0)]
+    last_find = telling_finds[-1] if len(telling_finds) else -1
+    # What was read while most of the class's labels were unknown was ranked badly, and shows little.
+    middle_find = finds[len(finds) // 2] if len(finds) else -1
+    return int(is_own[max(last_find, middle_find) + 1 :].sum())

@@ -20,15 +20,16 @@ def suggestion_agreement(loop: PoolLoop) -> Interval | None:
     if not is_compared.any():
         return None
 
-    groups, is_left = [], has_one.copy()
+    groups = []  # (estimate, low, high) of the texts that agree, in each
+    is_left = has_one.copy()  # in no group so far
     for part in loop.work.loop.standing_parts:
         checks = part.checks[is_compared[part.checks]]
         if part.looked_in is not None and len(checks):
-            groups.append(_among(is_left[part.order].sum(), exact_interval(agrees[checks])))
+            groups.append(is_left[part.order].sum() * exact_interval(agrees[checks]).as_array())
             is_left[part.order] = False
     groups.append(np.full(3, (is_left & is_compared & agrees).sum()))
     foreseen = loop.stored.state.outlook.suggestion_accuracy or _at_least(exact_interval(agrees[is_compared]))
-    groups.append(_among((is_left & ~is_compared).sum(), foreseen))
+    groups.append((is_left & ~is_compared).sum() * foreseen.as_array())
 
     estimate, low, high = (sum_of(groups) / has_one.sum()).clip(0, 1)
     return Interval(estimate=estimate, low=low, high=high, items=int(is_compared.sum()))
@@ -37,7 +38,3 @@ def suggestion_agreement(loop: PoolLoop) -> Interval | None:
 def _at_least(share: Interval) -> Interval:
     """Without a model to judge them, the unread texts may be any amount easier than those that were picked."""
     return share.model_copy(update={"high": 1})
-
-
-def _among(count: int, share: Interval) -> np.ndarray:
-    return count * np.array([share.estimate, share.low, share.high])

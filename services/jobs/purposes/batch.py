@@ -5,6 +5,7 @@ quicker with some of them, the others are kept, and the strategy picks again for
 """
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -43,7 +44,7 @@ class _Available:
     for_overlap: np.ndarray
 
 
-def _rows_of(holds: list[Hold]) -> np.ndarray:
+def held_rows(holds: Sequence[Hold]) -> np.ndarray:
     """A batch that was asked for twice is held twice, and each of its rows is given once."""
     return np.array(list(dict.fromkeys(hold.position for hold in holds)), np.int64)
 
@@ -103,7 +104,7 @@ class BatchMaker:
 
     def _choose(self, available: _Available) -> Batch:
         plan, request = self._plan, self._request
-        open_rows = _rows_of(available.own_holds)
+        open_rows = held_rows(available.own_holds)
         kept = open_rows[np.isin(open_rows, plan.rows) & ~np.isin(open_rows, available.taken)][: request.size]
         overlap_rows = open_rows[np.isin(open_rows, available.for_overlap) & ~np.isin(open_rows, kept)]
         others = plan.snapshot.shuffled(np.setdiff1d(available.for_overlap, open_rows), request.seed)
@@ -143,12 +144,12 @@ class BatchMaker:
         done = label_records.answered_or_skipped_by(connection, pool, annotator) if annotator else []
         ruled_out = np.r_[self._excluded_rows, np.array(done, int)]
 
-        held = self._with_copies(self._known(_rows_of(other_holds)))
+        held = self._with_copies(self._known(held_rows(other_holds)))
         drawn_as_checks = NO_ROWS if self._plan.pruning else draws.check_rows(connection, pool.key)
         taken = np.r_[ruled_out, held, drawn_as_checks, self._answered_since_request(connection)]
         if not annotator or not (self._request.overlap or any(hold.is_overlap for hold in own_holds)):
             return _Available(own_holds, taken, NO_ROWS)
-        held_for_overlap = _rows_of([hold for hold in other_holds if hold.is_overlap])
+        held_for_overlap = held_rows([hold for hold in other_holds if hold.is_overlap])
         return _Available(
             own_holds, taken, np.setdiff1d(self._answered_once(connection), np.r_[ruled_out, held_for_overlap])
         )

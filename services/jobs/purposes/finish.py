@@ -28,18 +28,19 @@ from ...store.labeling.reservations import Hold
 from ...store.work import jobs
 from ...store.work.jobs import Priority
 from ..finishing.added_texts import without_words
-from ..finishing.advancing import Advance, Batch, LoopModel, advance
+from ..finishing.advancing import Advance, LoopBatch, LoopModel, advance
 from ..finishing.picks import random_doubles, search_picks, teaching_picks
 from ..finishing.pool_loop import PoolLoop
 from ..finishing.progress import PoolProgress, progress_of
 from ..finishing.waiting import held_by_others, needs_another_person
 from ..kind import Outcome
 from ..spreading import spread_embedding
+from .batch import held_rows
 from .label import Label
 from .purpose import ANNOTATORS_HOLD_SECONDS, BatchOptions, BatchResult, Purpose
 
 NAMELESS = ""  # All who give no name count as one person, as they do when they answer.
-NO_BATCH = Batch(NO_ROWS, 0, {})
+NO_BATCH = LoopBatch(NO_ROWS, 0, {})
 STRATEGIES = {"teach": "margin", "check": "random", "close": "margin", "done": "auto"}
 
 
@@ -120,7 +121,7 @@ class Finish(Purpose[FinishOptions]):
         """Tell whether it is this person's, at whichever desk."""
         return hold.job_key == self.context.job.key or (self.holder is not None and hold.annotator == self.holder)
 
-    def _batch(self, advanced: Advance, model: LoopModel) -> Batch:
+    def _batch(self, advanced: Advance, model: LoopModel) -> LoopBatch:
         """A person's other desk may be a closed tab, so its texts come here too once nothing else is left."""
         own_holds = [hold for hold in advanced.before.holds if self._is_own(hold)]
         at_this_desk = [hold for hold in own_holds if hold.desk == self.request.desk]
@@ -129,43 +130,52 @@ class Finish(Purpose[FinishOptions]):
             return batch
         return self._batch_with(own_holds, advanced, model)
 
-    def _batch_with(self, holds: Sequence[Hold], advanced: Advance, model: LoopModel) -> Batch:
+    def _batch_with(self, holds: Sequence[Hold], advanced: Advance, model: LoopModel) -> LoopBatch:
         """A person first gets back what they hold and have not answered."""
         loop, step, request = advanced.before, advanced.step, self.request
         if step.stage == "done" or step.goes_on:
             return NO_BATCH
-        is_free = ~loop.state.is_held
-        is_free[self.excluded_rows[self.excluded_rows < len(is_free)]] = False
-        own = np.array(list(dict.fromkeys(hold.position for hold in holds)), int)
+        own = held_rows(holds)
         own = own[~np.isin(own, self.excluded_rows)][: request.size]
         is_picked = np.isin(own, loop.record.picks["row"])  # The others are held for another purpose.
+
+        # The texts that the loop has picked before are paid for. All others must fit into its budget.
         room = request.size - int(is_picked.sum())
         if loop.state.room is not None:
             room = min(room, loop.state.room)
+        new, sought = self._new_picks(advanced, model, room)
+        rows = np.r_[own[is_picked], np.r_[own[~is_picked], new][:room]].astype(int)
+        return LoopBatch(rows, time.time() + (request.reserve_seconds or ANNOTATORS_HOLD_SECONDS), sought)
 
-        answered = loop.team.doubts_for(request.annotator)
-        answered = answered[is_free[answered]]
-        first = loop.state.read_first[is_free[loop.state.read_first]] if step.stage != "check" else NO_ROWS
-        is_free[first] = False
+    def _new_picks(self, advanced: Advance, model: LoopModel, room: int) -> tuple[np.ndarray, dict[int, int]]:
+        """Return rows that nobody holds, the most urgent first, and the small class that some of them look for."""
+        loop, step, request = advanced.before, advanced.step, self.request
+        is_free = ~loop.state.is_held
+        is_free[self.excluded_rows[self.excluded_rows < len(is_free)]] = False
+
+        read_again = loop.team.doubts_for(request.annotator)  # Someone else has answered these.
+        read_again = read_again[is_free[read_again]]
+        read_first = loop.state.read_first[is_free[loop.state.read_first]] if step.stage != "check" else NO_ROWS
+        is_free[read_first] = False
         due, sought = step.due[is_free[step.due]], {}
+
         # A budget must go to the checks first, because a missing one counts as an error.
-        are_checks_first = step.stage == "check" and loop.state.room is not None
-        if len(due) and not are_checks_first:
+        if step.stage == "check" and loop.state.room is not None:
+            return np.r_[due, read_again], sought
+        if len(due):
             generator = self.context.generator_for("doubles", len(loop.team.opinions.doubled_in))
             with self.context.store.read() as connection:
-                answered = np.r_[answered, random_doubles(connection, loop, is_free, room, generator)]
+                read_again = np.r_[read_again, random_doubles(connection, loop, is_free, room, generator)]
         if step.stage == "teach":
-            size = min(room - len(answered) - len(first), step.most or room)
+            size = min(room - len(read_again) - len(read_first), step.most or room)
             due = teaching_picks(model.guesser, due, size, ~is_free, Label.aim, request)
         elif step.stage == "close" and not len(due):
             searches = loop.searches(Work(step.loop, loop.state))
-            sought = search_picks(model.guesser, searches, loop.state.is_held, is_free, room - len(answered))
+            sought = search_picks(model.guesser, searches, loop.state.is_held, is_free, room - len(read_again))
             due = np.array(list(sought), int)
-        new = np.r_[due, answered] if are_checks_first else np.r_[first, answered, due]
-        rows = np.r_[own[is_picked], np.r_[own[~is_picked], new][:room]].astype(int)
-        return Batch(rows, time.time() + (request.reserve_seconds or ANNOTATORS_HOLD_SECONDS), sought)
+        return np.r_[read_first, read_again, due], sought
 
-    def _hold(self, connection: Connection, loop: PoolLoop, batch: Batch) -> None:
+    def _hold(self, connection: Connection, loop: PoolLoop, batch: LoopBatch) -> None:
         job_key, is_open = self.context.job.key, loop.draft_answers.is_open
         holds = [
             Hold(job_key, row, batch.until, self.holder, self.name, not is_open[row], rank, self.request.desk)
@@ -173,7 +183,7 @@ class Finish(Purpose[FinishOptions]):
         ]
         reservations.hold(connection, job_key, holds)
 
-    def _result(self, loop: PoolLoop, model: LoopModel, stage: Stage, batch: Batch) -> FinishResult:
+    def _result(self, loop: PoolLoop, model: LoopModel, stage: Stage, batch: LoopBatch) -> FinishResult:
         progress, rows = progress_of(loop), batch.rows
         if not len(rows) and not progress.done and (obstacle := self._obstacle(loop)):
             progress.detail = obstacle.detail
@@ -202,7 +212,7 @@ class Finish(Purpose[FinishOptions]):
 
 
 def _guess(loop: PoolLoop, model: LoopModel, row: int) -> tuple[LabelValue | None, float | None]:
-    if model.is_trained and (guesses := model.guesses).predicted[row] >= 0:
+    if (guesses := model.guesses) and guesses.predicted[row] >= 0:
         return guesses.labels[guesses.predicted[row]], 1 - float(guesses.doubts.error_chances[row])
     return loop.draft.guess_at(row, is_open=True)[:2]
 

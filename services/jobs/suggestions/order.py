@@ -32,12 +32,15 @@ def asking_order(context: JobContext, rows: np.ndarray) -> np.ndarray:
 
 
 def _error_chances(context: JobContext) -> np.ndarray:
-    """Return (items,). Asking needs no model, so in a pool that is too large for one, all texts count the same."""
+    """Return, for each item, the chance that the loop's model guesses it wrong."""
     snapshot = context.snapshot
+    item_count = len(snapshot.labels)
     try:
-        check_score_size(context.settings, len(snapshot.labels), len(snapshot.classes), bytes_per_score=BYTES_TO_JUDGE)
-        return Guesser(context.trainer, snapshot, None).guess().doubts.error_chances
+        check_score_size(context.settings, item_count, len(snapshot.classes), bytes_per_score=BYTES_TO_JUDGE)
+        guesses = Guesser(context.trainer, snapshot, options=None).guess()
     except EntropickError as error:
-        if "limit" not in error.params:
+        is_too_large_for_model = "limit" in error.params  # `Limits.refusal` puts it there.
+        if not is_too_large_for_model:
             raise
-        return np.ones(len(snapshot.labels))
+        return np.ones(item_count)  # The LLM can be asked without a model, and all texts then count the same.
+    return guesses.doubts.error_chances

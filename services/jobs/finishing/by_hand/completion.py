@@ -96,14 +96,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         verdicts, label_sets, certainty = self._predict(model)
         labels = model.task.to_labels(label_sets, model.classes)
         own_labels = np.r_[snapshot.labels_of(labels), NO_LABEL]  # NO_PREDICTION takes the last.
-        guesses = Guesses(own_labels[verdicts["predicted"]], verdicts["confidence"], certainty)
-
-        is_counted = snapshot.has_split(Split.CANDIDATE, Split.TRAIN, Split.VALIDATION)
-        is_unlabeled = is_counted & (snapshot.labels == NO_LABEL)
-        drawn = drawn_rows(self.draws)
-        candidates = np.setdiff1d(np.flatnonzero(is_unlabeled & (snapshot.splits == Split.CANDIDATE)), drawn)
-        guarantee = Guarantee(request.max_error, request.confidence, int(is_counted.sum()))
-        cut = Cut(rank(snapshot, sample, candidates, guesses), sample, guarantee)
+        cut = self._cut(Guesses(own_labels[verdicts["predicted"]], verdicts["confidence"], certainty))
         verdicts["by_model"][cut.model_rows] = True
         with context.store.write() as connection:
             if jobs.is_still_leased(connection, context.job):
@@ -115,7 +108,7 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
         quality = checked_quality(predicted, true, snapshot.classes, sample.missing_count, request.confidence)
         forecast = forecast_of(cut, model.metrics.train_items, len(model.classes))
         record_outlook(context, forecast, quality.accuracy if len(answered) else None)
-        waiting_count = int(is_waiting(snapshot, drawn).sum())
+        waiting_count = int(is_waiting(snapshot, drawn_rows(self.draws)).sum())
         result = CompletionResult(
             **dict(quality),
             model=context.trainer.describe(model),
@@ -130,6 +123,13 @@ class CompletionJob(JobKind[CompletionOptions, CompletionResult]):
             timings=context.progress.timings,
         )
         return Outcome(result)
+
+    def _cut(self, guesses: Guesses) -> Cut:
+        snapshot, request = self.context.snapshot, self.request
+        unlabeled = np.flatnonzero(snapshot.is_open & (snapshot.splits == Split.CANDIDATE))
+        candidates = np.setdiff1d(unlabeled, drawn_rows(self.draws))
+        guarantee = Guarantee(request.max_error, request.confidence, int(snapshot.is_counted.sum()))
+        return Cut(rank(snapshot, self.sample, candidates, guesses), self.sample, guarantee)
 
     def _predict(self, model: TrainedModel) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each item's verdict, the label sets that the verdicts number, and each item's certainty."""

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....dataset.snapshot import NO_LABEL
 from ....finishing.forecast import LEAST_TEACHING, Course, Forecast, error_chances
 from ....finishing.goal import error_budget
 from ....finishing.intervals import CheckedQuality, Interval, checked_quality
@@ -71,13 +70,13 @@ def record_round(context: JobContext, picks: Picks) -> Stopping | None:
 def record_outlook(context: JobContext, forecast: Forecast, checked_accuracy: Interval | None) -> Course:
     """Return the way to the pool's goal, and let its progress say the same."""
     snapshot, goal = context.snapshot, context.pool.goal
-    is_counted = snapshot.has_split(Split.CANDIDATE, Split.TRAIN, Split.VALIDATION)
-    budget, risk = error_budget(goal.max_error, int(is_counted.sum())), FIRST_RISK_SHARE * (1 - goal.confidence)
+    budget = error_budget(goal.max_error, int(snapshot.is_counted.sum()))
+    risk = FIRST_RISK_SHARE * (1 - goal.confidence)
     course = replace(forecast, budget=budget, risk=risk).cheapest()
     outlook = Outlook(
         stage="teach" if course.teach else "check",
         answers_left=course.answers,
-        unlabeled=int((is_counted & (snapshot.labels == NO_LABEL)).sum()),
+        unlabeled=int(snapshot.is_open.sum()),
         accuracy=checked_accuracy or forecast.accuracy(),
     )
     with context.store.write() as connection:
