@@ -111,9 +111,8 @@ class TokenizedTexts:
         """`tokenized` is what `tokenize` gives for the words' spellings."""
         self._words = words
         self._wordllama = load_wordllama()
-        self._tokens = SparseRows.of_ones(
-            tokenized["tokens"], tokenized["offsets"], len(self._wordllama.table)
-        )  # (words, tokens)
+        token_count = len(self._wordllama.table)
+        self._tokens = SparseRows.of_ones(tokenized["tokens"], tokenized["offsets"], token_count)  # (words, tokens)
 
     def sums(self, rows: np.ndarray) -> np.ndarray:
         """Return (rows, dimensions)."""

@@ -150,8 +150,7 @@ class Ranker:
             by_pairs = self._pairs(block) @ of_pairs
             return by_terms[:, 0] + by_pairs + by_vectors(block)[:, 0]
 
-        by_segment = np.split(rows, np.searchsorted(rows, corpus.segment_bounds[1:-1]))
-        return np.concatenate([score(block) for block in by_segment if len(block)])
+        return np.concatenate([score(block) for block in corpus.by_segment(rows) if len(block)])
 
     def _term_weights(self, own_weights: np.ndarray, ngrams: sparse.csr_array) -> np.ndarray:
         """A term also gets weight from the terms with which it shares n-grams. `ngrams` is (terms, buckets)."""

@@ -9,7 +9,7 @@ from entropick.prediction.shapes import Shapes, head_shapes
 
 from ..dataset.snapshot import Snapshot
 from ..dataset.training_sets import TrainingSet
-from ..errors import InvalidError
+from ..errors import InvalidError, counted
 from ..items import VECTOR_TYPES, Split, Strict
 from ..runtime.cache import content_key
 from ..settings import Settings
@@ -55,8 +55,8 @@ class Provided(Estimator[Strict]):
             raise InvalidError(
                 "vectors_missing",
                 "Kind provided needs probabilities on every candidate, or an embedding on every item. "
-                f"{without_probabilities} candidates have no probabilities, and {without_embedding} items have no "
-                "embedding.",
+                f"{counted(without_probabilities, 'candidate has', 'candidates have')} no probabilities, and "
+                f"{counted(without_embedding, 'item has', 'items have')} no embedding.",
                 without_probabilities=without_probabilities,
                 without_embedding=without_embedding,
             )
@@ -96,7 +96,7 @@ class Provided(Estimator[Strict]):
             return embedding_predictor(model.arrays, _embeddings(corpus))
 
         def as_logits(rows: np.ndarray) -> Scores:
-            segment = corpus.segments[corpus.segment_numbers(rows)[0]]
+            segment = corpus.segment_of(rows[0])
             given = _read_vectors(corpus, "probabilities", segment)[rows - segment.start]  # (rows, classes)
             return Scores.all_known(model.task.logits_of(given))
 

@@ -19,11 +19,9 @@ class Block:
 
 
 def blocks_of(model: TrainedModel, corpus: Corpus, rows: np.ndarray) -> list[Block]:
-    rows = np.sort(rows)
-    by_segment = np.split(rows, np.searchsorted(rows, corpus.segment_bounds[1:-1]))
     return [
         Block(segment, block_rows, corpus.segment_key(corpus.segments[segment], "scores", model.id or "", block_rows))
-        for segment, block_rows in enumerate(by_segment)
+        for segment, block_rows in enumerate(corpus.by_segment(np.sort(rows)))
         if len(block_rows)
     ]
 

@@ -41,6 +41,7 @@ class TermFeatures:
 def term_features(
     corpus: Corpus, rows: np.ndarray, outputs: int, ngrams: bool | None, idf_power: float = 1
 ) -> TermFeatures:
+    """With `ngrams` None, character n-grams are used where they are likely to help."""
     terms, most_features = terms_of(corpus), MOST_WEIGHTS // outputs
     counts = count_terms(terms, rows)  # (rows, all terms)
     frequencies = document_frequencies(counts)  # (all terms,)

@@ -113,7 +113,8 @@ def _candidates(
         labeled_rows = plan.snapshot.shuffled(plan.snapshot.rows(Split.TRAIN), plan.options.seed)
         examples = make_training_set(plan.snapshot, labeled_rows[-LABELED_KEPT:])
     uses_suggestions = plan.uses_scores and plan.scorer is not None and plan.scorer.estimator.inputs.uses_suggestions
-    logits, is_ranked = scored.scores.logits[positions], plan.target and not plan.strategy.from_paper
+    needs_likeness = plan.target and not plan.strategy.from_paper
+    logits = scored.scores.logits[positions]
     return Candidates(
         logits=logits,
         rows=rows,
@@ -129,7 +130,7 @@ def _candidates(
         wants_balance=plan.balance,
         seed=plan.options.seed,
         task=scored.task,
-        likeness=likeness_to_target(trainer.corpus, plan, scored)[positions] if is_ranked else None,
+        likeness=likeness_to_target(trainer.corpus, plan, scored)[positions] if needs_likeness else None,
         reads_since_find=plan.reads_since_find,
     )
 

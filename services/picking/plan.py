@@ -76,11 +76,11 @@ class Plan:
         """Otherwise, finding has a ranker of its own, and the scorer only describes the picks."""
         if not (self.uses_scores and self.scorer and self.target):
             return False
-        estimator, is_named = self.scorer.estimator, self.options.model and self.options.model.kind != "auto"
-        has_column = normalized_label(self.target) in label_key(
-            estimator.inputs.predicted_classes(self.snapshot.classes)
-        )
-        return has_column and bool(is_named or not estimator.traits.reads_texts)
+        estimator = self.scorer.estimator
+        classes = estimator.inputs.predicted_classes(self.snapshot.classes)
+        predicts_target = normalized_label(self.target) in label_key(classes)
+        is_named = self.options.model is not None and self.options.model.kind != "auto"
+        return predicts_target and (is_named or not estimator.traits.reads_texts)
 
     @property
     def uses_embeddings(self) -> bool:
@@ -142,17 +142,6 @@ def make_plan(snapshot: Snapshot, options: PickOptions, aim: Aim, settings: Sett
     wants_scores = strategy.needs_model or strategy.uses_model_if_any or balance or options.model is not None
     uses_scores = can_score and wants_scores
 
-    warnings = []
-    if named is None and not can_score and len(rows) and not target:
-        warnings.append(Notice("cold_start", reason))
-    if not (named and named.from_paper) and not options.model:
-        warnings += unused_vectors(scorer, snapshot, rows)
-    if named and aim.purpose not in named.good_for:
-        detail = f"{name} tends to do worse than random for purpose {aim.purpose}. Strategy auto follows the purpose."
-        warnings.append(Notice("strategy_poor_for_purpose", detail, strategy=name, purpose=aim.purpose))
-    if uses_scores and estimator.learns and not target:
-        warnings += classes_without_examples(snapshot, train_rows, estimator)
-
     plan = Plan(
         options=options,
         snapshot=snapshot,
@@ -164,11 +153,27 @@ def make_plan(snapshot: Snapshot, options: PickOptions, aim: Aim, settings: Sett
         balance=balance,
         scorer=scorer if uses_scores or "vectors" in strategy.needs else None,
         uses_scores=uses_scores,
-        warnings=warnings,
+        warnings=[],
         target=target,
     )
     _check_memory(plan, estimator, settings)
-    return plan
+    return replace(plan, warnings=_warnings(plan, scorer, can_score=can_score))
+
+
+def _warnings(plan: Plan, scorer: Scorer, *, can_score: bool) -> list[Notice]:
+    snapshot, name, purpose = plan.snapshot, plan.strategy_name, plan.aim.purpose
+    named = STRATEGIES.get(plan.options.strategy)
+    warnings = []
+    if named is None and not can_score and len(plan.rows) and not plan.target:
+        warnings.append(Notice("cold_start", plan.strategy_reason))
+    if not (named and named.from_paper) and not plan.options.model:
+        warnings += unused_vectors(scorer, snapshot, plan.rows)
+    if named and purpose not in named.good_for:
+        detail = f"{name} tends to do worse than random for purpose {purpose}. Strategy auto follows the purpose."
+        warnings.append(Notice("strategy_poor_for_purpose", detail, strategy=name, purpose=purpose))
+    if plan.uses_scores and scorer.estimator.learns and not plan.target:
+        warnings += classes_without_examples(snapshot, snapshot.rows(Split.TRAIN), scorer.estimator)
+    return warnings
 
 
 def with_named_target(snapshot: Snapshot, target: str) -> tuple[Snapshot, str]:

@@ -1,26 +1,28 @@
 """Give each class an equal number of picks."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
 from .candidates import Candidates, PickFunction
 
 
-def equal_quotas(available: np.ndarray, size: int) -> np.ndarray:
-    """Split `size` evenly among the classes. What a small class cannot use goes to the others."""
-    quotas = np.zeros_like(available)  # (classes,)
-    for done, number in enumerate(np.argsort(available, kind="stable")):
-        even_quota = (size - quotas.sum()) // (len(available) - done)
-        quotas[number] = min(available[number], even_quota)
-    return quotas
-
-
-def weighted_quotas(available: np.ndarray, shares: np.ndarray, size: int) -> np.ndarray:
-    """Like `equal_quotas`, but in proportion to `shares`."""
-    quotas, is_waiting = np.zeros_like(available), np.ones(len(available), bool)
+def weighted_quotas(
+    available: np.ndarray, shares: np.ndarray, size: int, rounded: Callable[[float], int] = round
+) -> np.ndarray:
+    """Split `size` among the classes in proportion to `shares`. What a small class cannot use goes to the others."""
+    quotas, is_waiting = np.zeros_like(available), np.ones(len(available), bool)  # (classes,) each
     for number in np.argsort(available / shares, kind="stable"):
         due = (size - quotas.sum()) * shares[number] / shares[is_waiting].sum()
-        quotas[number], is_waiting[number] = min(available[number], round(due)), False
+        quotas[number] = min(available[number], rounded(due))
+        is_waiting[number] = False
     return quotas
+
+
+def equal_quotas(available: np.ndarray, size: int) -> np.ndarray:
+    """Where `size` does not divide evenly, the largest classes get one more."""
+    return weighted_quotas(available, np.ones(len(available)), size, math.floor)
 
 
 def pick_balanced(pick: PickFunction, candidates: Candidates, size: int) -> np.ndarray:

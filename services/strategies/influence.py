@@ -35,22 +35,17 @@ LEAST_KNOWN_LENGTH = 0.1
 
 
 def influence(candidates: Candidates, size: int) -> np.ndarray:
-    classes = np.unique(candidates.classes, return_inverse=True)[1]
+    _, classes = np.unique(candidates.classes, return_inverse=True)
     class_sizes = np.bincount(classes)
     # By default, this is halfway between the pool's own mix of classes and an even one.
     shares = np.ones(len(class_sizes)) if candidates.wants_balance else np.sqrt(class_sizes)
     quotas = weighted_quotas(class_sizes, shares, size)
 
     block_size = int(np.clip(SCORES_PER_BLOCK // len(quotas), SMALLEST_BLOCK, LARGEST_BLOCK))
-    kept_fraction = block_size / len(candidates)
-    members = [np.flatnonzero(classes == number) for number in range(len(quotas))]  # The order is random.
-    members = [
-        own[: max(CANDIDATES_PER_PICK * quota, int(kept_fraction * len(own)))]
-        for own, quota in zip(members, quotas, strict=True)
-    ]
+    members = _sample_by_class(classes, quotas, least_fraction=block_size / len(candidates))
     block_count = min(math.ceil(sum(map(len, members)) / block_size), int(quotas.max()))
     picks = []
-    for block in range(block_count):
+    for block in range(block_count):  # Each class's candidates and its quota are dealt out to the blocks in turn.
         positions = np.sort(np.concatenate([own[block::block_count] for own in members]))
         block_quotas = np.array([len(range(block, quota, block_count)) for quota in quotas])
         present = np.unique(classes[positions])
@@ -59,42 +54,76 @@ def influence(candidates: Candidates, size: int) -> np.ndarray:
     return interleave(*picks)
 
 
+def _sample_by_class(classes: np.ndarray, quotas: np.ndarray, least_fraction: float) -> list[np.ndarray]:
+    """Return enough positions of each class to choose its quota from. The candidates' own order is random."""
+    samples = []
+    for number, quota in enumerate(quotas):
+        own = np.flatnonzero(classes == number)
+        samples.append(own[: max(CANDIDATES_PER_PICK * quota, int(least_fraction * len(own)))])
+    return samples
+
+
 def _cut(candidates: Candidates, quotas: np.ndarray) -> np.ndarray:
     """Pick so many of each class that occurs. The classes take turns in the ranking."""
-    present, classes = np.unique(candidates.classes, return_inverse=True)
-    members = [np.flatnonzero(classes == number) for number in range(len(present))]
-
-    def best_by(merits: np.ndarray) -> np.ndarray:
-        return interleave(*(own[lowest(-merits[own], quota)] for own, quota in zip(members, quotas, strict=True)))
-
-    features_of = candidates.features or candidates.vectors
-    terms = _without_lone_terms(features_of(candidates.rows))
-    vectors = _with_bias(terms)
-    scored = probabilities(candidates.logits[:, present]).astype(np.float32)  # (candidates, classes)
-    # Where the labels are hidden, the scorer's view stands in for them.
-    labels = scored if candidates.labels is None else np.eye(len(present), dtype=np.float32)[classes]
-    targets = LABEL_SHARE * labels + (1 - LABEL_SHARE) * scored
-    training_weights = (quotas.mean() / np.maximum(quotas, 1)).astype(np.float32)[classes, None]
-    judging_weights = (np.bincount(classes) ** -0.5).astype(np.float32)[classes, None]
-
+    block = _Block(candidates, quotas)
     generator = np.random.default_rng(candidates.seed)
-    merits, student = generator.normal(size=len(candidates)), Student(vectors.shape[1], len(present))
+    merits = generator.normal(size=len(candidates))  # So the first draft is a random one.
     for done in range(ROUNDS):
-        draft = best_by(merits)
+        draft = block.best_by(merits)
         for _ in range(1 if done else FIRST_LESSONS):
-            student.learn(vectors[draft], labels[draft], training_weights[draft])
-        judged = _with_bias(_as_read_after(terms, draft))
-        logits = _sharpened(judged @ student.weights, targets, draft)  # (candidates, classes)
-        errors = judging_weights * (softmax(logits, axis=1) - targets)
-        pulls = training_weights * (softmax(vectors @ student.weights, axis=1) - labels)
+            block.teach(draft)
+        is_first_half = generator.random((len(candidates), 1)) < 0.5
+        influences = block.influences(draft, is_first_half)
+        merits += PACE / math.sqrt(done + 1) * influences / (influences.std() or 1)
+    return block.best_by(merits)
+
+
+class _Block:
+    """Some candidates, and the student that learns from drafts of them. A draft is positions among them."""
+
+    def __init__(self, candidates: Candidates, quotas: np.ndarray) -> None:
+        present, classes = np.unique(candidates.classes, return_inverse=True)
+        self._quotas = quotas
+        self._members = [np.flatnonzero(classes == number) for number in range(len(present))]
+
+        features_of = candidates.features or candidates.vectors
+        self._terms = _without_lone_terms(features_of(candidates.rows))
+        self._vectors = _with_bias(self._terms)
+        self._student = Student(self._vectors.shape[1], len(present))
+
+        # The student learns from the labels, and is judged by the targets. Both are (candidates, classes).
+        scored = probabilities(candidates.logits[:, present]).astype(np.float32)
+        are_labels_hidden = candidates.labels is None
+        self._labels = scored if are_labels_hidden else np.eye(len(present), dtype=np.float32)[classes]
+        self._targets = LABEL_SHARE * self._labels + (1 - LABEL_SHARE) * scored
+
+        # In training all classes count alike. In judging, a class counts as the root of its size.
+        self._training_weights = (quotas.mean() / np.maximum(quotas, 1)).astype(np.float32)[classes, None]
+        self._judging_weights = (np.bincount(classes) ** -0.5).astype(np.float32)[classes, None]
+
+    def best_by(self, merits: np.ndarray) -> np.ndarray:
+        by_class = [own[lowest(-merits[own], quota)] for own, quota in zip(self._members, self._quotas, strict=True)]
+        return interleave(*by_class)
+
+    def teach(self, draft: np.ndarray) -> None:
+        self._student.learn(self._vectors[draft], self._labels[draft], self._training_weights[draft])
+
+    def influences(self, draft: np.ndarray, is_first_half: np.ndarray) -> np.ndarray:
+        """Return (candidates,): how far the student's loss would fall if each counted more in its training."""
+        student, vectors = self._student, self._vectors
+        # The gradients of the two losses by the logits. Both are (candidates, classes).
+        judged = _with_bias(_as_read_after(self._terms, draft))
+        judged_logits = _sharpened(judged @ student.weights, self._targets, draft)
+        judging_errors = self._judging_weights * (softmax(judged_logits, axis=1) - self._targets)
+        training_errors = self._training_weights * (softmax(vectors @ student.weights, axis=1) - self._labels)
+
+        def logit_changes(is_judged: np.ndarray) -> np.ndarray:
+            """Return how far every candidate's logits would fall in a step that lowers these candidates' loss."""
+            return vectors @ student.step_for(judged.T @ (judging_errors * is_judged))
 
         # Each half is valued by its effect on the other. By its effect on itself, a wrong label would look useful.
-        is_first_half = generator.random((len(candidates), 1)) < 0.5
-        by_first = vectors @ student.step_for(judged.T @ (errors * is_first_half))
-        by_second = vectors @ student.step_for(judged.T @ (errors * ~is_first_half))
-        gains = (np.where(is_first_half, by_second, by_first) * pulls).sum(axis=1)  # (candidates,)
-        merits += PACE / math.sqrt(done + 1) * gains / (gains.std() or 1)
-    return best_by(merits)
+        for_first_half, for_second_half = logit_changes(is_first_half), logit_changes(~is_first_half)
+        return (np.where(is_first_half, for_second_half, for_first_half) * training_errors).sum(axis=1)
 
 
 def _without_lone_terms(vectors: Vectors) -> Vectors:

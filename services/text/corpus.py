@@ -76,6 +76,13 @@ class Corpus:
     def segment_numbers(self, rows: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.segment_bounds, rows, side="right") - 1
 
+    def segment_of(self, row: int) -> range:
+        return self.segments[self.segment_numbers(np.array([row]))[0]]
+
+    def by_segment(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Divide rising rows among the segments. A segment with none of them gets an empty array."""
+        return np.split(rows, np.searchsorted(rows, self.segment_bounds[1:-1]))
+
     def segment_key(self, segment: range, *names: str | np.ndarray) -> str:
         """Return the cache key of something that is derived from a segment's texts."""
         return f"{self.stamps.of(segment)}.{content_key(*names, self.text_hashes[segment.start : segment.stop])}"
@@ -104,6 +111,11 @@ class Corpus:
         if len(rows) > size:
             rows = rows[np.argpartition(self.text_hashes[rows], size)[:size]]
         return rows[np.argsort(self.text_hashes[rows])]
+
+    def distinct(self, rows: np.ndarray) -> np.ndarray:
+        """Keep one row for each text. They come in the order of their hashes, so the first ones are a fair sample."""
+        _, firsts = np.unique(self.text_hashes[rows], return_index=True)
+        return rows[firsts]
 
     def derived(self, name: str, make: Callable[[], Value]) -> Value:
         """Make something once for this corpus, and keep it in memory."""

@@ -10,6 +10,8 @@ from .corpus import Corpus
 
 SEGMENTS_IN_MEMORY = 16
 
+VectorsOfRows = Callable[[np.ndarray], np.ndarray]  # from (rows,) to (rows, dimensions)
+
 
 class Embeddings:
     """Call it with at least one row for (rows, dimensions) float32."""

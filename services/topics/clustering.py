@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from ..text.corpus import Corpus
-from ..text.embeddings import unit_rows
+from ..text.embeddings import VectorsOfRows, unit_rows
 from ..text.tfidf import count_matrix
-from .space import VectorsOfRows, topic_space
+from .space import topic_space
 
 SAMPLE_SIZE = 12_000
 ROWS_PER_BLOCK, ROWS_PER_SEARCH = 8192, 1024

@@ -31,8 +31,8 @@ def words_of_groups(
     corpus: Corpus, groups: Sequence[np.ndarray], among_rows: np.ndarray, count: int
 ) -> list[list[str]]:
     """Do the same for several groups of rows, which takes little longer than for one."""
-    samples = [_distinct_sample(corpus, rows, OWN_SAMPLE) for rows in groups]
-    background = _distinct_sample(corpus, among_rows, BACKGROUND_SAMPLE)
+    samples = [corpus.distinct(rows)[:OWN_SAMPLE] for rows in groups]
+    background = corpus.distinct(among_rows)[:BACKGROUND_SAMPLE]
     read_rows = np.unique(np.concatenate([background, *samples]))
     terms = _Terms(corpus.words.take(read_rows))
     in_background = terms.frequencies(np.searchsorted(read_rows, background))  # (terms,)
@@ -40,18 +40,12 @@ def words_of_groups(
     found = []
     for rows, sample in zip(groups, samples, strict=True):
         own = np.searchsorted(read_rows, sample)
-        shared = np.searchsorted(
-            read_rows, background[np.isin(corpus.text_hashes[background], corpus.text_hashes[rows])]
-        )
+        is_in_group = np.isin(corpus.text_hashes[background], corpus.text_hashes[rows])  # (background,)
+        shared = np.searchsorted(read_rows, background[is_in_group])
         elsewhere = in_background - terms.frequencies(shared)
         scores = _scores(terms.frequencies(own), len(own), elsewhere, len(background) - len(shared))
         found.append(terms.best_words(scores, own, count))
     return found
-
-
-def _distinct_sample(corpus: Corpus, rows: np.ndarray, size: int) -> np.ndarray:
-    _, firsts = np.unique(corpus.text_hashes[rows], return_index=True)
-    return rows[firsts[:size]]
 
 
 def _scores(inside: np.ndarray, inside_count: int, outside: np.ndarray, outside_count: int) -> np.ndarray:

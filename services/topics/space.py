@@ -4,16 +4,12 @@ A word's meaning here is the mean vector of the texts that hold it. So names and
 know little, still draw their texts together.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy import sparse
 
 from ..text.corpus import Corpus
-from ..text.embeddings import unit_rows
+from ..text.embeddings import VectorsOfRows, unit_rows
 from ..text.tfidf import document_frequencies, tfidf_space
-
-VectorsOfRows = Callable[[np.ndarray], np.ndarray]
 
 ROUNDS = 2
 PRIOR_TEXTS = 2  # A rare word's meaning is shrunk, as if so many more texts without a direction held it.

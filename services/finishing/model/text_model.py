@@ -13,11 +13,12 @@ from ...models import kernel
 from ...models.choice import Scorer, choose_scorer, confirm_scorer
 from ...models.hybrid.estimator import Hybrid
 from ...models.hybrid.pool_shape import PoolShape
-from ...models.hybrid.vectors import VectorsOfRows, pretrained
+from ...models.hybrid.vectors import pretrained
 from ...models.provided import Provided
 from ...models.registry import ModelOptions
 from ...models.trainer import Trainer
 from ...settings import Settings
+from ...text.embeddings import VectorsOfRows
 
 # The kernel's scores become logits on this scale.
 KERNEL_SCALE, KERNEL_SCALE_PER_LOG_CLASS = 3, 2.5

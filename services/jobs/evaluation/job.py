@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 from ...dataset.snapshot import NO_ROWS, Snapshot
-from ...errors import InvalidError
 from ...models.memory_limits import BYTES_TO_RANK, check_score_size
 from ...picking.options import PickOptions
 from ...picking.plan import Plan, make_plan
@@ -13,12 +12,13 @@ from ...picking.profile import profile_of
 from ...picking.scoring import score_plan
 from ...settings import Settings
 from ...store.work.jobs import Priority
-from ...tables.export_formats import ExportOptions, write_records
+from ...tables.export_formats import ExportOptions
 from ...tables.writing import Download
-from ..exports import JobItems, require_plain_format
+from ..exports import JobItems
 from ..kind import JobKind, Outcome, Route
 from ..spreading import spread_embedding, spread_scoring
 from .design import Design, check_trial_count, make_design, with_defaults
+from .export import export_evaluation
 from .points import with_trials
 from .recall_curves import before_searches, with_searches
 from .request import EvaluationOptions
@@ -27,9 +27,6 @@ from .searches import SearchJob, SearchRequest, design_searches, plan_round
 from .simulation import Simulation
 from .successor import confirmed_successor, make_successor
 from .trial import FRACTION_BEFORE_TRIALS, TrialJob, TrialRequest, prepare_trials
-
-SCORE_COLUMNS = ("strategy", "size", "accuracy", "accuracy_std", "macro_f1", "macro_f1_std")
-GAIN_COLUMNS = {f"{gain}_{end}": (gain, end) for gain in ("gain", "macro_f1_gain") for end in ("mean", "low", "high")}
 
 
 class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
@@ -138,26 +135,7 @@ class EvaluationJob(JobKind[EvaluationOptions, EvaluationResult]):
 
     @classmethod
     def export(cls, result: EvaluationResult, items: JobItems, options: ExportOptions) -> Download:
-        require_plain_format(options, "An evaluation's points export")
-        if options.original:
-            raise InvalidError("invalid_request", "An evaluation has no records to give, so leave original out.")
-        if options.label:
-            raise InvalidError("invalid_request", "An evaluation's points have no labels, so leave label out.")
-        if result.finding:
-            recalls = [
-                {"strategy": curve.strategy, "size": size, "recall": recall, "wss_95": curve.wss_95}
-                for curve in result.finding.curves
-                for size, recall in zip(result.setup.sizes, curve.recall, strict=True)
-            ]
-            columns = ("strategy", "size", "recall", "wss_95")
-            return write_records(recalls, columns, options)
-        points = [point.model_dump() for point in result.points]
-        if not options.is_table:
-            return write_records(points, (), options)
-        flat = [point | {column: point[gain][end] for column, (gain, end) in GAIN_COLUMNS.items()} for point in points]
-        return write_records(
-            flat, (*SCORE_COLUMNS, *GAIN_COLUMNS, *(["micro_f1"] if result.setup.multi_label else [])), options
-        )
+        return export_evaluation(result, options)
 
     @classmethod
     def report(cls, result: EvaluationResult, items: JobItems) -> str:

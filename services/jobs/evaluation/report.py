@@ -98,6 +98,10 @@ def _gain_curves(evaluation: EvaluationResult) -> bytes:
 
 def _share_curves(cut: Cut, setup: Setup) -> bytes:
     whole = 100 * cut.whole_score
+    # A tiny share may score so low that the band would be too thin to read. So the axis ends at this floor.
+    largest_shares = [share for share in cut.shares if share.size == setup.sizes[-2]]
+    depth = max(0.1, 3 * setup.tolerance, *(-1.5 * _ends(share.difference)[1] for share in largest_shares))
+    floor = whole - 100 * depth
 
     def draw(axes: Axes) -> None:
         handles: dict[str, Any] = {}
@@ -109,16 +113,15 @@ def _share_curves(cut: Cut, setup: Setup) -> bytes:
             style = _line_style(setup, strategy)
             axes.vlines(places, lows, highs, color=style["color"], alpha=0.4, linewidth=2.5)
             [handles[strategy]] = axes.plot(places, middles, markersize=4.5, linewidth=1.7, **style)
+            for place, score in zip(places[middles < floor], middles[middles < floor], strict=True):
+                _mark_below_axis(axes, (place, floor), score, style["color"], line=number)
         handles["whole set"] = axes.axhline(whole, color=charts.GREEN, linewidth=1.2)
         band = (whole - 100 * setup.tolerance, whole)
         handles["tolerance"] = axes.axhspan(*band, color=charts.GREEN, alpha=0.18, linewidth=0)
         if cut.smallest:
             handles[f"keep {cut.smallest.share:.0%}"] = axes.axvline(cut.smallest.share, color=charts.GREEN, ls=":")
-        # A tiny share may score so low that the band would be too thin to read.
-        largest_shares = [share for share in cut.shares if share.size == setup.sizes[-2]]
-        depth = max(0.1, 3 * setup.tolerance, *(-1.5 * _ends(share.difference)[1] for share in largest_shares))
         bottom, top = axes.get_ylim()
-        axes.set_ylim(max(bottom, whole - 100 * depth), top)
+        axes.set_ylim(max(bottom, floor), top)
         axes.set(xlim=(0, 1), xlabel="Share of the set", ylabel=f"The trained model's {setup.metric_name}")
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}%"))
@@ -126,6 +129,13 @@ def _share_curves(cut: Cut, setup: Setup) -> bytes:
         charts.add_legend(axes, list(handles.values()), list(handles))
 
     return charts.svg(draw)
+
+
+def _mark_below_axis(axes: Axes, point: tuple[float, float], score: float, colour: str, line: int) -> None:
+    """Show a score that the axis does not reach as an arrowhead at its edge. Each strategy writes on its own line."""
+    axes.plot(*point, "v", color=colour, markersize=6, clip_on=False)
+    offset = (-4, 5 + 10 * line)
+    axes.annotate(f"{score:.0f}%", point, offset, textcoords="offset points", ha="right", color=colour, fontsize=8)
 
 
 def _ends(gain: Gain) -> tuple[float, float, float]:

@@ -128,14 +128,18 @@ class Asking:
 
     def _add_questions(self, edit: PoolEdit, asker: Asker[Copies], backlog: Backlog) -> None:
         """People may have labeled, skipped or changed a text since the backlog was made."""
-        while (room := self._room_for_items(asker.subjects)) > 0 and (taken := backlog.take(min(asker.room, room))):
+        while (room := self._room_for_items(asker.subjects)) > 0:
+            taken = backlog.take(min(asker.room, room))
+            if not taken:
+                return
             rows = [row for copies in taken for row in self._unchanged_rows(copies)]
             states = states_at(edit.connection, edit.pool.key, None, rows)
             wanted = {row for row, state in states.items() if is_open(state) and state.suggestion is None}
             texts = items.column_at(edit.connection, edit.pool.key, "text", [self._any_row(each) for each in taken])
             for copies, text in zip(taken, texts, strict=True):
                 if rows := [row for row in copies.rows if row in wanted][:room]:
-                    asker.add(Question(replace(copies, rows=rows), text.decode(), rows[0] in self._rows_failed_before))
+                    failed_before = rows[0] in self._rows_failed_before
+                    asker.add(Question(replace(copies, rows=rows), text.decode(), failed_before))
                     room -= len(rows)
 
     def _unchanged_rows(self, copies: Copies) -> list[int]:

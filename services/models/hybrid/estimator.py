@@ -17,7 +17,7 @@ from ...items import Split
 from ...runtime.cache import Arrays, content_key
 from ...settings import Settings
 from ...text.corpus import Corpus
-from ...text.embeddings import unit_rows
+from ...text.embeddings import VectorsOfRows, unit_rows
 from ..abilities import ForgetsWords, WeighsSuggestions
 from ..encoder.allowed import allowed_encoders, require_allowed
 from ..encoder.loading import can_read, unreadable_warnings
@@ -30,7 +30,7 @@ from . import random_suggestions
 from .multi_label import fit_multi_label
 from .pool_shape import SAMPLE_SIZE, PoolShape, learn_shape, name_phrases
 from .training import Suggestions, fit_single_label
-from .vectors import Pretrained, VectorsOfRows, pretrained, pretrained_of
+from .vectors import Pretrained, pretrained, pretrained_of
 
 # An encoder that nobody asked for is worth its time while labels are few, and while the pool takes minutes to embed.
 ENCODER_LABELS, ENCODER_ITEMS = 2000, 50_000
@@ -63,28 +63,20 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
         return cls(successor.only(EncoderOptions), learns_from_suggestions=False)  # It must learn from the picks alone.
 
     def checked(self, snapshot: Snapshot, rows: np.ndarray, settings: Settings) -> Self:
-        pool_rows = np.flatnonzero(snapshot.has_split(Split.CANDIDATE, Split.TRAIN))
-        candidates = snapshot.rows(Split.CANDIDATE)
-        suggested_rows = (
-            candidates[snapshot.suggestions[candidates] != NO_LABEL] if self.learns_from_suggestions else NO_ROWS
-        )
-        suggested_rows = snapshot.shuffled(suggested_rows, 0)[:MOST_SUGGESTIONS]
-        if len(np.unique(snapshot.suggestions[suggested_rows])) < 2:
-            suggested_rows = NO_ROWS
-
+        train_rows = snapshot.rows(Split.TRAIN)
         encoders: tuple[str, ...] = ()
         if self.options.encoder:
             require_allowed(settings, self.options.encoder)
-        elif len(snapshot.rows(Split.TRAIN)) < ENCODER_LABELS and len(snapshot.labels) <= ENCODER_ITEMS:
+        elif len(train_rows) < ENCODER_LABELS and len(snapshot.labels) <= ENCODER_ITEMS:
             encoders = tuple(allowed_encoders(settings))
+        suggested_rows = _suggested_rows(snapshot) if self.learns_from_suggestions else NO_ROWS
         return replace(
             self,
             descriptions=snapshot.named_classes,
-            pool_rows=pool_rows,
+            pool_rows=np.flatnonzero(snapshot.has_split(Split.CANDIDATE, Split.TRAIN)),
             suggested=Suggestions(suggested_rows, snapshot.suggestions, snapshot.label_sets),
             encoders_to_try=encoders,
-            needs_suggestions=len(snapshot.named_classes) < 2
-            and not snapshot.can_learn_from(snapshot.rows(Split.TRAIN)),
+            needs_suggestions=len(snapshot.named_classes) < 2 and not snapshot.can_learn_from(train_rows),
         )
 
     @property
@@ -178,12 +170,18 @@ class Hybrid(Estimator[EncoderOptions], ForgetsWords, WeighsSuggestions):
 
     @classmethod
     def array_shapes(cls, model: TrainedModel) -> Shapes:
-        return hybrid_shapes(
-            model.arrays, len(model.classes), model.task.name, ANY if model.uses_encoder else DIMENSIONS
-        )
+        dimensions = ANY if model.uses_encoder else DIMENSIONS
+        return hybrid_shapes(model.arrays, len(model.classes), model.task.name, dimensions)
 
     def with_own_suggestions(self, model: TrainedModel, rows: np.ndarray, scores: Scores) -> Scores:
         """Where the model and an item's suggestion differ, the item is then in doubt, and so gets picked."""
         if not (bonus := model.settings.get("suggestion_bonus")):
             return scores
         return replace(scores, logits=scores.logits + np.float32(bonus) * self.suggested.memberships(rows))
+
+
+def _suggested_rows(snapshot: Snapshot) -> np.ndarray:
+    """Return the candidates whose suggestions a model learns from. Suggestions that are all alike teach nothing."""
+    candidates = snapshot.rows(Split.CANDIDATE)
+    rows = snapshot.shuffled(candidates[snapshot.suggestions[candidates] != NO_LABEL], 0)[:MOST_SUGGESTIONS]
+    return rows if len(np.unique(snapshot.suggestions[rows])) > 1 else NO_ROWS

@@ -11,12 +11,12 @@ from ...dataset.training_sets import TrainingSet
 from ...runtime.cache import Arrays
 from ...tasks.multi_label import fit_thresholds
 from ...text.corpus import Corpus
+from ...text.embeddings import VectorsOfRows
 from ..one_vs_rest import Features, fit_one_vs_rest
 from ..term_features import term_features
 from . import trust
 from .pool_shape import PoolShape
-from .training import MOST_FOR_RIDGE, Suggestions, as_arrays
-from .vectors import VectorsOfRows
+from .training import MOST_FOR_RIDGE, Suggestions, as_arrays, vectors_at
 
 
 def fit_multi_label(
@@ -25,8 +25,9 @@ def fit_multi_label(
     """Return the model's arrays and its settings."""
     rows, memberships = training_set.rows, training_set.memberships
     all_rows = np.r_[rows, suggested.rows]
-    terms = term_features(corpus, all_rows, len(training_set.classes), None if len(rows) > MOST_FOR_RIDGE else False)
-    vectors = vectors_of(all_rows) if len(all_rows) else np.empty((0, len(shape.centre)), np.float32)
+    ngrams = None if len(rows) > MOST_FOR_RIDGE else False
+    terms = term_features(corpus, all_rows, len(training_set.classes), ngrams)
+    vectors = vectors_at(all_rows, vectors_of, shape)
     features = Features(terms.matrix, shape.smoothed(vectors))
     labeled = features[: len(rows)]
 

@@ -1,6 +1,7 @@
 """Fit a hybrid model for one label a text."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,12 +15,12 @@ from ...dataset.snapshot import NO_LABEL, memberships_of
 from ...dataset.training_sets import TrainingSet
 from ...runtime.cache import Arrays
 from ...text.corpus import Corpus
+from ...text.embeddings import VectorsOfRows
 from ...text.geometry import similarities
 from ..one_vs_rest import Weights
 from ..term_features import TermFeatures, term_features
 from . import trust
 from .pool_shape import PoolShape
-from .vectors import VectorsOfRows
 
 # Up to this many labels, ridge regression is as good as logistic regression, and much quicker. Beyond, it is worse.
 MOST_FOR_RIDGE = 500
@@ -54,58 +55,69 @@ class _Examples:
 
     def with_all_classes(self, weights: Weights, class_count: int, missing_bias: float) -> Weights:
         """Add a column for each class that does not occur."""
-        spread = [np.zeros((*part.shape[:-1], class_count), np.float32) for part in vars(weights).values()]
-        spread[-1][:] = missing_bias
-        for target, part in zip(spread, vars(weights).values(), strict=True):
-            target[..., self.present] = part
-        return Weights(*spread)
+
+        def widened(part: np.ndarray, missing: float) -> np.ndarray:
+            columns = np.full((*part.shape[:-1], class_count), missing, np.float32)
+            columns[..., self.present] = part
+            return columns
+
+        return Weights(widened(weights.words, 0), widened(weights.vectors, 0), widened(weights.bias, missing_bias))
+
+
+class _LabelFit(NamedTuple):
+    weights: Weights  # for the classes that occur
+    blend: trust.Blend  # which those weights follow
+    scale: float  # from the blend's scores to logits
 
 
 def fit_single_label(
     corpus: Corpus, training_set: TrainingSet, vectors_of: VectorsOfRows, shape: PoolShape, suggested: Suggestions
 ) -> tuple[Arrays, dict[str, float]]:
     """Return the model's arrays, and how far it trusts each part."""
+    # The labeled rows and the suggested ones share one set of features.
     rows, class_count = training_set.rows, len(training_set.classes)
-    has_many_labels = len(rows) > MOST_FOR_RIDGE
     all_rows = np.r_[rows, suggested.rows]
-    ngrams, idf_power = (None, 1.0) if has_many_labels else (False, FEW_LABELS_IDF_POWER)
-    terms = term_features(corpus, all_rows, class_count, ngrams, idf_power)
-    vectors = vectors_of(all_rows) if len(all_rows) else np.empty((0, len(shape.centre)), np.float32)
+    if len(rows) > MOST_FOR_RIDGE:
+        terms = term_features(corpus, all_rows, class_count, ngrams=None)
+    else:
+        terms = term_features(corpus, all_rows, class_count, ngrams=False, idf_power=FEW_LABELS_IDF_POWER)
+    vectors = vectors_at(all_rows, vectors_of, shape)
+    name_scores = shape.name_scores(vectors)
 
     def examples_at(positions: slice, labels: np.ndarray) -> _Examples:
         present, renumbered = np.unique(labels, return_inverse=True)
         return _Examples(terms.matrix[positions], shape.smoothed(vectors[positions]), renumbered, present)
 
     labeled = examples_at(slice(len(rows)), training_set.labels)
-    name_scores = shape.name_scores(vectors)
+
+    # The names guess the labels without having seen any, and so does a model of the suggestions.
     guesses = Guesses(name_scores[: len(rows)], None)
-    parts, implied = [], None
+    suggestion_parts, implied = [], None
     if len(suggested.rows):
         as_suggested = examples_at(slice(len(rows), None), suggested.labels[suggested.rows])
         if len(labeled.present) > 1 and (suggested.labels[rows] == NO_LABEL).all():
             implied = _implied_trust(labeled, as_suggested, name_scores)
         if implied is None or implied.beats_the_labels:
-            parts.append(_fit_suggestions(as_suggested, class_count))
-            guesses = replace(guesses, suggested_logits=parts[0].scores(labeled.words, labeled.vectors))
+            of_suggestions = _fit_suggestions(as_suggested, class_count)
+            suggestion_parts = [of_suggestions]
+            guesses = replace(guesses, suggested_logits=of_suggestions.scores(labeled.words, labeled.vectors))
 
-    learned, blend, scale = _fit_labels(labeled, guesses)
-    parts.insert(0, labeled.with_all_classes(learned, class_count, 0))
-    guess_scales, log_shortfall = _for_classes_without_examples(labeled, guesses)
-    has_examples = np.isin(np.arange(class_count), labeled.present)
-    combiner = SingleLabelCombiner(scale * blend.guess_weights, guess_scales, log_shortfall, has_examples)
+    # The labels then teach what those guesses leave unexplained.
+    fit = _fit_labels(labeled, guesses)
+    parts = [labeled.with_all_classes(fit.weights, class_count, missing_bias=0), *suggestion_parts]
+    arrays = as_arrays(parts, terms, shape) | vars(_combiner(labeled, guesses, fit))
 
-    trusted = {"vector_weight": blend.vector_weight, "name_weight": float(blend.guess_weights[0])}
-    if guesses.suggested_logits is not None:
-        trusted["suggestion_weight"] = float(blend.guess_weights[1])
-    if implied:
-        trusted["suggestion_bonus"] = implied.bonus
-    elif len(suggested.rows):
-        own_suggestions = suggested.labels[rows[: len(blend.held_out)]]
-        has_one = np.flatnonzero(own_suggestions != NO_LABEL)
-        is_suggested = own_suggestions[has_one, None] == labeled.present  # (those examples, present classes)
-        logits, labels = scale * blend.held_out[has_one], labeled.labels[has_one]
-        trusted["suggestion_bonus"] = trust.suggestion_bonus(lambda bonus: logits + bonus * is_suggested, labels)
-    return as_arrays(parts, terms, shape) | vars(combiner), {name: round(value, 3) for name, value in trusted.items()}
+    trusted = {"vector_weight": fit.blend.vector_weight, "name_weight": float(fit.blend.guess_weights[0])}
+    if suggestion_parts:
+        trusted["suggestion_weight"] = float(fit.blend.guess_weights[1])
+    if len(suggested.rows):
+        trusted["suggestion_bonus"] = implied.bonus if implied else _own_bonus(labeled, suggested.labels[rows], fit)
+    return arrays, {name: round(value, 3) for name, value in trusted.items()}
+
+
+def vectors_at(rows: np.ndarray, vectors_of: VectorsOfRows, shape: PoolShape) -> np.ndarray:
+    """A model that goes by the classes' names alone has no rows."""
+    return vectors_of(rows) if len(rows) else np.empty((0, len(shape.centre)), np.float32)
 
 
 def as_arrays(parts: list[Weights], terms: TermFeatures, shape: PoolShape) -> Arrays:
@@ -115,6 +127,21 @@ def as_arrays(parts: list[Weights], terms: TermFeatures, shape: PoolShape) -> Ar
     bias -= shape.centre @ vector_weights
     arrays = terms.as_arrays(np.hstack([part.words for part in parts]))
     return arrays | {"vector_weights": vector_weights.astype(np.float32), "bias": bias.astype(np.float32)}
+
+
+def _combiner(labeled: _Examples, guesses: Guesses, fit: _LabelFit) -> SingleLabelCombiner:
+    guess_scales, log_shortfall = _for_classes_without_examples(labeled, guesses)
+    has_examples = np.isin(np.arange(len(log_shortfall)), labeled.present)
+    return SingleLabelCombiner(fit.scale * fit.blend.guess_weights, guess_scales, log_shortfall, has_examples)
+
+
+def _own_bonus(labeled: _Examples, suggestions: np.ndarray, fit: _LabelFit) -> float:
+    """Find what an item's own suggestion is worth. `suggestions` has one for each labeled example, or NO_LABEL."""
+    held_out = fit.blend.held_out  # of the first examples
+    has_one = np.flatnonzero(suggestions[: len(held_out)] != NO_LABEL)
+    is_suggested = suggestions[has_one, None] == labeled.present  # (those examples, present classes)
+    logits = fit.scale * held_out[has_one]
+    return trust.suggestion_bonus(lambda bonus: logits + bonus * is_suggested, labeled.labels[has_one])
 
 
 def _implied_trust(labeled: _Examples, as_suggested: _Examples, name_scores: np.ndarray) -> trust.ImpliedTrust | None:
@@ -137,8 +164,7 @@ def _fit_suggestions(examples: _Examples, class_count: int) -> Weights:
     return examples.with_all_classes(weights, class_count, ABSENT)
 
 
-def _fit_labels(examples: _Examples, guesses: Guesses) -> tuple[Weights, trust.Blend, float]:
-    """Return the weights, the blend that they follow, and the factor from the blend's scores to logits."""
+def _fit_labels(examples: _Examples, guesses: Guesses) -> _LabelFit:
     words, vectors, labels = examples.words, examples.vectors, examples.labels
     guessed = guesses.probabilities()[:, :, examples.present]  # (guesses, examples, present classes)
     if len(examples.present) < 2:
@@ -146,27 +172,28 @@ def _fit_labels(examples: _Examples, guesses: Guesses) -> tuple[Weights, trust.B
             np.zeros((size, len(examples.present))) for size in (words.shape[1], vectors.shape[1], len(labels))
         )
         nothing_learned = Weights(word_weights, vector_weights, np.zeros(len(examples.present)))
-        return nothing_learned, trust.Blend(0.5, np.ones(len(guessed)), residuals, residuals, 0), 1.0
+        return _LabelFit(nothing_learned, trust.Blend(0.5, np.ones(len(guessed)), residuals, residuals, 0), 1.0)
 
     # The rows are ordered by their hashes, so the first ones are a fair sample.
     first = slice(MOST_FOR_RIDGE)
     penalties = [trust.PENALTY, trust.PENALTY_BESIDE_SUGGESTIONS][: len(guessed)]
     word_kernel = similarities(words[first], words[first]).astype(np.float64)
-    word_kernel /= (word_scale := max(word_kernel.diagonal().mean(), 1e-9))
-    blend = trust.best_blend(
-        word_kernel, vectors[first] @ vectors[first].T, guessed[:, first], labels[first], penalties
-    )
+    word_scale = max(word_kernel.diagonal().mean(), 1e-9)
+    word_kernel /= word_scale
+    vector_kernel = vectors[first] @ vectors[first].T
+    blend = trust.best_blend(word_kernel, vector_kernel, guessed[:, first], labels[first], penalties)
     scale = trust.logit_scale(blend.held_out, labels[first])
     if len(labels) > MOST_FOR_RIDGE:
         guess_weights = np.r_[NAME_WEIGHT_FRACTION * blend.guess_weights[0], blend.guess_weights[1:]]
         blend = replace(blend, vector_weight=min(blend.vector_weight, MOST_VECTOR_WEIGHT), guess_weights=guess_weights)
         offsets = (scale * np.tensordot(guess_weights, guessed, 1)).astype(np.float32)
         inverse_penalty = float(np.interp(len(labels), list(INVERSE_PENALTIES), list(INVERSE_PENALTIES.values())))
-        return _fit_softmax(words, vectors, labels, offsets, blend.vector_weight, inverse_penalty), blend, scale
+        weights = _fit_softmax(words, vectors, labels, offsets, blend.vector_weight, inverse_penalty)
+        return _LabelFit(weights, blend, scale)
     coefficients = scale * blend.coefficients
     word_weights = (1 - blend.vector_weight) / word_scale * (words.T @ coefficients)
     vector_weights = blend.vector_weight * (vectors.T @ coefficients)
-    return Weights(word_weights, vector_weights, coefficients.sum(axis=0)), blend, scale
+    return _LabelFit(Weights(word_weights, vector_weights, coefficients.sum(axis=0)), blend, scale)
 
 
 def _fit_softmax(

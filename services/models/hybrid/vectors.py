@@ -23,8 +23,6 @@ from ..encoder.loading import encoder_of, load_encoder
 from ..encoder.sentence_encoder import SentenceEncoder
 from ..trained import TrainedModel
 
-VectorsOfRows = Callable[[np.ndarray], np.ndarray]
-
 
 class StaticVectors:
     """Call it with rows for (rows, dimensions), each of length 1, or 0 for a text without words."""
@@ -52,7 +50,7 @@ class StaticVectors:
         score = self._texts.scorer(TokenScores(weights))
 
         def multiply(rows: np.ndarray) -> np.ndarray:
-            segment = self._corpus.segments[self._corpus.segment_numbers(rows[:1])[0]]
+            segment = self._corpus.segment_of(rows[0])
             return score(rows, self._lengths(segment)[rows - segment.start])
 
         return multiply

@@ -44,7 +44,7 @@ class _Network(Estimator[Options], ForgetsWords, ExportsOnnx):
     @classmethod
     def array_shapes(cls, model: TrainedModel) -> Shapes:
         filters, units, class_count = model.settings["filters"], model.settings["hidden_units"], len(model.classes)
-        token_count = len(model.vocabulary) + 2  # One more token pads, and one stands for an unknown word.
+        token_count = FIRST_WORD + len(model.vocabulary)
         return {
             "vocabulary": (np.uint64, (ANY,)),
             "trained": (np.bool_, (token_count,)),

@@ -96,7 +96,7 @@ def test_provided_embeddings_train_a_model_that_predicts(server):
     assert "2 numbers" in refusal(server.http.post(path, json={"texts": ["one"]}))
     server.call("POST", f"/v1/pools/{pool_id}/items", json={"items": texts("bare")})
     response = server.http.post(f"/v1/pools/{pool_id}/selections", json={"size": 1, "model": {"kind": "provided"}})
-    assert "1 items have no embedding" in refusal(response)
+    assert "1 item has no embedding" in refusal(response)
 
 
 @pytest.mark.parametrize(
