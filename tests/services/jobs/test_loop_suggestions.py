@@ -86,7 +86,7 @@ def test_labels_by_hand_alone_put_no_low_ceiling_on_the_agreement(server):
     suggest(project, {key: (OTHER[label] if key in hardest else label, 1) for key, label in project.truth.items()})
     project.answer(hardest)
     progress = project.progress()
-    assert round(progress["suggestion_agreement"]["high"], 2) == 0.9 and "0% to 90%" in progress["detail"]
+    assert round(progress["suggestion_agreement"]["high"], 2) == 0.9 and "0% and 90%" in progress["detail"]
 
 
 def test_with_several_labels_a_text(server):
