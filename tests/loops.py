@@ -2,7 +2,7 @@
 
 import json
 
-from tests.samples import FILLER, reviews, true_class
+from tests.samples import FILLER, reviews, truth_of
 
 
 class LoopProject:
@@ -14,7 +14,7 @@ class LoopProject:
 
     def new_items(self, count, prefix, vague=8):
         items = reviews(count, labeled=False, prefix=prefix)
-        self.truth |= {item["id"]: true_class(item["text"]) for item in items}
+        self.truth |= truth_of(items)
         for item in items[::vague] + items[1::vague] if vague else []:
             item["text"] = " ".join(word for word in item["text"].split() if word in FILLER)
         return items

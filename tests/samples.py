@@ -16,6 +16,7 @@ CUES = {
     "neg": ["awful", "boring", "clumsy", "dreary", "tedious", "shallow"],
     "odd": ["purple", "sideways", "marmalade", "trombone", "walrus", "origami"],
 }
+OPPOSITE = {"pos": "neg", "neg": "pos"}
 FILLER = ["the", "film", "plot", "cast", "was", "and", "really", "scene", "story", "quite", "ending", "music"]
 SUBJECTS = {
     "food": ["soup", "pasta", "salad", "cheese", "bread", "sauce", "dinner", "recipe"],
@@ -71,6 +72,10 @@ def texts(*values):
 
 def true_class(text):
     return next(label for label, cues in CUES.items() if set(cues) & set(text.split()))
+
+
+def truth_of(items):
+    return {item["id"]: true_class(item["text"]) for item in items}
 
 
 def codes(answer):

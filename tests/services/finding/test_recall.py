@@ -7,8 +7,8 @@ from entropick.services.finding.recall import _risk, more_to_read
 
 
 def needed(is_target, pool_size, recall=0.95, confidence=0.95):
-    reading = Evidence(is_target, 1 / (pool_size - np.arange(len(is_target))))
-    return more_to_read(reading, int(is_target.sum()), pool_size - len(is_target), recall, confidence)
+    evidence = Evidence(is_target, 1 / (pool_size - np.arange(len(is_target))))
+    return more_to_read(evidence, int(is_target.sum()), pool_size - len(is_target), recall, confidence)
 
 
 @pytest.mark.parametrize(("searched", "finds", "missing"), [(0.7, 0, 3), (0.4, 3, 12), (0.05, 3, 200), (1, 0, 1)])

@@ -29,11 +29,8 @@ def test_a_top_up_from_a_grown_pool_matches_counting_every_outcome():
 @pytest.mark.parametrize(("size", "allowed"), [(0, -1), (57, -1), (58, 0), (300, 9)])
 def test_the_errors_that_a_sample_may_show(size, allowed):
     assert most_errors_found(250, [DrawSize(5000, size)], 0.95) == allowed
-    assert (
-        hypergeom.cdf(allowed, 5000, 251 + allowed, size)
-        <= 0.05
-        < hypergeom.cdf(allowed + 1, 5000, 252 + allowed, size)
-    )
+    assert hypergeom.cdf(allowed, 5000, 251 + allowed, size) <= 0.05
+    assert hypergeom.cdf(allowed + 1, 5000, 252 + allowed, size) > 0.05
 
 
 @pytest.mark.parametrize("hits", [0, 7, 20])

@@ -3,11 +3,11 @@ import pytest
 
 from entropick.services.models.label_noise import looks_generated
 from entropick.services.tasks.single_label import SINGLE_LABEL
-from tests.samples import codes, refusal, reviews, texts, true_class
+from tests.samples import OPPOSITE, codes, refusal, reviews, texts, true_class, truth_of
 
 
 def with_flips(items, count):
-    return [item | {"label": "pos" if item["label"] == "neg" else "neg"} for item in items[:count]] + items[count:]
+    return [item | {"label": OPPOSITE[item["label"]]} for item in items[:count]] + items[count:]
 
 
 def test_an_audit_ranks_wrong_labels_first_and_groups_near_duplicates(each_server):
@@ -64,8 +64,8 @@ def test_checked_labels_expose_a_rules_consistent_errors(server):
 def test_reviews_estimate_the_rest_and_are_not_listed_again(each_server):
     items = weakly_labeled(600)
     pool_id = each_server.pool(items)
-    each_server.label(pool_id, {item["id"]: true_class(item["text"]) for item in items[:50]}, final=True)
-    each_server.label(pool_id, {item["id"]: true_class(item["text"]) for item in items[50:100]}, annotator="ann")
+    each_server.label(pool_id, truth_of(items[:50]), final=True)
+    each_server.label(pool_id, truth_of(items[50:100]), annotator="ann")
     result = each_server.result(each_server.start(pool_id, "audits"))
     assert set(result["ids"]) == {item["id"] for item in items[100:]}
     estimate, wrong = result["estimated_wrong"], sum(item["label"] != true_class(item["text"]) for item in items[100:])
@@ -127,7 +127,5 @@ def test_labels_without_any_slip_look_generated(slip_rate, expected):
     generator = np.random.default_rng(0)
     leads = generator.normal(0, 6, 3000)
     labels = (leads + generator.logistic(size=3000) > 0) ^ (generator.random(3000) < slip_rate)
-    assert (
-        looks_generated(SINGLE_LABEL, np.c_[np.zeros(3000), leads], np.eye(2, dtype=bool)[labels.astype(int)])
-        is expected
-    )
+    logits, memberships = np.c_[np.zeros(3000), leads], np.c_[~labels, labels]
+    assert looks_generated(SINGLE_LABEL, logits, memberships) is expected

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.samples import codes, refusal, reviews, texts, true_class
+from tests.samples import OPPOSITE, codes, refusal, reviews, texts, truth_of
 
 
 class Project:
@@ -13,7 +13,7 @@ class Project:
     def __init__(self, server, count=600, extra=()):
         self.server = server
         items = reviews(count, labeled=False)
-        self.truth = {item["id"]: true_class(item["text"]) for item in items}
+        self.truth = truth_of(items)
         for number, item in enumerate(items):
             if number % 5 == 0:
                 item["text"] = "the film plot"
@@ -74,7 +74,7 @@ def test_checks_are_kept_from_others_and_become_validation(each_server):
     first, top_up = project.draw(40), project.draw(40)
     others = each_server.select(project.id, size=99, duplicates="keep")["ids"]
     assert len({*first, *top_up, *others}) == 100 == len(first + top_up + others)
-    assert sum(project.truth[key] is not None and int(key[1:]) % 5 == 0 for key in first) > 1  # copies of one text
+    assert sum(int(key[1:]) % 5 == 0 for key in first) > 1  # copies of one text
     project.label(first)
     assert {item["id"] for item in each_server.items(project.id, split="validation")} == set(first)
     stopping = each_server.select(project.id, size=1)["stopping"]
@@ -165,7 +165,7 @@ def test_texts_added_or_edited_after_the_draw_stay_open(project):
 
 def test_suggestions_count_through_the_model_if_they_came_before_the_draw(server):
     items = reviews(400, labeled=False, classes=("pos", "odd"))
-    truth = {item["id"]: true_class(item["text"]) for item in items}
+    truth = truth_of(items)
     pool_id, opposite = server.pool(items), {"pos": "odd", "odd": "pos"}
     server.label(pool_id, truth, source="model")
     checks = server.select(pool_id, size=100, purpose="check")["ids"]
@@ -180,9 +180,8 @@ def test_suggestions_count_through_the_model_if_they_came_before_the_draw(server
 def test_the_export_follows_later_changes(project):
     project.label(project.draw())
     project.complete()
-    relabeled, edited, deleted, skipped, kept = [
-        key for key, row in project.rows().items() if row["source"] == "model"
-    ][:5]
+    by_model = [key for key, row in project.rows().items() if row["source"] == "model"]
+    relabeled, edited, deleted, skipped, kept = by_model[:5]
     server = project.server
     server.label(project.id, {relabeled: "other"})
     server.edit(project.id, {"id": edited, "text": "something else"})
@@ -266,7 +265,7 @@ def test_a_completions_bound_follows_the_pool(project):
     entries = [{"id": key, "skip": True} for key, row in project.rows().items() if row["source"] is None]
     project.server.call("PUT", f"/v1/pools/{project.id}/labels", json={"labels": entries})
     assert live() == pytest.approx(bound * 640 / (640 - len(entries))) and entries
-    project.server.label(project.id, {key: "neg" if project.truth[key] == "pos" else "pos" for key in checks[:30]})
+    project.server.label(project.id, {key: OPPOSITE[project.truth[key]] for key in checks[:30]})
     assert live() > 0.1
 
 

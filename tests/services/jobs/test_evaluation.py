@@ -17,7 +17,7 @@ from entropick.services.settings import Settings
 from entropick.services.store.contents import pools, snapshots
 from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import jobs
-from tests.samples import CUES, ENDLESS, QUICK, TICKETS, codes, refusal, reviews
+from tests.samples import CUES, ENDLESS, OPPOSITE, QUICK, TICKETS, codes, refusal, reviews
 from tests.servers import Server, alive, entropick, until
 
 TRAIN, VALIDATION = reviews(60), reviews(200, prefix="v", split="validation")
@@ -85,7 +85,7 @@ def test_an_embedding_is_a_name_and_never_a_path(server, pool_id, name):
 
 
 def test_validation_labels_teach_nothing_and_choose_nothing(server, pool_id):
-    flipped = [item | {"label": "pos" if item["label"] == "neg" else "neg"} for item in VALIDATION]
+    flipped = [item | {"label": OPPOSITE[item["label"]]} for item in VALIDATION]
     request = {"strategies": ["min_entropy"], "sizes": [10], "repeats": 1, "model": QUICK, "successor": QUICK}
     right, wrong = (evaluate(server, pool, **request) for pool in (pool_id, server.pool(TRAIN + flipped + CANDIDATES)))
     assert [p["accuracy"] for p in right["points"]] == pytest.approx([1 - p["accuracy"] for p in wrong["points"]])
@@ -222,7 +222,7 @@ def test_events_stream_progress_and_points_until_the_end(server, pool_id):
     assert refusal(server.http.get("/v1/jobs/nothing/events"), 404)
 
 
-def test_a_selection_overtakes_an_evaluation(server, pool_id):
+def test_a_selection_goes_ahead_of_an_evaluation(server, pool_id):
     job_id = server.start(pool_id, "evaluations", sizes=list(range(2, 32)), **LINEAR)
     until(lambda: server.job(job_id)["progress"]["stage"] == "evaluating")
     server.select(pool_id, size=1, strategy="random")

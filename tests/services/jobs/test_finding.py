@@ -84,7 +84,7 @@ def test_a_used_up_pool_is_reached_even_if_it_came_fully_labeled(server):
     assert result["ids"] == [] and (result["recall"]["found"], result["recall"]["reached"]) == (3, True)
 
 
-def test_copies_of_a_found_text_are_offered_too(server):
+def test_copies_of_a_found_text_are_picked_too(server):
     items = [{"id": str(n), "text": "refund my money"} for n in range(4)] + messages({"food": 20})
     items[0]["label"] = "wanted"
     assert sorted(server.select(server.pool(items), size=3, target="WANTED")["ids"]) == ["1", "2", "3"]

@@ -1,7 +1,7 @@
 """What a screen needs to follow a pool: its revision, its progress and the model's labels."""
 
 from tests.loops import LoopProject
-from tests.samples import reviews, true_class
+from tests.samples import reviews, truth_of
 from tests.servers import until
 
 
@@ -62,7 +62,7 @@ def test_a_completion_by_hand_shows_too(server):
 
 def test_progress_judges_a_search_as_its_next_batch_will(server):
     items = reviews(40, labeled=False)
-    truth = {item["id"]: true_class(item["text"]) for item in items}
+    truth = truth_of(items)
     project = LoopProject(server, items=items, truth=truth, classes=["pos", "neg"])
     assert project.progress()["search"] is None
     server.change(project.id, target="pos")

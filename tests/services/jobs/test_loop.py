@@ -3,7 +3,7 @@
 import pytest
 
 from tests.loops import LoopProject
-from tests.samples import codes, refusal, reviews, tagged, texts, true_class, true_tags
+from tests.samples import codes, refusal, reviews, tagged, texts, true_tags, truth_of
 from tests.servers import until
 
 
@@ -183,7 +183,7 @@ def test_a_check_that_was_drawn_by_hand_carries_no_guess_either(server):
 
 def test_useless_probabilities_are_outlearned_and_good_suggestions_are_used(server):
     items = reviews(600, labeled=False)
-    truth = {item["id"]: true_class(item["text"]) for item in items}
+    truth = truth_of(items)
     misleading = [item | {"probabilities": {"pos": 0.99, "neg": 0.01}} for item in items]
     project = LoopProject(server, items=misleading, truth=truth)
     assert project.run_until("done", size=50)["progress"]["answers"] < 400

@@ -3,9 +3,7 @@
 import random
 
 from tests.loops import LoopProject
-from tests.samples import tagged, true_tags
-
-OTHER = {"pos": "neg", "neg": "pos"}
+from tests.samples import OPPOSITE, tagged, true_tags
 
 
 def unreadable(server, count, classes=("pos", "neg")):
@@ -36,7 +34,7 @@ def test_a_habit_of_one_class_is_corrected(server):
 def test_people_read_what_the_llm_is_unsure_of_and_progress_says_how_often_it_agrees(server):
     project, generator = unreadable(server, 800), random.Random(1)
     answers = {key: (label, 0.9) for key, label in project.truth.items()}
-    answers |= {key: (generator.choice(list(OTHER)), 0.6) for key in list(answers)[:240]}
+    answers |= {key: (generator.choice(list(OPPOSITE)), 0.6) for key in list(answers)[:240]}
     suggest(project, answers)
     assert project.progress()["suggestion_agreement"] is None
 
@@ -64,7 +62,7 @@ def test_suggestions_that_come_after_the_checks_get_a_sample_of_their_own(server
 def test_suggestions_that_nobody_has_compared_are_not_believed(server):
     project = LoopProject(server, count=900, vague=0)
     project.answer(list(project.truth)[:300])
-    suggest(project, {key: (OTHER[project.truth[key]], 1) for key in list(project.truth)[300:]})
+    suggest(project, {key: (OPPOSITE[project.truth[key]], 1) for key in list(project.truth)[300:]})
     assert project.ask()["progress"]["stage"] == "teach"
     assert project.run_until("done")["progress"]["answers"] < 300 and wrong_count(project) <= 45
 
@@ -83,7 +81,7 @@ def test_a_handful_of_suggestions_does_not_hold_up_the_checks(server):
 def test_labels_by_hand_alone_put_no_low_ceiling_on_the_agreement(server):
     project = unreadable(server, 200)
     hardest = list(project.truth)[:20]
-    suggest(project, {key: (OTHER[label] if key in hardest else label, 1) for key, label in project.truth.items()})
+    suggest(project, {key: (OPPOSITE[label] if key in hardest else label, 1) for key, label in project.truth.items()})
     project.answer(hardest)
     progress = project.progress()
     assert round(progress["suggestion_agreement"]["high"], 2) == 0.9 and "0% and 90%" in progress["detail"]

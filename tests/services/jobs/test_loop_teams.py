@@ -6,7 +6,7 @@ from itertools import cycle
 import pytest
 
 from tests.loops import LoopProject
-from tests.samples import codes, reviews, true_class
+from tests.samples import codes, reviews, truth_of
 
 
 @pytest.fixture
@@ -58,9 +58,8 @@ def test_settling_for_the_guess_does_not_pass_a_check_that_two_people_failed(che
 def test_a_colleague_who_has_left_is_not_waited_for(checked):
     checked.server.call("POST", f"/v1/pools/{checked.id}/release", 204, json={"annotator": "b"})
     progress = checked.run_until("done", "a")["progress"]
-    assert (progress["error_bound"] <= 0.05 and "the person asked" in progress["detail"]) or not progress["counts"][
-        "model"
-    ]
+    assert progress["done"] and progress["error_bound"] <= 0.05
+    assert "the person asked" in progress["detail"] or not progress["counts"]["model"]
 
 
 def test_a_team_that_slips_is_measured_and_nobody_careful_is_blamed(server):
@@ -113,7 +112,7 @@ def test_a_misspelled_class_among_the_checks_is_named_and_a_merge_mends_it(serve
 def with_a_rare_class(server, **fields):
     rare = reviews(12, labeled=False, classes=["odd"], prefix="r")
     items = reviews(1500, labeled=False) + [item | {"text": f"{item['text']} walrus"} for item in rare]
-    truth = {item["id"]: true_class(item["text"]) for item in items}
+    truth = truth_of(items)
     classes = ["pos", "neg", {"name": "odd", "description": "a purple walrus with a trombone"}, "never"]
     return LoopProject(server, items=items, truth=truth, classes=classes, **fields)
 
@@ -126,4 +125,4 @@ def test_a_rare_class_is_found_and_an_empty_one_is_warned_of(server):
     [odd] = [own for own in progress["classes"] if own["name"] == "odd"]
     assert odd["human"] + odd["model"] >= 11 and odd["missed"]["estimate"] <= 3 < odd["missed"]["high"]
     [warning] = [own for own in progress["warnings"] if own["code"] == "class_missed"]
-    assert warning["params"]["classes"] == ["never"] and "find" in warning["detail"]
+    assert warning["params"]["classes"] == ["never"] and warning["detail"].startswith("No text is labeled 'never'.")

@@ -125,14 +125,10 @@ def test_a_class_with_no_train_item_keeps_its_column(server):
     result = server.select(server.pool(items, classes=["pos", "neg", "odd"]), size=2, strategy="max_entropy")
     assert result["model"]["validation_recall"] == {"pos": 1, "neg": 0, "odd": 1}
     assert codes(result) == ["class_without_examples"] and "'neg'" in result["warnings"][0]["detail"]
-    [guess] = server.call("POST", f"/v1/models/{result['model']['id']}/predict", json={"texts": ["walrus trombone"]})[
-        "predictions"
-    ]
-    assert (guess["label"], list(guess["probabilities"]), guess["probabilities"]["neg"]) == (
-        "odd",
-        ["pos", "neg", "odd"],
-        0,
-    )
+    path = f"/v1/models/{result['model']['id']}/predict"
+    [guess] = server.call("POST", path, json={"texts": ["walrus trombone"]})["predictions"]
+    assert (guess["label"], guess["probabilities"]["neg"]) == ("odd", 0)
+    assert list(guess["probabilities"]) == ["pos", "neg", "odd"]
 
 
 def test_the_validation_share_never_takes_a_class_last_item(server):

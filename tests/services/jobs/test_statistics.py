@@ -4,6 +4,7 @@ from scipy.stats import ttest_ind, ttest_rel
 
 from entropick.services.jobs.evaluation.cutting import judge_shares
 from entropick.services.jobs.evaluation.remedies import remedy_for
+from entropick.services.jobs.evaluation.report import _share_curves
 from entropick.services.jobs.evaluation.result import Gain, Point, Setup, Share
 from entropick.services.jobs.evaluation.statistics import difference_across_folds, gain_over_random, labels_to_match
 from entropick.services.jobs.evaluation.summary import summarize
@@ -114,3 +115,13 @@ def test_a_share_is_named_only_if_its_interval_and_those_of_all_larger_shares_al
     cut = judge_shares(shares, 0.9, setup_of(folds=5))
     assert (cut.verdict, cut.smallest and cut.smallest.share) == (verdict, share)
     assert (cut.remedy is not None) == ((-2, 3) in intervals)
+
+
+def test_a_score_below_the_charts_axis_is_written_at_its_edge():
+    intervals = {10: (-42, -38), 70: (-1, 1)}
+    shares = [
+        Share(strategy="random", size=size, share=size / 100, difference=in_points(*interval))
+        for size, interval in intervals.items()
+    ]
+    setup = setup_of(strategies=["random"], sizes=[10, 70, 100], folds=5)
+    assert b">52%</text>" in _share_curves(judge_shares(shares, 0.92, setup), setup)

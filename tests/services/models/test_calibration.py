@@ -41,6 +41,5 @@ def test_a_rare_class_that_the_model_misses_is_not_taken_for_noise():
     logits = np.random.default_rng(0).normal(0, 1, (612, 2)) + np.array([3, 0])
     labels = np.repeat([0, 1], [600, 12])
     logits[600:, 1] += 1
-    assert (
-        doubt_labels(SINGLE_LABEL, logits, np.eye(logits.shape[1], dtype=bool)[labels]).wrong[600:] > 0.5
-    ).sum() <= 1
+    wrong = doubt_labels(SINGLE_LABEL, logits, np.eye(2, dtype=bool)[labels]).wrong
+    assert (wrong[600:] > 0.5).sum() <= 1

@@ -8,7 +8,7 @@ from huggingface_hub import hf_hub_download
 from entropick.services.models.encoder.loading import load_encoder
 from entropick.services.models.encoder.recipe import read_recipe
 from entropick.services.settings import Settings
-from tests.samples import HUB_NAME, TICKETS, TRAINABLE_HUB_NAME, codes, refusal, reviews, texts, true_class
+from tests.samples import HUB_NAME, TICKETS, TRAINABLE_HUB_NAME, codes, refusal, reviews, texts, truth_of
 from tests.servers import entropick, until
 
 SENTENCES = ["A late parcel", "My package is delayed and nobody answers"]
@@ -69,7 +69,7 @@ def test_a_fine_tuned_model_scores_predicts_and_records_the_first_encoder_that_c
     model = {"kind": "finetuned", "epochs": 6}
     pool_id = encoding_server.pool(reviews(48) + items)
     result = encoding_server.select(pool_id, size=10, strategy="margin", model=model)
-    truth = {item["id"]: true_class(item["text"]) for item in items}
+    truth = truth_of(items)
     assert sum(pick["predicted_label"] == truth[pick["id"]] for pick in result["items"]) >= 9
     revision = hf_hub_download(TRAINABLE_HUB_NAME, "tokenizer.json").split("/")[-2]
     settings = result["model"]["settings"]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from entropick.services.models.hybrid.pool_shape import name_phrases
-from tests.samples import TICKETS, codes, reviews, texts, true_class
+from tests.samples import OPPOSITE, TICKETS, codes, reviews, texts, true_class, truth_of
 
 ANIMALS = ["my dog barks all night", "the kitten sleeps", "a horse in the stable", "wolves hunt deer"]
 MEALS = ["we ate pizza", "fresh bread and cheese", "a bowl of soup for dinner", "pasta with tomato sauce"]
@@ -83,7 +83,7 @@ def test_names_are_spelled_as_words(names, phrases):
 def test_suggestions_alone_make_a_model_and_stay_candidates(server):
     items = reviews(200, labeled=False, classes=("pos", "odd"))
     pool_id = server.pool(items)
-    server.label(pool_id, {item["id"]: true_class(item["text"]) for item in items[:100]}, source="model")
+    server.label(pool_id, truth_of(items[:100]), source="model")
     assert len(guesses(server, pool_id)[0]) == 200
     assert accuracy(server, pool_id, items[100:]) > 0.95
 
@@ -91,17 +91,16 @@ def test_suggestions_alone_make_a_model_and_stay_candidates(server):
 def test_suggestions_that_people_contradict_lose_their_weight(server):
     items = reviews(200, labeled=False)
     pool_id = server.pool(items)
-    opposite = {"pos": "neg", "neg": "pos"}
-    server.label(pool_id, {item["id"]: opposite[true_class(item["text"])] for item in items}, source="model")
-    server.label(pool_id, {item["id"]: true_class(item["text"]) for item in items[:40]})
+    server.label(pool_id, {item["id"]: OPPOSITE[true_class(item["text"])] for item in items}, source="model")
+    server.label(pool_id, truth_of(items[:40]))
     assert accuracy(server, pool_id, items) > 0.95
 
 
 def test_poor_suggestions_that_no_labeled_text_has_do_not_outweigh_the_labels(server):
-    items, opposite = reviews(150, labeled=False), {"pos": "neg", "neg": "pos"}
+    items = reviews(150, labeled=False)
     pool_id = server.pool(reviews(60) + items)
-    truth = {item["id"]: true_class(item["text"]) for item in items}
-    server.label(pool_id, truth | {key: opposite[truth[key]] for key in list(truth)[::3]}, source="model")
+    truth = truth_of(items)
+    server.label(pool_id, truth | {key: OPPOSITE[truth[key]] for key in list(truth)[::3]}, source="model")
     picks = server.select(pool_id, size=150, strategy="margin", duplicates="keep")["items"]
     assert sum(pick["predicted_label"] == truth[pick["id"]] for pick in picks) >= 148
 
@@ -125,11 +124,10 @@ def test_a_few_suggestions_of_a_rare_class_are_not_called_random(server):
 def test_people_are_sent_to_the_doubtful_suggestions(server):
     items = reviews(400, labeled=False)
     wrong = {item["id"] for item in items[::5]}
-    opposite = {"pos": "neg", "neg": "pos"}
-    truth = {item["id"]: true_class(item["text"]) for item in items}
+    truth = truth_of(items)
     pool_id = server.pool(items)
     server.label(
-        pool_id, {key: opposite[label] if key in wrong else label for key, label in truth.items()}, source="model"
+        pool_id, {key: OPPOSITE[label] if key in wrong else label for key, label in truth.items()}, source="model"
     )
     assert len(wrong & set(server.select(pool_id, size=20)["ids"])) >= 8  # At random, 4 would be.
 

@@ -122,39 +122,34 @@ def test_no_encoder_is_fetched_unless_the_operator_allows_it(server):
 
 
 def test_a_vector_is_the_same_by_hub_name_or_folder_and_beside_any_text(encoder_folder):
-    alone = Encoder(EncoderOptions()).embed(Corpus.from_texts(["a late parcel"], Settings(encoders=HUB_NAME)))(
-        np.arange(1)
-    )
+    def embed(values, source, name=None):
+        corpus = Corpus.from_texts(values, Settings(encoders=source))
+        return Encoder(EncoderOptions(encoder=name)).embed(corpus)(np.arange(len(values)))
+
+    [alone] = embed(["a late parcel"], HUB_NAME)
     others = ["the red door", "a late parcel", "my package is delayed", "word " * 999]
-    vectors = Encoder(EncoderOptions(encoder="mini")).embed(
-        Corpus.from_texts(others, Settings(encoders=str(encoder_folder)))
-    )(np.arange(4))
-    assert np.array_equal(alone[0], vectors[1])
+    vectors = embed(others, str(encoder_folder), "mini")
+    assert np.array_equal(alone, vectors[1])
     assert vectors[1] @ vectors[2] > vectors[1] @ vectors[0] + 0.2
 
 
 def test_the_encoder_scores_predicts_succeeds_and_gives_way(encoder_folder, tmp_path):
     encoder_folder = shutil.copytree(encoder_folder, tmp_path / "mini")  # This test breaks it.
-    meanings = labeled(animal=["a dog barks", "cats purr"], food=["tasty pizza", "fresh bread"]) + texts(
-        "puppy", "sandwich"
-    )
+    meanings = labeled(animal=["a dog barks", "cats purr"], food=["tasty pizza", "fresh bread"])
+    meanings += texts("puppy", "sandwich")
     with Server(tmp_path, ENTROPICK_ENCODERS=f"{encoder_folder},{HUB_NAME}") as server:
         assert server.call("GET", "/v1/strategies")["encoders"] == ["mini", HUB_NAME]
         pool_id = server.pool(meanings)
         guesses, result = predicted(server, pool_id, model={"kind": "encoder", "encoder": HUB_NAME})
         assert guesses == {"x0": "animal", "x1": "food"}
-        [guess] = server.call("POST", f"/v1/models/{result['model']['id']}/predict", json={"texts": ["kitten"]})[
-            "predictions"
-        ]
-        assert guess["label"] == "animal"
+        answer = server.call("POST", f"/v1/models/{result['model']['id']}/predict", json={"texts": ["kitten"]})
+        assert answer["predictions"][0]["label"] == "animal"
         path = {"size": 1, "model": {"kind": "encoder", "encoder": str(encoder_folder)}}
         assert "'mini'" in refusal(server.http.post(f"/v1/pools/{pool_id}/selections", json=path))
 
         request = {"strategies": ["random"], "sizes": [40], "repeats": 1, "successor": {"kind": "encoder"}}
-        assert (
-            server.result(server.start(server.pool(reviews(200)), "evaluations", **request))["points"][0]["accuracy"]
-            > 0.8
-        )
+        [point] = server.result(server.start(server.pool(reviews(200)), "evaluations", **request))["points"]
+        assert point["accuracy"] > 0.8
 
         chinese = server.select(
             server.pool(labeled(good=["味道很好吃"], bad=["送餐太慢了"]) + texts("这家好吃")), size=1

@@ -70,10 +70,8 @@ def test_near_duplicates_share_a_batch_only_under_the_papers_strategies(server):
         assert sorted(topics_of(result["ids"])) == list("0123") and "fewer_than_requested" in codes(result)
     kept = server.select(pool_id, size=6, duplicates="keep")["ids"]
     assert (len(kept), sorted(topics_of(kept[:4]))) == (6, list("0123"))
-    assert (
-        len(set(topics_of(server.select(pool_id, size=6, strategy="max_entropy", model={"kind": "linear"})["ids"])))
-        == 1
-    )
+    as_in_paper = server.select(pool_id, size=6, strategy="max_entropy", model={"kind": "linear"})["ids"]
+    assert len(set(topics_of(as_in_paper))) == 1
 
 
 def test_rounds_are_kept_and_the_advice_turns_to_stopping(each_server):
@@ -91,11 +89,8 @@ def test_rounds_are_kept_and_the_advice_turns_to_stopping(each_server):
         "consider_stopping",
     ]
     assert reports[2]["prediction_change"] > 0.05 > reports[5]["prediction_change"]
-    assert (
-        reports[5]["estimated_accuracy"] > 0.9
-        and reports[5]["estimate_biased"]
-        and "biased" in reports[5]["estimate_note"]
-    )
+    assert reports[5]["estimated_accuracy"] > 0.9
+    assert reports[5]["estimate_biased"] and "biased" in reports[5]["estimate_note"]
     assert each_server.select(pool_id, size=1, strategy="random")["stopping"] is None
     history = each_server.call("GET", f"/v1/pools/{pool_id}/rounds")["rounds"]
     assert [(entry["pool_version"], entry["labels"]) for entry in history] == list(

@@ -29,9 +29,8 @@ def picks(name, size, *arguments, **fields):
 def generated(count, classes, scale=1, form="dense", labeled=3):
     generator = np.random.default_rng(count)
     vectors = unit_rows(generator.random((count + labeled, 12)) * (generator.random((count + labeled, 12)) < 0.3))
-    vectors = {"dense": vectors, "sparse": sparse.csr_array(vectors), "alike": vectors[np.zeros(len(vectors), int)]}[
-        form
-    ]
+    forms = {"dense": vectors, "sparse": sparse.csr_array(vectors), "alike": vectors[np.zeros(len(vectors), int)]}
+    vectors = forms[form]
     logits = generator.normal(size=(count, classes)) * scale
     return candidates(logits, vectors, labeled, votes=logits[:, None] + generator.normal(size=(count, 5, classes)))
 
@@ -49,11 +48,8 @@ def generated(count, classes, scale=1, form="dense", labeled=3):
 def test_every_strategy_gives_that_many_distinct_picks_and_the_same_again(
     name, count, classes, fraction, scale, form, labeled
 ):
-    pool, size, pick = (
-        generated(count, classes, scale, form, labeled),
-        max(1, round(count * fraction)),
-        STRATEGIES[name].pick,
-    )
+    pool = generated(count, classes, scale, form, labeled)
+    size, pick = max(1, round(count * fraction)), STRATEGIES[name].pick
     before = pool.logits.copy()
     for picked in (pick(pool, size), pick_balanced(pick, pool, size)):
         assert len(picked) == len(set(picked.tolist()) & set(range(count))) == size
@@ -101,7 +97,7 @@ def test_each_measure_of_uncertainty_has_its_own_favourite():
 
 
 @pytest.mark.parametrize("name", ["bald", "committee"])
-def test_a_committee_prefers_disagreement_to_fractiond_doubt(name):
+def test_a_committee_prefers_disagreement_to_shared_doubt(name):
     votes = np.array([[[0.1, 0], [0.1, 0]], [[9, 0], [9, 0]], [[9, 0], [0, 9]]])
     assert picks(name, 1, votes.mean(axis=1), votes=votes) == [2]
 

@@ -11,7 +11,7 @@ import pytest
 
 from tests import fake_llm
 from tests.fake_llm import FakeLlm, Response, error, knowing
-from tests.samples import reviews, texts, true_class
+from tests.samples import reviews, texts, truth_of
 
 UNLABELED = reviews(12, labeled=False)
 KEY = "sk-very-secret-1234"
@@ -34,7 +34,7 @@ def test_a_dialect_is_learned_once_and_its_bill_is_the_result(service, llm, beha
     pool_id = service.pool(UNLABELED)
     result = service.result(pool_id)
     labels = {item_id: label for item_id, (label, _) in service.suggestions(pool_id).items()}
-    assert labels == {item["id"]: true_class(item["text"]) for item in UNLABELED}
+    assert labels == truth_of(UNLABELED)
     assert len(llm.calls) == 12 + extra_requests and all(call.cap for call in llm.calls)
     assert {(call.path, call.body["model"]) for call in llm.calls} == {("/v1/chat/completions", "small")}
     assert (result.suggested, result.failed, result.left, vars(result.tokens)) == (12, 0, 0, llm.billed)
