@@ -25,8 +25,8 @@ from entropick.services.labels.entries import NewLabels
 from entropick.services.pools import editing
 from entropick.services.pools.uploads import NewPoolOptions, create_pool
 from entropick.services.store.engine.database import Store
+from entropick.services.tables.export_formats import ExportOptions
 from entropick.services.tables.reader import Upload
-from entropick.services.tables.writing import FileOptions
 
 ROUND, MAX_ERROR = 100, 0.05
 RANDOM_LABELS, CHECKS, FIRST_PICKS, BUDGET = 500, 300, 200, 500
@@ -87,7 +87,7 @@ class Project:
         return self.run(CompletionJob, model=self.model)
 
     def exported(self, job_id: str) -> list[dict]:
-        lines = export_completed(self.store, self.pool_id, job_id, FileOptions(format="jsonl")).chunks
+        lines = export_completed(self.store, self.pool_id, job_id, ExportOptions(format="jsonl")).chunks
         return [json.loads(line) for line in lines]
 
     def delivered(self, job_id: str) -> dict[str, str]:
