@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import rankdata
 
 from ...dataset.snapshot import NO_CONFIDENCE, NO_LABEL, memberships_of
 from ...dataset.training_sets import TrainingSet, make_training_set
@@ -37,6 +36,8 @@ def _own_suggestions(model: TextModel, rows: np.ndarray) -> np.ndarray | None:
 
 def _confidences(model: TextModel, rows: np.ndarray) -> np.ndarray | None:
     """An LLM's confidence is no probability, so only its order counts."""
+    from scipy.stats import rankdata  # It is slow to import, which no process should pay at its start.
+
     confidences, leads = model.snapshot.suggestion_confidences[rows], np.zeros(len(rows))
     has_one = confidences != NO_CONFIDENCE
     ranks = rankdata(confidences[has_one])

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.linalg import orth
-from scipy.stats import chi2
+from scipy.special import chdtrc
 
 LEAST_TO_TELL, SAMPLE_SIZE = 300, 2000
 LEAST_OF_OTHER_LABELS = 100  # beside the commonest. With fewer, the test misses even good suggestions of a rare class.
@@ -21,4 +21,5 @@ def look_random(vectors: np.ndarray, suggested: np.ndarray) -> bool:
     directions = directions[:, : len(vectors) // TEXTS_PER_DIRECTION]  # (texts, the widest directions)
     contrasts = orth(suggested - suggested.mean(axis=0))  # (texts, about classes)
     correlations = directions.T @ contrasts
-    return chi2.sf(len(vectors) * np.square(correlations).sum(), correlations.size) > CHANCE_TO_BE_FOOLED
+    chi_squared = len(vectors) * np.square(correlations).sum()
+    return chdtrc(correlations.size, chi_squared) > CHANCE_TO_BE_FOOLED  # the chance of so large a value by luck
