@@ -1,14 +1,17 @@
 import gc
+import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from huggingface_hub import hf_hub_download
 from hypothesis import settings
+from safetensors.numpy import load_file, save_file
 from threadpoolctl import threadpool_limits
 
 from tests.samples import HUB_NAME, TRAINABLE_HUB_NAME
-from tests.servers import HANG_SECONDS, SAME_DRAWS, Postgres, Server, missing, require
+from tests.servers import HANG_SECONDS, SAME_DRAWS, Postgres, Server, find_program, missing, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -82,7 +85,9 @@ def browser(request):
             # This channel drives an ordinary Firefox, through WebDriver BiDi.
             launched = playwright.firefox.launch(channel="moz-firefox", executable_path=require("firefox"))
         else:
-            launched = playwright.chromium.launch(executable_path=require("chromium"))
+            # The headless shell has no window around the page, and so takes far less time.
+            program = find_program("chromium-headless-shell") or require("chromium")
+            launched = playwright.chromium.launch(executable_path=program)
         yield launched
         launched.close()
 
@@ -114,15 +119,19 @@ def page(open_page):
     return open_page()
 
 
+def download(repository, file):
+    try:
+        return Path(hf_hub_download(repository, file))
+    except Exception as error:
+        missing(f"{repository} cannot be downloaded: {error}")
+
+
 @pytest.fixture(scope="session")
 def encoder_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("encoders") / "mini"
     folder.mkdir()
-    try:
-        for file in ("onnx/model.onnx", "tokenizer.json"):
-            shutil.copy(hf_hub_download(HUB_NAME, file), folder)
-    except Exception as error:
-        missing(f"{HUB_NAME} cannot be downloaded: {error}")
+    for file in ("onnx/model.onnx", "tokenizer.json"):
+        shutil.copy(download(HUB_NAME, file), folder)
     return folder
 
 
@@ -133,9 +142,29 @@ def changing_encoder_folder(tmp_path_factory, encoder_folder):
 
 
 @pytest.fixture(scope="session")
-def encoding_server(tmp_path_factory, encoder_folder, changing_encoder_folder):
-    """Its default encoder has an ONNX file, the next can be fine-tuned, and "mini" and "changing" are folders."""
-    encoders = f"{HUB_NAME},{TRAINABLE_HUB_NAME},{encoder_folder},{changing_encoder_folder}"
+def tiny_encoder_folder(tmp_path_factory):
+    """A narrow slice of a real encoder's first layer, which is quick to fine-tune and to store."""
+    folder = tmp_path_factory.mktemp("encoders") / "tiny"
+    folder.mkdir()
+    shutil.copy(download(TRAINABLE_HUB_NAME, "tokenizer.json"), folder)
+    config = json.loads(download(TRAINABLE_HUB_NAME, "config.json").read_text())
+    sizes = {"hidden_size": 48, "intermediate_size": 96}
+    (folder / "config.json").write_text(json.dumps(config | sizes | {"num_hidden_layers": 1}))
+
+    new_lengths = {config[name]: size for name, size in sizes.items()}
+    weights = {
+        name: array[tuple(slice(new_lengths.get(length)) for length in array.shape)].copy()
+        for name, array in load_file(download(TRAINABLE_HUB_NAME, "model.safetensors")).items()
+        if name.startswith(("embeddings.", "encoder.layer.0.", "pooler."))
+    }
+    save_file(weights, folder / "model.safetensors", metadata={"format": "pt"})
+    return folder
+
+
+@pytest.fixture(scope="session")
+def encoding_server(tmp_path_factory, encoder_folder, changing_encoder_folder, tiny_encoder_folder):
+    """Its default encoder has an ONNX file, the next can be fine-tuned, and the others are folders."""
+    encoders = f"{HUB_NAME},{TRAINABLE_HUB_NAME},{encoder_folder},{changing_encoder_folder},{tiny_encoder_folder}"
     # A job process is replaced after fine-tuning. That of a warm worker has torch already.
     with Server(tmp_path_factory.mktemp("encoding"), ENTROPICK_ENCODERS=encoders, ENTROPICK_WARM_UP="true") as running:
         yield running

@@ -24,6 +24,7 @@ SUBJECTS = {
     "sport": ["football", "goalkeeper", "league", "coach", "stadium", "referee", "tennis", "tournament"],
 }
 QUICK = {"kind": "cnn", "epochs": 8, "learning_rate": 0.01}
+TINY_FINETUNED = {"kind": "finetuned", "encoder": "tiny", "epochs": 10, "learning_rate": 0.002}
 ENDLESS = {"kind": "cnn", "epochs": 1000, "batch_size": 1}
 
 

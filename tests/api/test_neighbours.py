@@ -11,17 +11,18 @@ from tempfile import TemporaryDirectory
 
 import httpx2
 import pytest
+from playwright.sync_api import expect
 from redis import Redis
 
 from entropick.services.settings import Settings
 from entropick.services.store.engine.database import Store
 from tests.samples import QUICK, refusal, reviews, texts
-from tests.servers import Server, free_port, require, running, until
+from tests.servers import HANG_SECONDS, Server, free_port, require, running, until
 
 NGINX = """daemon off; master_process off; pid {folder}/pid; error_log stderr; events {{}}
 http {{ access_log off; client_body_temp_path {folder}; proxy_temp_path {folder}; fastcgi_temp_path {folder};
   uwsgi_temp_path {folder}; scgi_temp_path {folder};
-  server {{ listen 127.0.0.1:{port}; proxy_http_version 1.1;
+  server {{ listen 127.0.0.1:{port}; proxy_http_version 1.1; proxy_read_timeout 1h;
     location /plain/ {{ proxy_pass {url}/; proxy_set_header Host $http_host; }}
     location /told/ {{ proxy_pass {url}/; proxy_set_header X-Forwarded-Prefix /told; }}
     location /kept/ {{ proxy_pass {url}; proxy_set_header Host $http_host; proxy_set_header X-Forwarded-Prefix /kept; }}
@@ -71,15 +72,16 @@ def test_addresses_keep_a_proxys_prefix(proxy, prefix):
     assert (redirected.status_code, redirected.url) == (200, f"{proxy}{prefix}{path}/items?limit=1")
 
 
-def test_the_page_and_the_reference_work_under_a_prefix(server, proxy, page):
+def test_the_page_and_the_reference_work_under_a_prefix_and_without_a_cdn(server, proxy, page):
     server.pool(texts("a"), name="Behind a proxy")
     page.goto(f"{proxy}/plain/")
     page.get_by_text("Behind a proxy").wait_for()
     page.get_by_text("API reference").click()
-    page.get_by_text("/healthz").click()
-    with page.expect_response(f"{proxy}/plain/healthz") as answer:
+    page.locator(".opblock-summary-path", has_text="/v1/select").first.click()
+    page.get_by_placeholder("wait").fill(str(HANG_SECONDS))
+    with page.expect_response(f"{proxy}/plain/v1/select?wait={HANG_SECONDS}"):
         page.get_by_role("button", name="Execute").click()
-    assert answer.value.status == 200
+    expect(page.locator(".live-responses-table")).to_contain_text('"succeeded"')
 
 
 def test_pgbouncer_in_transaction_mode_and_a_short_idle_timeout(postgres, tmp_path):

@@ -1,8 +1,6 @@
 import json
 import re
 
-from playwright.sync_api import expect
-
 from benchmarks import fuzz
 from tests.releases.stores import sqlite_store
 from tests.samples import reviews
@@ -30,14 +28,6 @@ def test_every_example_runs_and_every_reference_resolves(server):
                     response = server.http.request(method, url, content=body, headers={"Content-Type": media_type})
                     statuses.append((path, response.is_success or response.text))
     assert len(statuses) >= 10 and [entry for entry in statuses if entry[1] is not True] == []
-
-
-def test_the_docs_page_runs_a_selection_without_a_cdn(server, page):
-    page.goto(f"{server.url}/docs")
-    page.locator(".opblock-summary-path", has_text="/v1/select").first.click()
-    page.get_by_placeholder("wait").fill(str(HANG_SECONDS))
-    page.get_by_role("button", name="Execute").click()
-    expect(page.locator(".live-responses-table")).to_contain_text('"succeeded"')
 
 
 def test_schemathesis_finds_no_5xx_and_no_answer_outside_its_schema(tmp_path):

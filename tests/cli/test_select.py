@@ -9,7 +9,7 @@ import pytest
 from entropick.cli.terminal import PHRASES, as_flags
 from tests.commands import invoke
 from tests.samples import ROOT, TICKETS
-from tests.servers import ENTROPICK, alive, clean_environment, entropick, until
+from tests.servers import ENTROPICK, alive, clean_environment, until
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -32,7 +32,7 @@ def test_a_stopped_command_leaves_no_process_and_no_text(tmp_path, number):
 @pytest.mark.parametrize("name", ["picks.csv", "picks.jsonl"])
 def test_select_prints_ids_and_writes_texts_and_scores(server, tmp_path, name):
     flags = ["--strategy=mixed_entropy", "--max-share=0.5", "--balance", "--seed=3", "--epochs=5", "--filters=8"]
-    run = entropick("select", TICKETS, "--size=6", f"--url={server.url}", f"--output={tmp_path / name}", *flags)
+    run = invoke("select", TICKETS, "--size=6", f"--url={server.url}", f"--output={tmp_path / name}", *flags)
     assert run.returncode == 0, run.stderr
     result = server.result(server.call("GET", "/v1/jobs?limit=1")["jobs"][0]["id"])
     assert run.stdout.splitlines() == result["ids"]
@@ -48,7 +48,7 @@ def test_select_prints_ids_and_writes_texts_and_scores(server, tmp_path, name):
 
 def test_an_id_stays_one_inert_line(server, tmp_path):
     (tmp_path / "pool.jsonl").write_text(json.dumps({"id": "a\n\x1b[2Jb", "text": "t"}))
-    assert entropick("select", tmp_path / "pool.jsonl", "--size=1", f"--url={server.url}").stdout == "a\\n\\x1b[2Jb\n"
+    assert invoke("select", tmp_path / "pool.jsonl", "--size=1", f"--url={server.url}").stdout == "a\\n\\x1b[2Jb\n"
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,7 @@ def test_a_file_becomes_a_finished_download_with_no_choice_but_the_goal_and_the_
     choose_file(page, write_table(tmp_path / "films.csv", [("id", "body", "shop"), *rows]))
     expect(page.locator("td.text").first).to_have_text(rows[0][1])
     page.get_by_label("Classes").fill("pos: great and lovely\nneg: awful and boring")
+    page.get_by_label("The model may get wrong").select_option("0.1")
     button(page, "Create pool").click()
     guessed = set()
 
@@ -69,7 +70,7 @@ def test_a_file_becomes_a_finished_download_with_no_choice_but_the_goal_and_the_
     expect(card(page, "How it stands")).to_contain_text(re.compile(r"95% sure that the model got .* of the 160 texts"))
     labeled = downloaded_rows(page, "Download")
     assert all(row["label"] for row in labeled)
-    assert sum(row["label"] == true_class(row["text"]) for row in labeled) >= 152
+    assert sum(row["label"] == true_class(row["text"]) for row in labeled) >= 144
     assert count_by_model(labeled) == 160 - len(answered) > 0
     expect(card(page, "Download")).to_contain_text(f"{count_by_model(labeled)} by the model")
     expect(card(page, "Download")).to_contain_text("“films-labels.csv”. 160 cells got an apostrophe")

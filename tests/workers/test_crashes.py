@@ -54,19 +54,20 @@ def test_a_database_that_is_away_gives_503_and_then_all_goes_on(postgres_server,
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
-@pytest.mark.parametrize("repeats", [1, 40], ids=["in the database", "in the upload's own file"])
-def test_a_full_disk_is_a_clear_error_and_leaves_no_half_pool(api_alone, repeats):
+def test_a_full_disk_is_a_clear_error_and_leaves_no_half_pool(api_alone):
     server, pool_id = api_alone, api_alone.pool(ITEMS)
     before = server.call("GET", "/v1/pools")
-    body = "text\n" + "".join(f"{f'text {number} ' * repeats}\n" for number in range(80_000))
+    # The first fills the database. The second is so large that the upload's own file fills up before that.
+    bodies = ["text\n" + "".join(f"{f'text {n} ' * repeats}\n" for n in range(80_000)) for repeats in (1, 40)]
     api = psutil.Process(server.process.pid)
     usual = api.rlimit(resource.RLIMIT_FSIZE)
     api.rlimit(resource.RLIMIT_FSIZE, (2 * 2**20, usual[1]))
-    for path in ("/v1/pools", f"/v1/pools/{pool_id}/items"):
-        assert "disk is full" in refusal(server.http.post(path, content=body), 507)
-    assert server.call("GET", "/v1/pools") == before
+    for body in bodies:
+        for path in ("/v1/pools", f"/v1/pools/{pool_id}/items"):
+            assert "disk is full" in refusal(server.http.post(path, content=body), 507)
+        assert server.call("GET", "/v1/pools") == before
     api.rlimit(resource.RLIMIT_FSIZE, usual)
-    assert server.call("POST", f"/v1/pools/{pool_id}/items", content=body)["counts"]["items"] == 80_220
+    assert server.call("POST", f"/v1/pools/{pool_id}/items", content=bodies[0])["counts"]["items"] == 80_220
 
 
 @pytest.mark.parametrize(("route", "body"), [("items", {"items": ["one", "two"]}), ("selections", {"size": 1})])

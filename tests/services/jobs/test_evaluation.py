@@ -17,8 +17,9 @@ from entropick.services.settings import Settings
 from entropick.services.store.contents import pools, snapshots
 from entropick.services.store.engine.database import Store
 from entropick.services.store.schema import jobs
+from tests.commands import invoke
 from tests.samples import CUES, ENDLESS, OPPOSITE, QUICK, TICKETS, codes, refusal, reviews
-from tests.servers import Server, alive, entropick, until
+from tests.servers import Server, alive, until
 
 TRAIN, VALIDATION = reviews(60), reviews(200, prefix="v", split="validation")
 CANDIDATES = reviews(120, prefix="c", split="candidate")
@@ -167,9 +168,9 @@ def test_a_share_of_a_few_blank_rows_warns_and_the_commands_cut_the_labeled_rows
 
     file = tmp_path / "set.jsonl"
     file.write_text("\n".join(map(json.dumps, items)))
-    picked = entropick("select", file, f"--url={server.url}", "--size=10%", "--strategy=random")
+    picked = invoke("select", file, f"--url={server.url}", "--size=10%", "--strategy=random")
     assert len(picked.stdout.split()) == 5 and "--no-prune" in picked.stderr
-    judged = entropick("evaluate", file, f"--url={server.url}", "--strategies=random", "--repeats=1")
+    judged = invoke("evaluate", file, f"--url={server.url}", "--strategies=random", "--repeats=1")
     assert "This cannot tell how much you can drop" in judged.stdout
 
 
@@ -283,7 +284,7 @@ def test_workers_divide_the_trials_a_restart_repeats_none_and_cancel_stops_all(t
 
 def test_the_command_prints_a_table_and_writes_a_report(server, tmp_path):
     flags = ["--simulate", "--purpose=train", "--strategies=auto", "--sizes=9,30", "--repeats=2", "--successor=linear"]
-    run = entropick("evaluate", TICKETS, f"--url={server.url}", f"--report={tmp_path / 'out.html'}", *flags)
+    run = invoke("evaluate", TICKETS, f"--url={server.url}", f"--report={tmp_path / 'out.html'}", *flags)
     assert run.returncode == 0, run.stderr
     assert [line.split()[:2] for line in run.stdout.splitlines()[1:5]] == [
         [s, n] for s in ("9", "30") for n in ("random", "auto")

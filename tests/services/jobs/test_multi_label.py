@@ -14,7 +14,7 @@ from entropick.services.strategies.registry import STRATEGIES
 from entropick.services.tasks.multi_label import fit_thresholds
 from entropick.services.tasks.task import measure
 from tests.commands import invoke
-from tests.samples import TRAINABLE_HUB_NAME, refusal, tagged, true_tags
+from tests.samples import TINY_FINETUNED, TRAINABLE_HUB_NAME, refusal, tagged, true_tags
 
 TEXTS = ["a great, superb and awful, boring film", "the plot and the cast", "a purple walrus"]
 
@@ -121,13 +121,16 @@ def test_a_completion_counts_a_differing_set_as_wrong(each_server):
     assert result["accuracy"]["estimate"] == 0 and result["counts"]["model"] < 31
 
 
-@pytest.mark.parametrize("kind", ["hybrid", "linear", "encoder", "finetuned"])
-def test_an_exported_model_predicts_by_its_thresholds(request, tmp_path, kind):
-    encoder = {"encoder": TRAINABLE_HUB_NAME} if kind in ("encoder", "finetuned") else {}
-    server = request.getfixturevalue("encoding_server" if encoder else "server")
+@pytest.mark.parametrize(
+    "options",
+    [{"kind": "hybrid"}, {"kind": "linear"}, {"kind": "encoder", "encoder": TRAINABLE_HUB_NAME}, TINY_FINETUNED],
+    ids=lambda options: options["kind"],
+)
+def test_an_exported_model_predicts_by_its_thresholds(request, tmp_path, options):
+    server = request.getfixturevalue("encoding_server" if "encoder" in options else "server")
     with entropick.Client(server.url, progress=False) as client:
         pool = client.create_pool(tagged(150), multi_label=True)
-        model = pool.train(model={"kind": kind, "epochs": 5, **encoder}).model
+        model = pool.train(model=options).model
         predictions = client.predict(model.id, TEXTS)
         (tmp_path / "model").write_bytes(client.export_model(model.id))
     assert predictions == entropick.load_model(tmp_path / "model").predict(TEXTS)

@@ -8,7 +8,17 @@ from huggingface_hub import hf_hub_download
 from entropick.services.models.encoder.loading import load_encoder
 from entropick.services.models.encoder.recipe import read_recipe
 from entropick.services.settings import Settings
-from tests.samples import HUB_NAME, TICKETS, TRAINABLE_HUB_NAME, codes, refusal, reviews, texts, truth_of
+from tests.samples import (
+    HUB_NAME,
+    TICKETS,
+    TINY_FINETUNED,
+    TRAINABLE_HUB_NAME,
+    codes,
+    refusal,
+    reviews,
+    texts,
+    truth_of,
+)
 from tests.servers import entropick, until
 
 SENTENCES = ["A late parcel", "My package is delayed and nobody answers"]
@@ -81,14 +91,13 @@ def test_a_fine_tuned_model_scores_predicts_and_records_the_first_encoder_that_c
 
 
 def test_a_fine_tuned_model_succeeds(encoding_server):
-    successor = {"kind": "finetuned", "encoder": TRAINABLE_HUB_NAME, "epochs": 6}
-    request = {"strategies": ["random"], "sizes": [48], "repeats": 1, "successor": successor}
+    request = {"strategies": ["random"], "sizes": [48], "repeats": 1, "successor": TINY_FINETUNED}
     result = encoding_server.result(encoding_server.start(encoding_server.pool(reviews(200)), "evaluations", **request))
     assert result["points"][0]["accuracy"] > 0.8
 
 
 def test_fine_tuning_shows_progress_and_can_be_cancelled(encoding_server):
-    server, model = encoding_server, {"kind": "finetuned", "encoder": TRAINABLE_HUB_NAME, "epochs": 1000}
+    server, model = encoding_server, TINY_FINETUNED | {"epochs": 1000, "batch_size": 1}
     pool_id = server.pool(reviews(48) + texts("great"))
     job_id = server.start(pool_id, size=1, model=model)
     until(lambda: server.job(job_id)["progress"]["stage"] == "training")

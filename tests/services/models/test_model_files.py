@@ -9,7 +9,7 @@ import pytest
 import entropick
 from entropick.services.errors import InvalidError
 from tests.releases.stores import RELEASES
-from tests.samples import QUICK, TRAINABLE_HUB_NAME, reviews
+from tests.samples import QUICK, TINY_FINETUNED, reviews
 from tests.servers import clean_environment
 
 TEXTS = ["a great and clever film", "dreary, awful", "", "zebra 斑马"]
@@ -20,7 +20,7 @@ KINDS = {
     "provided": {"kind": "provided"},
     "hybrid with an encoder": {"encoder": "mini"},
     "encoder": {"kind": "encoder"},
-    "finetuned": {"kind": "finetuned", "encoder": TRAINABLE_HUB_NAME, "epochs": 1},
+    "finetuned": TINY_FINETUNED,
 }
 PREDICT = """
 import entropick, json, sys

@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
+from tests.commands import invoke
 from tests.releases.stores import postgresql_store, recording, sqlite_store
-from tests.servers import Server, clean_environment, entropick
+from tests.servers import Server, clean_environment
 
 # It dies just before the last statements of the last migration.
 KILLED_UPGRADE = """
@@ -29,7 +30,7 @@ upgrade(store)
 def test_a_killed_migration_runs_again_and_its_records_explain_every_label(request, tmp_path, database):
     url = ""
     if database == "sqlite":
-        assert not entropick("restore", sqlite_store(tmp_path / "backup"), f"--data-dir={tmp_path}").returncode
+        assert not invoke("restore", sqlite_store(tmp_path / "backup"), f"--data-dir={tmp_path}").returncode
     else:
         url = postgresql_store(request.getfixturevalue("postgres"))
     environment = clean_environment(ENTROPICK_DATA_DIR=str(tmp_path), ENTROPICK_DATABASE_URL=url)

@@ -51,9 +51,10 @@ def test_every_strategy_gives_that_many_distinct_picks_and_the_same_again(
     pool = generated(count, classes, scale, form, labeled)
     size, pick = max(1, round(count * fraction)), STRATEGIES[name].pick
     before = pool.logits.copy()
-    for picked in (pick(pool, size), pick_balanced(pick, pool, size)):
+    plain = pick(pool, size)
+    for picked in (plain, pick_balanced(pick, pool, size)):
         assert len(picked) == len(set(picked.tolist()) & set(range(count))) == size
-    assert pick(pool, size).tolist() == pick(pool, size).tolist()
+    assert pick(pool, size).tolist() == plain.tolist()
     assert np.array_equal(pool.logits, before)
 
 
