@@ -19,7 +19,11 @@ from .traits import Traits
 
 
 class LinearOptions(Strict):
-    ngrams: bool | None = Field(default=None, description="linear: character n-grams. Default: where they help.")
+    ngrams: bool | None = Field(
+        default=None,
+        description="linear: character 3- to 5-grams. By default they are added if over 8% of a new text's words are "
+        "likely to be unknown, as with few labels or tweets.",
+    )
 
 
 class LinearSuccessorOptions(LinearOptions):
