@@ -188,6 +188,11 @@ def test_the_classes_stay_in_place_on_a_phone_and_enter_takes_the_guess(server, 
     expect(page.get_by_text("You answered")).to_be_visible()
     assert tops == {page.evaluate(classes_top)}
     saved(page, 3)
+    page.keyboard.press("ArrowRight")
+    head = page.locator(".desk-head")
+    expect(head).to_contain_text("Which class is this?")
+    head.locator("span").evaluate("count => { count.textContent = '1,000 answered · all saved' }")
+    assert head.evaluate("head => [...head.children].every((part) => part.scrollWidth <= part.clientWidth)")
     assert guessed.items() <= {text.strip(): label for text, label in labels_by_text(server, pool_id).items()}.items()
 
 

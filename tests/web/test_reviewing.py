@@ -100,10 +100,11 @@ def test_no_reviewer_overrules_another_unseen(server, page):
     disputes = card(page, "Disputed labels")
     first, second = disputes.get_by_role("listitem").first, disputes.get_by_role("listitem").last
     expect(disputes).to_contain_text("People disagree on 2 texts")
+    expect(first.get_by_role("button")).to_have_text(["Choose pos", "Choose neg", "Another class…"])  # It is a tie.
 
     stop_following(page)
     server.label(pool_id, {"u0": "pos"}, final=True, annotator="dee")
-    button(first, "Confirm neg").click()
+    button(first, "Choose neg").click()
     expect_refusal(page, "Someone has just settled this text")
     expect(first).to_contain_text("Settled by dee")
     assert server.items(pool_id)[0]["label"] == "pos"

@@ -43,6 +43,7 @@ FINISHED_SCREENS = {
     "label": "text=This work is done",
     "progress": "text=“Missed” estimates",
     "browse/model": ".texts >> text=By the model",
+    "cut": "text=The model’s labels are not part of a cut",
 }
 BOTH_LOOKS = pytest.mark.parametrize(
     "device", [{"color_scheme": "light"}, {"color_scheme": "dark", **PHONE}], ids=["wide and light", "phone and dark"]

@@ -9,7 +9,7 @@ import "./styles/components.css";
 import "./styles/labeling.css";
 import "./styles/team.css";
 import "./styles/progress.css";
-import "./styles/starting.css";
+import "./styles/setup.css";
 import "./styles/browse.css";
 import "./styles/review.css";
 import "./styles/cut.css";

@@ -61,6 +61,8 @@ export async function latestSelection(poolId: string, fits: (result: Results["se
   return null;
 }
 
+export const isUnderWay = ({ status }: Pick<Job, "status">) => status === "queued" || status === "running";
+
 interface Watching {
   onProgress?: (job: Job) => void;
   signal?: AbortSignal;
@@ -68,7 +70,7 @@ interface Watching {
 
 export async function finish<Kind extends JobKind>(started: Job, watching: Watching = {}): Promise<Finished<Kind>> {
   let job = started;
-  while (job.status === "queued" || job.status === "running") {
+  while (isUnderWay(job)) {
     watching.signal?.throwIfAborted();
     watching.onProgress?.(job);
     job = await lookAgain(job.id);

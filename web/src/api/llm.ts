@@ -22,5 +22,3 @@ export async function latestLlmRun(poolId: string): Promise<LlmRun | null> {
   }
   return null;
 }
-
-export const isUnderWay = ({ status }: LlmRun) => status === "queued" || status === "running";

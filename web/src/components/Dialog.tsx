@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import { mayLeave, WorkPlace } from "../state/unsavedWork";
+import { EnclosingDialog, mayLeave } from "../state/unsavedWork";
 import { Button } from "./actions";
 import { Toasts } from "./Toasts";
 
@@ -39,7 +39,7 @@ export function Dialog({ title, onClose, children }: Props) {
           </h2>
           <Button action={close}>Close</Button>
         </div>
-        <WorkPlace.Provider value={titleId}>{children}</WorkPlace.Provider>
+        <EnclosingDialog.Provider value={titleId}>{children}</EnclosingDialog.Provider>
       </div>
       {/* A modal dialog covers the page's own messages. */}
       <Toasts />

@@ -36,6 +36,9 @@ export function TextField({ label, hint, onChange, type = "text", ...input }: Te
   );
 }
 
+/** It must hold more than spaces. */
+export const NameField = (props: Labeled & Bound<string>) => <TextField required pattern=".*\S.*" {...props} />;
+
 export function TextArea({ label, hint, onChange, ...area }: Labeled & Bound<string> & { rows?: number }) {
   return (
     <Field label={label} hint={hint}>

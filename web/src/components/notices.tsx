@@ -26,8 +26,10 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => unknow
   );
 }
 
+export const Loading = () => <p class="soft">Loading…</p>;
+
 /** Says that something is on its way, or why it did not come. */
 export function LoadStatus({ of }: { of: Loaded<unknown> }) {
   if (of.error) return <Failure error={of.error} retry={of.reload} />;
-  return of.value === undefined && !of.isCurrent ? <p class="soft">Loading…</p> : null;
+  return of.value === undefined && !of.isCurrent ? <Loading /> : null;
 }

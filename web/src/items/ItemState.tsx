@@ -1,14 +1,14 @@
 import type { Item } from "../api/types";
 import { Tags } from "../components/figures";
 import { labelText } from "../wording/format";
-import { isDisputed } from "./answers";
+import { isDisputed, isTied } from "./answers";
 
 export function ItemState({ item }: { item: Item }) {
   if (item.label !== null) {
     return (
       <>
         <Tags label={item.label} />
-        {isDisputed(item) && <small>Disputed</small>}
+        {isDisputed(item) && <small>{isTied(item) ? "Tied" : "Disputed"}</small>}
       </>
     );
   }

@@ -17,10 +17,10 @@ export function TextEditor({ stored, save }: Props) {
   useUnsavedWork(draft !== original && draft !== stored);
 
   const isBlank = draft.trim() === "";
-  const isOvertaken = stored !== null && stored !== original && stored !== draft;
+  const wasEditedMeanwhile = stored !== null && stored !== original && stored !== draft;
   return (
     <ActionForm
-      submitLabel={isOvertaken ? "Replace theirs with mine" : "Save the text"}
+      submitLabel={wasEditedMeanwhile ? "Replace theirs with mine" : "Save the text"}
       isBlocked={isBlank || stored === null}
       action={() => save(draft)}
     >
@@ -31,7 +31,7 @@ export function TextEditor({ stored, save }: Props) {
         value={draft}
         onChange={setDraft}
       />
-      {isOvertaken && (
+      {wasEditedMeanwhile && (
         <div class="notice stack" role="status">
           <p>Someone has edited this text meanwhile. It now reads:</p>
           <FullText text={stored} />

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inGroups } from "../api/items";
 import { answered } from "../testing/samples";
-import { answerBy, finalAnswer, isDisputed, isSameLabel, stillExists } from "./answers";
+import { answerBy, finalAnswer, isDisputed, isSameLabel, isTied, stillExists } from "./answers";
 import { type Change, historyLine } from "./historyLines";
 
 test("the order of a text's classes does not matter, and no class differs from no label", () => {
@@ -17,6 +17,14 @@ test("a text is disputed until a final answer gives it its label", () => {
   const settledTwice = answered("neg", ["ann", "pos", true], ["bob", "neg", true]);
   assert.ok(!isDisputed(settledTwice));
   assert.equal(finalAnswer(settledTwice)?.annotator, "bob");
+});
+
+test("a text is tied while no answer has the most votes, and nobody has settled it", () => {
+  assert.ok(isTied(answered("neg", ["ann", "pos"], ["bob", "neg"])));
+  assert.ok(isTied(answered("odd", ["ann", "pos"], ["bob", "neg"], ["cy", "odd"])));
+  assert.ok(!isTied(answered("pos", ["ann", "pos"], ["bob", "neg"], ["cy", "pos"])));
+  assert.ok(!isTied(answered("neg", ["ann", "pos"], ["bob", "neg", true])));
+  assert.ok(!isTied(answered(null)));
 });
 
 test("the file's label is nobody's own answer", () => {

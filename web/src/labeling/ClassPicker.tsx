@@ -4,7 +4,7 @@ import { Button } from "../components/actions";
 import { ClassName } from "../components/figures";
 import { can } from "../state/me";
 import { labelText, percent } from "../wording/format";
-import { descriptionOf, keyOf } from "./matching";
+import { descriptionOf, digitOf } from "./matching";
 import { type PickerProps, usePicker } from "./usePicker";
 
 /** With more classes than this in view, their descriptions are tooltips. */
@@ -87,7 +87,7 @@ export function ClassPicker(props: PickerProps) {
             class={name === highlighted ? "highlighted" : undefined}
             title={descriptionOf(pool, name)}
             aria-pressed={ticked.includes(name)}
-            aria-keyshortcuts={keyOf(pool, name)}
+            aria-keyshortcuts={digitOf(pool, name)}
             onMouseDown={leaveFocus}
             onClick={(event) => picker.choose(name, event)}
           >
@@ -96,7 +96,7 @@ export function ClassPicker(props: PickerProps) {
               {matches.length <= MOST_DESCRIBED && <small aria-hidden="true">{descriptionOf(pool, name)}</small>}
             </span>
             {name === highlighted && <Key name="Enter" />}
-            {!picker.typed && keyOf(pool, name) && <Key name={keyOf(pool, name) ?? ""} />}
+            {!picker.typed && digitOf(pool, name) && <Key name={digitOf(pool, name) ?? ""} />}
           </button>
         ))}
       </div>

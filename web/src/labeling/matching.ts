@@ -16,7 +16,8 @@ const squeezed = (text: string) => folded(text).replace(/[\s\p{P}]/gu, "");
 export const findClass = (names: string[], typed: string) =>
   names.find((name) => name === typed) ?? names.find((name) => name.toLowerCase() === typed.toLowerCase());
 
-export const keyOf = (pool: Pool, name: string) => new Map(Object.entries(pool.class_keys ?? {})).get(name);
+/** The number key that chooses a class, if it has one. */
+export const digitOf = (pool: Pool, name: string) => new Map(Object.entries(pool.class_keys ?? {})).get(name);
 
 export const descriptionOf = (pool: Pool, name: string) =>
   new Map(Object.entries(pool.class_descriptions ?? {})).get(name);

@@ -5,6 +5,7 @@ import { getHistory, getItems } from "../api/items";
 import { finish, startSelection } from "../api/jobs";
 import { releaseBatches } from "../api/pools";
 import type { Item, Schemas } from "../api/types";
+import { answerBy } from "../items/answers";
 import { refreshPool } from "../state/pool";
 import { haltOf } from "./halts";
 import type { Answered, Batch, Question, Supply } from "./questions";
@@ -69,7 +70,7 @@ export class PoolSupply implements Supply {
     const { rows: changes } = await getHistory(this.poolId, { annotator: this.annotator, limit: EARLIER_ANSWERS });
     const items = await getItems(this.poolId, [...new Set(changes.map(({ id }) => id))]);
     return items.flatMap((item): Answered[] => {
-      const own = item.annotations.find(({ annotator }) => annotator === this.annotator);
+      const own = answerBy(item, this.annotator);
       const isSkipped = changes.find(({ id }) => id === item.id)?.action === "skip";
       if (own) return own.final ? [] : [{ question: asQuestion(item), label: own.label }];
       return isSkipped ? [{ question: asQuestion(item), label: null }] : [];

@@ -3,12 +3,13 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Label, Pool } from "../api/types";
 import { toggled } from "../components/fields";
+import { stillExists } from "../items/answers";
 import { can } from "../state/me";
 import { changePool } from "../state/pool";
 import { useAction } from "../state/useAction";
 import { classesOf } from "../wording/format";
 import { isDoubleTap, noteGesture } from "./doubleTap";
-import { findClass, inKeyOrder, keyOf, matching } from "./matching";
+import { digitOf, findClass, inKeyOrder, matching } from "./matching";
 import { useKeys } from "./useKeys";
 import { useTicks } from "./useTicks";
 
@@ -39,7 +40,7 @@ export function usePicker({ pool, itemId, current, guess: guessed, turn, onPick 
   // Until there are two classes to choose from, a name that finds none is no slip of the hand.
   const entersNewClass = newClass !== null && matches.length === 0 && pool.classes.length < 2;
   // A guess from before a class was renamed or removed is no longer on offer.
-  const guess = guessed && classesOf(guessed).every((name) => pool.classes.includes(name)) ? guessed : null;
+  const guess = guessed && stillExists(guessed, pool.classes) ? guessed : null;
   const onEnter = pool.multi_label && (ticked.length > 0 || current) ? ticked : guess;
 
   function type(text: string) {
@@ -95,7 +96,7 @@ export function usePicker({ pool, itemId, current, guess: guessed, turn, onPick 
     }
     if (event.key === "Enter" && event.shiftKey && pool.multi_label) return () => pick([], event);
     if (event.key === "Enter") return () => onEnter && pick(onEnter, event);
-    const keyed = pool.classes.find((name) => keyOf(pool, name) === event.key);
+    const keyed = pool.classes.find((name) => digitOf(pool, name) === event.key);
     return keyed ? () => choose(keyed, event) : undefined;
   }
 

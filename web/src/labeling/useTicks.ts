@@ -1,12 +1,11 @@
 import { useLayoutEffect, useState } from "preact/hooks";
+import { isSameLabel, labelKey } from "../items/answers";
 import { useUnsavedWork } from "../state/unsavedWork";
 
 interface Draft {
   ticked: string[];
   isUnsaved: boolean;
 }
-
-const spelled = (names: string[]) => JSON.stringify(names.toSorted());
 
 /** The classes that are ticked for a text. They wait while the person looks back at another. */
 export function useTicks(itemId: string, saved: string[], turn: number | undefined) {
@@ -19,13 +18,13 @@ export function useTicks(itemId: string, saved: string[], turn: number | undefin
   // Ticks that were sent stay in view until the text has its new label.
   useLayoutEffect(
     () => setDrafts((earlier) => new Map([...earlier].filter(([, { isUnsaved }]) => isUnsaved))),
-    [itemId, spelled(saved)],
+    [itemId, labelKey(saved)],
   );
   useUnsavedWork([...drafts.values()].some(({ isUnsaved }) => isUnsaved));
 
   return {
     ticked,
-    setTicked: (names: string[]) => keep({ ticked: names, isUnsaved: spelled(names) !== spelled(saved) }),
+    setTicked: (names: string[]) => keep({ ticked: names, isUnsaved: !isSameLabel(names, saved) }),
     markAsSent: () => draft && keep({ ticked, isUnsaved: false }),
   };
 }

@@ -1,6 +1,6 @@
 import { useLayoutEffect } from "preact/hooks";
 import { apiKey, isLockedOut } from "../api/client";
-import { LoadStatus } from "../components/notices";
+import { Loading, LoadStatus } from "../components/notices";
 import { Toasts } from "../components/Toasts";
 import { isChangingPerson } from "../state/joining";
 import { findOutWhoIAm } from "../state/me";
@@ -24,7 +24,7 @@ export function App() {
 }
 
 function Door() {
-  if (isChangingPerson.value) return <p class="soft">Loading…</p>;
+  if (isChangingPerson.value) return <Loading />;
   return isLockedOut.value ? <KeyForm /> : <Screen key={apiKey.value} />;
 }
 

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { isLockedOut } from "../api/client";
 import { ActionForm, Button } from "../components/actions";
 import { Dialog } from "../components/Dialog";
-import { TextField } from "../components/fields";
+import { NameField } from "../components/fields";
 import { becomeHolderOf } from "../state/joining";
 import { can, me, myName, takeName } from "../state/me";
 import { mayLeave } from "../state/unsavedWork";
@@ -44,11 +44,9 @@ function NameForm({ onDone }: { onDone: () => void }) {
 
   return (
     <ActionForm submitLabel="Continue" action={save}>
-      <TextField
+      <NameField
         label="Your name"
         hint={`Another name counts as another person, and the answers so far stay under “${myName()}”.`}
-        required
-        pattern=".*\S.*"
         value={name}
         onChange={setName}
       />

@@ -1,6 +1,6 @@
 import type { FunctionComponent } from "preact";
 import type { Pool } from "../api/types";
-import { Failure } from "../components/notices";
+import { Failure, Loading } from "../components/notices";
 import { type Ability, can } from "../state/me";
 import { progress } from "../state/progress";
 import { linkTo, route } from "../state/route";
@@ -41,7 +41,7 @@ export function PoolScreen({ poolId }: { poolId: string }) {
   if (!pool) {
     return (
       <>
-        {error ? <Failure error={error} retry={look} /> : <p class="soft">Loading…</p>}
+        {error ? <Failure error={error} retry={look} /> : <Loading />}
         {can("lead") && <a href="#/">All pools</a>}
       </>
     );

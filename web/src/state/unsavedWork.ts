@@ -4,13 +4,13 @@ import { createContext } from "preact";
 import { useContext, useLayoutEffect } from "preact/hooks";
 
 /** The dialog that holds the work, or null on the page itself. */
-export const WorkPlace = createContext<string | null>(null);
+export const EnclosingDialog = createContext<string | null>(null);
 
 const unsavedWork = new Set<{ place: string | null }>();
 
 /** While `isDirty`, the person is asked before a link leaves the screen, or the dialog or the tab is closed. */
 export function useUnsavedWork(isDirty: boolean): void {
-  const place = useContext(WorkPlace);
+  const place = useContext(EnclosingDialog);
   useLayoutEffect(() => {
     if (!isDirty) return;
     const work = { place };

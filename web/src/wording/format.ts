@@ -9,6 +9,9 @@ export function percent(fraction: number | null | undefined, digits = 0): string
   return fraction?.toLocaleString("en", { style: "percent", maximumFractionDigits: digits }) ?? "–";
 }
 
+/** A goal is shown as it was typed, so that 99.9% never reads as 100%. */
+export const exactPercent = (fraction: number) => percent(fraction, 6);
+
 export const moment = (time: string) =>
   new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
 

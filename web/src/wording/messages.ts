@@ -4,7 +4,7 @@
 import { Refusal } from "../api/client";
 import type { Notice } from "../api/types";
 import { FILE_WORDINGS, type Wordings } from "./fileMessages";
-import { counted, listed, percent, quoted } from "./format";
+import { counted, exactPercent, listed, percent, quoted } from "./format";
 import { PICK_WORDINGS } from "./pickMessages";
 
 const REVIEW_WORDINGS: Wordings = {
@@ -40,7 +40,7 @@ const WORDINGS: Wordings = {
   ...REVIEW_WORDINGS,
   ...FINDING_WORDINGS,
   bound_above_goal: ({ max_error }) =>
-    `The model’s labels are not shown to meet the goal of ${percent(max_error, 6)}, so people must read more. ` +
+    `The model’s labels are not shown to meet the goal of ${exactPercent(max_error)}, so people must read more. ` +
     "That can come of a stricter goal, of changed answers or of deleted texts.",
   checks_waiting: (params) => `${counted(params.count, "text")} that a program drew to check the model got no answer.`,
   job_not_found: "This result is no longer there.",

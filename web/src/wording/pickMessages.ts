@@ -20,8 +20,8 @@ export const PICK_WORDINGS: Wordings = {
     return `${shortfall} The others are with someone, or kept to check the model${repeats}.`;
   },
   labeled_items_left_out: ({ candidates, labeled }) =>
-    `The picks come from the ${counted(candidates, "unlabeled text")} alone. ` +
-    `For a training set from the ${counted(labeled, "labeled text")}, choose those under “Pick among”.`,
+    `The picks come only from the ${counted(candidates, "text")} that no person has labeled. ` +
+    `For a training set from the ${count(labeled)} that people have labeled, choose those under “Pick among”.`,
   one_sided_picks: ({ fraction, label, balanced }) => {
     if (balanced === undefined) return undefined;
     const remedy = balanced ? "It finds few of the other classes." : "“Balance the classes” evens them out.";

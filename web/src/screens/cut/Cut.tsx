@@ -1,7 +1,7 @@
 import type { Pool } from "../../api/types";
 import { linkTo } from "../../state/route";
-import { Evaluate } from "./Evaluate";
-import { Select } from "./Select";
+import { CutSet } from "./CutSet";
+import { TestPicks } from "./TestPicks";
 
 export function Cut({ pool, details }: { pool: Pool; details: string[] }) {
   const isTesting = details[0] === "test";
@@ -15,7 +15,7 @@ export function Cut({ pool, details }: { pool: Pool; details: string[] }) {
           Test the picks
         </a>
       </div>
-      {isTesting ? <Evaluate pool={pool} /> : <Select pool={pool} />}
+      {isTesting ? <TestPicks pool={pool} /> : <CutSet pool={pool} />}
     </>
   );
 }

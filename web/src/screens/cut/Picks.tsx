@@ -24,7 +24,7 @@ const TOOL_FORMATS = [
 
 const CONTENTS = {
   today: { words: "The picks, with today’s labels", query: { current: true } },
-  open: { words: "Only the picks without a label", query: { only_open: true } },
+  open: { words: "Only the picks that no person has labeled", query: { only_open: true } },
   original: { words: "Your rows as uploaded, without later labels", query: { original: true } },
 };
 type Content = keyof typeof CONTENTS;

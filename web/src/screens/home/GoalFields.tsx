@@ -1,4 +1,4 @@
-import { type Choices, Menu, TextField } from "../../components/fields";
+import { type Choices, Menu, NameField } from "../../components/fields";
 import type { Form } from "../../state/useForm";
 import { percent } from "../../wording/format";
 import type { Project } from "./project";
@@ -34,7 +34,7 @@ export function GoalFields({ form: { values, bind } }: { form: Form<Project> }) 
           choices={errorRates(values.maxError)}
         />
       )}
-      {values.goal === "find" && <TextField label="Class to find" required pattern=".*\S.*" {...bind("target")} />}
+      {values.goal === "find" && <NameField label="Class to find" {...bind("target")} />}
     </div>
   );
 }

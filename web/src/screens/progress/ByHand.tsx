@@ -10,10 +10,10 @@ import { Failure } from "../../components/notices";
 import { useForm } from "../../state/useForm";
 import { useLoad } from "../../state/useLoad";
 import { count, moment } from "../../wording/format";
-import { type Account, guaranteeSentence } from "./account";
+import { guaranteeSentence, type PoolStatus } from "./status";
 
 /** The newest completion as it is now, unless a loop has finished the pool since. */
-async function newestCompletion({ pool, progress }: Account) {
+async function newestCompletion({ pool, progress }: PoolStatus) {
   const job = await latestJob(pool.id, "completion");
   if (!job) return null;
   const loop = progress.completion ? await getJob(progress.completion) : null;
@@ -22,15 +22,15 @@ async function newestCompletion({ pool, progress }: Account) {
   return { job, confidence: result.confidence, now: await countCompleted(pool.id, job.id) };
 }
 
-export function ByHand(account: Account) {
-  const { pool, progress } = account;
+export function ByHand(status: PoolStatus) {
+  const { pool, progress } = status;
   const { values, bind } = useForm({ original: false });
-  const loading = useLoad(() => newestCompletion(account), [pool.revision, progress.completion]);
+  const loading = useLoad(() => newestCompletion(status), [pool.revision, progress.completion]);
   if (!loading.value) return <Failure error={loading.error} retry={loading.reload} />;
   const { job, confidence, now } = loading.value;
 
   async function download(file: FileKind<PoolFormat>) {
-    const completion = ((await newestCompletion(account))?.job ?? job).id;
+    const completion = ((await newestCompletion(status))?.job ?? job).id;
     loading.reload();
     return downloadPool(pool.id, { ...file, completion, original: values.original }, "completed");
   }

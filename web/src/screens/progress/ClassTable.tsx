@@ -2,11 +2,11 @@ import { useState } from "preact/hooks";
 import { Button } from "../../components/actions";
 import { Card, ClassName } from "../../components/figures";
 import { count, percent } from "../../wording/format";
-import type { Account } from "./account";
+import type { PoolStatus } from "./status";
 
 const SHOWN_AT_FIRST = 12;
 
-export function ClassTable({ progress }: Account) {
+export function ClassTable({ progress }: PoolStatus) {
   const [showsAll, setShowsAll] = useState(false);
   const classes = progress.classes
     .map((each) => ({ ...each, size: each.human + each.model }))

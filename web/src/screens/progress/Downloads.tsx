@@ -11,8 +11,8 @@ import { allSaved } from "../../state/outbox";
 import { showNote } from "../../state/toasts";
 import { useLoad } from "../../state/useLoad";
 import { isGoalMet } from "../../wording/standing";
-import type { Account } from "./account";
 import { type Content, contentsOf } from "./contents";
+import type { PoolStatus } from "./status";
 
 const REFERENCE_FORMATS = [...TABLE_FORMATS, ["ris", "RIS, for a reference manager"]] as const;
 
@@ -28,7 +28,7 @@ async function trainAndDownload(poolId: string): Promise<void> {
   await downloadModel(result.model.id as string); // Only a user's own probabilities make a model with no id.
 }
 
-export function Downloads({ pool, progress }: Account) {
+export function Downloads({ pool, progress }: PoolStatus) {
   const [chosenName, setChosenName] = useState("");
   const isReferences = useLoad(() => cameAsReferences(pool.id), [pool.counts.items]).value;
   const chosenAmong = (all: [Content, ...Content[]]) => all.find(({ name }) => name === chosenName) ?? all[0];

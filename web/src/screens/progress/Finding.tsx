@@ -3,7 +3,7 @@ import { Card, Figures } from "../../components/figures";
 import { can } from "../../state/me";
 import { linkTo } from "../../state/route";
 import { count, counted } from "../../wording/format";
-import { searchVerdict } from "./account";
+import { searchVerdict } from "./status";
 
 export function Finding({ pool, search }: { pool: Pool; search: Schemas["SearchProgress"] }) {
   const leftOut = pool.counts.unlabeled - search.unread;

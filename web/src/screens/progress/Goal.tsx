@@ -8,8 +8,8 @@ import { can } from "../../state/me";
 import { changePool, openPool, refreshPool } from "../../state/pool";
 import { useUnsavedWork } from "../../state/unsavedWork";
 import { useDraft } from "../../state/useForm";
-import { goalOf, goalSentence } from "./account";
-import { goalChanges, typedGoal } from "./goalFields";
+import { goalOf, goalSentence } from "./status";
+import { goalChanges, typedGoal } from "./typedGoal";
 
 export function Goal({ pool }: { pool: Pool }) {
   const [isEditing, setEditing] = useState(false);

@@ -1,28 +1,30 @@
 import { useEffect, useState } from "preact/hooks";
-import { askLlm, estimateLlm, isUnderWay, latestLlmRun } from "../../api/llm";
+import { isUnderWay } from "../../api/jobs";
+import { askLlm, estimateLlm, latestLlmRun } from "../../api/llm";
 import { getStrategies } from "../../api/pools";
 import type { Pool, Schemas } from "../../api/types";
 import { ActionForm, Button } from "../../components/actions";
 import { TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
 import { Failure } from "../../components/notices";
+import { hasEnoughClasses } from "../../labeling/classLines";
 import { useLoad } from "../../state/useLoad";
 import { counted } from "../../wording/format";
-import type { Account } from "./account";
 import { LlmSpending } from "./LlmSpending";
 import { expense, suggestedLimit } from "./spending";
+import type { PoolStatus } from "./status";
 
 const LOOK_AGAIN_MS = 1000;
 
 type Llm = Schemas["Llm"];
 type Estimate = Schemas["SuggestionsResult"];
 
-export function LlmCard(account: Account) {
+export function LlmCard(status: PoolStatus) {
   const llm = useLoad(getStrategies, []).value?.llm;
-  return llm ? <Asking {...account} llm={llm} /> : null;
+  return llm ? <Asking {...status} llm={llm} /> : null;
 }
 
-function Asking({ pool, progress, llm }: Account & { llm: Llm }) {
+function Asking({ pool, progress, llm }: PoolStatus & { llm: Llm }) {
   const latest = useLoad(() => latestLlmRun(pool.id), [pool.revision]);
   const run = latest.value;
   const isRunning = Boolean(run && isUnderWay(run));
@@ -33,8 +35,7 @@ function Asking({ pool, progress, llm }: Account & { llm: Llm }) {
     return () => clearTimeout(timer);
   }, [run, latest.isCurrent]);
 
-  const hasClasses = pool.classes.length >= (pool.multi_label ? 1 : 2);
-  const canHelp = hasClasses && !progress.done;
+  const canHelp = hasEnoughClasses(pool) && !progress.done;
   if (!canHelp && !run) return null;
   return (
     <Card title="Help from an LLM">
@@ -45,20 +46,20 @@ function Asking({ pool, progress, llm }: Account & { llm: Llm }) {
       <Failure error={latest.error} retry={latest.reload} />
       {run && <LlmSpending run={run} />}
       {run !== undefined && !isRunning && canHelp && (
-        <Offer key={`${run?.id} ${pool.counts.items}`} pool={pool} llm={llm} onSent={latest.reload} />
+        <SendForm key={`${run?.id} ${pool.counts.items}`} pool={pool} llm={llm} onSent={latest.reload} />
       )}
     </Card>
   );
 }
 
-interface OfferProps {
+interface SendFormProps {
   pool: Pool;
   llm: Llm;
   onSent: () => void;
 }
 
 /** The estimate comes first, so nothing is sent by someone who has not seen it. */
-function Offer({ pool, llm, onSent }: OfferProps) {
+function SendForm({ pool, llm, onSent }: SendFormProps) {
   const [estimate, setEstimate] = useState<Estimate | null>(null);
   const [typedLimit, setTypedLimit] = useState<string | null>(null);
   if (!estimate) return <Button action={() => estimateLlm(pool.id).then(setEstimate)}>Estimate the cost</Button>;

@@ -1,5 +1,5 @@
-import { cancelJob } from "../../api/jobs";
-import { isUnderWay, type LlmRun } from "../../api/llm";
+import { cancelJob, isUnderWay } from "../../api/jobs";
+import type { LlmRun } from "../../api/llm";
 import { Button } from "../../components/actions";
 import { Warnings } from "../../components/notices";
 import { counted } from "../../wording/format";

@@ -1,11 +1,11 @@
 import { Card } from "../../components/figures";
 import { can } from "../../state/me";
 import { linkTo } from "../../state/route";
-import type { Account } from "./account";
 import { NewTopic, type Topic } from "./NewTopic";
 import { needsOf } from "./needsOf";
+import type { PoolStatus } from "./status";
 
-export function Needs({ pool, progress }: Account) {
+export function Needs({ pool, progress }: PoolStatus) {
   const needs = needsOf({ pool, progress });
   const topic = progress.warnings.find(({ code }) => code === "new_topic")?.params as Topic | undefined;
   if (needs.length === 0 && !topic) return null;

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { getItems } from "../../api/items";
 import type { Pool } from "../../api/types";
 import { ActionForm } from "../../components/actions";
-import { TextField } from "../../components/fields";
+import { NameField } from "../../components/fields";
 import { Failure } from "../../components/notices";
 import { classChanges } from "../../labeling/classLines";
 import { findClass } from "../../labeling/matching";
@@ -55,11 +55,9 @@ function ClassForm({ pool, words }: { pool: Pool; words: string[] }) {
 
   return (
     <ActionForm isRow submitLabel="Make it a class" isBlocked={isTaken} action={add}>
-      <TextField
+      <NameField
         label="Name of the new class"
         hint={isTaken ? "The pool has this class already." : undefined}
-        required
-        pattern=".*\S.*"
         value={typedName}
         onChange={setTypedName}
       />

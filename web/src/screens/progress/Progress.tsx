@@ -1,4 +1,4 @@
-// How the pool stands. Every figure comes from the service's one account, so no two of them can disagree.
+// How the pool stands. Every figure comes from one answer of the service, so no two of them can disagree.
 
 import type { Pool } from "../../api/types";
 import { LoadStatus } from "../../components/notices";
@@ -19,21 +19,21 @@ export function Progress({ pool }: { pool: Pool }) {
   const progress = loading.value;
   if (!progress) return <LoadStatus of={loading} />;
 
-  const account = { pool, progress };
+  const status = { pool, progress };
   const { search } = progress;
   const isFinished = isGoalMet(progress);
   // Once the work is done, the download is the next step, so it comes before the figures.
-  const downloads = can("lead") && pool.counts.items > 0 && <Downloads key="downloads" {...account} />;
+  const downloads = can("lead") && pool.counts.items > 0 && <Downloads key="downloads" {...status} />;
   return (
     <>
       <LoadStatus of={loading} />
-      {can("lead") && <ByHand {...account} />}
-      {search ? <Finding pool={pool} search={search} /> : <Standing {...account} />}
-      {can("review") && <Needs {...account} />}
+      {can("lead") && <ByHand {...status} />}
+      {search ? <Finding pool={pool} search={search} /> : <Standing {...status} />}
+      {can("review") && <Needs {...status} />}
       {isFinished && downloads}
-      {can("review") && !search && <Quality {...account} />}
-      {can("lead") && !search && <LlmCard {...account} />}
-      {can("review") && <ClassTable {...account} />}
+      {can("review") && !search && <Quality {...status} />}
+      {can("lead") && !search && <LlmCard {...status} />}
+      {can("review") && <ClassTable {...status} />}
       {!isFinished && downloads}
     </>
   );

@@ -1,9 +1,9 @@
 import { Card } from "../../components/figures";
-import type { Account } from "./account";
 import { measuresOf } from "./measures";
+import type { PoolStatus } from "./status";
 
-export function Quality(account: Account) {
-  const measures = measuresOf(account);
+export function Quality(status: PoolStatus) {
+  const measures = measuresOf(status);
   if (measures.length === 0) return null;
   return (
     <Card title="Quality">

@@ -3,23 +3,23 @@ import { can } from "../../state/me";
 import { linkTo } from "../../state/route";
 import { count, counted, percent } from "../../wording/format";
 import { labelsAtHand, workLeft } from "../../wording/standing";
-import { type Account, guaranteeSentence, guaranteeTerms, likelyRange, textCount } from "./account";
 import { Goal } from "./Goal";
 import { nextStepOf } from "./nextStep";
+import { guaranteeSentence, guaranteeTerms, likelyRange, type PoolStatus, textCount } from "./status";
 
 /** Rounding must not show the whole while the pool is not done. */
 const ALMOST_ALL = 0.99;
 
-export function Standing(account: Account) {
+export function Standing(status: PoolStatus) {
   return (
     <Card title="How it stands">
-      {account.progress.done ? <Finished {...account} /> : <UnderWay {...account} />}
-      <Goal pool={account.pool} />
+      {status.progress.done ? <Finished {...status} /> : <UnderWay {...status} />}
+      <Goal pool={status.pool} />
     </Card>
   );
 }
 
-function UnderWay({ pool, progress }: Account) {
+function UnderWay({ pool, progress }: PoolStatus) {
   const { answers, answers_left: left } = progress;
   const { now, link } = nextStepOf(progress);
   const shareDone = Math.min(workLeft(progress)?.shareDone ?? 1, ALMOST_ALL);
@@ -49,7 +49,7 @@ function UnderWay({ pool, progress }: Account) {
   );
 }
 
-function Finished({ pool, progress }: Account) {
+function Finished({ pool, progress }: PoolStatus) {
   const { counts, error_bound, guarantee, warnings } = progress;
   const leftOut = pool.counts.items - textCount(counts);
   const isCutShort = warnings.some(({ code }) => code === "budget_spent");

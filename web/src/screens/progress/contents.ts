@@ -2,7 +2,7 @@
 
 import type { QueryOf } from "../../api/types";
 import { count, counted, quoted } from "../../wording/format";
-import type { Account } from "./account";
+import type { PoolStatus } from "./status";
 
 export interface Content {
   name: string;
@@ -12,7 +12,7 @@ export interface Content {
 }
 
 /** The first is what the pool's goal asks for. */
-export function contentsOf({ pool, progress }: Account): [Content, ...Content[]] {
+export function contentsOf({ pool, progress }: PoolStatus): [Content, ...Content[]] {
   const completion = progress.completion ?? undefined;
   const { human, model } = progress.counts;
   const unlabeled = pool.counts.items - human - model;

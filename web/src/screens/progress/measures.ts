@@ -2,7 +2,7 @@
 
 import type { PoolProgress, Schemas } from "../../api/types";
 import { counted, percent } from "../../wording/format";
-import { type Account, likelyRange } from "./account";
+import { likelyRange, type PoolStatus } from "./status";
 
 export interface Measure {
   name: string;
@@ -16,7 +16,7 @@ type Interval = Schemas["Interval"];
 const rate = (fraction: number) => percent(fraction, fraction < 0.01 || fraction > 0.99 ? 1 : 0);
 
 /** What nothing measures is left out. */
-export function measuresOf({ pool, progress }: Account): Measure[] {
+export function measuresOf({ pool, progress }: PoolStatus): Measure[] {
   const modelName = pool.multi_label ? "The model’s guess is fully right" : "The model’s guess is right";
   return [
     ...measure(modelName, progress.accuracy, "label", accuracyNote(progress)),

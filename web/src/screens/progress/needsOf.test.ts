@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { accountWith } from "../../testing/accounts";
+import { statusWith } from "../../testing/statuses";
 import { needsOf } from "./needsOf";
 
-const pathsOf = (...changes: Parameters<typeof accountWith>) =>
-  needsOf(accountWith(...changes)).map(({ remedy }) => remedy?.path);
+const pathsOf = (...changes: Parameters<typeof statusWith>) =>
+  needsOf(statusWith(...changes)).map(({ remedy }) => remedy?.path);
 
 test("a need leads to where it can be seen to", () => {
   assert.deepEqual(pathsOf({}), []);
@@ -14,8 +14,8 @@ test("a need leads to where it can be seen to", () => {
 });
 
 test("added texts are announced until they are done", () => {
-  assert.match(needsOf(accountWith({ texts_added: 1 }))[0]?.text ?? "", /^1 text was added/);
-  assert.deepEqual(needsOf(accountWith({ texts_added: 1, done: true })), []);
+  assert.match(needsOf(statusWith({ texts_added: 1 }))[0]?.text ?? "", /^1 text was added/);
+  assert.deepEqual(needsOf(statusWith({ texts_added: 1, done: true })), []);
 });
 
 test("a warning that the app does not know is still shown", () => {
@@ -23,14 +23,14 @@ test("a warning that the app does not know is still shown", () => {
     { code: "from_a_later_release", detail: "Look at this.", params: {} },
     { code: "new_topic", detail: "This has its own place.", params: {} },
   ];
-  assert.deepEqual(needsOf(accountWith({ warnings })), [{ text: "Look at this.", remedy: undefined }]);
+  assert.deepEqual(needsOf(statusWith({ warnings })), [{ text: "Look at this.", remedy: undefined }]);
 });
 
 test("a class that nobody has used is not said to have lost a large part of its texts", () => {
   const warnings = [{ code: "class_missed", detail: "A large part.", params: { classes: ["other"] } }];
   const textWith = (human: number) => {
     const classes = [{ name: "other", human, model: 0, missed: { estimate: 1, low: 0, high: 21 } }];
-    return needsOf(accountWith({ warnings, classes }))[0]?.text ?? "";
+    return needsOf(statusWith({ warnings, classes }))[0]?.text ?? "";
   };
   assert.match(textWith(0), /^No text is labeled “other”/);
   assert.equal(textWith(2), "A large part.");

@@ -5,7 +5,7 @@ import type { Ability } from "../../state/me";
 import { counted, listed } from "../../wording/format";
 import { messageOf } from "../../wording/messages";
 import { addressOf } from "../browse/filters";
-import type { Account } from "./account";
+import type { PoolStatus } from "./status";
 
 export interface Remedy {
   words: string;
@@ -27,7 +27,7 @@ const REMEDIES: Record<string, Remedy> = {
 /** These have a part of the screen to themselves. */
 const SHOWN_ELSEWHERE = ["new_topic", "budget_spent", "completed_by_hand"];
 
-export function needsOf({ pool, progress }: Account): Need[] {
+export function needsOf({ pool, progress }: PoolStatus): Need[] {
   const needs: Need[] = [];
   if (pool.classes.length === 0 && pool.counts.items > 0) {
     needs.push({

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { accountWith } from "../../testing/accounts";
+import { statusWith } from "../../testing/statuses";
 import { nextStepOf } from "./nextStep";
 
 function closing(left: number, ties: number) {
   const answers_left = { estimate: left, low: left, high: left };
-  return nextStepOf(accountWith({ stage: "close", answers_left, ties }).progress);
+  return nextStepOf(statusWith({ stage: "close", answers_left, ties }).progress);
 }
 
 test("people are asked to go on labeling only while there are texts for them", () => {

@@ -4,16 +4,16 @@ import { Card } from "../../components/figures";
 import { TextRows } from "../../items/TextRows";
 import { can } from "../../state/me";
 import { counted } from "../../wording/format";
-import { Audit } from "./Audit";
 import { People } from "./People";
 import { ReviewRow } from "./ReviewRow";
+import { SuspectLabels } from "./SuspectLabels";
 import { useQueue } from "./useQueue";
 
 export function Review({ pool }: { pool: Pool }) {
   return (
     <>
       <Disputes pool={pool} />
-      <Audit pool={pool} />
+      <SuspectLabels pool={pool} />
       <People pool={pool} />
     </>
   );

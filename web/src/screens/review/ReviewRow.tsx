@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Item, Label, Pool } from "../../api/types";
 import { Dialog } from "../../components/Dialog";
 import { FullText } from "../../components/figures";
-import { finalAnswer, isSameLabel } from "../../items/answers";
+import { finalAnswer, isSameLabel, isTied } from "../../items/answers";
 import { restore, settle } from "../../items/changes";
 import { ItemState, Votes } from "../../items/ItemState";
 import { Relabel } from "../../items/Relabel";
@@ -31,10 +31,16 @@ export function ReviewRow({ pool, item: loaded, offers, remark }: Props) {
   const decision = finalAnswer(item);
   const row = useSteadyHeight(decision !== undefined);
   const isOwnDecision = decision?.annotator === myName();
-  const current = item.label === null ? [] : [item.label];
-  const choices = new Map(decision ? [] : [...current, ...offers].map((label) => [labelText(label), label]));
-  const verbFor = (label: Label) =>
-    item.label === null ? "Choose" : isSameLabel(label, item.label) ? "Confirm" : "Change to";
+  // On a tie, the text's label is no better than the other answers, so it is not put first, or offered to confirm.
+  const leading = isTied(item) ? null : item.label;
+  const given = leading === null ? item.annotations.map(({ label }) => label) : [leading];
+  const choices = new Map(decision ? [] : [...given, ...offers].map((label) => [labelText(label), label]));
+
+  function verbFor(label: Label): string {
+    if (leading === null) return "Choose";
+    return isSameLabel(label, leading) ? "Confirm" : "Change to";
+  }
+
   // A second tap would land on the button that takes the first one's place.
   const once = (action: () => unknown) => (event: Event) => isDoubleTap(event) || run(action);
 

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { Pool } from "../../api/types";
 import { ActionForm, Button } from "../../components/actions";
 import { Confirm, Dialog } from "../../components/Dialog";
-import { TextField } from "../../components/fields";
+import { NameField, TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
 import { Warnings } from "../../components/notices";
 import { classWarnings } from "../../files/uploadWarnings";
@@ -77,13 +77,7 @@ function ClassForm({ pool, name, onClose }: { pool: Pool; name: string; onClose:
         isBlocked={isGone || conflicts.length > 0}
         action={otherClass ? () => setMerging(true) : save}
       >
-        <TextField
-          label="Class name"
-          hint="Another class’s name merges the two."
-          required
-          pattern=".*\S.*"
-          {...bind("name")}
-        />
+        <NameField label="Class name" hint="Another class’s name merges the two." {...bind("name")} />
         <TextField label="Description" {...bind("description")} />
         {!isGone && <Conflicts of={conflicts} />}
       </ActionForm>

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { apiKey } from "../../api/client";
 import type { Member, Schemas } from "../../api/types";
 import { ActionForm } from "../../components/actions";
-import { Menu, TextField } from "../../components/fields";
+import { Menu, NameField } from "../../components/fields";
 import { Card } from "../../components/figures";
 import { myName, OPERATORS_NAME } from "../../state/me";
 import { isSameName, ROLE_NAMES } from "./people";
@@ -26,7 +26,7 @@ export function InviteForm({ add }: { add: (wanted: Schemas["NewMember"]) => Pro
   return (
     <Card title="Invite someone">
       <ActionForm isRow submitLabel="Make a link" isBlocked={isLeadsName} action={submit}>
-        <TextField label="Name" required pattern=".*\S.*" value={name} onChange={setName} />
+        <NameField label="Name" value={name} onChange={setName} />
         <Menu label="Role" value={role} onChange={setRole} choices={ROLES} />
       </ActionForm>
       {isLeadsName && (

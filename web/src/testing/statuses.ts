@@ -4,7 +4,7 @@ import type { Pool, PoolProgress } from "../api/types";
 
 const goal = { max_error: 0.05, confidence: 0.95, max_answers: null };
 
-export function accountWith(changes: Partial<PoolProgress>, poolChanges: Partial<Pool> = {}) {
+export function statusWith(changes: Partial<PoolProgress>, poolChanges: Partial<Pool> = {}) {
   const pool = { id: "p", classes: ["pos", "neg"], counts: { items: 1000, labeled: 100, unlabeled: 900 }, goal };
   const progress: Partial<PoolProgress> = {
     done: false,

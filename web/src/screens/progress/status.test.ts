@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { accountWith } from "../../testing/accounts";
-import { goalSentence, guaranteeSentence, guaranteeTerms } from "./account";
-import { goalChanges, typedGoal } from "./goalFields";
+import { statusWith } from "../../testing/statuses";
 import { measuresOf } from "./measures";
+import { goalSentence, guaranteeSentence, guaranteeTerms } from "./status";
+import { goalChanges, typedGoal } from "./typedGoal";
 
 test("the guarantee counts texts, and never rounds in its own favour", () => {
   assert.equal(
@@ -31,16 +31,16 @@ test("a goal goes through its form unchanged, and only edits are sent", () => {
 test("a figure says what it rests on, and one that nothing measures is left out", () => {
   const accuracy = { estimate: 0.85, low: 0.8, high: 0.89, items: 295 };
   const unmeasured = { estimate: null, low: 0, high: 1, items: 0 };
-  const [rough, ...others] = measuresOf(accountWith({ accuracy, people_error: unmeasured }));
+  const [rough, ...others] = measuresOf(statusWith({ accuracy, people_error: unmeasured }));
   assert.deepEqual(others, []);
   assert.equal(rough?.value, "85%");
   assert.match(rough?.meaning ?? "", /80% to 89%, going by 295 labels.*rough/);
-  assert.doesNotMatch(measuresOf(accountWith({ accuracy, stage: "done" }))[0]?.meaning ?? "rough", /rough/);
+  assert.doesNotMatch(measuresOf(statusWith({ accuracy, stage: "done" }))[0]?.meaning ?? "rough", /rough/);
 });
 
 test("a finished pool's accuracy is said to be of the model's own share", () => {
   const accuracy = { estimate: 0.94, low: 0.87, high: 0.98, items: 94 };
   const counts = { human: 400, model: 600, open: 0 };
-  assert.match(measuresOf(accountWith({ accuracy, stage: "close" }))[0]?.meaning ?? "", /all its guesses/);
-  assert.match(measuresOf(accountWith({ accuracy, stage: "done", counts }))[0]?.meaning ?? "", /left to it/);
+  assert.match(measuresOf(statusWith({ accuracy, stage: "close" }))[0]?.meaning ?? "", /all its guesses/);
+  assert.match(measuresOf(statusWith({ accuracy, stage: "done", counts }))[0]?.meaning ?? "", /left to it/);
 });

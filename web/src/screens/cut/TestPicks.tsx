@@ -72,7 +72,7 @@ const start = (pool: Pool, settings: Settings) =>
     successor: settings.trainedKind ? { kind: settings.trainedKind } : undefined,
   });
 
-export function Evaluate({ pool }: { pool: Pool }) {
+export function TestPicks({ pool }: { pool: Pool }) {
   const { form, job, submit, resultFitsForm } = useFormAndJob<"evaluation", Settings>(
     `evaluation ${pool.id}`,
     initialSettings(pool),

@@ -1,7 +1,7 @@
 // A goal as it stands in a form, where its fractions are percentages.
 
 import type { Schemas } from "../../api/types";
-import type { FullGoal } from "./account";
+import type { FullGoal } from "./status";
 
 interface TypedGoal {
   maxError: string;

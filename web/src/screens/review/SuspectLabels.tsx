@@ -13,7 +13,7 @@ import { ReviewRow } from "./ReviewRow";
 import { isStillSuspect, suspectsSentence } from "./suspects";
 import { useQueue } from "./useQueue";
 
-export function Audit({ pool }: { pool: Pool }) {
+export function SuspectLabels({ pool }: { pool: Pool }) {
   const audit = useJob<"audit">(() => latestJob(pool.id, "audit"));
   const { finished } = audit;
   const hasLabels = pool.counts.labeled > 0;

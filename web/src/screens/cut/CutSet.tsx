@@ -6,9 +6,10 @@ import { asChoices, Menu, TextField } from "../../components/fields";
 import { Card } from "../../components/figures";
 import { JobProgress } from "../../components/JobProgress";
 import { Failure } from "../../components/notices";
+import { progress } from "../../state/progress";
 import { useFormAndJob } from "../../state/useFormAndJob";
 import { useLoad } from "../../state/useLoad";
-import { counted } from "../../wording/format";
+import { count } from "../../wording/format";
 import { MoreOptions, PurposeFields } from "./PickFields";
 import { Picks } from "./Picks";
 import { lacksTarget, strategiesFor } from "./pickSettings";
@@ -29,7 +30,7 @@ const UNITS = [
 const isCut = ({ reserved_until, purpose }: SelectionResult) =>
   !reserved_until && ["train", "label", "find"].includes(purpose);
 
-export function Select({ pool }: { pool: Pool }) {
+export function CutSet({ pool }: { pool: Pool }) {
   const { form, job, submit, resultFitsForm } = useFormAndJob<"selection", CutSettings>(
     `cut ${pool.id}`,
     initialSettings(pool),
@@ -42,15 +43,19 @@ export function Select({ pool }: { pool: Pool }) {
   const names = asChoices(strategies.map(({ name }) => name));
   const chosen = strategies.find(({ name }) => name === values.strategy);
   const limits = values.unit === "texts" ? { min: 1 } : { min: 0.001, max: 100, step: "any" };
+  const hasModelLabels = Boolean(progress.value?.counts.model);
   const parts = [
-    ["labeled", counted(pool.counts.labeled, "labeled text")],
-    ["unlabeled", counted(pool.counts.unlabeled, "unlabeled text")],
+    ["labeled", `${count(pool.counts.labeled)} labeled by people`],
+    ["unlabeled", `${count(pool.counts.unlabeled)} not labeled by people`],
   ] as const;
 
   return (
     <>
       <Card title="Which texts are worth the most?">
-        <p class="soft">Pick them, and download them. The pool stays as it is.</p>
+        <p class="soft">
+          Pick them, and download them. The pool stays as it is.
+          {hasModelLabels && " The model’s labels are not part of a cut. You can download those under Progress."}
+        </p>
         <ActionForm submitLabel="Pick the texts" isBlocked={job.isBusy || lacksTarget(pool, values)} action={submit}>
           <div class="fields">
             <PurposeFields pool={pool} form={form} />

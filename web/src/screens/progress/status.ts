@@ -1,9 +1,9 @@
 // The sentences in which Progress tells how a pool stands.
 
 import type { Pool, PoolProgress, Schemas } from "../../api/types";
-import { count, counted, percent } from "../../wording/format";
+import { count, counted, exactPercent, percent } from "../../wording/format";
 
-export interface Account {
+export interface PoolStatus {
   pool: Pool;
   progress: PoolProgress;
 }
@@ -14,9 +14,6 @@ export type FullGoal = Required<Schemas["Goal"]>;
 
 /** A request may leave out any part of a goal, but the service answers with all of it. */
 export const goalOf = (pool: Pool) => pool.goal as FullGoal;
-
-/** A goal is shown as it was typed, so that 99.9% never reads as 100%. */
-export const exactPercent = (fraction: number) => percent(fraction, 6);
 
 /** A bound is rounded up, so that it never promises more than was shown. */
 const boundPercent = (fraction: number) => percent(Math.ceil(fraction * 1000 - 1e-9) / 1000, 1);
