@@ -87,7 +87,7 @@ def measure(data: Path, work: Path, part: str, variant: str, seeds: range) -> di
         for name, run in setting.runs(seed):
             file = work / "runs" / f"{part} {variant} {name} {seed}.json"
             if not file.exists():
-                file.write_text(json.dumps(run()))
+                file.write_text(json.dumps(run(), default=float))  # NumPy's numbers are no JSON.
             results[name].append(json.loads(file.read_text()))
     return results
 
