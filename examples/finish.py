@@ -66,9 +66,7 @@ def report(pool: Pool, true_labels: dict[str, str]) -> None:
     print(f"Labeled by the model: {progress.counts.model:,}")
     print(f"Wrong labels:         {wrong:,} ({wrong / total:.1%} of the texts)")
     if guarantee:
-        print(
-            f"Guaranteed:           at most {guarantee.most_wrong:,} wrong, with {guarantee.confidence:.0%} confidence"
-        )
+        print(f"Guaranteed:           at most {guarantee.most_wrong:,} wrong, {guarantee.confidence:.0%} sure")
 
 
 if __name__ == "__main__":
