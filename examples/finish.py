@@ -12,7 +12,7 @@ from entropick.client import Pool
 
 SAMPLE = Path(__file__).with_name("labeled-tickets.csv")
 ABOUT_THE_SAMPLE = """
-These tickets are made up and model-labelled, and easier than most real texts. docs/results.md has real sets.
+These tickets are made up and model-labelled, and each run draws other checks. docs/results.md has real data sets.
 To try your own CSV file, with the columns text and label: scripts/demo FILE"""
 BATCH_SIZE = 20
 

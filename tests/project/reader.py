@@ -8,9 +8,11 @@ import sys
 from contextlib import ExitStack, chdir
 from pathlib import Path
 
+import httpx2
+
 from entropick.cli.children import spawn
 from tests.samples import LABELED_TICKETS, ROOT
-from tests.servers import HANG_SECONDS, clean_environment, require
+from tests.servers import HANG_SECONDS, clean_environment, require, until
 
 SERVICE_URL = "http://127.0.0.1:8000"
 COMMANDS_WITH_URL = r"^entropick (select|evaluate|complete|topics|label-studio sync)"
@@ -71,6 +73,8 @@ class Reader(ExitStack):
         greeting = service.stdout.readline()
         assert greeting, "The service did not start."
         self.url = greeting.split()[-1]
+        with httpx2.Client(base_url=self.url, timeout=HANG_SECONDS, trust_env=False) as http:
+            until(lambda: http.get("/readyz").is_success, pause_seconds=0.2)
 
     def _run_in_shell(self, code):
         code = re.sub(COMMANDS_WITH_URL, rf"\g<0> --url {self.url}", code, flags=re.MULTILINE)

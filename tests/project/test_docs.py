@@ -18,7 +18,6 @@ from tests.samples import LABELED_TICKETS, ROOT, TICKETS, reviews
 from tests.servers import clean_environment
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-UNLABELED_TEXTS = [row["text"] for row in csv_rows(TICKETS) if not row["label"]]
 
 
 @pytest.fixture
@@ -27,12 +26,19 @@ def reader(server, tmp_path):
         yield reader
 
 
+@pytest.fixture
+def operator(tmp_path):
+    """A reader whose guide starts its own service."""
+    with Reader(tmp_path, url="") as reader:
+        yield reader
+
+
 def guide(name):
     return blocks_of(f"docs/guides/{name}.md")
 
 
-def assert_finished(rows, max_error):
-    assert len(rows) == 300 and {row["source"] for row in rows} == {"human", "model"}
+def assert_finished(rows, max_error, size=300):
+    assert len(rows) == size and {row["source"] for row in rows} == {"human", "model"}
     assert sum(row["label"] != TRUE_LABELS[row["text"]] for row in rows) <= max_error * len(rows)
 
 
@@ -82,14 +88,14 @@ def test_work_as_a_team(reader):
     assert answers >= {("first", False), ("second", False), ("lead", True)}
 
 
-def test_use_an_llm(reader):
+def test_use_an_llm(operator):
     with FakeLlm(lambda call: call.says(TRUE_LABELS[call.text])) as llm:
-        reader.stand_ins["http://127.0.0.1:8080/v1"] = llm.url
-        reader.follow(guide("use-an-llm"))
-    assert set(llm.texts) == set(UNLABELED_TEXTS)
-    assert 0 < reader.variables["result"].cost <= 1
-    assert reader.variables["progress"].suggestion_agreement.estimate > 0.9
-    assert_finished(reader.rows("labels.csv"), max_error=0.05)
+        operator.stand_ins["http://127.0.0.1:8080/v1"] = llm.url
+        operator.follow(guide("use-an-llm"))
+    assert set(llm.texts) == set(TRUE_LABELS)
+    assert 0 < operator.variables["result"].cost <= 1
+    assert operator.variables["progress"].suggestion_agreement.estimate > 0.9
+    assert_finished(operator.rows("labels.csv"), max_error=0.05, size=600)
 
 
 def test_find_one_class(reader):
@@ -102,7 +108,7 @@ def test_find_one_class(reader):
 
 def test_cut_a_training_set(reader):
     printed = reader.follow(guide("cut-a-training-set"))
-    assert "difference from the whole set" in printed and "<svg" in (reader.folder / "report.html").read_text()
+    assert "difference from the whole set" in printed and "<img" in (reader.folder / "report.html").read_text()
     half, whole = reader.rows("half.csv"), csv_rows(LABELED_TICKETS)
     assert len(half) == 300 and all(row in whole for row in half)
 
@@ -128,16 +134,16 @@ def test_connect_a_labeling_tool(reader):
     assert reader.variables["pool"].progress().answers == 20
 
 
-def test_run_the_service(reader):
-    printed = reader.follow(guide("run-the-service"))
+def test_run_the_service(operator):
+    printed = operator.follow(guide("run-the-service"))
     assert '"counts":{"items":300' in printed
-    key = (reader.folder / "entropick.key").read_text().strip()
-    with pytest.raises(ServiceError) as refusal, Client(reader.url) as stranger:
+    key = (operator.folder / "entropick.key").read_text().strip()
+    with pytest.raises(ServiceError) as refusal, Client(operator.url) as stranger:
         stranger.me()
     assert refusal.value.status == 401
-    with Client(reader.url, key) as lead:
+    with Client(operator.url, key) as lead:
         [pool] = lead.pools()
-    assert any(pool.id.encode() in file.read_bytes() for file in (reader.folder / "restored").glob("*.*"))
+    assert any(pool.id.encode() in file.read_bytes() for file in (operator.folder / "restored").glob("*.*"))
 
 
 def test_the_reference_pages_examples_run(reader):
