@@ -97,9 +97,9 @@ def test_a_lead_and_two_invited_people_finish_a_pool(keyed_server, open_page):
     first = person_row(lead, "first")
     expect(first).to_contain_text(f"Annotator · {len(by_annotator) + 1} answers")
     button(first, "End link").click()
+    assert lead.faults == []  # From here on, the annotator's tab may be refused whenever it looks for news.
     button(lead, "End it").click()
     expect(first).to_contain_text("No link")
-    assert lead.faults == []
     look_again(annotator)
     expect(annotator.get_by_text("This link does not work")).to_be_visible()
     annotator.goto(link_for(lead, "first", "annotator"))
