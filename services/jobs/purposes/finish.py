@@ -157,7 +157,8 @@ class Finish(Purpose[FinishOptions]):
         read_again = read_again[is_free[read_again]]
         read_first = loop.state.read_first[is_free[loop.state.read_first]] if step.stage != "check" else NO_ROWS
         is_free[read_first] = False
-        due, sought = step.due[is_free[step.due]], {}
+        due = step.due[is_free[step.due]]
+        sought: dict[int, int] = {}
 
         # A budget must go to the checks first, because a missing one counts as an error.
         if step.stage == "check" and loop.state.room is not None:
