@@ -132,11 +132,16 @@ def require_two_classes(snapshot: Snapshot, splits: Splits) -> None:
 def no_labels_to_reveal(snapshot: Snapshot, candidates: int, unlabeled: int) -> InvalidError:
     labeled = int((snapshot.labels != NO_LABEL).sum())
     missing = f"those are missing for {unlabeled:,} of {candidates:,} texts" if candidates else "none is left to pick"
+    if labeled:
+        remedy = (
+            f"You can simulate on the pool's {counted(labeled, 'labeled text')} instead: ask for an evaluation with "
+            "simulate: true, or run `entropick evaluate --simulate`."
+        )
+    else:
+        remedy = "The pool has no labels. Label some texts, or upload the file again and name its label column."
     return InvalidError(
         "candidate_labels_needed",
-        f"An evaluation reveals the labels of its picks, and {missing}. You can simulate on the pool's "
-        f"{counted(labeled, 'labeled text')} instead: ask for an evaluation with simulate: true, or run "
-        "`entropick evaluate --simulate`.",
+        f"An evaluation reveals the labels of its picks, and {missing}. {remedy}",
         candidates=candidates,
         unlabeled=unlabeled,
         labeled=labeled,

@@ -112,6 +112,12 @@ def test_unlabeled_candidates_are_refused_at_once_and_can_be_simulated(server):
     )
 
 
+def test_a_pool_without_labels_is_not_told_to_simulate(server):
+    pool_id = server.pool(reviews(7, labeled=False))
+    detail = refusal(server.http.post(f"/v1/pools/{pool_id}/evaluations", json={}))
+    assert "name its label column" in detail and "simulate" not in detail
+
+
 def test_validation_needs_two_classes(server):
     pool_id = server.pool(reviews(96, classes=("pos",)) + reviews(4, classes=("neg",), prefix="n"))
     assert "two classes" in refusal(server.http.post(f"/v1/pools/{pool_id}/evaluations", json={}))
