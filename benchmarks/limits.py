@@ -53,8 +53,8 @@ def _uploads() -> Iterator[tuple[str, str, Any]]:
     size, depth = LIMITS.max_body_bytes + 1, LIMITS.max_nesting + 1
     yield "max_body_bytes", "as a stream", _blocks(size)
     yield "max_body_bytes", "gzipped", _packed(size, zipped=False)
-    yield "max_body_bytes", "in a workbook", _packed(size, zipped=True)
     yield "max_json_bytes", "", b'["a"'.ljust(LIMITS.max_json_bytes) + b"]"
+    yield "max_json_bytes", "in a workbook", _packed(LIMITS.max_json_bytes + 1, zipped=True)
     yield "max_json_values", "", b'["a"' + b",0.5" * LIMITS.max_json_values + b"]"
     yield "max_items", "", b"text\n" + b"a\n" * (LIMITS.max_items + 1)
     yield "max_text_chars", "", b"text\n" + b"a" * (LIMITS.max_text_chars + 1)
