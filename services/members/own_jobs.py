@@ -71,11 +71,12 @@ def _veiled(store: Store, member: MemberRecord, result: BaseModel) -> BaseModel:
 def _without_held(audit: AuditResult, veil: Veil) -> AuditResult:
     shown = [item for item in audit.items if item.id not in veil.held]
     hidden_suspects = sum(item.suspect for item in audit.items if item.id in veil.held)
+    warnings = [warning for warning in audit.warnings if veil.held.keys().isdisjoint(warning.params.get("ids", ()))]
     return audit.model_copy(
         update={
             "ids": [item.id for item in shown],
             "items": [item.model_copy(update={"rank": rank}) for rank, item in enumerate(shown, 1)],
             "suspects": audit.suspects - hidden_suspects,
-            "warnings": [own for own in audit.warnings if veil.held.keys().isdisjoint(own.params.get("ids", ()))],
+            "warnings": warnings,
         }
     )

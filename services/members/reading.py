@@ -17,7 +17,8 @@ WARNINGS_FOR_MEMBERS = ("settled",)
 
 
 def as_members_see(pool: Pool) -> Pool:
-    return pool.model_copy(update={"warnings": [own for own in pool.warnings if own.code in WARNINGS_FOR_MEMBERS]})
+    warnings = [warning for warning in pool.warnings if warning.code in WARNINGS_FOR_MEMBERS]
+    return pool.model_copy(update={"warnings": warnings})
 
 
 def list_items(store: Store, member: MemberRecord, filters: WantedItems, limit: int, cursor: int | None) -> ItemPage:
