@@ -12,6 +12,7 @@ from ..labels.agreement import Agreement, independent_answers, measure_agreement
 from ..labels.classes import Classes
 from ..labels.records import LabelRecord, Origin, Source
 from ..store.contents import items, pools, text_changes
+from ..store.contents.history_pages import HistoryPage
 from ..store.contents.text_changes import TextChange
 from ..store.engine.database import Store
 from ..store.engine.statements import split_page
@@ -52,12 +53,12 @@ def list_history(store: Store, pool_id: str, filters: HistoryFilters, limit: int
             return pools.at_version(connection, pool_id, version).classes
 
         positions = list(items.positions_of(connection, pool.key, filters.id).values()) if filters.id else None
-        wanted = (limit + 1, cursor, positions, filters.annotator)
+        page = HistoryPage(limit=limit + 1, before=cursor, positions=positions, annotator=filters.annotator)
         found: list[tuple[int | None, LabelRecord | TextChange]] = []
         if filters.labels:
-            found += [(stored.position, stored.record) for stored in label_records.history(connection, pool, *wanted)]
+            found += [(stored.position, stored.record) for stored in label_records.history(connection, pool, page)]
         if filters.edits:
-            found += [(change.position, change) for change in text_changes.history(connection, pool.key, *wanted)]
+            found += [(change.position, change) for change in text_changes.history(connection, pool.key, page)]
         found.sort(key=lambda entry: entry[1].number or 0, reverse=True)
         shown, next_cursor = split_page(found, limit, lambda entry: entry[1].number or 0)
         ids = items.column_at(connection, pool.key, "id", [position or 0 for position, _ in shown])

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection
 
 from ...errors import Notice
+from ...store.contents.history_pages import HistoryPage
 from ...store.labeling import label_records
 from ...store.labeling.reservations import Hold
 from .pool_loop import PoolLoop
@@ -35,7 +36,8 @@ def _is_colleague_expected(connection: Connection, loop: PoolLoop) -> bool:
     now = time.time()
     active = {name for name, until in loop.stored.state.asking_until.items() if until > now}
     for name in loop.team.present - active:
-        latest = label_records.history(connection, loop.pool, 1, None, None, name)
+        their_last = HistoryPage(limit=1, before=None, positions=None, annotator=name)
+        latest = label_records.history(connection, loop.pool, their_last)
         active |= {name for stored in latest if (stored.record.at or 0) > now - EXPECTED_BACK_SECONDS}
     return any(active - names - {loop.team.asker} for names in loop.team.doubts.values())
 

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 
 from ..engine.statements import insert_rows
 from ..schema import text_changes as table
+from .history_pages import HistoryPage
 from .pools import PoolEdit
 
 
@@ -40,20 +41,7 @@ def _note(edit: PoolEdit, positions: Sequence[int | None], item_count: int, anno
     edit.pool = replace(pool, record_count=pool.record_count + len(rows))
 
 
-def history(
-    connection: Connection,
-    pool_key: int,
-    limit: int,
-    before: int | None,
-    positions: list[int] | None,
-    annotator: str | None,
-) -> list[TextChange]:
+def history(connection: Connection, pool_key: int, page: HistoryPage) -> list[TextChange]:
     """List the changes, the newest first."""
     query = select(*table.c[TextChange._fields]).filter_by(pool_key=pool_key)
-    if before is not None:
-        query = query.where(table.c.number < before)
-    if positions is not None:
-        query = query.where(table.c.position.in_(positions))
-    if annotator is not None:
-        query = query.where(table.c.annotator == annotator)
-    return [TextChange(*row) for row in connection.execute(query.order_by(table.c.number.desc()).limit(limit))]
+    return [TextChange(*row) for row in connection.execute(page.narrow(query, table))]

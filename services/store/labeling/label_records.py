@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, upd
 
 from ...labels.records import Action, LabelRecord, ToolAnnotation
 from ...labels.rules import ItemLabels
+from ..contents.history_pages import HistoryPage
 from ..contents.pools import PoolRecord
 from ..engine.statements import in_batches
 from ..schema import label_records as table
@@ -97,23 +98,10 @@ def retire(connection: Connection, pool_key: int, numbers: Sequence[int]) -> Non
         connection.execute(rows.values(is_current=False))
 
 
-def history(
-    connection: Connection,
-    pool: PoolRecord,
-    limit: int,
-    before: int | None,
-    positions: list[int] | None,
-    annotator: str | None,
-) -> list[StoredRecord]:
+def history(connection: Connection, pool: PoolRecord, page: HistoryPage) -> list[StoredRecord]:
     """List the changes, the newest first. A file's own label is no change."""
     query = _of_pool(pool, table.c.position.is_not(None), table.c.at.is_not(None) | (table.c.origin != "upload"))
-    if before is not None:
-        query = query.where(table.c.number < before)
-    if positions is not None:
-        query = query.where(table.c.position.in_(positions))
-    if annotator is not None:
-        query = query.where(table.c.annotator == annotator)
-    return [stored_record(row) for row in connection.execute(query.order_by(table.c.number.desc()).limit(limit))]
+    return [stored_record(row) for row in connection.execute(page.narrow(query, table))]
 
 
 def _positions(pool: PoolRecord, *conditions: ColumnElement[bool]) -> Select:
